@@ -1,0 +1,81 @@
+// Package home names the places where Rondo keeps its state. It knows paths,
+// and nothing of what the files hold.
+package home
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/adrg/xdg"
+)
+
+// Home is one user's state.
+type Home struct {
+	// Dir holds all state, and is private to the user.
+	Dir string
+	// Config is the path of config.yaml.
+	Config string
+}
+
+// At returns the home that keeps everything in one folder.
+func At(dir string) Home { return Home{Dir: dir, Config: filepath.Join(dir, "config.yaml")} }
+
+// Find returns RONDO_HOME, or else the XDG folders.
+func Find() (Home, error) {
+	dir := os.Getenv("RONDO_HOME")
+	if dir == "" {
+		return Home{
+			Dir:    filepath.Join(xdg.DataHome, "rondo"),
+			Config: filepath.Join(xdg.ConfigHome, "rondo", "config.yaml"),
+		}, nil
+	}
+	dir, err := filepath.Abs(dir)
+	return At(dir), err
+}
+
+// Database is the SQLite store.
+func (h Home) Database() string { return filepath.Join(h.Dir, "rondo.db") }
+
+// Token is the file that holds the owner's token.
+func (h Home) Token() string { return filepath.Join(h.Dir, "token") }
+
+// Lock is the file whose lock the running server holds.
+func (h Home) Lock() string { return filepath.Join(h.Dir, "server.lock") }
+
+// Log is where an auto-started server writes.
+func (h Home) Log() string { return filepath.Join(h.Dir, "server.log") }
+
+// Bin is the folder that puts rondo on every agent's PATH.
+func (h Home) Bin() string { return filepath.Join(h.Dir, "bin") }
+
+// Trees holds a folder of workspaces for each loop.
+func (h Home) Trees() string { return filepath.Join(h.Dir, "trees") }
+
+// Checkout is the person's own checkout of a loop's branch.
+func (h Home) Checkout(loopID string) string { return filepath.Join(h.Dir, "open", loopID) }
+
+// Logs is the folder of a loop's or a chat's transcripts.
+func (h Home) Logs(id string) string { return filepath.Join(h.Dir, "logs", id) }
+
+// Caches holds a project's package and compile caches.
+func (h Home) Caches(project string) string { return filepath.Join(h.Dir, "caches", digest(project)) }
+
+// A socket's path must fit in sockaddr_un: 104 bytes on macOS.
+const maxSocketPath = 100
+
+// Socket is where the server listens. Under a long home it moves to a short
+// folder, which the server checks is private.
+func (h Home) Socket() string {
+	if path := filepath.Join(h.Dir, "run", "server.sock"); len(path) <= maxSocketPath {
+		return path
+	}
+	return fmt.Sprintf("/tmp/rondo-%d-%s/server.sock", os.Getuid(), digest(h.Dir))
+}
+
+func digest(path string) string {
+	sum := sha256.Sum256([]byte(path))
+	return hex.EncodeToString(sum[:8])
+}

@@ -1,0 +1,65 @@
+package loop
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Fault classes an Error, so that each face can map it to its own codes.
+type Fault string
+
+// The faults.
+const (
+	FaultInvalid   Fault = "invalid"   // bad usage or input
+	FaultNotFound  Fault = "not_found" // no such loop, check or run
+	FaultRefused   Fault = "refused"   // good input that cannot be acted on now
+	FaultWaiting   Fault = "waiting"   // a person must tick or decide first
+	FaultForbidden Fault = "forbidden" // this caller may not
+)
+
+// Error is a refusal that a person or an agent can act on.
+type Error struct {
+	Fault Fault `json:"fault"`
+	// Field is the flag or key at fault, if one is.
+	Field string `json:"field,omitempty"`
+	// Cause says what is wrong and how to put it right.
+	Cause   string   `json:"cause"`
+	Choices []string `json:"choices,omitempty"`
+}
+
+func (e *Error) Error() string {
+	s := e.Cause
+	if e.Field != "" {
+		s = e.Field + ": " + s
+	}
+	if len(e.Choices) > 0 {
+		s += "; choose from " + strings.Join(e.Choices, ", ")
+	}
+	return s
+}
+
+// Among adds the valid choices.
+func (e *Error) Among(choices ...string) *Error {
+	e.Choices = choices
+	return e
+}
+
+// Invalid reports bad input in a field.
+func Invalid(field, format string, args ...any) *Error {
+	return &Error{Fault: FaultInvalid, Field: field, Cause: fmt.Sprintf(format, args...)}
+}
+
+// NotFound reports a name or number that matches nothing.
+func NotFound(format string, args ...any) *Error {
+	return &Error{Fault: FaultNotFound, Cause: fmt.Sprintf(format, args...)}
+}
+
+// Refused reports a request that the present state does not allow.
+func Refused(format string, args ...any) *Error {
+	return &Error{Fault: FaultRefused, Cause: fmt.Sprintf(format, args...)}
+}
+
+// Forbidden reports a request that the caller has no right to make.
+func Forbidden(format string, args ...any) *Error {
+	return &Error{Fault: FaultForbidden, Cause: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,99 @@
+package loop
+
+import "time"
+
+// End says how a step, or one turn of an agent, ended. These are outcomes and
+// not errors: each has a rule of its own.
+type End string
+
+// The ends. A round that ran is EndFinished whatever its checks said.
+const (
+	EndFinished    End = "finished"
+	EndFailed      End = "failed"      // an error, an empty turn, or too long a silence
+	EndStopped     End = "stopped"     // we cancelled it, whatever the agent answered
+	EndInterrupted End = "interrupted" // the server died under it
+	EndTimedOut    End = "timed_out"
+	EndOverBudget  End = "over_budget"
+	EndUsageLimit  End = "usage_limit"
+	EndLogin       End = "login"
+	EndBilling     End = "billing"
+	EndAsked       End = "asked"       // the agent used its own tool to ask, or for plan approval
+	EndUnavailable End = "unavailable" // no such agent, model or effort
+	EndSetup       End = "setup"       // the step's tree or sandbox could not be made ready
+	EndLost        End = "lost"        // its worker vanished
+)
+
+// Usage is what agent turns cost.
+type Usage struct {
+	Tokens  int64   `json:"tokens,omitempty"`
+	CostUSD float64 `json:"cost_usd,omitempty"`
+}
+
+// Plus adds two usages.
+func (u Usage) Plus(v Usage) Usage { return Usage{u.Tokens + v.Tokens, u.CostUSD + v.CostUSD} }
+
+// Result is what one step, or one turn of a chat, came to.
+type Result struct {
+	End End `json:"end"`
+	// Error says why, with the fix if there is one, for any end but a good one.
+	Error string `json:"error,omitempty"`
+	// Host names the worker that ran the step; it is empty for this machine.
+	Host string `json:"host,omitempty"`
+
+	// Reply is the agent's last message, bounded.
+	Reply    string `json:"reply,omitempty"`
+	Question string `json:"question,omitempty"`
+	// ResetAt is when a usage limit lifts, if the agent said.
+	ResetAt time.Time `json:"reset_at,omitzero"`
+	// Denied names the requests that were refused.
+	Denied  []string `json:"denied,omitempty"`
+	Usage   Usage    `json:"usage,omitzero"`
+	Session string   `json:"session,omitempty"`
+
+	// Commit and Tree hold the agent's work, however the step ended. If nothing
+	// changed, Commit is the commit that the step started from. Both are empty
+	// if the work could not be saved; the workspace then keeps it.
+	Commit string `json:"commit,omitempty"`
+	Tree   string `json:"tree,omitempty"`
+	// Dropped lists what the agent wrote that is not in Commit, and why.
+	Dropped []string `json:"dropped,omitempty"`
+	// Notes is the notes or memory file as the agent left it; nil if unchanged.
+	Notes *string `json:"notes,omitempty"`
+
+	// SetupFailure is the setup step that failed a round; no check ran then.
+	SetupFailure *CheckResult  `json:"setup_failure,omitempty"`
+	Checks       []CheckResult `json:"checks,omitempty"`
+	// Touched lists the locked paths that differ from their originals. Only a
+	// round with the originals fills it in.
+	Touched []string `json:"touched,omitempty"`
+}
+
+// CheckResult is what one command did in a round.
+type CheckResult struct {
+	ID     int    `json:"id"`
+	Run    string `json:"run"`
+	Passed bool   `json:"passed"`
+	Exit   int    `json:"exit"`
+	// Cause says in a phrase why it failed: "exit 1", "stopped after 10m".
+	Cause string        `json:"cause,omitempty"`
+	Took  time.Duration `json:"took"`
+	// Extract is the bounded part of the output that an agent may be shown.
+	Extract string `json:"extract,omitempty"`
+	// Reran is set when it failed and was run again at once, and Flaky when it
+	// then passed.
+	Reran bool `json:"reran,omitempty"`
+	Flaky bool `json:"flaky,omitempty"`
+	// Tests names every test in the check's report, when no roster was given.
+	Tests []string `json:"tests,omitempty"`
+	// Values holds the numbers that a measuring command printed, one a run.
+	Values []float64 `json:"values,omitempty"`
+}
+
+// ExitNotFound is the shell's exit code for a program that is not installed.
+const ExitNotFound = 127
+
+// RerunAtOnce reports whether a failed check is worth running again straight
+// away to learn if it is flaky: when that is cheap, or the failure is news.
+func RerunAtOnce(took time.Duration, passedBefore bool) bool {
+	return took < time.Second || passedBefore
+}

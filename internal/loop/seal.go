@@ -1,0 +1,18 @@
+package loop
+
+// Seal says which files the builder cannot read, and which it cannot weaken.
+type Seal struct {
+	// Hidden holds gitignore patterns. It is fixed when the loop starts.
+	Hidden []string `json:"hidden,omitempty"`
+	// Locked holds gitignore patterns; unlocking appends "!" exceptions.
+	Locked []string `json:"locked,omitempty"`
+	// Originals is the commit whose locked files the checks must also pass with.
+	Originals string `json:"originals,omitempty"`
+}
+
+// Install is a setup step inferred from a lockfile. It runs again only when
+// the lockfile changes.
+type Install struct {
+	Run      string `json:"run"`
+	Lockfile string `json:"lockfile"`
+}

@@ -1,0 +1,126 @@
+// Package step runs one unit of work: an agent's turn, or a round of checks.
+// It knows workspaces, sandboxes and agents. It does not know why a step runs
+// or what follows it.
+package step
+
+import (
+	"context"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// Executor runs steps, on this machine or on a pool of workers.
+type Executor interface {
+	// Run starts the step, or rejoins it by its ID, and sends live entries to
+	// the sink. However the step ends, its work is saved and nothing that it
+	// started still runs. An error means that the executor itself broke.
+	// Cancelling ctx is the server going away: a local step is saved and ends
+	// as interrupted, while a remote one goes on, to be rejoined.
+	Run(ctx context.Context, s Step, sink transcript.Sink) (loop.Result, error)
+	// Cancel stops a step, also one whose Run is only just starting. Run then
+	// returns what was saved.
+	Cancel(id string)
+	// Rest frees the processes kept ready for a loop's next step.
+	Rest(loopID string)
+}
+
+// Step is plain data: any machine that has its commits can run it.
+type Step struct {
+	ID   string `json:"id"`
+	Loop string `json:"loop"`
+	// Project is the root of the repository that holds the commits.
+	Project string `json:"project"`
+	Pool    string `json:"pool,omitempty"`
+	// Commit is what the step works on. When files are hidden the agent's
+	// history starts at Root, a first-parent ancestor of Commit.
+	Commit string    `json:"commit"`
+	Root   string    `json:"root"`
+	Seal   loop.Seal `json:"seal"`
+
+	Permission loop.Permission `json:"permission"`
+	Setup      []string        `json:"setup,omitempty"`
+	Installs   []loop.Install  `json:"installs,omitempty"`
+	SetupTime  time.Duration   `json:"setup_time"`
+	Copy       []string        `json:"copy,omitempty"`
+	Writable   []string        `json:"writable,omitempty"`
+
+	// Exactly one of these is set.
+	Turn  *Turn  `json:"turn,omitempty"`
+	Round *Round `json:"round,omitempty"`
+
+	// Rejoin is set for a step that an earlier server started. It must not be
+	// started again: if it no longer runs, save its work and end as interrupted.
+	Rejoin bool `json:"rejoin,omitempty"`
+	// Vars holds NAME=value pairs that go with the step, such as its destination.
+	Vars []string `json:"vars,omitempty"`
+	// Env and Token are never stored.
+	Env   []string `json:"-"`
+	Token string   `json:"-"`
+}
+
+// Turn is one fresh, unattended session of an agent.
+type Turn struct {
+	Role loop.Role `json:"role"`
+	// Profile's agent is a built-in name, "acp:COMMAND" or "cmd:COMMAND".
+	Profile loop.Profile `json:"profile"`
+	Prompt  string       `json:"prompt"`
+	// Number is the iteration or run, from 1.
+	Number int      `json:"number"`
+	Allow  []string `json:"allow,omitempty"`
+
+	Time time.Duration `json:"time"`
+	// Silence is zero for the default, which cmd: agents are not held to.
+	Silence time.Duration `json:"silence,omitempty"`
+	// Budget is what is left to spend; a zero field has no limit.
+	Budget        loop.Usage `json:"budget,omitzero"`
+	AllowOverage  bool       `json:"allow_overage,omitempty"`
+	LimitPatterns []string   `json:"limit_patterns,omitempty"`
+
+	// NotesFile is ProgressFile, MemoryFile or empty, and Notes its content.
+	NotesFile string `json:"notes_file,omitempty"`
+	Notes     string `json:"notes,omitempty"`
+	// Subject is the snapshot's message, and Ref the ref that keeps it.
+	Subject string `json:"subject"`
+	Ref     string `json:"ref"`
+
+	// NextToken, if set, is the token of the loop's next build, whose agent may
+	// then be started ahead of time.
+	NextToken string `json:"-"`
+}
+
+// The files in a workspace that outlive a step and are never committed.
+const (
+	ProgressFile = ".rondo/PROGRESS.md"
+	MemoryFile   = ".rondo/MEMORY.md"
+)
+
+// Round runs the setup steps and then the checks, in a tree of their own.
+type Round struct {
+	Checks []Check `json:"checks"`
+	// Clean starts from an empty folder instead of the warm tree.
+	Clean bool `json:"clean,omitempty"`
+	// Originals runs on Commit with the locked files put back. If none was
+	// touched, nothing runs, unless a check measures.
+	Originals bool `json:"originals,omitempty"`
+	// Gate marks a scheduled loop's gate: it is never rerun, and the extract is
+	// its output whether it passed or not.
+	Gate bool `json:"gate,omitempty"`
+	// WarmUp says that a build is likely to follow, so that its workspace can
+	// be made while this round runs.
+	WarmUp bool `json:"warm_up,omitempty"`
+}
+
+// Check is a command with what the loop knows of it. Its Timeout is always set.
+type Check struct {
+	ID int `json:"id"`
+	loop.Command
+	PassedBefore bool `json:"passed_before,omitempty"`
+	// Roster names the tests that the report must show as passed.
+	Roster []string `json:"roster,omitempty"`
+	// Samples, if above zero, is how often to run it and read a number from its
+	// output: the first group of Pick, or else the last number.
+	Samples int    `json:"samples,omitempty"`
+	Pick    string `json:"pick,omitempty"`
+}
