@@ -102,7 +102,7 @@ func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 // List runs git, which must be given -z, and returns the items that it prints.
 func (r Repo) List(ctx context.Context, args ...string) ([]string, error) {
 	out, err := r.Feed(ctx, nil, args...)
-	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
+	return Split(out), err
 }
 
 var locationVars = []string{

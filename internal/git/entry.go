@@ -1,0 +1,50 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// Entry is a file, symlink or submodule in a tree.
+type Entry struct {
+	Mode, ID, Path string
+}
+
+// The modes that are not those of a regular file.
+const (
+	ModeSymlink   = "120000"
+	ModeSubmodule = "160000"
+)
+
+// Entries lists everything in a commit or tree, sorted by path.
+func (r Repo) Entries(ctx context.Context, commit string) ([]Entry, error) {
+	lines, err := r.List(ctx, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(lines))
+	for i, line := range lines {
+		entries[i] = parseEntry(line)
+	}
+	return entries, nil
+}
+
+// parseEntry reads a line of ls-tree: "MODE TYPE ID\tPATH".
+func parseEntry(line string) Entry {
+	meta, path, _ := strings.Cut(line, "\t")
+	return Entry{Mode: meta[:6], ID: meta[strings.LastIndexByte(meta, ' ')+1:], Path: path}
+}
+
+// Paths returns the path of each entry.
+func Paths(entries []Entry) []string {
+	var paths []string
+	for _, e := range entries {
+		paths = append(paths, e.Path)
+	}
+	return paths
+}
+
+// Split returns the items of output that git printed under -z.
+func Split(out []byte) []string {
+	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
+}
