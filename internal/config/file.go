@@ -1,0 +1,45 @@
+package config
+
+import (
+	"os"
+	"sync"
+	"time"
+)
+
+// File is config.yaml as a running server sees it. It is safe for concurrent use.
+type File struct {
+	path string
+
+	mu   sync.Mutex
+	seen os.FileInfo // nil when the file must be read again
+	good Config
+	err  error
+}
+
+// Open returns the File at path, which need not exist.
+func Open(path string) *File { return &File{path: path, good: Default()} }
+
+// Current returns the settings, at the cost of one stat unless the file has
+// changed. While the file is wrong it returns the error with the last good
+// settings, so that a slip in an editor does not lift a budget.
+func (f *File) Current() (Config, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	info, err := os.Stat(f.path)
+	if err == nil && f.seen != nil && unchanged(info, f.seen) {
+		return f.good, f.err
+	}
+	var c Config
+	if c, f.err = Load(f.path); f.err == nil {
+		f.good = c
+	}
+	// File times are coarse: a file this fresh could change again unnoticed.
+	if f.seen = nil; err == nil && time.Since(info.ModTime()) > 2*time.Second {
+		f.seen = info
+	}
+	return f.good, f.err
+}
+
+func unchanged(a, b os.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
+}

@@ -1,0 +1,123 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// The parser's time grows faster than the number of keys and the depth of
+// brackets, so both are bounded, far above real use.
+const (
+	maxTokens = 20_000
+	maxDepth  = 20
+)
+
+// document is a YAML file being read. It keeps the line of each key, so that a
+// fault found later can still point at it.
+type document struct {
+	name  string
+	lines map[string]int
+}
+
+func newDocument(name string) *document { return &document{name: name, lines: map[string]int{}} }
+
+// read lays text over the struct that target points to.
+func (d *document) read(text string, target any) error {
+	root, err := d.parse(text)
+	if err != nil || root == nil {
+		return err
+	}
+	return d.decode(root, "", reflect.ValueOf(target).Elem())
+}
+
+// parse returns the root node, or nil for a file with no settings.
+func (d *document) parse(text string) (ast.Node, error) {
+	tokens := lexer.Tokenize(text)
+	if err := d.screen(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0)
+	if bad, ok := errors.AsType[yaml.Error](err); ok {
+		return nil, d.invalidAt(bad.GetToken().Position.Line, "", "%s; %s", bad.GetMessage(), syntaxHint(bad.GetMessage()))
+	} else if err != nil {
+		return nil, loop.Invalid("", "%s: %v", d.name, err)
+	}
+	var root ast.Node
+	for _, doc := range file.Docs {
+		if doc.Body != nil && root != nil {
+			return nil, d.invalidAt(lineOf(doc.Body), "", "a second YAML document starts here; remove the --- above it")
+		}
+		if doc.Body != nil {
+			root = doc.Body
+		}
+	}
+	return root, nil
+}
+
+func syntaxHint(message string) string {
+	switch {
+	case strings.Contains(message, "already defined"):
+		return "give each key once, with a list for several values"
+	case strings.Contains(message, "tab") || strings.Contains(message, "'\t'"):
+		return "indent with spaces, not tabs"
+	default:
+		return `check the indentation, and quote a value that holds ": " or starts with a symbol`
+	}
+}
+
+// screen refuses tags, anchors and aliases. In these files they are nearly
+// always a pattern or a cron line that lacks its quotes, which YAML would drop
+// without a word.
+func (d *document) screen(tokens token.Tokens) error {
+	if len(tokens) > maxTokens {
+		return loop.Invalid("", "%s has too many settings: the limit is %d keys, values and marks", d.name, maxTokens)
+	}
+	depth := 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.TagType, token.AliasType, token.AnchorType:
+			mark := t.Value[:1]
+			example := map[string]string{"!": "!keep.txt", "*": "*/5 * * * *", "&": "&more"}[mark]
+			return d.invalidAt(t.Position.Line, "", "YAML gives a leading %s a meaning of its own; put the value in quotes, like %q", mark, example)
+		case token.SequenceStartType, token.MappingStartType:
+			if depth++; depth > maxDepth {
+				return d.invalidAt(t.Position.Line, "", "brackets are nested too deeply")
+			}
+		case token.SequenceEndType, token.MappingEndType:
+			depth--
+		default:
+		}
+	}
+	return nil
+}
+
+func lineOf(n ast.Node) int { return n.GetToken().Position.Line }
+
+func (d *document) invalidAt(line int, key, format string, args ...any) *loop.Error {
+	where := fmt.Sprintf("%s, line %d: ", d.name, line)
+	if key != "" {
+		where += key + ": "
+	}
+	return loop.Invalid("", "%s%s", where, fmt.Sprintf(format, args...))
+}
+
+func (d *document) invalid(key, format string, args ...any) *loop.Error {
+	return d.invalidAt(d.lines[key], key, format, args...)
+}
+
+func (d *document) require(ok bool, key, cause string) error {
+	if ok {
+		return nil
+	}
+	return d.invalid(key, "%s", cause)
+}
