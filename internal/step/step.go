@@ -7,6 +7,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -98,7 +99,7 @@ const (
 
 // Round runs the setup steps and then the checks, in a tree of their own.
 type Round struct {
-	Checks []Check `json:"checks"`
+	Checks []check.Check `json:"checks"`
 	// Clean starts from an empty folder instead of the warm tree.
 	Clean bool `json:"clean,omitempty"`
 	// Originals runs on Commit with the locked files put back. If none was
@@ -110,17 +111,4 @@ type Round struct {
 	// WarmUp says that a build is likely to follow, so that its workspace can
 	// be made while this round runs.
 	WarmUp bool `json:"warm_up,omitempty"`
-}
-
-// Check is a command with what the loop knows of it. Its Timeout is always set.
-type Check struct {
-	ID int `json:"id"`
-	loop.Command
-	PassedBefore bool `json:"passed_before,omitempty"`
-	// Roster names the tests that the report must show as passed.
-	Roster []string `json:"roster,omitempty"`
-	// Samples, if above zero, is how often to run it and read a number from its
-	// output: the first group of Pick, or else the last number.
-	Samples int    `json:"samples,omitempty"`
-	Pick    string `json:"pick,omitempty"`
 }

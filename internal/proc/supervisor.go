@@ -1,0 +1,176 @@
+package proc
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/rondo/rondo/internal/sandbox"
+)
+
+// supervisorName marks a supervisor as its argv[0], which, unlike a variable,
+// its commands cannot inherit.
+const supervisorName = "rondo-supervisor"
+
+const (
+	// linger lets a command's own helpers, such as a tee, finish after it.
+	linger = 100 * time.Millisecond
+	// sweep is the pause between rounds of SIGKILL, each of which can miss a
+	// process that was just being forked.
+	sweep = 10 * time.Millisecond
+)
+
+var supervising atomic.Bool
+
+// Supervise must be the first call of main, and of TestMain in any package
+// whose tests start commands. In a supervisor it never returns.
+func Supervise() {
+	if len(os.Args) != 1 || os.Args[0] != supervisorName {
+		supervising.Store(true)
+		return
+	}
+	l, err := newLink(os.NewFile(3, "server"))
+	if err != nil || adoptOrphans() != nil {
+		os.Exit(1)
+	}
+	keepFilesPrivate()
+	s := &supervisor{link: l, requests: make(chan request), quit: make(chan os.Signal, 1), child: make(chan os.Signal, 1)}
+	signal.Notify(s.quit, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	signal.Notify(s.child, syscall.SIGCHLD)
+	go s.listen()
+	s.serve()
+	os.Exit(0)
+}
+
+// keepFilesPrivate stops commands from inheriting files that the server's own
+// parent left open: the sandbox has no say over a file that is open already.
+func keepFilesPrivate() {
+	entries, _ := os.ReadDir("/dev/fd")
+	for _, entry := range entries {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
+
+type supervisor struct {
+	link     *link
+	requests chan request
+	// quit fires on a signal, or when the server hangs up or dies.
+	quit     chan os.Signal
+	child    chan os.Signal
+	quitting bool
+}
+
+func (s *supervisor) listen() {
+	for {
+		req, err := s.link.receiveRequest()
+		if err != nil {
+			s.quit <- syscall.SIGHUP
+			return
+		}
+		s.requests <- req
+	}
+}
+
+// serve runs one command after another. A reply that cannot be sent means that
+// the server is gone, which listen reports.
+func (s *supervisor) serve() {
+	for !s.quitting {
+		select {
+		case <-s.quit:
+			return
+		case req := <-s.requests:
+			if req.Stop {
+				continue // it crossed with the end of the last command
+			}
+			pid, err := launch(req)
+			if err != nil {
+				req.lock.Close()
+				_ = s.link.send(started{Error: err.Error()})
+				continue
+			}
+			_ = s.link.send(started{Pid: pid})
+			end := s.watch(pid, req.Grace)
+			req.lock.Close()
+			_ = s.link.send(end)
+		}
+	}
+}
+
+func launch(req request) (pid int, err error) {
+	defer closeAll(append(req.stdio[:], req.ruleset)...)
+	fork := func() (err error) {
+		pid, err = syscall.ForkExec(req.Path, req.Args, &syscall.ProcAttr{
+			Dir: req.Dir, Env: req.Env,
+			Files: []uintptr{req.stdio[0].Fd(), req.stdio[1].Fd(), req.stdio[2].Fd()},
+			// With no terminal, nothing can stop to ask for a password.
+			Sys: &syscall.SysProcAttr{Setsid: true},
+		})
+		return err
+	}
+	if req.Confined {
+		err = sandbox.Enter(req.ruleset, fork)
+	} else {
+		err = fork()
+	}
+	return pid, err
+}
+
+// watch returns when the command and all its descendants are gone.
+func (s *supervisor) watch(leader int, grace time.Duration) (end ended) {
+	var (
+		exited, ending bool
+		term, kill     <-chan time.Time
+	)
+	terminate := func() {
+		if !ending {
+			ending, end.Stopped = true, !exited
+			// A stopped process would sit on SIGTERM until the grace is over.
+			signalFamily(os.Getpid(), leader, syscall.SIGTERM, syscall.SIGCONT)
+			kill = time.After(grace)
+		}
+	}
+	for {
+		select {
+		case <-s.child:
+		case <-s.requests:
+			terminate()
+		case <-s.quit:
+			s.quitting = true
+			terminate()
+		case <-term:
+			terminate()
+		case <-kill:
+			signalFamily(os.Getpid(), leader, syscall.SIGKILL)
+			kill = time.After(sweep)
+		}
+		childless := reap(func(pid int, status syscall.WaitStatus) {
+			if pid == leader && !exited {
+				exited, end.Status, term = true, status, time.After(linger)
+			}
+		})
+		if childless && !strays(leader) {
+			end.Last = s.quitting
+			return end
+		}
+	}
+}
+
+// reap collects the children that have ended, and reports whether none is left.
+func reap(collect func(int, syscall.WaitStatus)) bool {
+	for {
+		var status syscall.WaitStatus
+		switch pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil); {
+		case errors.Is(err, syscall.EINTR):
+		case pid > 0:
+			collect(pid, status)
+		default:
+			return err != nil
+		}
+	}
+}

@@ -1,0 +1,235 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// The Landlock versions that brought what Rondo uses.
+const (
+	abiRefer    = 2 // Linux 5.19
+	abiTruncate = 3 // Linux 6.2
+	abiSignal   = 6 // Linux 6.12
+)
+
+// Listing folders and connecting to sockets are left out, and so stay allowed:
+// the server's socket lies in the unreadable home. Making device files is
+// handled and never granted.
+const (
+	readRights  = unix.LANDLOCK_ACCESS_FS_READ_FILE
+	fileRights  = readRights | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	writeRights = fileRights | unix.LANDLOCK_ACCESS_FS_REFER |
+		unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
+		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM |
+		unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO
+	handledRights = writeRights | unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
+)
+
+var kernelABI = sync.OnceValues(func() (int, error) {
+	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
+	if errno != 0 {
+		return 0, noLandlock(errno)
+	}
+	return int(abi), nil
+})
+
+func noLandlock(errno unix.Errno) error {
+	if errno == unix.EOPNOTSUPP {
+		return unavailable("Landlock is turned off (add it to the kernel's lsm= option)")
+	}
+	return unavailable(fmt.Sprintf("Landlock needs Linux 5.13 or later, and a container that allows it (%v)", errno))
+}
+
+// Probe describes this machine's sandbox, with anything that it cannot stop,
+// or says why there is none.
+func Probe() (string, error) {
+	abi, err := kernelABI()
+	if err != nil {
+		return "", err
+	}
+	return describe(abi), nil
+}
+
+func describe(abi int) string {
+	s := fmt.Sprintf("Landlock version %d", abi)
+	if abi < abiRefer {
+		s += "; before Linux 5.19 commands cannot rename a file into another folder"
+	}
+	if abi < abiTruncate {
+		s += "; before Linux 6.2 it does not stop truncate(2)"
+	}
+	if abi < abiSignal {
+		s += "; before Linux 6.12 it does not stop signals to your other processes"
+	}
+	return s
+}
+
+// Confine turns the policy into a Landlock ruleset.
+func (p Policy) Confine() (Confinement, error) {
+	abi, err := kernelABI()
+	if err != nil {
+		return Confinement{}, err
+	}
+	file, err := p.ruleset(abi)
+	if err != nil {
+		return Confinement{}, fmt.Errorf("build the sandbox: %w", err)
+	}
+	return Confinement{Ruleset: file}, nil
+}
+
+type ruleset struct {
+	fd      uintptr
+	handled uint64
+}
+
+func (p Policy) ruleset(abi int) (*os.File, error) {
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: handledRights}
+	if abi < abiRefer {
+		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_REFER
+	}
+	if abi < abiTruncate {
+		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	}
+	if abi >= abiSignal {
+		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL
+	}
+	// An older kernel takes a longer struct whose extra fields are zero.
+	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
+	if errno != 0 {
+		return nil, errno
+	}
+	file := os.NewFile(fd, "landlock")
+	if err := (ruleset{fd, attr.Handled_access_fs}).add("/", p.tree(), readable, denied); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+// add grants what the tree at n allows. Landlock has only allow rules, and each
+// covers all beneath it. So a folder that holds something narrower gets only
+// what is safe for all of it, and its other entries get a rule each. Granted is
+// what the rules above already give.
+func (r ruleset) add(path string, n *node, parent, granted access) error {
+	own := n.or(parent)
+	whole := own
+	if whole == writable && n.narrows(writable) {
+		whole = readable
+	}
+	if whole == readable && n.narrows(readable) {
+		whole = denied
+	}
+	if whole != granted {
+		if err := r.allow(unix.AT_FDCWD, path, whole); err != nil {
+			return err
+		}
+	}
+	if whole != own {
+		if err := r.allowOthers(path, n, own); err != nil {
+			return err
+		}
+	}
+	for name, child := range n.children {
+		if err := r.add(filepath.Join(path, name), child, own, whole); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// allowOthers grants the entries of a folder that the policy does not name.
+func (r ruleset) allowOthers(path string, n *node, a access) error {
+	dir, err := os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	if errors.Is(err, unix.ENOTDIR) {
+		return r.allow(unix.AT_FDCWD, path, a)
+	}
+	if err != nil {
+		return unlessOutOfReach(err)
+	}
+	defer dir.Close()
+	entries, err := dir.Readdirnames(-1)
+	if err != nil {
+		return unlessOutOfReach(err)
+	}
+	fd := int(dir.Fd())
+	for _, name := range entries {
+		if n.children[name] != nil {
+			continue
+		}
+		if err := r.allow(fd, name, a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// allow adds one rule. It never follows a link, whose target has its own rule.
+func (r ruleset) allow(dir int, name string, a access) error {
+	fd, err := unix.Openat(dir, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return unlessOutOfReach(&fs.PathError{Op: "open", Path: name, Err: err})
+	}
+	defer unix.Close(fd)
+	rights := uint64(readRights)
+	if a == writable {
+		var stat unix.Stat_t
+		if err := unix.Fstat(fd, &stat); err != nil {
+			return unlessOutOfReach(&fs.PathError{Op: "stat", Path: name, Err: err})
+		}
+		if rights = fileRights; stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+			rights = writeRights
+		}
+	}
+	attr := unix.LandlockPathBeneathAttr{Allowed_access: rights & r.handled, Parent_fd: int32(fd)}
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.fd, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
+	if errno != 0 {
+		return unlessOutOfReach(&fs.PathError{Op: "allow", Path: name, Err: errno})
+	}
+	return nil
+}
+
+// unlessOutOfReach forgives a path that is gone, closed to this user, on a dead
+// mount, or no ordinary file. Leaving a rule out can only deny more.
+func unlessOutOfReach(err error) error {
+	for _, errno := range []unix.Errno{unix.ENOENT, unix.ENOTDIR, unix.ELOOP, unix.EACCES, unix.EPERM, unix.ENOTCONN, unix.ESTALE, unix.EBADFD} {
+		if errors.Is(err, errno) {
+			return nil
+		}
+	}
+	return err
+}
+
+// Enter calls start on a thread that the ruleset confines, so that any process
+// it starts is confined too. The thread ends with the call, and the rest of
+// this process stays outside.
+func Enter(ruleset *os.File, start func() error) error {
+	done := make(chan error, 1)
+	go func() {
+		runtime.LockOSThread()
+		if unix.Gettid() == unix.Getpid() {
+			// The first thread never ends, and stands for the process when the
+			// kernel judges a signal. Holding it sends the next try elsewhere.
+			defer runtime.UnlockOSThread()
+			done <- Enter(ruleset, start)
+			return
+		}
+		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+			done <- fmt.Errorf("enter the sandbox: %w", err)
+			return
+		}
+		if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset.Fd(), 0, 0); errno != 0 {
+			done <- fmt.Errorf("enter the sandbox: %w", errno)
+			return
+		}
+		done <- start()
+	}()
+	return <-done
+}

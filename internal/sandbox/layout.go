@@ -1,0 +1,101 @@
+package sandbox
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Layout is where one step's things lie. Paths are absolute; an empty one is
+// left out. Folders to be written must exist before a command starts.
+type Layout struct {
+	// Home is unreadable, its config file too, but for what is named below.
+	Home home.Home
+	// UserHome holds the .ssh folder.
+	UserHome string
+	// EnvFile is the env_file of config.yaml.
+	EnvFile string
+
+	// Workspace is the tree that the command works in.
+	Workspace string
+	// ReadOnly leaves only Notes, a folder inside it, writable there.
+	ReadOnly bool
+	Notes    string
+	// Temp is the step's private TMPDIR.
+	Temp string
+	// Caches and AgentState are writable.
+	Caches     []string
+	AgentState []string
+	// Writable holds the folders that the person named.
+	Writable []string
+	// Readable holds more of Home that the command needs to read.
+	Readable []string
+
+	// Project holds the person's checkouts and git folders. They stay unwritable
+	// also under /tmp or inside a Writable folder.
+	Project []string
+	// Hidden holds what the command must not read: the hidden files in every
+	// checkout, and the git folders and caches that have copies of them.
+	Hidden []string
+}
+
+var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/shm", "/dev/tty", "/dev/ptmx", "/dev/pts"}
+
+// Default returns the policy of a step or chat with this layout.
+func Default(l Layout) (Policy, error) {
+	p := Policy{
+		Writable:   given(slices.Concat(devices, []string{l.Temp}, l.Caches, l.AgentState, l.Writable)...),
+		Readable:   given(slices.Concat(l.Readable, l.Project)...),
+		Unreadable: append(given(l.Home.Dir, l.Home.Config, l.EnvFile), withoutLinks(l.Hidden)...),
+	}
+	if l.Home.Dir != "" {
+		// The socket's folder may lie under /tmp, where it could be swapped.
+		p.Readable = append(p.Readable, l.Home.Bin(), filepath.Dir(l.Home.Socket()))
+	}
+	if l.UserHome != "" {
+		p.Unreadable = append(p.Unreadable, filepath.Join(l.UserHome, ".ssh"))
+	}
+
+	links := resolver{}
+	for _, dir := range given(l.Writable...) {
+		for _, secret := range p.Unreadable {
+			if within(links.resolve(dir), links.resolve(secret)) {
+				return Policy{}, loop.Invalid("writable", "%s lies in %s, which agents and checks may not read; name another folder", dir, secret)
+			}
+		}
+	}
+	if l.ReadOnly {
+		// An earlier agent could have left a link here, to be followed anywhere.
+		if l.Notes != "" && isLink(l.Notes) {
+			return Policy{}, loop.Refused("the notes folder %s is a link; remove it", l.Notes)
+		}
+		p.Readable = append(p.Readable, given(l.Workspace)...)
+		p.Writable = append(p.Writable, given(l.Notes)...)
+	} else {
+		p.Writable = append(p.Writable, given(l.Workspace)...)
+	}
+
+	tmp := links.resolve("/tmp")
+	underTmp := func(path string) bool { return within(links.resolve(path), tmp) }
+	if !slices.ContainsFunc(p.Unreadable, underTmp) && !slices.ContainsFunc(p.Readable, underTmp) {
+		p.Writable = append(p.Writable, "/tmp")
+	}
+	return p, nil
+}
+
+func given(paths ...string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "" })
+}
+
+// withoutLinks drops hidden links: a link has no content of its own, and one
+// that points at, say, the system's Python must not make that unreadable.
+func withoutLinks(paths []string) []string { return slices.DeleteFunc(given(paths...), isLink) }
+
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}

@@ -1,0 +1,144 @@
+// Package sandbox says which files a command may read and write, and has the
+// kernel hold it to that: Landlock on Linux, sandbox-exec on macOS. It starts
+// no process, and knows nothing of git, agents or checks.
+package sandbox
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Policy lists absolute paths, each with everything beneath it. What no list
+// covers can be read and not written. The deepest path decides; where lists
+// name the same one, Unreadable beats Writable, which beats Readable. Links are
+// followed, and a path need not exist. Names can always be listed.
+type Policy struct {
+	Writable   []string `json:"writable,omitempty"`
+	Unreadable []string `json:"unreadable,omitempty"`
+	// Readable paths can be read and not written, though they lie inside an
+	// unreadable or a writable one.
+	Readable []string `json:"readable,omitempty"`
+}
+
+// CanRead reports whether the policy lets a command read the file at path.
+func (p Policy) CanRead(path string) bool { return p.accessTo(path) != denied }
+
+// CanWrite reports whether the policy lets a command write the file at path.
+func (p Policy) CanWrite(path string) bool { return p.accessTo(path) == writable }
+
+func (p Policy) accessTo(path string) access {
+	at, got := p.tree(), readable
+	for _, name := range names(resolver{}.resolve(path)) {
+		got = at.or(got)
+		if at = at.children[name]; at == nil {
+			return got
+		}
+	}
+	return at.or(got)
+}
+
+// access is in order of precedence.
+type access int
+
+const (
+	inherited access = iota
+	readable
+	writable
+	denied
+)
+
+// node is one name in the tree of a policy's real paths.
+type node struct {
+	access   access
+	children map[string]*node
+}
+
+func (p Policy) tree() *node {
+	root, links := &node{}, resolver{}
+	for a, paths := range map[access][]string{readable: p.Readable, writable: p.Writable, denied: p.Unreadable} {
+		for _, path := range paths {
+			if path != "" {
+				n := root.reach(names(links.resolve(path)))
+				n.access = max(n.access, a)
+			}
+		}
+	}
+	return root
+}
+
+func (n *node) reach(path []string) *node {
+	for _, name := range path {
+		if n.children == nil {
+			n.children = map[string]*node{}
+		}
+		if n.children[name] == nil {
+			n.children[name] = &node{}
+		}
+		n = n.children[name]
+	}
+	return n
+}
+
+// or returns the node's own access, or else its parent's.
+func (n *node) or(parent access) access {
+	if n.access == inherited {
+		return parent
+	}
+	return n.access
+}
+
+// narrows reports whether some path beneath n has less access than a.
+func (n *node) narrows(a access) bool {
+	for _, child := range n.children {
+		if own := child.or(a); own != a && own != writable || child.narrows(a) {
+			return true
+		}
+	}
+	return false
+}
+
+func (n *node) sortedNames() []string { return slices.Sorted(maps.Keys(n.children)) }
+
+func names(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+}
+
+// within reports whether path is dir or lies beneath it. Both must be real.
+func within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+// resolver finds real paths. Unlike filepath.EvalSymlinks it takes paths that
+// do not exist yet, and it remembers folders, so that each of thousands of
+// hidden files costs one system call.
+type resolver map[string]string
+
+func (r resolver) resolve(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	if known, ok := r[path]; ok {
+		return known
+	}
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
+	}
+	parent = r.resolve(parent)
+	found := filepath.Join(parent, filepath.Base(path))
+	r[path] = found // ends a cycle of links
+	if target, err := os.Readlink(found); err == nil {
+		// Step by step, since ".." after a link leaves the link's target.
+		if found = parent; filepath.IsAbs(target) {
+			found = "/"
+		}
+		for _, name := range names(target) {
+			found = r.resolve(filepath.Join(found, name))
+		}
+		r[path] = found
+	}
+	return found
+}

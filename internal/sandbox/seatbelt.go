@@ -1,0 +1,52 @@
+package sandbox
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+const seatbeltHead = `(version 1)
+(allow default)
+(deny signal)
+(allow signal (target same-sandbox))
+(deny file-write*)
+(allow file-write* (regex #"^/dev/(ttys[0-9]+|fd/[0-9]+|dtracehelper)$"))
+`
+
+// seatbelt writes the policy as a profile for macOS's sandbox-exec. There the
+// last rule that matches decides, so a folder comes before what it holds.
+func (p Policy) seatbelt() string {
+	var b strings.Builder
+	b.WriteString(seatbeltHead)
+	writeSeatbelt(&b, "/", p.tree(), readable)
+	return b.String()
+}
+
+func writeSeatbelt(b *strings.Builder, path string, n *node, parent access) {
+	rule := func(action, filter string) {
+		fmt.Fprintf(b, "(%s (%s \"%s\"))\n", action, filter, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path))
+	}
+	own := n.or(parent)
+	switch own {
+	case parent:
+	case denied:
+		rule("deny file-read-data file-write*", "subpath")
+	case writable:
+		rule("allow file-read-data file-write*", "subpath")
+	default:
+		rule("allow file-read-data", "subpath")
+		rule("deny file-write*", "subpath")
+	}
+	if own == denied && len(n.children) > 0 {
+		// getcwd and module loaders list the folders above a workspace.
+		rule("allow file-read-data", "literal")
+	}
+	if own == writable && n.narrows(writable) {
+		// Rules go by name, so renaming this folder would free what it holds.
+		rule("deny file-write-unlink", "literal")
+	}
+	for _, name := range n.sortedNames() {
+		writeSeatbelt(b, filepath.Join(path, name), n.children[name], own)
+	}
+}
