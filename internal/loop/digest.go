@@ -1,0 +1,68 @@
+package loop
+
+import (
+	"fmt"
+	"strings"
+)
+
+// digest is the account of the work that a person signs off on, in Markdown.
+// The judge's words come first if there are any; edits to locked files are
+// listed from the records whoever writes the rest.
+func (m goalMove) digest() string {
+	g := m.g
+	var b strings.Builder
+	section := func(title string, lines ...string) {
+		if len(lines) > 0 {
+			fmt.Fprintf(&b, "### %s\n\n%s\n\n", title, strings.Join(lines, "\n"))
+		}
+	}
+	if g.JudgeDigest != "" && len(g.Where(CheckJudge, Passed, Failed)) > 0 {
+		b.WriteString(strings.TrimSpace(g.JudgeDigest) + "\n\n")
+	} else {
+		change := g.Proof.Change
+		section("What changed", append([]string{fmt.Sprintf("%s in %s.\n", change, Count(g.Iteration, "iteration"))}, bullets(change.Largest, "- `%s`")...)...)
+		if g.Reply != "" {
+			section("The agent's own account, unverified", "> "+strings.ReplaceAll(Clip(strings.TrimSpace(g.Reply), 1500), "\n", "\n> "))
+		}
+	}
+	if m.Spec.Measures() {
+		section("Measured", g.Metric.String())
+	}
+
+	look := bullets(g.Proof.Touched, "- The locked file `%s` was edited.")
+	for _, c := range g.Where(CheckJudge, Failed) {
+		look = append(look, "- The self review objects: "+c.Reason)
+	}
+	for _, n := range g.Notes {
+		if n.Iteration == 0 {
+			look = append(look, "- No iteration has read your note: "+Clip(n.Text, 200))
+		}
+	}
+	section("What to look at", look...)
+	return strings.TrimSpace(b.String())
+}
+
+func bullets(items []string, format string) []string {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = fmt.Sprintf(format, item)
+	}
+	return lines
+}
+
+func (c Change) String() string {
+	return fmt.Sprintf("%s, +%d -%d", Count(c.Files, "file"), c.Added, c.Deleted)
+}
+
+// Checklist gives the checks as a Markdown task list.
+func (g *Goal) Checklist() string {
+	var b strings.Builder
+	for _, c := range g.Checks {
+		box := " "
+		if c.Status == Passed {
+			box = "x"
+		}
+		fmt.Fprintf(&b, "- [%s] %s (%s)\n", box, strings.Join(strings.Fields(c.About), " "), c.Kind)
+	}
+	return b.String()
+}

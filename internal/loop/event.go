@@ -1,0 +1,173 @@
+package loop
+
+import "time"
+
+// Input is an event, with all that the rules may know of the world.
+type Input struct {
+	At time.Time
+	// By names the token that asked for it, for the history.
+	By string
+	// Limits holds, for each agent at its usage limit, when that lifts.
+	Limits map[string]time.Time
+	Event  Event
+}
+
+// Event is something that happened to a loop, or that someone asks of it.
+type Event interface{ isEvent() }
+
+// event marks a type as an Event.
+type event struct{}
+
+func (event) isEvent() {}
+
+// About ties an event to a step. Unless that step is still in hand, the event
+// is late or a duplicate, and changes nothing.
+type About struct {
+	event
+	Step string
+}
+
+func (a About) step() string { return a.Step }
+
+// What a person asks for.
+type (
+	// Start starts a draft or queued loop. Sealing, if set, is fresh and saves a step.
+	Start struct {
+		event
+		Sealing *Sealing
+	}
+	// Enqueue puts a draft in the queue.
+	Enqueue struct{ event }
+	// Pause halts the loop after the step in hand, or Now.
+	Pause struct {
+		event
+		Now bool
+	}
+	// Resume sets a halted loop going. Restart is the server doing so after a
+	// crash, which leaves the streaks as they were.
+	Resume struct {
+		event
+		Note          string
+		MaxIterations *int
+		Unlock        []string
+		Restart       bool
+	}
+	// AddNote leaves a note for the next iteration.
+	AddNote struct {
+		event
+		Text string
+	}
+	// Edit replaces the loop's settings.
+	Edit struct {
+		event
+		Spec Spec
+	}
+	// Recheck runs the checks again. If the person edited the loop's checkout,
+	// Commit holds their edits, and Originals has them too.
+	Recheck struct {
+		event
+		Commit, Tree, Originals string
+	}
+	// StartOver takes the loop back to planning.
+	StartOver struct{ event }
+	// Prepare has an agent write a draft's checks: by itself, or in a Chat.
+	Prepare struct {
+		event
+		// Origin is where the draft would start now.
+		Origin Origin
+		Chat   bool
+	}
+	// Tick ticks a manual check, or with Off unticks it.
+	Tick struct {
+		event
+		Check int
+		Off   bool
+	}
+	// Decide accepts or rejects a proposed check.
+	Decide struct {
+		event
+		Check  int
+		Accept bool
+	}
+	// Approve approves a plan, or lands the work.
+	Approve struct {
+		event
+		Way      Way
+		NoSquash bool
+	}
+	// SendBack asks for another iteration, or another plan.
+	SendBack struct {
+		event
+		Text string
+	}
+)
+
+// What an agent says through its tools.
+type (
+	// AskUser is a question that halts the loop when the step ends.
+	AskUser struct {
+		About
+		Question string
+	}
+	// Propose suggests a command check.
+	Propose struct {
+		About
+		Command Command
+	}
+	// Submit carries a judge's verdicts.
+	Submit struct {
+		About
+		Verdicts []Verdict
+		Digest   string
+	}
+	// Configure is a preparing agent's change to a draft's checks.
+	Configure struct {
+		event
+		Setting Preparation
+	}
+)
+
+// What the engine reports.
+type (
+	// Wake says that WakeAt has come.
+	Wake struct{ event }
+	// Placed says whether a step has found a worker.
+	Placed struct {
+		About
+		Waiting bool
+	}
+	// Finished is the end of a step.
+	Finished struct {
+		About
+		Result Result
+		// Conflicts lists the files in which a build left conflict markers.
+		Conflicts []string
+		// Change sums up the diff that a round with the originals was run on.
+		Change *Change
+	}
+	// Prepared is the end of a preparation that was held as a chat.
+	Prepared struct {
+		event
+		Result Result
+	}
+	// Sealed is the good end of a ForSeal step.
+	Sealed struct {
+		About
+		Sealing Sealing
+	}
+	// Combined is the good end of a ForCombine step. Commit is empty if the base
+	// had not moved.
+	Combined struct {
+		About
+		Base, BaseTree          string
+		Commit, Tree, Originals string
+		Conflicts               []string
+	}
+	// Landed is the end of a ForLand step that landed, or found that the base
+	// had moved again.
+	Landed struct {
+		About
+		Landing   Landing
+		BaseMoved bool
+	}
+)

@@ -1,0 +1,156 @@
+package loop
+
+import "slices"
+
+// Goal is the progress of a goal loop or a pipeline. It holds facts, never a
+// place in a program: advance works out the next step from them, so a loop
+// can be stopped, edited or restarted between any two steps.
+type Goal struct {
+	Sealing
+	// Start is Origin as it was at first, before a moved base was taken in.
+	Start Origin `json:"start,omitzero"`
+	// Sealed is false while Sealing is out of date.
+	Sealed bool `json:"sealed,omitempty"`
+	// Started is set once the loop has left planning and fixed what is hidden.
+	Started   bool `json:"started,omitempty"`
+	Baselined bool `json:"baselined,omitempty"`
+
+	Iteration int     `json:"iteration,omitempty"`
+	Tree      string  `json:"tree,omitempty"`
+	Checks    []Check `json:"checks,omitempty"`
+	LastCheck int     `json:"last_check,omitempty"`
+	Proof     Proof   `json:"proof,omitzero"`
+	// Seen lists the trees that the loop has been at, oldest first.
+	Seen     []Visit   `json:"seen,omitempty"`
+	Verdicts []Verdict `json:"verdicts,omitempty"`
+
+	// What the next build is told.
+	Failure   Failure  `json:"failure,omitzero"`
+	Notes     []Note   `json:"notes,omitempty"`
+	Conflicts []string `json:"conflicts,omitempty"`
+	Denied    []string `json:"denied,omitempty"`
+	Dropped   []string `json:"dropped,omitempty"`
+
+	Streaks Streaks `json:"streaks,omitzero"`
+	// Owed asks for a build whatever the checks say.
+	Owed bool `json:"owed,omitempty"`
+	// Pausing halts the loop before its next step.
+	Pausing bool `json:"pausing,omitempty"`
+	// CheckOnly halts it before its next build.
+	CheckOnly bool `json:"check_only,omitempty"`
+	// Anyway lets the baseline pass over a missing program or a failed setup.
+	Anyway   bool   `json:"anyway,omitempty"`
+	Question string `json:"question,omitempty"`
+	// LastError is why the last agent step failed, or the last landing.
+	LastError string `json:"last_error,omitempty"`
+
+	// Summary is the preparing agent's; Reply is the builder's last message.
+	Summary string `json:"summary,omitempty"`
+	Reply   string `json:"reply,omitempty"`
+	Plan    Plan   `json:"plan,omitzero"`
+	Metric  Metric `json:"metric,omitzero"`
+
+	// JudgeDigest is the judge's account of the work; Digest is what people see.
+	JudgeDigest string    `json:"judge_digest,omitempty"`
+	Digest      string    `json:"digest,omitempty"`
+	Approval    *Approval `json:"approval,omitempty"`
+	Landing     *Landing  `json:"landing,omitempty"`
+}
+
+// Sealing is where a loop starts, and how it is sealed there.
+type Sealing struct {
+	Origin   Origin    `json:"origin,omitzero"`
+	Seal     Seal      `json:"seal,omitzero"`
+	Installs []Install `json:"installs,omitempty"`
+}
+
+// Origin is the point that a loop's work is measured from.
+type Origin struct {
+	// Branch is where the work lands, and Base the commit of it that the work contains.
+	Branch string `json:"branch,omitempty"`
+	Base   string `json:"base,omitempty"`
+	// Commit is Base, with any uncommitted changes and prepared tests on top.
+	Commit string `json:"commit,omitempty"`
+	// Tree is the tree in which nothing has been achieved yet.
+	Tree string `json:"tree,omitempty"`
+}
+
+// Pinned reports whether the origin holds work that is not on its branch, and
+// so cannot follow that branch until the loop starts.
+func (o Origin) Pinned() bool { return o.Commit != o.Base }
+
+// Proof is what is known of the present tree beyond its first round. A new
+// tree, or a new check list, starts with none.
+type Proof struct {
+	// Reran is set when every failed check has failed twice.
+	Reran bool `json:"reran,omitempty"`
+	// Originals is set when the checks pass with the locked files put back.
+	Originals bool `json:"originals,omitempty"`
+	// Confirmed is set when they pass on a clean checkout.
+	Confirmed bool `json:"confirmed,omitempty"`
+	// Touched lists the locked files that were edited.
+	Touched []string `json:"touched,omitempty"`
+	Change  Change   `json:"change,omitzero"`
+}
+
+// Change sums up a diff.
+type Change struct {
+	Files   int `json:"files"`
+	Added   int `json:"added"`
+	Deleted int `json:"deleted"`
+	// Largest names the few files with the most changed lines.
+	Largest []string `json:"largest,omitempty"`
+}
+
+// Visit is a tree that the loop has been at, with each check's result there.
+type Visit struct {
+	Tree   string       `json:"tree"`
+	Passed map[int]bool `json:"passed,omitempty"`
+}
+
+// Failure is what went wrong in the last round.
+type Failure struct {
+	Setup  *CheckResult  `json:"setup,omitempty"`
+	Checks []CheckResult `json:"checks,omitempty"`
+	// Locked lists the edited locked files, if the checks failed only without those edits.
+	Locked []string `json:"locked,omitempty"`
+}
+
+// Note is something that the person told the agent.
+type Note struct {
+	Text string `json:"text"`
+	// Question is what it answers, if anything.
+	Question string `json:"question,omitempty"`
+	// Iteration is the first one that was given the note, or 0.
+	Iteration int `json:"iteration,omitempty"`
+}
+
+// Streaks count what has gone wrong in a row. Resuming resets them.
+type Streaks struct {
+	Stalls   int `json:"stalls,omitempty"`
+	Failures int `json:"failures,omitempty"`
+	Refusals int `json:"refusals,omitempty"`
+	Losses   int `json:"losses,omitempty"`
+	// Strikes counts rounds that were green only through edits to locked files.
+	Strikes int `json:"strikes,omitempty"`
+}
+
+// Plan is a pipeline's plan.
+type Plan struct {
+	Text     string `json:"text,omitempty"`
+	Approved bool   `json:"approved,omitempty"`
+	// Corrections are the person's, not yet worked in.
+	Corrections string `json:"corrections,omitempty"`
+	// Objections counts the self reviews that failed.
+	Objections int `json:"objections,omitempty"`
+}
+
+func (g *Goal) clone() *Goal {
+	c := *g
+	c.Checks, c.Seen, c.Notes = slices.Clone(g.Checks), slices.Clone(g.Seen), slices.Clone(g.Notes)
+	c.Verdicts, c.Metric.Attempts = slices.Clone(g.Verdicts), slices.Clone(g.Metric.Attempts)
+	if g.Approval != nil {
+		c.Approval = new(*g.Approval)
+	}
+	return &c
+}

@@ -1,0 +1,233 @@
+package loop
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+func (m goalMove) start(e Start) error {
+	if m.State != Queued {
+		if err := m.mayStart(); err != nil {
+			return err
+		}
+	}
+	g := m.g
+	g.Sealed, g.Baselined, g.LastError = false, false, ""
+	m.become(Running, "", "")
+	if e.Sealing != nil {
+		m.seal(*e.Sealing)
+	}
+	m.advance()
+	return nil
+}
+
+func (m goalMove) enqueue() error {
+	if err := m.mayStart(); err != nil {
+		return err
+	}
+	m.become(Queued, "", "It starts when a slot is free; `rondo run "+m.Slug+"` starts it now.")
+	m.say(Info, "Queued")
+	return nil
+}
+
+func (m goalMove) mayStart() error {
+	if m.State != Planning || m.Reason == ReasonPreparing {
+		return m.cannot("start")
+	}
+	return m.Spec.Ready()
+}
+
+// cannot refuses a request, and says what can be done in this state instead.
+func (m goalMove) cannot(verb string) error {
+	state, hint := string(m.State), map[State]string{
+		Planning: "start it with `rondo run NAME`",
+		Queued:   "start it with `rondo run NAME`",
+		Running:  "follow it with `rondo wait NAME`, or halt it with `rondo pause NAME`",
+		Waiting:  "halt it with `rondo pause NAME`",
+		Halted:   "see why with `rondo show NAME`, and go on with `rondo resume NAME`",
+		Review:   "answer with `rondo approve NAME` or `rondo send-back NAME TEXT`",
+		Done:     "make a new loop for further work",
+	}[m.State]
+	switch {
+	case m.Reason == ReasonPreparing:
+		state, hint = "being prepared", "let that end, or stop it with `rondo stop NAME`"
+	case m.State == Review:
+		state = "in review"
+	}
+	return Refused("cannot %s %s, which is %s; %s", verb, m.Slug, state, strings.ReplaceAll(hint, "NAME", m.Slug))
+}
+
+func (m goalMove) pause(e Pause) error {
+	switch {
+	case m.Work != nil:
+		m.g.Pausing = true
+		// Half a landing is worse than a whole one.
+		if e.Now && m.Work.Purpose != ForLand || m.Reason == ReasonNoWorker {
+			m.cancel()
+		} else {
+			m.say(Info, "Pausing after this step")
+		}
+	case m.State == Queued:
+		m.become(Planning, "", "")
+		m.say(Info, "Taken out of the queue")
+	case m.State == Waiting, m.Reason == ReasonPreparing, m.Reason == ReasonInterrupted:
+		m.haltPaused()
+	}
+	return nil
+}
+
+func (m goalMove) resume(e Resume) error {
+	g := m.g
+	if e.Restart {
+		if m.Reason == ReasonInterrupted {
+			m.goOn()
+		}
+		return nil
+	}
+	switch {
+	case m.State == Planning, m.State == Queued, m.State == Done:
+		return m.cannot("resume")
+	case e.Note != "" && (m.State == Review || m.Reason == ReasonPlanApproval):
+		return Refused("%s waits for your decision; give that text with `rondo send-back %[1]s TEXT`", m.Slug)
+	case m.State == Review:
+		return nil
+	}
+	if err := m.amend(e); err != nil {
+		return err
+	}
+	if m.Work != nil {
+		g.Pausing = false
+		return nil
+	}
+
+	switch m.Reason {
+	case ReasonOutOfIterations, ReasonBudget:
+		g.Streaks = Streaks{}
+		if reason, detail := m.limit(); reason == m.Reason && len(e.Unlock) == 0 {
+			return Invalid("", "%s", detail)
+		}
+	case ReasonUsageLimit:
+		m.do(Limit{Agent: m.Spec.Agent})
+		m.do(Limit{Agent: m.Spec.ProfileFor(RoleJudge).Agent})
+		m.in.Limits = nil
+	case ReasonSetup:
+		g.Anyway = true
+	}
+	if g.Question != "" {
+		g.Question, g.Owed = "", true
+		m.allowOneMore()
+	}
+	g.Streaks = Streaks{}
+	g.forgetResults()
+	m.say(Info, "Resumed")
+	m.goOn()
+	return nil
+}
+
+// amend applies the changes that come with a resume.
+func (m goalMove) amend(e Resume) error {
+	spec := m.Spec
+	spec.Unlock = slices.Concat(spec.Unlock, e.Unlock)
+	if e.MaxIterations != nil {
+		spec.MaxIterations = *e.MaxIterations
+	}
+	if err := spec.Validate(); err != nil {
+		return err
+	}
+	if e.MaxIterations != nil || len(e.Unlock) > 0 {
+		m.adopt(spec)
+	}
+	if e.Note == "" && m.g.Question == "" {
+		return nil
+	}
+	return m.note(Note{Text: cmp.Or(e.Note, "No answer was given. Decide for yourself, and say what you decided."), Question: m.g.Question})
+}
+
+func (m goalMove) addNote(e AddNote) error {
+	if m.State == Done {
+		return m.cannot("leave a note for")
+	}
+	return m.note(Note{Text: e.Text})
+}
+
+// maxNotes bounds the prompt. Each session is fresh, so notes are repeated
+// until newer ones push them out.
+const maxNotes = 20
+
+func (m goalMove) note(n Note) error {
+	g := m.g
+	if err := needText("note", n.Text, MaxNote); err != nil {
+		return err
+	}
+	if len(g.Notes) >= maxNotes {
+		if g.Notes[0].Iteration == 0 {
+			return Refused("%d notes are waiting for the next iteration already; let it read them first", maxNotes)
+		}
+		g.Notes = g.Notes[1:]
+	}
+	g.Notes = append(g.Notes, n)
+	m.say(Info, "Note: %s", n.Text)
+	return nil
+}
+
+func (m goalMove) recheck(e Recheck) error {
+	g := m.g
+	if m.State != Halted && m.State != Review {
+		return m.cannot("recheck")
+	}
+	if e.Commit != "" && e.Commit != m.Commit {
+		g.Seal.Originals, g.Conflicts = e.Originals, nil
+		g.Seen = append(g.Seen, Visit{Tree: e.Tree})
+		m.moveTo(e.Commit, e.Tree)
+		g.Metric.rebase(e.Commit, e.Tree)
+		if g.Iteration == 0 {
+			g.Origin.Tree = e.Tree // Mending a test is not meeting the goal.
+		}
+		m.say(Info, "Took in your edits")
+	}
+	g.doubt()
+	g.forgetResults()
+	g.CheckOnly, g.Owed, g.Approval, g.LastError = true, false, nil, ""
+	g.Streaks.Failures = 0
+	m.goOn()
+	return nil
+}
+
+func (m goalMove) startOver() error {
+	g := m.g
+	if m.State != Halted && m.State != Review {
+		return m.cannot("start over")
+	}
+	if m.Commit != "" {
+		name := "attempt-" + m.NextStep(ForBaseline)[len(ForBaseline)+1:]
+		m.do(Archive{Name: name, Commit: m.Commit})
+		m.say(Info, "Started over; the old work is at %s%s", m.Refs(), name)
+	}
+	fresh := Goal{Checks: g.Checks, LastCheck: g.LastCheck, Summary: g.Summary}
+	if g.Start.Pinned() {
+		fresh.Origin, fresh.Start = g.Start, g.Start
+	}
+	fresh.Checks = slices.DeleteFunc(fresh.Checks, func(c Check) bool { return c.Status == Proposed })
+	for i := range fresh.Checks {
+		c := &fresh.Checks[i]
+		c.Status, c.Reason, c.PassedBefore = Pending, "", false
+	}
+	*g = fresh
+	m.Commit, m.Usage = "", Usage{}
+	m.become(Planning, "", "")
+	m.do(Forget{})
+	m.do(Discard{})
+	return nil
+}
+
+func (m goalMove) askUser(e AskUser) error {
+	if err := needText("question", e.Question, MaxNote); err != nil {
+		return err
+	}
+	if m.Work.Question != "" && m.Work.Question != e.Question {
+		e.Question = m.Work.Question + "\n\n" + e.Question
+	}
+	m.Work.Question = e.Question
+	return tooLong("question", e.Question, MaxNote)
+}

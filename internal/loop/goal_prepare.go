@@ -1,0 +1,120 @@
+package loop
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Preparation is the part of a Spec that a preparing agent may set. A nil
+// field stays as it is.
+type Preparation struct {
+	Check         []Command `json:"check,omitempty"`
+	Judge         []string  `json:"judge,omitempty"`
+	Manual        []string  `json:"manual,omitempty"`
+	Setup         []string  `json:"setup,omitempty"`
+	Hide          []string  `json:"hide,omitempty"`
+	Lock          []string  `json:"lock,omitempty"`
+	CheckTimeout  *Duration `json:"check_timeout,omitempty"`
+	MaxIterations *int      `json:"max_iterations,omitempty"`
+}
+
+func (m goalMove) prepare(e Prepare) error {
+	switch {
+	case m.Spec.Kind != KindGoal:
+		return Refused("%s is a pipeline, which makes a plan instead; start it with `rondo run %[1]s`", m.Slug)
+	case m.State != Planning:
+		return Refused("only a draft can be prepared, and %s is %s; take a halted loop back with `rondo start-over %[1]s`", m.Slug, m.State)
+	case m.Work != nil, m.Reason == ReasonPreparing && !e.Chat:
+		return m.cannot("prepare")
+	}
+	m.g.Streaks, m.g.LastError = Streaks{}, ""
+	m.g.Origin, m.g.Tree, m.Commit = e.Origin, e.Origin.Tree, e.Origin.Commit
+	m.become(Planning, ReasonPreparing, "An agent is writing the loop's checks.")
+	m.say(Info, "Preparing")
+	if !e.Chat {
+		m.begin(ForPrepare)
+	}
+	return nil
+}
+
+func (m goalMove) configure(e Configure) error {
+	if m.Reason != ReasonPreparing {
+		return Refused("%s is no longer being prepared", m.Slug)
+	}
+	spec, p := m.Spec, e.Setting
+	if p.Check != nil {
+		spec.Check = p.Check
+	}
+	for to, from := range map[*[]string][]string{&spec.Judge: p.Judge, &spec.Manual: p.Manual, &spec.Setup: p.Setup, &spec.Hide: p.Hide, &spec.Lock: p.Lock} {
+		if from != nil {
+			*to = from
+		}
+	}
+	if p.CheckTimeout != nil {
+		spec.CheckTimeout = *p.CheckTimeout
+	}
+	if p.MaxIterations != nil {
+		spec.MaxIterations = *p.MaxIterations
+	}
+	if err := spec.Validate(); err != nil {
+		return err
+	}
+	m.adopt(spec)
+	return nil
+}
+
+func (m goalMove) preparedInChat(e Prepared) error {
+	if m.Reason != ReasonPreparing || m.Work != nil {
+		return Refused("%s is not being prepared in a chat", m.Slug)
+	}
+	m.Usage = m.Usage.Plus(e.Result.Usage)
+	m.takeTests(e.Result)
+	m.takePreparation(e.Result)
+	return nil
+}
+
+// takeTests keeps what a preparing agent wrote, however its turn ended.
+func (m goalMove) takeTests(r Result) {
+	if r.Commit != "" && r.Commit != m.Commit {
+		m.g.Origin.Commit, m.g.Origin.Tree = r.Commit, r.Tree
+		m.g.Start = m.g.Origin
+		m.moveTo(r.Commit, r.Tree)
+	}
+}
+
+func (m goalMove) takePreparation(r Result) {
+	g := m.g
+	switch {
+	case r.End == EndAsked:
+		m.halt(ReasonBlocked, "The agent asked: %s Talk it over with `rondo prepare %s`.", sentence(r.Question), m.Slug)
+	case r.End != EndFinished:
+		m.haltOn(ReasonFailing, r)
+	case m.Spec.Ready() != nil:
+		m.halt(ReasonFailing, "The agent set no check. Try `rondo prepare %[1]s` again, or add one with `rondo edit %[1]s --check CMD`.", m.Slug)
+	default:
+		g.Summary, g.Sealed, g.Baselined = strings.TrimSpace(r.Reply), false, false
+		m.advance()
+	}
+}
+
+// prepared ends a preparation with what its baseline showed.
+func (m goalMove) prepared() {
+	g := m.g
+	verdict := "Its checks pass already, so they cannot tell when the goal is met."
+	switch failed := len(g.Where(CheckCommand, Failed)); {
+	case g.Failure.Setup != nil:
+		verdict = fmt.Sprintf("Its setup step `%s` fails.", g.Failure.Setup.Run)
+	case len(m.Spec.Check) == 0:
+		verdict = "It has no command check."
+	case failed > 0:
+		verdict = fmt.Sprintf("The baseline fails %d of its %s, as it should.", failed, Count(len(m.Spec.Check), "command check"))
+	}
+	for _, c := range g.Failure.Checks {
+		if c.Exit == ExitNotFound {
+			verdict = fmt.Sprintf("Its check `%s` needs a program that is not installed.", c.Run)
+		}
+	}
+	g.Pausing = false
+	m.become(Planning, ReasonPrepared, fmt.Sprintf("Loop prepared. %s Read the tests with `rondo diff %[2]s`, then start it with `rondo run %[2]s`.", verdict, m.Slug))
+	m.say(Good, "%s", m.Detail)
+}

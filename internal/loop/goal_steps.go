@@ -1,0 +1,201 @@
+package loop
+
+import (
+	"cmp"
+	"slices"
+)
+
+// maxLosses bounds the retries of a step that keeps taking its worker down.
+const maxLosses = 10
+
+// finished takes in the result of a step, and goes on from there.
+func (m goalMove) finished(e Finished) {
+	w, r := m.settle(e.Result)
+	g := m.g
+	if m.Reason == ReasonNoWorker {
+		m.become(Running, "", "")
+	}
+	switch w.Purpose {
+	case ForBuild:
+		m.takeWork(r, e.Conflicts)
+	case ForPrepare:
+		m.takeTests(r)
+	}
+	if !m.ran(w, r) {
+		return
+	}
+	g.Streaks.Losses = 0
+	switch w.Purpose {
+	case ForBuild:
+		m.built(w, r)
+	case ForJudge:
+		m.judged(w, r)
+	case ForPlan:
+		m.planned(r)
+	case ForPrepare:
+		m.takePreparation(r)
+	case ForCombine, ForLand:
+		m.notLanded(r.Error)
+	default:
+		m.checked(w, r, e.Change)
+	}
+}
+
+// ran deals with the ends that say nothing about the goal and count toward no
+// limit. It reports whether there is a result left to look at.
+func (m goalMove) ran(w Work, r Result) bool {
+	g := m.g
+	switch r.End {
+	case EndStopped:
+		if g.Pausing {
+			m.haltPaused()
+		} else {
+			m.advance() // It was resumed while the step was still stopping.
+		}
+	case EndInterrupted:
+		if g.Pausing {
+			m.haltPaused()
+		} else {
+			m.halt(ReasonInterrupted, "The server stopped during a step. The work is saved; go on with `%s`.", m.again())
+		}
+	case EndLost:
+		m.lost(r)
+	case EndUsageLimit:
+		g.Streaks.Refusals++
+		until := retryAt(m.in.At, r.ResetAt, g.Streaks.Refusals)
+		m.do(Limit{Agent: m.Spec.ProfileFor(w.Purpose.Role()).Agent, Until: until})
+		if g.Pausing {
+			m.haltPaused()
+		} else {
+			m.wait(until, sentence(r.Error))
+		}
+	case EndLogin:
+		m.haltOn(ReasonLogin, r)
+	case EndBilling:
+		m.haltOn(ReasonBilling, r)
+	case EndUnavailable:
+		m.haltOn(ReasonFailing, r)
+	case EndSetup:
+		m.haltOn(ReasonSetup, r)
+	default:
+		return true
+	}
+	return false
+}
+
+func (m goalMove) haltOn(reason Reason, r Result) {
+	m.halt(reason, "%s Then run `%s`.", sentence(r.Error), m.again())
+}
+
+func (m goalMove) lost(r Result) {
+	if m.g.Streaks.Losses++; m.g.Streaks.Losses >= maxLosses || m.State == Planning {
+		m.haltOn(ReasonFailing, r)
+		return
+	}
+	m.say(Warn, "The step's worker was lost; the step runs again")
+	m.advance()
+}
+
+// takeWork keeps what a build wrote, however it ended. Until the build is
+// counted, it is owed again.
+func (m goalMove) takeWork(r Result, conflicts []string) {
+	g := m.g
+	g.Owed = true
+	g.Denied, g.Dropped = r.Denied, r.Dropped
+	if r.Commit != "" && r.Commit != m.Commit {
+		g.Conflicts = conflicts
+		m.moveTo(r.Commit, r.Tree)
+	}
+	if len(r.Denied) > 0 {
+		m.say(Warn, "Refused to the agent: %s", list(r.Denied))
+	}
+	if len(r.Dropped) > 0 {
+		m.say(Warn, "Left out of the snapshot: %s", list(r.Dropped))
+	}
+}
+
+// moveTo makes a commit the loop's latest. Nothing is known of it yet.
+func (m goalMove) moveTo(commit, tree string) {
+	m.Commit, m.g.Tree = commit, tree
+	m.g.doubt()
+	m.g.mark(CheckManual, Pending)
+	m.do(MoveBranch{})
+}
+
+// built counts an iteration.
+func (m goalMove) built(w Work, r Result) {
+	g := m.g
+	if r.Commit == "" {
+		// The workspace holds work that no commit does: another step would lose it.
+		r.Error = cmp.Or(r.Error, "the work could not be saved")
+		m.haltOn(ReasonSetup, r)
+		return
+	}
+	g.Iteration++
+	g.Owed, g.Reply = false, r.Reply
+	g.doubt()
+
+	failed := m.tally(r)
+	switch isNew := !slices.ContainsFunc(g.Seen, func(v Visit) bool { return v.Tree == g.Tree }); {
+	case isNew:
+		g.Seen = append(g.Seen, Visit{Tree: g.Tree})
+		g.Streaks.Stalls = 0
+	case !failed:
+		g.Streaks.Stalls++
+		m.say(Warn, "The build made no progress")
+	}
+	if r.End == EndTimedOut {
+		m.say(Warn, "The build was ended after %s; its work is checked as usual", m.Spec.BuildTime)
+	}
+
+	if g.Question = cmp.Or(w.Question, r.Question); g.Question != "" {
+		m.block()
+		return
+	}
+	m.advance()
+}
+
+// tally keeps the streak of failed agent steps, and reports whether this is one.
+func (m goalMove) tally(r Result) (failed bool) {
+	g := m.g
+	g.Streaks.Refusals = 0
+	if r.End != EndFailed {
+		g.Streaks.Failures, g.LastError = 0, ""
+		return false
+	}
+	g.Streaks.Failures++
+	g.LastError = r.Error
+	m.say(Bad, "The agent failed: %s", r.Error)
+	return true
+}
+
+// failedUnless turns the result of a turn that had to deliver something into a
+// failure, unless it ended well and did deliver.
+func failedUnless(delivered bool, r Result, lack string) Result {
+	if r.End != EndFinished || !delivered {
+		r.End, r.Error = EndFailed, cmp.Or(r.Error, lack)
+	}
+	return r
+}
+
+func (m goalMove) sealed(e Sealed) {
+	if w, r := m.settle(Result{End: EndFinished}); m.ran(w, r) {
+		if !w.Stale {
+			m.seal(e.Sealing)
+		}
+		m.advance()
+	}
+}
+
+// seal takes in a sealing. After the start only the locked files can change.
+func (m goalMove) seal(s Sealing) {
+	g := m.g
+	g.Sealed = true
+	if g.Started {
+		g.Seal.Locked, g.Installs = s.Seal.Locked, s.Installs
+		return
+	}
+	g.Sealing, g.Start, g.Started = s, s.Origin, m.State != Planning
+	g.Seen = []Visit{{Tree: s.Origin.Tree}}
+	m.moveTo(s.Origin.Commit, s.Origin.Tree)
+}

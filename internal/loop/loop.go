@@ -1,0 +1,115 @@
+package loop
+
+import (
+	"fmt"
+	"maps"
+	"time"
+)
+
+// State is where a loop stands.
+type State string
+
+// The states of goal loops and pipelines, then those of scheduled loops.
+const (
+	Planning State = "planning"
+	Queued   State = "queued"
+	Running  State = "running"
+	Waiting  State = "waiting"
+	Halted   State = "halted"
+	Review   State = "review"
+	Done     State = "done"
+
+	Active State = "active"
+	Paused State = "paused"
+)
+
+// Reason says why a loop is planning, waiting or halted.
+type Reason string
+
+// The reasons.
+const (
+	ReasonPreparing Reason = "preparing"
+	ReasonPrepared  Reason = "prepared"
+
+	ReasonUsageLimit Reason = "usage_limit"
+	ReasonNoWorker   Reason = "no_worker"
+
+	ReasonOutOfIterations Reason = "out_of_iterations"
+	ReasonStalled         Reason = "stalled"
+	ReasonFailing         Reason = "failing"
+	ReasonFlaky           Reason = "flaky"
+	ReasonAlreadyGreen    Reason = "already_green"
+	ReasonBudget          Reason = "budget"
+	ReasonSetup           Reason = "setup"
+	ReasonLogin           Reason = "login"
+	ReasonBilling         Reason = "billing"
+	ReasonPaused          Reason = "paused"
+	ReasonInterrupted     Reason = "interrupted"
+
+	ReasonBlocked      Reason = "blocked"
+	ReasonTestsChanged Reason = "tests_changed"
+	ReasonProposal     Reason = "proposal"
+	ReasonPlanApproval Reason = "plan_approval"
+)
+
+// AsksPerson reports whether a loop halted for this reason waits for an answer.
+func (r Reason) AsksPerson() bool {
+	return r == ReasonBlocked || r == ReasonTestsChanged || r == ReasonProposal || r == ReasonPlanApproval
+}
+
+// Loop is the whole state of one saved loop.
+type Loop struct {
+	ID string `json:"id"`
+	// Slug names the branch. Unlike the name, it never changes.
+	Slug    string `json:"slug"`
+	Project string `json:"project"`
+	Spec    Spec   `json:"spec"`
+	// Revision counts changes to Spec.
+	Revision int `json:"revision"`
+	// Path is the PATH of the command that made the loop, for when no caller
+	// lends its environment.
+	Path    string    `json:"path,omitempty"`
+	Created time.Time `json:"created"`
+	// Since is when it came into its present state.
+	Since time.Time `json:"since"`
+
+	State  State  `json:"state"`
+	Reason Reason `json:"reason,omitempty"`
+	Detail string `json:"detail,omitempty"`
+	// Commit is the latest snapshot.
+	Commit string `json:"commit,omitempty"`
+	Usage  Usage  `json:"usage,omitzero"`
+
+	// Work is the step in hand. There is never more than one.
+	Work *Work `json:"work,omitempty"`
+	// Steps counts the steps begun so far, by purpose.
+	Steps map[Purpose]int `json:"steps,omitempty"`
+	// WakeAt, if set, is when the loop wants a Wake event.
+	WakeAt time.Time `json:"wake_at,omitzero"`
+
+	Goal *Goal `json:"goal,omitempty"`
+}
+
+// Branch is the branch that holds the loop's snapshots.
+func (l Loop) Branch() string { return "rondo/" + l.Slug }
+
+// Refs is the prefix of the loop's private refs.
+func (l Loop) Refs() string { return "refs/rondo/" + l.ID + "/" }
+
+// NextStep returns the id that the next step with this purpose will have.
+func (l Loop) NextStep(p Purpose) string { return fmt.Sprintf("%s-%d", p, l.Steps[p]+1) }
+
+// Busy reports whether the loop will move on without anyone's help.
+func (l Loop) Busy() bool { return l.Work != nil || l.State == Waiting || l.State == Queued }
+
+// clone copies whatever the rules change in place.
+func (l Loop) clone() Loop {
+	l.Steps = maps.Clone(l.Steps)
+	if l.Work != nil {
+		l.Work = l.Work.clone()
+	}
+	if l.Goal != nil {
+		l.Goal = l.Goal.clone()
+	}
+	return l
+}

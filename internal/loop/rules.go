@@ -1,0 +1,124 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Next applies one event to a loop. It returns the new state and what must be
+// done about it, or an *Error and no change. Its argument is left as it was.
+func Next(l Loop, in Input) (Loop, []Action, error) {
+	if e, ok := in.Event.(interface{ step() string }); ok && (l.Work == nil || l.Work.ID != e.step()) {
+		return l, nil, Refused("step %s has ended", e.step())
+	}
+	m := &move{Loop: l.clone(), in: in}
+	if err := (goalMove{m, m.Goal}).apply(in.Event); err != nil {
+		return l, nil, err
+	}
+	return m.Loop, m.actions, nil
+}
+
+// New returns a loop that has not started. The spec must be valid.
+func New(id, slug, project string, spec Spec, at time.Time) Loop {
+	l := Loop{ID: id, Slug: slug, Project: project, Spec: spec, Created: at, Since: at, State: Planning}
+	l.Goal = &Goal{}
+	l.Goal.reconcile(spec)
+	return l
+}
+
+// move is one application of the rules: the loop as it is becoming, and the
+// actions so far.
+type move struct {
+	Loop
+	in      Input
+	actions []Action
+}
+
+func (m *move) do(a Action) { m.actions = append(m.actions, a) }
+
+func (m *move) say(tone Tone, format string, args ...any) {
+	m.do(Say{Tone: tone, Text: fmt.Sprintf(format, args...)})
+}
+
+func (m *move) become(state State, reason Reason, detail string) {
+	if state != m.State {
+		m.Since = m.in.At
+	}
+	m.State, m.Reason, m.Detail = state, reason, detail
+}
+
+// order begins a step on the loop's commit.
+func (m *move) order(w Work) {
+	w.ID, w.Commit, w.Started = m.NextStep(w.Purpose), m.Commit, m.in.At
+	if m.Steps == nil {
+		m.Steps = map[Purpose]int{}
+	}
+	m.Steps[w.Purpose]++
+	m.Work = &w
+	m.do(Keep{Record: Record{Work: w}})
+	m.do(Begin{})
+}
+
+// cancel stops the step in hand, and records that it was we who stopped it.
+func (m *move) cancel() {
+	m.Work.Stopped = true
+	m.do(Cancel{})
+}
+
+// settle moves the step in hand into the history, and returns it with its
+// result as the rules should see it.
+func (m *move) settle(r Result) (Work, Result) {
+	w := *m.Work
+	if w.Stopped {
+		r.End, r.Error = EndStopped, ""
+	}
+	m.Work = nil
+	m.Usage = m.Usage.Plus(r.Usage)
+
+	// Notes and rosters can be large, and are stored once, apart from the history.
+	kept := r
+	kept.Notes, kept.Checks = nil, slices.Clone(r.Checks)
+	for i := range kept.Checks {
+		kept.Checks[i].Tests = nil
+	}
+	m.do(Keep{Record: Record{Work: w, Ended: m.in.At, Result: &kept}})
+	return w, r
+}
+
+// limitedUntil returns when an agent's usage limit lifts, if it is at one.
+func (m *move) limitedUntil(agent string) (time.Time, bool) {
+	until := m.in.Limits[agent]
+	return until, until.After(m.in.At)
+}
+
+var backoff = []time.Duration{5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour}
+
+// retryAt says when to try an agent again that has now refused so many times
+// in a row. A reset time is taken at its word only once, so that a wrong one
+// cannot cause a storm of retries.
+func retryAt(now, reset time.Time, refusals int) time.Time {
+	wait := func(n int) time.Time { return now.Add(backoff[min(n, len(backoff))-1]) }
+	switch {
+	case !reset.After(now):
+		return wait(refusals)
+	case refusals > 1 && reset.Before(wait(refusals-1)):
+		return wait(refusals - 1)
+	}
+	return reset
+}
+
+// Left returns what may still be spent under the spec's caps, and whether
+// anything may. A zero field has no cap.
+func (s Spec) Left(spent Usage) (left Usage, ok bool) {
+	ok = true
+	if s.MaxCost != nil {
+		left.CostUSD = *s.MaxCost - spent.CostUSD
+		ok = left.CostUSD > 0
+	}
+	if s.MaxTokens != nil {
+		left.Tokens = *s.MaxTokens - spent.Tokens
+		ok = ok && left.Tokens > 0
+	}
+	return left, ok
+}

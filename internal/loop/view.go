@@ -1,0 +1,111 @@
+package loop
+
+import (
+	"slices"
+	"time"
+)
+
+// View is a loop as scripts and faces see it. Its JSON is a contract.
+type View struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Slug    string `json:"slug"`
+	Project string `json:"project"`
+	Kind    Kind   `json:"kind"`
+	State   State  `json:"state"`
+	Reason  Reason `json:"reason,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+	// Error is why the last thing that the person asked for failed.
+	Error string `json:"error,omitempty"`
+	// NeedsPerson is set while the loop cannot go on without them.
+	NeedsPerson bool `json:"needs_person,omitempty"`
+	// Busy is set while the loop moves on by itself.
+	Busy bool      `json:"busy,omitempty"`
+	Step *StepView `json:"step,omitempty"`
+
+	Iteration     int         `json:"iteration"`
+	MaxIterations int         `json:"max_iterations,omitempty"`
+	Branch        string      `json:"branch"`
+	Commit        string      `json:"commit"`
+	Checks        []CheckView `json:"checks"`
+	Question      string      `json:"question,omitempty"`
+	Digest        string      `json:"digest,omitempty"`
+	ResumeAt      time.Time   `json:"resume_at,omitzero"`
+
+	Profile
+	Permission Permission `json:"permission"`
+	CostUSD    float64    `json:"cost_usd"`
+	Tokens     int64      `json:"tokens"`
+	CreatedAt  time.Time  `json:"created_at"`
+	// Since is when the loop came into its state.
+	Since time.Time `json:"since"`
+}
+
+// StepView is the step in hand.
+type StepView struct {
+	ID        string    `json:"id"`
+	Purpose   Purpose   `json:"purpose"`
+	Number    int       `json:"number"`
+	StartedAt time.Time `json:"started_at"`
+}
+
+// CheckView is a check and what is known of it.
+type CheckView struct {
+	ID     int       `json:"id"`
+	Kind   CheckKind `json:"kind"`
+	About  string    `json:"about"`
+	Status Status    `json:"status"`
+	Run    string    `json:"run,omitempty"`
+	Reason string    `json:"reason,omitempty"`
+}
+
+// View returns what faces show of a loop.
+func (l Loop) View() View {
+	v := View{
+		ID: l.ID, Name: l.Spec.Name, Slug: l.Slug, Project: l.Project, Kind: l.Spec.Kind,
+		State: l.State, Reason: l.Reason, Detail: l.Detail, Busy: l.Busy(), MaxIterations: l.Spec.MaxIterations,
+		Branch: l.Branch(), Commit: l.Commit, Checks: []CheckView{}, Profile: l.Spec.Profile, Permission: l.Spec.Permission,
+		CostUSD: l.Usage.CostUSD, Tokens: l.Usage.Tokens, CreatedAt: l.Created, Since: l.Since,
+	}
+	if w := l.Work; w != nil {
+		v.Step = &StepView{ID: w.ID, Purpose: w.Purpose, Number: w.Number, StartedAt: w.Started}
+	}
+	if g := l.Goal; g != nil {
+		v.Iteration, v.Question, v.Digest, v.ResumeAt = g.Iteration, g.Question, g.Digest, l.WakeAt
+		v.NeedsPerson = l.State == Review || l.State == Halted && l.Reason != ReasonPaused || l.Reason == ReasonPrepared
+		if l.State == Review || l.State == Planning {
+			v.Error = g.LastError
+		}
+		for _, c := range g.Checks {
+			cv := CheckView{ID: c.ID, Kind: c.Kind, About: c.About, Status: c.Status, Run: c.Command.Run}
+			if c.Status != Pending {
+				cv.Reason = c.Reason
+			}
+			v.Checks = append(v.Checks, cv)
+		}
+	}
+	return v
+}
+
+// The exit codes of commands that follow a loop until it rests.
+const (
+	ExitMet     = 0
+	ExitError   = 1
+	ExitUsage   = 2
+	ExitHalted  = 3
+	ExitWaiting = 4
+)
+
+// ExitCode says how a loop that has come to rest ended.
+func (v View) ExitCode() int {
+	unmet := slices.ContainsFunc(v.Checks, func(c CheckView) bool { return c.Status != Passed })
+	switch {
+	case v.Error != "":
+		return ExitError
+	case v.Reason.AsksPerson(), v.State == Review && unmet, v.State == Planning:
+		return ExitWaiting
+	case v.State == Halted:
+		return ExitHalted
+	}
+	return ExitMet
+}

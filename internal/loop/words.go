@@ -1,0 +1,121 @@
+package loop
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Count gives a number with its noun: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Clip cuts text to a number of characters, and marks the cut.
+func Clip(text string, limit int) string {
+	n := 0
+	for i := range text {
+		if n++; n > limit {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+// Title gives the first line of a text, cut at a word to fit a limit.
+func Title(text string, limit int) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	title := ""
+	for _, word := range strings.Fields(strings.TrimLeft(line, "# ")) {
+		if title != "" && len([]rune(title+word)) > limit {
+			break
+		}
+		title += word + " "
+	}
+	return Clip(strings.TrimRight(title, " .,:;"), limit)
+}
+
+const maxSlug = 48
+
+// Slug makes a name fit for a branch and easy to type.
+func Slug(name string) string {
+	letters := strings.Map(func(r rune) rune {
+		switch {
+		case unicode.Is(unicode.Mn, r), r == '\'', r == '’':
+			return -1
+		case r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)):
+			return unicode.ToLower(r)
+		}
+		return ' '
+	}, norm.NFKD.String(name))
+	if slug := strings.TrimSuffix(Title(letters, maxSlug), "…"); slug != "" {
+		return strings.ReplaceAll(slug, " ", "-")
+	}
+	return "loop"
+}
+
+// PatternFor returns the gitignore pattern that matches one path and no other.
+func PatternFor(path string) string {
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(path)
+}
+
+func shellQuote(word string) string {
+	plain := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("/._-", r) }
+	if !strings.ContainsFunc(word, func(r rune) bool { return !plain(r) }) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// sentence makes someone else's message fit between two sentences of ours.
+func sentence(text string) string {
+	text = Clip(strings.TrimSpace(text), 1000)
+	if text == "" || strings.ContainsAny(text[len(text)-1:], ".!?") {
+		return text
+	}
+	return text + "."
+}
+
+// lastLine gives the last line of some output as a further sentence.
+func lastLine(output string) string {
+	output = strings.TrimSpace(output)
+	if output == "" {
+		return ""
+	}
+	return " It said: " + sentence(Clip(output[strings.LastIndexByte(output, '\n')+1:], 200))
+}
+
+// list joins the first few items, and counts the rest.
+func list(items []string) string {
+	const most = 8
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}
+
+func names[T ~string](values []T) []string {
+	out := make([]string, len(values))
+	for i, v := range values {
+		out[i] = string(v)
+	}
+	return out
+}
+
+func (c Check) label() string { return fmt.Sprintf("%d (%s)", c.ID, Clip(c.About, 60)) }
+
+// Owner is the name of the token of the user whose server it is.
+const Owner = "owner"
+
+// by names who acted, unless it was the owner.
+func (m *move) by() string {
+	if m.in.By == "" || m.in.By == Owner {
+		return ""
+	}
+	return " by " + m.in.By
+}

@@ -1,0 +1,77 @@
+package loop
+
+import (
+	"slices"
+	"time"
+)
+
+// Purpose says what a step is for.
+type Purpose string
+
+// The purposes of a goal loop's steps.
+const (
+	// Agent turns.
+	ForPrepare Purpose = "prepare"
+	ForPlan    Purpose = "plan"
+	ForBuild   Purpose = "build"
+	ForJudge   Purpose = "judge"
+
+	// Rounds.
+	ForBaseline  Purpose = "baseline"
+	ForRound     Purpose = "round"
+	ForOriginals Purpose = "originals" // with the locked files put back
+	ForConfirm   Purpose = "confirm"   // on a clean checkout
+	ForMeasure   Purpose = "measure"
+
+	// Work on the project itself, which the server does.
+	ForSeal    Purpose = "seal"
+	ForCombine Purpose = "combine"
+	ForLand    Purpose = "land"
+)
+
+// Role returns the role of the step's agent, or "" if it has none.
+func (p Purpose) Role() Role {
+	switch role := Role(p); role {
+	case RolePrepare, RolePlan, RoleBuild, RoleJudge, RoleRun:
+		return role
+	}
+	return ""
+}
+
+// Work is a step that has been ordered, with what has been heard of it since.
+type Work struct {
+	// ID is unique within the loop.
+	ID      string  `json:"id"`
+	Purpose Purpose `json:"purpose"`
+	// Number is the iteration or run that the step belongs to.
+	Number  int       `json:"number"`
+	Commit  string    `json:"commit,omitempty"`
+	Started time.Time `json:"started"`
+	// Samples is how many times a measuring step runs its command.
+	Samples int `json:"samples,omitempty"`
+	// Stopped is our own record of having cancelled it. It wins over whatever
+	// the step reports.
+	Stopped bool `json:"stopped,omitempty"`
+	// Stale is set when the checks changed under the step.
+	Stale bool `json:"stale,omitempty"`
+
+	// What the agent said through its tools.
+	Question string    `json:"question,omitempty"`
+	Verdicts []Verdict `json:"verdicts,omitempty"`
+	Digest   string    `json:"digest,omitempty"`
+	// TwoMinds is set when a judge both passed and failed a sentence.
+	TwoMinds bool `json:"two_minds,omitempty"`
+}
+
+func (w *Work) clone() *Work {
+	c := *w
+	c.Verdicts = slices.Clone(w.Verdicts)
+	return &c
+}
+
+// Record is a step in a loop's history. Result is nil until the step ends.
+type Record struct {
+	Work
+	Ended  time.Time `json:"ended,omitzero"`
+	Result *Result   `json:"result,omitempty"`
+}
