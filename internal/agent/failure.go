@@ -1,0 +1,120 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Failure is why a session did not open, or a turn did not finish.
+type Failure struct {
+	End     loop.End
+	Message string
+	// ResetAt is when a usage limit lifts, if the agent said.
+	ResetAt time.Time
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// Fail makes a failure.
+func Fail(end loop.End, format string, args ...any) *Failure {
+	return &Failure{End: end, Message: fmt.Sprintf(format, args...)}
+}
+
+// ResultOf turns an error from Open into the result of a turn that never began.
+func ResultOf(err error) loop.Result {
+	if f, ok := errors.AsType[*Failure](err); ok {
+		return loop.Result{End: f.End, Error: f.Message, ResetAt: f.ResetAt}
+	}
+	if errors.Is(err, context.Canceled) {
+		return loop.Result{End: loop.EndStopped, Error: "stopped"}
+	}
+	return loop.Result{End: loop.EndFailed, Error: err.Error()}
+}
+
+type shape struct {
+	end     loop.End
+	pattern *regexp.Regexp
+}
+
+// The first shape that matches wins, so the ones that only look like a usage
+// limit come before it.
+var shapes = sync.OnceValue(func() []shape {
+	of := func(end loop.End, patterns ...string) shape {
+		return shape{end, regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))}
+	}
+	return []shape{
+		of(loop.EndFailed, `not your usage limit`, `\b529 overloaded`),
+		of(loop.EndUsageLimit, `your quota will reset after`, `(?:you have )?exhausted your daily quota`),
+		of(loop.EndBilling,
+			`you['’]ve hit your [\w'’ -]{0,30}spend(?:ing)? (?:limit|cap)`, `(?:your )?credit balance is too low`,
+			`your workspace is out of credits`, `quota exceeded(?:$|[.,;])`, `insufficient_quota`),
+		of(loop.EndUsageLimit,
+			`you['’]ve (?:hit|reached) your [\w. -]{0,30}limit`, `you['’]re out of extra usage`,
+			`(?:claude(?: ai)? |the )?usage limit (?:has been )?reached`, `usage_limit_reached`),
+		of(loop.EndLogin,
+			`not logged in(?:$|[^ ]| [^t])`, `(?:invalid|incorrect) (?:x-)?api[ -]key`, `api key not valid`,
+			`oauth token (?:has expired|(?:has been )?revoked)`, `your access token could not be refreshed`,
+			`please run /login`, `^authentication required`, `authentication_error`,
+			`\b401 unauthorized`, `\b(?:api error|status(?: code)?|http):? 401\b`, `^401$`),
+	}
+})
+
+var retryNotice = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)reconnecting\.\.\. ?\d+/\d+|attempt \d+ failed.*retrying`)
+})
+
+// Classify reads an agent program's own error text, for a turn that is already
+// known to have failed. Never give it the model's prose or a tool's output.
+// Times with no zone are read in that of now. The patterns are the user's own
+// regular expressions for a usage limit; they come first.
+func Classify(text string, now time.Time, patterns []string) *Failure {
+	f := &Failure{End: loop.EndFailed, Message: strings.TrimSpace(text)}
+	for _, line := range slices.Backward(strings.Split(f.Message, "\n")) {
+		if end, at := match(line, patterns); at >= 0 {
+			f.End = end
+			break
+		}
+	}
+	if f.End == loop.EndUsageLimit {
+		f.ResetAt = ResetTime(f.Message, now)
+	}
+	return f
+}
+
+// IsRefusal reports whether text is nothing but one of the messages that
+// Classify knows, as opposed to prose that quotes one.
+func IsRefusal(text string, patterns []string) bool {
+	text = strings.TrimSpace(text)
+	_, at := match(text, patterns)
+	return at == 0 && !strings.Contains(text, "\n")
+}
+
+// match returns the class of a line and where its shape begins, or -1.
+func match(line string, patterns []string) (loop.End, int) {
+	line = strings.TrimSpace(line)
+	if retryNotice().MatchString(line) {
+		return "", -1
+	}
+	for _, pattern := range patterns {
+		// Patterns are validated when the settings are read.
+		if re, err := regexp.Compile("(?i)" + pattern); err == nil {
+			if at := re.FindStringIndex(line); at != nil && at[1] > at[0] {
+				return loop.EndUsageLimit, at[0]
+			}
+		}
+	}
+	for _, s := range shapes() {
+		if at := s.pattern.FindStringIndex(line); at != nil {
+			return s.end, at[0]
+		}
+	}
+	return "", -1
+}

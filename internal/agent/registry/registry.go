@@ -1,0 +1,109 @@
+// Package registry maps the name of an agent to its driver, and to what Rondo
+// must know about it before it runs. Names from config.yaml are resolved by
+// the caller.
+package registry
+
+import (
+	"context"
+	"strings"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/command"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Agent is an agent that can be named. It is itself an agent.Driver.
+type Agent struct {
+	// Name is a built-in name, "acp:COMMAND" or "cmd:COMMAND".
+	Name string
+	// Install is the command that installs a built-in agent.
+	Install string
+	// SignIn says how to sign in.
+	SignIn string
+	// ReportsCost and ReportsTokens say which budgets can be held. They are
+	// false where that cannot be known beforehand.
+	ReportsCost, ReportsTokens bool
+	// ToolsVisible says that its tool calls show as entries, so that silence
+	// with none open means that it is stuck.
+	ToolsVisible bool
+
+	driver agent.Driver
+	state  func(env []string) []string
+}
+
+// Find returns the agent of that name, installed or not.
+func Find(name string) (Agent, error) {
+	kind, line, custom := strings.Cut(name, ":")
+	if custom && strings.TrimSpace(line) == "" {
+		return Agent{}, loop.Invalid("agent", "%q names no command: write one after the colon", name)
+	}
+	a := Agent{Name: name, SignIn: "sign in to the agent in a terminal", state: stateOfLine(line)}
+	if custom && kind == "cmd" {
+		a.driver = command.Driver{Line: line}
+		return a, nil
+	}
+	var names []string
+	for _, b := range Builtin() {
+		if b.Name == name {
+			return b, nil
+		}
+		names = append(names, b.Name)
+	}
+	return Agent{}, loop.Invalid("agent", "there is no agent %q", name).Among(append(names, "acp:COMMAND", "cmd:COMMAND")...)
+}
+
+// Installed returns the built-in agents on the PATH of env, in order of preference.
+func Installed(env []string) []Agent {
+	var found []Agent
+	for _, a := range Builtin() {
+		if agent.LookPath(env, a.Name) != "" {
+			found = append(found, a)
+		}
+	}
+	return found
+}
+
+// First returns the first agent installed, or an error that says how to get one.
+func First(env []string) (Agent, error) {
+	if found := Installed(env); len(found) > 0 {
+		return found[0], nil
+	}
+	var ways strings.Builder
+	for _, a := range Builtin() {
+		ways.WriteString("\n  " + a.Install)
+	}
+	return Agent{}, loop.Invalid("agent", "no coding agent is installed; name any program with --agent cmd:COMMAND, or install one:%s", ways.String())
+}
+
+// StateFolders returns the folders that the agent must be able to write when
+// it runs with env. Create them before the sandbox is made.
+func (a Agent) StateFolders(env []string) []string { return a.state(env) }
+
+// Open opens a session whose failures name their fix.
+func (a Agent) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
+	if a.Install != "" && agent.LookPath(o.Env, a.Name) == "" {
+		return nil, agent.Fail(loop.EndUnavailable, "%s is not on the PATH; install it with: %s", a.Name, a.Install)
+	}
+	s, err := a.driver.Open(ctx, o)
+	if err != nil {
+		r := a.advise(agent.ResultOf(err))
+		return nil, &agent.Failure{End: r.End, Message: r.Error, ResetAt: r.ResetAt}
+	}
+	return advised{s, a}, nil
+}
+
+func (a Agent) advise(r loop.Result) loop.Result {
+	if r.End == loop.EndLogin {
+		r.Error = strings.TrimRight(r.Error, ".") + "; " + a.SignIn
+	}
+	return r
+}
+
+type advised struct {
+	agent.Session
+	agent Agent
+}
+
+func (s advised) Turn(ctx context.Context, t agent.Turn) loop.Result {
+	return s.agent.advise(s.Session.Turn(ctx, t))
+}

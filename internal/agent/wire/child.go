@@ -1,0 +1,174 @@
+// Package wire is what all drivers share: the agent's process and pipes, lines
+// of JSON, and the course of a turn. It knows no agent's protocol.
+package wire
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+const (
+	// grace is how long an agent has to exit once its input is closed, or to
+	// finish its turn once it is interrupted.
+	grace = 2 * time.Second
+	// lastLines of stderr explain an exit. Earlier ones may be a tool's output.
+	lastLines = 5
+)
+
+// Child is an agent's process, and the turn that it is in.
+type Child struct {
+	name     string
+	process  *proc.Process
+	ownTools bool
+	gone     chan struct{} // closed once it has exited and its pipes are read
+	exit     int
+	onExit   func() *agent.Failure
+
+	writing sync.Mutex
+
+	mu       sync.Mutex
+	turn     *Turn
+	lastSaid []string
+}
+
+// Start launches a program from the PATH of the session's environment, with
+// more variables set. Follow must be called next.
+func Start(o agent.Options, vars []string, program string, args ...string) (*Child, error) {
+	path := agent.LookPath(o.Env, program)
+	if path == "" {
+		return nil, agent.Fail(loop.EndUnavailable, "%s is not installed, or not on the PATH; `rondo doctor` says how to get it", program)
+	}
+	process, err := o.Launch(proc.Command{Args: append([]string{path}, args...), Dir: o.Dir, Env: agent.Setenv(o.Env, vars...)})
+	if err != nil {
+		return nil, agent.Fail(loop.EndSetup, "%v", err)
+	}
+	return &Child{name: program, process: process, ownTools: o.Tools != nil, gone: make(chan struct{}), turn: noTurn()}, nil
+}
+
+// StartShell is Start for a shell line.
+func StartShell(o agent.Options, vars []string, line string) (*Child, error) {
+	c, err := Start(o, vars, "bash", "-c", line)
+	if err == nil {
+		c.name = "the agent"
+	}
+	return c, err
+}
+
+// Follow has read consume the program's output, until the program is gone.
+func (c *Child) Follow(read func(stdout io.Reader)) {
+	var pipes sync.WaitGroup
+	pipes.Go(func() { read(c.process.Stdout) })
+	pipes.Go(func() { readLines(c.process.Stderr, maxTitle, c.complain) })
+	go func() {
+		// A supervisor that was killed shows as a program that was.
+		exit, _ := c.process.Wait()
+		c.exit = exit.Code
+		pipes.Wait()
+		close(c.gone)
+	}()
+}
+
+// FollowJSON hands over each line of output that is a JSON object. Other lines
+// become notices. The line is only good until handle returns.
+func (c *Child) FollowJSON(handle func(line []byte)) {
+	c.Follow(func(stdout io.Reader) {
+		readLines(stdout, MaxLine, func(line []byte, cut bool) {
+			switch {
+			case cut:
+				c.Current().Notice("skipped a message from the agent that was over 16 MiB")
+			case line[0] == '{' && json.Valid(line):
+				handle(line)
+			default:
+				c.Current().Notice(string(line[:min(len(line), maxTitle)]))
+			}
+		})
+	})
+}
+
+func (c *Child) complain(line []byte, _ bool) {
+	text := string(line)
+	c.mu.Lock()
+	c.lastSaid = append(c.lastSaid[max(0, len(c.lastSaid)-lastLines+1):], text)
+	turn := c.turn
+	c.mu.Unlock()
+	turn.Notice(text)
+}
+
+// Send writes one line of JSON. It can block, so whoever reads the output must
+// not call it. A failed write needs no report: the exit that follows is one.
+func (c *Child) Send(message any) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	_ = json.NewEncoder(c.process.Stdin).Encode(message)
+}
+
+// Feed writes the program's whole input, which it need not read.
+func (c *Child) Feed(text string) {
+	_, _ = io.WriteString(c.process.Stdin, text)
+	c.process.Stdin.Close()
+}
+
+// Gone is closed once the program has exited and all its output is handled.
+func (c *Child) Gone() <-chan struct{} { return c.gone }
+
+// Ended reports whether the program is gone.
+func (c *Child) Ended() bool {
+	select {
+	case <-c.gone:
+		return true
+	default:
+		return false
+	}
+}
+
+// Exit waits for the program to be gone, and returns its exit code.
+func (c *Child) Exit() int {
+	<-c.gone
+	return c.exit
+}
+
+// Stderr returns the last lines that the program wrote there.
+func (c *Child) Stderr() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return strings.Join(c.lastSaid, "\n")
+}
+
+// OnExit replaces Crash as the account of a turn that the program's exit ends.
+func (c *Child) OnExit(explain func() *agent.Failure) { c.onExit = explain }
+
+// Crash explains why a program that is gone did not finish.
+func (c *Child) Crash(patterns []string) *agent.Failure {
+	exit := c.Exit()
+	f := agent.Classify(c.Stderr(), time.Now(), patterns)
+	switch {
+	case f.Message == "":
+		return agent.Fail(loop.EndFailed, "%s exited with code %d and did not say why", c.name, exit)
+	case f.End == loop.EndFailed:
+		return agent.Fail(loop.EndFailed, "%s exited with code %d: %s", c.name, exit, f.Message)
+	}
+	return f
+}
+
+// Close closes the program's input, and kills it if it does not then exit.
+func (c *Child) Close() {
+	c.process.Stdin.Close()
+	select {
+	case <-c.gone:
+	case <-time.After(grace):
+		c.Kill()
+	}
+}
+
+// Kill ends the program with all that it started, and waits until it is gone.
+func (c *Child) Kill() {
+	c.process.Stop()
+	<-c.gone
+}

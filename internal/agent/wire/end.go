@@ -1,0 +1,89 @@
+package wire
+
+import (
+	"context"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// Finish records the agent's final event; a nil failure is success.
+func (t *Turn) Finish(f *agent.Failure) {
+	t.finish.Do(func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if !t.gaveUp {
+			t.failure = f
+		}
+		close(t.done)
+	})
+}
+
+// MayBeEmpty lets the turn succeed with no text and no tool call.
+func (t *Turn) MayBeEmpty() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.acted = true
+}
+
+// GiveUp interrupts the turn, and ends it with this failure whatever the agent
+// then answers. It is for what no retry of the agent's can mend.
+func (t *Turn) GiveUp(f *agent.Failure) { t.giveUp(f, "") }
+
+func (t *Turn) giveUp(f *agent.Failure, question string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ctx.Err() == nil {
+		t.failure, t.question, t.gaveUp = f, question, true
+		t.cancel()
+	}
+}
+
+// Wait waits for the turn to end, and returns its result. If the turn is cut
+// short, it calls interrupt, and kills an agent that does not then finish.
+func (c *Child) Wait(ctx context.Context, t *Turn, interrupt func()) loop.Result {
+	defer t.cancel()
+	select {
+	case <-t.done:
+	case <-c.gone:
+	case <-t.ctx.Done():
+		go interrupt()
+		select {
+		case <-t.done:
+		case <-c.gone:
+		case <-time.After(grace):
+			c.Kill()
+		}
+	}
+	if c.Ended() && c.onExit != nil {
+		t.Finish(c.onExit())
+	} else if c.Ended() {
+		t.Finish(c.Crash(t.spec.LimitPatterns))
+	}
+	return t.result(ctx.Err() != nil)
+}
+
+func (t *Turn) result(stopped bool) loop.Result {
+	reply := t.Reply()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, id := range t.tools {
+		t.emit(transcript.Entry{Kind: transcript.ToolEnd, ID: id, Text: "unfinished", Failed: true})
+	}
+	t.over = true
+
+	r := loop.Result{End: loop.EndFinished}
+	switch {
+	case stopped:
+		r = agent.ResultOf(context.Canceled)
+	case t.failure != nil:
+		r = agent.ResultOf(t.failure)
+		r.Question = t.question
+	case !t.acted:
+		r.End, r.Error = loop.EndFailed, "the agent ended its turn with no text and no tool call"
+	}
+	r.Reply, r.Usage = reply, t.usage
+	return r
+}

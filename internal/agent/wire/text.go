@@ -1,0 +1,71 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+)
+
+// What an agent sends is bounded, in bytes.
+const (
+	// MaxLine is the longest message. A longer one is skipped, with a notice.
+	MaxLine = 16 << 20
+	// MaxReply is how much of a reply's end a result keeps, and the longest
+	// question or plan.
+	MaxReply = 64 << 10
+	// maxTitle holds for a tool's title, its short result, an error and a notice.
+	maxTitle = 2 << 10
+)
+
+const cutMark = "[…]"
+
+// readLines calls each for every line that is not blank. It keeps only the
+// first limit bytes of a line, and then says that it was cut.
+func readLines(r io.Reader, limit int, each func(line []byte, cut bool)) {
+	in := bufio.NewReaderSize(r, 64<<10)
+	var line []byte
+	cut := false
+	for {
+		part, err := in.ReadSlice('\n')
+		room := limit - len(line)
+		cut = cut || len(part) > room
+		line = append(line, part[:min(room, len(part))]...)
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if text := bytes.TrimSpace(line); len(text) > 0 {
+			each(text, cut)
+		}
+		if err != nil {
+			return
+		}
+		line, cut = line[:0], false
+	}
+}
+
+// head keeps the start of a text, and marks a cut.
+func head(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + cutMark
+}
+
+// tail keeps the end of a text, and marks a cut.
+func tail(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return cutMark + strings.ToValidUTF8(text[len(text)-limit:], "")
+}
+
+// oneLine makes a title of a text, and marks what it leaves out.
+func oneLine(text string) string {
+	first, _, more := strings.Cut(strings.TrimSpace(text), "\n")
+	if more {
+		first += " " + cutMark
+	}
+	return head(first, maxTitle)
+}

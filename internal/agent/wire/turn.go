@@ -1,0 +1,197 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// Turn gathers what a driver reads during one turn. Once the turn is over it
+// drops all that it is told, and refuses every request.
+type Turn struct {
+	spec     agent.Turn
+	ownTools bool
+	// ctx ends when the turn is stopped, given up or over.
+	ctx    context.Context
+	cancel context.CancelFunc
+	// done is closed when the agent's final event has come.
+	done   chan struct{}
+	finish sync.Once
+
+	mu       sync.Mutex
+	over     bool
+	failure  *agent.Failure
+	gaveUp   bool
+	question string
+	reply    []byte
+	replyID  string
+	replyOld bool // a tool was called since, so new text is a new message
+	acted    bool
+	tools    []string // the calls that are open
+	usage    loop.Usage
+}
+
+// Begin makes a turn the current one. Wait must follow.
+func (c *Child) Begin(ctx context.Context, spec agent.Turn) *Turn {
+	t := &Turn{spec: spec, ownTools: c.ownTools, done: make(chan struct{})}
+	t.ctx, t.cancel = context.WithCancel(ctx)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.turn, c.lastSaid = t, nil
+	return t
+}
+
+// Current returns the latest turn, which may be over.
+func (c *Child) Current() *Turn {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.turn
+}
+
+func noTurn() *Turn {
+	t := &Turn{over: true, done: make(chan struct{})}
+	t.ctx, t.cancel = context.WithCancel(context.Background())
+	t.cancel()
+	return t
+}
+
+// Context ends when the turn is stopped, given up or over.
+func (t *Turn) Context() context.Context { return t.ctx }
+
+// Classify reads the program's own error text, with the user's patterns.
+func (t *Turn) Classify(text string) *agent.Failure {
+	return agent.Classify(head(text, maxTitle), time.Now(), t.spec.LimitPatterns)
+}
+
+// AllowsOverage reports whether the user agreed to pay for extra usage.
+func (t *Turn) AllowsOverage() bool { return t.spec.AllowOverage }
+
+// Alive records a sign of life that has no entry.
+func (t *Turn) Alive() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.alive()
+}
+
+// Say adds a chunk to the agent's message of that ID.
+func (t *Turn) Say(id, text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if text == "" {
+		return
+	}
+	if t.replyOld || id != t.replyID {
+		t.reply, t.replyID, t.replyOld = t.reply[:0], id, false
+	}
+	t.acted = t.acted || strings.TrimSpace(text) != ""
+	if t.reply = append(t.reply, text...); len(t.reply) > 4*MaxReply {
+		t.reply = append(t.reply[:0], t.reply[len(t.reply)-2*MaxReply:]...)
+	}
+	t.emit(transcript.Entry{Kind: transcript.Text, ID: id, Text: text})
+}
+
+// Reply returns the agent's last message so far.
+func (t *Turn) Reply() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(tail(string(t.reply), MaxReply))
+}
+
+// Think adds a chunk of reasoning.
+func (t *Turn) Think(id, text string) { t.chunk(transcript.Thought, id, text) }
+
+// Output adds a chunk of a tool's output.
+func (t *Turn) Output(id, text string) { t.chunk(transcript.Output, id, text) }
+
+// Notice adds a line that is no sign of life.
+func (t *Turn) Notice(text string) { t.chunk(transcript.Notice, "", head(text, maxTitle)) }
+
+func (t *Turn) chunk(kind transcript.Kind, id, text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if text != "" {
+		t.emit(transcript.Entry{Kind: kind, ID: id, Text: text})
+	}
+}
+
+// ToolBegan opens a tool call, unless it is open already.
+func (t *Turn) ToolBegan(id, title string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.over && !slices.Contains(t.tools, id) {
+		t.tools, t.acted, t.replyOld = append(t.tools, id), true, true
+		t.emit(transcript.Entry{Kind: transcript.Tool, ID: id, Text: oneLine(title)})
+	}
+}
+
+// ToolEnded closes a tool call, if it is open.
+func (t *Turn) ToolEnded(id, result string, failed bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if i := slices.Index(t.tools, id); i >= 0 {
+		t.tools = slices.Delete(t.tools, i, i+1)
+		t.emit(transcript.Entry{Kind: transcript.ToolEnd, ID: id, Text: head(strings.TrimSpace(result), maxTitle), Failed: failed})
+	}
+}
+
+// Spent records the turn's total so far. Neither figure ever falls.
+func (t *Turn) Spent(u loop.Usage) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	u = loop.Usage{Tokens: max(u.Tokens, t.usage.Tokens), CostUSD: max(u.CostUSD, t.usage.CostUSD)}
+	if u != t.usage {
+		t.usage = u
+		t.emit(transcript.Entry{Kind: transcript.Spent, Usage: u})
+	}
+}
+
+func (t *Turn) emit(e transcript.Entry) {
+	if e.Kind != transcript.Notice {
+		t.alive()
+	}
+	if !t.over && t.spec.Sink != nil {
+		e.At = time.Now()
+		t.spec.Sink(e)
+	}
+}
+
+func (t *Turn) alive() {
+	if !t.over && t.spec.Alive != nil {
+		t.spec.Alive()
+	}
+}
+
+// Ask puts a request to the caller, and may wait long for the answer.
+func (t *Turn) Ask(r agent.Request) agent.Answer {
+	if t.ctx.Err() != nil {
+		return agent.Answer{}
+	}
+	if t.ownTools && r.Kind == agent.MCP && r.Server == agent.ServerName {
+		return agent.Answer{Allow: true}
+	}
+	t.Alive()
+	r.Title, r.Text = oneLine(cmp.Or(r.Title, r.Text, r.Tool)), head(r.Text, MaxReply)
+	answer := agent.Answer{Later: r.Kind == agent.Question || r.Kind == agent.Plan}
+	if t.spec.Ask != nil {
+		answer = t.spec.Ask(t.ctx, r)
+	}
+	if answer.Later {
+		question := cmp.Or(r.Text, r.Title)
+		if len(r.Choices) > 0 {
+			question += " (" + strings.Join(r.Choices, " / ") + ")"
+		}
+		t.giveUp(agent.Fail(loop.EndAsked, "the agent is waiting for an answer"), question)
+	}
+	if t.ctx.Err() != nil {
+		return agent.Answer{}
+	}
+	t.Alive()
+	return answer
+}
