@@ -92,6 +92,8 @@ func (m goalMove) resume(e Resume) error {
 		return Refused("%s waits for your decision; give that text with `rondo send-back %[1]s TEXT`", m.Slug)
 	case m.State == Review:
 		return nil
+	case m.Work != nil && len(e.Unlock) > 0:
+		return m.cannot("unlock files of")
 	}
 	if err := m.amend(e); err != nil {
 		return err

@@ -140,7 +140,7 @@ func (m goalMove) combined(e Combined) {
 		g.Metric.BestCommit, g.Metric.BestTree = e.Commit, e.Tree
 	}
 	if len(g.Conflicts) > 0 {
-		m.say(Bad, "Conflicts with %s in %s", g.Origin.Branch, list(g.Conflicts))
+		m.say(Bad, "Conflicts with %s in %s", g.Origin.Branch, List(g.Conflicts))
 		g.Owed = true
 		m.fallShort()
 		return

@@ -94,7 +94,7 @@ func (m goalMove) report(p Purpose, r Result, green bool) {
 		for _, c := range m.g.Failure.Checks {
 			failed = append(failed, fmt.Sprintf("%s (%s)", m.g.check(c.ID).About, c.Cause))
 		}
-		m.say(Bad, "%s: %d/%d pass; failed: %s", title, total-len(failed), total, list(failed))
+		m.say(Bad, "%s: %d/%d pass; failed: %s", title, total-len(failed), total, List(failed))
 	}
 }
 
@@ -163,13 +163,13 @@ func (m goalMove) checkedOriginals(r Result, green bool) {
 		return
 	}
 	g.Failure.Locked, g.Proof.Reran = r.Touched, true
-	m.say(Warn, "The checks pass only with the agent's edits to locked files: %s", list(r.Touched))
+	m.say(Warn, "The checks pass only with the agent's edits to locked files: %s", List(r.Touched))
 	if g.Streaks.Strikes++; g.Streaks.Strikes < maxStrikes || m.onTrial() || g.Approval != nil {
 		m.advance()
 		return
 	}
 	m.halt(ReasonTestsChanged, "The checks pass only with the agent's edits to locked files: %s. Read them with `rondo diff %s`. If the goal needs them, accept them with `%s`; if not, run `rondo resume %[2]s --note TEXT`.",
-		list(r.Touched), m.Slug, m.unlockCommand())
+		List(r.Touched), m.Slug, m.unlockCommand())
 }
 
 // lockedRemark names edits to locked files that stood in the way of the last round.
@@ -177,7 +177,7 @@ func (m goalMove) lockedRemark() string {
 	if len(m.g.Failure.Locked) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" The checks pass only with the agent's edits to locked files: %s.", list(m.g.Failure.Locked))
+	return fmt.Sprintf(" The checks pass only with the agent's edits to locked files: %s.", List(m.g.Failure.Locked))
 }
 
 func (m goalMove) unlockCommand() string {

@@ -107,10 +107,10 @@ func (m goalMove) takeWork(r Result, conflicts []string) {
 		m.moveTo(r.Commit, r.Tree)
 	}
 	if len(r.Denied) > 0 {
-		m.say(Warn, "Refused to the agent: %s", list(r.Denied))
+		m.say(Warn, "Refused to the agent: %s", List(r.Denied))
 	}
 	if len(r.Dropped) > 0 {
-		m.say(Warn, "Left out of the snapshot: %s", list(r.Dropped))
+		m.say(Warn, "Left out of the snapshot: %s", List(r.Dropped))
 	}
 }
 

@@ -109,3 +109,19 @@ func (v View) ExitCode() int {
 	}
 	return ExitMet
 }
+
+// Line is one of a loop's events.
+type Line struct {
+	Seq  int64     `json:"seq"`
+	At   time.Time `json:"at"`
+	Tone Tone      `json:"tone"`
+	Text string    `json:"text"`
+	// By names the token of whoever caused it, if someone did.
+	By string `json:"by,omitempty"`
+}
+
+// DaySpend is what all loops spent on one day.
+type DaySpend struct {
+	Day string `json:"day"`
+	Usage
+}

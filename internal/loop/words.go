@@ -90,8 +90,8 @@ func lastLine(output string) string {
 	return " It said: " + sentence(Clip(output[strings.LastIndexByte(output, '\n')+1:], 200))
 }
 
-// list joins the first few items, and counts the rest.
-func list(items []string) string {
+// List joins the first few items, and counts the rest.
+func List(items []string) string {
 	const most = 8
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)

@@ -1,0 +1,89 @@
+package prompt
+
+import (
+	"slices"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// These bound the parts of a prompt that would grow with the loop.
+const (
+	mostFailures = 8
+	mostAttempts = 10
+	mostVerdicts = 20
+)
+
+// failure is a failed command as the builder is shown it.
+type failure struct {
+	About, Cause, Extract string
+}
+
+// Build is the prompt of the build in hand.
+func Build(l loop.Loop) (string, error) {
+	g := l.Goal
+	var failures []failure
+	for _, result := range g.Failure.Checks {
+		if i := slices.IndexFunc(g.Checks, func(c loop.Check) bool { return c.ID == result.ID }); i >= 0 {
+			f := failure{About: g.Checks[i].About}
+			if g.Checks[i].Command.Feedback != loop.FeedbackSentence {
+				f.Cause = result.Cause
+				if len(failures) < mostFailures {
+					f.Extract = result.Extract
+				}
+			}
+			failures = append(failures, f)
+		}
+	}
+	return render("build", struct {
+		loop.Loop
+		Failures   []failure
+		Objections []loop.Verdict
+		Attempts   []loop.Attempt
+	}{l, failures, objections(g), last(g.Metric.Attempts, mostAttempts)})
+}
+
+// objections returns the latest verdict on each sentence, if it was a failure.
+func objections(g *loop.Goal) []loop.Verdict {
+	var failed []loop.Verdict
+	for _, c := range g.Checks {
+		for _, v := range slices.Backward(g.Verdicts) {
+			if v.Sentence == c.About {
+				if !v.Pass && c.Status != loop.Passed {
+					failed = append(failed, v)
+				}
+				break
+			}
+		}
+	}
+	return failed
+}
+
+// Evidence is what a judge is shown beyond the loop's own state. None of it
+// holds a hidden file.
+type Evidence struct {
+	Diff, History, Progress string
+}
+
+// Judge is the prompt of the judge in hand.
+func Judge(l loop.Loop, e Evidence) (string, error) {
+	return render("judge", struct {
+		loop.Loop
+		Evidence
+		Sentences []loop.Check
+		Earlier   []loop.Verdict
+	}{l, e, l.Goal.Where(loop.CheckJudge, loop.Pending), last(l.Goal.Verdicts, mostVerdicts)})
+}
+
+// Plan asks for a pipeline's plan, or for its correction.
+func Plan(l loop.Loop) (string, error) { return render("plan", l) }
+
+// Prepare asks for a draft's tests and checks. Together is set when the person
+// is there to be asked.
+func Prepare(l loop.Loop, together bool) (string, error) {
+	return render("prepare", struct {
+		loop.Loop
+		Together bool
+	}{l, together})
+}
+
+func last[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
