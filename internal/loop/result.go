@@ -83,7 +83,8 @@ type CheckResult struct {
 	// then passed.
 	Reran bool `json:"reran,omitempty"`
 	Flaky bool `json:"flaky,omitempty"`
-	// Tests names every test in the check's report, when no roster was given.
+	// Tests names the tests that the check's report shows to have run, when no
+	// roster was given.
 	Tests []string `json:"tests,omitempty"`
 	// Values holds the numbers that a measuring command printed, one a run.
 	Values []float64 `json:"values,omitempty"`

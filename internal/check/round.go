@@ -1,0 +1,110 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Round runs the setup steps, each within limit, and then the checks. If a
+// setup step fails, no check runs.
+func (r Runner) Round(ctx context.Context, setup []string, limit time.Duration, checks []Check) (loop.Result, error) {
+	result := loop.Result{End: loop.EndFinished}
+	var err error
+	if result.SetupFailure, err = r.Setup(ctx, setup, limit); err == nil && result.SetupFailure == nil {
+		result.Checks, err = r.checks(ctx, checks)
+	}
+	if err != nil {
+		return loop.Result{}, err
+	}
+	return result, nil
+}
+
+// Setup runs steps in order, each within limit, and returns the first that
+// fails, or nil.
+func (r Runner) Setup(ctx context.Context, steps []string, limit time.Duration) (*loop.CheckResult, error) {
+	for i, step := range steps {
+		c, output := Check{Command: loop.Command{Run: step, Timeout: loop.Duration(limit)}}, &extract{}
+		result, err := r.run(ctx, fmt.Sprintf("setup-%d", i+1), c, []reader{output})
+		if err != nil {
+			return nil, err
+		}
+		if !result.Passed {
+			result.Extract = r.feedback(nil, output)
+			return &result, nil
+		}
+	}
+	return nil, nil
+}
+
+// checks runs every check, whatever the others said, and keeps their order.
+func (r Runner) checks(ctx context.Context, checks []Check) ([]loop.CheckResult, error) {
+	results := make([]loop.CheckResult, len(checks))
+	for _, batch := range batches(checks) {
+		group, ctx := errgroup.WithContext(ctx)
+		for _, i := range batch {
+			group.Go(func() (err error) {
+				results[i], err = r.check(ctx, checks[i])
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+// batches groups the checks by index. The parallel ones run in the place of the
+// first of them. A measurement needs the machine to itself, and two checks that
+// write one report would read each other's.
+func batches(checks []Check) (all [][]int) {
+	together, reports := -1, map[string]bool{}
+	for i, c := range checks {
+		if !c.Parallel || c.Samples > 0 || reports[path.Clean(c.Report)] {
+			all = append(all, []int{i})
+			continue
+		}
+		if c.Report != "" && c.Report != loop.ReportGoTest {
+			reports[path.Clean(c.Report)] = true
+		}
+		if together < 0 {
+			together, all = len(all), append(all, nil)
+		}
+		all[together] = append(all[together], i)
+	}
+	return all
+}
+
+// check runs one check, and again if that may show it to be flaky. A flaky
+// check has not passed: the result is that of its first run.
+func (r Runner) check(ctx context.Context, c Check) (loop.CheckResult, error) {
+	if c.Samples > 0 {
+		return r.sample(ctx, c)
+	}
+	result, err := r.once(ctx, c, 1)
+	if err != nil || result.Passed || !loop.RerunAtOnce(result.Took, c.PassedBefore) {
+		return result, err
+	}
+	again, err := r.once(ctx, c, 2)
+	result.Reran, result.Flaky = true, again.Passed
+	return result, err
+}
+
+// sample measures c.Samples times. One failure fails it, with no values.
+func (r Runner) sample(ctx context.Context, c Check) (total loop.CheckResult, err error) {
+	for attempt := range c.Samples {
+		result, err := r.once(ctx, c, attempt+1)
+		if err != nil || !result.Passed {
+			return result, err
+		}
+		result.Took, result.Values = total.Took+result.Took, append(total.Values, result.Values...)
+		total = result
+	}
+	return total, nil
+}
