@@ -1,0 +1,64 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rondo/rondo/internal/git"
+)
+
+// conversions are the attributes that change a file on its way in or out of git.
+var conversions = []string{"text", "eol", "crlf", "ident", "filter", "working-tree-encoding"}
+
+// pinnedAttributes returns an info/attributes file, which outranks every
+// .gitattributes, that converts files as the given listing does. Otherwise an
+// agent could have the hidden tests garbled on their way into a round.
+func (f *folder) pinnedAttributes(ctx context.Context, files listing) (string, error) {
+	var sources []file
+	for _, e := range files {
+		if path.Base(e.Path) == ".gitattributes" && e.Mode != git.ModeSymlink && e.Mode != git.ModeSubmodule {
+			sources = append(sources, e)
+		}
+	}
+	// Deeper files outrank those above them, as later lines outrank earlier ones.
+	slices.SortStableFunc(sources, func(a, b file) int { return cmp.Compare(len(a.Path), len(b.Path)) })
+
+	var rules strings.Builder
+	rules.WriteString("[attr]binary -diff -merge -text\n* !" + strings.Join(conversions, " !") + "\n")
+	for _, e := range sources {
+		content, err := reading(f.private.repo, f.private.submodules...).Run(ctx, "cat-file", "blob", e.ID)
+		if err != nil {
+			return "", err
+		}
+		for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
+			rules.WriteString(fromRoot(path.Dir(e.Path), strings.TrimSpace(line)))
+		}
+	}
+	return rules.String() + f.src.file("info/attributes"), nil
+}
+
+// fromRoot rewrites a line of the .gitattributes in dir so that it means the
+// same at the root.
+func fromRoot(dir, line string) string {
+	if dir == "." {
+		return line + "\n"
+	}
+	end := strings.IndexAny(line, " \t")
+	if end < 0 || line[0] == '#' || line[0] == '!' || strings.HasPrefix(line, "[attr]") {
+		return ""
+	}
+	pattern := line[:end]
+	if quoted, err := strconv.QuotedPrefix(line); err == nil && line[0] == '"' {
+		pattern, _ = strconv.Unquote(quoted)
+		end = len(quoted)
+	}
+	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") {
+		pattern = "**/" + pattern
+	}
+	return fmt.Sprintf("\"%s\"%s\n", escapeValue(git.Literal(dir)+"/"+strings.TrimPrefix(pattern, "/")), line[end:])
+}

@@ -1,0 +1,221 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/rondo/rondo/internal/git"
+)
+
+// adopt makes a target the folder's own, without touching a file.
+func (f *folder) adopt(ctx context.Context, t Target, moving bool) error {
+	f.forget()
+	if err := f.write(record{Target: t, Held: t.Commit, Moving: moving}); err != nil {
+		return err
+	}
+	if err := f.load(ctx); err != nil {
+		return err
+	}
+	_, err := f.pin(ctx, t.Root)
+	return err
+}
+
+// fill writes a target into an empty folder.
+func (f *folder) fill(ctx context.Context, t Target) error {
+	if err := f.adopt(ctx, t, true); err != nil {
+		return err
+	}
+	if err := f.extract(ctx, slices.Clone(f.files)); err != nil {
+		return err
+	}
+	if err := f.write(record{Target: t, Held: t.Commit}); err != nil {
+		return err
+	}
+	return f.furnish(ctx, nil)
+}
+
+// pin fixes how files are converted to what a commit says, and reports whether
+// that is a change.
+func (f *folder) pin(ctx context.Context, root string) (changed bool, err error) {
+	tree, err := f.src.treeOf(ctx, root)
+	if err != nil {
+		return false, err
+	}
+	changes, err := f.changes(ctx, f.files, f.tree, tree)
+	if err != nil {
+		return false, err
+	}
+	rules, err := f.pinnedAttributes(ctx, slices.Clone(f.files).with(changes))
+	if before, _ := os.ReadFile(f.private.path("info/attributes")); err != nil || string(before) == rules {
+		return false, err
+	}
+	return true, f.private.replace("info/attributes", []byte(rules))
+}
+
+// reset makes the folder hold a target's files and, apart from what is ignored,
+// no others. Only the paths that spare selects are left in place.
+func (f *folder) reset(ctx context.Context, t Target, found *survey, spare func(sighting) bool) error {
+	tree, err := f.src.treeOf(ctx, t.Commit)
+	if err != nil {
+		return err
+	}
+	next := record{Target: t, Held: t.Commit}
+	if tree == f.tree && found.tidy() && t.Root == f.record.Root && slices.Equal(t.Copy, f.record.Copy) && slices.Equal(t.Hidden, f.record.Hidden) {
+		return f.write(next)
+	}
+	root, err := os.OpenRoot(f.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	was := f.record
+	if err := f.write(record{Target: t, Held: t.Commit, Moving: true}); err != nil {
+		return err
+	}
+	for _, name := range was.Copy {
+		if !slices.Contains(t.Copy, name) && f.files.find(name) == nil && len(f.files.under(name)) == 0 && throughFolders(root, name) {
+			if err := removeAll(root, name); err != nil {
+				return err
+			}
+		}
+	}
+	changes, err := f.retarget(ctx, was.Target, t, tree)
+	if err != nil {
+		return err
+	}
+	for {
+		if err := f.restore(ctx, root, found, changes); err != nil {
+			return err
+		}
+		// What is a stray depends on the ignore files, so those come first.
+		again := slices.ContainsFunc(changes, func(c file) bool { return isIgnoreFile(c.Path) }) ||
+			slices.ContainsFunc(slices.Concat(found.gone, found.paths()), isIgnoreFile)
+		if again {
+			if found, err = f.survey(ctx, true); err != nil {
+				return err
+			}
+		}
+		if again, err = f.removeStrays(root, found, spare); err != nil {
+			return err
+		}
+		if !again {
+			return f.write(next)
+		}
+		if found, err = f.survey(ctx, true); err != nil {
+			return err
+		}
+		changes = nil
+	}
+}
+
+// retarget returns the changes that bring the listing to a tree. That is all of
+// it if the rules for hiding or converting files are not as they were.
+func (f *folder) retarget(ctx context.Context, was, t Target, tree string) ([]file, error) {
+	from := f.tree
+	if !slices.Equal(was.Hidden, t.Hidden) {
+		from = ""
+	}
+	if from == "" || was.Root != t.Root {
+		f.view, f.inner = newView(f.src, t.Root, t.Hidden), inner{}
+		converts, err := f.pin(ctx, t.Root)
+		if err != nil {
+			return nil, err
+		}
+		if converts {
+			from = ""
+		}
+	}
+	f.tree = tree
+	if from != "" {
+		return f.changes(ctx, f.files, from, tree)
+	}
+	changes, err := f.changes(ctx, nil, "", tree)
+	slices.SortFunc(changes, byPath)
+	all := listing(slices.Clip(changes))
+	for _, e := range f.files {
+		if all.find(e.Path) == nil {
+			changes = append(changes, fileOf(git.Removal(e.Path)))
+		}
+	}
+	return changes, err
+}
+
+// restore applies changes to the listing and the folder, and rewrites the
+// listed files that were found changed or gone.
+func (f *folder) restore(ctx context.Context, root *os.Root, found *survey, changes []file) error {
+	gone := map[string]bool{}
+	for _, p := range found.gone {
+		gone[p] = true
+	}
+	stale := slices.Concat(found.gone, found.paths())
+	for _, c := range changes {
+		// A path that is gone may now lead through a link, to some other file.
+		if stale = append(stale, c.Path); c.Removed() && !gone[c.Path] && f.files.find(c.Path) != nil {
+			if err := removeAll(root, c.Path); err != nil {
+				return err
+			}
+			removeEmptyParents(root, c.Path)
+		}
+	}
+	f.files = f.files.with(changes)
+	f.unsettled = append(f.unsettled, stale...)
+
+	slices.Sort(stale)
+	var wanted listing
+	for _, p := range slices.Compact(stale) {
+		if e := f.files.find(p); e != nil {
+			wanted = append(wanted, *e)
+		}
+	}
+	return f.extract(ctx, wanted)
+}
+
+func (f *folder) extract(ctx context.Context, wanted listing) error {
+	// A submodule is its files, or else an empty folder.
+	wanted = slices.DeleteFunc(wanted, func(e file) bool { return e.Mode == git.ModeSubmodule && len(f.files.under(e.Path)) > 0 })
+	if len(wanted) == 0 {
+		return nil
+	}
+	for i := range wanted {
+		wanted[i].Stat = git.Stat{}
+	}
+	written, err := f.private.extract(ctx, wanted)
+	now := time.Now()
+	for _, e := range written {
+		f.files.find(e.Path).note(e.Stat, now)
+	}
+	return err
+}
+
+// removeStrays removes what was found that the listing lacks. It reports
+// whether an ignore file was among it, which may have covered more.
+func (f *folder) removeStrays(root *os.Root, found *survey, spare func(sighting) bool) (uncovered bool, err error) {
+	strays := slices.Clone(found.written)
+	for p := range found.odd {
+		strays = append(strays, sighting{path: p})
+	}
+	for _, s := range strays {
+		if f.files.find(s.path) != nil || len(f.files.under(s.path)) > 0 || spare(s) || !throughFolders(root, s.path) {
+			continue
+		}
+		if err := removeAll(root, s.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return false, err
+		}
+		removeEmptyParents(root, s.path)
+		uncovered = uncovered || isIgnoreFile(s.path)
+	}
+	return uncovered, nil
+}
+
+func (s *survey) paths() []string {
+	paths := make([]string, len(s.written))
+	for i, w := range s.written {
+		paths[i] = w.path
+	}
+	return paths
+}

@@ -1,0 +1,169 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/rondo/rondo/internal/git"
+)
+
+// MaxFileSize is the size past which a new file is left out of a snapshot,
+// unless it is in Git LFS. The large hosts refuse a push that holds one.
+const MaxFileSize = 100 << 20
+
+// Save says how a snapshot is kept.
+type Save struct {
+	// Ref lies under refs/rondo/.
+	Ref string
+	// Subject is the commit's message.
+	Subject string
+}
+
+// Snapshot is a workspace's files as a full commit in the project.
+type Snapshot struct {
+	Commit, Tree string
+	// Dropped lists what was written and is not in the commit, each as
+	// "PATH: reason". It is bounded, and safe to print.
+	Dropped []string
+}
+
+// The reasons for leaving something out of a snapshot.
+const (
+	atHiddenPath     = "at a hidden path"
+	inSubmodule      = "in a submodule"
+	nestedRepository = "a nested repository's history (its files are kept)"
+	specialFile      = "a pipe, socket or device"
+	badName          = "a name that git cannot hold"
+	hugeFile         = "over 100 MiB"
+)
+
+// dropped maps paths to the reason for leaving them out.
+type dropped map[string]string
+
+func (d dropped) add(reason string, paths ...string) {
+	for _, p := range paths {
+		d[p] = reason
+	}
+}
+
+const maxDropped = 50
+
+func (d dropped) list() []string {
+	var lines []string
+	for i, p := range slices.Sorted(maps.Keys(d)) {
+		if i == maxDropped {
+			return append(lines, fmt.Sprintf("and %d more", len(d)-i))
+		}
+		name := p
+		if quoted := strconv.Quote(p); quoted != `"`+p+`"` {
+			name = quoted
+		}
+		lines = append(lines, name+": "+d[p])
+	}
+	return lines
+}
+
+// takeIn stores what a survey found, brings the listing and its tree up to
+// date, and returns what it left out.
+func (f *folder) takeIn(ctx context.Context, found *survey) (dropped, error) {
+	left := maps.Clone(found.odd)
+	wanted, err := f.admit(ctx, found.written, left)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := f.store(ctx, wanted, found, left)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range found.gone {
+		if f.files.inSubmodule(p) {
+			left.add(inSubmodule, p)
+		} else {
+			stored = append(stored, fileOf(git.Removal(p)))
+		}
+	}
+	var changes []git.Entry
+	for _, e := range stored {
+		if was := f.files.find(e.Path); was == nil || was.Entry != e.Entry {
+			changes = append(changes, e.Entry)
+		}
+	}
+	// Only something hidden can be in the way, since all else was surveyed.
+	tree, refused, err := f.src.objects.Apply(ctx, f.tree, changes)
+	if err != nil {
+		return nil, err
+	}
+	left.add(atHiddenPath, refused...)
+	f.tree, f.files = tree, f.files.with(slices.DeleteFunc(stored, func(e file) bool {
+		return !e.Removed() && left[e.Path] != ""
+	}))
+	return left, nil
+}
+
+// admit returns the files that may go in a commit, and adds the others to left.
+func (f *folder) admit(ctx context.Context, written []sighting, left dropped) (map[string]sighting, error) {
+	wanted := map[string]sighting{}
+	var fresh []git.Entry
+	for _, w := range written {
+		was := f.files.find(w.path)
+		if f.files.inSubmodule(w.path) {
+			if was == nil || !f.sameInSubmodule(ctx, was) {
+				left.add(inSubmodule, w.path)
+			}
+			continue
+		}
+		big, err := f.private.tooBig(ctx, w.path, w.size, was)
+		if err != nil {
+			return nil, err
+		}
+		if big {
+			left.add(hugeFile, w.path)
+			continue
+		}
+		if wanted[w.path] = w; was == nil {
+			fresh = append(fresh, git.Entry{Path: w.path})
+		}
+	}
+	_, hidden, err := f.view.split(ctx, fresh)
+	for _, p := range hidden {
+		delete(wanted, p)
+	}
+	left.add(atHiddenPath, hidden...)
+	return wanted, err
+}
+
+// sameInSubmodule tells an edit from a file that only looks changed, as one
+// whose line ends were converted does.
+func (f *folder) sameInSubmodule(ctx context.Context, was *file) bool {
+	if was.Mode == git.ModeSymlink || was.Mode == git.ModeSubmodule {
+		return false
+	}
+	id, err := f.private.repo.Run(ctx, "hash-object", "--", "./"+was.Path)
+	return err == nil && id == was.ID
+}
+
+func (f *folder) store(ctx context.Context, wanted map[string]sighting, found *survey, left dropped) ([]file, error) {
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	paths := slices.Sorted(maps.Keys(wanted))
+	var known listing
+	for _, p := range paths {
+		if was := f.files.find(p); was != nil {
+			known = append(known, fileOf(was.Entry))
+		}
+	}
+	entries, err := f.private.store(ctx, known, paths)
+	stored := make([]file, len(entries))
+	for i, e := range entries {
+		// The look from before git read the file, so that a write in between shows.
+		stored[i] = fileOf(e.Entry)
+		stored[i].note(wanted[e.Path].stat, found.at)
+		delete(wanted, e.Path)
+	}
+	left.add(badName, slices.Collect(maps.Keys(wanted))...)
+	return stored, err
+}

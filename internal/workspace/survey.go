@@ -1,0 +1,232 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rondo/rondo/internal/git"
+)
+
+// survey is how a folder differs from its listing. It leaves out what is
+// ignored, the notes and the copied files.
+type survey struct {
+	// written holds the files and links that are new or may have changed.
+	written []sighting
+	// gone holds the listed paths that hold no file or link.
+	gone []string
+	// odd holds what no commit can, with the reason.
+	odd dropped
+	// bare holds the folders with no listed file in them, parents first.
+	bare []string
+	// scanned says that the whole folder was read, without trusting the watcher.
+	scanned bool
+	at      time.Time
+}
+
+type sighting struct {
+	path string
+	stat git.Stat
+	size int64
+}
+
+func (s *survey) tidy() bool { return len(s.written)+len(s.gone)+len(s.odd) == 0 }
+
+// surveyor walks a folder. It never follows a link.
+type surveyor struct {
+	survey
+	*folder
+	root *os.Root
+	// seen marks the listed files that were found, by their place in the listing.
+	seen []bool
+}
+
+// survey looks where the watcher saw something, or everywhere if scan is set
+// or the watcher cannot say.
+func (f *folder) survey(ctx context.Context, scan bool) (*survey, error) {
+	if info, err := os.Lstat(f.dir); err == nil && info.Mode()&0o700 != 0o700 {
+		_ = os.Chmod(f.dir, info.Mode()|0o700)
+	}
+	root, err := os.OpenRoot(f.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+
+	paths, sure := f.watcher.drain()
+	s := &surveyor{folder: f, root: root, seen: make([]bool, len(f.files))}
+	s.at, s.odd = time.Now(), dropped{}
+	s.scanned = scan || !sure || slices.ContainsFunc(paths, isRuleFile)
+	if s.scanned {
+		f.watcher.restart(f.dir, len(f.files))
+		f.private.ignores.recheck(f.dir)
+		paths = []string{"."}
+	} else {
+		paths = f.watcher.outermost(append(paths, f.unsettled...))
+	}
+	for _, p := range paths {
+		if err := s.visit(ctx, p); err != nil {
+			f.watcher.close()
+			return nil, err
+		}
+		s.findGone(p)
+	}
+
+	f.unsettled = slices.Concat(s.gone, s.bare)
+	for _, w := range s.written {
+		f.unsettled = append(f.unsettled, w.path)
+	}
+	for p := range s.odd {
+		f.unsettled = append(f.unsettled, p)
+	}
+	return &s.survey, nil
+}
+
+func (s *surveyor) findGone(p string) {
+	from, to := 0, len(s.files)
+	if p != "." {
+		from, to = s.files.search(p), s.files.search(p+"0")
+	}
+	for i := from; i < to; i++ {
+		name := s.files[i].Path
+		if !s.seen[i] && (p == "." || name == p || name[len(p)] == '/') && !isNotes(name) {
+			s.gone = append(s.gone, name)
+		}
+	}
+}
+
+func (s *surveyor) visit(ctx context.Context, p string) error {
+	if p == ".git" || isNotes(p) {
+		return nil
+	}
+	var st unix.Stat_t
+	switch err := unix.Lstat(s.dir+"/"+p, &st); {
+	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR):
+		return nil
+	case errors.Is(err, unix.ENAMETOOLONG):
+		s.odd.add(badName, p)
+		return nil
+	case err != nil:
+		return &fs.PathError{Op: "lstat", Path: s.dir + "/" + p, Err: err}
+	}
+	kind := st.Mode & unix.S_IFMT
+	i := s.files.search(p)
+	var known *file
+	if i < len(s.files) && s.files[i].Path == p {
+		if submodule := s.files[i].Mode == git.ModeSubmodule; submodule == (kind == unix.S_IFDIR) {
+			known = &s.files[i]
+		}
+	}
+	if known == nil && p != "." && (kind != unix.S_IFDIR || len(s.files.under(p)) == 0) {
+		if within(p, s.record.Copy) {
+			return nil
+		}
+		if ignored, err := s.private.ignores.covers(ctx, p); ignored || err != nil {
+			return err
+		}
+		if path.Base(p) == ".git" {
+			s.odd.add(nestedRepository, p)
+			return nil
+		}
+		if kind == unix.S_IFDIR {
+			s.bare = append(s.bare, p)
+		}
+	}
+	if isSpecial(&st) {
+		s.odd.add(specialFile, p)
+		return nil
+	}
+	if known != nil {
+		s.seen[i] = true
+	}
+	if err := s.mend(p, &st); err != nil {
+		return err
+	}
+	if kind == unix.S_IFDIR {
+		return s.enter(ctx, p)
+	}
+	if known == nil || !s.unchanged(known, &st) {
+		s.written = append(s.written, sighting{p, statOf(&st), st.Size})
+	}
+	return nil
+}
+
+// mend gives the owner back the rights that saving and resetting need.
+func (s *surveyor) mend(p string, st *unix.Stat_t) error {
+	mode, need := fs.FileMode(st.Mode).Perm(), fs.FileMode(0o400)
+	if st.Mode&unix.S_IFMT == unix.S_IFDIR {
+		need = 0o700
+	}
+	if mode&need == need {
+		return nil
+	}
+	return s.root.Chmod(p, mode|need)
+}
+
+func (s *surveyor) enter(ctx context.Context, dir string) error {
+	s.watcher.add(dir)
+	d, err := os.OpenFile(s.dir+"/"+dir, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	names, err := d.Readdirnames(-1)
+	if err := errors.Join(err, d.Close()); err != nil {
+		return err
+	}
+	prefix := strings.TrimPrefix(dir+"/", "./")
+	for _, name := range ruleFiles {
+		if slices.Contains(names, name) {
+			if err := s.vetRules(prefix + name); err != nil {
+				return err
+			}
+		}
+	}
+	for _, name := range names {
+		if err := s.visit(ctx, prefix+name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxCompare is the size up to which comparing a file is cheaper than calling git.
+const maxCompare = 1 << 20
+
+// unchanged reports whether a file surely still holds what the listing says.
+func (s *surveyor) unchanged(known *file, st *unix.Stat_t) bool {
+	stat := statOf(st)
+	if known.Stat == stat && known.settled {
+		return true
+	}
+	if known.Stat != stat && known.Stat != (git.Stat{}) || st.Size > maxCompare {
+		return false
+	}
+	mode, content, err := s.read(known.Path, st)
+	if err != nil || mode != known.Mode || s.src.format.ID("blob", content) != known.ID {
+		return false
+	}
+	known.note(stat, s.at)
+	return true
+}
+
+func (s *surveyor) read(p string, st *unix.Stat_t) (mode string, content []byte, err error) {
+	if st.Mode&unix.S_IFMT == unix.S_IFLNK {
+		target, err := s.root.Readlink(p)
+		return git.ModeSymlink, []byte(target), err
+	}
+	if mode = "100644"; st.Mode&0o100 != 0 {
+		mode = "100755"
+	}
+	content, err = readRegular(s.root, p, maxCompare)
+	return mode, content, err
+}
