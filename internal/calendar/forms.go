@@ -1,0 +1,155 @@
+package calendar
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+var (
+	hourlyForm = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:hourly|(?:every|each|once an) hour)(?: on the hour| (?:at )?(?:minute |:)?([0-5]?\d)(?: past)?)?$`)
+	})
+	intervalForm = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(?:every|each) (?:\d[\d.]*(?: ?[a-z]|$)|half |one |minute|second$)|\d+ ?[smhd]$)`)
+	})
+	notAnInterval = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+ [\d.]+ ?(?:st|nd|rd|th|am|pm)\b`) })
+)
+
+// parsePhrase reads every form but cron. now is in the schedule's zone.
+func parsePhrase(fields []string, now time.Time) (Schedule, error) {
+	text := strings.Join(fields, " ")
+	if m := hourlyForm().FindStringSubmatch(text); m != nil {
+		return hourly(cmp.Or(m[1], "0"))
+	}
+	if t, ok := timestamp(fields, now.Location()); ok {
+		return onceAt(t)
+	}
+	switch {
+	case text == "manual" || text == "manually":
+		return Schedule{text: "manual", words: "only when started by hand"}, nil
+	case fields[0] == "in":
+		wait, err := parseLength(fields[1:])
+		if err != nil {
+			return Schedule{}, err
+		}
+		return onceAt(now.Add(wait))
+	case intervalForm().MatchString(text) && !notAnInterval().MatchString(text):
+		if fields[0] != "every" && fields[0] != "each" {
+			return Schedule{}, fmt.Errorf(`%q is ambiguous: write "every %[2]s" to repeat, or "in %[2]s" for once`, text, text)
+		}
+		return parseInterval(fields[1:])
+	}
+	ph, err := readPhrase(fields)
+	if err != nil {
+		return Schedule{}, err
+	}
+	saysOnce := fields[0] == "at" || slices.Contains(fields, "once")
+	switch oneWeekday := len(ph.weekdays.members()) == 1; {
+	case len(ph.times) == 0:
+		return Schedule{}, fmt.Errorf("%q names no time of day; add one, like 9:00 or 5pm", text)
+	case ph.hasDate():
+		return ph.once(now)
+	case !ph.repeats && oneWeekday && saysOnce:
+		return Schedule{}, fmt.Errorf(`%q is ambiguous: say "every" to repeat each week, or give a date for once`, text)
+	case ph.period != "" || ph.weekdays != 0 || ph.dates != 0 || ph.repeats:
+		return ph.recurring()
+	case saysOnce:
+		return ph.once(now)
+	default:
+		return Schedule{}, fmt.Errorf(`%q is ambiguous: write "daily %[2]s" to repeat, or "at %[2]s" for once`, text, text)
+	}
+}
+
+func hourly(minute string) (Schedule, error) {
+	s, err := parseCron([]string{minute, "*", "*", "*", "*"})
+	s.text = "hourly"
+	if n, _ := strconv.Atoi(minute); n != 0 {
+		s.text += fmt.Sprintf(" :%02d", n)
+	}
+	return s, err
+}
+
+func (ph *phrase) recurring() (Schedule, error) {
+	p, days := everyDay(ph.times), "daily"
+	switch {
+	case ph.weekdays != 0 && (ph.dates != 0 || ph.period == "monthly"):
+		return Schedule{}, errors.New("give days of the week or days of the month, not both")
+	case ph.weekdays != 0 && ph.period == "daily" && ph.weekdays != workweek && ph.weekdays != weekend:
+		return Schedule{}, errors.New("this is both daily and weekly; keep one")
+	case ph.weekdays != 0:
+		p.weekdays, days = ph.weekdays, weekdaysText(ph.weekdays)
+	case ph.dates != 0 && ph.period != "weekly" && ph.repeats:
+		p.dates, p.clamp = ph.dates, true
+		days = "monthly " + strings.Join(each(ph.dates.members(), strconv.Itoa), ",")
+	case ph.period == "weekly":
+		return Schedule{}, errors.New(`this names no day of the week; write it like "weekly mon 9:00"`)
+	case ph.period == "monthly" || ph.dates != 0:
+		return Schedule{}, errors.New(`a monthly schedule is written like "monthly 15 9:00", with its day`)
+	}
+	return Schedule{text: days + " " + strings.Join(clockTexts(p.times), ","), words: p.words(), pattern: p}, p.check()
+}
+
+// once returns the one time that the phrase names: the soonest, where it leaves
+// out the day or the year.
+func (ph *phrase) once(now time.Time) (Schedule, error) {
+	dates := ph.dates.members()
+	switch {
+	case ph.repeats:
+		return Schedule{}, errors.New(`a date is for a single time; to repeat each year use cron, like "0 9 15 3 *"`)
+	case len(ph.times) > 1 || ph.weekdays != 0 || (ph.month != 0) != (len(dates) == 1) || len(dates) > 1:
+		return Schedule{}, errTwoDays
+	}
+	p := everyDay(ph.times)
+	clock, today := time.Duration(ph.times[0])*time.Minute, readingAt(now).Truncate(day)
+	switch {
+	case ph.relative == "today":
+		return onceAt(firstInstant(today.Add(clock), now.Location()))
+	case ph.relative == "tomorrow":
+		return onceAt(firstInstant(today.Add(day+clock), now.Location()))
+	case ph.year != 0:
+		if date := time.Date(ph.year, ph.month, dates[0], 0, 0, 0, 0, time.UTC); date.Month() == ph.month {
+			return onceAt(firstInstant(date.Add(clock), now.Location()))
+		}
+	default:
+		if ph.month != 0 {
+			p.months, p.dates = 1<<ph.month, ph.dates
+		}
+		if t, ok := p.next(now); ok {
+			return onceAt(t)
+		}
+	}
+	return Schedule{}, fmt.Errorf("%s has no day %d", ph.month, dates[0])
+}
+
+// timestamp reads "at 2030-03-15T09:00", with or without seconds and an offset.
+func timestamp(fields []string, zone *time.Location) (time.Time, bool) {
+	if fields[0] == "at" {
+		fields = fields[1:]
+	}
+	text := strings.ToUpper(strings.Join(fields, "T"))
+	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if t, err := time.Parse(layout+"Z07:00", text); err == nil {
+			return t.In(zone), true
+		}
+		if r, err := time.Parse(layout, text); err == nil {
+			return firstInstant(r, zone), true
+		}
+	}
+	return time.Time{}, false
+}
+
+const momentLayout = "Mon 2 Jan 2006 at 15:04"
+
+func onceAt(t time.Time) (Schedule, error) {
+	if t = t.Round(time.Second); t.Year() < 2000 || t.Year() > 9999 {
+		return Schedule{}, fmt.Errorf("the year %d is out of range", t.Year())
+	}
+	return Schedule{text: "at " + t.Format(time.RFC3339), words: "once, on " + t.Format(momentLayout), once: t}, nil
+}
