@@ -31,7 +31,7 @@ func (f *folder) pinnedAttributes(ctx context.Context, files listing) (string, e
 	var rules strings.Builder
 	rules.WriteString("[attr]binary -diff -merge -text\n* !" + strings.Join(conversions, " !") + "\n")
 	for _, e := range sources {
-		content, err := reading(f.private.repo, f.private.submodules...).Run(ctx, "cat-file", "blob", e.ID)
+		content, err := f.private.allObjects().Run(ctx, "cat-file", "blob", e.ID)
 		if err != nil {
 			return "", err
 		}

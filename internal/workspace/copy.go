@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rondo/rondo/internal/git"
 )
@@ -17,7 +18,7 @@ import (
 func (f *folder) copyIn(ctx context.Context, root *os.Root) error {
 	var entries []git.Entry
 	for _, name := range f.record.Copy {
-		// The user chose this path, so a link here is followed.
+		// The user chose this path, so a link here is followed. Those below stay links.
 		top, err := filepath.EvalSymlinks(filepath.Join(f.src.root, name))
 		if err == nil {
 			err = filepath.WalkDir(top, func(p string, d fs.DirEntry, err error) error {
@@ -54,6 +55,9 @@ func (f *folder) copyFile(root *os.Root, name string) error {
 		}
 	}
 	from := filepath.Join(f.src.root, name)
+	if target, err := os.Readlink(from); err == nil && !slices.Contains(f.record.Copy, name) {
+		return errors.Join(makeFolders(root, filepath.Dir(name)), removeAll(root, name), root.Symlink(target, name))
+	}
 	info, err := os.Stat(from)
 	if err != nil {
 		return err

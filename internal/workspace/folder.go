@@ -86,7 +86,10 @@ func (f *folder) Borrows() []string {
 	if len(f.record.Hidden) > 0 {
 		return nil
 	}
-	return []string{f.src.objectDir}
+	if _, err := os.Stat(f.src.lfsDir()); err != nil {
+		return []string{f.src.objectDir}
+	}
+	return []string{f.src.objectDir, f.src.lfsDir()}
 }
 
 // Close ends the git processes and the watcher. The files stay, warm for the
@@ -122,17 +125,9 @@ func (f *folder) write(r record) error {
 	return nil
 }
 
-// makeDir sees to it that the folder is there, and reports whether it was.
-func (f *folder) makeDir() (was bool, err error) {
+func (f *folder) exists() bool {
 	info, err := os.Lstat(f.dir)
-	if err == nil && info.IsDir() {
-		return true, nil
-	}
-	f.forget()
-	if err := errors.Join(f.write(record{}), os.RemoveAll(f.dir)); err != nil {
-		return false, err
-	}
-	return false, os.Mkdir(f.dir, 0o755)
+	return err == nil && info.IsDir()
 }
 
 // load lists the files of the commit that the folder holds.

@@ -3,7 +3,6 @@ package workspace
 import (
 	"bufio"
 	"context"
-	"io/fs"
 	"path"
 	"slices"
 	"time"
@@ -77,8 +76,8 @@ func isRuleFile(p string) bool { return slices.Contains(ruleFiles, path.Base(p))
 // would block git for ever, and holds nothing to lose.
 func (s *surveyor) vetRules(p string) error {
 	var st unix.Stat_t
-	if err := unix.Lstat(s.dir+"/"+p, &st); err != nil {
-		return &fs.PathError{Op: "lstat", Path: s.dir + "/" + p, Err: err}
+	if found, err := s.lstat(p, &st); !found {
+		return err
 	}
 	if isSpecial(&st) {
 		s.odd.add(specialFile, p)

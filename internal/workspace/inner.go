@@ -21,6 +21,8 @@ type inner struct {
 	// fixed holds the files that stay the same from one commit to the next.
 	fixed map[string]string
 	head  string
+	// index is how the index looked once written; zero when it is out of date.
+	index git.Stat
 	// packs holds the filtered history, up to head, when files are hidden.
 	packs map[string]packFile
 }
@@ -72,9 +74,20 @@ func (f *folder) furnish(ctx context.Context, spared []string) error {
 			return err
 		}
 	}
-	return create(dotGit, "index", 0o644, func(w io.Writer) error {
+	return f.writeInnerIndex(dotGit)
+}
+
+func (f *folder) writeInnerIndex(dotGit *os.Root) error {
+	if stat, err := f.statInner("index"); err == nil && stat == f.inner.index {
+		return nil
+	}
+	err := create(dotGit, "index", 0o644, func(w io.Writer) error {
 		return f.src.format.WriteIndex(w, f.files.index(func(e *file) bool { return !e.inSubmodule }))
 	})
+	if err == nil {
+		f.inner.index, err = f.statInner("index")
+	}
+	return err
 }
 
 func (f *folder) fixedFiles(ctx context.Context) (map[string]string, error) {
@@ -127,7 +140,7 @@ func (in *inner) sweep(dotGit *os.Root, dir string, files map[string]string) err
 			if err = makeFolders(dotGit, name); err == nil {
 				err = in.sweep(dotGit, name, files)
 			}
-		case !ours && !packed:
+		case !ours && !packed && name != "index":
 			err = removeAll(dotGit, name)
 		}
 	}

@@ -39,17 +39,10 @@ func openPrivate(src *source, dir string) (*private, error) {
 	}
 	p.ignores = newIgnorer(p.repo)
 
-	storage := src.config["lfs.storage"]
-	if !filepath.IsAbs(storage) {
-		if storage == "" {
-			storage = "lfs"
-		}
-		storage = filepath.Join(src.common, storage)
-	}
 	// These outrank an .lfsconfig in the folder, which could otherwise name a
 	// server to call, or files to leave as pointers.
 	config := src.sharedConfig() + section("lfs",
-		"storage", storage, "url", "file://"+p.path("no-remote"), "skipDownloadErrors", "true",
+		"storage", src.lfsDir(), "url", "file://"+p.path("no-remote"), "skipDownloadErrors", "true",
 		"fetchInclude", "", "fetchExclude", "") +
 		section("core", "safecrlf", "false", "fsync", "none") + section("index", "version", "2") + section("checkout", "workers", "0")
 	for _, sub := range []string{"refs", "info", "objects/pack"} {
@@ -62,13 +55,6 @@ func openPrivate(src *source, dir string) (*private, error) {
 		p.replace("config", []byte(config+section("core", "sharedRepository", src.setting("core.sharedrepository", "umask")))),
 		p.replace("info/exclude", []byte(src.file("info/exclude"))),
 	)
-}
-
-func (s *source) setting(key, otherwise string) string {
-	if value, ok := s.config[key]; ok {
-		return value
-	}
-	return otherwise
 }
 
 // sharedConfig is what the private directory and the one inside the folder
@@ -147,6 +133,13 @@ func (p *private) store(ctx context.Context, known listing, paths []string) ([]g
 // extract writes files into the folder, in place of whatever is in their way.
 func (p *private) extract(ctx context.Context, files listing) ([]git.IndexEntry, error) {
 	return p.through(ctx, reading(p.repo, p.submodules...), files, nil, "checkout-index", "--all", "--force", "--index")
+}
+
+// allObjects reads the project's and its submodules' objects, and needs no folder.
+func (p *private) allObjects() git.Repo {
+	repo := reading(p.repo, p.submodules...)
+	repo.WorkTree = ""
+	return repo
 }
 
 // reading returns a repository that can also read from other object stores.

@@ -112,7 +112,7 @@ func (w *Workspace) tips(root *os.Root) []string {
 	}
 	if packed := read("packed-refs"); packed != strings.TrimSpace(w.inner.fixed["packed-refs"]) {
 		for line := range strings.SplitSeq(packed, "\n") {
-			if id, name, _ := strings.Cut(line, " "); name != current {
+			if id, name, _ := strings.Cut(line, " "); name != current && (name == "refs/stash" || strings.HasPrefix(name, "refs/heads/")) {
 				add(id)
 			}
 		}

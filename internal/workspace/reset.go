@@ -24,9 +24,12 @@ func (f *folder) adopt(ctx context.Context, t Target, moving bool) error {
 	return err
 }
 
-// fill writes a target into an empty folder.
+// fill makes the folder from nothing.
 func (f *folder) fill(ctx context.Context, t Target) error {
 	if err := f.adopt(ctx, t, true); err != nil {
+		return err
+	}
+	if err := errors.Join(os.RemoveAll(f.dir), os.Mkdir(f.dir, 0o755)); err != nil {
 		return err
 	}
 	if err := f.extract(ctx, slices.Clone(f.files)); err != nil {
@@ -57,7 +60,7 @@ func (f *folder) pin(ctx context.Context, root string) (changed bool, err error)
 }
 
 // reset makes the folder hold a target's files and, apart from what is ignored,
-// no others. Only the paths that spare selects are left in place.
+// no others. Strays that spare selects stay too.
 func (f *folder) reset(ctx context.Context, t Target, found *survey, spare func(sighting) bool) error {
 	tree, err := f.src.treeOf(ctx, t.Commit)
 	if err != nil {
@@ -162,7 +165,7 @@ func (f *folder) restore(ctx context.Context, root *os.Root, found *survey, chan
 			removeEmptyParents(root, c.Path)
 		}
 	}
-	f.files = f.files.with(changes)
+	f.files, f.inner.index = f.files.with(changes), git.Stat{}
 	f.unsettled = append(f.unsettled, stale...)
 
 	slices.Sort(stale)

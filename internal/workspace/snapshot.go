@@ -49,7 +49,10 @@ func (d dropped) add(reason string, paths ...string) {
 	}
 }
 
-const maxDropped = 50
+const (
+	maxDropped     = 50
+	maxDroppedName = 250
+)
 
 func (d dropped) list() []string {
 	var lines []string
@@ -57,8 +60,8 @@ func (d dropped) list() []string {
 		if i == maxDropped {
 			return append(lines, fmt.Sprintf("and %d more", len(d)-i))
 		}
-		name := p
-		if quoted := strconv.Quote(p); quoted != `"`+p+`"` {
+		name := p[:min(len(p), maxDroppedName)]
+		if quoted := strconv.Quote(name); quoted != `"`+name+`"` {
 			name = quoted
 		}
 		lines = append(lines, name+": "+d[p])
@@ -97,6 +100,9 @@ func (f *folder) takeIn(ctx context.Context, found *survey) (dropped, error) {
 		return nil, err
 	}
 	left.add(atHiddenPath, refused...)
+	if len(stored) > 0 {
+		f.inner.index = git.Stat{}
+	}
 	f.tree, f.files = tree, f.files.with(slices.DeleteFunc(stored, func(e file) bool {
 		return !e.Removed() && left[e.Path] != ""
 	}))

@@ -105,3 +105,19 @@ func (s *source) file(name string) string {
 	content, _ := os.ReadFile(filepath.Join(s.common, name))
 	return string(content)
 }
+
+func (s *source) setting(key, otherwise string) string {
+	if value, ok := s.config[key]; ok {
+		return value
+	}
+	return otherwise
+}
+
+// lfsDir is where Git LFS keeps the project's content. It need not exist.
+func (s *source) lfsDir() string {
+	dir := s.setting("lfs.storage", "lfs")
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(s.common, dir)
+}

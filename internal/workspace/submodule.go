@@ -56,7 +56,7 @@ func (f *folder) submoduleEntries(ctx context.Context, sub git.Entry) ([]git.Ent
 	for _, dir := range []string{dotGit, filepath.Join(f.src.repo.GitDir, "modules"), filepath.Join(f.src.common, "modules")} {
 		f.private.findStores(dir)
 	}
-	entries, err := reading(f.private.repo, f.private.submodules...).Entries(ctx, sub.ID)
+	entries, err := f.private.allObjects().Entries(ctx, sub.ID)
 	if git.ExitCode(err) > 0 {
 		if _, statErr := os.Stat(dotGit); statErr == nil {
 			return nil, fmt.Errorf("the project's copy of the submodule %s lacks commit %.12s: run git fetch in it", sub.Path, sub.ID)

@@ -107,14 +107,8 @@ func (s *surveyor) visit(ctx context.Context, p string) error {
 		return nil
 	}
 	var st unix.Stat_t
-	switch err := unix.Lstat(s.dir+"/"+p, &st); {
-	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR):
-		return nil
-	case errors.Is(err, unix.ENAMETOOLONG):
-		s.odd.add(badName, p)
-		return nil
-	case err != nil:
-		return &fs.PathError{Op: "lstat", Path: s.dir + "/" + p, Err: err}
+	if found, err := s.lstat(p, &st); !found {
+		return err
 	}
 	kind := st.Mode & unix.S_IFMT
 	i := s.files.search(p)
@@ -156,6 +150,18 @@ func (s *surveyor) visit(ctx context.Context, p string) error {
 		s.written = append(s.written, sighting{p, statOf(&st), st.Size})
 	}
 	return nil
+}
+
+func (s *surveyor) lstat(p string, st *unix.Stat_t) (found bool, err error) {
+	switch err := unix.Lstat(s.dir+"/"+p, st); {
+	case err == nil:
+		return true, nil
+	case errors.Is(err, unix.ENAMETOOLONG):
+		s.odd.add(badName, p)
+	case !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.ENOTDIR):
+		return false, &fs.PathError{Op: "lstat", Path: s.dir + "/" + p, Err: err}
+	}
+	return false, nil
 }
 
 // mend gives the owner back the rights that saving and resetting need.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/rondo/rondo/internal/git"
@@ -92,11 +93,15 @@ func (w *Workspace) saveFirst(ctx context.Context, found *survey, save Save) (Sn
 // zero Snapshot.
 func (w *Workspace) Snapshot(ctx context.Context, save Save) (s Snapshot, err error) {
 	defer w.settle("save", &err)
-	if _, err := w.makeDir(); err != nil || w.record.Held == "" || w.record.Moving {
-		return Snapshot{}, err
+	if w.record.Held == "" || w.record.Moving {
+		return Snapshot{}, nil
 	}
 	if err := w.load(ctx); err != nil {
 		return Snapshot{}, err
+	}
+	// A folder that was removed whole is no request to delete every file.
+	if !w.exists() {
+		return w.commit(ctx, nil, save)
 	}
 	start, err := w.src.treeOf(ctx, w.record.Commit)
 	if err != nil {
@@ -149,23 +154,20 @@ func (f *folder) prepare(ctx context.Context, t Target) (ready bool, err error) 
 	if _, err := f.src.treeOf(ctx, t.Commit); err != nil {
 		return false, err
 	}
-	was, err := f.makeDir()
-	if err != nil {
-		return false, err
-	}
-	if !was {
+	// An empty folder with no record is one that the caller made ahead.
+	if !f.exists() || f.record.Held == "" && os.Remove(f.dir) == nil {
 		return true, f.fill(ctx, t)
 	}
 	if f.record.Held != "" {
 		if _, err = f.src.treeOf(ctx, f.record.Commit); err == nil {
 			err = f.load(ctx)
 		}
-		if !errors.Is(err, git.ErrMissing) {
+		if err == nil || !f.record.Moving && !errors.Is(err, git.ErrMissing) {
 			return false, err
 		}
 	}
 	// With its record lost or its commit pruned, all that differs from the
-	// target counts as work.
+	// target counts as work. After a reset that failed, nothing does.
 	return false, f.adopt(ctx, t, f.record.Moving)
 }
 

@@ -119,7 +119,8 @@ func TestSnapshotAfterACrash(t *testing.T) {
 	none, err := r.ws.Snapshot(t.Context(), r.save())
 	must(t, err)
 	equal(t, "before any sync", none, Snapshot{})
-	r.sync()
+	must(t, os.Mkdir(r.ws.Dir(), 0o755))
+	equal(t, "unsaved in a new folder", r.sync(), Snapshot{})
 	r.agent("echo 2 >a")
 	sh(t, r.project.Dir, "mkdir -p .git/refs/rondo/test; touch .git/refs/rondo/test/3.lock")
 	r.agent("touch ../work.git/index.lock .git/index.lock")
@@ -154,6 +155,15 @@ func TestWorkOutlivesItsRecord(t *testing.T) {
 	must(t, os.RemoveAll(filepath.Join(r.home, "work.git")))
 	r.crash()
 	equal(t, "saved", r.committed(r.sync().Commit), files{"a": "2\n"})
+}
+
+func TestAFolderThatIsGoneIsMadeAgain(t *testing.T) {
+	r := newRig(t, files{"a": "1\n"})
+	for _, script := range []string{"cd ..; rm -r work", "cd ..; rm -r work; ln -s '" + r.project.Dir + "' work"} {
+		equal(t, "snapshot", r.iterate(script).Commit, r.target.Root)
+		equal(t, "files", onDisk(t, r.ws.Dir()), files{"a": "1\n"})
+	}
+	equal(t, "the user's branch", r.project.Git("branch", "--show-current"), "main")
 }
 
 func TestTreeUndoesEarlierRounds(t *testing.T) {
