@@ -1,0 +1,104 @@
+package toolchain
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+)
+
+const maxCargoLock = 16 << 20
+
+// fillCargo gives the site's CARGO_HOME the person's settings, and the crates
+// of the tree's lockfile that they have already. It reports no failure, because
+// cargo downloads whatever it lacks. Commands can plant links in the caches, so
+// all writing goes through an os.Root.
+func fillCargo(user person, s Site) {
+	theirs := cmp.Or(user.get("CARGO_HOME"), user.inHome(".cargo"))
+	if !exists(theirs) {
+		return
+	}
+	caches, err := os.OpenRoot(s.Caches)
+	if err != nil {
+		return
+	}
+	defer caches.Close()
+	_ = caches.Mkdir("cargo", 0o700)
+	for _, name := range []string{"config.toml", "config", "credentials.toml"} {
+		if exists(filepath.Join(theirs, name)) {
+			_ = caches.Symlink(filepath.Join(theirs, name), path.Join("cargo", name))
+		}
+	}
+
+	lock := readCargoLock(s.Tree)
+	stamp := fmt.Sprintf("cargo/.filled-%x", sha256.Sum256(lock))
+	if len(lock) == 0 || caches.Mkdir(stamp, 0o700) != nil {
+		return
+	}
+	from := os.DirFS(theirs)
+	registries, _ := fs.ReadDir(from, "registry/index")
+	crates := regexp.MustCompile(`name = "([\w-]+)"\r?\nversion = "([\w.+-]+)"`).FindAllStringSubmatch(string(lock), -1)
+	for _, registry := range registries {
+		index := path.Join("registry/index", registry.Name())
+		copyToCargo(caches, from, path.Join(index, "config.json"))
+		for _, crate := range crates {
+			copyToCargo(caches, from, path.Join("registry/cache", registry.Name(), crate[1]+"-"+crate[2]+".crate"))
+			copyToCargo(caches, from, path.Join(index, ".cache", indexPath(crate[1])))
+		}
+	}
+}
+
+// readCargoLock takes care, since an agent may have put anything in its place.
+func readCargoLock(tree string) []byte {
+	file, err := os.OpenFile(filepath.Join(tree, "Cargo.lock"), os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	lock, _ := io.ReadAll(io.LimitReader(file, maxCargoLock))
+	return lock
+}
+
+// indexPath is where a registry's index keeps a crate.
+func indexPath(crate string) string {
+	switch crate = strings.ToLower(crate); len(crate) {
+	case 1, 2:
+		return fmt.Sprintf("%d/%s", len(crate), crate)
+	case 3:
+		return path.Join("3", crate[:1], crate)
+	}
+	return path.Join(crate[:2], crate[2:4], crate)
+}
+
+// copyToCargo copies by way of another name, since another loop's cargo may be
+// looking. A hard link would let commands write to the person's file.
+func copyToCargo(caches *os.Root, from fs.FS, name string) {
+	to := path.Join("cargo", name)
+	if _, err := caches.Lstat(to); err == nil {
+		return
+	}
+	source, err := from.Open(name)
+	if err != nil {
+		return
+	}
+	defer source.Close()
+	_ = caches.MkdirAll(path.Dir(to), 0o700)
+	part, err := caches.OpenFile(to+".part", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return
+	}
+	_, err = io.Copy(part, source)
+	if cmp.Or(err, part.Close()) != nil || caches.Rename(to+".part", to) != nil {
+		_ = caches.Remove(to + ".part")
+	}
+}

@@ -1,0 +1,97 @@
+package toolchain
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rondo/rondo/internal/proc"
+)
+
+// person finds a person's own tool folders from their environment, the way
+// that each tool would. Asking the tools takes longer than a whole step may.
+type person []string
+
+func (p person) get(name string) string { return proc.Getenv(p, name) }
+
+// inHome never gives a relative path, even with no HOME.
+func (p person) inHome(name string) string { return filepath.Join("/", p.get("HOME"), name) }
+
+func (p person) cacheDir() string {
+	if runtime.GOOS == "darwin" {
+		return p.inHome("Library/Caches")
+	}
+	return cmp.Or(p.get("XDG_CACHE_HOME"), p.inHome(".cache"))
+}
+
+func (p person) configDir() string {
+	if runtime.GOOS == "darwin" {
+		return p.inHome("Library/Application Support")
+	}
+	return cmp.Or(p.get("XDG_CONFIG_HOME"), p.inHome(".config"))
+}
+
+// goEnv returns a variable, or else what "go env -w" saved for it.
+func (p person) goEnv(name string) string {
+	if value := p.get(name); value != "" {
+		return value
+	}
+	saved, _ := os.ReadFile(cmp.Or(p.get("GOENV"), filepath.Join(p.configDir(), "go", "env")))
+	return proc.Getenv(strings.Split(string(saved), "\n"), name)
+}
+
+// goProxy puts the person's download cache, which is laid out as a module
+// proxy, ahead of the proxies they use.
+func (p person) goProxy() string {
+	proxies := cmp.Or(p.goEnv("GOPROXY"), "direct")
+	goPath, _, _ := strings.Cut(cmp.Or(p.goEnv("GOPATH"), p.inHome("go")), ":")
+	downloads := filepath.Join(cmp.Or(p.goEnv("GOMODCACHE"), filepath.Join(goPath, "pkg", "mod")), "cache", "download")
+	if !exists(downloads) {
+		return proxies
+	}
+	cache := url.URL{Scheme: "file", Path: downloads}
+	return strings.ReplaceAll(cache.String(), ",", "%2C") + "," + proxies
+}
+
+// Copies returns the places where the person's own builds have left the text of
+// hidden files, which a builder must not read either. Hidden holds the files'
+// paths inside each of the checkouts.
+func Copies(env, checkouts, hidden []string) []string {
+	user, places := person(env), map[string]bool{}
+	inCheckouts := func(name string) {
+		for _, checkout := range checkouts {
+			places[filepath.Join(checkout, name)] = true
+		}
+	}
+	kinds := map[string]bool{}
+	for _, file := range hidden {
+		kinds[filepath.Ext(file)] = true
+		if filepath.Ext(file) == ".py" {
+			inCheckouts(filepath.Join(filepath.Dir(file), "__pycache__"))
+		}
+	}
+	if len(hidden) > 0 {
+		// Any file can be in it, through go:embed or a cached test's output.
+		places[cmp.Or(user.goEnv("GOCACHE"), filepath.Join(user.cacheDir(), "go-build"))] = true
+	}
+	if kinds[".rs"] {
+		inCheckouts("target")
+		places[user.get("CARGO_TARGET_DIR")] = true
+	}
+	if kinds[".js"] || kinds[".jsx"] || kinds[".mjs"] || kinds[".cjs"] || kinds[".ts"] || kinds[".tsx"] {
+		places[filepath.Join(cmp.Or(user.get("TMPDIR"), "/tmp"), "jest_"+strconv.FormatInt(int64(os.Getuid()), 36))] = true
+	}
+	var copies []string
+	for place := range places {
+		if filepath.IsAbs(place) && exists(place) {
+			copies = append(copies, place)
+		}
+	}
+	slices.Sort(copies)
+	return copies
+}

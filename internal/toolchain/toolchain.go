@@ -1,0 +1,112 @@
+// Package toolchain knows what Go, Node, Python and Rust need in order to build
+// inside a sandbox, in a tree that is not the person's checkout. It starts no
+// process, and knows nothing of loops' rules or of how the sandbox is enforced.
+package toolchain
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rondo/rondo/internal/proc"
+)
+
+// Site is where a step's builds take place. Paths are absolute.
+type Site struct {
+	// Env is the person's environment, and Checkout the root of their project.
+	Env      []string
+	Checkout string
+	// Tree is the workspace or the round's tree, with its files in place.
+	Tree string
+	// Caches is one set of Rondo's caches. Agents and rounds must not share one,
+	// since a compile cache holds the text of hidden tests.
+	Caches string
+	// Temp is the step's private folder, which becomes TMPDIR.
+	Temp string
+}
+
+// Tools is a site made ready. Its sandbox must let Caches and Temp be written.
+type Tools struct {
+	// Env is the whole environment for the site's commands.
+	Env []string
+	// Unreadable holds code in the checkout that a build could take for the
+	// tree's. Add it to the sandbox's hidden paths.
+	Unreadable []string
+}
+
+// cacheFolders gives each tool a folder under Site.Caches. XDG_CACHE_HOME takes
+// care of many more on Linux, while macOS tools need their own variables.
+var cacheFolders = [][2]string{
+	{"XDG_CACHE_HOME", "xdg"},
+	// The checksum database's state lies in GOPATH, and has no variable of its own.
+	{"GOPATH", "go"},
+	{"GOMODCACHE", "go/pkg/mod"},
+	{"GOCACHE", "go-build"},
+	{"GOLANGCI_LINT_CACHE", "golangci-lint"},
+	{"npm_config_cache", "npm"},
+	{"COREPACK_HOME", "corepack"},
+	{"PNPM_HOME", "pnpm"},
+	{"YARN_CACHE_FOLDER", "yarn"},
+	{"YARN_GLOBAL_FOLDER", "yarn-berry"},
+	{"BUN_INSTALL_CACHE_DIR", "bun"},
+	{"PIP_CACHE_DIR", "pip"},
+	{"UV_CACHE_DIR", "uv"},
+	{"POETRY_CACHE_DIR", "poetry"},
+	{"CARGO_HOME", "cargo"},
+}
+
+// elsewhere lists variables that would send a build's output outside the
+// sandbox, or through a cache that the person's own builds share.
+var elsewhere = []string{
+	"GOTMPDIR", "GOCACHEPROG", "GOBIN", "NPM_CONFIG_CACHE", "PYTHONPYCACHEPREFIX", "UV_PROJECT_ENVIRONMENT",
+	"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "RUSTC_WRAPPER", "CCACHE_DIR",
+}
+
+// Prepare creates the site's folders, and returns what its commands need.
+func Prepare(s Site) (Tools, error) {
+	for _, dir := range []string{s.Caches, s.Temp} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return Tools{}, fmt.Errorf("prepare the build tools: %w", err)
+		}
+	}
+	user := person(s.Env)
+	pythonPath, err := mapPython(s)
+	if err != nil {
+		return Tools{}, fmt.Errorf("prepare Python: %w", err)
+	}
+	fillCargo(user, s)
+
+	vars := []string{
+		"TMPDIR=" + s.Temp,
+		"PATH=" + joinPaths(user.get("PATH"), filepath.Join(s.Caches, "go", "bin")),
+		"GOPROXY=" + user.goProxy(),
+		"PYTHONPATH=" + joinPaths(pythonPath, user.get("PYTHONPATH")),
+		// Python trusts bytecode whose source has the same size and second, which
+		// two versions of a file in a reused tree can have.
+		"PYTHONDONTWRITEBYTECODE=1",
+	}
+	for _, cache := range cacheFolders {
+		vars = append(vars, cache[0]+"="+filepath.Join(s.Caches, cache[1]))
+	}
+	// Browsers are too big to fetch again, and Playwright only reads them.
+	if browsers := filepath.Join(user.cacheDir(), "ms-playwright"); user.get("PLAYWRIGHT_BROWSERS_PATH") == "" && exists(browsers) {
+		vars = append(vars, "PLAYWRIGHT_BROWSERS_PATH="+browsers)
+	}
+	env := slices.DeleteFunc(slices.Clone(s.Env), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(elsewhere, name) || proc.Getenv(vars, name) != ""
+	})
+	return Tools{Env: append(env, vars...), Unreadable: editableSources(user, s.Checkout)}, nil
+}
+
+// joinPaths leaves out empty lists, which would stand for the current folder.
+func joinPaths(lists ...string) string {
+	return strings.Join(slices.DeleteFunc(lists, func(list string) bool { return list == "" }), ":")
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,103 @@
+package toolchain
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+func TestMain(m *testing.M) {
+	proc.Supervise()
+	os.Exit(m.Run())
+}
+
+// write creates files under dir from pairs of name and content.
+func write(t *testing.T, dir string, pairs ...string) {
+	t.Helper()
+	for pair := range slices.Chunk(pairs, 2) {
+		path := filepath.Join(dir, pair[0])
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(pair[1]), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestInstalls(t *testing.T) {
+	got := Installs(strings.Split("package.json,package-lock.json,pyproject.toml,uv.lock,go.sum,Cargo.lock,"+
+		"apps/it's web/package.json,apps/it's web/yarn.lock,apps/it's web/.yarnrc.yml,apps/it's web/package-lock.json,"+
+		"api/pyproject.toml,api/poetry.lock,lonely/package-lock.json,"+
+		"testdata/package.json,testdata/package-lock.json,.github/package.json,.github/package-lock.json,"+
+		"a/b/c/package.json,a/b/c/package-lock.json", ","))
+	want := []loop.Install{
+		{Run: "npm ci", Lockfile: "package-lock.json"},
+		{Run: "uv sync --frozen", Lockfile: "uv.lock"},
+		{Run: `cd './api' && (test -n "$VIRTUAL_ENV" || poetry install)`, Lockfile: "api/poetry.lock"},
+		{Run: `cd './apps/it'\''s web' && yarn install --immutable`, Lockfile: "apps/it's web/yarn.lock"},
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestPrepareKeepsThePersonsSettings(t *testing.T) {
+	s := newSite(t)
+	write(t, s.user, "go.env", "GOPROXY=https://proxy.example\nGOMODCACHE="+s.user+"/my mod\n", "my mod/cache/download/x", "")
+	s.Env = append(s.Env, "GOENV="+s.user+"/go.env", "GOCACHE=/theirs", "CARGO_TARGET_DIR=/theirs", "DATABASE_URL=db")
+	tools, err := Prepare(s.Site)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := proc.Getenv(tools.Env, "GOPROXY"); got != "file://"+s.user+"/my%20mod/cache/download,https://proxy.example" {
+		t.Errorf("GOPROXY=%s", got)
+	}
+	if all := fmt.Sprint(tools.Env); strings.Contains(all, "/theirs") || !strings.Contains(all, "DATABASE_URL=db") {
+		t.Errorf("got %s", all)
+	}
+}
+
+func TestPrepareFollowsNoLinkOutOfTheCaches(t *testing.T) {
+	s, outside := newSite(t), t.TempDir()
+	write(t, s.user, ".cargo/config.toml", "", ".cargo/registry/index/r/config.json", "{}")
+	write(t, s.Tree, "Cargo.lock", "version = 4")
+	for _, link := range []string{filepath.Join(s.Caches, "cargo"), filepath.Join(s.Temp, "rondo-python")} {
+		write(t, filepath.Dir(link), "keep", "")
+		if err := os.Symlink(outside, link); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, err := Prepare(s.Site)
+	if left, _ := os.ReadDir(outside); err != nil || len(left) > 0 {
+		t.Errorf("got %v, and wrote %v", err, left)
+	}
+}
+
+func TestCopiesOfHiddenFiles(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "cache/x", "", "p/tests/__pycache__/x", "", "p/src/__pycache__/x", "", "p/target/x", "")
+	env, checkouts := []string{"GOCACHE=" + dir + "/cache"}, []string{dir + "/p"}
+	got := Copies(env, checkouts, []string{"tests/test_a.py", "tests/a.rs"})
+	if want := []string{dir + "/cache", dir + "/p/target", dir + "/p/tests/__pycache__"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if got := Copies(env, checkouts, nil); got != nil {
+		t.Errorf("with nothing hidden: %q", got)
+	}
+}
+
+func BenchmarkPrepare(b *testing.B) {
+	s := Site{Env: os.Environ(), Checkout: b.TempDir(), Tree: b.TempDir(), Caches: b.TempDir(), Temp: b.TempDir()}
+	for b.Loop() {
+		if _, err := Prepare(s); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
