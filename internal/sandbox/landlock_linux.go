@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"unsafe"
 
@@ -205,31 +204,4 @@ func unlessOutOfReach(err error) error {
 		}
 	}
 	return err
-}
-
-// Enter calls start on a thread that the ruleset confines, so that any process
-// it starts is confined too. The thread ends with the call, and the rest of
-// this process stays outside.
-func Enter(ruleset *os.File, start func() error) error {
-	done := make(chan error, 1)
-	go func() {
-		runtime.LockOSThread()
-		if unix.Gettid() == unix.Getpid() {
-			// The first thread never ends, and stands for the process when the
-			// kernel judges a signal. Holding it sends the next try elsewhere.
-			defer runtime.UnlockOSThread()
-			done <- Enter(ruleset, start)
-			return
-		}
-		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-			done <- fmt.Errorf("enter the sandbox: %w", err)
-			return
-		}
-		if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset.Fd(), 0, 0); errno != 0 {
-			done <- fmt.Errorf("enter the sandbox: %w", errno)
-			return
-		}
-		done <- start()
-	}()
-	return <-done
 }

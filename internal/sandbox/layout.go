@@ -53,20 +53,29 @@ func Default(l Layout) (Policy, error) {
 		Unreadable: append(given(l.Home.Dir, l.Home.Config, l.EnvFile), withoutLinks(l.Hidden)...),
 	}
 	if l.Home.Dir != "" {
-		// The socket's folder may lie under /tmp, where it could be swapped.
-		p.Readable = append(p.Readable, l.Home.Bin(), filepath.Dir(l.Home.Socket()))
+		p.Readable = append(p.Readable, l.Home.Bin())
+		// Under a long home the socket moves to /tmp, where it could be swapped.
+		if dir := filepath.Dir(l.Home.Socket()); !within(dir, l.Home.Dir) {
+			p.Unreadable = append(p.Unreadable, dir)
+		}
 	}
 	if l.UserHome != "" {
 		p.Unreadable = append(p.Unreadable, filepath.Join(l.UserHome, ".ssh"))
 	}
 
 	links := resolver{}
+	secretAbove := func(path string) int {
+		path = links.resolve(path)
+		return slices.IndexFunc(p.Unreadable, func(secret string) bool { return within(path, links.resolve(secret)) })
+	}
 	for _, dir := range given(l.Writable...) {
-		for _, secret := range p.Unreadable {
-			if within(links.resolve(dir), links.resolve(secret)) {
-				return Policy{}, loop.Invalid("writable", "%s lies in %s, which agents and checks may not read; name another folder", dir, secret)
-			}
+		if i := secretAbove(dir); i >= 0 {
+			return Policy{}, loop.Invalid("writable", "%s lies in %s, which agents and checks may not read; name another folder", dir, p.Unreadable[i])
 		}
+	}
+	// Agents call rondo, and "go run" leaves it in a cache that may be hidden.
+	if self, err := os.Executable(); err == nil && secretAbove(self) >= 0 {
+		p.Readable = append(p.Readable, self)
 	}
 	if l.ReadOnly {
 		// An earlier agent could have left a link here, to be followed anywhere.

@@ -1,0 +1,62 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
+
+// Enter calls start on a thread that the ruleset confines, so that any process
+// it starts is confined too. The thread ends with the call, and the rest of
+// this process stays outside.
+func Enter(ruleset *os.File, start func() error) error {
+	done := make(chan error, 1)
+	go func() {
+		runtime.LockOSThread()
+		if unix.Gettid() == unix.Getpid() {
+			// The first thread never ends, and stands for the process when the
+			// kernel judges a signal. Holding it sends the next try elsewhere.
+			defer runtime.UnlockOSThread()
+			done <- Enter(ruleset, start)
+			return
+		}
+		if err := restrictThread(ruleset); err != nil {
+			done <- fmt.Errorf("enter the sandbox: %w", err)
+			return
+		}
+		done <- start()
+	}()
+	return <-done
+}
+
+// bypasses are the powers of root that reach around Landlock. With either of the
+// first two, the kernel lets a command read the server's environment in /proc.
+var bypasses = []int{unix.CAP_SYS_ADMIN, unix.CAP_PERFMON, unix.CAP_BPF, unix.CAP_SYS_MODULE, unix.CAP_SYS_RAWIO, unix.CAP_SYS_BOOT}
+
+func restrictThread(ruleset *os.File) error {
+	// This also keeps exec from giving root its capabilities back.
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return err
+	}
+	held := sets
+	for _, capability := range bypasses {
+		set, bit := &sets[capability/32], uint32(1)<<(capability%32)
+		set.Effective, set.Permitted, set.Inheritable = set.Effective&^bit, set.Permitted&^bit, set.Inheritable&^bit
+	}
+	if sets != held {
+		if err := unix.Capset(&header, &sets[0]); err != nil {
+			return err
+		}
+	}
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset.Fd(), 0, 0); errno != 0 {
+		return errno
+	}
+	return nil
+}
