@@ -1,0 +1,108 @@
+package turn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/sandbox"
+	"github.com/rondo/rondo/internal/secret"
+)
+
+// Options is all that is fixed for the life of a session.
+type Options struct {
+	// Profile's agent is a built-in name, "acp:COMMAND" or "cmd:COMMAND".
+	Profile loop.Profile
+	Role    loop.Role
+	// Token is what the agent calls Rondo's tools with. Without one it has none.
+	Token string
+	// Allow lists tools that are granted although the sandbox does not contain them.
+	Allow []string
+	// StartTime bounds the agent's start. Default: DefaultSilence.
+	StartTime time.Duration
+	// These are as in agent.Options.
+	Plan, Unattended, Ephemeral bool
+	Resume                      string
+}
+
+// Session is an agent that is ready for a prompt.
+type Session struct {
+	agent   agent.Session
+	options Options
+	policy  *sandbox.Policy // nil without a sandbox
+	place   Place
+	masker  secret.Masker
+	// toolsVisible says that silence with no tool open means that it is stuck.
+	toolsVisible bool
+	// number is the present turn's, for an agent that starts anew with each.
+	number int
+}
+
+// Open starts an agent at the site. The context bounds the start alone. Pass an
+// error to agent.ResultOf to learn its End.
+func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
+	found, err := registry.Find(o.Profile.Agent)
+	if err != nil {
+		return nil, agent.Fail(loop.EndUnavailable, "%v", err)
+	}
+	policy, err := s.agentPolicy(found.StateFolders(s.Env))
+	if err != nil {
+		return nil, agent.Fail(loop.EndSetup, "%v", err)
+	}
+	session := &Session{
+		options: o, policy: policy, place: s.place,
+		masker: secret.New(s.place.Env, o.Token), toolsVisible: found.ToolsVisible,
+	}
+
+	bin := s.host.home.Bin()
+	vars := []string{"RONDO_ROLE=" + string(o.Role), "RONDO_SERVER=" + s.host.server, "RONDO_TOKEN=" + o.Token}
+	path := "PATH=" + strings.TrimSuffix(bin+":"+proc.Getenv(s.Env, "PATH"), ":")
+	options := agent.Options{
+		Profile: o.Profile, Dir: s.place.Dir, Env: agent.Setenv(s.Env, append(vars, path)...), Launch: session.launch,
+		Folders: s.place.Writable, Plan: o.Plan, Unattended: o.Unattended, Ephemeral: o.Ephemeral, Resume: o.Resume,
+	}
+	if o.Token != "" {
+		options.Tools = &agent.Server{Command: filepath.Join(bin, "rondo"), Args: []string{"mcp"}, Env: vars}
+	}
+
+	limit := cmp.Or(o.StartTime, DefaultSilence)
+	starting, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	if session.agent, err = found.Open(starting, options); err == nil {
+		return session, nil
+	}
+	r := agent.ResultOf(err)
+	switch {
+	case ctx.Err() != nil:
+		r = agent.ResultOf(context.Canceled)
+	case errors.Is(starting.Err(), context.DeadlineExceeded):
+		r.End, r.Error = loop.EndFailed, "the agent did not start within "+loop.Duration(limit).String()
+	}
+	return nil, &agent.Failure{End: r.End, Message: session.masker.Mask(r.Error), ResetAt: r.ResetAt}
+}
+
+func (s *Session) launch(c proc.Command) (*proc.Process, error) {
+	c.Policy, c.Lock = s.policy, s.place.Lock
+	if s.number > 0 {
+		c.Env = append(slices.Clip(c.Env), "RONDO_ITERATION="+strconv.Itoa(s.number))
+	}
+	return proc.Start(context.Background(), c)
+}
+
+// Info describes the session as it is now.
+func (s *Session) Info() agent.Info { return s.agent.Info() }
+
+// Ended reports whether the agent is gone, so that no turn can succeed.
+func (s *Session) Ended() bool { return s.agent.Ended() }
+
+// Close returns once the agent and all that it started are gone.
+func (s *Session) Close() { s.agent.Close() }

@@ -1,0 +1,151 @@
+// Package turn runs an agent's turns, for steps and chats alike. It gives the
+// agent its environment, sandbox and tools, holds it to its limits, and answers
+// its requests. It knows nothing of commits, or of what a result leads to.
+package turn
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/sandbox"
+	"github.com/rondo/rondo/internal/toolchain"
+	"github.com/rondo/rondo/internal/workspace"
+)
+
+// Host is what every site on this machine shares.
+type Host struct {
+	home   home.Home
+	server string
+	config *config.File
+}
+
+// NewHost returns the host whose agents reach Rondo at server: a URL, or
+// "unix:PATH". They find the program in the home's Bin folder.
+func NewHost(h home.Home, server string) Host {
+	return Host{home: h, server: server, config: config.Open(h.Config)}
+}
+
+// Place is a folder to work in, and what may be reached from it.
+type Place struct {
+	// ID tells it from every other place in use, as a chat's ID does.
+	ID string
+	// Project is the root of the person's checkout. Dir may be the same.
+	Project, Dir string
+	Permission   loop.Permission
+	// Env is the person's environment.
+	Env []string
+	// Caches names one set of the project's caches. Places that share a set can
+	// read what the others compiled. Default: "chats".
+	Caches string
+
+	// Notes is a folder inside Dir that stays writable under read-only.
+	Notes string
+	// Writable holds the folders that the person named.
+	Writable []string
+	// Readable folders cannot be written, even under /tmp or a Writable one.
+	Readable []string
+	Hidden   []string
+	// Lock is as in proc.Command.
+	Lock *os.File
+}
+
+// Site is a place made ready: agents and commands can run there.
+type Site struct {
+	// Env is the person's environment with Rondo's caches and a private TMPDIR,
+	// and without the variables that an agent gets.
+	Env []string
+
+	host   Host
+	place  Place
+	layout sandbox.Layout
+}
+
+// Prepare makes a place ready. Close the site after its sessions.
+func (h Host) Prepare(p Place) (*Site, error) {
+	s := &Site{Env: personal(p.Env), host: h, place: p}
+	if p.Dir == p.Project && !p.Permission.Sandboxed() {
+		return s, nil // the person's own folder, with their own caches
+	}
+	caches, temp := filepath.Join(h.home.Caches(p.Project), cmp.Or(p.Caches, "chats")), h.Temp(p.ID)
+	if err := workspace.Remove(temp); err != nil {
+		return nil, err
+	}
+	tools, err := toolchain.Prepare(toolchain.Site{Env: s.Env, Checkout: p.Project, Tree: p.Dir, Caches: caches, Temp: temp})
+	if err != nil {
+		return nil, err
+	}
+	s.Env = tools.Env
+	s.layout = sandbox.Layout{
+		Home: h.home, UserHome: proc.Getenv(p.Env, "HOME"),
+		Workspace: p.Dir, Notes: p.Notes, Temp: temp, Caches: []string{caches},
+		Writable: p.Writable, Project: p.Readable, Hidden: p.Hidden,
+	}
+	if p.Dir != p.Project {
+		s.layout.Hidden = slices.Concat(p.Hidden, tools.Unreadable)
+	}
+	// While config.yaml is wrong, the last good settings still name the file.
+	settings, _ := h.config.Current()
+	s.layout.EnvFile = settings.EnvFile
+	return s, nil
+}
+
+// Temp is the TMPDIR of the place with this ID. It is short, since tests make
+// sockets there, and always the same, since Go's test cache depends on it.
+func (h Host) Temp(id string) string {
+	sum := sha256.Sum256([]byte(id))
+	return filepath.Join(h.home.Dir, "tmp", fmt.Sprintf("%x", sum[:6]))
+}
+
+// Policy returns the sandbox for setup steps and checks, or nil if the
+// permission has none. They can write their folder even under read-only.
+func (s *Site) Policy() (*sandbox.Policy, error) { return s.confine(s.layout) }
+
+func (s *Site) agentPolicy(state []string) (*sandbox.Policy, error) {
+	layout := s.layout
+	layout.ReadOnly, layout.AgentState = s.place.Permission == loop.ReadOnly, state
+	return s.confine(layout)
+}
+
+func (s *Site) confine(layout sandbox.Layout) (*sandbox.Policy, error) {
+	if !s.place.Permission.Sandboxed() {
+		return nil, nil
+	}
+	if _, err := sandbox.Probe(); err != nil {
+		return nil, err
+	}
+	for _, dir := range layout.AgentState {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, fmt.Errorf("make the agent's state folder: %w", err)
+		}
+	}
+	policy, err := sandbox.Default(layout)
+	return &policy, err
+}
+
+// Close removes the private TMPDIR. What stays is removed by the next Prepare.
+func (s *Site) Close() {
+	if s.layout.Temp != "" {
+		_ = workspace.Remove(s.layout.Temp)
+	}
+}
+
+// CLAUDECODE would make Claude Code refuse to start inside what it takes for
+// another of its sessions.
+var notPersonal = []string{"RONDO_HOME", "RONDO_SERVER", "RONDO_TOKEN", "RONDO_ROLE", "RONDO_ITERATION", "CLAUDECODE"}
+
+func personal(env []string) []string {
+	return slices.DeleteFunc(git.WithoutLocation(env), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(notPersonal, name)
+	})
+}

@@ -1,0 +1,69 @@
+package turn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// DefaultSilence is how long an agent may show no sign of life with no tool open.
+const DefaultSilence = 10 * time.Minute
+
+// Turn is one prompt, with its limits. Only Prompt is needed.
+type Turn struct {
+	Prompt string
+	// Number is the iteration or run, which a cmd: agent is told.
+	Number int
+	// Time is zero for no limit.
+	Time time.Duration
+	// Silence is zero for the default, which cmd: agents are not held to.
+	Silence time.Duration
+	// Budget is what is left to spend; a zero field has no limit.
+	Budget        loop.Usage
+	AllowOverage  bool
+	LimitPatterns []string
+	// Ask puts to a person what the permission does not settle. Without it such
+	// a request is refused, and a question or a plan ends the turn as asked.
+	Ask agent.Handler
+}
+
+// Run sends a prompt and waits for the turn to end; turns must not overlap.
+// Cancelling ctx ends it as stopped, whatever the agent answers. The sink gets
+// the prompt first. Entries, requests and the result have their secrets masked.
+func (s *Session) Run(ctx context.Context, t Turn, sink transcript.Sink) loop.Result {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if s.toolsVisible {
+		t.Silence = cmp.Or(t.Silence, DefaultSilence)
+	}
+	watch := startWatch(t, cancel)
+	defer watch.stop()
+	desk := &desk{session: s, person: t.Ask, watch: watch}
+	stream := s.masker.Stream(sink)
+	defer stream.Flush()
+
+	s.number = t.Number
+	stream.Write(transcript.Entry{At: time.Now(), Kind: transcript.Prompt, Text: t.Prompt})
+	r := s.agent.Turn(ctx, agent.Turn{
+		Prompt: t.Prompt, AllowOverage: t.AllowOverage, LimitPatterns: t.LimitPatterns,
+		Alive: watch.alive, Ask: desk.answer,
+		Sink: func(e transcript.Entry) {
+			watch.see(e)
+			stream.Write(e)
+		},
+	})
+	r = desk.settle(r)
+
+	if cause := context.Cause(ctx); cause != nil {
+		r.End, r.Error, r.Question, r.ResetAt = loop.EndStopped, "stopped", "", time.Time{}
+		if limit, ok := errors.AsType[*agent.Failure](cause); ok {
+			r.End, r.Error = limit.End, limit.Message
+		}
+	}
+	return s.masker.Result(r)
+}

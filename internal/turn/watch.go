@@ -1,0 +1,78 @@
+package turn
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// watch ends a turn that passes one of its limits. The cause that it gives is
+// an *agent.Failure.
+type watch struct {
+	turn Turn
+	end  context.CancelCauseFunc
+
+	mu             sync.Mutex
+	clock, silence *time.Timer // nil without that limit
+	// busy counts the tools that are open and the requests that await a person.
+	busy int
+}
+
+func startWatch(t Turn, end context.CancelCauseFunc) *watch {
+	after := func(limit time.Duration, as loop.End, format string) *time.Timer {
+		if limit <= 0 {
+			return nil
+		}
+		return time.AfterFunc(limit, func() { end(agent.Fail(as, format, loop.Duration(limit))) })
+	}
+	return &watch{
+		turn: t, end: end,
+		clock:   after(t.Time, loop.EndTimedOut, "the agent reached its time limit of %v"),
+		silence: after(t.Silence, loop.EndFailed, "the agent was silent for %v with no tool running; if that is normal for it, raise --silence"),
+	}
+}
+
+func (w *watch) see(e transcript.Entry) {
+	budget := w.turn.Budget
+	switch {
+	case e.Kind == transcript.Tool:
+		w.occupy(+1)
+	case e.Kind == transcript.ToolEnd:
+		w.occupy(-1)
+	case budget.Tokens > 0 && e.Usage.Tokens > budget.Tokens:
+		w.end(agent.Fail(loop.EndOverBudget, "the agent used %d tokens, and %d were left; raise --max-tokens to go on", e.Usage.Tokens, budget.Tokens))
+	case budget.CostUSD > 0 && e.Usage.CostUSD > budget.CostUSD:
+		w.end(agent.Fail(loop.EndOverBudget, "the agent spent $%.2f, and $%.2f was left; raise --max-cost to go on", e.Usage.CostUSD, budget.CostUSD))
+	}
+}
+
+func (w *watch) alive() { w.occupy(0) }
+
+// occupy changes the count of what excuses silence, and starts its time anew.
+func (w *watch) occupy(change int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.busy += change
+	switch {
+	case w.silence == nil:
+	case w.busy > 0:
+		w.silence.Stop()
+	default:
+		w.silence.Reset(w.turn.Silence)
+	}
+}
+
+func (w *watch) stop() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, timer := range []*time.Timer{w.clock, w.silence} {
+		if timer != nil {
+			timer.Stop()
+		}
+	}
+	w.silence = nil
+}
