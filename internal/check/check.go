@@ -166,7 +166,8 @@ func (r Runner) run(ctx context.Context, id string, c Check, readers []reader) (
 		// It fails even if it answered SIGTERM with exit 0.
 		causes, err = append(causes, "stopped after "+c.Timeout.String()), nil
 	case exit.Stopped:
-		causes = append(causes, "stopped from outside")
+		// As in a shutdown. It says nothing of the code, and must not look flaky.
+		err = cmp.Or(err, fmt.Errorf("%q was stopped by a signal to its supervisor", c.Run))
 	case exit.Code != 0:
 		causes = append(causes, exit.String())
 	}

@@ -57,6 +57,17 @@ func run(t *testing.T, c Command) (string, Exit) {
 	return out.String(), exit
 }
 
+// writeProgram keeps a spare supervisor from being forked with the file open,
+// which would make it too busy to run.
+func writeProgram(t *testing.T, path, content string) {
+	t.Helper()
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestStreamsSurviveWait(t *testing.T) {
 	p := mustStart(t, shell(`cat; echo err >&2; exit 3`))
 	fmt.Fprint(p.Stdin, "in")
@@ -81,9 +92,7 @@ func TestEnvironmentIsExactlyAsGiven(t *testing.T) {
 
 func TestProgramsAreFoundOnTheGivenPath(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "mine"), []byte("#!/bin/sh\necho found"), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	writeProgram(t, filepath.Join(dir, "mine"), "#!/bin/sh\necho found")
 	for _, c := range []Command{{Args: []string{"mine"}, Env: []string{"PATH=" + dir}}, {Args: []string{"./mine"}, Dir: dir}} {
 		if out, _ := run(t, c); out != "found\n" {
 			t.Errorf("%v: got %q", c.Args, out)
@@ -100,9 +109,7 @@ func TestProgramsAreFoundOnTheGivenPath(t *testing.T) {
 
 func TestAFailedStartSaysWhy(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "junk")
-	if err := os.WriteFile(path, []byte("junk"), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	writeProgram(t, path, "junk")
 	if _, err := Start(t.Context(), Command{Args: []string{path}}); err == nil || !strings.Contains(err.Error(), "exec format") {
 		t.Errorf("got %v", err)
 	}

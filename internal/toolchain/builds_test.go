@@ -171,7 +171,16 @@ func TestAnEditableSrcLayoutImportsFromTheTree(t *testing.T) {
 	s.want(t, "python3"+show, true, "theirs ran\nweeks: 53")
 }
 
-func TestARealEditableInstallWithAnImportHook(t *testing.T) {
+func TestAnEditableFlatLayoutImportsFromTheTree(t *testing.T) {
+	s, packages := pythonSite(t, "venv")
+	write(t, s.Checkout, "weeks/__init__.py", "N = 52")
+	write(t, s.Tree, "weeks/__init__.py", "N = 53")
+	write(t, packages, "weeks.pth", s.Checkout)
+	s.want(t, `cd /; python3 -c 'import weeks; print(weeks.N)'`, true, "53")
+	s.want(t, `python3 -I -c 'import weeks'`, false, "denied")
+}
+
+func TestEditableImportHooksAreMapped(t *testing.T) {
 	s, packages := pythonSite(t, "setuptools.command.editable_wheel as e; e._finder_template")
 	write(t, s.Checkout, "lib/__init__.py", "N = 52", "other/__init__.py", "N = 52", "built.py", "")
 	write(t, s.Tree, "lib/__init__.py", "N = 53", "other/__init__.py", "N = 53")
@@ -185,4 +194,5 @@ class Finder:
 sys.meta_path.append(Finder())`, s.Checkout))
 	s.want(t, `cd /; python3 -c 'import weeks, other; print(weeks.N, other.N)'`, true, "53 53")
 	s.want(t, `python3 -c 'import built'`, false, "--setup")
+	s.want(t, `PYTHONPATH= python3 -c 'import weeks'`, false, "denied")
 }

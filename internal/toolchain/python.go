@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 //go:embed sitecustomize.py
@@ -58,13 +60,17 @@ func editableSources(user person, checkout string) (sources []string) {
 	}
 	slices.Sort(venvs)
 	for _, venv := range slices.Compact(venvs) {
-		if !filepath.IsAbs(venv) || !exists(filepath.Join(venv, "pyvenv.cfg")) {
+		if !filepath.IsAbs(venv) || !exists(venv+"/pyvenv.cfg") && !exists(venv+"/conda-meta") {
 			continue
 		}
 		realVenv, _ := filepath.EvalSymlinks(venv)
-		for _, dir := range importedFolders(venv) {
-			// The root of the checkout often holds the environment, which must stay readable.
-			if dir != root && inside(dir, root) && !inside(realVenv, dir) && !inside(dir, realVenv) {
+		for _, dir := range importedPaths(venv) {
+			switch {
+			case !inside(dir, root) || inside(dir, realVenv):
+			case dir == root || inside(realVenv, dir):
+				// It holds more than code, perhaps the environment itself.
+				sources = append(sources, modulesIn(dir)...)
+			default:
 				sources = append(sources, dir)
 			}
 		}
@@ -72,22 +78,40 @@ func editableSources(user person, checkout string) (sources []string) {
 	return sources
 }
 
-// importedFolders returns the real paths that an environment's .pth files name.
-func importedFolders(venv string) (dirs []string) {
+// recordedPath matches a line of a .pth file, or an entry in the table of a
+// setuptools import hook.
+var recordedPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(/.*\S)|': '(/[^']+)'`) })
+
+// importedPaths returns the real paths that editable installs have recorded in
+// an environment.
+func importedPaths(venv string) (paths []string) {
 	files := os.DirFS(venv)
-	names, _ := fs.Glob(files, "lib/python*/site-packages/*.pth")
-	for _, name := range names {
-		content, _ := fs.ReadFile(files, name)
-		for line := range strings.Lines(string(content)) {
-			if !filepath.IsAbs(line) {
-				continue
-			}
-			if dir, err := filepath.EvalSymlinks(strings.TrimSpace(line)); err == nil {
-				dirs = append(dirs, dir)
+	records, _ := fs.Glob(files, "lib/python*/site-packages/*.p[ty]*")
+	for _, record := range records {
+		if filepath.Ext(record) != ".pth" && !strings.HasPrefix(filepath.Base(record), "__editable__") {
+			continue
+		}
+		content, _ := fs.ReadFile(files, record)
+		for _, match := range recordedPath().FindAllStringSubmatch(string(content), -1) {
+			// A hook records a single module without its suffix.
+			for _, suffix := range []string{"", ".py"} {
+				if path, err := filepath.EvalSymlinks(match[1] + match[2] + suffix); err == nil {
+					paths = append(paths, path)
+				}
 			}
 		}
 	}
-	return dirs
+	return paths
+}
+
+func modulesIn(dir string) (modules []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); filepath.Ext(path) == ".py" || exists(path+"/__init__.py") {
+			modules = append(modules, path)
+		}
+	}
+	return modules
 }
 
 func inside(path, dir string) bool { return path == dir || strings.HasPrefix(path, dir+"/") }
