@@ -137,11 +137,17 @@ func joinKey(parent, name string) string { return strings.TrimPrefix(parent+"."+
 func fieldsOf(t reflect.Type) map[string][]int {
 	fields := map[string][]int{}
 	for _, f := range reflect.VisibleFields(t) {
-		if name, _, _ := strings.Cut(f.Tag.Get("yaml"), ","); name != "" && name != "-" {
-			fields[name] = f.Index
+		if key := keyOf(f); key != "" {
+			fields[key] = f.Index
 		}
 	}
 	return fields
+}
+
+// keyOf returns a field's YAML key, or "" if it has none.
+func keyOf(f reflect.StructField) string {
+	key, _, _ := strings.Cut(f.Tag.Get("yaml"), ",")
+	return strings.TrimPrefix(key, "-")
 }
 
 func nearest(word string, valid []string) string {

@@ -37,11 +37,15 @@ func readText(name string, r io.Reader) (string, error) {
 		return "", fmt.Errorf("read %s: %w", name, err)
 	}
 	if len(data) > maxFileSize {
-		return "", loop.Invalid("", "%s is over the limit of %d KiB", name, maxFileSize>>10)
+		return "", tooLarge(name)
 	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	if err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return "", loop.Invalid("", "%s is not UTF-8 text; save it as UTF-8", name)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
+}
+
+func tooLarge(name string) error {
+	return loop.Invalid("", "%s is over the limit of %d KiB", name, maxFileSize>>10)
 }

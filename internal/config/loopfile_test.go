@@ -1,0 +1,161 @@
+package config
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"github.com/rondo/rondo/internal/calendar"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+const cleanLoop = `---
+agent: claude
+permission: read-only
+max-cost: 2.5
+check:
+  - go vet ./...
+  - run: go test -json ./...
+    timeout: 2m
+    report: go-test-json
+hide:
+  - "!keep.txt"
+schedule: "*/5 * * * *"
+tz: Europe/Madrid
+if-changed: true
+---
+
+Revisa el código.
+
+---
+
+Then stop.
+`
+
+func readLoop(text string) (loop.Spec, error) {
+	return ReadLoop("loop.md", strings.NewReader(text), loop.KindGoal)
+}
+
+func TestLoopFileAsPeopleSaveIt(t *testing.T) {
+	want := loop.Defaults(loop.KindScheduled)
+	want.Agent, want.Permission, want.MaxCost = "claude", loop.ReadOnly, new(2.5)
+	want.Check = []loop.Command{{Run: "go vet ./..."}, {Run: "go test -json ./...", Timeout: loop.Duration(2 * time.Minute), Report: loop.ReportGoTest}}
+	want.Hide, want.Schedule, want.TZ, want.IfChanged = []string{"!keep.txt"}, "*/5 * * * *", "Europe/Madrid", true
+	want.Text = "Revisa el código.\n\n---\n\nThen stop."
+
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(cleanLoop)
+	for name, text := range map[string]string{
+		"clean":       cleanLoop,
+		"crlf":        strings.ReplaceAll(cleanLoop, "\n", "\r\n"),
+		"bom":         "\ufeff" + cleanLoop,
+		"utf-16":      utf16,
+		"blank lines": "\n  \n" + cleanLoop,
+		"spaces":      strings.Replace(cleanLoop, "\n", " \t\n", 15),
+		"one string":  strings.Replace(cleanLoop, "hide:\n  -", "hide:", 1),
+		"case": strings.NewReplacer("claude", "Claude", "read-only", "READ-ONLY", "2m", "2M", "true", "Yes",
+			"go-test-json", "Go-Test-JSON", "Europe/Madrid", "europe/madrid").Replace(cleanLoop),
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, err := LoadLoop(write(t, filepath.Join(t.TempDir(), "mi revisión.md"), text), loop.KindGoal)
+			same(t, got, err, want)
+		})
+	}
+	same(t, FormatLoop(want), nil, cleanLoop)
+}
+
+func TestValuesAreTakenAsWritten(t *testing.T) {
+	got, err := readLoop("---\nkind: Pipeline\ncheck: true\nfrom: 1.10\nname: 007\nmax-iterations: 010\nsetup: |\n  a\n  ---\n---\nGo.")
+	want := loop.Defaults(loop.KindPipeline)
+	want.Check, want.Setup = []loop.Command{{Run: "true"}}, []string{"a\n---"}
+	want.From, want.Name, want.MaxIterations, want.Text = "1.10", "007", 10, "Go."
+	same(t, got, err, want)
+
+	want = loop.Defaults(loop.KindGoal)
+	want.Text = "check: the docs"
+	for _, text := range []string{"\ncheck: the docs\n", "---\n---\ncheck: the docs"} {
+		got, err = readLoop(text)
+		same(t, got, err, want)
+	}
+}
+
+func TestWrongLoopFiles(t *testing.T) {
+	for front, want := range map[string]string{
+		"max_iterations: 3":                    `line 3: unknown key "max_iterations"; the nearest valid one is "max-iterations"`,
+		"checks: x":                            `nearest valid one is "check"`,
+		"check:\n  - run: x\n    timout: 1m":   `line 5: check: unknown key "timout"; the nearest valid one is "timeout"`,
+		"hide:\n  - !keep.txt":                 `line 4: YAML gives a leading ! a meaning of its own; put the value in quotes`,
+		"check: ! grep TODO x":                 "in quotes",
+		"schedule: */5 * * * *":                `in quotes, like "*/5 * * * *"`,
+		"schedule: @daily":                     "quote a value",
+		"hide: *.txt":                          "in quotes",
+		"check: [ -f done ]":                   "shell test in quotes",
+		"check:\n  - grep -q status: ok notes": "must be put in quotes",
+		"judge:\n  - Note: it is clear":        "put it in quotes",
+		"check:\n  -\n  - x":                   "empty entry",
+		"max-iterations: 0x10":                 "not a whole number",
+		"max-iterations: 1.5":                  "not a whole number",
+		"max-iterations: abc":                  "not a whole number",
+		"max-tokens: 99999999999999999999":     "too large",
+		"max-cost:":                            "has no value",
+		"max-cost: 1e3":                        "not an amount",
+		"build-time: 90":                       "like 90s",
+		"kind: chat":                           "choose from goal",
+		"tz: Madrid":                           "line 3: tz: there is no time zone",
+	} {
+		_, err := readLoop("\n---\n" + front + "\n---\nGo.")
+		refused(t, front, err, want)
+	}
+	for text, want := range map[string]string{
+		"---\nmax-cost: 5\nGo.":               "never end",
+		"# Title\n---\nmax-cost: 5\n---\nGo.": "must come first",
+		"max-cost: 5\ncheck: x\n\nGo.":        "must come first",
+		"caf\xe9":                             "save it as UTF-8",
+		strings.Repeat("x", maxFileSize+1):    "256 KiB",
+	} {
+		_, err := readLoop(text)
+		refused(t, text, err, want)
+	}
+	_, err := LoadLoop(os.DevNull, loop.KindGoal)
+	refused(t, os.DevNull, err, "not a regular file")
+}
+
+func TestExportRoundTrips(t *testing.T) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "2000"} {
+		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+			_ = f.Value.Set(value)
+		}
+	}
+	awkward := rapid.SliceOfN(rapid.SampledFrom(strings.Split("a|1|.|-|---|...|:|,|=| |\n|\t|#|'|\"|\\|!|*|[|{|~|null|true|<<|é|\x1b", "|")), 1, 6)
+	text := rapid.OneOf(rapid.StringN(1, 12, -1), rapid.Map(awkward, func(parts []string) string { return strings.Join(parts, "") }))
+	rapid.Check(t, func(rt *rapid.T) {
+		spec := loop.Defaults(rapid.SampledFrom([]loop.Kind{loop.KindGoal, loop.KindPipeline, loop.KindScheduled}).Draw(rt, "kind"))
+		spec.Name, spec.Text = text.Draw(rt, "name"), "---\nname: text"
+		spec.Setup = []string{text.Draw(rt, "setup"), "last"}
+		spec.Check = []loop.Command{{Run: text.Draw(rt, "run")}, {Run: "x", About: text.Draw(rt, "about"), Parallel: true}}
+		spec.MaxCost, spec.Silence = new(rapid.Float64Range(0, 1e30).Draw(rt, "cost")), new(loop.Duration(time.Minute))
+		file := FormatLoop(spec)
+		if got, err := readLoop(file); err != nil || !cmp.Equal(got, spec) {
+			rt.Fatalf("%s\nreads back as %+v, %v", file, got, err)
+		}
+	})
+}
+
+func TestTemplates(t *testing.T) {
+	same(t, TemplateNames(), nil, []string{"dependency-check", "docs-drift", "nightly-review", "test-sweep"})
+	for _, name := range TemplateNames() {
+		spec, err := Template(name)
+		same(t, spec.Kind, err, loop.KindScheduled)
+		if _, err := calendar.Restore(spec.Schedule, time.UTC); err != nil || spec.Name == "" || spec.Text == "" {
+			t.Errorf("%s is %+v, %v", name, spec, err)
+		}
+	}
+	_, err := Template("review")
+	refused(t, "review", err, "nightly-review")
+}

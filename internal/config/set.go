@@ -1,0 +1,168 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Set changes settings, given by dotted keys such as "queue.auto"; an empty
+// value restores the default. Other lines, and every comment, stay as they are.
+// Either all changes are saved, or none if the result would be wrong.
+func (f *File) Set(values map[string]string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	text, err := readOptional(f.path)
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		path := strings.Split(strings.ToLower(key), ".")
+		if slices.ContainsFunc(path, func(name string) bool { return !isName(name) }) {
+			return loop.Invalid("", "%q is not a setting; write a key like queue.auto", key)
+		}
+		if text, err = setKey(newDocument(f.path), text, path, values[key]); err != nil {
+			return err
+		}
+	}
+	if _, err := parse(f.path, text); err != nil {
+		return err
+	}
+	if len(text) > maxFileSize {
+		return tooLarge(f.path)
+	}
+	if err := replaceFile(f.path, text); err != nil {
+		return fmt.Errorf("save %s: %w", f.path, err)
+	}
+	return nil
+}
+
+// setKey edits the text itself: printing a parsed tree would restyle the file.
+func setKey(doc *document, text string, path []string, value string) (string, error) {
+	node, err := doc.parse(text)
+	if err != nil {
+		return "", err
+	}
+	lines := slices.Collect(strings.Lines(text))
+	if n := len(lines); n > 0 && !strings.HasSuffix(text, "\n") {
+		lines[n-1] += "\n"
+	}
+	end, indent, rest := len(lines), 0, path
+	for ; ; rest = rest[1:] {
+		mapping, ok := node.(*ast.MappingNode)
+		if ok && mapping.IsFlowStyle || !ok && node != nil && node.Type() != ast.NullType {
+			return "", doc.invalidAt(lineOf(node), "", `to change %s from here, write this part as one "key: value" on each line`, strings.Join(path, "."))
+		}
+		if !ok {
+			break
+		}
+		indent = mapping.Values[0].Key.GetToken().Position.Column - 1
+		i := slices.IndexFunc(mapping.Values, func(entry *ast.MappingValueNode) bool {
+			return strings.EqualFold(entry.Key.GetToken().Value, rest[0])
+		})
+		if i < 0 {
+			break
+		}
+		entry := mapping.Values[i]
+		start := lineOf(entry.Key) - 1
+		end = entryEnd(lines, start, indent)
+		if len(rest) == 1 {
+			return strings.Join(slices.Replace(lines, start, end, replacement(lines[start:end], indent, rest[0], value)), ""), nil
+		}
+		if flow, ok := entry.Value.(*ast.MappingNode); ok && flow.IsFlowStyle {
+			return setKey(doc, strings.Join(slices.Replace(lines, start, end, unfold(lines[start:end], indent, rest[0], flow)), ""), path, value)
+		}
+		node, indent = entry.Value, indent+2
+	}
+	if value == "" {
+		return text, nil
+	}
+	added := ""
+	for i, name := range rest {
+		added += strings.Repeat(" ", indent+2*i) + name + ":\n"
+	}
+	return strings.Join(slices.Insert(lines, end, strings.TrimSuffix(added, "\n")+" "+quote(value)+"\n"), ""), nil
+}
+
+// entryEnd returns the index just past the last line of the entry at start.
+func entryEnd(lines []string, start, indent int) int {
+	end := start + 1
+	for i := end; i < len(lines); i++ {
+		content := strings.TrimLeft(lines[i], " ")
+		if strings.TrimSpace(content) == "" || content[0] == '#' {
+			continue
+		}
+		depth := len(lines[i]) - len(content)
+		if depth < indent || depth == indent && !strings.HasPrefix(content, "- ") && content[0] != ']' && content[0] != '}' {
+			break
+		}
+		end = i + 1
+	}
+	return end
+}
+
+// replacement is an entry with a new value, or none, and the old one's comments.
+func replacement(old []string, indent int, name, value string) string {
+	margin, notes := strings.Repeat(" ", indent), comments(old)
+	if value != "" {
+		return margin + name + ": " + quote(value) + notes + "\n"
+	}
+	if notes != "" {
+		return margin + notes[1:] + "\n"
+	}
+	return ""
+}
+
+// unfold rewrites "name: {a: 1, b: 2}" with a line for each key.
+func unfold(old []string, indent int, name string, flow *ast.MappingNode) string {
+	margin := strings.Repeat(" ", indent)
+	text := margin + name + ":" + comments(old) + "\n"
+	for _, entry := range flow.Values {
+		text += margin + "  " + entry.Key.String() + ": " + strings.TrimSpace(entry.Value.String()) + "\n"
+	}
+	return text
+}
+
+func comments(lines []string) (text string) {
+	for _, t := range lexer.Tokenize(strings.Join(lines, "")) {
+		if t.Type == token.CommentType {
+			text += " #" + t.Value
+		}
+	}
+	return text
+}
+
+// replaceFile writes through a link, since people keep settings with their
+// dotfiles, and privately, since they hold tokens.
+func replaceFile(path, text string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	tmp, err := os.CreateTemp(filepath.Dir(path), ".config-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(tmp.Name())
+	_, err = tmp.WriteString(text)
+	if err := cmp.Or(err, tmp.Sync(), tmp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(tmp.Name(), path)
+}
