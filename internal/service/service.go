@@ -1,0 +1,169 @@
+// Package service keeps the server running through the system's own manager: a
+// systemd user unit, or a launchd agent. It knows how to start "rondo serve",
+// and nothing of what that does.
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+// The manager may wait for a server that is saving its steps.
+const timeLimit = 2 * time.Minute
+
+// Service is the user's one Rondo service.
+type Service struct {
+	env     []string
+	manager manager
+}
+
+// manager is what differs between systemd and launchd.
+type manager struct {
+	path   string
+	render func(program, log string, vars []variable) (string, error)
+	// start must be safe to repeat; query succeeds while the manager has the
+	// service, and then prints running if it runs.
+	start       [][]string
+	stop, query []string
+	running     string
+	// reload says that a changed file counts only after a stop.
+	reload bool
+}
+
+type variable struct{ name, value string }
+
+// Status is the state of the service.
+type Status struct {
+	Installed bool   `json:"installed"`
+	Running   bool   `json:"running"`
+	Path      string `json:"path"`
+}
+
+// New returns the service of the user whose environment is env.
+func New(env []string) (Service, error) { return newOn(runtime.GOOS, env) }
+
+func newOn(system string, env []string) (Service, error) {
+	home := proc.Getenv(env, "HOME")
+	switch {
+	case home == "":
+		return Service{}, loop.Refused("HOME is not set, so there is no place for a user's service")
+	case system == "darwin":
+		return Service{env, launchd(home)}, nil
+	default:
+		return Service{env, systemd(cmp.Or(proc.Getenv(env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config")))}, nil
+	}
+}
+
+// Install makes the system run "program serve" now and at each login. Under
+// launchd the server's output goes to the file log; systemd has its journal.
+// If the manager refuses, things are left as they were.
+func (s Service) Install(ctx context.Context, program, log string) error {
+	m := s.manager
+	vars, err := s.variables()
+	if err != nil {
+		return err
+	}
+	text, err := m.render(program, log, vars)
+	if err != nil {
+		return err
+	}
+	before, readErr := os.ReadFile(m.path)
+	if string(before) == text && m.reload && s.running(ctx) {
+		return nil // reloading would interrupt its steps for nothing
+	}
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(log), 0o700), os.MkdirAll(filepath.Dir(m.path), 0o755)); err != nil {
+		return err
+	}
+	if err := os.WriteFile(m.path, []byte(text), 0o644); err != nil {
+		return err
+	}
+	if m.reload {
+		_, _ = s.run(ctx, m.stop) // fails if it was not loaded
+	}
+	for _, args := range m.start {
+		if _, err := s.run(ctx, args); err != nil {
+			undo := os.Remove
+			if readErr == nil {
+				undo = func(path string) error { return os.WriteFile(path, before, 0o644) }
+			}
+			return errors.Join(fmt.Errorf(`%w; without a service manager, keep "rondo serve" running another way`, err), undo(m.path))
+		}
+	}
+	return nil
+}
+
+// variables are those that decide where Rondo finds its state and its agents.
+// No others are written, since they may be secret.
+func (s Service) variables() ([]variable, error) {
+	var vars []variable
+	for _, name := range []string{"PATH", "RONDO_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"} {
+		value := proc.Getenv(s.env, name)
+		if value == "" {
+			continue
+		}
+		if name != "PATH" {
+			var err error
+			if value, err = filepath.Abs(value); err != nil {
+				return nil, err
+			}
+		}
+		vars = append(vars, variable{name, value})
+	}
+	return vars, nil
+}
+
+// Uninstall stops the service and removes it. It can be repeated.
+func (s Service) Uninstall(ctx context.Context) error {
+	if status, err := s.Status(ctx); err != nil || !status.Installed {
+		return err
+	}
+	if _, err := s.run(ctx, s.manager.stop); err != nil && s.running(ctx) {
+		return err
+	}
+	return os.Remove(s.manager.path)
+}
+
+// Status says whether the service is installed, and whether it runs.
+func (s Service) Status(ctx context.Context) (Status, error) {
+	status := Status{Path: s.manager.path}
+	if _, err := os.Stat(status.Path); errors.Is(err, fs.ErrNotExist) {
+		return status, nil
+	} else if err != nil {
+		return status, err
+	}
+	status.Installed, status.Running = true, s.running(ctx)
+	return status, nil
+}
+
+func (s Service) running(ctx context.Context) bool {
+	out, err := s.run(ctx, s.manager.query)
+	return err == nil && strings.Contains(out, s.manager.running)
+}
+
+func (s Service) run(ctx context.Context, args []string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	program, err := proc.LookPath(args[0], s.env)
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.CommandContext(ctx, program, args[1:]...)
+	cmd.Env, cmd.WaitDelay = s.env, time.Second
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w: %s", strings.Join(args, " "), err, strings.TrimSpace(string(out)))
+	}
+	return string(out), nil
+}
