@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Format is a repository's hash function, by git's name for it.
@@ -101,9 +102,16 @@ var compressors = sync.Pool{New: func() any {
 	return z
 }}
 
-// Write stores a loose object, as git would, and returns its ID. One that is
-// there already is replaced, which keeps it from being pruned as old.
+// Write stores a loose object, as git would, and returns its ID.
 func (o *Objects) Write(kind string, content []byte) (string, error) {
+	id := o.format.ID(kind, content)
+	dir := filepath.Join(o.dir, id[:2])
+	path := filepath.Join(dir, id[2:])
+	// One that is there already only needs to look new, or git might prune it.
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 && os.Chtimes(path, time.Time{}, time.Now()) == nil {
+		return id, nil
+	}
+
 	var packed bytes.Buffer
 	z := compressors.Get().(*zlib.Writer)
 	defer compressors.Put(z)
@@ -116,8 +124,6 @@ func (o *Objects) Write(kind string, content []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	id := o.format.ID(kind, content)
-	dir := filepath.Join(o.dir, id[:2])
 	if os.Mkdir(dir, 0o700) == nil {
 		_ = os.Chmod(dir, store.Mode())
 	}
@@ -127,7 +133,7 @@ func (o *Objects) Write(kind string, content []byte) (string, error) {
 	}
 	_, err = f.Write(packed.Bytes())
 	if err = errors.Join(err, f.Chmod(store.Mode()&0o444), f.Close()); err == nil {
-		err = os.Rename(f.Name(), filepath.Join(dir, id[2:]))
+		err = os.Rename(f.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(f.Name())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -14,6 +15,24 @@ import (
 
 // conversions are the attributes that change a file on its way in or out of git.
 var conversions = []string{"text", "eol", "crlf", "ident", "filter", "working-tree-encoding"}
+
+// pin fixes how files are converted to what a commit says, and reports whether
+// that is a change.
+func (f *folder) pin(ctx context.Context, root string) (changed bool, err error) {
+	tree, err := f.src.treeOf(ctx, root)
+	if err != nil {
+		return false, err
+	}
+	changes, err := f.changes(ctx, f.files, f.tree, tree)
+	if err != nil {
+		return false, err
+	}
+	rules, err := f.pinnedAttributes(ctx, slices.Clone(f.files).with(changes))
+	if before, _ := os.ReadFile(f.private.path("info/attributes")); err != nil || string(before) == rules {
+		return false, err
+	}
+	return true, f.private.replace("info/attributes", []byte(rules))
+}
 
 // pinnedAttributes returns an info/attributes file, which outranks every
 // .gitattributes, that converts files as the given listing does. Otherwise an
@@ -31,11 +50,14 @@ func (f *folder) pinnedAttributes(ctx context.Context, files listing) (string, e
 	var rules strings.Builder
 	rules.WriteString("[attr]binary -diff -merge -text\n* !" + strings.Join(conversions, " !") + "\n")
 	for _, e := range sources {
-		content, err := f.private.allObjects().Run(ctx, "cat-file", "blob", e.ID)
+		content, err := f.src.objects.Read(ctx, "blob", e.ID)
+		if e.inSubmodule {
+			content, err = f.private.allObjects().Feed(ctx, nil, "cat-file", "blob", e.ID)
+		}
 		if err != nil {
 			return "", err
 		}
-		for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
+		for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
 			rules.WriteString(fromRoot(path.Dir(e.Path), strings.TrimSpace(line)))
 		}
 	}

@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,30 +11,6 @@ import (
 
 	"github.com/rondo/rondo/internal/git"
 )
-
-// Target is what a folder is brought to. Commits are given by their full IDs.
-type Target struct {
-	Commit string `json:"commit"`
-	// Root is the loop's first commit, a first-parent ancestor of Commit; empty
-	// means Commit. Its attributes say how files are converted, and with hidden
-	// files the agent's history starts there.
-	Root string `json:"root"`
-	// Hidden holds the patterns of the files that an agent's workspace lacks.
-	Hidden []string `json:"hidden,omitempty"`
-	// Copy names files to bring in from the project's checkout, relative to its root.
-	Copy []string `json:"copy,omitempty"`
-}
-
-// record is what a folder must know of itself after a crash.
-type record struct {
-	// Target's commit is the one that the present step started from.
-	Target
-	// Held is the commit that the files were last written from or saved to.
-	Held string `json:"held"`
-	// Moving is set while files are being written: a difference is then ours,
-	// and nobody's work.
-	Moving bool `json:"moving,omitempty"`
-}
 
 // folder is what a Workspace and a Tree have in common.
 type folder struct {
@@ -69,28 +43,12 @@ func openFolder(ctx context.Context, project, dir string) (*folder, error) {
 	if f.private, err = openPrivate(src, dir); err != nil {
 		return nil, err
 	}
-	// Without a record, whatever the folder holds counts as unsaved.
-	if content, err := os.ReadFile(f.private.path("record.json")); err == nil && json.Unmarshal(content, &f.record) != nil {
-		f.record = record{}
-	}
-	return f, nil
+	f.record, err = f.private.lastRecord()
+	return f, err
 }
 
 // Dir is the folder that holds the files.
 func (f *folder) Dir() string { return f.dir }
-
-// Borrows names the folders elsewhere that git reads when it is run in this
-// one, and that a sandbox should therefore leave readable. A workspace with
-// hidden files has none.
-func (f *folder) Borrows() []string {
-	if len(f.record.Hidden) > 0 {
-		return nil
-	}
-	if _, err := os.Stat(f.src.lfsDir()); err != nil {
-		return []string{f.src.objectDir}
-	}
-	return []string{f.src.objectDir, f.src.lfsDir()}
-}
 
 // Close ends the git processes and the watcher. The files stay, warm for the
 // next time that the folder is opened.
@@ -103,6 +61,14 @@ func (f *folder) Close() {
 	f.src.close()
 }
 
+// settle ends a call. After a failure, only what is on disk can be trusted.
+func (f *folder) settle(action string, err *error) {
+	if *err != nil {
+		f.forget()
+		*err = fmt.Errorf("%s %s: %w", action, f.dir, *err)
+	}
+}
+
 // forget drops all that is kept in memory, as it must be after a failure.
 func (f *folder) forget() {
 	f.loaded, f.view, f.files, f.unsettled, f.inner = false, nil, nil, nil, inner{}
@@ -110,33 +76,72 @@ func (f *folder) forget() {
 	f.private.ignores.close()
 }
 
-func (f *folder) write(r record) error {
-	content, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	if before, _ := json.Marshal(f.record); bytes.Equal(content, before) {
-		return nil
-	}
-	if err := f.private.replace("record.json", content); err != nil {
-		return err
-	}
-	f.record = r
-	return nil
-}
-
 func (f *folder) exists() bool {
 	info, err := os.Lstat(f.dir)
 	return err == nil && info.IsDir()
 }
 
-// load lists the files of the commit that the folder holds.
-func (f *folder) load(ctx context.Context) error {
-	tree, err := f.src.treeOf(ctx, f.record.Held)
+// prepare loads the folder's listing. If there is no folder it makes one at the
+// target, and reports that nothing is left to do.
+func (f *folder) prepare(ctx context.Context, t Target) (ready bool, err error) {
+	if _, err := f.src.treeOf(ctx, t.Commit); err != nil {
+		return false, err
+	}
+	// An empty folder with no record is one that the caller made ahead.
+	// After a reset that failed, a folder holds no work.
+	if !f.exists() || f.record.Held == "" && os.Remove(f.dir) == nil || f.record.Moving && !slices.Equal(t.Hidden, f.record.Hidden) {
+		return true, f.fill(ctx, t)
+	}
+	if f.record.Held != "" && !f.record.Moving {
+		if _, err = f.src.treeOf(ctx, f.record.Commit); err == nil {
+			err = f.load(ctx, f.record)
+		}
+		if !errors.Is(err, git.ErrMissing) {
+			return false, err
+		}
+	}
+	// With its record lost or its commit pruned, all that differs from the
+	// target counts as work.
+	return false, f.adopt(ctx, t, f.record.Moving)
+}
+
+// adopt makes a target the folder's own, without touching a file.
+func (f *folder) adopt(ctx context.Context, t Target, moving bool) error {
+	f.forget()
+	next := record{Target: t, Held: t.Commit, Moving: moving}
+	if err := f.load(ctx, next); err != nil {
+		return err
+	}
+	if _, err := f.pin(ctx, t.Root); err != nil {
+		return err
+	}
+	return f.write(next)
+}
+
+// fill makes the folder from nothing, in place of whatever is there.
+func (f *folder) fill(ctx context.Context, t Target) error {
+	if err := f.adopt(ctx, t, true); err != nil {
+		return err
+	}
+	if err := errors.Join(Remove(f.dir), os.Mkdir(f.dir, 0o755)); err != nil {
+		return err
+	}
+	if err := f.extract(ctx, slices.Clone(f.files)); err != nil {
+		return err
+	}
+	if err := f.write(record{Target: t, Held: t.Commit}); err != nil {
+		return err
+	}
+	return f.furnish(ctx, nil)
+}
+
+// load lists the files that a record says the folder holds.
+func (f *folder) load(ctx context.Context, r record) error {
+	tree, err := f.src.treeOf(ctx, r.Held)
 	if err != nil || f.loaded {
 		return err
 	}
-	f.view = newView(f.src, f.record.Root, f.record.Hidden)
+	f.view = newView(f.src, r.Root, r.Hidden)
 	files, err := f.changes(ctx, nil, "", tree)
 	if err != nil {
 		return err
@@ -171,30 +176,4 @@ func (f *folder) changes(ctx context.Context, have listing, from, to string) ([]
 		changes[i] = fileOf(e)
 	}
 	return f.withSubmodules(ctx, have, changes)
-}
-
-// index returns the files that keep selects, as the entries of an index.
-func (l listing) index(keep func(*file) bool) git.Index {
-	return func(yield func(*git.IndexEntry) bool) {
-		for i := range l {
-			if keep(&l[i]) && !yield(&l[i].IndexEntry) {
-				return
-			}
-		}
-	}
-}
-
-// checked returns the target with its defaults filled in.
-func (t Target) checked() (Target, error) {
-	if t.Root == "" {
-		t.Root = t.Commit
-	}
-	t.Copy = slices.Clone(t.Copy)
-	for i, name := range t.Copy {
-		t.Copy[i] = filepath.Clean(name)
-		if !filepath.IsLocal(name) || t.Copy[i] == "." || within(t.Copy[i], []string{".git"}) {
-			return t, fmt.Errorf("cannot copy %q: name a file inside the project, relative to its root", name)
-		}
-	}
-	return t, nil
 }

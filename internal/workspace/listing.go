@@ -96,6 +96,17 @@ func (l listing) with(changes []file) listing {
 	return l
 }
 
+// index returns the files that keep selects, as the entries of an index.
+func (l listing) index(keep func(*file) bool) git.Index {
+	return func(yield func(*git.IndexEntry) bool) {
+		for i := range l {
+			if keep(&l[i]) && !yield(&l[i].IndexEntry) {
+				return
+			}
+		}
+	}
+}
+
 func byPath(a, b file) int { return strings.Compare(a.Path, b.Path) }
 
 func fileOf(e git.Entry) file { return file{IndexEntry: git.IndexEntry{Entry: e}} }

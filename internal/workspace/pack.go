@@ -13,9 +13,6 @@ import (
 	"github.com/rondo/rondo/internal/git"
 )
 
-// maxPackFiles is where the small packs of single iterations are merged into one.
-const maxPackFiles = 200
-
 // packFile is a pack or its index, as it was given to the agent.
 type packFile struct {
 	stat git.Stat
@@ -55,7 +52,9 @@ func (f *folder) packsIntact(dotGit *os.Root) bool {
 			f.inner.packs[name] = packFile{stat, was.sum}
 		}
 	}
-	return len(f.inner.packs) > 0 && len(f.inner.packs) < maxPackFiles
+	// Each iteration adds a small pack. They are merged when checking them all
+	// would soon cost more than packing the project afresh.
+	return len(f.inner.packs) > 0 && len(f.inner.packs) < 24+len(f.files)/200
 }
 
 func (f *folder) statInner(name string) (git.Stat, error) {

@@ -167,6 +167,14 @@ func TestKindsOfProject(t *testing.T) {
 	}
 }
 
+func TestPartialClone(t *testing.T) {
+	origin := gittest.New(t, files{"a": "1\n", "d/b": "2\n", ".gitattributes": "*.bat eol=crlf\n"})
+	origin.Git("config", "uploadpack.allowFilter", "true")
+	r := rigOn(t, origin.Clone("--filter=blob:none", "--no-checkout"), "b")
+	r.iterate("echo 3 >a")
+	equal(t, "the tree", r.check("cat a d/b"), "3\n2")
+}
+
 func TestUsersOwnIgnoreRules(t *testing.T) {
 	project := gittest.New(t, files{"a": "1\n"})
 	project.Write(files{".git/info/exclude": "*.local", ".git/global": "*.swp\n"})

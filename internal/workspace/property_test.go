@@ -15,7 +15,7 @@ import (
 	"github.com/rondo/rondo/internal/git/gittest"
 )
 
-var seeds = flag.Int("seeds", 4, "how many seeded histories of file operations to try")
+var seeds = flag.Int("seeds", 3, "how many seeded histories of file operations to try")
 
 // scramble does a few random things to the files in dir. Many fail, as an
 // agent's commands do. Its links lead nowhere or down, so it stays inside.

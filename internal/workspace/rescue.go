@@ -47,7 +47,7 @@ func (w *Workspace) rescue(ctx context.Context, save Save) error {
 	if err := scratch.WriteFile("shallow", []byte(w.src.file("shallow")), 0o600); err != nil {
 		return err
 	}
-	defer scratch.Remove("shallow")
+	defer func() { _ = scratch.Remove("shallow") }()
 	for _, tip := range tips {
 		// A commit that the agent itself has damaged is past saving.
 		commit, err := repo.Run(ctx, "rev-parse", "--verify", tip+"^{commit}")

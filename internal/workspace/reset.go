@@ -11,54 +11,6 @@ import (
 	"github.com/rondo/rondo/internal/git"
 )
 
-// adopt makes a target the folder's own, without touching a file.
-func (f *folder) adopt(ctx context.Context, t Target, moving bool) error {
-	f.forget()
-	if err := f.write(record{Target: t, Held: t.Commit, Moving: moving}); err != nil {
-		return err
-	}
-	if err := f.load(ctx); err != nil {
-		return err
-	}
-	_, err := f.pin(ctx, t.Root)
-	return err
-}
-
-// fill makes the folder from nothing.
-func (f *folder) fill(ctx context.Context, t Target) error {
-	if err := f.adopt(ctx, t, true); err != nil {
-		return err
-	}
-	if err := errors.Join(os.RemoveAll(f.dir), os.Mkdir(f.dir, 0o755)); err != nil {
-		return err
-	}
-	if err := f.extract(ctx, slices.Clone(f.files)); err != nil {
-		return err
-	}
-	if err := f.write(record{Target: t, Held: t.Commit}); err != nil {
-		return err
-	}
-	return f.furnish(ctx, nil)
-}
-
-// pin fixes how files are converted to what a commit says, and reports whether
-// that is a change.
-func (f *folder) pin(ctx context.Context, root string) (changed bool, err error) {
-	tree, err := f.src.treeOf(ctx, root)
-	if err != nil {
-		return false, err
-	}
-	changes, err := f.changes(ctx, f.files, f.tree, tree)
-	if err != nil {
-		return false, err
-	}
-	rules, err := f.pinnedAttributes(ctx, slices.Clone(f.files).with(changes))
-	if before, _ := os.ReadFile(f.private.path("info/attributes")); err != nil || string(before) == rules {
-		return false, err
-	}
-	return true, f.private.replace("info/attributes", []byte(rules))
-}
-
 // reset makes the folder hold a target's files and, apart from what is ignored,
 // no others. Strays that spare selects stay too.
 func (f *folder) reset(ctx context.Context, t Target, found *survey, spare func(sighting) bool) error {
@@ -67,7 +19,7 @@ func (f *folder) reset(ctx context.Context, t Target, found *survey, spare func(
 		return err
 	}
 	next := record{Target: t, Held: t.Commit}
-	if tree == f.tree && found.tidy() && t.Root == f.record.Root && slices.Equal(t.Copy, f.record.Copy) && slices.Equal(t.Hidden, f.record.Hidden) {
+	if tree == f.tree && found.tidy() && t.Root == f.record.Root && slices.Equal(t.Copy, f.record.Copy) {
 		return f.write(next)
 	}
 	root, err := os.OpenRoot(f.dir)
@@ -117,13 +69,10 @@ func (f *folder) reset(ctx context.Context, t Target, found *survey, spare func(
 }
 
 // retarget returns the changes that bring the listing to a tree. That is all of
-// it if the rules for hiding or converting files are not as they were.
+// it if the rules for converting files are not as they were.
 func (f *folder) retarget(ctx context.Context, was, t Target, tree string) ([]file, error) {
 	from := f.tree
-	if !slices.Equal(was.Hidden, t.Hidden) {
-		from = ""
-	}
-	if from == "" || was.Root != t.Root {
+	if was.Root != t.Root {
 		f.view, f.inner = newView(f.src, t.Root, t.Hidden), inner{}
 		converts, err := f.pin(ctx, t.Root)
 		if err != nil {
@@ -188,6 +137,9 @@ func (f *folder) extract(ctx context.Context, wanted listing) error {
 		wanted[i].Stat = git.Stat{}
 	}
 	written, err := f.private.extract(ctx, wanted)
+	if err != nil && f.src.fetchMissing(ctx, wanted) {
+		written, err = f.private.extract(ctx, wanted)
+	}
 	now := time.Now()
 	for _, e := range written {
 		f.files.find(e.Path).note(e.Stat, now)

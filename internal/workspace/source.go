@@ -100,6 +100,24 @@ func (s *source) keep(ctx context.Context, ref, commit string) error {
 	return err
 }
 
+// fetchMissing has a partial clone fetch the files that it has left on its
+// remote, and reports whether it could.
+func (s *source) fetchMissing(ctx context.Context, files listing) bool {
+	if packs, _ := filepath.Glob(filepath.Join(s.objectDir, "pack", "*.promisor")); len(packs) == 0 {
+		return false
+	}
+	var ids strings.Builder
+	for _, e := range files {
+		if !e.inSubmodule && e.Mode != git.ModeSubmodule {
+			ids.WriteString(e.ID + "\n")
+		}
+	}
+	// Packing is what makes git fetch them in one request. The pack is not wanted.
+	cmd := s.repo.Command(ctx, "pack-objects", "--stdout", "--quiet", "--window=0")
+	cmd.Stdin = strings.NewReader(ids.String())
+	return cmd.Run() == nil
+}
+
 // file returns one of the files in the project's git directory, if it is there.
 func (s *source) file(name string) string {
 	content, _ := os.ReadFile(filepath.Join(s.common, name))

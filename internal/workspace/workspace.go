@@ -2,12 +2,8 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
-
-	"github.com/rondo/rondo/internal/git"
 )
 
 // Workspace is the folder where an agent works.
@@ -39,7 +35,7 @@ func (w *Workspace) Sync(ctx context.Context, t Target, save Save) (unsaved Snap
 	if ready, err := w.prepare(ctx, t); err != nil || ready {
 		return Snapshot{}, err
 	}
-	found, err := w.survey(ctx, t.Commit != w.record.Held)
+	found, err := w.survey(ctx, t.Commit != w.record.Held || !slices.Equal(t.Hidden, w.record.Hidden))
 	if err == nil && !found.scanned && (len(found.gone) > 0 || len(found.written) > 0) {
 		found, err = w.survey(ctx, true)
 	}
@@ -50,6 +46,10 @@ func (w *Workspace) Sync(ctx context.Context, t Target, save Save) (unsaved Snap
 		if unsaved, found, err = w.saveFirst(ctx, found, save); err != nil {
 			return Snapshot{}, fmt.Errorf("its work could not be saved, so it was not reset: %w", err)
 		}
+	}
+	// Ignored files, such as compiled tests, may hold what is now to be hidden.
+	if !slices.Equal(t.Hidden, w.record.Hidden) {
+		return unsaved, w.fill(ctx, t)
 	}
 	// A file that was too big to save is at least not destroyed.
 	var spared []string
@@ -96,7 +96,7 @@ func (w *Workspace) Snapshot(ctx context.Context, save Save) (s Snapshot, err er
 	if w.record.Held == "" || w.record.Moving {
 		return Snapshot{}, nil
 	}
-	if err := w.load(ctx); err != nil {
+	if err := w.load(ctx, w.record); err != nil {
 		return Snapshot{}, err
 	}
 	// A folder that was removed whole is no request to delete every file.
@@ -146,35 +146,4 @@ func (w *Workspace) commit(ctx context.Context, left dropped, save Save) (Snapsh
 		return Snapshot{}, err
 	}
 	return Snapshot{Commit: next.Held, Tree: w.tree, Dropped: left.list()}, w.write(next)
-}
-
-// prepare loads the folder's listing. If there is no folder it makes one at the
-// target, and reports that nothing is left to do.
-func (f *folder) prepare(ctx context.Context, t Target) (ready bool, err error) {
-	if _, err := f.src.treeOf(ctx, t.Commit); err != nil {
-		return false, err
-	}
-	// An empty folder with no record is one that the caller made ahead.
-	if !f.exists() || f.record.Held == "" && os.Remove(f.dir) == nil {
-		return true, f.fill(ctx, t)
-	}
-	if f.record.Held != "" {
-		if _, err = f.src.treeOf(ctx, f.record.Commit); err == nil {
-			err = f.load(ctx)
-		}
-		if err == nil || !f.record.Moving && !errors.Is(err, git.ErrMissing) {
-			return false, err
-		}
-	}
-	// With its record lost or its commit pruned, all that differs from the
-	// target counts as work. After a reset that failed, nothing does.
-	return false, f.adopt(ctx, t, f.record.Moving)
-}
-
-// settle ends a call. After a failure, only what is on disk can be trusted.
-func (f *folder) settle(action string, err *error) {
-	if *err != nil {
-		f.forget()
-		*err = fmt.Errorf("%s %s: %w", action, f.dir, *err)
-	}
 }

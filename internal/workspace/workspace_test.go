@@ -36,8 +36,19 @@ func TestHiddenFilesAreNowhere(t *testing.T) {
 	if all := r.agent("git cat-file --batch-all-objects --batch; git remote -v; grep -r '' .git -I"); strings.Contains(all, "secret") || strings.Contains(all, r.project.Dir) {
 		t.Fatalf("the agent's repository gives it away:\n%q", all)
 	}
-	equal(t, "borrowed", r.ws.Borrows(), nil)
 	equal(t, "commits", r.agent("git rev-list --count --all"), "3")
+}
+
+func TestHidingLaterLeavesNoTrace(t *testing.T) {
+	r := newRig(t, files{"a": "1\n", "t": "secret", ".gitignore": "cache\n"})
+	r.sync()
+	r.agent("cp t cache; echo 2 >a")
+	r.target.Hidden = []string{"t"}
+	equal(t, "saved", r.committed(r.sync().Commit)["a"], "2\n")
+	equal(t, "files", onDisk(t, r.ws.Dir()), files{"a": "1\n", ".gitignore": "cache\n"})
+	if all := r.agent("git cat-file --batch-all-objects --batch"); strings.Contains(all, "secret") {
+		t.Fatal("the hidden file is in the agent's repository")
+	}
 }
 
 func TestWritesAtHiddenPathsAreDropped(t *testing.T) {
@@ -123,7 +134,7 @@ func TestSnapshotAfterACrash(t *testing.T) {
 	equal(t, "unsaved in a new folder", r.sync(), Snapshot{})
 	r.agent("echo 2 >a")
 	sh(t, r.project.Dir, "mkdir -p .git/refs/rondo/test; touch .git/refs/rondo/test/3.lock")
-	r.agent("touch ../work.git/index.lock .git/index.lock")
+	r.agent("touch ../work.git/index.lock .git/index.lock; printf '\\n{' >>../work.git/records")
 	r.crash()
 	s := r.snapshot()
 	equal(t, "saved", r.committed(s.Commit), files{"a": "2\n", "t": "secret"})

@@ -1,0 +1,98 @@
+package workspace
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Target is what a folder is brought to. Commits are given by their full IDs.
+type Target struct {
+	Commit string `json:"commit"`
+	// Root is the loop's first commit, a first-parent ancestor of Commit; empty
+	// means Commit. Its attributes say how files are converted, and with hidden
+	// files the agent's history starts there.
+	Root string `json:"root"`
+	// Hidden holds the patterns of the files that an agent's workspace lacks.
+	Hidden []string `json:"hidden,omitempty"`
+	// Copy names files to bring in from the project's checkout, relative to its root.
+	Copy []string `json:"copy,omitempty"`
+}
+
+// checked returns the target with its defaults filled in.
+func (t Target) checked() (Target, error) {
+	if t.Root == "" {
+		t.Root = t.Commit
+	}
+	t.Copy = slices.Clone(t.Copy)
+	for i, name := range t.Copy {
+		t.Copy[i] = filepath.Clean(name)
+		if !filepath.IsLocal(name) || t.Copy[i] == "." || within(t.Copy[i], []string{".git"}) {
+			return t, fmt.Errorf("cannot copy %q: name a file inside the project, relative to its root", name)
+		}
+	}
+	return t, nil
+}
+
+// record is what a folder must know of itself after a crash.
+type record struct {
+	// Target's commit is the one that the present step started from.
+	Target
+	// Held is the commit that the files were last written from or saved to.
+	Held string `json:"held"`
+	// Moving is set while files are being written: a difference is then ours,
+	// and nobody's work.
+	Moving bool `json:"moving,omitempty"`
+}
+
+// Records are appended to a file, one a line, and the last whole one counts.
+// Replacing the file each time would cost a disk write.
+const (
+	recordsFile    = "records"
+	maxRecordsSize = 64 << 10
+)
+
+// lastRecord returns the zero record if there is none.
+func (p *private) lastRecord() (record, error) {
+	content, err := os.ReadFile(p.path(recordsFile))
+	for _, line := range slices.Backward(bytes.Split(content, []byte("\n"))) {
+		if r := (record{}); json.Unmarshal(line, &r) == nil {
+			return r, nil
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return record{}, err
+}
+
+func (f *folder) write(r record) error {
+	line, err := json.Marshal(r)
+	if before, _ := json.Marshal(f.record); err != nil || bytes.Equal(line, before) {
+		return err
+	}
+	if info, statErr := os.Stat(f.private.path(recordsFile)); statErr != nil || info.Size() > maxRecordsSize {
+		err = f.private.replace(recordsFile, line)
+	} else {
+		err = appendLine(f.private.path(recordsFile), line)
+	}
+	if err == nil {
+		f.record = r
+	}
+	return err
+}
+
+// appendLine puts the line break first, to close a line that a crash cut short.
+func appendLine(path string, line []byte) error {
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "\n%s", line)
+	return errors.Join(err, out.Close())
+}
