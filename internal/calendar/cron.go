@@ -45,7 +45,7 @@ func parseCron(fields []string) (Schedule, error) {
 }
 
 func cronPattern(fields []string) (*pattern, error) {
-	parser := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom)
+	parser := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom)
 	parsed, err := parser.Parse(strings.Join(fields, " "))
 	if err != nil {
 		return nil, err

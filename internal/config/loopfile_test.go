@@ -106,6 +106,9 @@ func TestWrongLoopFiles(t *testing.T) {
 		"max-cost:":                            "has no value",
 		"max-cost: 1e3":                        "not an amount",
 		"build-time: 90":                       "like 90s",
+		"check:\n\u00a0\u00a0- x":              "line 4: a no-break space",
+		"setup:\u00a0make":                     "line 3: a no-break space",
+		"```yaml":                              "Markdown fence",
 		"kind: chat":                           "choose from goal",
 		"tz: Madrid":                           "line 3: tz: there is no time zone",
 	} {
@@ -143,6 +146,21 @@ func TestExportRoundTrips(t *testing.T) {
 		file := FormatLoop(spec)
 		if got, err := readLoop(file); err != nil || !cmp.Equal(got, spec) {
 			rt.Fatalf("%s\nreads back as %+v, %v", file, got, err)
+		}
+	})
+}
+
+func FuzzReadLoop(f *testing.F) {
+	f.Add(cleanLoop)
+	f.Add("---\ncheck: [a, {run: b}]\nsetup: |\n  c\n? name\n: 'd'\n---\nGo.")
+	f.Fuzz(func(t *testing.T, text string) {
+		spec, err := readLoop(text)
+		if err != nil {
+			return
+		}
+		file := FormatLoop(spec)
+		if back, err := readLoop(file); len(file) <= maxFileSize && (err != nil || !cmp.Equal(back, spec)) {
+			t.Fatalf("%q\nreads back as %+v, %v", file, back, err)
 		}
 	})
 }

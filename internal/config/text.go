@@ -41,7 +41,7 @@ func readText(name string, r io.Reader) (string, error) {
 	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	if err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return "", loop.Invalid("", "%s is not UTF-8 text; save it as UTF-8", name)
+		return "", loop.Invalid("", "%s holds bytes that are not UTF-8 text; save it as UTF-8", name)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
 }

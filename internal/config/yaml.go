@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -21,6 +23,12 @@ const (
 	maxTokens = 20_000
 	maxDepth  = 20
 )
+
+// pastedSpace finds a no-break space in the indentation, or after a key or a
+// dash. Web pages put them there, and YAML would take them as part of a value.
+var pastedSpace = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^[ -]*(?:[\w-]+: *)?\x{a0}`)
+})
 
 // document is a YAML file being read. It keeps the line of each key, so that a
 // fault found later can still point at it.
@@ -42,6 +50,9 @@ func (d *document) read(text string, target any) error {
 
 // parse returns the root node, or nil for a file with no settings.
 func (d *document) parse(text string) (ast.Node, error) {
+	if at := pastedSpace().FindStringIndex(text); at != nil {
+		return nil, d.invalidAt(strings.Count(text[:at[0]], "\n")+1, "", "a no-break space stands where YAML needs a plain one; type the spaces again")
+	}
 	tokens := lexer.Tokenize(text)
 	if err := d.screen(tokens); err != nil {
 		return nil, err
@@ -70,6 +81,8 @@ func syntaxHint(message string) string {
 		return "give each key once, with a list for several values"
 	case strings.Contains(message, "tab") || strings.Contains(message, "'\t'"):
 		return "indent with spaces, not tabs"
+	case strings.Contains(message, "`"):
+		return "remove any Markdown fence, and quote a value that starts with a backtick"
 	default:
 		return `check the indentation, and quote a value that holds ": " or starts with a symbol`
 	}

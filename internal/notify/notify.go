@@ -10,11 +10,10 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
 )
 
 const (
@@ -65,18 +64,7 @@ func Send(ctx context.Context, to config.Notices, env []string, n Notice) error 
 }
 
 // plain drops terminal codes and control characters, and cuts text to length.
-func plain(text string, limit int) string {
-	runes := make([]rune, 0, limit)
-	for _, r := range ansi.Strip(text) {
-		if len(runes) == limit {
-			return string(runes[:limit-1]) + "…"
-		}
-		if r == '\n' || r == '\t' || !unicode.IsControl(r) {
-			runes = append(runes, r)
-		}
-	}
-	return string(runes)
-}
+func plain(text string, limit int) string { return loop.Clip(transcript.Safe(text), limit) }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(plain(text, maxLine)), " ") }
 

@@ -102,7 +102,7 @@ func TestSystemdAcceptsTheUnit(t *testing.T) {
 	must(t, install(t, s, home))
 	verify := func(env ...string) (string, error) {
 		cmd := exec.Command(analyze, "--user", "verify", s.manager.path)
-		cmd.Env = append(env, "HOME="+home, "XDG_RUNTIME_DIR="+t.TempDir())
+		cmd.Env = append([]string{"HOME=" + home, "XDG_RUNTIME_DIR=" + t.TempDir()}, env...)
 		out, err := cmd.CombinedOutput()
 		return string(out), err
 	}
