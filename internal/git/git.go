@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -28,6 +29,9 @@ type Repo struct {
 	Vars []string
 	// Hooks lets the repository's hooks run. Only a landing wants that.
 	Hooks bool
+	// Detach runs git away from the terminal, where ssh cannot prompt either,
+	// and makes a cancelled call end the programs that git started too.
+	Detach bool
 }
 
 // Error is a call that git refused.
@@ -60,6 +64,10 @@ func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.Env = r.environ()
 	// An interrupted git removes its lock files; a killed one leaves them.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	if r.Detach {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	}
 	cmd.WaitDelay = 2 * time.Second
 	return cmd
 }

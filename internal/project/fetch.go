@@ -1,0 +1,106 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+const fetchTime = 2 * time.Minute
+
+// Tip is the commit to start from.
+type Tip struct {
+	Commit string
+	// Stale says why the commit may be out of date. It is empty if the remote
+	// answered, or if there is none.
+	Stale string
+}
+
+// Fetch updates the project's copy of a source's remote branch and returns the
+// tip to start from: the local one if it holds all that the remote has, and
+// otherwise the remote's. A remote that cannot be reached is no error.
+func (p Project) Fetch(ctx context.Context, from string) (Tip, error) {
+	s, err := p.Resolve(ctx, from)
+	if err != nil {
+		return Tip{}, err
+	}
+	remote, err := p.remoteOf(ctx, s)
+	if err != nil || remote == "" || s.Branch == "" {
+		return Tip{Commit: s.Commit}, err
+	}
+	var tip Tip
+	theirs, err := p.fetch(ctx, remote, s.Branch, fetchTime)
+	if err != nil {
+		tip.Stale = fmt.Sprintf("The last copy of %s is used, and may be stale: %v", s.Branch, err)
+		if theirs, err = p.Lookup(ctx, remotes+remote+"/"+s.Branch); err != nil {
+			return Tip{}, err
+		}
+	} else if theirs == "" && s.Remote != "" {
+		tip.Stale = fmt.Sprintf("The last copy of %s is used, and may be stale: %s no longer has that branch", s.Branch, remote)
+	}
+	tip.Commit, err = p.newer(ctx, s, theirs)
+	return tip, err
+}
+
+// newer chooses between a source and the tip of its remote branch, if it has one.
+func (p Project) newer(ctx context.Context, s Source, theirs string) (string, error) {
+	if theirs == "" {
+		return s.Commit, nil
+	}
+	if ahead, err := p.Contains(ctx, s.Commit, theirs); err != nil || ahead && s.Remote == "" {
+		return s.Commit, err
+	}
+	return theirs, nil
+}
+
+// fetch returns the tip of a branch on a remote, or "" if it has no such branch.
+func (p Project) fetch(ctx context.Context, remote, branch string, limit time.Duration) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	failed := func(err error) (string, error) {
+		if ctx.Err() != nil {
+			return "", loop.Refused("could not fetch from %s: no answer within %s", remote, loop.Duration(limit))
+		}
+		return "", loop.Refused("could not fetch from %s: %s", remote, reason(err))
+	}
+	theirs, err := p.remoteTip(ctx, remote, branch)
+	if err != nil {
+		return failed(err)
+	}
+	tracking := remotes + remote + "/" + branch
+	if have, err := p.Lookup(ctx, tracking); err != nil || theirs == "" || theirs == have {
+		return theirs, err
+	}
+	_, err = p.online().Run(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--refmap=", "--", remote, "+"+heads+branch+":"+tracking)
+	if err == nil {
+		return p.Lookup(ctx, tracking)
+	}
+	// A lock on the ref, another fetch's or a stale one, does not stop the objects arriving.
+	if _, missing := p.Repo().Run(ctx, "rev-list", "--quiet", "--objects", theirs, "--not", "--all"); missing != nil {
+		return failed(err)
+	}
+	return theirs, nil
+}
+
+func (p Project) remoteTip(ctx context.Context, remote, branch string) (string, error) {
+	out, err := p.online().Run(ctx, "ls-remote", "--heads", "--", remote, heads+branch)
+	for line := range strings.SplitSeq(out, "\n") {
+		if commit, ref, _ := strings.Cut(line, "\t"); ref == heads+branch {
+			return commit, err
+		}
+	}
+	return "", err
+}
+
+// online returns the checkout for calls that reach a remote. They fail rather
+// than ask for a password, at the terminal or in a window.
+func (p Project) online() git.Repo {
+	r := p.Repo()
+	r.Detach, r.Vars = true, []string{"GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never"}
+	return r
+}

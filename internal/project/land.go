@@ -1,0 +1,153 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// ErrBaseMoved says that the base is no longer the one that the work was
+// checked with. Nothing has landed: combine, check and land again.
+var ErrBaseMoved = errors.New("the base branch has moved")
+
+// Landing asks for checked work to be landed.
+type Landing struct {
+	Way loop.Way
+	// Onto is the name of the loop's source, and Base the tip of it, as BaseTip
+	// gave it, that Commit holds.
+	Onto, Base string
+	// Commit is what was checked. Exactly its tree lands.
+	Commit string
+	// NoSquash keeps the iterations, behind a merge commit.
+	NoSquash bool
+	// Message is the commit's. Its first line is also a pull request's title.
+	Message string
+	// Body describes a pull request.
+	Body string
+	// Branch is the loop's own, rondo/NAME.
+	Branch string
+	// Refs is the loop's folder under refs/rondo/. What is about to land is
+	// recorded there, so that a landing that was cut short can be repeated.
+	Refs string
+}
+
+// target is where a way of landing leads, as it stands now.
+type target struct {
+	Source
+	remote string
+	// current is what the branch to be moved holds; "" if it does not exist yet.
+	current string
+	// tip is the commit to land on.
+	tip string
+}
+
+// BaseTip returns the commit that work must hold before it lands in this way.
+func (p Project) BaseTip(ctx context.Context, onto string, way loop.Way) (string, error) {
+	t, err := p.target(ctx, onto, way)
+	return t.tip, err
+}
+
+func (p Project) target(ctx context.Context, onto string, way loop.Way) (t target, err error) {
+	if t.Source, err = p.Resolve(ctx, onto); err != nil {
+		return t, err
+	}
+	t.tip = t.Commit
+	switch {
+	case way == loop.ByBranch:
+		return t, nil
+	case t.Branch == "":
+		return t, loop.Refused("this loop started from a commit and not from a branch, so it has none to land on; use --land branch")
+	case way == loop.ByMerge:
+		// A local branch that is only behind the remote one catches up as it lands.
+		if t.current, err = p.Lookup(ctx, heads+t.Branch); err != nil || t.current == "" {
+			return t, err
+		}
+		behind, err := p.Contains(ctx, t.Commit, t.current)
+		if !behind {
+			t.tip = t.current
+		}
+		return t, err
+	}
+	if t.remote, err = p.remoteOf(ctx, t.Source); err != nil {
+		return t, err
+	}
+	if t.remote == "" {
+		return t, loop.Refused("%s has no remote to push to; add one called origin, or use --land merge", t.Branch)
+	}
+	if t.current, err = p.fetch(ctx, t.remote, t.Branch, fetchTime); err != nil {
+		return t, err
+	}
+	t.tip, err = p.newer(ctx, t.Source, t.current)
+	return t, err
+}
+
+// Land lands checked work with the user's identity, hooks and signing. It is
+// safe to call again with the same Landing, however the last call ended. The
+// caller fills in who landed the result, and when.
+func (p Project) Land(ctx context.Context, l Landing) (loop.Landing, error) {
+	t, err := p.target(ctx, l.Onto, l.Way)
+	if err != nil {
+		return loop.Landing{}, err
+	}
+	result, arrived, err := p.result(ctx, l, t)
+	if err != nil {
+		return loop.Landing{}, err
+	}
+	landed := loop.Landing{Way: l.Way, Branch: t.Branch, Commit: result}
+	switch {
+	case arrived:
+	case l.Way == loop.ByMerge:
+		err = p.merge(ctx, t, result)
+	case l.Way == loop.ByPush:
+		err = p.pushBase(ctx, t, result)
+	case l.Way == loop.ByPR:
+		landed.Branch = l.Branch
+		landed.URL, err = p.pullRequest(ctx, l, t, result)
+	case l.Way == loop.ByBranch:
+		landed.Branch = l.Branch
+		err = p.SetBranch(ctx, l.Branch, result)
+	default:
+		err = fmt.Errorf("land: no way called %q", l.Way)
+	}
+	if err != nil {
+		return loop.Landing{}, err
+	}
+	return landed, nil
+}
+
+// result returns the commit that lands, and whether the base has it already.
+func (p Project) result(ctx context.Context, l Landing, t target) (result string, arrived bool, err error) {
+	key := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, l.Commit, l.Base, l.NoSquash, l.Message)))
+	record := l.records() + key
+	if result, err = p.Lookup(ctx, record); err != nil {
+		return "", false, err
+	}
+	if result != "" && t.current != "" {
+		if arrived, err = p.Contains(ctx, t.current, result); err != nil || arrived {
+			return result, arrived, err
+		}
+	}
+	if t.tip != l.Base {
+		return "", false, ErrBaseMoved
+	}
+	if result != "" {
+		return result, false, nil
+	}
+	if held, err := p.Contains(ctx, l.Commit, l.Base); err != nil || !held {
+		return "", false, cmp.Or(err, ErrBaseMoved)
+	}
+	if changes, err := p.Repo().Changes(ctx, l.Base, l.Commit); err != nil || len(changes) == 0 {
+		return l.Base, t.current == l.Base, err
+	}
+	if result, err = p.commitAsUser(ctx, l, key); err != nil {
+		return "", false, err
+	}
+	return result, false, p.SetRef(ctx, record, result)
+}
+
+func (l Landing) records() string { return strings.TrimSuffix(l.Refs, "/") + "/landing/" }

@@ -1,0 +1,117 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// commitAsUser runs a real git commit of the checked tree, in a throwaway
+// checkout so that no hook meets the user's own files or index.
+func (p Project) commitAsUser(ctx context.Context, l Landing, key string) (string, error) {
+	// The git directory lies inside the project's, where the includeIf rules
+	// that give the user their identity and key apply to it.
+	r := git.Repo{GitDir: filepath.Join(p.CommonDir, "rondo-landing-"+key), Env: p.Env, Detach: true}
+	if err := os.RemoveAll(r.GitDir); err != nil {
+		return "", err
+	}
+	var err error
+	if r.WorkTree, err = os.MkdirTemp("", "rondo-landing-"); err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(r.WorkTree)
+	defer os.RemoveAll(r.GitDir)
+	files := map[string]string{"HEAD": l.Base}
+	if l.NoSquash {
+		files["MERGE_HEAD"], files["MERGE_MODE"] = l.Commit, "no-ff"
+	}
+	if err := errors.Join(
+		p.link(r.GitDir, files),
+		os.WriteFile(filepath.Join(r.WorkTree, ".git"), []byte("gitdir: "+r.GitDir+"\n"), 0o600),
+	); err != nil {
+		return "", err
+	}
+
+	// Hooks come from the user's checkout, never from the agent's commit.
+	hooks, err := p.hooksDir(ctx)
+	if err != nil {
+		return "", err
+	}
+	hooked := slices.ContainsFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"},
+		func(name string) bool { return exists(filepath.Join(hooks, name)) })
+	if hooked {
+		err = errors.Join(checkOut(ctx, r, l.Commit), p.lendTools(ctx, r.WorkTree))
+	} else {
+		_, err = r.Run(ctx, "read-tree", l.Commit)
+	}
+	if err != nil {
+		return "", err
+	}
+	r.Hooks = true
+	_, err = r.Feed(ctx, strings.NewReader(l.Message), "-c", "include.path="+filepath.Join(p.GitDir, "config.worktree"),
+		"-c", "core.hooksPath="+hooks, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
+	if git.ExitCode(err) > 0 {
+		return "", loop.Refused("nothing landed, because git commit failed; put right what it or its hook says, and approve again: %s", reason(err))
+	}
+	if err != nil {
+		return "", err
+	}
+	result, err := r.Run(ctx, "rev-parse", "HEAD")
+	if err != nil {
+		return "", err
+	}
+	changes, err := r.Changes(ctx, l.Commit, result)
+	if len(changes) > 0 {
+		return "", loop.Refused("nothing landed, because a hook changed %s after the checks; send the work back with what the hook wants",
+			loop.List(pathsOf(changes)))
+	}
+	return result, err
+}
+
+func (p Project) hooksDir(ctx context.Context) (string, error) {
+	r := p.Repo()
+	r.Hooks = true
+	return r.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+}
+
+// lendTools links the user's installed packages into a checkout: hooks run
+// their linters from there.
+func (p Project) lendTools(ctx context.Context, dir string) error {
+	ignored, err := p.Repo().List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	for _, name := range ignored {
+		if slices.Contains([]string{"node_modules", ".venv", "venv"}, filepath.Base(name)) {
+			// This fails only where the commit has no place for the link.
+			_ = os.Symlink(filepath.Join(p.Dir, name), filepath.Join(dir, name))
+		}
+	}
+	return err
+}
+
+// link makes gitDir the git directory of a worktree that git does not list: it
+// shares the project's objects, refs and settings, and has its own HEAD and index.
+func (p Project) link(gitDir string, files map[string]string) error {
+	err := errors.Join(os.MkdirAll(gitDir, 0o700), os.WriteFile(filepath.Join(gitDir, "commondir"), []byte(p.CommonDir), 0o600))
+	for name, content := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(gitDir, name), []byte(content), 0o600))
+	}
+	return err
+}
+
+func checkOut(ctx context.Context, r git.Repo, commit string) error {
+	_, err := r.Run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
+	return err
+}
+
+func pathsOf(changes []git.Change) []string {
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.New.Path)
+	}
+	return paths
+}

@@ -1,0 +1,141 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// merge moves the local base branch forward to result, and with it the
+// checkout that is on it, if one is.
+func (p Project) merge(ctx context.Context, t target, result string) error {
+	holder, err := p.holder(ctx, t.Branch)
+	if err != nil {
+		return err
+	}
+	if holder == nil {
+		_, err = p.Repo().Run(ctx, "update-ref", "-m", ownMove+": land", heads+t.Branch, result, t.current)
+	} else {
+		err = fastForward(ctx, *holder, t, result)
+	}
+	if git.ExitCode(err) < 0 {
+		return err
+	}
+	if now, err := p.Lookup(ctx, heads+t.Branch); err != nil || now != t.current {
+		return cmp.Or(err, ErrBaseMoved)
+	}
+	return loop.Refused("nothing landed, because git would not move %s: %s", t.Branch, reason(err))
+}
+
+func fastForward(ctx context.Context, r git.Repo, t target, result string) error {
+	for _, state := range []string{"rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"} {
+		if exists(filepath.Join(r.GitDir, state)) {
+			return loop.Refused("%s is in the middle of a merge, rebase or cherry-pick; finish or abort it, and approve again", r.WorkTree)
+		}
+	}
+	inTheWay, err := dirtyChanges(ctx, r, t.current, result)
+	if err != nil {
+		return err
+	}
+	if len(inTheWay) > 0 {
+		lost, err := wouldLose(ctx, r, t.current, result, inTheWay)
+		if err != nil {
+			return err
+		}
+		if len(lost) > 0 {
+			return loop.Refused("landing would overwrite your uncommitted work on %s in %s; commit, stash or move it, and approve again",
+				loop.List(lost), r.WorkTree)
+		}
+		// Git merges past a changed file only if it is staged as what arrives.
+		if err := stage(ctx, r, inTheWay, result); err != nil {
+			return err
+		}
+	}
+	if head, err := answer(r.Run(ctx, "symbolic-ref", "--quiet", "HEAD")); err != nil || head != heads+t.Branch {
+		return cmp.Or(err, ErrBaseMoved)
+	}
+	r.Hooks, r.Detach, r.Vars = true, true, []string{"GIT_REFLOG_ACTION=" + ownMove + ": land"}
+	_, err = r.Run(ctx, "-c", "branch."+t.Branch+".mergeOptions=", "merge", "--quiet", "--ff-only",
+		"--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", result)
+	return err
+}
+
+// dirtyChanges returns what lands at each path where the checkout has
+// something uncommitted, an ignored file included.
+func dirtyChanges(ctx context.Context, r git.Repo, from, to string) ([]git.Entry, error) {
+	changes, err := r.Changes(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	dirty, err := uncommitted(ctx, r)
+	var entries []git.Entry
+	for _, c := range changes {
+		if _, listed := slices.BinarySearch(dirty, c.New.Path); listed || c.Old.Mode == "" && isFile(r, c.New.Path) {
+			entries = append(entries, c.New)
+		}
+	}
+	return entries, err
+}
+
+// wouldLose returns the paths of the entries whose file is not already what
+// lands, or whose staged version is in neither commit.
+func wouldLose(ctx context.Context, r git.Repo, from, to string, entries []git.Entry) ([]string, error) {
+	r, done, err := withOwnIndex(r)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	var notOld, notNew map[string]bool
+	if notOld, err = pathSet(ctx, r, "diff-index", "--cached", "--name-only", "-z", from, "--"); err != nil {
+		return nil, err
+	}
+	if notNew, err = pathSet(ctx, r, "diff-index", "--cached", "--name-only", "-z", to, "--"); err != nil {
+		return nil, err
+	}
+	if err := stage(ctx, r, entries, to); err != nil {
+		return nil, err
+	}
+	differs, err := pathSet(ctx, r, "diff-files", "--name-only", "-z", "--ignore-submodules")
+	var lost []string
+	for _, e := range entries {
+		if differs[e.Path] || e.Mode == "" && isFile(r, e.Path) || notOld[e.Path] && notNew[e.Path] {
+			lost = append(lost, e.Path)
+		}
+	}
+	return lost, err
+}
+
+// stage puts entries of a commit in the index, and leaves the files alone.
+func stage(ctx context.Context, r git.Repo, entries []git.Entry, commit string) error {
+	var info strings.Builder
+	for _, e := range entries {
+		// A removal still needs some id of the right length.
+		fmt.Fprintf(&info, "%s %s\t%s\x00", cmp.Or(e.Mode, "0"), cmp.Or(e.ID, commit), e.Path)
+	}
+	if _, err := r.Feed(ctx, strings.NewReader(info.String()), "update-index", "-z", "--index-info"); err != nil {
+		return err
+	}
+	_, err := r.Run(ctx, "update-index", "-q", "--unmerged", "--refresh")
+	return err
+}
+
+func pathSet(ctx context.Context, r git.Repo, args ...string) (map[string]bool, error) {
+	paths, err := r.List(ctx, args...)
+	set := map[string]bool{}
+	for _, path := range paths {
+		set[path] = true
+	}
+	return set, err
+}
+
+func isFile(r git.Repo, path string) bool {
+	info, err := os.Lstat(filepath.Join(r.WorkTree, path))
+	return err == nil && !info.IsDir()
+}
