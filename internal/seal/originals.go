@@ -1,0 +1,125 @@
+package seal
+
+import (
+	"context"
+	"io"
+	"path"
+	"slices"
+
+	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Restored is a commit as the sealed checks must also pass on it.
+type Restored struct {
+	// Touched lists the locked paths that were changed, added or deleted.
+	Touched []string
+	// Commit has the originals back, and no added locked or hidden file. It is
+	// the commit that was given if there was nothing to undo, and else a child
+	// of it that no ref keeps.
+	Commit string
+}
+
+// Restore puts a seal's originals back in a commit. It writes only objects, and
+// its cost follows the size of the diff.
+func Restore(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) (Restored, error) {
+	changes, err := repo.Changes(ctx, seal.Originals, commit)
+	if err != nil {
+		return Restored{}, err
+	}
+	var before []git.Entry
+	for _, c := range changes {
+		before = append(before, c.Old)
+	}
+	locked, err := git.MatchEntries(ctx, seal.Locked, before)
+	if err != nil {
+		return Restored{}, err
+	}
+	hidden, err := git.MatchEntries(ctx, seal.Hidden, before)
+	if err != nil {
+		return Restored{}, err
+	}
+	parts, err := restoreParts(ctx, repo, changes, seal, set(git.Paths(slices.Concat(locked, hidden))))
+	if err != nil {
+		return Restored{}, err
+	}
+	touched := slices.Concat(locked, parts)
+	restored := Restored{Touched: slices.Sorted(slices.Values(git.Paths(touched))), Commit: commit}
+	if len(touched)+len(hidden) == 0 {
+		return restored, nil
+	}
+	tree, err := repo.EditTree(ctx, commit, append(touched, hidden...))
+	if err != nil {
+		return Restored{}, err
+	}
+	restored.Commit, err = repo.CommitTree(ctx, tree, "chore: put the sealed originals back", commit)
+	return restored, err
+}
+
+// restoreParts returns the manifests whose locked part was changed, mended. A
+// manifest is locked in part unless a pattern locks it whole or unlocks it.
+func restoreParts(ctx context.Context, repo git.Repo, changes []git.Change, seal loop.Seal, whole map[string]bool) ([]git.Entry, error) {
+	byPath := map[string]git.Change{}
+	var paths []string
+	for _, c := range changes {
+		if file := c.New.Path; len(seal.Locked) > 0 && !whole[file] && graftFor(path.Base(file)) != nil {
+			byPath[file], paths = c, append(paths, file)
+		}
+	}
+	paths, err := git.Match(ctx, append([]string{"*"}, seal.Locked...), paths)
+	if err != nil {
+		return nil, err
+	}
+	var entries []git.Entry
+	for _, file := range paths {
+		entry, err := restorePart(ctx, repo, byPath[file])
+		if err != nil {
+			return nil, err
+		}
+		if entry != byPath[file].New {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
+// restorePart falls back on the whole original wherever it cannot be sure.
+func restorePart(ctx context.Context, repo git.Repo, c git.Change) (git.Entry, error) {
+	name := path.Base(c.New.Path)
+	// A go.mod added below the top takes its folder out of "./...".
+	if name == "go.mod" && c.Old.Mode == "" && c.New.Path != name {
+		return c.Old, nil
+	}
+	var texts [2][]byte
+	for i, e := range []git.Entry{c.Old, c.New} {
+		if e.Mode == "" {
+			continue
+		}
+		content, err := repo.ReadBlob(ctx, e, maxText)
+		if err != nil || !e.Regular() || len(content) == maxText {
+			return c.Old, err
+		}
+		texts[i] = withoutBOM(content)
+	}
+	text, verdict := graftFor(name)(texts[0], texts[1])
+	switch {
+	case verdict == same:
+		return c.New, nil
+	case verdict == unreadable || c.New.Mode == "":
+		return c.Old, nil
+	}
+	id, err := repo.WriteBlob(ctx, string(text))
+	return git.Entry{Mode: c.New.Mode, ID: id, Path: c.New.Path}, err
+}
+
+// Hidden lists the files of a commit that a seal hides.
+func Hidden(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) ([]git.Entry, error) {
+	return repo.MatchCommit(ctx, commit, seal.Hidden)
+}
+
+// ReadHidden streams to visit the first limit bytes of each of these files.
+func ReadHidden(ctx context.Context, repo git.Repo, hidden []git.Entry, limit int64, visit func(path string, content io.Reader) error) error {
+	return repo.ReadBlobs(ctx, hidden, func(e git.Entry, content io.Reader) error {
+		return visit(e.Path, io.LimitReader(content, limit))
+	})
+}

@@ -1,0 +1,209 @@
+package seal
+
+import (
+	"context"
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// makefile is as much of make's language as it takes to find what a goal runs.
+type makefile struct {
+	vars  map[string]string
+	rules map[string]*rule
+	first string
+}
+
+type rule struct{ needs, lines []string }
+
+var (
+	makeAssignment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:export\s+|override\s+)?([\w.-]+)\s*([:?+]*)=\s*(.*)`)
+	})
+	makeReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(?:[({][\w.-]+[)}]|[$@<^])`) })
+)
+
+// make locks the makefiles, also those that would take precedence if they were
+// added, and follows the recipes of the goals.
+func (s *shell) make(ctx context.Context, args []string) {
+	at := *s
+	var named, goals []string
+	for i := 0; i < len(args); i++ {
+		flag, value, joined := strings.Cut(args[i], "=")
+		switch {
+		case oneOf(flag, "-C --directory -f --file --makefile"):
+			if !joined && i+1 < len(args) {
+				i++
+				value = args[i]
+			}
+			if oneOf(flag, "-C --directory") {
+				at.chdir(value)
+			} else {
+				named = append(named, value)
+			}
+		case !joined && strings.IndexAny(flag, "-0123456789") != 0:
+			goals = append(goals, flag)
+		}
+	}
+	if named == nil {
+		named = []string{"GNUmakefile", "makefile", "Makefile"}
+	}
+	if !s.once("make", at.dir, strings.Join(slices.Concat(named, goals), " ")) {
+		return
+	}
+	m := &makefile{vars: map[string]string{"MAKE": "make", "CURDIR": at.dir}, rules: map[string]*rule{}}
+	read := map[string]bool{}
+	for _, name := range named {
+		at.include(ctx, m, name, read)
+	}
+	if goals == nil {
+		goals = []string{m.vars[".DEFAULT_GOAL"], m.first}
+	}
+	for done := map[string]bool{}; len(goals) > 0; goals = goals[1:] {
+		if goal := goals[0]; !done[goal] {
+			done[goal] = true
+			r := m.rule(goal)
+			goals = append(goals, r.needs...)
+			m.vars["@"], m.vars["^"] = goal, strings.Join(r.needs, " ")
+			m.vars["<"], _, _ = strings.Cut(m.vars["^"], " ")
+			for _, line := range r.lines {
+				s.recipe(ctx, at.dir, strings.TrimLeft(m.expand(line), "@-+ \t"))
+			}
+		}
+	}
+}
+
+func (s *shell) include(ctx context.Context, m *makefile, word string, read map[string]bool) {
+	file := s.resolve(word)
+	if file == "" || read[file] {
+		return
+	}
+	read[file] = true
+	if strings.Contains(file, "*") {
+		s.locks = append(s.locks, "/"+file)
+		return
+	}
+	if s.lock(file); s.has(file) {
+		s.mentions = append(s.mentions, mention{from: s.from, via: inRecipe, path: file})
+	}
+	var current []*rule
+	for line := range strings.SplitSeq(strings.ReplaceAll(s.read(ctx, file), "\\\n", " "), "\n") {
+		if strings.HasPrefix(line, "\t") {
+			for _, r := range current {
+				r.lines = append(r.lines, line)
+			}
+			continue
+		}
+		line, _, _ = strings.Cut(strings.TrimSpace(line), "#")
+		if a := makeAssignment().FindStringSubmatch(line); a != nil {
+			value := m.expand(a[3])
+			if a[2] == "+" {
+				value = m.vars[a[1]] + " " + value
+			}
+			m.vars[a[1]] = value[:min(maxWord, len(value))]
+		} else if words := strings.Fields(m.expand(line)); len(words) > 0 && oneOf(words[0], "include -include sinclude") {
+			for _, word := range words[1:] {
+				s.include(ctx, m, strings.TrimSuffix(word, ")"), read)
+			}
+		} else if targets, rest, ok := strings.Cut(line, ":"); ok {
+			current = m.declare(targets, rest)
+		}
+	}
+}
+
+func (m *makefile) declare(targets, rest string) (rules []*rule) {
+	needs, line, _ := strings.Cut(strings.TrimPrefix(rest, ":"), ";")
+	for _, target := range strings.Fields(m.expand(targets)) {
+		if m.first == "" && !strings.HasPrefix(target, ".") {
+			m.first = target
+		}
+		if m.rules[target] == nil {
+			m.rules[target] = &rule{}
+		}
+		r := m.rules[target]
+		r.needs, r.lines = append(r.needs, strings.Fields(m.expand(needs))...), append(r.lines, line)
+		rules = append(rules, r)
+	}
+	return rules
+}
+
+func (m *makefile) rule(goal string) rule {
+	if r := m.rules[goal]; r != nil {
+		return *r
+	}
+	var all rule
+	for target, r := range m.rules {
+		if prefix, suffix, ok := strings.Cut(target, "%"); ok && strings.HasPrefix(goal, prefix) && strings.HasSuffix(goal, suffix) {
+			all.needs, all.lines = append(all.needs, r.needs...), append(all.lines, r.lines...)
+		}
+	}
+	return all
+}
+
+func (m *makefile) expand(text string) string {
+	return makeReference().ReplaceAllStringFunc(text, func(reference string) string {
+		if reference == "$$" {
+			return "$"
+		}
+		return m.vars[strings.Trim(reference, "$(){}")]
+	})
+}
+
+// packageScripts follows the scripts of package.json that a command starts.
+func (s *shell) packageScripts(ctx context.Context, program string, args []string) {
+	at, everywhere := *s, false
+	var words []string
+	for i := 0; i < len(args); i++ {
+		flag, value, joined := strings.Cut(args[i], "=")
+		switch {
+		case oneOf(flag, "--prefix --cwd --dir -C"):
+			if !joined && i+1 < len(args) {
+				i++
+				value = args[i]
+			}
+			at.chdir(value)
+		case oneOf(flag, "-r --recursive -w -ws --workspace --workspaces --filter workspace workspaces"):
+			everywhere = true
+		case flag == "t":
+			words = append(words, "test")
+		case !strings.HasPrefix(flag, "-"):
+			words = append(words, flag)
+		}
+	}
+	var manifests []string
+	for dir := at.dir; manifests == nil && strings.HasPrefix(dir, root); dir = path.Dir(dir) {
+		if file := at.resolve(dir + "/package.json"); s.has(file) {
+			manifests = []string{file}
+		}
+	}
+	if everywhere {
+		for _, e := range s.entries {
+			if path.Base(e.Path) == "package.json" && !isInstalled(e.Path) {
+				manifests = append(manifests, e.Path)
+			}
+		}
+	}
+	at.operands(program, words)
+	for _, file := range manifests {
+		if !s.once("package", file, strings.Join(words, " ")) {
+			continue
+		}
+		var manifest struct{ Scripts map[string]string }
+		_ = json.Unmarshal([]byte(s.read(ctx, file)), &manifest)
+		for _, word := range words {
+			for _, name := range []string{"pre" + word, word, "post" + word} {
+				s.recipe(ctx, path.Join(root, path.Dir(file)), manifest.Scripts[name])
+			}
+		}
+	}
+	// These also run a program or a file by its name: "yarn jest", "bun check.ts".
+	if oneOf(program, "yarn pnpm bun") && len(words) > 0 {
+		s.locks = append(s.locks, toolFiles(words[0])...)
+		if last := words[len(words)-1]; program == "bun" && words[0] != "test" && s.has(at.resolve(last)) {
+			at.script(ctx, last, false)
+		}
+	}
+}
