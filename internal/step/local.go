@@ -1,0 +1,161 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/turn"
+	"github.com/rondo/rondo/internal/workspace"
+)
+
+// Local is the Executor that runs steps on this machine. Only one may use a
+// home at a time; a second waits for the first to rest.
+type Local struct {
+	home home.Home
+	host turn.Host
+
+	mu      sync.Mutex
+	benches map[string]*bench // by folder
+	running map[string]context.CancelCauseFunc
+	// early holds the steps that were cancelled while not running.
+	early map[string]time.Time
+}
+
+// NewLocal returns an executor whose agents reach Rondo at server: a URL, or
+// "unix:PATH".
+func NewLocal(h home.Home, server string) *Local {
+	return &Local{
+		home: h, host: turn.NewHost(h, server),
+		benches: map[string]*bench{}, running: map[string]context.CancelCauseFunc{}, early: map[string]time.Time{},
+	}
+}
+
+// errStopped is the cause that tells Cancel from the server's going away.
+var errStopped = errors.New("stopped")
+
+// Run implements Executor. With an error, the result still holds what is known,
+// such as the usage.
+func (l *Local) Run(ctx context.Context, s Step, sink transcript.Sink) (loop.Result, error) {
+	if (s.Turn == nil) == (s.Round == nil) {
+		return loop.Result{}, errors.New("a step must be either a turn or a round")
+	}
+	ctx, done := l.track(ctx, s.ID)
+	defer done()
+	masker := s.masker()
+	stream := masker.Stream(sink)
+	defer stream.Flush()
+
+	r, err := l.perform(ctx, s, stream.Write)
+	if ctx.Err() != nil {
+		r.End, r.Error = loop.EndInterrupted, "the server stopped"
+		if errors.Is(context.Cause(ctx), errStopped) {
+			r.End, r.Error = loop.EndStopped, "stopped"
+		}
+	}
+	return masker.Result(r), err
+}
+
+func (s Step) masker() secret.Masker { return secret.New(slices.Concat(s.Env, s.Vars), s.Token) }
+
+func (l *Local) perform(ctx context.Context, s Step, sink transcript.Sink) (loop.Result, error) {
+	if s.Rejoin {
+		return l.rejoin(ctx, s)
+	}
+	b, err := l.take(ctx, s.Loop, s.benchName())
+	if err != nil {
+		return notStarted(ctx, s, err), nil
+	}
+	if s.Turn != nil {
+		return l.runTurn(ctx, b, s, sink)
+	}
+	defer l.release(b)
+	if s.Round.WarmUp {
+		l.warmUp(s)
+	}
+	return l.runRound(ctx, b, s, sink), nil
+}
+
+func (l *Local) track(ctx context.Context, id string) (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, ok := l.early[id]; ok {
+		delete(l.early, id)
+		cancel(errStopped)
+	}
+	l.running[id] = cancel
+	return ctx, func() {
+		cancel(nil)
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.running, id)
+	}
+}
+
+// Cancel implements Executor.
+func (l *Local) Cancel(id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if cancel := l.running[id]; cancel != nil {
+		cancel(errStopped)
+		return
+	}
+	// No Run will come for a step that had just ended.
+	maps.DeleteFunc(l.early, func(_ string, at time.Time) bool { return time.Since(at) > time.Hour })
+	l.early[id] = time.Now()
+}
+
+// Rest implements Executor. It does not wait for a step that is running, whose
+// share is freed when it ends.
+func (l *Local) Rest(loopID string) { l.rest(func(b *bench) bool { return b.loop == loopID }) }
+
+// Close rests every loop.
+func (l *Local) Close() { l.rest(func(*bench) bool { return true }) }
+
+// Folder returns the workspace of a loop's builds or runs. It need not exist.
+func (l *Local) Folder(loopID string) string { return l.folder(loopID, builder) }
+
+func (l *Local) folder(loopID, name string) string {
+	return filepath.Join(l.home.Trees(), loopID, name)
+}
+
+// Save keeps what a follow-up chat has left in a loop's Folder, as if the turn
+// s had written it. Of s it needs Loop, Project and Env, and the turn's Ref,
+// Subject, NotesFile and Notes. Commit is empty if the loop has no workspace.
+func (l *Local) Save(ctx context.Context, s Step) (loop.Result, error) {
+	b, err := l.take(ctx, s.Loop, builder)
+	if err != nil {
+		return loop.Result{}, err
+	}
+	defer l.Rest(s.Loop)
+	defer l.release(b)
+	b.dismiss()
+	if !exists(b.dir) {
+		return loop.Result{End: loop.EndFinished}, nil
+	}
+	r, err := b.save(ctx, s, start{}, loop.Result{End: loop.EndFinished})
+	return s.masker().Result(r), err
+}
+
+// Remove deletes a loop's workspaces and trees, once its steps have ended. The
+// error names what is left.
+func (l *Local) Remove(loopID string) error {
+	if err := checkID(loopID); err != nil {
+		return err
+	}
+	l.Rest(loopID)
+	var errs []error
+	for _, name := range benchNames {
+		errs = append(errs, workspace.Remove(l.host.Temp(l.folder(loopID, name))))
+	}
+	return errors.Join(append(errs, workspace.Remove(filepath.Join(l.home.Trees(), loopID)))...)
+}

@@ -1,0 +1,159 @@
+package step
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/toolchain"
+	"github.com/rondo/rondo/internal/turn"
+)
+
+// reachLife is how long a look at the person's checkouts is reused. In a large
+// project it costs more than all the rest of a step.
+const reachLife = 30 * time.Second
+
+// reach is what a bench's sandbox must know of the person's own folders.
+type reach struct {
+	project project.Project
+	// readable holds the checkouts and git folders, and hidden the places where
+	// the text of hidden files lies.
+	readable, hidden []string
+
+	patterns  []string
+	at        time.Time
+	worktrees time.Time
+}
+
+// prepareSite makes the bench's folder ready for the step's commands.
+func (b *bench) prepareSite(ctx context.Context, host turn.Host, s Step) (*turn.Site, error) {
+	place := turn.Place{
+		ID: b.dir, Project: s.Project, Dir: b.dir, Permission: s.Permission, Env: slices.Concat(s.Env, s.Vars),
+		Caches: s.caches(), Notes: s.notesFolder(b.dir), Writable: s.Writable, Lock: b.lock,
+	}
+	if !s.Permission.Sandboxed() {
+		return host.Prepare(place)
+	}
+	if s.reviews() {
+		place.Permission = loop.ReadOnly
+	}
+	if time.Since(b.reach.at) > reachLife || b.reach.outgrown() || !slices.Equal(b.reach.patterns, s.hidden()) {
+		found, err := survey(ctx, s)
+		if err != nil {
+			return nil, fmt.Errorf("look at the project's checkouts: %w", err)
+		}
+		b.reach = found
+	}
+	place.Readable, place.Hidden = b.reach.readable, b.reach.hidden
+	return host.Prepare(place)
+}
+
+// caches names the step's set of caches. A compile cache holds the text of what
+// was built, so agents share one only if the same files are hidden from them.
+func (s Step) caches() string {
+	if s.Turn == nil {
+		return "rounds"
+	}
+	if len(s.hidden()) == 0 {
+		return s.benchName()
+	}
+	sum := sha256.Sum256([]byte(strings.Join(s.hidden(), "\n")))
+	return fmt.Sprintf("%s-%x", s.benchName(), sum[:6])
+}
+
+// outgrown reports whether a worktree was added or removed since the look.
+func (r reach) outgrown() bool { return !r.at.IsZero() && !r.worktreesChanged().Equal(r.worktrees) }
+
+func (r reach) worktreesChanged() time.Time {
+	info, err := os.Stat(filepath.Join(r.project.CommonDir, "worktrees"))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+func survey(ctx context.Context, s Step) (reach, error) {
+	p, err := project.Find(ctx, s.Project)
+	if err != nil {
+		return reach{}, err
+	}
+	r := reach{project: p, patterns: s.hidden(), at: time.Now()}
+	r.worktrees = r.worktreesChanged()
+	checkouts, err := p.Checkouts(ctx)
+	if err != nil {
+		return reach{}, err
+	}
+	r.readable = append(slices.Clone(checkouts), p.CommonDir)
+	if len(r.patterns) == 0 {
+		return r, nil
+	}
+
+	var names []string
+	for _, dir := range checkouts {
+		files, err := hiddenIn(ctx, dir, r.patterns)
+		if err != nil && dir != p.Dir {
+			// Git cannot list a broken worktree, so none of it is shown.
+			files, err = []string{"."}, nil
+		}
+		if err != nil {
+			return reach{}, err
+		}
+		for _, name := range files {
+			r.hidden = append(r.hidden, filepath.Join(dir, name))
+		}
+		names = append(names, files...)
+	}
+	r.hidden = slices.Concat(r.hidden, objectStores(ctx, p), toolchain.Copies(s.Env, checkouts, names))
+	return r, ctx.Err()
+}
+
+// hiddenIn lists what the patterns match in a checkout, tracked or not. An
+// ignored folder counts as a whole, so that node_modules is not walked.
+func hiddenIn(ctx context.Context, dir string, patterns []string) ([]string, error) {
+	var paths []string
+	for _, which := range [][]string{{"--cached"}, {"--ignored", "--directory"}} {
+		listed, err := git.Repo{}.List(ctx, append([]string{"-C", dir, "ls-files", "-z", "--others", "--exclude-standard"}, which...)...)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, listed...)
+	}
+	return git.Match(ctx, patterns, paths)
+}
+
+// objectStores lists where git has the project's history on this machine: its
+// own folder, those it borrows objects from, and remotes that are folders.
+func objectStores(ctx context.Context, p project.Project) []string {
+	stores := []string{p.CommonDir}
+	objects := filepath.Join(p.CommonDir, "objects")
+	alternates, _ := os.ReadFile(filepath.Join(objects, "info", "alternates"))
+	for line := range strings.Lines(string(alternates)) {
+		if line = strings.TrimSpace(line); line != "" {
+			stores = append(stores, from(objects, line))
+		}
+	}
+	// Git exits 1 when there is no remote.
+	remotes, _ := p.Repo().List(ctx, "config", "-z", "--get-regexp", `^remote\..*\.url$`)
+	for _, setting := range remotes {
+		_, url, _ := strings.Cut(setting, "\n")
+		if dir := from(p.Root, strings.TrimPrefix(url, "file://")); dir != p.Root && exists(dir) {
+			stores = append(stores, dir)
+		}
+	}
+	return stores
+}
+
+func from(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

@@ -1,0 +1,163 @@
+package step
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/workspace"
+)
+
+// MaxNotes is the size past which the end of a notes or memory file is cut off.
+const MaxNotes = 64 << 10
+
+// saveTime bounds saving, which goes on after a step is cancelled.
+const saveTime = 10 * time.Minute
+
+// start is what a turn's agent found. It is written just before the agent
+// starts, so that a later server knows whose work the workspace holds.
+type start struct {
+	Step string `json:"step"`
+	// Commit is what the workspace was brought to.
+	Commit string `json:"commit"`
+	// Setup is the snapshot taken after the setup steps, if they changed anything.
+	Setup string `json:"setup,omitempty"`
+	// NoNotes says why the notes file could not be written, if it could not.
+	NoNotes string `json:"no_notes,omitempty"`
+}
+
+// The files that lie beside a bench's folder, out of every sandbox's reach.
+const (
+	startFile = ".start.json"
+	setupFile = ".setup.json"
+)
+
+func (b *bench) write(file string, value any) error {
+	content, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(b.dir+file, content, 0o600)
+}
+
+// read leaves value alone if the file is missing or torn, which says that what
+// it stands for has not happened.
+func (b *bench) read(file string, value any) {
+	content, _ := os.ReadFile(b.dir + file)
+	_ = json.Unmarshal(content, value)
+}
+
+func (b *bench) forget(file string) { _ = os.Remove(b.dir + file) }
+
+// save adds the workspace's files and notes to a result. Nothing may be running there.
+func (b *bench) save(ctx context.Context, s Step, from start, r loop.Result) (loop.Result, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTime)
+	defer cancel()
+	if s.reviews() {
+		return unchanged(ctx, s, r), nil
+	}
+	if err := b.openWorkspace(ctx, s); err != nil {
+		return r, err
+	}
+	r.Notes, r.Dropped = b.notes(s.Turn, from)
+	if s.Permission == loop.ReadOnly {
+		return unchanged(ctx, s, r), nil
+	}
+
+	b.synced = nil
+	saved, err := b.work.Snapshot(ctx, workspace.Save{Ref: s.Turn.Ref, Subject: s.Turn.Subject})
+	if err == nil && saved.Commit == "" {
+		return unchanged(ctx, s, r), nil
+	}
+	if err == nil && s.Turn.Role == loop.RoleRun {
+		// No build follows to keep the commits that it left on a detached HEAD. If
+		// this fails the next run tries again, before it resets anything.
+		held := s
+		held.Commit = saved.Commit
+		_, _ = b.work.Sync(ctx, held.target(), s.leftovers())
+	}
+	if err == nil && from.Setup != "" {
+		saved, err = withoutSetup(ctx, s, from, saved)
+	}
+	if err != nil {
+		return r, fmt.Errorf("the agent's work could not be saved, and stays in its workspace: %w", err)
+	}
+	r.Commit, r.Tree, r.Dropped = saved.Commit, saved.Tree, append(saved.Dropped, r.Dropped...)
+	return r, nil
+}
+
+// notes returns the notes file if the agent changed it, and what went wrong.
+func (b *bench) notes(t *Turn, from start) (changed *string, dropped []string) {
+	if t.NotesFile == "" {
+		return nil, nil
+	}
+	if from.NoNotes != "" {
+		return nil, []string{t.NotesFile + ": " + from.NoNotes}
+	}
+	text, cut, err := b.work.ReadNotes(t.NotesFile, max(MaxNotes, len(t.Notes)))
+	if err != nil {
+		return nil, []string{fmt.Sprintf("%s: %v", t.NotesFile, err)}
+	}
+	if cut {
+		dropped = []string{fmt.Sprintf("%s: all past its first %d KiB", t.NotesFile, MaxNotes>>10)}
+	}
+	if text != t.Notes {
+		changed = &text
+	}
+	return changed, dropped
+}
+
+// rejoin ends a step that an earlier server started. It goes on when cancelled,
+// since there is nothing left to stop and work to save.
+func (l *Local) rejoin(ctx context.Context, s Step) (loop.Result, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTime)
+	defer cancel()
+	r := loop.Result{End: loop.EndInterrupted, Error: "the server died during this step"}
+	b, err := l.take(ctx, s.Loop, s.benchName())
+	if err != nil {
+		return r, err
+	}
+	defer l.release(b)
+	b.dismiss()
+	var from start
+	// Without its record the agent never started, and whatever state the
+	// workspace is in is not its doing.
+	if b.read(startFile, &from); s.Turn == nil || from.Step != s.ID || !exists(b.dir) {
+		return unchanged(ctx, s, r), nil
+	}
+	return b.save(ctx, s, from, r)
+}
+
+// leftovers says how to keep what a workspace holds that no step has saved.
+func (s Step) leftovers() workspace.Save {
+	save := workspace.Save{Ref: "refs/rondo/" + s.Loop + "/left-" + s.ID, Subject: "chore: keep what was left in the workspace"}
+	if s.Turn != nil && s.Turn.Ref != "" {
+		save.Ref = s.Turn.Ref + "-left"
+	}
+	return save
+}
+
+func notStarted(ctx context.Context, s Step, why error) loop.Result {
+	return unchanged(ctx, s, loop.Result{End: loop.EndSetup, Error: why.Error()})
+}
+
+// unchanged gives a turn's result the commit that it started from.
+func unchanged(ctx context.Context, s Step, r loop.Result) loop.Result {
+	if s.Turn == nil || s.Commit == "" {
+		return r
+	}
+	if r.Tree = lookUp(context.WithoutCancel(ctx), s.Project, s.Commit+"^{tree}"); r.Tree != "" {
+		r.Commit = s.Commit
+	}
+	return r
+}
+
+// lookUp returns the ID of an object in the project, or "" if there is none.
+func lookUp(ctx context.Context, project, name string) string {
+	id, _ := git.Repo{}.Run(ctx, "-C", project, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
+	return id
+}

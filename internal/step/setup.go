@@ -1,0 +1,174 @@
+package step
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rondo/rondo/internal/check"
+	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/turn"
+	"github.com/rondo/rondo/internal/workspace"
+)
+
+// job is a setup step: an install with its lockfile, or one of the person's.
+type job struct {
+	loop.Install
+	// always is set for one that is not remembered as done.
+	always bool
+}
+
+// jobs lists the step's setup. Reviewers have none: it would run the builder's
+// code in their workspace.
+func (s Step) jobs() (jobs []job) {
+	if s.reviews() {
+		return nil
+	}
+	for _, install := range s.Installs {
+		jobs = append(jobs, job{Install: install})
+	}
+	for _, line := range s.Setup {
+		jobs = append(jobs, job{Install: loop.Install{Run: line}, always: s.Turn == nil || s.Turn.Role == loop.RoleRun})
+	}
+	return jobs
+}
+
+// done says what a job ran on, and what it left. Setup files map commands to it.
+type done struct {
+	Lockfile string `json:"lockfile"`
+	// Made lists what appeared beside the lockfile. Once any is gone, say by
+	// "git clean", the job is due again.
+	Made []string `json:"made"`
+}
+
+func (b *bench) due(jobs []job) []job {
+	if len(jobs) == 0 {
+		return nil
+	}
+	past := map[string]done{}
+	b.read(setupFile, &past)
+	return slices.DeleteFunc(jobs, func(j job) bool {
+		was, ok := past[j.Run]
+		return ok && !j.always && was.Lockfile == b.digest(j.Lockfile) && !slices.ContainsFunc(was.Made, missing)
+	})
+}
+
+// runJobs returns the first job that fails, or nil.
+func (b *bench) runJobs(ctx context.Context, runner check.Runner, s Step, jobs []job) (*loop.CheckResult, error) {
+	var lines []string
+	for _, j := range jobs {
+		lines = append(lines, j.Run)
+	}
+	once := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return j.always })
+	if len(once) == 0 {
+		return runner.Setup(ctx, lines, s.SetupTime)
+	}
+
+	past, before := map[string]done{}, map[string][]string{}
+	b.read(setupFile, &past)
+	for _, j := range once {
+		before[j.Run] = slices.DeleteFunc(b.beside(j), func(path string) bool { return slices.Contains(past[j.Run].Made, path) })
+	}
+	// A job that is cut short leaves nothing that can be trusted.
+	b.forget(setupFile)
+	failure, err := runner.Setup(ctx, lines, s.SetupTime)
+	if failure != nil || err != nil {
+		return failure, err
+	}
+	for _, j := range once {
+		made := slices.DeleteFunc(b.beside(j), func(path string) bool { return slices.Contains(before[j.Run], path) })
+		past[j.Run] = done{Lockfile: b.digest(j.Lockfile), Made: made}
+	}
+	return nil, b.write(setupFile, past)
+}
+
+func (b *bench) beside(j job) (paths []string) {
+	dir := filepath.Join(b.dir, filepath.Dir(j.Lockfile))
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	return paths
+}
+
+func missing(path string) bool { return !exists(path) }
+
+// digest is empty for anything but a regular file.
+func (b *bench) digest(name string) string {
+	if info, err := os.Lstat(filepath.Join(b.dir, name)); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.OpenInRoot(b.dir, name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, _ = io.Copy(hash, file)
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+func (b *bench) runner(site *turn.Site, sink transcript.Sink) (check.Runner, error) {
+	policy, err := site.Policy()
+	return check.Runner{Dir: b.dir, Env: site.Env, Policy: policy, Lock: b.lock, Sink: sink}, err
+}
+
+// setUp runs what is due in an agent's workspace, and notes what that changed.
+func (a *attempt) setUp(ctx context.Context) (*loop.CheckResult, error) {
+	b := a.bench
+	jobs := b.due(a.jobs())
+	if len(jobs) == 0 {
+		return nil, nil
+	}
+	runner, err := b.runner(a.site, a.sink)
+	if err != nil {
+		return nil, err
+	}
+	b.forget(startFile)
+	failure, err := b.runJobs(ctx, runner, a.Step, jobs)
+	if err != nil {
+		return nil, err
+	}
+	after, err := b.work.Snapshot(ctx, workspace.Save{Ref: "refs/rondo/" + a.Loop + "/setup", Subject: "chore: keep what the setup steps wrote"})
+	if err == nil && after.Commit != a.start.Commit {
+		// These files are in no commit, so the next reset takes them away.
+		b.forget(setupFile)
+		a.start.Setup = after.Commit
+	}
+	return failure, err
+}
+
+// withoutSetup returns the commit that holds only what changed after the setup
+// steps had run, so that their files never count as the agent's work.
+func withoutSetup(ctx context.Context, s Step, from start, saved workspace.Snapshot) (workspace.Snapshot, error) {
+	p, err := project.Find(ctx, s.Project)
+	if err != nil {
+		return saved, err
+	}
+	changes, err := p.Repo().Changes(ctx, from.Setup, saved.Commit)
+	if err != nil {
+		return saved, err
+	}
+	var written []git.Entry
+	for _, c := range changes {
+		written = append(written, c.New)
+	}
+	tree, err := p.Repo().EditTree(ctx, from.Commit, written)
+	if err != nil || tree == saved.Tree {
+		return saved, err
+	}
+	saved.Commit, saved.Tree = from.Commit, tree
+	if tree != lookUp(ctx, s.Project, from.Commit+"^{tree}") {
+		if saved.Commit, err = p.Repo().CommitTree(ctx, tree, s.Turn.Subject, from.Commit); err != nil {
+			return saved, err
+		}
+	}
+	return saved, p.SetRef(ctx, s.Turn.Ref, saved.Commit)
+}
