@@ -1,6 +1,9 @@
 package agent
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // Handler answers a request. It may wait for a person, but must return once
 // ctx ends, and may be called for several requests at once.
@@ -48,4 +51,11 @@ type Answer struct {
 	// Later says that nobody can answer now. The turn ends as loop.EndAsked,
 	// with the request's text as its Question.
 	Later bool
+}
+
+// SplitMCP reads a tool's name of the form mcp__SERVER__TOOL.
+func SplitMCP(name string) (server, tool string, ok bool) {
+	rest, isMCP := strings.CutPrefix(name, "mcp__")
+	server, tool, ok = strings.Cut(rest, "__")
+	return server, tool, ok && isMCP
 }

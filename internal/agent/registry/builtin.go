@@ -1,9 +1,47 @@
 package registry
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/rondo/rondo/internal/agent/acp"
+	"github.com/rondo/rondo/internal/agent/claude"
+	"github.com/rondo/rondo/internal/agent/codex"
+)
 
 // Builtin returns the agents that have a name of their own, in order of preference.
-func Builtin() []Agent { return nil }
+func Builtin() []Agent {
+	return []Agent{
+		{
+			Name: "claude", Install: "npm install -g @anthropic-ai/claude-code",
+			SignIn:      "run `claude auth login`, or set a valid ANTHROPIC_API_KEY",
+			ReportsCost: true, ReportsTokens: true, ToolsVisible: true,
+			driver: claude.Driver{}, state: one(claude.StateFolder), billing: claudeBilling,
+		},
+		{
+			Name: "codex", Install: "npm install -g @openai/codex",
+			SignIn:        "run `codex login`",
+			ReportsTokens: true, ToolsVisible: true,
+			driver: codex.Driver{}, state: one(codex.StateFolder), billing: codexBilling,
+		},
+		{
+			Name: "opencode", Install: "npm install -g opencode-ai",
+			SignIn: "run `opencode auth login`",
+			// Its count of tokens is that of a turn's last request alone.
+			ReportsCost: true, ToolsVisible: true,
+			driver: acp.OpenCode{}, state: acp.OpenCodeFolders,
+		},
+		{
+			Name: "gemini", Install: "npm install -g @google/gemini-cli",
+			SignIn:        "run `gemini` and sign in, or set a valid GEMINI_API_KEY",
+			ReportsTokens: true, ToolsVisible: true,
+			driver: acp.Gemini{}, state: one(acp.GeminiFolder), billing: geminiBilling,
+		},
+	}
+}
+
+func one(folder func(env []string) string) func(env []string) []string {
+	return func(env []string) []string { return []string{folder(env)} }
+}
 
 // stateOfLine gives a shell line the state folders of the built-in agents that
 // it names, so that "cmd:codex exec" and "acp:claude-agent-acp" can start.

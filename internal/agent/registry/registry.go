@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/acp"
 	"github.com/rondo/rondo/internal/agent/command"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
 )
 
 // Agent is an agent that can be named. It is itself an agent.Driver.
@@ -29,6 +31,8 @@ type Agent struct {
 
 	driver agent.Driver
 	state  func(env []string) []string
+	// billing says which of a key and a subscription pays, if both are there.
+	billing func(env []string) string
 }
 
 // Find returns the agent of that name, installed or not.
@@ -40,6 +44,10 @@ func Find(name string) (Agent, error) {
 	a := Agent{Name: name, SignIn: "sign in to the agent in a terminal", state: stateOfLine(line)}
 	if custom && kind == "cmd" {
 		a.driver = command.Driver{Line: line}
+		return a, nil
+	}
+	if custom && kind == "acp" {
+		a.driver, a.ToolsVisible = acp.Driver{Line: line}, true
 		return a, nil
 	}
 	var names []string
@@ -56,11 +64,16 @@ func Find(name string) (Agent, error) {
 func Installed(env []string) []Agent {
 	var found []Agent
 	for _, a := range Builtin() {
-		if agent.LookPath(env, a.Name) != "" {
+		if a.onPath(env) {
 			found = append(found, a)
 		}
 	}
 	return found
+}
+
+func (a Agent) onPath(env []string) bool {
+	_, err := proc.LookPath(a.Name, env)
+	return err == nil
 }
 
 // First returns the first agent installed, or an error that says how to get one.
@@ -81,7 +94,7 @@ func (a Agent) StateFolders(env []string) []string { return a.state(env) }
 
 // Open opens a session whose failures name their fix.
 func (a Agent) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
-	if a.Install != "" && agent.LookPath(o.Env, a.Name) == "" {
+	if a.Install != "" && !a.onPath(o.Env) {
 		return nil, agent.Fail(loop.EndUnavailable, "%s is not on the PATH; install it with: %s", a.Name, a.Install)
 	}
 	s, err := a.driver.Open(ctx, o)

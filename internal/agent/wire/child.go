@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
@@ -29,6 +30,7 @@ type Child struct {
 	ownTools bool
 	gone     chan struct{} // closed once it has exited and its pipes are read
 	exit     int
+	closed   atomic.Bool
 	onExit   func() *agent.Failure
 
 	writing sync.Mutex
@@ -36,13 +38,14 @@ type Child struct {
 	mu       sync.Mutex
 	turn     *Turn
 	lastSaid []string
+	info     agent.Info
 }
 
 // Start launches a program from the PATH of the session's environment, with
 // more variables set. Follow must be called next.
 func Start(o agent.Options, vars []string, program string, args ...string) (*Child, error) {
-	path := agent.LookPath(o.Env, program)
-	if path == "" {
+	path, err := proc.LookPath(program, o.Env)
+	if err != nil {
 		return nil, agent.Fail(loop.EndUnavailable, "%s is not installed, or not on the PATH; `rondo doctor` says how to get it", program)
 	}
 	process, err := o.Launch(proc.Command{Args: append([]string{path}, args...), Dir: o.Dir, Env: agent.Setenv(o.Env, vars...)})
@@ -115,8 +118,19 @@ func (c *Child) Feed(text string) {
 	c.process.Stdin.Close()
 }
 
-// Gone is closed once the program has exited and all its output is handled.
-func (c *Child) Gone() <-chan struct{} { return c.gone }
+// Info returns what is known of the session.
+func (c *Child) Info() agent.Info {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.info
+}
+
+// Learn changes what is known of the session. Lists are replaced, not edited.
+func (c *Child) Learn(change func(*agent.Info)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.info)
+}
 
 // Ended reports whether the program is gone.
 func (c *Child) Ended() bool {
@@ -159,6 +173,7 @@ func (c *Child) Crash(patterns []string) *agent.Failure {
 
 // Close closes the program's input, and kills it if it does not then exit.
 func (c *Child) Close() {
+	c.closed.Store(true)
 	c.process.Stdin.Close()
 	select {
 	case <-c.gone:

@@ -2,6 +2,8 @@ package wire
 
 import (
 	"context"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
@@ -19,6 +21,15 @@ func (t *Turn) Finish(f *agent.Failure) {
 		}
 		close(t.done)
 	})
+}
+
+func (t *Turn) finished() bool {
+	select {
+	case <-t.done:
+		return true
+	default:
+		return false
+	}
 }
 
 // MayBeEmpty lets the turn succeed with no text and no tool call.
@@ -41,6 +52,26 @@ func (t *Turn) giveUp(f *agent.Failure, question string) {
 	}
 }
 
+// Run is one whole turn of an agent that stays alive between turns. It calls
+// interrupt only once send has returned.
+func (c *Child) Run(ctx context.Context, spec agent.Turn, send func(*Turn), interrupt func()) loop.Result {
+	r := agent.ResultOf(context.Canceled)
+	if ctx.Err() == nil {
+		t := c.Begin(ctx, spec)
+		if strings.HasPrefix(spec.Prompt, "/") {
+			t.MayBeEmpty() // some slash commands have nothing to say
+		}
+		var sending sync.WaitGroup
+		sending.Go(func() { send(t) })
+		r = c.Wait(ctx, t, func() {
+			sending.Wait()
+			interrupt()
+		})
+	}
+	r.Session = c.Info().ID
+	return r
+}
+
 // Wait waits for the turn to end, and returns its result. If the turn is cut
 // short, it calls interrupt, and kills an agent that does not then finish.
 func (c *Child) Wait(ctx context.Context, t *Turn, interrupt func()) loop.Result {
@@ -57,12 +88,13 @@ func (c *Child) Wait(ctx context.Context, t *Turn, interrupt func()) loop.Result
 			c.Kill()
 		}
 	}
+	stopped := ctx.Err() != nil || c.closed.Load() && !t.finished()
 	if c.Ended() && c.onExit != nil {
 		t.Finish(c.onExit())
 	} else if c.Ended() {
 		t.Finish(c.Crash(t.spec.LimitPatterns))
 	}
-	return t.result(ctx.Err() != nil)
+	return t.result(stopped)
 }
 
 func (t *Turn) result(stopped bool) loop.Result {

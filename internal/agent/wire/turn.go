@@ -44,7 +44,10 @@ func (c *Child) Begin(ctx context.Context, spec agent.Turn) *Turn {
 	t.ctx, t.cancel = context.WithCancel(ctx)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.turn, c.lastSaid = t, nil
+	c.turn = t
+	if !c.Ended() {
+		c.lastSaid = nil
+	}
 	return t
 }
 
@@ -141,12 +144,11 @@ func (t *Turn) ToolEnded(id, result string, failed bool) {
 	}
 }
 
-// Spent records the turn's total so far. Neither figure ever falls.
+// Spent records the turn's total so far.
 func (t *Turn) Spent(u loop.Usage) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	u = loop.Usage{Tokens: max(u.Tokens, t.usage.Tokens), CostUSD: max(u.CostUSD, t.usage.CostUSD)}
-	if u != t.usage {
+	if u != t.usage && !t.finished() {
 		t.usage = u
 		t.emit(transcript.Entry{Kind: transcript.Spent, Usage: u})
 	}

@@ -1,0 +1,179 @@
+// Package acp drives any agent that speaks version 1 of the Agent Client
+// Protocol, and knows what OpenCode and Gemini CLI need beyond it.
+package acp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+const protocolVersion = 1
+
+// Driver runs a shell line that starts an agent.
+type Driver struct{ Line string }
+
+// Open starts the agent and a session in it.
+func (d Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
+	// The line may well start OpenCode.
+	child, err := wire.StartShell(o, []string{openCodePassword()}, d.Line)
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, child, o, dialect{})
+}
+
+// dialect is where one agent goes beyond the protocol, or falls short of it.
+type dialect struct {
+	// mcp reads the server and tool from a call's title.
+	mcp func(title string) (server, tool string, ok bool)
+	// stuckToFolder is set if a resumed session runs in its first folder,
+	// whichever is asked for.
+	stuckToFolder bool
+	// forget removes an ephemeral session's files.
+	// Spilled names the files to which it said that it wrote long results.
+	forget func(id string, spilled []string)
+	// exits explains exit codes.
+	exits map[int]*agent.Failure
+}
+
+type session struct {
+	*wire.Child
+	dialect
+	rpc     *wire.RPC
+	options agent.Options
+
+	mu sync.Mutex
+	// cost is that of the whole session.
+	cost    float64
+	spilled []string
+	turn    progress
+}
+
+func open(ctx context.Context, child *wire.Child, o agent.Options, d dialect) (agent.Session, error) {
+	s := &session{Child: child, dialect: d, rpc: wire.NewRPC(child), options: o}
+	s.rpc.Listen(s.notified, s.serve)
+	err := s.start(ctx)
+	if err == nil {
+		return s, nil
+	}
+	if refusal, ok := errors.AsType[*wire.RPCError](err); ok {
+		err = classify(refusal, func(text string) *agent.Failure { return agent.Classify(text, time.Now(), nil) })
+	} else if s.Ended() && s.Exit() == loop.ExitNotFound {
+		err = agent.Fail(loop.EndUnavailable, "%v", err)
+	} else if s.Ended() && d.exits[s.Exit()] != nil {
+		err = d.exits[s.Exit()]
+	}
+	s.Kill()
+	return nil, err
+}
+
+type capabilities struct {
+	LoadSession         bool
+	SessionCapabilities struct{ Resume, AdditionalDirectories *struct{} }
+}
+
+func (s *session) start(ctx context.Context) error {
+	o := s.options
+	var hello struct {
+		ProtocolVersion   int
+		AgentCapabilities capabilities
+	}
+	err := s.rpc.Call(ctx, "initialize", wire.Object{
+		"protocolVersion": protocolVersion, "clientCapabilities": wire.Object{},
+		"clientInfo": wire.Object{"name": "rondo", "version": "1"},
+	}, &hello)
+	if err != nil {
+		return err
+	}
+	if hello.ProtocolVersion != protocolVersion {
+		return agent.Fail(loop.EndUnavailable, "the agent speaks version %d of ACP, and Rondo version %d", hello.ProtocolVersion, protocolVersion)
+	}
+
+	can := hello.AgentCapabilities
+	method, params := "session/new", wire.Object{"cwd": o.Dir, "mcpServers": servers(o.Tools)}
+	if len(o.Folders) > 0 && can.SessionCapabilities.AdditionalDirectories != nil {
+		params["additionalDirectories"] = o.Folders
+	}
+	if o.Resume != "" {
+		params["sessionId"] = o.Resume
+		if method, err = s.resumeBy(ctx, can); err != nil {
+			return err
+		}
+	}
+	got := offer{SessionID: o.Resume}
+	if err := s.rpc.Call(ctx, method, params, &got); err != nil {
+		return err
+	}
+	s.Learn(func(i *agent.Info) { i.ID = got.SessionID })
+	return s.configure(ctx, got)
+}
+
+func servers(tools *agent.Server) []wire.Object {
+	if tools == nil {
+		return []wire.Object{}
+	}
+	env := []wire.Object{}
+	for _, pair := range tools.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		env = append(env, wire.Object{"name": name, "value": value})
+	}
+	return []wire.Object{{"name": agent.ServerName, "command": tools.Command, "args": append([]string{}, tools.Args...), "env": env}}
+}
+
+// resumeBy picks the method that continues a session. Loading replays the
+// conversation, which is dropped since no turn is open.
+func (s *session) resumeBy(ctx context.Context, can capabilities) (string, error) {
+	if s.stuckToFolder {
+		type listed struct{ SessionID, Cwd string }
+		var here struct{ Sessions []listed }
+		if err := s.rpc.Call(ctx, "session/list", wire.Object{"cwd": s.options.Dir}, &here); err != nil {
+			return "", err
+		}
+		if !slices.ContainsFunc(here.Sessions, func(l listed) bool { return l.SessionID == s.options.Resume && sameFolder(l.Cwd, s.options.Dir) }) {
+			return "", agent.Fail(loop.EndFailed, "session %s did not start in %s, and this agent cannot move one", s.options.Resume, s.options.Dir)
+		}
+	}
+	switch {
+	case can.LoadSession:
+		return "session/load", nil
+	case can.SessionCapabilities.Resume != nil:
+		return "session/resume", nil
+	}
+	return "", agent.Fail(loop.EndFailed, "this agent cannot resume a session")
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
+	s.mu.Lock()
+	s.turn = progress{paid: s.cost, calls: map[string]toolCall{}}
+	s.mu.Unlock()
+	id := s.Info().ID
+	return s.Run(ctx, spec, func(t *wire.Turn) {
+		params := wire.Object{"sessionId": id, "prompt": []wire.Object{{"type": "text", "text": spec.Prompt}}}
+		s.rpc.Send("session/prompt", params, func(result json.RawMessage, err error) { s.finish(t, result, err) })
+	}, func() { s.rpc.Notify("session/cancel", wire.Object{"sessionId": id}) })
+}
+
+func (s *session) Close() {
+	s.Child.Close()
+	if s.options.Ephemeral && s.options.Resume == "" && s.forget != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.forget(s.Info().ID, s.spilled)
+	}
+}

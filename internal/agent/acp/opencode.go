@@ -1,0 +1,112 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+// OpenCode runs the opencode on the PATH.
+type OpenCode struct{}
+
+// OpenCodeFolders returns the folders that OpenCode writes, its data first.
+func OpenCodeFolders(env []string) []string {
+	in := func(name, usual string) string {
+		return filepath.Join(cmp.Or(proc.Getenv(env, name), filepath.Join(proc.Getenv(env, "HOME"), usual)), "opencode")
+	}
+	return []string{
+		in("XDG_DATA_HOME", ".local/share"), in("XDG_STATE_HOME", ".local/state"),
+		in("XDG_CONFIG_HOME", ".config"), in("XDG_CACHE_HOME", ".cache"),
+	}
+}
+
+// openCodePassword guards the HTTP port that OpenCode opens beside ACP, through
+// which any local program could otherwise run commands.
+func openCodePassword() string { return "OPENCODE_SERVER_PASSWORD=" + rand.Text() }
+
+// Open starts OpenCode and a session in it.
+func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
+	config, err := openCodeConfig(o)
+	if err != nil {
+		return nil, agent.Fail(loop.EndSetup, "OPENCODE_CONFIG_CONTENT must be a JSON object with no comments: %v", err)
+	}
+	vars := []string{
+		openCodePassword(), "OPENCODE_CONFIG_CONTENT=" + config, "OPENCODE_PERMISSION=" + openCodePermissions(o),
+		// Over ACP its question reaches nobody, and the turn hangs.
+		"OPENCODE_ENABLE_QUESTION_TOOL=0",
+	}
+	if o.Ephemeral && o.Resume == "" {
+		// At its usual level, the log has every command.
+		vars = append(vars, "OPENCODE_DB=:memory:", "OPENCODE_LOG_LEVEL=ERROR")
+	}
+	if o.Unattended {
+		vars = append(vars, "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=0")
+	}
+	child, err := wire.Start(o, vars, "opencode", "acp")
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, child, o, dialect{
+		mcp: openCodeMCP, stuckToFolder: true,
+		forget: func(_ string, spilled []string) {
+			for _, path := range spilled {
+				wire.Forget(OpenCodeFolders(o.Env)[0], filepath.Base(path), "tool-output/ID")
+			}
+		},
+	})
+}
+
+// openCodeConfig adds to the settings that the user passes by variable.
+func openCodeConfig(o agent.Options) (string, error) {
+	config := map[string]json.RawMessage{}
+	if given := proc.Getenv(o.Env, "OPENCODE_CONFIG_CONTENT"); given != "" && strings.TrimSpace(given) != "null" {
+		if err := json.Unmarshal([]byte(given), &config); err != nil {
+			return "", err
+		}
+	}
+	if config["experimental"] == nil {
+		// Otherwise one refusal ends the turn, as if it were finished.
+		config["experimental"] = json.RawMessage(`{"continue_loop_on_deny":true}`)
+	}
+	if o.Ephemeral {
+		// Its snapshots are copies of the workspace, kept in its state folder.
+		config["snapshot"] = json.RawMessage(`false`)
+	}
+	text, err := json.Marshal(config)
+	return string(text), err
+}
+
+// openCodePermissions makes OpenCode ask, which by default it hardly does. The
+// last rule that matches wins, so they are written in order, after the user's.
+func openCodePermissions(o agent.Options) string {
+	var rules []string
+	if own := strings.TrimSpace(proc.Getenv(o.Env, "OPENCODE_PERMISSION")); json.Valid([]byte(own)) && strings.HasPrefix(own, "{") && strings.Contains(own, ":") {
+		rules = append(rules, own[1:len(own)-1])
+	}
+	// An MCP tool is named SERVER_TOOL.
+	rules = append(rules, `"*_*":"ask"`, `"plan_enter":"deny"`, `"plan_exit":"deny"`)
+	// These replace the user's own rules for the same tools, refusals too, so
+	// they are left out where no person would see the request.
+	if !o.Unattended {
+		rules = append(rules, `"bash":"ask"`, `"webfetch":"ask"`)
+		if !o.Plan {
+			rules = append(rules, `"edit":"ask"`)
+		}
+	}
+	return "{" + strings.Join(rules, ",") + "}"
+}
+
+func openCodeMCP(title string) (server, tool string, ok bool) {
+	if title == "doom_loop" || title == "external_directory" || strings.ContainsAny(title, " /") {
+		return "", "", false
+	}
+	return strings.Cut(title, "_")
+}

@@ -1,0 +1,83 @@
+package acp
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/wire"
+)
+
+func (s *session) serve(t *wire.Turn, method string, params json.RawMessage) wire.Object {
+	if method != "session/request_permission" {
+		return nil
+	}
+	var p struct {
+		ToolCall toolCall
+		Options  []struct{ OptionID, Kind string }
+	}
+	wire.Decode(params, &p)
+	s.mu.Lock()
+	known, announced := s.turn.calls[p.ToolCall.ToolCallID]
+	s.mu.Unlock()
+	call := p.ToolCall.over(known)
+
+	wanted := []string{"reject_once", "reject_always"}
+	if t.Ask(s.request(call)).Allow {
+		wanted = []string{"allow_once", "allow_always"}
+		// Not every agent says when an approved call starts to run.
+		if announced {
+			t.ToolBegan(call.ToolCallID, call.Title)
+		}
+	}
+	for _, kind := range wanted {
+		for _, o := range p.Options {
+			if o.Kind == kind && t.Context().Err() == nil {
+				return wire.Object{"outcome": wire.Object{"outcome": "selected", "optionId": o.OptionID}}
+			}
+		}
+	}
+	return wire.Object{"outcome": wire.Object{"outcome": "cancelled"}}
+}
+
+func (s *session) request(c toolCall) agent.Request {
+	text, paths := c.contents()
+	for _, l := range c.Locations {
+		paths = append(paths, l.Path)
+	}
+	r := agent.Request{Kind: agent.Other, Tool: cmp.Or(c.Kind, c.Title), Title: c.Title, Paths: wire.Paths(s.options.Dir, paths...)}
+	switch c.Kind {
+	case "read", "search":
+		r.Kind = agent.Read
+	case "edit", "delete", "move":
+		r.Kind = agent.Edit
+	case "execute":
+		r.Kind, r.Text = agent.Execute, cmp.Or(c.RawInput.Command, c.Title)
+	case "fetch":
+		r.Kind = agent.Fetch
+	}
+	if c.Kind == "switch_mode" || strings.HasPrefix(c.ToolCallID, "exit_plan_mode") {
+		r.Kind, r.Text = agent.Plan, cmp.Or(c.RawInput.Plan, text)
+	}
+	if server, tool, ok := s.mcpTool(c, r.Kind); ok {
+		r.Kind, r.Server, r.Tool = agent.MCP, server, tool
+	}
+	return r
+}
+
+// mcpTool finds the MCP tool behind a call, for which ACP has no field.
+func (s *session) mcpTool(c toolCall, kind agent.RequestKind) (server, tool string, ok bool) {
+	switch gemini := c.Meta.Gemini.MCP; {
+	case gemini.Server != "":
+		return gemini.Server, gemini.Tool, true
+	case c.RawInput.Server != "" && c.Title == "mcp."+c.RawInput.Server+"."+c.RawInput.Tool: // Codex's adapter
+		return c.RawInput.Server, c.RawInput.Tool, true
+	case kind != agent.Other:
+		// The model words the titles of the other kinds.
+		return "", "", false
+	case s.mcp != nil:
+		return s.mcp(c.Title)
+	}
+	return agent.SplitMCP(c.Title)
+}

@@ -1,0 +1,69 @@
+package acp
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Error codes. The first is ACP's own, the second that of the adapters for
+// Claude Code and Codex. Gemini CLI passes on HTTP statuses.
+const (
+	codeAuthRequired = -32000
+	codeUsageLimit   = -32003
+)
+
+func (s *session) finish(t *wire.Turn, result json.RawMessage, err error) {
+	var end struct {
+		StopReason string
+		Usage      struct{ TotalTokens int64 }
+	}
+	wire.Decode(result, &end)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t.Spent(s.usage(end.Usage.TotalTokens))
+
+	switch refusal, refused := errors.AsType[*wire.RPCError](err); {
+	case refused:
+		f := classify(refusal, t.Classify)
+		if f.End == loop.EndUsageLimit {
+			f.ResetAt = cmp.Or(f.ResetAt, s.turn.resetAt)
+		}
+		t.Finish(f)
+	case s.turn.broken:
+		t.Finish(agent.Fail(loop.EndFailed, "the agent failed: %s", cmp.Or(t.Reply(), "it did not say why")))
+	case end.StopReason != "end_turn":
+		t.Finish(agent.Fail(loop.EndFailed, "the reply was cut short: %s", cmp.Or(end.StopReason, "no reason was given")))
+	default:
+		t.Finish(nil)
+	}
+}
+
+// classify reads an error's fields first, and then its text.
+func classify(e *wire.RPCError, byText func(string) *agent.Failure) *agent.Failure {
+	var data struct {
+		ErrorKind, Details string
+		ResetsAt           time.Time
+	}
+	wire.Decode(e.Data, &data)
+	f := byText(strings.TrimSpace(e.Message + " " + data.Details))
+	switch {
+	case f.End == loop.EndBilling:
+	case e.Code == codeAuthRequired || e.Code == http.StatusUnauthorized:
+		f.End = loop.EndLogin
+	case e.Code == codeUsageLimit || e.Code == http.StatusTooManyRequests || data.ErrorKind == "rate_limit":
+		if !strings.Contains(f.Message, "not your usage limit") {
+			f.End, f.ResetAt = loop.EndUsageLimit, cmp.Or(data.ResetsAt, agent.ResetTime(f.Message, time.Now()))
+		}
+	case data.ErrorKind == "model_not_found":
+		f.End = loop.EndUnavailable
+	}
+	return f
+}

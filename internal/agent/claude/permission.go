@@ -1,0 +1,105 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/wire"
+)
+
+// permission is a control request from Claude Code.
+type permission struct {
+	Subtype string
+	Tool    string `json:"tool_name"`
+	Input   json.RawMessage
+}
+
+// input holds the arguments of the built-in tools that people need to see.
+type input struct {
+	FilePath                                              string `json:"file_path"`
+	NotebookPath                                          string `json:"notebook_path"`
+	Path, Command, Pattern, URL, Query, Description, Plan string
+	Questions                                             []struct {
+		Question string
+		Options  []struct{ Label string }
+	}
+}
+
+func title(tool string, in input) string {
+	if server, name, ok := agent.SplitMCP(tool); ok {
+		return server + ": " + name
+	}
+	return strings.TrimSpace(tool + " " + cmp.Or(in.Command, in.FilePath, in.NotebookPath, in.Pattern, in.URL, in.Query, in.Description))
+}
+
+func (s *session) serve(t *wire.Turn, id string, p permission) {
+	response := wire.Object{"subtype": "error", "request_id": id, "error": "unsupported request: " + p.Subtype}
+	if p.Subtype == "can_use_tool" {
+		response = wire.Object{"subtype": "success", "request_id": id, "response": s.decide(t, p)}
+	}
+	s.Send(wire.Object{"type": "control_response", "response": response})
+}
+
+func (s *session) decide(t *wire.Turn, p permission) wire.Object {
+	var in input
+	wire.Decode(p.Input, &in)
+	if p.Tool == "AskUserQuestion" {
+		return ask(t, p, in)
+	}
+
+	r := agent.Request{Kind: agent.Other, Tool: p.Tool, Title: title(p.Tool, in)}
+	switch p.Tool {
+	case "Read", "Glob", "Grep":
+		r.Kind, r.Paths = agent.Read, wire.Paths(s.options.Dir, in.FilePath, in.Path)
+	case "Write", "Edit", "MultiEdit", "NotebookEdit":
+		r.Kind, r.Paths = agent.Edit, wire.Paths(s.options.Dir, in.FilePath, in.NotebookPath)
+	case "Bash", "PowerShell", "Monitor":
+		r.Kind, r.Text = agent.Execute, in.Command
+	case "WebFetch", "WebSearch":
+		r.Kind = agent.Fetch
+	case "ExitPlanMode":
+		r.Kind, r.Title, r.Text = agent.Plan, "Approve the plan", cmp.Or(in.Plan, t.Reply())
+	}
+	if server, tool, ok := agent.SplitMCP(p.Tool); ok {
+		r.Kind, r.Server, r.Tool = agent.MCP, server, tool
+	}
+
+	answer := t.Ask(r)
+	if !answer.Allow {
+		return deny(t, answer)
+	}
+	allow := wire.Object{"behavior": "allow", "updatedInput": p.Input}
+	if r.Kind == agent.Plan {
+		// Left to itself it would go to a mode in which a model grants permission.
+		allow["updatedPermissions"] = []wire.Object{{"type": "setMode", "mode": "default", "destination": "session"}}
+	}
+	return allow
+}
+
+func ask(t *wire.Turn, p permission, in input) wire.Object {
+	answers := map[string]string{}
+	for _, q := range in.Questions {
+		r := agent.Request{Kind: agent.Question, Tool: p.Tool, Text: q.Question}
+		for _, o := range q.Options {
+			r.Choices = append(r.Choices, o.Label)
+		}
+		answer := t.Ask(r)
+		if !answer.Allow {
+			return deny(t, answer)
+		}
+		answers[q.Question] = answer.Text
+	}
+	updated := wire.Object{}
+	wire.Decode(p.Input, &updated)
+	if updated == nil {
+		return deny(t, agent.Answer{})
+	}
+	updated["answers"] = answers
+	return wire.Object{"behavior": "allow", "updatedInput": updated}
+}
+
+func deny(t *wire.Turn, a agent.Answer) wire.Object {
+	return wire.Object{"behavior": "deny", "message": cmp.Or(a.Text, "The request was refused."), "interrupt": t.Context().Err() != nil}
+}

@@ -1,0 +1,119 @@
+package claude
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// result is a turn's final event. Its subtype can be "success" after an error.
+type result struct {
+	IsError    bool `json:"is_error"`
+	Result     string
+	Errors     []string
+	Status     int    `json:"api_error_status"`
+	StopReason string `json:"stop_reason"`
+	// Cost is that of the whole session, and Usage that of the turn.
+	Cost  float64 `json:"total_cost_usd"`
+	Usage tokens
+}
+
+func (s *session) finish(t *wire.Turn, e event) {
+	if e.Cost < s.paid {
+		s.paid = 0 // /clear starts the count again
+	}
+	t.Spent(loop.Usage{Tokens: max(s.turn.usage.Tokens, e.Usage.total()), CostUSD: e.Cost - s.paid})
+	s.paid = e.Cost
+
+	switch {
+	case e.IsError || strings.HasPrefix(e.Subtype, "error"):
+		t.Finish(s.failure(t, e))
+	case e.StopReason == "max_tokens" || e.StopReason == "refusal":
+		t.Finish(agent.Fail(loop.EndFailed, "the reply was cut short: %s", e.StopReason))
+	default:
+		if t.Reply() == "" {
+			t.Say("", e.Result)
+		}
+		t.Finish(nil)
+	}
+}
+
+func (s *session) failure(t *wire.Turn, e event) *agent.Failure {
+	text := cmp.Or(s.turn.errorText, strings.Join(e.Errors, "\n"))
+	// The result can repeat the model's last words, which are never classified.
+	if text == "" && (strings.TrimSpace(e.Result) != t.Reply() || agent.IsRefusal(e.Result, nil)) {
+		text = e.Result
+	}
+	f := t.Classify(text)
+	f.Message = cmp.Or(f.Message, e.Result, "claude failed: "+e.Subtype)
+	kind := s.turn.errorKind
+	throttled := kind == "rate_limit" || e.Status == http.StatusTooManyRequests
+	refused := s.limit.Status == "rejected" && !s.limit.IsUsingOverage
+
+	switch {
+	case kind == "billing_error" || f.End == loop.EndBilling:
+		f.End = loop.EndBilling
+	case kind == "authentication_failed" || e.Status == http.StatusUnauthorized:
+		f.End = loop.EndLogin
+	case kind == "model_not_found":
+		var choices []string
+		for _, m := range s.Info().Models {
+			choices = append(choices, m.ID)
+		}
+		return agent.Unavailable("model", cmp.Or(s.options.Profile.Model, "default"), choices)
+	case refused && (throttled || kind == ""):
+		f.End, f.ResetAt = loop.EndUsageLimit, cmp.Or(s.limit.resetAt(), f.ResetAt)
+	case throttled && !strings.Contains(text, "not your usage limit"):
+		f.End = loop.EndUsageLimit
+	}
+	return f
+}
+
+// rateLimit is the state of a subscription. Only "rejected" is a refusal.
+type rateLimit struct {
+	Status         string
+	ResetsAt       int64
+	IsUsingOverage bool
+}
+
+func (l rateLimit) resetAt() time.Time {
+	if l.ResetsAt == 0 {
+		return time.Time{}
+	}
+	return time.Unix(l.ResetsAt, 0)
+}
+
+func (l rateLimit) overage() *agent.Failure {
+	f := agent.Fail(loop.EndUsageLimit, "the subscription is used up, and more would be billed as extra usage; set allow_overage in config.yaml to pay for it")
+	f.ResetAt = l.resetAt()
+	return f
+}
+
+// retry announces that a model request will be sent again.
+type retry struct {
+	Attempt     int
+	MaxRetries  int     `json:"max_retries"`
+	DelayMillis float64 `json:"retry_delay_ms"`
+	ErrorStatus int     `json:"error_status"`
+}
+
+// longestRetry is the longest wait for a rate limit that is left to the agent.
+const longestRetry = 2 * time.Minute
+
+func (r retry) report(t *wire.Turn, kind string) {
+	t.Notice(fmt.Sprintf("retry %d of %d: %s", r.Attempt, r.MaxRetries, kind))
+	delay := time.Duration(r.DelayMillis) * time.Millisecond
+	switch {
+	// The first refusal may be of a token that is then refreshed.
+	case r.ErrorStatus == http.StatusUnauthorized && r.Attempt > 1:
+		t.GiveUp(agent.Fail(loop.EndLogin, "the service refused claude's key or login (401)"))
+	case r.ErrorStatus == http.StatusTooManyRequests && delay > longestRetry:
+		t.GiveUp(&agent.Failure{End: loop.EndUsageLimit, Message: "claude met a rate limit", ResetAt: time.Now().Add(delay)})
+	}
+}

@@ -1,0 +1,229 @@
+// Package codex drives Codex through `codex app-server`, which speaks JSON-RPC.
+package codex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+// Driver runs the codex on the PATH.
+type Driver struct{}
+
+// StateFolder is where Codex keeps its settings, sessions and login.
+func StateFolder(env []string) string {
+	return cmp.Or(proc.Getenv(env, "CODEX_HOME"), filepath.Join(proc.Getenv(env, "HOME"), ".codex"))
+}
+
+type session struct {
+	*wire.Child
+	rpc     *wire.RPC
+	options agent.Options
+	// model and effort are those that the thread started with.
+	model, effort string
+
+	mu       sync.Mutex
+	planning bool
+	limits   rateLimits
+	// totals holds the tokens of each thread; subagents have their own.
+	totals map[string]int64
+	turn   progress
+}
+
+// Open starts Codex and a thread in it.
+func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
+	child, err := wire.Start(o, nil, "codex", "app-server")
+	if err != nil {
+		return nil, err
+	}
+	s := &session{Child: child, rpc: wire.NewRPC(child), options: o, planning: o.Plan, totals: map[string]int64{}}
+	s.rpc.Listen(s.notified, s.serve)
+	if err := s.start(ctx); err != nil {
+		s.Kill()
+		if _, known := errors.AsType[*agent.Failure](err); !known {
+			err = fmt.Errorf("start codex: %w", err)
+		}
+		return nil, err
+	}
+	return s, nil
+}
+
+// settings is the part of the user's configuration that matters here.
+type settings struct {
+	Model   string
+	Servers map[string]struct{ Tools map[string]json.RawMessage } `json:"mcp_servers"`
+}
+
+func (s *session) start(ctx context.Context) error {
+	o := s.options
+	// Plan mode, and ending a command after an interrupt, are experimental.
+	hello := wire.Object{"clientInfo": wire.Object{"name": "rondo", "version": "1"}, "capabilities": wire.Object{"experimentalApi": true}}
+	if err := s.rpc.Call(ctx, "initialize", hello, nil); err != nil {
+		return err
+	}
+	s.rpc.Notify("initialized", wire.Object{})
+
+	var user struct{ Config settings }
+	if err := s.rpc.Call(ctx, "config/read", wire.Object{"cwd": o.Dir}, &user); err != nil {
+		return err
+	}
+	s.readAccount(ctx)
+	// Listing can take a trip to the service, and nobody reads an unattended one's.
+	if !o.Unattended || o.Profile.Model != "" || o.Profile.Effort != "" {
+		if err := s.readModels(ctx, user.Config.Model); err != nil {
+			return err
+		}
+		if err := agent.Choose(o.Profile, s.Info().Models); err != nil {
+			return err
+		}
+	}
+	if !o.Unattended {
+		s.readSkills(ctx)
+	}
+
+	method, params := "thread/start", wire.Object{"ephemeral": o.Ephemeral}
+	if o.Resume != "" {
+		method, params = "thread/resume", wire.Object{"threadId": o.Resume, "excludeTurns": true}
+	}
+	params["cwd"], params["config"] = o.Dir, overrides(o, user.Config)
+	params["sandbox"], params["approvalPolicy"], params["approvalsReviewer"] = "danger-full-access", "untrusted", "user"
+	if o.Profile.Model != "" {
+		params["model"] = o.Profile.Model
+	}
+	var started struct {
+		Thread                 struct{ ID string }
+		Model, ReasoningEffort string
+	}
+	if err := s.rpc.Call(ctx, method, params, &started); err != nil {
+		return err
+	}
+	s.model, s.effort = started.Model, cmp.Or(o.Profile.Effort, started.ReasoningEffort)
+	s.Learn(func(i *agent.Info) { i.ID = started.Thread.ID })
+	return nil
+}
+
+// overrides is laid over the user's config.toml, for this thread only.
+func overrides(o agent.Options, user settings) wire.Object {
+	servers := wire.Object{}
+	for name, server := range user.Servers {
+		// Otherwise tools that are read-only or approved before would run unasked.
+		tools := wire.Object{}
+		for tool := range server.Tools {
+			tools[tool] = wire.Object{"approval_mode": "prompt"}
+		}
+		servers[name] = wire.Object{"default_tools_approval_mode": "prompt", "tools": tools}
+	}
+	if o.Tools != nil {
+		env := map[string]string{}
+		for _, pair := range o.Tools.Env {
+			name, value, _ := strings.Cut(pair, "=")
+			env[name] = value
+		}
+		servers[agent.ServerName] = wire.Object{
+			"command": o.Tools.Command, "args": append([]string{}, o.Tools.Args...), "env": env,
+			"enabled": true, "required": true, "default_tools_approval_mode": "approve",
+		}
+	}
+	config := wire.Object{
+		"mcp_servers": servers,
+		// Without this Codex writes the same into the user's config.toml.
+		"projects": wire.Object{o.Dir: wire.Object{"trust_level": "trusted"}},
+		// A login shell would replace the PATH that the caller made.
+		"allow_login_shell": false,
+	}
+	if o.Unattended {
+		config["features.goals"] = false
+	}
+	if o.Ephemeral {
+		config["features.shell_snapshot"] = false
+	}
+	return config
+}
+
+func (s *session) readAccount(ctx context.Context) {
+	var got struct {
+		Account            *struct{ Type string }
+		RequiresOpenaiAuth bool
+	}
+	if s.rpc.Call(ctx, "account/read", wire.Object{}, &got) != nil {
+		return
+	}
+	s.Learn(func(i *agent.Info) {
+		switch {
+		case !got.RequiresOpenaiAuth:
+			i.Login = agent.LoginProvider
+		case got.Account == nil:
+			i.Login = agent.LoginNone
+		case got.Account.Type == "chatgpt":
+			i.Login = agent.LoginSubscription
+		default:
+			i.Login = agent.LoginKey
+		}
+	})
+}
+
+// readModels lists Codex's models and the configured one, which may be of the
+// user's own provider.
+func (s *session) readModels(ctx context.Context, configured string) error {
+	var list struct {
+		Data []struct {
+			Model, DisplayName        string
+			Hidden, IsDefault         bool
+			SupportedReasoningEfforts []struct{ ReasoningEffort string }
+		}
+	}
+	if err := s.rpc.Call(ctx, "model/list", wire.Object{"includeHidden": true, "limit": 1000}, &list); err != nil {
+		return err
+	}
+	var models []agent.Model
+	var usualEfforts []string
+	for _, m := range list.Data {
+		model := agent.Model{ID: m.Model, Name: m.DisplayName, Default: m.Model == configured || configured == "" && m.IsDefault}
+		for _, e := range m.SupportedReasoningEfforts {
+			model.Efforts = append(model.Efforts, e.ReasoningEffort)
+		}
+		if m.IsDefault {
+			usualEfforts = model.Efforts
+		}
+		if !m.Hidden || model.Default || m.Model == s.options.Profile.Model {
+			models = append(models, model)
+		}
+	}
+	if configured != "" && !slices.ContainsFunc(models, func(m agent.Model) bool { return m.Default }) {
+		models = append(models, agent.Model{ID: configured, Efforts: usualEfforts, Default: true})
+	}
+	s.Learn(func(i *agent.Info) { i.Models = models })
+	return nil
+}
+
+// readSkills is for completion only, so a failure costs nothing else.
+func (s *session) readSkills(ctx context.Context) {
+	var list struct {
+		Data []struct {
+			Skills []struct {
+				Name, Description, Path string
+				Enabled                 bool
+			}
+		}
+	}
+	_ = s.rpc.Call(ctx, "skills/list", wire.Object{"cwds": []string{s.options.Dir}}, &list)
+	s.Learn(func(i *agent.Info) {
+		for _, folder := range list.Data {
+			for _, skill := range folder.Skills {
+				if skill.Enabled {
+					i.Commands = append(i.Commands, agent.Command{Name: "$" + skill.Name, About: skill.Description, File: skill.Path})
+				}
+			}
+		}
+	})
+}
