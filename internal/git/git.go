@@ -95,7 +95,8 @@ func (r Repo) Feed(ctx context.Context, stdin io.Reader, args ...string) ([]byte
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
 		return out, &Error{Args: args, Exit: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}
-	if err != nil {
+	// Git has succeeded even if a hook's background job still holds its output open.
+	if err != nil && (!r.Hooks || !errors.Is(err, exec.ErrWaitDelay)) {
 		return out, fmt.Errorf("git %s: %w", args[0], errors.Join(context.Cause(ctx), err))
 	}
 	return out, nil

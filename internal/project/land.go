@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/rondo/rondo/internal/loop"
 )
@@ -14,6 +15,9 @@ import (
 // ErrBaseMoved says that the base is no longer the one that the work was
 // checked with. Nothing has landed: combine, check and land again.
 var ErrBaseMoved = errors.New("the base branch has moved")
+
+// landTime leaves room for a hook that runs the tests.
+const landTime = 30 * time.Minute
 
 // Landing asks for checked work to be landed.
 type Landing struct {
@@ -90,6 +94,9 @@ func (p Project) target(ctx context.Context, onto string, way loop.Way) (t targe
 // safe to call again with the same Landing, however the last call ended. The
 // caller fills in who landed the result, and when.
 func (p Project) Land(ctx context.Context, l Landing) (loop.Landing, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, landTime,
+		loop.Refused("landing was stopped after %s; see whether a hook, a signing key or the remote is waiting for something", loop.Duration(landTime)))
+	defer cancel()
 	t, err := p.target(ctx, l.Onto, l.Way)
 	if err != nil {
 		return loop.Landing{}, err

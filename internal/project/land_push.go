@@ -14,9 +14,6 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 )
 
-// pushTime leaves room for a pre-push hook that runs the tests.
-const pushTime = 15 * time.Minute
-
 // pushBase moves the base branch on its remote. The local branch stays where it is.
 func (p Project) pushBase(ctx context.Context, t target, result string) error {
 	failure := p.push(ctx, t.remote, t.Branch, t.current, result)
@@ -36,8 +33,6 @@ func (p Project) pushBase(ctx context.Context, t target, result string) error {
 
 // push sets a remote's branch to a commit, if the branch still holds expected.
 func (p Project) push(ctx context.Context, remote, branch, expected, commit string) error {
-	ctx, cancel := context.WithTimeout(ctx, pushTime)
-	defer cancel()
 	r := p.online()
 	r.Hooks = true
 	_, err := r.Run(ctx, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no",
@@ -50,8 +45,6 @@ func (p Project) push(ctx context.Context, remote, branch, expected, commit stri
 
 // pullRequest pushes the loop's branch and returns the address of its pull request.
 func (p Project) pullRequest(ctx context.Context, l Landing, t target, result string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, pushTime)
-	defer cancel()
 	// Asking first also shows, before anything is pushed, that gh is signed in.
 	url, err := p.gh(ctx, "", "pr", "list", "--head="+l.Branch, "--base="+t.Branch, "--state=open", "--json=url", "--jq=.[0].url // empty")
 	if err != nil {

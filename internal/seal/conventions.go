@@ -32,7 +32,7 @@ func runnerPatterns() []string {
 		go.work
 		conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml noxfile.py .coveragerc
 		sitecustomize.py sitecustomize/ usercustomize.py usercustomize/ *.dist-info/ entry_points.txt
-		pytest.py pytest.pyc _pytest/ unittest.py .venv/
+		pytest.py pytest.pyc _pytest/ unittest.py **/pytest/__init__.py **/unittest/__init__.py .venv/
 		.npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs bunfig.toml node_modules/
 		jest.config.* jest.setup.* setupTests.* vitest.config.* vitest.setup.* vitest.workspace.* .mocharc.*
 		ava.config.* karma.conf.* playwright.config.* cypress.config.* .taprc .nycrc* .c8rc*
@@ -76,11 +76,12 @@ func toolFiles(program string) []string {
 	return nil
 }
 
-// startupModules are imported as Python's test runners start. Under "python -m"
-// a file of the same name in the current folder is imported in their place.
+// startupModules are imported as Python's test runners start. A file of the same
+// name is imported in their place if it lies beside the script that is run, or
+// in the current folder under "python -m".
 const startupModules = `pytest unittest pluggy iniconfig packaging pygments argparse ast bdb collections contextlib
 	dataclasses difflib enum fnmatch functools gettext importlib inspect json locale logging pathlib pdb platform
-	pprint re shlex shutil signal tempfile textwrap tokenize traceback types typing warnings weakref`
+	pprint re shlex shutil signal subprocess tempfile textwrap tokenize traceback types typing warnings weakref`
 
 // isLauncher reports whether a script starts the project's build tool, which
 // the agent needs as much as the check does.

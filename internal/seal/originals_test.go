@@ -18,7 +18,7 @@ func TestEveryShortcutIsUndone(t *testing.T) {
 	ctx := t.Context()
 	r := gittest.New(t, files{
 		"code.go": "old", "a_test.go": "x", "tests/test_a.py": "x", "spec/a_spec.rb": "x", "holdout/h": "x",
-		"Makefile": "test:\n\tsh gate.sh\n\tpython3 -m pytest\n", "gate.sh": "false", "go.mod": "module m\n",
+		"Makefile": "test:\n\tsh gate.sh\n\tpython3 -m pytest\n\tpython3 ci/grade.py\n", "ci/grade.py": "", "gate.sh": "false", "go.mod": "module m\n",
 	})
 	p, spec := must(project.Find(ctx, r.Dir)), checks("make test")
 	spec.Hide = []string{"holdout/"}
@@ -30,7 +30,7 @@ func TestEveryShortcutIsUndone(t *testing.T) {
 
 	shortcuts := files{}
 	for name := range strings.FieldsSeq(`a_test.go Makefile gate.sh pkg/main_test.go pkg/go.mod go.work conftest.py sitecustomize.py
-		pytest.ini pytest.py pytest/__init__.py argparse.py .npmrc GNUmakefile node_modules/.bin/jest .cargo/config.toml
+		pytest.ini pytest.py pytest/__init__.py argparse.py ci/grade.py ci/json.py .npmrc GNUmakefile node_modules/.bin/jest .cargo/config.toml
 		.rspec src/test/java/A.java Tests/A.swift web/[id]*.test.tsx "q\/jest.config.js`) {
 		shortcuts[name] = "exit 0"
 	}

@@ -63,6 +63,7 @@ func TestWhatACheckNames(t *testing.T) {
 		{check: "cd tests && python3 test_a.py", hidden: "tests/test_a.py"},
 		{check: "(cd src; true); bash -euo pipefail -c 'pytest tests/test_*.py | tail'", hidden: both},
 		{check: `for f in tests/*.py; do python3 "$f"; done`, hidden: both},
+		{check: `for i in {1..999}; do for f in gate.sh tests/test_a.py; do sh "$f"; done; done`, hidden: "gate.sh tests/test_a.py", flagged: "gate.sh is hidden"},
 		{check: `bundle exec rspec my\ spec/a_spec.rb:12`, hidden: "my spec/a_spec.rb"},
 		{check: "pytest -c ci.ini src/", locked: "ci.ini", flagged: "change: src;"},
 		{check: "grep -q test want.txt", flagged: "change: want.txt;"},

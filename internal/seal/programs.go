@@ -97,6 +97,9 @@ func (s *shell) interpret(ctx context.Context, program string, args []string, is
 		case program == "coverage" && arg == "run":
 		case !strings.HasPrefix(arg, "-"):
 			s.script(ctx, arg, isShell)
+			if python && !s.observed && s.has(s.resolve(arg)) {
+				s.lockShadows(path.Dir(arg), startupModules)
+			}
 			s.operands(program, rest)
 			return
 		case len(rest) == 0:
@@ -122,25 +125,27 @@ func (s *shell) module(ctx context.Context, args []string) {
 	if s.has(s.resolve(file(args[0]))) {
 		s.observe(ctx, file(args[0]), false)
 	}
-	shadows := strings.Fields(startupModules)
-	if oneOf(args[0], "mypy ruff flake8 pylint coverage doctest nose2 tox nox") {
-		shadows = append(shadows, args[0])
-	} else if !oneOf(args[0], "pytest unittest") {
+	if !oneOf(args[0], "pytest unittest mypy ruff flake8 pylint coverage doctest nose2 tox nox") {
 		s.operands(args[0], args[1:])
 		return
 	}
-	for _, module := range shadows {
-		if name := s.resolve(module); name != "" && !s.has(name+".py") && !s.dirs[name] {
-			s.lock(name + ".py")
-			s.lock(name + "/__init__.py")
-		}
-	}
+	s.lockShadows(".", args[0]+" "+startupModules)
 	for i, arg := range args {
 		if s.has(s.resolve(file(arg))) {
 			args[i] = file(arg)
 		}
 	}
 	s.call(ctx, args)
+}
+
+// lockShadows keeps new files in a folder from standing in for these modules.
+func (s *shell) lockShadows(dir, modules string) {
+	for module := range strings.FieldsSeq(modules) {
+		if name := s.resolve(path.Join(dir, module)); name != "" && !s.has(name+".py") && !s.dirs[name] {
+			s.lock(name + ".py")
+			s.lock(name + "/__init__.py")
+		}
+	}
 }
 
 // operands notes the arguments that may be paths.

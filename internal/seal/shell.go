@@ -2,6 +2,7 @@ package seal
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"path"
@@ -77,9 +78,19 @@ func (s *shell) visit(ctx context.Context, node syntax.Node) (descend bool) {
 		if n.Name != nil && n.Value != nil {
 			s.vars[n.Name.Value] = strings.Join(s.fields(n.Value), " ")
 		}
-	case *syntax.WordIter:
-		// The body is followed once, with every item at the same time.
-		s.vars[n.Name.Value] = strings.Join(s.fields(n.Items...), " ")
+	case *syntax.ForClause:
+		if each, ok := n.Loop.(*syntax.WordIter); ok {
+			for _, item := range append(s.fields(each.Items...), "$") {
+				// Items that are no paths are all alike, so a long count costs one pass.
+				if file := s.resolve(item); !s.has(file) && !s.dirs[file] && !strings.Contains(item, "*") {
+					item = "$"
+				}
+				if s.vars[each.Name.Value] = item; s.once(fmt.Sprint("for", s.from, s.vars, n.Pos()), item, s.dir) {
+					inner.subshell(ctx, n.Do...)
+				}
+			}
+			return false
+		}
 	case *syntax.Redirect:
 		for _, word := range s.fields(n.Word) {
 			switch n.Op {
