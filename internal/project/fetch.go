@@ -61,15 +61,15 @@ func (p Project) newer(ctx context.Context, s Source, theirs string) (string, er
 func (p Project) fetch(ctx context.Context, remote, branch string, limit time.Duration) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	failed := func(err error) (string, error) {
+	failed := func(err error) error {
 		if ctx.Err() != nil {
-			return "", loop.Refused("could not fetch from %s: no answer within %s", remote, loop.Duration(limit))
+			return loop.Refused("could not fetch from %s: no answer within %s", remote, loop.Duration(limit))
 		}
-		return "", loop.Refused("could not fetch from %s: %s", remote, reason(err))
+		return loop.Refused("could not fetch from %s: %s", remote, reason(err))
 	}
 	theirs, err := p.remoteTip(ctx, remote, branch)
 	if err != nil {
-		return failed(err)
+		return "", failed(err)
 	}
 	tracking := remotes + remote + "/" + branch
 	if have, err := p.Lookup(ctx, tracking); err != nil || theirs == "" || theirs == have {
@@ -82,7 +82,7 @@ func (p Project) fetch(ctx context.Context, remote, branch string, limit time.Du
 	}
 	// A lock on the ref, another fetch's or a stale one, does not stop the objects arriving.
 	if _, missing := p.Repo().Run(ctx, "rev-list", "--quiet", "--objects", theirs, "--not", "--all"); missing != nil {
-		return failed(err)
+		return "", failed(err)
 	}
 	return theirs, nil
 }
