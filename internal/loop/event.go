@@ -9,8 +9,12 @@ type Input struct {
 	By string
 	// Limits holds, for each agent at its usage limit, when that lifts.
 	Limits map[string]time.Time
-	Event  Event
+	// DayLeft is what remains of the daily budget in dollars, if there is one.
+	DayLeft *float64
+	Event   Event
 }
+
+func (in Input) daySpent() bool { return in.DayLeft != nil && *in.DayLeft <= 0 }
 
 // Event is something that happened to a loop, or that someone asks of it.
 type Event interface{ isEvent() }
@@ -35,6 +39,8 @@ type (
 	Start struct {
 		event
 		Sealing *Sealing
+		// FromQueue makes it void if the loop has left the queue meanwhile.
+		FromQueue bool
 	}
 	// Enqueue puts a draft in the queue.
 	Enqueue struct{ event }

@@ -127,10 +127,10 @@ type Note struct {
 
 // Streaks count what has gone wrong in a row. Resuming resets them.
 type Streaks struct {
-	Stalls   int `json:"stalls,omitempty"`
-	Failures int `json:"failures,omitempty"`
-	Refusals int `json:"refusals,omitempty"`
-	Losses   int `json:"losses,omitempty"`
+	Stalls   int      `json:"stalls,omitempty"`
+	Failures int      `json:"failures,omitempty"`
+	Refusals Refusals `json:"refusals,omitzero"`
+	Losses   int      `json:"losses,omitempty"`
 	// Strikes counts rounds that were green only through edits to locked files.
 	Strikes int `json:"strikes,omitempty"`
 }

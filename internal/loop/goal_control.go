@@ -8,6 +8,9 @@ import (
 
 func (m goalMove) start(e Start) error {
 	if m.State != Queued {
+		if e.FromQueue {
+			return m.cannot("start")
+		}
 		if err := m.mayStart(); err != nil {
 			return err
 		}

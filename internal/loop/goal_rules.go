@@ -217,6 +217,8 @@ func (m goalMove) mayAsk(role Role) bool {
 		m.halt(ReasonFailing, "%s", m.failingDetail())
 	case !affordable:
 		m.halt(ReasonBudget, "%s", m.budgetDetail())
+	case m.in.daySpent():
+		m.halt(ReasonBudget, "Today's budget for all loops is spent. Raise daily_budget in config.yaml or wait for tomorrow, then run `%s`.", m.again())
 	case limited:
 		m.wait(until, "The agent is at its usage limit.")
 	default:

@@ -61,8 +61,7 @@ func (m goalMove) ran(w Work, r Result) bool {
 	case EndLost:
 		m.lost(r)
 	case EndUsageLimit:
-		g.Streaks.Refusals++
-		until := retryAt(m.in.At, r.ResetAt, g.Streaks.Refusals)
+		until := g.Streaks.Refusals.retryAt(m.in.At, r.ResetAt)
 		m.do(Limit{Agent: m.Spec.ProfileFor(w.Purpose.Role()).Agent, Until: until})
 		if g.Pausing {
 			m.haltPaused()
@@ -158,7 +157,7 @@ func (m goalMove) built(w Work, r Result) {
 // tally keeps the streak of failed agent steps, and reports whether this is one.
 func (m goalMove) tally(r Result) (failed bool) {
 	g := m.g
-	g.Streaks.Refusals = 0
+	g.Streaks.Refusals = Refusals{}
 	if r.End != EndFailed {
 		g.Streaks.Failures, g.LastError = 0, ""
 		return false

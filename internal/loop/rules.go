@@ -94,18 +94,22 @@ func (m *move) limitedUntil(agent string) (time.Time, bool) {
 
 var backoff = []time.Duration{5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour}
 
-// retryAt says when to try an agent again that has now refused so many times
-// in a row. A reset time is taken at its word only once, so that a wrong one
-// cannot cause a storm of retries.
-func retryAt(now, reset time.Time, refusals int) time.Time {
-	wait := func(n int) time.Time { return now.Add(backoff[min(n, len(backoff))-1]) }
-	switch {
-	case !reset.After(now):
-		return wait(refusals)
-	case refusals > 1 && reset.Before(wait(refusals-1)):
-		return wait(refusals - 1)
+// Refusals counts the usage limits that an agent has met in a row.
+type Refusals struct {
+	Count int `json:"count,omitempty"`
+	// Guesses is how many of them gave no reset time that could be believed.
+	Guesses int `json:"guesses,omitempty"`
+}
+
+// retryAt counts a refusal, and says when to try again. A near reset time is
+// taken at its word only once, so that a wrong one cannot cause a storm of retries.
+func (r *Refusals) retryAt(now, reset time.Time) time.Time {
+	guess := now.Add(backoff[min(r.Guesses, len(backoff)-1)])
+	if r.Count++; reset.After(guess) || reset.After(now) && r.Count == 1 {
+		return reset
 	}
-	return reset
+	r.Guesses++
+	return guess
 }
 
 // Left returns what may still be spent under the spec's caps, and whether
