@@ -115,7 +115,7 @@ func (g *Goal) mark(kind CheckKind, status Status) {
 
 // doubt drops all that rounds have shown, so that it must be shown again.
 func (g *Goal) doubt() {
-	g.Proof, g.Digest = Proof{}, ""
+	g.Proof = Proof{}
 	g.Metric.Samples = 0
 	g.mark(CheckCommand, Pending)
 	g.recall()

@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// digest is the account of the work that a person signs off on, in Markdown.
+// Digest is the account of the work that a person signs off on, in Markdown.
 // The judge's words come first if there are any; edits to locked files are
 // listed from the records whoever writes the rest.
-func (m goalMove) digest() string {
-	g := m.g
+func (l Loop) Digest() string {
+	g := l.Goal
 	var b strings.Builder
 	section := func(title string, lines ...string) {
 		if len(lines) > 0 {
@@ -25,7 +25,7 @@ func (m goalMove) digest() string {
 			section("The agent's own account, unverified", "> "+strings.ReplaceAll(Clip(strings.TrimSpace(g.Reply), 1500), "\n", "\n> "))
 		}
 	}
-	if m.Spec.Measures() {
+	if l.Spec.Measures() {
 		section("Measured", g.Metric.String())
 	}
 

@@ -49,6 +49,8 @@ type (
 		event
 		Now bool
 	}
+	// Stop ends the step or run in hand. For a goal loop that is to pause now.
+	Stop struct{ event }
 	// Resume sets a halted loop going. Restart is the server doing so after a
 	// crash, which leaves the streaks as they were.
 	Resume struct {
@@ -69,10 +71,12 @@ type (
 		Spec Spec
 	}
 	// Recheck runs the checks again. If the person edited the loop's checkout,
-	// Commit holds their edits, and Originals has them too.
+	// Commit holds their edits to Paths on top of On. Originals has them too, but
+	// for the Entangled files, where they lie inside lines that the agent wrote.
 	Recheck struct {
 		event
-		Commit, Tree, Originals string
+		On, Commit, Tree, Originals string
+		Paths, Entangled            []string
 	}
 	// StartOver takes the loop back to planning.
 	StartOver struct{ event }

@@ -50,9 +50,8 @@ type Goal struct {
 	Plan    Plan   `json:"plan,omitzero"`
 	Metric  Metric `json:"metric,omitzero"`
 
-	// JudgeDigest is the judge's account of the work; Digest is what people see.
+	// JudgeDigest is the judge's account of the work.
 	JudgeDigest string    `json:"judge_digest,omitempty"`
-	Digest      string    `json:"digest,omitempty"`
 	Approval    *Approval `json:"approval,omitempty"`
 	Landing     *Landing  `json:"landing,omitempty"`
 }
@@ -153,4 +152,12 @@ func (g *Goal) clone() *Goal {
 		c.Approval = new(*g.Approval)
 	}
 	return &c
+}
+
+// Edited reports whether any of the paths is a locked file that the agent is
+// known to have edited.
+func (g *Goal) Edited(paths ...string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		return slices.Contains(g.Proof.Touched, path) || slices.Contains(g.Failure.Locked, path)
+	})
 }

@@ -181,7 +181,10 @@ func (m goalMove) recheck(e Recheck) error {
 	if m.State != Halted && m.State != Review {
 		return m.cannot("recheck")
 	}
-	if e.Commit != "" && e.Commit != m.Commit {
+	if e.Commit != "" {
+		if e.On != m.Commit {
+			return Refused("%s moved on while your edits were being read; try again", m.Slug)
+		}
 		g.Seal.Originals, g.Conflicts = e.Originals, nil
 		g.Seen = append(g.Seen, Visit{Tree: e.Tree})
 		m.moveTo(e.Commit, e.Tree)
@@ -189,7 +192,10 @@ func (m goalMove) recheck(e Recheck) error {
 		if g.Iteration == 0 {
 			g.Origin.Tree = e.Tree // Mending a test is not meeting the goal.
 		}
-		m.say(Info, "Took in your edits")
+		m.say(Info, "Took in your edits to %s", List(e.Paths))
+		if len(e.Entangled) > 0 {
+			m.say(Warn, "The originals of %s stay as they were, since your edits lie inside the agent's", List(e.Entangled))
+		}
 	}
 	g.doubt()
 	g.forgetResults()

@@ -147,3 +147,14 @@ func (m goalMove) decide(e Decide) error {
 	}
 	return nil
 }
+
+// SameCast reports whether two specs ask the same of the same agents.
+func (s Spec) SameCast(t Spec) bool {
+	cast := func(s Spec) Spec {
+		return Spec{
+			Profile: s.Profile, JudgeAgent: s.JudgeAgent, PrepareAgent: s.PrepareAgent,
+			Permission: s.Permission, Pool: s.Pool, MaxCost: s.MaxCost, MaxTokens: s.MaxTokens,
+		}
+	}
+	return cast(s).Equal(cast(t)) && (len(s.Judge) > 0) == (len(t.Judge) > 0)
+}

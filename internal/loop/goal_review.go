@@ -45,7 +45,6 @@ type Landing struct {
 func (m goalMove) review() {
 	g := m.g
 	g.Pausing, g.CheckOnly, g.Question = false, false, ""
-	g.Digest = m.digest()
 	m.become(Review, "", m.reviewDetail())
 	m.say(Good, "Ready for review")
 	m.do(Notify{Text: m.Detail})
@@ -165,7 +164,7 @@ func (m goalMove) landed(e Landed) {
 	}
 	landing := e.Landing
 	landing.Way, landing.By, landing.At = g.Approval.Way, g.Approval.By, m.in.At
-	g.Landing, g.Approval, g.Pausing, g.Digest = &landing, nil, false, m.digest()
+	g.Landing, g.Approval, g.Pausing = &landing, nil, false
 	m.become(Done, "", landing.String())
 	m.say(Good, "%s", m.Detail)
 	m.do(Discard{})
@@ -174,7 +173,7 @@ func (m goalMove) landed(e Landed) {
 // notLanded returns the loop to review, whose proof still stands.
 func (m goalMove) notLanded(why string) {
 	g := m.g
-	g.Approval, g.LastError, g.Pausing, g.Digest = nil, why, false, m.digest()
+	g.Approval, g.LastError, g.Pausing = nil, why, false
 	m.become(Review, "", fmt.Sprintf("It did not land: %s Then run `rondo approve %s` again.", sentence(why), m.Slug))
 	m.say(Bad, "%s", m.Detail)
 }

@@ -22,6 +22,8 @@ func (m goalMove) apply(event Event) error {
 		return m.prepare(e)
 	case Pause:
 		return m.pause(e)
+	case Stop:
+		return m.pause(Pause{Now: true})
 	case Resume:
 		return m.resume(e)
 	case AddNote:

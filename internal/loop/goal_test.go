@@ -210,8 +210,8 @@ func TestEditsToLockedFiles(t *testing.T) {
 
 func TestHarmlessEditsToLockedFilesAreListed(t *testing.T) {
 	b := building(t).build("a").round(ForRound, true).originals(true, "new_test.go").round(ForConfirm, true)
-	if b.rests(Review, "", ExitMet); !strings.Contains(b.Goal.Digest, "new_test.go") {
-		t.Errorf("digest: %s", b.Goal.Digest)
+	if b.rests(Review, "", ExitMet); !strings.Contains(b.View().Digest, "new_test.go") {
+		t.Errorf("digest: %s", b.View().Digest)
 	}
 }
 
@@ -339,8 +339,8 @@ func TestJudge(t *testing.T) {
 	t.Run("a verdict stands for its tree", func(t *testing.T) {
 		b := judged(t).judge(false).build("a").green()
 		b.build("b").green().judge(true).rests(Review, "", ExitMet)
-		if !strings.HasPrefix(b.Goal.Digest, "The judge's digest.") {
-			t.Errorf("digest: %s", b.Goal.Digest)
+		if !strings.HasPrefix(b.View().Digest, "The judge's digest.") {
+			t.Errorf("digest: %s", b.View().Digest)
 		}
 	})
 	pass, fail := Verdict{Check: 2, Pass: true, Reason: "yes"}, Verdict{Check: 2, Reason: "no"}
@@ -409,7 +409,7 @@ func TestEdit(t *testing.T) {
 
 func TestRecheckCostsNoIteration(t *testing.T) {
 	b := building(t).send(Pause{}).build("a").send(Recheck{}).round(ForRound, false).rests(Halted, ReasonPaused, ExitHalted)
-	b.send(Recheck{Commit: "c-mended", Tree: "mended", Originals: "o"}).green().rests(Review, "", ExitMet).counted(1)
+	b.send(Recheck{On: "c-a", Commit: "c-mended", Tree: "mended", Originals: "o"}).green().rests(Review, "", ExitMet).counted(1)
 	if b.Goal.Seal.Originals != "o" {
 		t.Errorf("originals: %q", b.Goal.Seal.Originals)
 	}

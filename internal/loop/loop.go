@@ -3,6 +3,7 @@ package loop
 import (
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 )
 
@@ -112,4 +113,9 @@ func (l Loop) clone() Loop {
 		l.Goal = l.Goal.clone()
 	}
 	return l
+}
+
+// Named reports whether a command that gives this name means the loop.
+func (l Loop) Named(name string) bool {
+	return strings.EqualFold(name, l.Slug) || strings.EqualFold(name, l.Spec.Name)
 }

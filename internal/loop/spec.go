@@ -1,6 +1,10 @@
 package loop
 
-import "time"
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+)
 
 // Kind is the sort of loop. It is fixed once the loop exists.
 type Kind string
@@ -84,7 +88,7 @@ type Spec struct {
 	// Text is the goal, or a scheduled loop's instructions.
 	Text       string `json:"text,omitempty" yaml:"-"`
 	Profile    `yaml:",inline"`
-	Permission Permission `json:"permission,omitempty" yaml:"permission,omitempty"`
+	Permission Permission `json:"permission" yaml:"permission,omitempty"`
 	From       string     `json:"from,omitempty" yaml:"from,omitempty"`
 	Pool       string     `json:"pool,omitempty" yaml:"pool,omitempty"`
 	Setup      []string   `json:"setup,omitempty" yaml:"setup,omitempty"`
@@ -107,9 +111,9 @@ type Spec struct {
 
 	// Goal loops and pipelines.
 	Dirty         bool     `json:"dirty,omitempty" yaml:"dirty,omitempty"`
-	MaxIterations int      `json:"max_iterations,omitempty" yaml:"max-iterations,omitempty"`
+	MaxIterations int      `json:"max_iterations" yaml:"max-iterations,omitempty"`
 	BuildTime     Duration `json:"build_time,omitempty" yaml:"build-time,omitempty"`
-	MaxStalls     int      `json:"max_stalls,omitempty" yaml:"max-stalls,omitempty"`
+	MaxStalls     int      `json:"max_stalls" yaml:"max-stalls,omitempty"`
 	JudgeAgent    string   `json:"judge_agent,omitempty" yaml:"judge-agent,omitempty"`
 	JudgeModel    string   `json:"judge_model,omitempty" yaml:"judge-model,omitempty"`
 	JudgeEffort   string   `json:"judge_effort,omitempty" yaml:"judge-effort,omitempty"`
@@ -133,6 +137,20 @@ type Spec struct {
 	RunTime     Duration `json:"run_time,omitempty" yaml:"run-time,omitempty"`
 	NoMemory    bool     `json:"no_memory,omitempty" yaml:"no-memory,omitempty"`
 	Destination string   `json:"destination,omitempty" yaml:"destination,omitempty"`
+}
+
+// UnmarshalJSON lays the keys that are given over the defaults of the kind, and
+// refuses any that it does not know: a misspelt cap must not mean no cap.
+func (s *Spec) UnmarshalJSON(data []byte) error {
+	head := struct{ Kind Kind }{KindGoal}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return err
+	}
+	type plain Spec
+	*s = Defaults(head.Kind)
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.DisallowUnknownFields()
+	return d.Decode((*plain)(s))
 }
 
 // Defaults returns the settings that a loop has until someone changes them.

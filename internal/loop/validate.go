@@ -25,11 +25,11 @@ const (
 // Validate reports the first thing wrong with a spec. Every face shows this
 // same error.
 func (s Spec) Validate() error {
-	kinds := []Kind{KindGoal, KindPipeline, KindScheduled}
+	if err := s.Kind.Validate(); err != nil {
+		return err
+	}
 	permissions := []Permission{ReadOnly, Edits, Full}
 	switch {
-	case !slices.Contains(kinds, s.Kind):
-		return Invalid("kind", "there is no kind of loop called %q", s.Kind).Among(names(kinds)...)
 	case strings.ContainsFunc(s.Name, unicode.IsControl):
 		return Invalid("name", "must be one line of plain text")
 	case !slices.Contains(permissions, s.Permission):
@@ -47,6 +47,14 @@ func (s Spec) Validate() error {
 		return err
 	}
 	return s.validateGoal()
+}
+
+// Validate refuses a word that is no kind of loop.
+func (k Kind) Validate() error {
+	if kinds := []Kind{KindGoal, KindPipeline, KindScheduled}; !slices.Contains(kinds, k) {
+		return Invalid("kind", "there is no kind of loop called %q", k).Among(names(kinds)...)
+	}
+	return nil
 }
 
 func (s Spec) validateLists() error {

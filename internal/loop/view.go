@@ -2,6 +2,7 @@ package loop
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -71,7 +72,10 @@ func (l Loop) View() View {
 		v.Step = &StepView{ID: w.ID, Purpose: w.Purpose, Number: w.Number, StartedAt: w.Started}
 	}
 	if g := l.Goal; g != nil {
-		v.Iteration, v.Question, v.Digest, v.ResumeAt = g.Iteration, g.Question, g.Digest, l.WakeAt
+		v.Iteration, v.Question, v.ResumeAt = g.Iteration, g.Question, l.WakeAt
+		if l.State == Review || l.State == Done {
+			v.Digest = l.Digest()
+		}
 		v.NeedsPerson = l.State == Review || l.State == Halted && l.Reason != ReasonPaused || l.Reason == ReasonPrepared
 		if l.State == Review || l.State == Planning {
 			v.Error = g.LastError
@@ -124,4 +128,26 @@ type Line struct {
 type DaySpend struct {
 	Day string `json:"day"`
 	Usage
+}
+
+var standings = map[Reason]string{
+	ReasonPreparing: "Preparing", ReasonPrepared: "Loop prepared",
+	ReasonUsageLimit: "Waiting for a usage limit", ReasonNoWorker: "Waiting for a worker",
+	ReasonOutOfIterations: "Out of iterations", ReasonStalled: "Stalled", ReasonFailing: "Failing", ReasonFlaky: "A check is flaky",
+	ReasonAlreadyGreen: "Already green", ReasonBudget: "Budget spent", ReasonSetup: "Setup failed", ReasonLogin: "Signed out",
+	ReasonBilling: "Billing problem", ReasonPaused: "Paused", ReasonInterrupted: "Interrupted",
+	ReasonBlocked: "Has a question", ReasonTestsChanged: "Changed the tests", ReasonProposal: "Proposes a check", ReasonPlanApproval: "Plan ready",
+}
+
+// Standing gives the loop's state in a few words.
+func (v View) Standing() string {
+	switch {
+	case v.Reason != "":
+		return standings[v.Reason]
+	case v.State == Review && v.ExitCode() == ExitWaiting:
+		return "Needs your check"
+	case v.State == Review:
+		return "Ready for review"
+	}
+	return strings.ToUpper(string(v.State[:1])) + string(v.State[1:])
 }

@@ -1,0 +1,85 @@
+package api
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// answer is what a tool says when it has nothing to return.
+type answer struct {
+	Result string `json:"result"`
+}
+
+// tell passes what an agent said to its loop's rules, which refuse it unless
+// the agent's step is still in hand.
+func (c call) tell(event loop.Event, result string) (answer, error) {
+	return answer{result}, c.Engine.Hear(c.Claim, event)
+}
+
+func (c call) about() loop.About { return loop.About{Step: c.Claim.Step} }
+
+// loopStatus is what a builder may know of its loop.
+type loopStatus struct {
+	Goal          string           `json:"goal"`
+	Iteration     int              `json:"iteration"`
+	MaxIterations int              `json:"max_iterations"`
+	Checks        []loop.CheckView `json:"checks"`
+	Notes         []loop.Note      `json:"notes,omitempty"`
+}
+
+type verdict struct {
+	Check  json.Number `json:"check" jsonschema:"the number of the check"`
+	Pass   *bool       `json:"pass"`
+	Reason string      `json:"reason" jsonschema:"the evidence; for a failure, what to change"`
+}
+
+var _ = defineTool("loop_status", "Show the goal, the iteration, each check's last result and the person's notes.", to(loop.RoleBuild),
+	func(c call, _ None) (loopStatus, error) {
+		l, err := c.Engine.LoopOf(c.Claim)
+		if err != nil {
+			return loopStatus{}, err
+		}
+		checks := l.View().Checks
+		for i := range checks {
+			checks[i].Run = "" // A check with a sentence of its own keeps its command to itself.
+		}
+		return loopStatus{l.Spec.Text, l.Work.Number, l.Spec.MaxIterations, checks, l.Goal.Notes}, nil
+	})
+
+var _ = defineTool("ask_user", "Ask the person for a decision, or tell them that a check is wrong. The loop halts when your turn ends, and the answer reaches the next iteration.", to(loop.RoleBuild),
+	func(c call, in struct {
+		Question string `json:"question" jsonschema:"a question that stands alone, with the options that you see"`
+	}) (answer, error) {
+		return c.tell(loop.AskUser{About: c.about(), Question: in.Question}, "The person will be asked. Update .rondo/PROGRESS.md and end your turn.")
+	})
+
+var _ = defineTool("propose_check", "Suggest a further command check. It runs only if the person accepts it.", to(loop.RoleBuild),
+	func(c call, in struct {
+		About   string `json:"about" jsonschema:"a sentence that says what it proves"`
+		Command string `json:"command" jsonschema:"a bash line that passes by exiting 0"`
+	}) (answer, error) {
+		return c.tell(loop.Propose{About: c.about(), Command: loop.Command{Run: in.Command, About: in.About}}, "Proposed. Go on with your work.")
+	})
+
+var _ = defineTool("submit_verdict", "Decide each sentence that you were given, with a reason, and write the digest for the person.", to(loop.RoleJudge),
+	func(c call, in struct {
+		Verdicts []verdict `json:"verdicts"`
+		Digest   string    `json:"digest,omitempty" jsonschema:"Markdown: what changed, what was decided alone, what to look at"`
+	}) (answer, error) {
+		event := loop.Submit{About: c.about(), Digest: in.Digest}
+		for _, v := range in.Verdicts {
+			id, err := strconv.Atoi(v.Check.String())
+			if err != nil || v.Pass == nil {
+				return answer{}, loop.Invalid("verdicts", "each needs the check's number, and pass as true or false")
+			}
+			event.Verdicts = append(event.Verdicts, loop.Verdict{Check: id, Pass: *v.Pass, Reason: v.Reason})
+		}
+		return c.tell(event, "Recorded. End your turn once every sentence has a verdict.")
+	})
+
+var _ = defineTool("configure_loop", "Set the checks, setup steps, hidden files and limits of the loop that you are preparing. Each list replaces the loop's own.", to(loop.RolePrepare),
+	func(c call, in loop.Preparation) (answer, error) {
+		return c.tell(loop.Configure{Setting: in}, "The loop is configured.")
+	})

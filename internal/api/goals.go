@@ -1,0 +1,67 @@
+package api
+
+import (
+	"strings"
+
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Message is text for a loop's agent.
+type Message struct {
+	Target
+	Text string `json:"text"`
+}
+
+// OnCheck names one check of a loop.
+type OnCheck struct {
+	Target
+	Check int `json:"check"`
+}
+
+// Approval signs off on a loop's work, or on its plan.
+type Approval struct {
+	Target
+	Land     loop.Way `json:"land,omitempty"`
+	NoSquash bool     `json:"no_squash,omitempty"`
+}
+
+// The operations on goal loops and pipelines.
+var (
+	Preview = define("goals.preview", "List the files that a loop hides and locks, with any warnings", people, func(c call, in engine.Ref) (engine.Created, error) {
+		return c.Engine.Preview(c, in)
+	})
+	Queue = define("goals.queue", "Put a draft in the queue", people, func(c call, in Target) (Moved, error) {
+		return c.send(in, loop.Enqueue{})
+	})
+	Prepare = define("goals.prepare", "Have an agent write a draft's tests and checks by itself", people, func(c call, in Target) (Moved, error) {
+		return c.move(in, func(ref engine.Ref, by engine.Caller) (loop.View, error) { return c.Engine.Prepare(c, ref, by, false) })
+	})
+	Note = define("goals.note", "Leave a note for the next iteration", people, func(c call, in Message) (Moved, error) {
+		return c.send(in.Target, loop.AddNote{Text: in.Text})
+	})
+	Recheck = define("goals.recheck", "Take in the person's edits, and run the checks again", people, func(c call, in Target) (Moved, error) {
+		return c.move(in, func(ref engine.Ref, by engine.Caller) (loop.View, error) { return c.Engine.Recheck(c, ref, by) })
+	})
+	StartOver = define("goals.start_over", "Take a stopped loop back to planning", people, func(c call, in Target) (Moved, error) {
+		return c.send(in, loop.StartOver{})
+	})
+	Tick = define("goals.tick", "Tick a manual check", people, func(c call, in OnCheck) (Moved, error) {
+		return c.send(in.Target, loop.Tick{Check: in.Check})
+	})
+	Untick = define("goals.untick", "Take back the tick of a manual check", people, func(c call, in OnCheck) (Moved, error) {
+		return c.send(in.Target, loop.Tick{Check: in.Check, Off: true})
+	})
+	Accept = define("goals.accept", "Accept a proposed check", people, func(c call, in OnCheck) (Moved, error) {
+		return c.send(in.Target, loop.Decide{Check: in.Check, Accept: true})
+	})
+	Reject = define("goals.reject", "Reject a proposed check", people, func(c call, in OnCheck) (Moved, error) {
+		return c.send(in.Target, loop.Decide{Check: in.Check})
+	})
+	Approve = define("goals.approve", "Land a loop's work, or approve its plan", people, func(c call, in Approval) (Moved, error) {
+		return c.send(in.Target, loop.Approve{Way: loop.Way(strings.ToLower(string(in.Land))), NoSquash: in.NoSquash})
+	})
+	SendBack = define("goals.send_back", "Ask for another iteration, or correct a plan", people, func(c call, in Message) (Moved, error) {
+		return c.send(in.Target, loop.SendBack{Text: in.Text})
+	})
+)

@@ -1,0 +1,123 @@
+package api
+
+import (
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Target is the loop that an operation acts on.
+type Target struct {
+	engine.Ref
+	// Env, as NAME=value pairs, is what the loop runs with from here on. It is
+	// held in memory only.
+	Env []string `json:"env,omitempty"`
+}
+
+// Moved is a loop just after an operation.
+type Moved struct {
+	View loop.View `json:"loop"`
+	// After is where to start watching, to see all that the operation caused.
+	After int64 `json:"after"`
+	// Created says what was decided for a loop that has just started.
+	Created *engine.Created `json:"created,omitempty"`
+}
+
+// move runs an operation that changes one loop.
+func (c call) move(t Target, do func(engine.Ref, engine.Caller) (loop.View, error)) (m Moved, err error) {
+	id, err := c.Engine.Resolve(t.Ref)
+	if err == nil {
+		m.After, err = c.Engine.LastLine(c, id)
+	}
+	if err == nil {
+		m.View, err = do(engine.Ref{Name: id}, engine.Caller{Name: c.Name, Env: t.Env})
+	}
+	return m, err
+}
+
+// send passes an event straight to a loop's rules.
+func (c call) send(t Target, event loop.Event) (Moved, error) {
+	return c.move(t, func(ref engine.Ref, by engine.Caller) (loop.View, error) { return c.Engine.Send(ref, by, event) })
+}
+
+// Change replaces a loop's settings.
+type Change struct {
+	Target
+	Spec loop.Spec `json:"spec"`
+	// Revision, if given, is the one that Spec was made from.
+	Revision *int `json:"revision,omitempty"`
+}
+
+// Removal removes a loop.
+type Removal struct {
+	engine.Ref
+}
+
+// Pausing halts a goal loop after its step, or Now, or switches a schedule off.
+type Pausing struct {
+	Target
+	Now bool `json:"now,omitempty"`
+}
+
+// Resumption sets a loop going again.
+type Resumption struct {
+	Target
+	Note          string   `json:"note,omitempty"`
+	MaxIterations *int     `json:"max_iterations,omitempty"`
+	Unlock        []string `json:"unlock,omitempty"`
+}
+
+// The operations on every kind of loop.
+var (
+	Create = define("loops.create", "Make a loop", people, func(c call, in engine.Creation) (engine.Created, error) {
+		return c.Engine.Create(c, c.Name, in)
+	})
+	List = define("loops.list", "List loops, the newest first", people, func(c call, in engine.Filter) ([]loop.View, error) {
+		return c.Engine.List(in)
+	})
+	Show = define("loops.show", "Show one loop in full", people, func(c call, in engine.Ref) (engine.Detail, error) {
+		return c.Engine.Show(c, in)
+	})
+	History = define("loops.history", "List a loop's latest steps and events", people, func(c call, in engine.Ref) (engine.History, error) {
+		return c.Engine.History(c, in)
+	})
+	Watch = define("loops.watch", "Wait for a loop to change, and read its events by cursor", people, func(c call, in engine.Watch) (engine.Progress, error) {
+		return c.Engine.Watch(c, in)
+	})
+	Log = define("loops.log", "Read a loop's transcripts by cursor", people, func(c call, in engine.LogQuery) (engine.Log, error) {
+		return c.Engine.Log(c, in)
+	})
+	Diff = define("loops.diff", "Show what a loop has changed", people, func(c call, in engine.DiffQuery) (engine.Diff, error) {
+		return c.Engine.Diff(c, in)
+	})
+	Open = define("loops.open", "Make the person's own checkout of a loop's work", people, func(c call, in engine.Ref) (engine.Checkout, error) {
+		return c.Engine.Open(c, in)
+	})
+	Edit = define("loops.edit", "Replace a loop's settings", people, func(c call, in Change) (Moved, error) {
+		return c.move(in.Target, func(ref engine.Ref, by engine.Caller) (loop.View, error) {
+			return c.Engine.Edit(c, ref, by, in.Spec, in.Revision)
+		})
+	})
+	Remove = define("loops.remove", "Stop a loop and remove all that it has", people, func(c call, in Removal) (engine.Removed, error) {
+		return c.Engine.Remove(in.Ref)
+	})
+	Run = define("loops.run", "Start a draft or queued loop, or run a scheduled loop now", people, func(c call, in Target) (Moved, error) {
+		var made engine.Created
+		m, err := c.move(in, func(ref engine.Ref, by engine.Caller) (_ loop.View, err error) {
+			made, err = c.Engine.Run(c, ref, by)
+			return made.View, err
+		})
+		if made.From != "" {
+			m.Created = &made
+		}
+		return m, err
+	})
+	Pause = define("loops.pause", "Halt a goal loop, or switch a schedule off", people, func(c call, in Pausing) (Moved, error) {
+		return c.send(in.Target, loop.Pause{Now: in.Now})
+	})
+	Stop = define("loops.stop", "End the step or run in hand, and save its work", people, func(c call, in Target) (Moved, error) {
+		return c.send(in, loop.Stop{})
+	})
+	Resume = define("loops.resume", "Go on with a halted loop, or switch a schedule on", people, func(c call, in Resumption) (Moved, error) {
+		return c.send(in.Target, loop.Resume{Note: in.Note, MaxIterations: in.MaxIterations, Unlock: in.Unlock})
+	})
+)

@@ -1,0 +1,110 @@
+// Package api is the one door to the server: the operations, who may call
+// each, and their form over HTTP. Every face goes through it. It holds no rule
+// of any loop.
+package api
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/token"
+)
+
+// Service is what the operations act on.
+type Service struct {
+	Engine *engine.Engine
+	Key    token.Key
+	// Status and Stop are the server's own.
+	Status func() Status
+	Stop   func()
+}
+
+// Caller is the holder of a token: a person, who has a name, or an agent.
+type Caller struct {
+	Name  string
+	Claim token.Claim
+}
+
+// Owner is the user whose server it is.
+var Owner = Caller{Name: loop.Owner}
+
+// identify returns the holder of a token.
+func (s *Service) identify(bearer string) (Caller, bool) {
+	if s.Key.Is(bearer) {
+		return Owner, true
+	}
+	claim, ok := s.Key.Verify(bearer)
+	return Caller{Claim: claim}, ok
+}
+
+// access says who may call an operation.
+type access int
+
+const (
+	people access = iota
+	// anyone admits agents too. The operation must hold them to their claim.
+	anyone
+)
+
+// call is one call of an operation.
+type call struct {
+	context.Context
+	*Service
+	Caller
+}
+
+// Op is an operation, with the types that it takes and gives.
+type Op[In, Out any] struct {
+	name, summary string
+	access        access
+	do            func(call, In) (Out, error)
+}
+
+// None is the input or output of an operation that has none.
+type None struct{}
+
+// routes holds every operation, for the HTTP handler.
+var routes []func(*Service, huma.API)
+
+func define[In, Out any](name, summary string, who access, do func(call, In) (Out, error)) Op[In, Out] {
+	op := Op[In, Out]{name, summary, who, do}
+	routes = append(routes, op.route)
+	return op
+}
+
+// run is the only way to an operation's code, whichever door it was called through.
+func (op Op[In, Out]) run(c call, in In) (out Out, err error) {
+	if op.access == people && c.Name == "" {
+		return out, loop.Forbidden("an agent cannot do this (%s); it has only the tools of its role, which `rondo tool` lists", op.name)
+	}
+	return op.do(c, in)
+}
+
+// Door leads to the operations: a Client over HTTP, or Direct inside the server.
+type Door interface{ isDoor() }
+
+// Direct is the door of a face that lives inside the server.
+type Direct struct {
+	Service *Service
+	Caller  Caller
+}
+
+func (Direct) isDoor()  {}
+func (*Client) isDoor() {}
+
+// Call calls the operation. A refusal comes back as a *loop.Error through either door.
+func (op Op[In, Out]) Call(ctx context.Context, door Door, in In) (out Out, err error) {
+	if d, ok := door.(Direct); ok {
+		return op.run(call{ctx, d.Service, d.Caller}, in)
+	}
+	body, err := json.Marshal(in)
+	if err != nil {
+		return out, err
+	}
+	err = door.(*Client).post(ctx, op.name, body, &out)
+	return out, err
+}

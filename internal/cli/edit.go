@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+var textFlags = []specFlag{
+	{"goal", "replace the goal with `TEXT`", func(s *loop.Spec) any { return &s.Text }},
+}
+
+func (a *app) edit() *cobra.Command {
+	var (
+		flags      changes
+		add, pause bool
+	)
+	cmd := a.command("edit NAME", "Change a loop, by flags or in your editor",
+		"rondo edit iso-weeks\nrondo edit iso-weeks --max-iterations 20\nrondo edit iso-weeks --add --check \"go vet ./...\"", func(args []string) error {
+			d, err := call(a, api.Show, a.ref(args[0]))
+			if err != nil {
+				return err
+			}
+			onlyName := len(flags) == 1 && flags[0].flag.name == "name"
+			if d.Step != nil && d.Kind != loop.KindScheduled && !onlyName {
+				if d, err = a.pauseToEdit(d, pause); err != nil {
+					return err
+				}
+			}
+			save := func(spec loop.Spec) error {
+				m, err := call(a, api.Edit, api.Change{Target: a.lend(d.ID), Spec: spec, Revision: &d.Revision})
+				if err != nil {
+					return err
+				}
+				return a.print(m.View, func() {
+					a.brief(m.View)
+					a.checks(m.View.Checks)
+				})
+			}
+			if len(flags) == 0 {
+				return inEditor(d.Spec, save)
+			}
+			if err := flags.apply(&d.Spec, !add); err != nil {
+				return err
+			}
+			return save(d.Spec)
+		})
+	cmd.Long = `With no flags, opens the loop file in $VISUAL or $EDITOR.
+
+A repeatable flag replaces that whole list, unless --add is given; an empty
+value, as in --judge '', clears it.`
+	flags.declare(cmd, textFlags, checkFlags, goalFlags, untilFlags, commonFlags)
+	cmd.Flags().BoolVar(&add, "add", false, "add to lists instead of replacing them")
+	cmd.Flags().BoolVar(&pause, "pause", false, "if a step is in hand, halt the loop after it, and then edit")
+	return cmd
+}
+
+func (a *app) pauseToEdit(d engine.Detail, agreed bool) (engine.Detail, error) {
+	if !agreed {
+		if err := a.confirm("--pause", "%s cannot be edited during a step. Pause it after this one?", d.Slug); err != nil {
+			return d, err
+		}
+	}
+	m, err := call(a, api.Pause, api.Pausing{Target: a.target(d.ID)})
+	if err == nil {
+		_, err = a.follow(d.ID, m.After)
+	}
+	if err != nil {
+		return d, err
+	}
+	return call(a, api.Show, a.ref(d.ID))
+}
+
+func inEditor(spec loop.Spec, save func(loop.Spec) error) error {
+	return editText(config.FormatLoop(spec), func(path string) (err error) {
+		if spec, err = config.LoadLoop(path, spec.Kind); err != nil {
+			return err
+		}
+		return save(spec)
+	})
+}
+
+// editText opens text in the person's editor, and hands the file to save. If
+// that fails the file is kept, and named, so that no typing is lost.
+func editText(text string, save func(path string) error) error {
+	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
+	if editor == "" && !interactive() {
+		return loop.Invalid("", "there is no terminal to edit in; say what to change with flags, or set EDITOR")
+	}
+	file, err := os.CreateTemp("", "rondo-*.md")
+	if err != nil {
+		return err
+	}
+	if _, err := file.WriteString(text); err != nil || file.Close() != nil {
+		return fmt.Errorf("write %s: %w", file.Name(), err)
+	}
+	cmd := exec.Command("sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "editor", file.Name())
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stderr, os.Stderr
+	if err = cmd.Run(); err == nil {
+		err = save(file.Name())
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nYour edits are kept in %s", err, file.Name())
+	}
+	return os.Remove(file.Name())
+}

@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func detachFlag(cmd *cobra.Command, detach *bool) {
+	cmd.Flags().BoolVarP(detach, "detach", "d", false, "return at once, and leave the loop going")
+}
+
+// followUnless follows a loop that this command has set going, and so owns:
+// Ctrl+C stops it.
+func (a *app) followUnless(detach bool, m api.Moved) error {
+	if detach {
+		return a.print(m.View, func() { a.brief(m.View) })
+	}
+	after, err := a.follow(m.View.ID, m.After)
+	if a.ctx.Err() == nil {
+		return a.conclude(m.View.ID, err)
+	}
+	a.ctx = context.WithoutCancel(a.ctx)
+	a.tell("Stopping, and saving the work so far. Press Ctrl+C again to leave that to the server.")
+	if _, err = call(a, api.Stop, api.Target{Ref: engine.Ref{Name: m.View.ID}}); err == nil {
+		_, err = a.follow(m.View.ID, after)
+	}
+	if _, rested := errors.AsType[exitCode](a.conclude(m.View.ID, err)); !rested {
+		return err
+	}
+	return exitCode(exitInterrupted)
+}
+
+// conclude shows how a loop came to rest, and gives that as the exit code.
+func (a *app) conclude(id string, err error) error {
+	if err != nil {
+		return err
+	}
+	d, err := call(a, api.Show, engine.Ref{Name: id})
+	if err == nil {
+		err = a.print(d, func() { a.card(d) })
+	}
+	if err != nil {
+		return err
+	}
+	return exitCode(d.ExitCode())
+}
+
+// frame is the least time between two looks at a loop, so that following a
+// quick one does not slow it down.
+const frame = 80 * time.Millisecond
+
+// maxReconnects stops a command from starting a server that keeps dying.
+const maxReconnects = 5
+
+// follow shows a loop's lines until it rests, and returns the last one's number.
+func (a *app) follow(id string, after int64) (int64, error) {
+	w := engine.Watch{Ref: engine.Ref{Name: id}, After: after, Live: a.err.terminal}
+	defer a.err.write()
+	var last engine.Progress
+	for reconnects := 0; ; {
+		began := time.Now()
+		p, err := a.watch(w, last)
+		if errors.Is(err, api.ErrUnreachable) && a.ctx.Err() == nil && reconnects < maxReconnects {
+			a.client, w.Mark = nil, 0
+			reconnects++
+			time.Sleep(frame << reconnects)
+			continue
+		}
+		if err != nil {
+			return w.After, err
+		}
+		for _, line := range p.Lines {
+			a.err.line(lineSpans(line, a.err.terminal)...)
+			w.After = line.Seq
+		}
+		if last, w.Mark = p, p.Mark; !p.View.Busy && p.Mark != 0 {
+			return w.After, nil
+		}
+		a.pinStatus(p)
+		time.Sleep(frame - time.Since(began))
+	}
+}
+
+// watch waits for progress. In a terminal it keeps the clock ticking meanwhile.
+func (a *app) watch(w engine.Watch, last engine.Progress) (engine.Progress, error) {
+	client, err := a.connect()
+	if err != nil {
+		return last, err
+	}
+	var p engine.Progress
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		p, err = api.Watch.Call(a.ctx, client, w)
+	}()
+	for {
+		select {
+		case <-done:
+			return p, err
+		case <-time.After(spin):
+			a.pinStatus(last)
+		}
+	}
+}
+
+const spin = 120 * time.Millisecond
+
+var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+
+// pinStatus draws the live view.
+func (a *app) pinStatus(p engine.Progress) {
+	v := p.View
+	if !a.err.terminal || v.ID == "" {
+		return
+	}
+	head := []span{cyan.f("%c ", spinner[time.Now().UnixMilli()/spin.Milliseconds()%int64(len(spinner))]), bold.of(position(v)), plain.of("  ")}
+	head = append(head, segments(v.Checks)...)
+	head = append(head, dim.f("  %s", joinFacts(age(v.Since), spent(v.Tokens+p.Live.Usage.Tokens, v.CostUSD+p.Live.Usage.CostUSD))))
+	doing := v.Detail
+	if v.Step != nil && v.Reason != loop.ReasonNoWorker {
+		doing = fmt.Sprintf("%s %s  %s", v.Step.Purpose.Doing(), age(v.Step.StartedAt), p.Live.Activity)
+	}
+	a.err.pin(nil, head, []span{dim.of("  " + doing)})
+}
+
+var tones = map[loop.Tone]span{loop.Good: green.of("✓ "), loop.Bad: red.of("✗ "), loop.Warn: yellow.of("! "), loop.Info: dim.of("· ")}
+
+func lineSpans(l loop.Line, terminal bool) []span {
+	if !terminal {
+		return []span{plain.of(l.Text)}
+	}
+	return []span{tones[l.Tone], plain.of(l.Text)}
+}
+
+func (a *app) wait() *cobra.Command {
+	return a.command("wait NAME", "Follow a loop until it rests", "rondo wait iso-weeks && rondo approve iso-weeks", func(args []string) error {
+		d, err := call(a, api.Show, a.ref(args[0]))
+		if err != nil {
+			return err
+		}
+		if _, err = a.follow(d.ID, d.LastLine); a.ctx.Err() != nil {
+			a.tell("The loop goes on; `rondo stop %s` stops it.", d.Slug)
+		}
+		return a.conclude(d.ID, err)
+	})
+}
+
+// untilStepEnds waits in silence for the end of the step in hand.
+func (a *app) untilStepEnds(v loop.View) (loop.View, error) {
+	w := engine.Watch{Ref: engine.Ref{Name: v.ID}, After: math.MaxInt64}
+	for step := v.Step.ID; v.Step != nil && v.Step.ID == step; {
+		p, err := call(a, api.Watch, w)
+		if err != nil {
+			return v, err
+		}
+		v, w.Mark = p.View, p.Mark
+	}
+	return v, nil
+}

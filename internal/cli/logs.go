@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+func (a *app) logs() *cobra.Command {
+	var (
+		follow, prompts bool
+		step            string
+	)
+	cmd := a.command("logs NAME", "Show what a loop's agents and checks said", "rondo logs iso-weeks -f\nrondo logs iso-weeks --step build-2 --prompts", func(args []string) error {
+		d, err := call(a, api.Show, a.ref(args[0]))
+		if err != nil {
+			return err
+		}
+		q := engine.LogQuery{Ref: engine.Ref{Name: d.ID}, Step: step, Onward: step == "", Wait: follow}
+		if follow && step == "" && d.Step != nil {
+			q.Step = d.Step.ID
+		}
+		p := logPrinter{screen: a.out, prompts: prompts}
+		defer p.endLine()
+		show := p.print
+		if a.json {
+			var end func()
+			show, end = a.logArray()
+			defer end()
+		}
+		for {
+			log, err := call(a, api.Log, q)
+			if err != nil {
+				return err
+			}
+			show(log)
+			if q.Step, q.Cursor = log.Step, log.Next; log.End && !(follow && log.Busy) {
+				return nil
+			}
+		}
+	})
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "start at the step in hand, and go on until the loop rests")
+	cmd.Flags().StringVar(&step, "step", "", "show only the step `ID`")
+	cmd.Flags().BoolVar(&prompts, "prompts", false, "show the prompts too")
+	return cmd
+}
+
+// logArray prints entries as one JSON array, without holding them all.
+func (a *app) logArray() (show func(engine.Log), end func()) {
+	a.out.raw("[")
+	show = func(log engine.Log) {
+		for _, e := range log.Entries {
+			if a.printed {
+				a.out.raw(",")
+			}
+			_ = a.printJSON(struct {
+				Step string `json:"step"`
+				transcript.Entry
+			}{log.Step, e})
+		}
+	}
+	return show, func() {
+		a.printed = true
+		a.out.raw("]\n")
+	}
+}
+
+// logPrinter prints transcripts as they stream.
+type logPrinter struct {
+	*screen
+	prompts bool
+	step    string
+	kind    transcript.Kind
+	midLine bool
+}
+
+func (p *logPrinter) print(log engine.Log) {
+	for _, e := range log.Entries {
+		if e.Kind == transcript.Spent || e.Kind == transcript.Prompt && !p.prompts || e.Text == "" {
+			continue
+		}
+		if e.Kind != p.kind || !e.Kind.Streams() || log.Step != p.step {
+			p.endLine()
+		}
+		if log.Step != p.step {
+			p.line(bold.f("── %s", log.Step), dim.f("  %s", e.At.Local().Format("Jan 2 15:04:05")))
+		}
+		p.step, p.kind, p.midLine = log.Step, e.Kind, !strings.HasSuffix(e.Text, "\n")
+		p.write(entrySpan(e))
+	}
+}
+
+func entrySpan(e transcript.Entry) span {
+	switch {
+	case e.Kind == transcript.Tool:
+		return cyan.of("▸ " + e.Text)
+	case e.Kind == transcript.ToolEnd && e.Failed:
+		return red.of("✗ " + loop.Clip(e.Text, 2000))
+	case e.Kind == transcript.ToolEnd:
+		return dim.of(loop.Clip(e.Text, 2000))
+	case e.Kind == transcript.Text, e.Kind == transcript.Output:
+		return plain.of(e.Text)
+	}
+	return dim.of(e.Text)
+}
+
+func (p *logPrinter) endLine() {
+	if p.midLine {
+		p.line()
+		p.midLine = false
+	}
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// style is the parameter of an SGR escape code.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+	cyan   style = "36"
+)
+
+// span is text with a style. A screen prints nothing else, and makes each
+// span's text safe, so no agent's escape codes can reach the terminal.
+type span struct {
+	style style
+	text  string
+}
+
+func (s style) f(format string, args ...any) span { return span{s, fmt.Sprintf(format, args...)} }
+
+func (s style) of(text string) span { return span{s, text} }
+
+// screen is stdout or stderr.
+type screen struct {
+	file             *os.File
+	terminal, colour bool
+	// pinned counts the lines at the bottom that the next write replaces.
+	pinned int
+}
+
+func newScreen(f *os.File) *screen {
+	terminal := term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+	return &screen{file: f, terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == ""}
+}
+
+func (s *screen) width() int {
+	if width, _, err := term.GetSize(int(s.file.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+func (s *screen) render(spans ...span) string {
+	var b strings.Builder
+	for _, sp := range spans {
+		if text := transcript.Safe(sp.text); s.colour && sp.style != plain && text != "" {
+			b.WriteString("\x1b[" + string(sp.style) + "m" + text + "\x1b[m")
+		} else {
+			b.WriteString(text)
+		}
+	}
+	return b.String()
+}
+
+func (s *screen) emit(rendered string) {
+	if s.pinned > 0 {
+		rendered = "\r" + ansi.CursorUp(s.pinned) + ansi.EraseScreenBelow + rendered
+		s.pinned = 0
+	}
+	_, _ = s.file.WriteString(rendered)
+}
+
+func (s *screen) write(spans ...span) { s.emit(s.render(spans...)) }
+
+func (s *screen) line(spans ...span) { s.emit(s.render(spans...) + "\n") }
+
+// pin shows lines at the bottom of a terminal until the next write. Each is
+// cut to one row, or they could not be counted to be erased.
+func (s *screen) pin(lines ...[]span) {
+	var b strings.Builder
+	for _, line := range lines {
+		b.WriteString(ansi.Truncate(oneLine(s.render(line...)), s.width()-1, "…") + "\n")
+	}
+	s.emit(b.String())
+	s.pinned = len(lines)
+}
+
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || r == '\t' {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// prose prints indented text. In a terminal it is wrapped, and what is in
+// backticks stands out and stays whole, since it is there to be copied.
+func (s *screen) prose(indent, text string) {
+	if !s.terminal {
+		s.line(plain.of(indent + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+indent)))
+		return
+	}
+	const noBreak = "\u00a0"
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		var spans []span
+		for i, part := range strings.Split(strings.TrimSuffix(line, "\n"), "`") {
+			if i%2 == 1 && s.colour {
+				spans = append(spans, cyan.of(strings.ReplaceAll(part, " ", noBreak)))
+			} else if i%2 == 1 {
+				spans = append(spans, plain.of("`"+strings.ReplaceAll(part, " ", noBreak)+"`"))
+			} else {
+				spans = append(spans, plain.of(part))
+			}
+		}
+		row, room := "", min(s.width(), 110)-len(indent)
+		for word := range strings.SplitSeq(s.render(spans...), " ") {
+			if row != "" && ansi.StringWidth(row+word) > room {
+				s.emit(indent + strings.ReplaceAll(strings.TrimRight(row, " "), noBreak, " ") + "\n")
+				row = ""
+			}
+			row += word + " "
+		}
+		s.emit(indent + strings.ReplaceAll(strings.TrimRight(row, " "), noBreak, " ") + "\n")
+	}
+}
+
+// table prints rows in columns. In a terminal each row is cut to fit.
+func (s *screen) table(header []string, rows [][]span) {
+	if header != nil {
+		top := make([]span, len(header))
+		for i, title := range header {
+			top[i] = dim.of(title)
+		}
+		rows = append([][]span{top}, rows...)
+	}
+	cells, widths := make([][]string, len(rows)), map[int]int{}
+	for r, row := range rows {
+		for i, cell := range row {
+			cells[r] = append(cells[r], oneLine(s.render(cell)))
+			widths[i] = max(widths[i], ansi.StringWidth(cells[r][i]))
+		}
+	}
+	var b strings.Builder
+	width := s.width()
+	for _, row := range cells {
+		line := ""
+		for i, cell := range row {
+			line += cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2)
+		}
+		if line = strings.TrimRight(line, " "); s.terminal {
+			line = ansi.Truncate(line, width, "…")
+		}
+		b.WriteString(line + "\n")
+	}
+	s.emit(b.String())
+}
+
+// raw prints a document: byte for byte into a file or pipe, and made safe in a terminal.
+func (s *screen) raw(text string) {
+	if s.terminal {
+		text = transcript.Safe(text)
+	}
+	s.emit(text)
+}

@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// going makes a command that sets a loop going and follows it until it rests.
+func (a *app) going(use, short, example string, do func(args []string) (api.Moved, error)) *cobra.Command {
+	var detach bool
+	cmd := a.command(use, short, example, func(args []string) error {
+		m, err := do(args)
+		if err != nil {
+			return err
+		}
+		return a.followUnless(detach, m)
+	})
+	detachFlag(cmd, &detach)
+	return cmd
+}
+
+// steering makes a command that changes a loop and says where that leaves it.
+func (a *app) steering(use, short, example string, do func(args []string) (api.Moved, error)) *cobra.Command {
+	return a.command(use, short, example, func(args []string) error {
+		m, err := do(args)
+		if err != nil {
+			return err
+		}
+		return a.print(m.View, func() { a.brief(m.View) })
+	})
+}
+
+func (a *app) target(name string) api.Target { return api.Target{Ref: a.ref(name)} }
+
+func (a *app) run() *cobra.Command {
+	var queue, detach bool
+	cmd := a.command("run NAME", "Start a draft or queued loop, or run a scheduled loop now", "rondo run iso-weeks\nrondo run iso-weeks --queue", func(args []string) error {
+		op := api.Run
+		if queue {
+			op = api.Queue
+		}
+		m, err := call(a, op, a.lend(args[0]))
+		if err != nil {
+			return err
+		}
+		if m.Created != nil {
+			a.announce(*m.Created)
+		}
+		return a.followUnless(detach || queue, m)
+	})
+	cmd.Flags().BoolVar(&queue, "queue", false, "put a draft in the queue instead")
+	detachFlag(cmd, &detach)
+	return cmd
+}
+
+func (a *app) pause() *cobra.Command {
+	var now bool
+	cmd := a.steering("pause NAME", "Halt a loop after this step, or switch a schedule off", "rondo pause iso-weeks\nrondo pause iso-weeks --now", func(args []string) (api.Moved, error) {
+		m, err := call(a, api.Pause, api.Pausing{Target: a.target(args[0]), Now: now})
+		if now {
+			return a.stopped(m, err)
+		}
+		if err == nil && m.View.Step != nil {
+			a.tell("It halts when the step in hand ends; `rondo stop %s` ends that now.", m.View.Slug)
+		}
+		return m, err
+	})
+	cmd.Flags().BoolVar(&now, "now", false, "end the step in hand too, and save its work")
+	return cmd
+}
+
+func (a *app) stop() *cobra.Command {
+	return a.steering("stop NAME", "End the step or run in hand, and save its work", "rondo stop iso-weeks", func(args []string) (api.Moved, error) {
+		return a.stopped(call(a, api.Stop, a.target(args[0])))
+	})
+}
+
+// stopped waits until a loop that was told to stop has done so.
+func (a *app) stopped(m api.Moved, err error) (api.Moved, error) {
+	if err == nil && m.View.Step != nil {
+		m.View, err = a.untilStepEnds(m.View)
+	}
+	return m, err
+}
+
+func (a *app) resume() *cobra.Command {
+	var (
+		in         api.Resumption
+		iterations string
+	)
+	cmd := a.going("resume NAME", "Go on with a halted loop, or switch a schedule on",
+		"rondo resume iso-weeks --note \"Weeks start on Monday\"\nrondo resume iso-weeks --max-iterations 20", func(args []string) (api.Moved, error) {
+			if in.Target = a.lend(args[0]); iterations != "" {
+				in.MaxIterations = new(int)
+				if err := set(in.MaxIterations, iterations); err != nil {
+					return api.Moved{}, loop.Invalid("max-iterations", "%v", err)
+				}
+			}
+			return call(a, api.Resume, in)
+		})
+	cmd.Flags().StringVar(&in.Note, "note", "", "tell the next iteration `TEXT`, such as the answer to its question")
+	cmd.Flags().StringVar(&iterations, "max-iterations", "", "allow `N` iterations in all")
+	cmd.Flags().StringArrayVar(&in.Unlock, "unlock", nil, "accept edits to locked files that match `PATTERN` (repeatable)")
+	return cmd
+}
+
+func (a *app) note() *cobra.Command {
+	return a.command("note NAME TEXT", "Tell the next iteration something, without interrupting this one", `rondo note iso-weeks "Leave the public API as it is"`, func(args []string) error {
+		m, err := call(a, api.Note, api.Message{Target: a.target(args[0]), Text: args[1]})
+		if err != nil {
+			return err
+		}
+		return a.print(m.View, func() { a.out.line(plain.of("The next iteration will read it.")) })
+	})
+}
+
+func (a *app) recheck() *cobra.Command {
+	return a.going("recheck NAME", "Take in your edits from `rondo open`, and run the checks again", "rondo recheck iso-weeks", func(args []string) (api.Moved, error) {
+		return call(a, api.Recheck, a.lend(args[0]))
+	})
+}
+
+func (a *app) startOver() *cobra.Command {
+	return a.steering("start-over NAME", "Take a stopped loop back to planning, and keep its settings", "rondo start-over iso-weeks", func(args []string) (api.Moved, error) {
+		return call(a, api.StartOver, a.target(args[0]))
+	})
+}
+
+func (a *app) rm() *cobra.Command {
+	var yes bool
+	cmd := a.command("rm NAME", "Remove a loop with its history, workspace and branch", "rondo rm iso-weeks --yes", func(args []string) error {
+		d, err := call(a, api.Show, a.ref(args[0]))
+		if err == nil && !yes {
+			err = a.confirm("--yes", "Remove %s (%s), with its history and any work that has not landed?", d.Slug, d.State)
+		}
+		if err != nil {
+			return err
+		}
+		removed, err := call(a, api.Remove, api.Removal{Ref: a.ref(d.ID)})
+		if err != nil {
+			return err
+		}
+		for _, left := range removed.Left {
+			a.warn("Left behind: %s", left)
+		}
+		return a.print(removed, func() { a.out.line(plain.f("Removed %s.", d.Slug)) })
+	})
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	return cmd
+}
+
+func (a *app) onCheck(use, short, example string, op api.Op[api.OnCheck, api.Moved]) *cobra.Command {
+	return a.steering(use, short, example, func(args []string) (api.Moved, error) {
+		id, err := strconv.Atoi(args[1])
+		if err != nil {
+			return api.Moved{}, loop.Invalid("check", "%q is not a check's number; `rondo show %s` lists them", args[1], args[0])
+		}
+		return call(a, op, api.OnCheck{Target: a.target(args[0]), Check: id})
+	})
+}
+
+func (a *app) tick() *cobra.Command {
+	return a.onCheck("tick NAME CHECK", "Tick a manual check", "rondo tick iso-weeks 2", api.Tick)
+}
+
+func (a *app) accept() *cobra.Command {
+	return a.onCheck("accept NAME CHECK", "Accept a check that the agent proposed", "rondo accept iso-weeks 3", api.Accept)
+}
+
+func (a *app) reject() *cobra.Command {
+	return a.onCheck("reject NAME CHECK", "Reject a check that the agent proposed", "rondo reject iso-weeks 3", api.Reject)
+}
+
+func (a *app) approve() *cobra.Command {
+	var in api.Approval
+	cmd := a.going("approve NAME", "Land a loop's work, or approve its plan", "rondo approve iso-weeks\nrondo approve iso-weeks --land pr", func(args []string) (api.Moved, error) {
+		in.Target = a.lend(args[0])
+		return call(a, api.Approve, in)
+	})
+	cmd.Flags().StringVar((*string)(&in.Land), "land", string(loop.ByMerge), "the `WAY` to land: merge, push, pr or branch")
+	cmd.Flags().BoolVar(&in.NoSquash, "no-squash", false, "keep one commit for each iteration")
+	return cmd
+}
+
+func (a *app) sendBack() *cobra.Command {
+	return a.going("send-back NAME TEXT", "Ask for another iteration, or correct a plan", `rondo send-back iso-weeks "Week 53 is still wrong"`, func(args []string) (api.Moved, error) {
+		return call(a, api.SendBack, api.Message{Target: a.lend(args[0]), Text: args[1]})
+	})
+}

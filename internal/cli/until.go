@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func (a *app) until() *cobra.Command {
+	cmd := a.goalCommand(loop.KindGoal, "until [GOAL]", "Run an agent until sealed checks pass",
+		`rondo until "Make the parser accept ISO week dates" --check "go test ./..." --hide testdata/holdout/
+rondo until "Speed up the decoder" --check "go test ./..." --minimize ./bench.sh --target -30%
+rondo until -f goal.md --queue`, untilFlags)
+	cmd.Long = `Runs a fresh agent session in a private workspace, then the checks, again and
+again until every check passes. The work is kept on the branch rondo/NAME, and
+nothing in your checkout changes until you approve it.
+
+Exit codes: 0 every check passes, 1 an error, 2 bad usage, 3 halted short of
+the goal, 4 waiting for you, 130 Ctrl+C.`
+	return cmd
+}
+
+func (a *app) task() *cobra.Command {
+	return a.goalCommand(loop.KindPipeline, "task [GOAL]", "Plan, implement and review work that is judged by reading it",
+		`rondo task "Split the storage package by concern"`, taskFlags)
+}
+
+func (a *app) goalCommand(kind loop.Kind, use, short, example string, own []specFlag) *cobra.Command {
+	var (
+		flags                changes
+		file                 string
+		draft, queue, detach bool
+	)
+	cmd := a.command(use, short, example, func(args []string) error {
+		spec, err := readSpec(kind, file, flags)
+		switch {
+		case err != nil:
+			return err
+		case (file == "") == (len(args) == 0):
+			return loop.Invalid("goal", "give it in quotes, or give a loop file with -f, but not both")
+		case count(draft, queue, detach) > 1:
+			return loop.Invalid("", "give only one of --draft, --queue and --detach")
+		case file == "":
+			spec.Text = args[0]
+		}
+		then := engine.ThenStart
+		if draft {
+			then = engine.ThenDraft
+		} else if queue {
+			then = engine.ThenQueue
+		}
+		made, err := call(a, api.Create, engine.Creation{Dir: a.folder(), Spec: spec, Then: then, Env: a.env()})
+		if err != nil {
+			return err
+		}
+		a.announce(made)
+		return a.followUnless(draft || queue || detach, api.Moved{View: made.View})
+	})
+	cmd.Flags().StringVarP(&file, "file", "f", "", "read the goal and its settings from the loop `FILE`")
+	flags.declare(cmd, checkFlags, goalFlags, own, commonFlags)
+	cmd.Flags().BoolVar(&draft, "draft", false, "save the loop without starting it")
+	cmd.Flags().BoolVar(&queue, "queue", false, "start the loop when a slot is free")
+	detachFlag(cmd, &detach)
+	return cmd
+}
+
+func count(switches ...bool) (n int) {
+	for _, on := range switches {
+		if on {
+			n++
+		}
+	}
+	return n
+}
+
+// readSpec lays the flags over a loop file, or over the defaults if there is none.
+func readSpec(kind loop.Kind, file string, flags changes) (spec loop.Spec, err error) {
+	if spec = loop.Defaults(kind); file != "" {
+		if spec, err = config.LoadLoop(file, kind); err != nil {
+			return spec, err
+		}
+	}
+	return spec, flags.apply(&spec, false)
+}
+
+// announce says what was decided for a new loop, before any of it takes effect.
+func (a *app) announce(made engine.Created) {
+	v := made.View
+	a.err.line(bold.of(v.Slug), dim.f("  %s", strings.Join(nonEmpty(loop.Clip(v.Agent, 40), v.Model, v.Effort, string(v.Permission), made.From), " · ")))
+	for _, remark := range made.Remarks {
+		a.err.line(dim.of("  " + remark))
+	}
+	if len(made.Hidden) > 0 {
+		a.err.line(dim.f("  Hidden (%s): %s", loop.Count(len(made.Hidden), "file"), listUpTo(made.Hidden, 20)))
+	}
+	if len(made.Locked) > 0 {
+		a.err.line(dim.f("  Locked (%s): %s", loop.Count(len(made.Locked), "file"), listUpTo(made.Locked, 4)))
+	}
+	for _, warning := range made.Warnings {
+		a.warn("  %s", warning)
+	}
+}
+
+func listUpTo(items []string, most int) string {
+	if len(items) > most {
+		return strings.Join(items[:most], ", ") + ", …"
+	}
+	return strings.Join(items, ", ")
+}

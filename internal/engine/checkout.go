@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Checkout is the person's own checkout of a loop's work.
+type Checkout struct {
+	Path string `json:"path"`
+	// Conflicts lists the files in which their edits clash with newer work.
+	Conflicts []string `json:"conflicts,omitempty"`
+}
+
+// Open makes the person's checkout, or brings it up to date and keeps their edits.
+func (e *Engine) Open(ctx context.Context, ref Ref) (Checkout, error) {
+	en, p, err := e.reach(ctx, ref, nil)
+	if err != nil {
+		return Checkout{}, err
+	}
+	l := en.loop()
+	if l.Commit == "" {
+		return Checkout{}, loop.Refused("%s has no work yet; start it with `rondo run %[1]s`", l.Slug)
+	}
+	c := Checkout{Path: e.Home.Checkout(l.ID)}
+	c.Conflicts, err = p.Open(ctx, c.Path, l.Commit)
+	return c, err
+}
+
+// Recheck takes in the edits in the person's checkout, and runs the checks again.
+func (e *Engine) Recheck(ctx context.Context, ref Ref, by Caller) (loop.View, error) {
+	en, p, err := e.reachGoal(ctx, ref, by.Env)
+	if err != nil {
+		return loop.View{}, err
+	}
+	l, dir := en.loop(), e.Home.Checkout(en.loop().ID)
+	if !l.Goal.Started || l.Busy() {
+		return e.send(en, by, loop.Recheck{})
+	}
+	edits, err := p.TakeEdits(ctx, dir, l.Commit, l.Goal.Seal)
+	if err != nil {
+		return loop.View{}, err
+	}
+	if len(edits.Paths) == 0 {
+		return e.send(en, by, loop.Recheck{})
+	}
+	if err := pin(ctx, p, l, edits.Commit, edits.Originals); err != nil {
+		return loop.View{}, err
+	}
+	v, err := e.send(en, by, loop.Recheck{
+		On: l.Commit, Commit: edits.Commit, Tree: edits.Tree, Originals: cmp.Or(edits.Originals, l.Goal.Seal.Originals),
+		Paths: edits.Paths, Entangled: edits.Entangled,
+	})
+	if err == nil {
+		_, err = p.Open(ctx, dir, edits.Commit)
+	}
+	return v, err
+}

@@ -1,0 +1,199 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/project"
+)
+
+// Then says what becomes of a new goal loop.
+type Then string
+
+// The choices. The default is to start it.
+const (
+	ThenStart Then = "start"
+	ThenQueue Then = "queue"
+	ThenDraft Then = "draft"
+)
+
+// Creation asks for a new loop.
+type Creation struct {
+	// Dir is a folder of the project.
+	Dir  string    `json:"dir"`
+	Spec loop.Spec `json:"spec"`
+	Then Then      `json:"then,omitempty"`
+	Env  []string  `json:"env,omitempty"`
+}
+
+// Created is a new loop, with what was decided for it.
+type Created struct {
+	View loop.View `json:"loop"`
+	// From says where its work starts.
+	From string `json:"from,omitempty"`
+	// Hidden and Locked list files.
+	Hidden []string `json:"hidden,omitempty"`
+	Locked []string `json:"locked,omitempty"`
+	// Remarks are choices made for the person; Warnings want their attention.
+	Remarks  []string `json:"remarks,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// nameLength is where a name made from a goal is cut.
+const nameLength = 40
+
+// Create saves a new loop. Whatever can be refused is refused before anything is stored.
+func (e *Engine) Create(ctx context.Context, by string, c Creation) (Created, error) {
+	var made Created
+	spec, caller := c.Spec, Caller{Name: by, Env: c.Env}
+	spec.Name = cmp.Or(strings.TrimSpace(spec.Name), loop.Title(spec.Text, nameLength))
+	if err := spec.Validate(); err != nil {
+		return made, err
+	}
+	if spec.Name == "" {
+		return made, loop.Invalid("goal", "cannot be empty")
+	}
+	env, err := e.environment(loop.Loop{}, c.Env)
+	if err != nil {
+		return made, err
+	}
+	p, err := project.Find(ctx, c.Dir)
+	if err != nil {
+		return made, err
+	}
+	p.Env = env
+	if spec, err = e.cast(spec, p, &made); err != nil {
+		return made, err
+	}
+
+	l := loop.New(strings.ToLower(rand.Text()[:12]), loop.Slug(spec.Name), p.Root, spec, time.Now().Round(0))
+	l.Path = proc.Getenv(env, "PATH")
+	first, err := e.foundGoal(ctx, p, &l, c.Then, &made)
+	if err != nil {
+		return made, err
+	}
+	l, err = e.add(ctx, p, l, caller, first)
+	made.View = l.View()
+	return made, err
+}
+
+// foundGoal fixes where a new goal loop starts, and returns its first event.
+func (e *Engine) foundGoal(ctx context.Context, p project.Project, l *loop.Loop, then Then, made *Created) (loop.Event, error) {
+	if then != ThenDraft {
+		if err := l.Spec.Ready(); err != nil {
+			return nil, err
+		}
+	}
+	origin, err := firstOrigin(ctx, p, l.Spec, made)
+	if err != nil {
+		return nil, err
+	}
+	l.Spec.From, l.Goal.Origin, l.Goal.Start = origin.Branch, origin, origin
+	sealing, err := plan(ctx, p, *l, origin, made)
+	switch {
+	case err != nil:
+		return nil, err
+	case then == ThenDraft:
+		return nil, nil
+	case then == ThenQueue:
+		return loop.Enqueue{}, nil
+	case then == ThenStart, then == "":
+		return loop.Start{Sealing: &sealing}, nil
+	}
+	return nil, loop.Invalid("then", "there is no choice called %q", then).Among(string(ThenStart), string(ThenQueue), string(ThenDraft))
+}
+
+// add stores a loop together with its first event, if it has one.
+func (e *Engine) add(ctx context.Context, p project.Project, l loop.Loop, by Caller, first loop.Event) (loop.Loop, error) {
+	e.creating.Lock()
+	defer e.creating.Unlock()
+	if err := e.nameFree(l); err != nil {
+		return l, err
+	}
+	if taken, err := p.BranchExists(ctx, l.Branch()); err != nil {
+		return l, err
+	} else if taken {
+		return l, loop.Invalid("name", "the branch %s exists already; delete it, or choose another name with --name", l.Branch())
+	}
+	if g := l.Goal; g != nil && g.Origin.Pinned() {
+		if err := p.SetRef(ctx, l.Refs()+"origin", g.Origin.Commit); err != nil {
+			return l, err
+		}
+	}
+
+	en, in := &entry{}, e.input(by, first)
+	en.state.Store(new(l))
+	var actions []loop.Action
+	if first != nil {
+		var err error
+		if l, actions, err = loop.Next(l, in); err != nil {
+			return l, err
+		}
+	}
+	// It is listed before its first step starts, since that step's tools look for it.
+	en.mu.Lock()
+	defer en.mu.Unlock()
+	e.list(l.ID, en)
+	err := e.commit(en, by, in, l, actions)
+	if en.removed = err != nil; en.removed {
+		e.list(l.ID, nil)
+	}
+	return l, err
+}
+
+// list adds an entry or, given nil, takes it away.
+func (e *Engine) list(id string, en *entry) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.loops[id] = en; en == nil {
+		delete(e.loops, id)
+	}
+}
+
+// nameFree refuses a name that commands could not tell from another loop's.
+func (e *Engine) nameFree(l loop.Loop) error {
+	for _, other := range e.Loops(func(other *loop.Loop) bool {
+		return other.Project == l.Project && other.ID != l.ID && (other.Slug == l.Slug || other.Named(l.Spec.Name) || l.Named(other.Spec.Name))
+	}) {
+		return loop.Invalid("name", "this project has a loop called %s already (it is %s); choose another name with --name, or remove that one with `rondo rm %[1]s`", other.Slug, other.State)
+	}
+	return nil
+}
+
+// Edit replaces a loop's settings. A revision, if given, must be the present
+// one, so that a slow editor cannot undo what happened meanwhile.
+func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, revision *int) (loop.View, error) {
+	e.creating.Lock()
+	defer e.creating.Unlock()
+	en, p, err := e.reach(ctx, ref, by.Env)
+	if err != nil {
+		return loop.View{}, err
+	}
+	l := en.loop()
+	if revision != nil && *revision != l.Revision {
+		return loop.View{}, loop.Refused("%s was changed while you were editing it; edit it again", l.Slug)
+	}
+	old := l.Spec
+	spec.Name, spec.From = cmp.Or(strings.TrimSpace(spec.Name), old.Name), cmp.Or(spec.From, old.From)
+	if spec.Agent != old.Agent && spec.Model == old.Model && spec.Effort == old.Effort {
+		spec.Model, spec.Effort = "", "" // They were the old agent's.
+	}
+	if l.Spec = spec; spec.Name != old.Name {
+		err = e.nameFree(l)
+	}
+	if err = cmp.Or(spec.Validate(), err); err == nil && !spec.SameCast(old) {
+		spec, err = e.cast(spec, p, &Created{})
+	}
+	if err == nil && spec.From != old.From {
+		_, err = p.Resolve(ctx, spec.From)
+	}
+	if err != nil {
+		return loop.View{}, err
+	}
+	return e.send(en, Caller{Name: by.Name}, loop.Edit{Spec: spec})
+}

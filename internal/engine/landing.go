@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/secret"
+)
+
+// combine is the chore that brings approved work up to date with its base.
+func (e *Engine) combine(ctx context.Context, j job) (loop.Event, error) {
+	g, event := j.Goal, loop.Combined{About: j.about()}
+	p, err := e.project(ctx, j.Loop, j.lent)
+	if err != nil {
+		return nil, err
+	}
+	if event.Base, err = p.BaseTip(ctx, g.Origin.Branch, g.Approval.Way); err != nil || event.Base == g.Origin.Base {
+		return event, err
+	}
+	work, err := p.Combine(ctx, project.Combination{Commit: j.Commit, OldBase: g.Origin.Base, Base: event.Base, Hidden: g.Seal.Hidden})
+	if err != nil {
+		return nil, err
+	}
+	if len(work.HiddenConflicts) > 0 {
+		return nil, fmt.Errorf("%s conflicts with the work in files that the agent cannot see (%s); make them agree in `rondo open %s`, and run `rondo recheck %[3]s`",
+			g.Origin.Branch, loop.List(work.HiddenConflicts), j.Slug)
+	}
+	originals, err := p.Combine(ctx, project.Combination{Commit: g.Seal.Originals, OldBase: g.Origin.Base, Base: event.Base, BaseWins: true})
+	if err != nil {
+		return nil, err
+	}
+	event.Commit, event.Tree, event.Conflicts, event.Originals = work.Commit, work.Tree, work.Conflicts, originals.Commit
+	if event.BaseTree, err = treeOf(ctx, p, event.Base); err != nil {
+		return nil, err
+	}
+	return event, pin(ctx, p, j.Loop, work.Commit, originals.Commit)
+}
+
+// pin keeps commits that no step's ref does from being collected.
+func pin(ctx context.Context, p project.Project, l loop.Loop, commits ...string) error {
+	for _, commit := range commits {
+		if err := p.SetRef(ctx, l.Refs()+"kept/"+commit, commit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const subjectLength = 72
+
+// land is the chore that lands checked work.
+func (e *Engine) land(ctx context.Context, j job) (loop.Event, error) {
+	g := j.Goal
+	e.moveBranch(j.entry) // Or a late move would undo what the landing does to the branch.
+	p, err := e.project(ctx, j.Loop, j.lent)
+	if err != nil {
+		return nil, err
+	}
+	mask := secret.New(p.Env).Mask
+	message := loop.Title(j.Spec.Text, subjectLength)
+	if goal := strings.TrimSpace(j.Spec.Text); strings.TrimRight(goal, ".") != message {
+		message += "\n\n" + loop.Clip(goal, loop.MaxNote)
+	}
+	landing, err := p.Land(ctx, project.Landing{
+		Way: g.Approval.Way, NoSquash: g.Approval.NoSquash, Onto: g.Origin.Branch, Base: g.Origin.Base, Commit: j.Commit,
+		Message: mask(message), Body: mask(j.Digest() + "\n\n### Checks\n\n" + g.Checklist()), Branch: j.Branch(), Refs: j.Refs(),
+	})
+	if errors.Is(err, project.ErrBaseMoved) {
+		return loop.Landed{About: j.about(), BaseMoved: true}, nil
+	}
+	if err != nil {
+		return nil, errors.New(mask(err.Error()))
+	}
+	return loop.Landed{About: j.about(), Landing: landing}, nil
+}

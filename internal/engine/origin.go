@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/seal"
+	"github.com/rondo/rondo/internal/toolchain"
+)
+
+// firstOrigin finds where a new loop starts, and takes in the person's
+// uncommitted changes if they asked for that.
+func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec, made *Created) (loop.Origin, error) {
+	origin, err := originAt(ctx, p, spec.From)
+	if err != nil {
+		return origin, err
+	}
+	head, err := p.Lookup(ctx, "HEAD")
+	switch {
+	case err != nil:
+		return origin, err
+	case head != origin.Base && spec.Dirty:
+		return origin, loop.Invalid("dirty", "your uncommitted changes are not on %s; check that out, or leave out --from", spec.From)
+	case spec.Dirty:
+		if origin.Commit, err = p.CommitDirty(ctx); err == nil {
+			origin.Tree, err = treeOf(ctx, p, origin.Commit)
+		}
+		return origin, err
+	case head != origin.Base:
+		return origin, nil
+	}
+	changed, err := p.Uncommitted(ctx)
+	if len(changed) > 0 {
+		made.Warnings = append(made.Warnings, fmt.Sprintf("Your uncommitted changes are left out (%s); --dirty includes them.", loop.List(changed)))
+	}
+	return origin, err
+}
+
+func originAt(ctx context.Context, p project.Project, from string) (loop.Origin, error) {
+	source, err := p.Resolve(ctx, from)
+	if err != nil {
+		return loop.Origin{}, err
+	}
+	tree, err := treeOf(ctx, p, source.Commit)
+	return loop.Origin{Branch: source.Name, Base: source.Commit, Commit: source.Commit, Tree: tree}, err
+}
+
+func treeOf(ctx context.Context, p project.Project, commit string) (string, error) {
+	return p.Repo().Run(ctx, "rev-parse", "--verify", commit+"^{tree}")
+}
+
+// presentOrigin is where a loop that has not started would start now.
+func presentOrigin(ctx context.Context, p project.Project, l loop.Loop) (loop.Origin, error) {
+	if g := l.Goal; g.Started || g.Origin.Pinned() {
+		return g.Origin, nil
+	}
+	return originAt(ctx, p, l.Spec.From)
+}
+
+// plan works out how a loop is sealed at an origin, and says so in made.
+func plan(ctx context.Context, p project.Project, l loop.Loop, origin loop.Origin, made *Created) (loop.Sealing, error) {
+	planned, err := seal.Plan(ctx, p, origin.Commit, l.Spec)
+	if err != nil {
+		return loop.Sealing{}, err
+	}
+	made.From = fmt.Sprintf("from %.40s at %.10s", origin.Branch, origin.Base)
+	made.Hidden, made.Locked, made.Warnings = planned.Hidden, planned.Locked, append(made.Warnings, planned.Warnings...)
+	s := loop.Sealing{Origin: origin, Seal: planned.Seal}
+	s.Installs, err = installs(ctx, p, l.Spec, origin.Commit)
+	for _, install := range s.Installs {
+		made.Remarks = append(made.Remarks, fmt.Sprintf("Setup: %s, and again when %s changes; --setup replaces this.", install.Run, install.Lockfile))
+	}
+	return s, err
+}
+
+func installs(ctx context.Context, p project.Project, spec loop.Spec, commit string) ([]loop.Install, error) {
+	if len(spec.Setup) > 0 {
+		return nil, nil
+	}
+	files, err := p.Files(ctx, commit)
+	return toolchain.Installs(files), err
+}
+
+// seal is the chore that seals a loop: at its start, and again when its checks change.
+func (e *Engine) seal(ctx context.Context, j job) (loop.Event, error) {
+	p, err := e.project(ctx, j.Loop, j.lent)
+	if err != nil {
+		return nil, err
+	}
+	sealed := loop.Sealed{About: j.about(), Sealing: j.Goal.Sealing}
+	if j.Goal.Started {
+		if sealed.Sealing.Seal, err = seal.Relock(ctx, p, j.Goal.Seal, j.Spec); err == nil {
+			sealed.Sealing.Installs, err = installs(ctx, p, j.Spec, j.Commit)
+		}
+		return sealed, err
+	}
+	origin, err := presentOrigin(ctx, p, j.Loop)
+	if err == nil {
+		sealed.Sealing, err = plan(ctx, p, j.Loop, origin, &Created{})
+	}
+	return sealed, err
+}
+
+// Preview says how a goal loop is sealed, or would be if it started now.
+func (e *Engine) Preview(ctx context.Context, ref Ref) (Created, error) {
+	en, p, err := e.reachGoal(ctx, ref, nil)
+	if err != nil {
+		return Created{}, err
+	}
+	made, _, err := preview(ctx, p, en.loop())
+	return made, err
+}
+
+func preview(ctx context.Context, p project.Project, l loop.Loop) (Created, loop.Sealing, error) {
+	made := Created{View: l.View()}
+	origin, err := presentOrigin(ctx, p, l)
+	if err != nil {
+		return made, loop.Sealing{}, err
+	}
+	sealing, err := plan(ctx, p, l, origin, &made)
+	return made, sealing, err
+}
+
+// Run starts a draft or queued loop, whatever the queue would do.
+func (e *Engine) Run(ctx context.Context, ref Ref, by Caller) (Created, error) {
+	en, p, err := e.reach(ctx, ref, by.Env)
+	if err != nil {
+		return Created{}, err
+	}
+	var (
+		made  Created
+		start loop.Start
+	)
+	if l := en.loop(); l.State == loop.Planning || l.State == loop.Queued {
+		start.Sealing = new(loop.Sealing)
+		if made, *start.Sealing, err = preview(ctx, p, l); err != nil {
+			return made, err
+		}
+	}
+	made.View, err = e.send(en, by, start)
+	return made, err
+}
+
+// Prepare has a draft's checks written: by an agent alone, or in a chat.
+func (e *Engine) Prepare(ctx context.Context, ref Ref, by Caller, chat bool) (loop.View, error) {
+	en, p, err := e.reachGoal(ctx, ref, by.Env)
+	if err != nil {
+		return loop.View{}, err
+	}
+	origin, err := presentOrigin(ctx, p, en.loop())
+	if err != nil {
+		return loop.View{}, err
+	}
+	return e.send(en, by, loop.Prepare{Origin: origin, Chat: chat})
+}

@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+)
+
+// Detail is all that there is to show of one loop.
+type Detail struct {
+	loop.View
+	Spec     loop.Spec `json:"spec"`
+	Revision int       `json:"revision"`
+	// LastLine is the number of its latest event.
+	LastLine int64 `json:"last_line"`
+
+	// Hidden holds patterns, and Touched the locked files that were edited.
+	Hidden  []string    `json:"hidden,omitempty"`
+	Touched []string    `json:"touched,omitempty"`
+	Change  loop.Change `json:"change,omitzero"`
+	// Failures is what failed in the last round.
+	Failures []loop.CheckResult `json:"failures,omitempty"`
+	Notes    []loop.Note        `json:"notes,omitempty"`
+	// Progress is the agent's own notes file.
+	Progress string        `json:"progress,omitempty"`
+	Plan     string        `json:"plan,omitempty"`
+	Summary  string        `json:"summary,omitempty"`
+	Metric   *loop.Metric  `json:"metric,omitempty"`
+	Landing  *loop.Landing `json:"landing,omitempty"`
+}
+
+// Show returns a loop in full.
+func (e *Engine) Show(ctx context.Context, ref Ref) (Detail, error) {
+	en, err := e.find(ref)
+	if err != nil {
+		return Detail{}, err
+	}
+	l := en.loop()
+	d := Detail{View: l.View(), Spec: l.Spec, Revision: l.Revision}
+	if d.LastLine, err = e.LastLine(ctx, l.ID); err != nil || l.Goal == nil {
+		return d, err
+	}
+	g := l.Goal
+	d.Hidden, d.Touched, d.Change, d.Notes = g.Seal.Hidden, g.Proof.Touched, g.Proof.Change, g.Notes
+	d.Failures, d.Plan, d.Summary, d.Landing = g.Failure.Checks, g.Plan.Text, g.Summary, g.Landing
+	if g.Failure.Setup != nil {
+		d.Failures = []loop.CheckResult{*g.Failure.Setup}
+	}
+	if g.Metric.Known {
+		d.Metric = &g.Metric
+	}
+	if d.Change.Files == 0 && l.State == loop.Halted && l.Commit != g.Origin.Base {
+		// Totals are a nicety: a project that has gone must not hide the rest.
+		if diff, err := e.Diff(ctx, DiffQuery{Ref: Ref{Name: l.ID}}); err == nil {
+			d.Change = diff.Change
+		}
+	}
+	d.Progress, err = e.Store.Document(ctx, l.ID, notesDocument)
+	return d, err
+}
+
+// Resolve returns the id of the loop that a name means.
+func (e *Engine) Resolve(ref Ref) (string, error) {
+	en, err := e.find(ref)
+	if err != nil {
+		return "", err
+	}
+	return en.loop().ID, nil
+}
+
+// LastLine returns the number of a loop's latest event.
+func (e *Engine) LastLine(ctx context.Context, loopID string) (int64, error) {
+	lines, err := e.Store.LastEvents(ctx, loopID, 1)
+	if len(lines) == 0 {
+		return 0, err
+	}
+	return lines[0].Seq, err
+}
+
+// History is a loop's latest steps and lines, oldest first.
+type History struct {
+	Steps []loop.Record `json:"steps"`
+	Lines []loop.Line   `json:"lines"`
+}
+
+const maxHistory = 1000
+
+// History returns what a loop has done.
+func (e *Engine) History(ctx context.Context, ref Ref) (h History, err error) {
+	id, err := e.Resolve(ref)
+	if err == nil {
+		h.Steps, err = e.Store.Steps(ctx, id, maxHistory)
+	}
+	if err == nil {
+		h.Lines, err = e.Store.LastEvents(ctx, id, maxHistory)
+	}
+	return h, err
+}
+
+// DiffQuery asks what a loop has changed.
+type DiffQuery struct {
+	Ref
+	// Path narrows it to one file, and Patch asks for the lines as well as the totals.
+	Path  string `json:"path,omitempty"`
+	Patch bool   `json:"patch,omitempty"`
+}
+
+// Diff is what differs between two commits.
+type Diff struct {
+	From   string      `json:"from"`
+	To     string      `json:"to"`
+	Change loop.Change `json:"change"`
+	Files  []DiffFile  `json:"files"`
+	// Patch is bytes, since files need not be UTF-8. Cut says that it is not whole.
+	Patch []byte `json:"patch,omitempty"`
+	Cut   bool   `json:"cut,omitempty"`
+}
+
+// DiffFile is one file of a diff.
+type DiffFile struct {
+	project.FileChange
+	Locked bool `json:"locked,omitempty"`
+}
+
+const maxPatch = 16 << 20
+
+// Diff returns a loop's work against its base.
+func (e *Engine) Diff(ctx context.Context, q DiffQuery) (Diff, error) {
+	d := Diff{Files: []DiffFile{}}
+	en, p, err := e.reach(ctx, q.Ref, nil)
+	if err != nil {
+		return d, err
+	}
+	l := en.loop()
+	d.From, d.To = l.Goal.Origin.Base, l.Commit
+	if d.To == "" {
+		return d, nil
+	}
+	between := project.Diff{From: d.From, To: d.To, Path: q.Path}
+	files, err := p.Stat(ctx, between)
+	if err != nil {
+		return d, err
+	}
+	d.Change = project.Totals(files)
+	for _, f := range files {
+		d.Files = append(d.Files, DiffFile{FileChange: f, Locked: l.Goal != nil && l.Goal.Edited(f.Path, f.OldPath)})
+	}
+	if q.Patch {
+		var patch bytes.Buffer
+		d.Cut, err = p.Patch(ctx, &patch, between, maxPatch)
+		d.Patch = slices.Clip(patch.Bytes())
+	}
+	return d, err
+}

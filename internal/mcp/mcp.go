@@ -1,0 +1,34 @@
+// Package mcp offers a caller's tools over the Model Context Protocol. It
+// knows no tool itself: the server says which there are, and runs them.
+package mcp
+
+import (
+	"context"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/version"
+)
+
+// Serve answers one client on stdin and stdout, until it leaves.
+func Serve(ctx context.Context, door api.Door) error {
+	tools, err := api.ListTools.Call(ctx, door, api.None{})
+	if err != nil {
+		return err
+	}
+	server := sdk.NewServer(&sdk.Implementation{Name: "rondo", Version: version.Current().Version}, nil)
+	for _, t := range tools {
+		server.AddTool(&sdk.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema},
+			func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+				out, err := api.CallTool.Call(ctx, door, api.ToolCall{Tool: t.Name, Args: req.Params.Arguments})
+				// A refusal is a result, so that the model reads it and can try again.
+				result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(out)}}}
+				if err != nil {
+					result.IsError, result.Content = true, []sdk.Content{&sdk.TextContent{Text: err.Error()}}
+				}
+				return result, nil
+			})
+	}
+	return server.Run(ctx, &sdk.StdioTransport{})
+}

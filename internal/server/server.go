@@ -1,0 +1,176 @@
+// Package server is the one process per user that owns Rondo's state: it puts
+// the parts together, serves them, and lets commands find or start it. It
+// holds no rule of any loop.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/store"
+	"github.com/rondo/rondo/internal/token"
+	"github.com/rondo/rondo/internal/version"
+)
+
+// ErrRunning says that another server holds the lock.
+var ErrRunning = errors.New("a server is already running; stop it with `rondo server stop`")
+
+// Options says how to serve.
+type Options struct {
+	Home home.Home
+	// Foreground keeps the server up when it is idle, and resumes interrupted loops.
+	Foreground bool
+	// Listen is a TCP address to serve on as well as the socket.
+	Listen string
+	// Ready is called once calls are being answered.
+	Ready func()
+}
+
+// idleTime lets a run of commands share one server.
+const idleTime = time.Minute
+
+type server struct {
+	Options
+	service *api.Service
+	// calls counts the requests in progress, and lastCall is when one last ended.
+	calls, lastCall atomic.Int64
+}
+
+// Serve runs a server until ctx ends, it is told to stop, or it has been idle.
+func Serve(ctx context.Context, o Options) error {
+	if err := privateDir(o.Home.Dir); err != nil {
+		return err
+	}
+	lock := flock.New(o.Home.Lock(), flock.SetPermissions(0o600))
+	// A command that is only looking at the lock holds it for an instant.
+	attempt, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+	defer cancel()
+	if _, err := lock.TryLockContext(attempt, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return ErrRunning
+	} else if err != nil {
+		return fmt.Errorf("lock %s: %w", o.Home.Lock(), err)
+	}
+	defer lock.Close()
+
+	key, err := token.Ensure(o.Home.Token())
+	if err != nil {
+		return err
+	}
+	if err := installSelf(o.Home); err != nil {
+		return fmt.Errorf("put rondo on the agents' PATH: %w", err)
+	}
+	records, err := store.Open(ctx, o.Home.Database())
+	if err != nil {
+		return err
+	}
+	defer records.Close()
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	local := step.NewLocal(o.Home, address(o.Home))
+	brain, err := engine.New(ctx, engine.Options{
+		Home: o.Home, Store: records, Config: config.Open(o.Home.Config), Executor: local, Workspaces: local,
+		Key: key, Env: os.Environ(), Resume: o.Foreground,
+	})
+	if err != nil {
+		return err
+	}
+	s := &server{Options: o}
+	s.service = &api.Service{Engine: brain, Key: key, Status: s.status, Stop: stop}
+	return s.serve(ctx, stop)
+}
+
+func (s *server) serve(ctx context.Context, stop func()) error {
+	listeners, err := s.listen()
+	if err != nil {
+		return err
+	}
+	s.lastCall.Store(time.Now().UnixNano())
+	web := &http.Server{
+		Handler:           s.counting(s.service.Handler()),
+		ReadHeaderTimeout: 10 * time.Second,
+		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
+	s.service.Engine.Start()
+	for _, l := range listeners {
+		go func() { _ = web.Serve(l) }()
+	}
+	s.Ready()
+
+	s.waitUntilIdle(ctx)
+	followed := s.service.Engine.Working()
+	stop()
+	// Steps are saved while calls are still answered, so that whoever follows a
+	// loop sees it come to rest.
+	if s.service.Engine.Wait(); followed {
+		time.Sleep(200 * time.Millisecond)
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if web.Shutdown(grace) != nil {
+		return web.Close()
+	}
+	return nil
+}
+
+func (s *server) listen() ([]net.Listener, error) {
+	socket, err := listenOnSocket(s.Home)
+	if err != nil || s.Listen == "" {
+		return []net.Listener{socket}, err
+	}
+	tcp, err := net.Listen("tcp", s.Listen)
+	if err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	return []net.Listener{socket, tcp}, nil
+}
+
+func (s *server) counting(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.calls.Add(1)
+		defer func() {
+			s.lastCall.Store(time.Now().UnixNano())
+			s.calls.Add(-1)
+		}()
+		next.ServeHTTP(w, r)
+	})
+}
+
+// waitUntilIdle returns when ctx ends, or an auto-started server has nothing to do.
+func (s *server) waitUntilIdle(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(idleTime / 4):
+		}
+		if _, err := os.Stat(s.Home.Lock()); errors.Is(err, os.ErrNotExist) {
+			return // Its home was deleted, so no command could find it to stop it.
+		}
+		quiet := s.calls.Load() == 0 && time.Since(time.Unix(0, s.lastCall.Load())) >= idleTime
+		if !s.Foreground && quiet && !s.service.Engine.Needed() {
+			return
+		}
+	}
+}
+
+func (s *server) status() api.Status {
+	return api.Status{
+		Running: true, PID: os.Getpid(), Build: version.Current(), Foreground: s.Foreground,
+		Working: s.service.Engine.Working(),
+	}
+}

@@ -1,0 +1,15 @@
+// Rondo runs the coding agent that you already have in loops: until sealed
+// checks pass, on a schedule, or inside a chat.
+package main
+
+import (
+	"os"
+
+	"github.com/rondo/rondo/internal/cli"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+func main() {
+	proc.Supervise()
+	os.Exit(cli.Main(os.Args[1:]))
+}
