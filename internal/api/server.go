@@ -1,6 +1,10 @@
 package api
 
-import "github.com/rondo/rondo/internal/version"
+import (
+	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/version"
+)
 
 // Status describes a server.
 type Status struct {
@@ -22,5 +26,20 @@ var (
 	ServerStop = define("server.stop", "Save all work in hand, and exit", people, func(c call, _ None) (None, error) {
 		c.Stop()
 		return None{}, nil
+	})
+)
+
+// Examination gives the environment to look at agents in. Without one it is the server's.
+type Examination struct {
+	Env []string `json:"env,omitempty"`
+}
+
+// The operations on the machine that the server runs on.
+var (
+	Agents = define("server.agents", "List the agents, with their models and efforts", people, func(c call, in Examination) ([]registry.Report, error) {
+		return c.Engine.Agents(c, in.Env)
+	})
+	Doctor = define("server.doctor", "Examine git, the sandbox, the config and the agents", people, func(c call, in Examination) ([]engine.Finding, error) {
+		return c.Engine.Doctor(c, in.Env), nil
 	})
 )

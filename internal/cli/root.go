@@ -76,7 +76,7 @@ pass, on a schedule, or inside a chat.`,
 		a.tick(), a.accept(), a.reject(), a.approve(), a.sendBack(),
 	)
 	group("Set up",
-		a.serve(), a.server(), a.version(),
+		a.doctor(), a.agents(), a.serve(), a.server(), a.version(),
 	)
 	group("For agents",
 		a.tool(), a.mcp(),

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/sandbox"
+)
+
+// Agents describes every agent that has a name, as it would run with an
+// environment, or with the server's if that is nil.
+func (e *Engine) Agents(ctx context.Context, lent []string) ([]registry.Report, error) {
+	env, err := e.environment(loop.Loop{}, lent)
+	if err != nil {
+		return nil, err
+	}
+	names := e.settings().AgentNames()
+	reports := make([]registry.Report, len(names))
+	var probes sync.WaitGroup
+	for i, name := range names {
+		probes.Go(func() { reports[i] = e.Probe(ctx, env, loop.Profile{Agent: name}) })
+	}
+	probes.Wait()
+	return reports, nil
+}
+
+// Probe learns whether a profile could take a turn, without asking a model anything.
+func (e *Engine) Probe(ctx context.Context, env []string, p loop.Profile) registry.Report {
+	a, err := e.Agent(p.Agent)
+	if err != nil {
+		return registry.Report{Name: p.Agent, Problem: &registry.Problem{End: loop.EndUnavailable, Cause: err.Error()}}
+	}
+	report := a.Probe(ctx, env, p)
+	report.Name = p.Agent
+	return report
+}
+
+// Finding is one thing that the doctor looked at.
+type Finding struct {
+	Subject string    `json:"subject"`
+	Tone    loop.Tone `json:"tone"`
+	Text    string    `json:"text"`
+	Fix     string    `json:"fix,omitempty"`
+}
+
+func finding(subject, good string, err error) Finding {
+	if err != nil {
+		return Finding{Subject: subject, Tone: loop.Bad, Text: err.Error()}
+	}
+	return Finding{Subject: subject, Tone: loop.Good, Text: good}
+}
+
+// Doctor examines this machine from inside the server, where loops run.
+func (e *Engine) Doctor(ctx context.Context, lent []string) []Finding {
+	git, gitErr := project.GitVersion(ctx)
+	confinement, sandboxErr := sandbox.Probe()
+	_, configErr := e.Config.Current()
+	findings := []Finding{finding("git", git, gitErr), finding("sandbox", confinement, sandboxErr), finding("config", e.Home.Config, configErr)}
+
+	reports, err := e.Agents(ctx, lent)
+	if err != nil {
+		return append(findings, finding("env_file", "", err))
+	}
+	none := !slices.ContainsFunc(reports, func(r registry.Report) bool { return r.Installed })
+	for _, r := range reports {
+		f := finding(r.Name, strings.TrimSpace(r.Version+" "+r.Billing), nil)
+		switch {
+		case r.Problem != nil:
+			// One agent is enough, so a missing one is no fault while another is there.
+			if f.Text, f.Fix, f.Tone = r.Problem.Cause, r.Problem.Fix, loop.Bad; !r.Installed && !none {
+				f.Tone = loop.Info
+			}
+		case f.Text == "":
+			f.Text = "ready"
+		}
+		findings = append(findings, f)
+	}
+	return append(findings, e.examineUnattended(ctx)...)
+}
+
+// examineUnattended tries the agent of each loop that will run with no terminal
+// behind it, in the environment that it will have.
+func (e *Engine) examineUnattended(ctx context.Context) (findings []Finding) {
+	type setting struct {
+		loop.Profile
+		path string
+	}
+	tried := map[setting]bool{}
+	for _, l := range e.Loops(func(l *loop.Loop) bool { return l.State == loop.Active && l.Spec.Pool == "" }) {
+		if s := (setting{l.Spec.Profile, l.Path}); !tried[s] {
+			tried[s] = true
+			env, _ := e.environment(*l, nil)
+			if p := e.Probe(ctx, env, s.Profile).Problem; p != nil {
+				findings = append(findings, Finding{Subject: l.Slug, Tone: loop.Bad, Text: fmt.Sprintf("its runs would fail: %s", p.Cause), Fix: p.Fix})
+			}
+		}
+	}
+	return findings
+}
