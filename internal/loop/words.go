@@ -60,8 +60,8 @@ func Slug(name string) string {
 	return "loop"
 }
 
-// patternFor returns the gitignore pattern that matches one path and no other.
-func patternFor(path string) string {
+// PatternFor returns the gitignore pattern that matches one path and no other.
+func PatternFor(path string) string {
 	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(path)
 }
 
