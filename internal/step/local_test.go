@@ -26,6 +26,9 @@ func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "serve" {
 		serve(home.At(os.Args[2]))
 	}
+	if len(os.Args) == 2 && os.Args[1] == "mcp" {
+		serveTools()
+	}
 	os.Exit(m.Run())
 }
 
