@@ -55,7 +55,7 @@ func (s *Service) Guard(next http.Handler) http.Handler {
 		if !ok {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(http.StatusUnauthorized)
-			_ = json.NewEncoder(w).Encode(loop.Forbidden("this call needs a valid token, as \"Authorization: Bearer TOKEN\""))
+			_ = json.NewEncoder(w).Encode(loop.Forbidden("this call needs a valid token, in RONDO_TOKEN or as \"Authorization: Bearer TOKEN\"; `rondo token create` on the server makes one"))
 			return
 		}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))

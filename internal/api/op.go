@@ -37,8 +37,11 @@ func (s *Service) identify(bearer string) (Caller, bool) {
 	if s.Key.Is(bearer) {
 		return Owner, true
 	}
-	claim, ok := s.Key.Verify(bearer)
-	return Caller{Claim: claim}, ok
+	if claim, ok := s.Key.Verify(bearer); ok {
+		return Caller{Claim: claim}, true
+	}
+	name, _ := s.Engine.Store.HolderOf(context.Background(), token.Digest(bearer))
+	return Caller{Name: name}, name != ""
 }
 
 // access says who may call an operation.
@@ -48,6 +51,8 @@ const (
 	people access = iota
 	// anyone admits agents too. The operation must hold them to their claim.
 	anyone
+	// owner leaves out the holders of named tokens.
+	owner
 )
 
 // call is one call of an operation.
@@ -78,8 +83,11 @@ func define[In, Out any](name, summary string, who access, do func(call, In) (Ou
 
 // run is the only way to an operation's code, whichever door it was called through.
 func (op Op[In, Out]) run(c call, in In) (out Out, err error) {
-	if op.access == people && c.Name == "" {
+	if op.access != anyone && c.Name == "" {
 		return out, loop.Forbidden("an agent cannot do this (%s); it has only the tools of its role, which `rondo tool` lists", op.name)
+	}
+	if op.access == owner && c.Name != loop.Owner {
+		return out, loop.Forbidden("only the server's own user can do this (%s), on its machine", op.name)
 	}
 	return op.do(c, in)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,7 +38,11 @@ func call[In, Out any](a *app, op api.Op[In, Out], in In) (out Out, err error) {
 	if err != nil {
 		return out, err
 	}
-	return op.Call(a.ctx, client, in)
+	out, err = op.Call(a.ctx, client, in)
+	if e, ok := errors.AsType[*loop.Error](err); ok && remote() && strings.HasSuffix(e.Cause, " is not a folder") {
+		e.Cause += " on the server; add the project with `rondo project add URL`, and name it with -C"
+	}
+	return out, err
 }
 
 func (a *app) connect() (*api.Client, error) {
@@ -45,7 +50,10 @@ func (a *app) connect() (*api.Client, error) {
 		return a.client, nil
 	}
 	if a.elsewhere() {
-		a.client = api.NewClient(os.Getenv("RONDO_SERVER"), os.Getenv("RONDO_TOKEN"))
+		if err := api.CheckAddress(os.Getenv("RONDO_SERVER")); err != nil {
+			return nil, err
+		}
+		a.client = api.NewClient(os.Getenv("RONDO_SERVER"), strings.TrimSpace(os.Getenv("RONDO_TOKEN")))
 		return a.client, nil
 	}
 	h, err := home.Find()
@@ -62,6 +70,9 @@ func (a *app) connect() (*api.Client, error) {
 
 // folder is where the command acts.
 func (a *app) folder() string {
+	if dir := a.added(); dir != "" {
+		return dir
+	}
 	dir, err := filepath.Abs(a.dir)
 	if err != nil {
 		return a.dir // The working folder is gone, which the server will say.

@@ -78,6 +78,9 @@ pass, on a schedule, or inside a chat.`,
 	group("Set up",
 		a.doctor(), a.agents(), a.serve(), a.server(), a.version(),
 	)
+	group("Share a server",
+		a.workers(), a.token(), a.project(),
+	)
 	group("For agents",
 		a.tool(), a.mcp(),
 	)

@@ -35,6 +35,9 @@ func (e *Engine) cast(spec loop.Spec, p project.Project, made *Created) (loop.Sp
 	if err != nil {
 		return spec, err
 	}
+	if spec.Pool, err = e.place(spec, settings); err != nil {
+		return spec, err
+	}
 	asked := spec
 	if spec.Profile = settings.Resolve(loop.RoleBuild, asked, roles); spec.Agent == "" {
 		first, err := registry.First(p.Env)
@@ -64,7 +67,7 @@ func (e *Engine) cast(spec loop.Spec, p project.Project, made *Created) (loop.Sp
 	if _, err := settings.Command(cmp.Or(spec.PrepareAgent, spec.Agent)); err != nil {
 		return spec, err
 	}
-	if spec.Permission.Sandboxed() && spec.Pool == "" {
+	if spec.Permission.Sandboxed() && !loop.Remote(spec.Pool) {
 		_, err = sandbox.Probe()
 	}
 	return spec, err
@@ -90,7 +93,7 @@ func (e *Engine) vet(name string, spec loop.Spec, env []string, made *Created) e
 	case spec.MaxTokens != nil && !a.ReportsTokens:
 		return loop.Invalid("max-tokens", "%s reports no tokens, so this cap could not be held; use another limit, or another agent", loop.Clip(name, 40))
 	}
-	if billing := a.Billing(env); billing != "" {
+	if billing := a.Billing(env); billing != "" && !loop.Remote(spec.Pool) {
 		made.Warnings = append(made.Warnings, billing)
 	}
 	return nil

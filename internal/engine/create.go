@@ -67,6 +67,9 @@ func (e *Engine) Create(ctx context.Context, by string, c Creation) (Created, er
 		return made, err
 	}
 	p.Env = env
+	if err := e.catchUp(ctx, p, spec, &made); err != nil {
+		return made, err
+	}
 	if spec, err = e.cast(spec, p, &made); err != nil {
 		return made, err
 	}

@@ -92,7 +92,7 @@ func (e *Engine) examineUnattended(ctx context.Context) (findings []Finding) {
 		path string
 	}
 	tried := map[setting]bool{}
-	for _, l := range e.Loops(func(l *loop.Loop) bool { return l.State == loop.Active && l.Spec.Pool == "" }) {
+	for _, l := range e.Loops(func(l *loop.Loop) bool { return l.State == loop.Active && !loop.Remote(l.Spec.Pool) }) {
 		if s := (setting{l.Spec.Profile, l.Path}); !tried[s] {
 			tried[s] = true
 			env, _ := e.environment(*l, nil)

@@ -29,7 +29,9 @@ type Options struct {
 	Executor step.Executor
 	// Workspaces holds this machine's trees, wherever steps run.
 	Workspaces *step.Local
-	Key        token.Key
+	// Roster lists the workers, if Executor can have any.
+	Roster func() []step.Worker
+	Key    token.Key
 	// Env is the server's environment, for loops that no caller lends theirs.
 	Env []string
 	// Resume sets interrupted loops going again at the start.
@@ -50,6 +52,8 @@ type Engine struct {
 
 	// creating makes a name's check and its claim one act.
 	creating sync.Mutex
+	// pulling lets one pull at a time into the added projects.
+	pulling sync.Mutex
 	// Changed rings when any loop does.
 	Changed bell.Bell
 	// poke asks the clock to look again at the timers and the queue.

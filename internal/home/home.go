@@ -57,6 +57,9 @@ func (h Home) Trees() string { return filepath.Join(h.Dir, "trees") }
 // Checkout is the person's own checkout of a loop's branch.
 func (h Home) Checkout(loopID string) string { return filepath.Join(h.Dir, "open", loopID) }
 
+// Projects holds the clones of the projects that were added by URL.
+func (h Home) Projects() string { return filepath.Join(h.Dir, "projects") }
+
 // Logs is the folder of a loop's or a chat's transcripts.
 func (h Home) Logs(id string) string { return filepath.Join(h.Dir, "logs", id) }
 

@@ -153,7 +153,7 @@ func (s Spec) SameCast(t Spec) bool {
 	cast := func(s Spec) Spec {
 		return Spec{
 			Profile: s.Profile, JudgeAgent: s.JudgeAgent, PrepareAgent: s.PrepareAgent,
-			Permission: s.Permission, Pool: s.Pool, MaxCost: s.MaxCost, MaxTokens: s.MaxTokens,
+			Permission: s.Permission, Pool: s.Pool, Destination: s.Destination, MaxCost: s.MaxCost, MaxTokens: s.MaxTokens,
 		}
 	}
 	return cast(s).Equal(cast(t)) && (len(s.Judge) > 0) == (len(t.Judge) > 0)

@@ -257,7 +257,7 @@ func (m goalMove) wake() {
 func (m goalMove) placed(e Placed) {
 	switch {
 	case e.Waiting && m.State == Running:
-		m.become(Waiting, ReasonNoWorker, fmt.Sprintf("No worker is free to take the step. Start one with `rondo worker --pool %s`.", cmp.Or(m.Spec.Pool, "default")))
+		m.become(Waiting, ReasonNoWorker, fmt.Sprintf("No worker is free to take the step. Start one with `rondo worker --pool %s`.", cmp.Or(m.Spec.Pool, DefaultPool)))
 		m.say(Warn, "%s", m.Detail)
 	case !e.Waiting && m.Reason == ReasonNoWorker:
 		m.become(Running, "", "")

@@ -36,6 +36,8 @@ type Options struct {
 	Foreground bool
 	// Listen is a TCP address to serve on as well as the socket.
 	Listen string
+	// CertFile and KeyFile make that address speak TLS.
+	CertFile, KeyFile string
 	// Ready is called once calls are being answered.
 	Ready func()
 }
@@ -132,7 +134,7 @@ func (s *server) listen() ([]net.Listener, error) {
 	if err != nil || s.Listen == "" {
 		return []net.Listener{socket}, err
 	}
-	tcp, err := net.Listen("tcp", s.Listen)
+	tcp, err := s.listenOnNetwork()
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}

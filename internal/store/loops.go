@@ -69,7 +69,9 @@ func (t *Tx) PutDocument(loopID, name, body string) {
 }
 
 // DeleteDocuments removes all of a loop's large values.
-func (t *Tx) DeleteDocuments(loopID string) { t.exec("DELETE FROM documents WHERE loop_id = ?", loopID) }
+func (t *Tx) DeleteDocuments(loopID string) {
+	t.exec("DELETE FROM documents WHERE loop_id = ?", loopID)
+}
 
 // first returns the first row, or the zero value if there is none.
 func first[T any](rows []T, err error) (T, error) {

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -69,4 +70,13 @@ func (k Key) sign(body string) string {
 	mac := hmac.New(sha256.New, []byte(k))
 	mac.Write([]byte(body))
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+}
+
+// Fresh returns a token that means nothing until its Digest is stored.
+func Fresh() string { return "rondo_" + rand.Text() }
+
+// Digest is what is stored in place of a token.
+func Digest(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:])
 }

@@ -1,0 +1,26 @@
+package loop
+
+import "strings"
+
+// The pools with a meaning of their own.
+const (
+	// DefaultPool takes the loops that name none, once a server has Temporal.
+	DefaultPool = "default"
+	// LocalPool is the server's own machine.
+	LocalPool = "local"
+)
+
+// Remote reports whether a pool's steps run on workers.
+func Remote(pool string) bool { return pool != "" && pool != LocalPool }
+
+const maxLabel = 64
+
+// ValidateLabel checks the name of a pool, worker, token or added project. Such
+// names stand in paths and queues as they are.
+func ValidateLabel(field, name string) error {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	if name == "" || len(name) > maxLabel || strings.Trim(name, letters+"-_.@") != "" || !strings.Contains(letters, name[:1]) {
+		return Invalid(field, "%q must be up to %d letters, digits and marks of -_.@, and start with a letter or digit", Clip(name, 2*maxLabel), maxLabel)
+	}
+	return nil
+}
