@@ -76,7 +76,7 @@ pass, on a schedule, or inside a chat.`,
 		a.tick(), a.accept(), a.reject(), a.approve(), a.sendBack(),
 	)
 	group("Set up",
-		a.doctor(), a.agents(), a.serve(), a.server(), a.version(),
+		a.demo(), a.doctor(), a.agents(), a.serve(), a.server(), a.version(),
 	)
 	group("Share a server",
 		a.workers(), a.token(), a.project(),

@@ -181,3 +181,8 @@ func set(field any, value string) (err error) {
 	}
 	return nil
 }
+
+// only picks flags from a table by name.
+func only(table []specFlag, names ...string) []specFlag {
+	return slices.DeleteFunc(slices.Clone(table), func(f specFlag) bool { return !slices.Contains(names, f.name) })
+}

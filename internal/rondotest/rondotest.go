@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -78,6 +79,7 @@ type World struct {
 	// Root holds it all. Project is where commands run, and Home is RONDO_HOME.
 	Root, Project, Home string
 	Env                 []string
+	user                *syscall.Credential
 }
 
 // At lays out a world in a folder. Programs in its bin folder come first on the PATH.
@@ -101,6 +103,7 @@ func (w *World) Command(program string, args ...string) *exec.Cmd {
 	}
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = w.Project, w.Env, 5*time.Second
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: w.user}
 	return cmd
 }
 

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/demo"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/server"
+	"github.com/rondo/rondo/internal/workspace"
+)
+
+func (a *app) demo() *cobra.Command {
+	var (
+		flags changes
+		keep  bool
+	)
+	cmd := a.command("demo", "Run a goal loop on a sample project", "rondo demo\nrondo demo --agent claude", func([]string) error {
+		dir, err := os.MkdirTemp("", "rondo-demo-")
+		if err != nil {
+			return err
+		}
+		d, err := demo.Make(a.ctx, dir)
+		if err == nil {
+			err = a.runDemo(d, flags)
+		}
+		if keep {
+			a.tell("\nLook around with: cd %s && export RONDO_HOME=%s", d.Project, d.Home)
+			return err
+		}
+		return errors.Join(err, server.Stop(context.WithoutCancel(a.ctx), home.At(d.Home)), workspace.Remove(dir))
+	})
+	cmd.Long = `Makes a small project with hidden failing tests in a temporary folder, and runs
+the real engine, sandbox and checks on it. Unless --agent names a real one, the
+agent is a script, whose first attempt cheats and is caught.`
+	flags.declare(cmd, only(commonFlags, "agent", "model", "effort", "permission"))
+	cmd.Flags().BoolVar(&keep, "keep", false, "keep the project and the loop, to look around in")
+	return cmd
+}
+
+func (a *app) runDemo(d demo.Demo, flags changes) error {
+	spec := demo.Spec()
+	if err := errors.Join(flags.apply(&spec, false), os.Setenv("RONDO_HOME", d.Home), os.Unsetenv("RONDO_SERVER")); err != nil {
+		return err
+	}
+	a.err.prose("", "Goal: "+spec.Text+".")
+	if spec.Agent == demo.Agent {
+		a.err.prose("", "The agent is SCRIPTED, not a model: it first guts a test helper and claims success, then does half the job, then all of it. The rest is real.")
+	}
+	a.err.line()
+	made, err := call(a, api.Create, engine.Creation{Dir: d.Project, Spec: spec, Env: append(a.env(), d.Env...)})
+	if err != nil {
+		return err
+	}
+	a.announce(made)
+	return a.followUnless(false, api.Moved{View: made.View})
+}

@@ -1,0 +1,3 @@
+slugify() {
+  printf '%s\n' "$1"
+}

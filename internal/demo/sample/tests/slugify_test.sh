@@ -1,0 +1,1 @@
+expect "spaces become hyphens" "Hello World" hello-world
