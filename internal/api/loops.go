@@ -20,6 +20,8 @@ type Moved struct {
 	After int64 `json:"after"`
 	// Created says what was decided for a loop that has just started.
 	Created *engine.Created `json:"created,omitempty"`
+	// Warnings says what would fail the runs of a loop that has been edited.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // move runs an operation that changes one loop.
@@ -50,6 +52,8 @@ type Change struct {
 // Removal removes a loop.
 type Removal struct {
 	engine.Ref
+	// WithDestination also removes those that earlier runs made and left behind.
+	WithDestination bool `json:"with_destination,omitempty"`
 }
 
 // Pausing halts a goal loop after its step, or Now, or switches a schedule off.
@@ -93,12 +97,16 @@ var (
 		return c.Engine.Open(c, in)
 	})
 	Edit = define("loops.edit", "Replace a loop's settings", people, func(c call, in Change) (Moved, error) {
-		return c.move(in.Target, func(ref engine.Ref, by engine.Caller) (loop.View, error) {
-			return c.Engine.Edit(c, ref, by, in.Spec, in.Revision)
+		var made engine.Created
+		m, err := c.move(in.Target, func(ref engine.Ref, by engine.Caller) (_ loop.View, err error) {
+			made, err = c.Engine.Edit(c, ref, by, in.Spec, in.Revision)
+			return made.View, err
 		})
+		m.Warnings = made.Warnings
+		return m, err
 	})
 	Remove = define("loops.remove", "Stop a loop and remove all that it has", people, func(c call, in Removal) (engine.Removed, error) {
-		return c.Engine.Remove(in.Ref)
+		return c.Engine.Remove(in.Ref, in.WithDestination)
 	})
 	Run = define("loops.run", "Start a draft or queued loop, or run a scheduled loop now", people, func(c call, in Target) (Moved, error) {
 		var made engine.Created

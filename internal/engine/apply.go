@@ -81,6 +81,15 @@ func (e *Engine) apply(en *entry, by Caller, event loop.Event) (loop.Loop, error
 		return before, loop.NotFound("%s has been removed", before.Slug)
 	}
 	in := e.input(by, event)
+	if before.Scheduled != nil {
+		if mayBeginRun(event) {
+			e.claiming.Lock()
+			defer e.claiming.Unlock()
+		}
+		if err := e.inform(&in, before); err != nil {
+			return before, err
+		}
+	}
 	after, actions, err := loop.Next(before, in)
 	if err != nil {
 		return before, err
@@ -126,10 +135,12 @@ func (e *Engine) commit(en *entry, by Caller, in loop.Input, l loop.Loop, action
 	if err := e.Store.Write(func(tx *store.Tx) { record(tx, in, l, actions) }); err != nil {
 		return err
 	}
-	if by.Env != nil {
+	// A run by hand has the environment of one by the clock, so it shows what that will do.
+	if by.Env != nil && l.Scheduled == nil {
 		en.env = by.Env
 	}
 	before := en.loop()
+	e.running.Add(slotsOf(l) - slotsOf(before))
 	if l.Work == nil && before.Work != nil {
 		e.Executor.Rest(l.ID)
 	}
@@ -168,6 +179,10 @@ func record(tx *store.Tx, in loop.Input, l loop.Loop, actions []loop.Action) {
 			if r := a.Record.Result; r != nil && r.Usage != (loop.Usage{}) {
 				tx.AddSpend(in.At, r.Usage)
 			}
+		case loop.KeepRun:
+			tx.PutRun(l.ID, a.Run)
+		case loop.Remember:
+			tx.PutMemory(l.ID, a.Version)
 		case loop.Say:
 			tx.AddEvent(l.ID, loop.Line{At: in.At, Tone: a.Tone, Text: a.Text, By: in.By})
 		case loop.Limit:
@@ -192,7 +207,11 @@ func (e *Engine) act(en *entry, l loop.Loop, action loop.Action) {
 	case loop.Limit:
 		e.setLimit(a)
 	case loop.Notify:
-		e.notify(l, en.env, a.Text)
+		e.notify(l, en.env, a)
+	case loop.KeepRun:
+		if a.Run.Status != loop.RunRunning && a.Run.Number > loop.MaxRuns {
+			e.tasks.Go(func() { logFailure("remove old runs", l, e.tidy(l)) })
+		}
 	case loop.Discard:
 		en.env = nil
 		logFailure("remove the workspaces", l, e.Workspaces.Remove(l.ID))

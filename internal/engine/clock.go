@@ -42,10 +42,10 @@ func (e *Engine) wakeDue() time.Duration {
 		}
 		return !l.WakeAt.IsZero() && !l.WakeAt.After(now)
 	})
-	slices.SortFunc(due, func(a, b *loop.Loop) int { return a.WakeAt.Compare(b.WakeAt) })
+	slices.SortFunc(due, loop.WakeOrder)
 	for _, l := range due {
 		if en := e.entry(l.ID); en != nil {
-			e.hear(en, loop.Wake{})
+			e.hear(en, loop.Wake{Up: e.up})
 		}
 	}
 	return time.Until(next)

@@ -29,6 +29,9 @@ type Creation struct {
 	Spec loop.Spec `json:"spec"`
 	Then Then      `json:"then,omitempty"`
 	Env  []string  `json:"env,omitempty"`
+
+	// guard is the loop that asks for this one as its repair.
+	guard *loop.Loop
 }
 
 // Created is a new loop, with what was decided for it.
@@ -52,13 +55,17 @@ func (e *Engine) Create(ctx context.Context, by string, c Creation) (Created, er
 	var made Created
 	spec, caller := c.Spec, Caller{Name: by, Env: c.Env}
 	spec.Name = cmp.Or(strings.TrimSpace(spec.Name), loop.Title(spec.Text, nameLength))
+	if spec.Name == "" && spec.Guards() {
+		spec.Name = loop.Title("Keep "+spec.Check[0].Run, nameLength)
+	}
 	if err := spec.Validate(); err != nil {
 		return made, err
 	}
 	if spec.Name == "" {
 		return made, loop.Invalid("goal", "cannot be empty")
 	}
-	env, err := e.environment(loop.Loop{}, c.Env)
+	maker := cmp.Or(c.guard, &loop.Loop{})
+	env, err := e.environment(*maker, c.Env)
 	if err != nil {
 		return made, err
 	}
@@ -75,8 +82,13 @@ func (e *Engine) Create(ctx context.Context, by string, c Creation) (Created, er
 	}
 
 	l := loop.New(strings.ToLower(rand.Text()[:12]), loop.Slug(spec.Name), p.Root, spec, time.Now().Round(0))
-	l.Path = proc.Getenv(env, "PATH")
-	first, err := e.foundGoal(ctx, p, &l, c.Then, &made)
+	l.Path, l.Repairs = proc.Getenv(env, "PATH"), maker.ID
+	var first loop.Event
+	if l.Scheduled != nil {
+		first, err = e.foundSchedule(ctx, p, &l, &made)
+	} else {
+		first, err = e.foundGoal(ctx, p, &l, c.Then, &made)
+	}
 	if err != nil {
 		return made, err
 	}
@@ -170,19 +182,20 @@ func (e *Engine) nameFree(l loop.Loop) error {
 
 // Edit replaces a loop's settings. A revision, if given, must be the present
 // one, so that a slow editor cannot undo what happened meanwhile.
-func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, revision *int) (loop.View, error) {
+func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, revision *int) (made Created, err error) {
 	e.creating.Lock()
 	defer e.creating.Unlock()
 	en, p, err := e.reach(ctx, ref, by.Env)
 	if err != nil {
-		return loop.View{}, err
+		return made, err
 	}
 	l := en.loop()
 	if revision != nil && *revision != l.Revision {
-		return loop.View{}, loop.Refused("%s was changed while you were editing it; edit it again", l.Slug)
+		return made, loop.Refused("%s was changed while you were editing it; edit it again", l.Slug)
 	}
 	old := l.Spec
 	spec.Name, spec.From = cmp.Or(strings.TrimSpace(spec.Name), old.Name), cmp.Or(spec.From, old.From)
+	spec.TZ = cmp.Or(spec.TZ, old.TZ)
 	if spec.Agent != old.Agent && spec.Model == old.Model && spec.Effort == old.Effort {
 		spec.Model, spec.Effort = "", "" // They were the old agent's.
 	}
@@ -195,8 +208,11 @@ func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, r
 	if err == nil && spec.From != old.From {
 		_, err = p.Resolve(ctx, spec.From)
 	}
-	if err != nil {
-		return loop.View{}, err
+	if l.Spec = spec; err == nil && l.Scheduled != nil {
+		made.Warnings, err = e.rehearse(ctx, l, old)
 	}
-	return e.send(en, Caller{Name: by.Name}, loop.Edit{Spec: spec})
+	if err == nil {
+		made.View, err = e.send(en, Caller{Name: by.Name}, loop.Edit{Spec: spec})
+	}
+	return made, err
 }

@@ -35,7 +35,13 @@ func (e *Engine) describe(j job) (s step.Step, err error) {
 		}
 	}
 	// It goes on while the server stops, so that the step is saved as interrupted.
-	return s, e.describeGoal(context.WithoutCancel(e.ctx), j, &s)
+	ctx := context.WithoutCancel(e.ctx)
+	if j.Scheduled != nil {
+		err = e.describeRun(ctx, j, &s)
+	} else {
+		err = e.describeGoal(ctx, j, &s)
+	}
+	return s, err
 }
 
 // turn fills in what every agent's turn has.

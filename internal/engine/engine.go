@@ -14,6 +14,7 @@ import (
 
 	"github.com/rondo/rondo/internal/bell"
 	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"
@@ -54,6 +55,13 @@ type Engine struct {
 	creating sync.Mutex
 	// pulling lets one pull at a time into the added projects.
 	pulling sync.Mutex
+	// running counts the runs in hand, and claiming makes the count of free slots
+	// and the taking of one a single act.
+	running  atomic.Int64
+	claiming sync.Mutex
+	tidying  sync.Mutex
+	// up is when this server started.
+	up time.Time
 	// Changed rings when any loop does.
 	Changed bell.Bell
 	// poke asks the clock to look again at the timers and the queue.
@@ -65,6 +73,8 @@ type entry struct {
 	// state is replaced whole, so readers need no lock.
 	state atomic.Pointer[loop.Loop]
 	live  atomic.Pointer[Live]
+	// destination is that of the run in hand. Its variables may be secret.
+	destination atomic.Pointer[destination.Destination]
 	// changed rings with each event, and stirred with each line of transcript too.
 	changed, stirred bell.Bell
 
@@ -81,7 +91,7 @@ func (en *entry) loop() loop.Loop { return *en.state.Load() }
 
 // New loads the loops. Nothing moves until Start.
 func New(ctx context.Context, o Options) (*Engine, error) {
-	e := &Engine{Options: o, ctx: ctx, loops: map[string]*entry{}, poke: make(chan struct{}, 1)}
+	e := &Engine{Options: o, ctx: ctx, loops: map[string]*entry{}, poke: make(chan struct{}, 1), up: time.Now().Round(0)}
 	loops, err := o.Store.Loops(ctx)
 	if err != nil {
 		return nil, err
@@ -90,6 +100,7 @@ func New(ctx context.Context, o Options) (*Engine, error) {
 		en := &entry{}
 		en.state.Store(&l)
 		e.loops[l.ID] = en
+		e.running.Add(slotsOf(l))
 	}
 	e.limits, err = o.Store.Limits(ctx)
 	return e, err
@@ -109,10 +120,12 @@ func (e *Engine) recover(en *entry) {
 	case l.Work != nil:
 		en.mu.Lock()
 		defer en.mu.Unlock()
-		if l.Goal != nil && l.Work.Purpose != loop.ForLand {
+		if l.Work.Purpose != loop.ForLand {
 			en.branch.want(l) // The last move may not have happened.
 		}
 		e.launch(en, l, true)
+	case l.Scheduled != nil && len(l.Scheduled.Made) > 0:
+		e.hear(en, loop.Sweep{})
 	case l.Reason == loop.ReasonPreparing:
 		e.hear(en, loop.Pause{}) // Its chat ended with the server.
 	case l.Reason == loop.ReasonInterrupted && e.Resume:

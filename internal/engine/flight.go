@@ -53,8 +53,12 @@ func (j job) ended(end loop.End, err error) loop.Event {
 
 // launch starts the loop's work. The entry must be locked.
 func (e *Engine) launch(en *entry, l loop.Loop, rejoin bool) {
-	if e.ctx.Err() != nil {
+	// A destination must not stay up until the next server starts.
+	if e.ctx.Err() != nil && l.Work.Purpose != loop.ForRelease {
 		return // It is stored, so the next server takes it up.
+	}
+	if l.Scheduled != nil && l.Scheduled.Pass != nil {
+		l.Spec = l.Scheduled.Pass.Spec
 	}
 	j := job{Loop: l, entry: en, lent: en.env, rejoin: rejoin}
 	ctx, stopChore := context.WithCancel(e.ctx)
@@ -89,6 +93,16 @@ func (e *Engine) chore(p loop.Purpose) chore {
 		return e.combine
 	case loop.ForLand:
 		return e.land
+	case loop.ForFetch:
+		return e.fetch
+	case loop.ForDestination:
+		return e.arrive
+	case loop.ForRelease:
+		return e.release
+	case loop.ForRepair:
+		return e.repair
+	case loop.ForWithdraw:
+		return e.withdraw
 	}
 	return nil
 }

@@ -11,14 +11,14 @@ import (
 
 // notify tells the person in the background. A notice that fails is logged,
 // and changes nothing about the loop.
-func (e *Engine) notify(l loop.Loop, lent []string, text string) {
+func (e *Engine) notify(l loop.Loop, lent []string, a loop.Notify) {
 	e.tasks.Go(func() {
 		env, _ := e.environment(l, lent)
-		kind := cmp.Or(string(l.Reason), string(l.State))
+		text, kind := a.Text, cmp.Or(a.Kind, string(l.Reason), string(l.State))
 		if q := l.View().Question; q != "" {
 			text = q + "\n\n" + text
 		}
-		n := notify.Notice{Loop: l.Slug, Project: l.Project, Kind: kind, Title: l.Spec.Name + ": " + l.View().Standing(), Text: secret.New(env).Mask(text)}
+		n := notify.Notice{Loop: l.Slug, Project: l.Project, Kind: kind, Title: l.Spec.Name + ": " + cmp.Or(a.Title, l.View().Standing()), Text: secret.New(env).Mask(text)}
 		logFailure("send a notice", l, notify.Send(context.WithoutCancel(e.ctx), e.settings().Notices, env, n))
 	})
 }

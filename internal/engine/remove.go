@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -22,21 +23,27 @@ type Removed struct {
 
 // Remove stops a loop and removes all that it has. Its record goes first, so
 // that a crash leaves only leftovers, and never half a loop.
-func (e *Engine) Remove(ref Ref) (Removed, error) {
+func (e *Engine) Remove(ref Ref, withDestination bool) (Removed, error) {
 	en, err := e.find(ref)
 	if err != nil {
 		return Removed{}, err
 	}
-	l, flight, err := e.unlist(en)
+	l, flight, err := e.unlist(en, withDestination)
 	if err != nil {
 		return Removed{}, err
 	}
 	flight.wait()
 	e.moveBranch(en)
-	return Removed{Name: l.Slug, Left: e.clean(l)}, nil
+	removed := Removed{Name: l.Slug, Left: e.clean(l)}
+	if _, kept := en.loop().Abandon(); !withDestination {
+		for _, d := range kept {
+			removed.Left = append(removed.Left, fmt.Sprintf("the destination %s of %s, which only --with-destination would have removed", d.Name, d.Provider))
+		}
+	}
+	return removed, nil
 }
 
-func (e *Engine) unlist(en *entry) (loop.Loop, *flight, error) {
+func (e *Engine) unlist(en *entry, withDestination bool) (loop.Loop, *flight, error) {
 	en.mu.Lock()
 	defer en.mu.Unlock()
 	l := en.loop()
@@ -46,9 +53,13 @@ func (e *Engine) unlist(en *entry) (loop.Loop, *flight, error) {
 	case l.Work != nil && l.Work.Purpose == loop.ForLand:
 		return l, nil, loop.Refused("%s is landing; try again in a moment", l.Slug)
 	}
-	if err := e.Store.Write(func(tx *store.Tx) { tx.DeleteLoop(l.ID) }); err != nil {
+	if !withDestination {
+		l, _ = l.Abandon()
+	}
+	if err := e.Store.Write(func(tx *store.Tx) { tx.PutLoop(l); tx.DeleteLoop(l.ID) }); err != nil {
 		return l, nil, err
 	}
+	e.running.Add(-slotsOf(l))
 	if en.removed = true; l.Work != nil {
 		en.flight.cancel()
 	}
@@ -63,8 +74,9 @@ func (e *Engine) unlist(en *entry) (loop.Loop, *flight, error) {
 // clean removes a deleted loop's files and refs, and names what it could not.
 func (e *Engine) clean(l loop.Loop) (left []string) {
 	e.Executor.Rest(l.ID)
+	_, err := e.removeDestinations(l)
 	for _, err := range []error{
-		e.Workspaces.Remove(l.ID), workspace.Remove(e.Home.Logs(l.ID)), workspace.Remove(e.Home.Checkout(l.ID)), e.removeRefs(l),
+		err, e.Workspaces.Remove(l.ID), workspace.Remove(e.Home.Logs(l.ID)), workspace.Remove(e.Home.Checkout(l.ID)), e.removeRefs(l),
 	} {
 		if err != nil {
 			left = append(left, err.Error())

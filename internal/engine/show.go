@@ -30,17 +30,24 @@ type Detail struct {
 	Summary  string        `json:"summary,omitempty"`
 	Metric   *loop.Metric  `json:"metric,omitempty"`
 	Landing  *loop.Landing `json:"landing,omitempty"`
+
+	// Run is the run that was asked for as NAME:N, or else the latest real one.
+	Run *loop.Run `json:"run,omitempty"`
 }
 
 // Show returns a loop in full.
 func (e *Engine) Show(ctx context.Context, ref Ref) (Detail, error) {
-	en, err := e.find(ref)
+	en, number, err := e.findNumbered(ref)
 	if err != nil {
 		return Detail{}, err
 	}
 	l := en.loop()
 	d := Detail{View: l.View(), Spec: l.Spec, Revision: l.Revision}
-	if d.LastLine, err = e.LastLine(ctx, l.ID); err != nil || l.Goal == nil {
+	if d.LastLine, err = e.LastLine(ctx, l.ID); err != nil {
+		return d, err
+	}
+	if l.Scheduled != nil {
+		d.Run, err = e.pickRun(ctx, l, number)
 		return d, err
 	}
 	g := l.Goal
@@ -127,17 +134,27 @@ type DiffFile struct {
 
 const maxPatch = 16 << 20
 
-// Diff returns a loop's work against its base.
+// Diff returns the work of a loop, or of one of its runs, against its base.
 func (e *Engine) Diff(ctx context.Context, q DiffQuery) (Diff, error) {
 	d := Diff{Files: []DiffFile{}}
-	en, p, err := e.reach(ctx, q.Ref, nil)
+	en, number, err := e.findNumbered(q.Ref)
 	if err != nil {
 		return d, err
 	}
 	l := en.loop()
-	d.From, d.To = l.Goal.Origin.Base, l.Commit
+	if l.Goal != nil {
+		d.From, d.To = l.Goal.Origin.Base, l.Commit
+	} else if run, err := e.pickRun(ctx, l, number); err != nil {
+		return d, err
+	} else if run != nil {
+		d.From, d.To = run.Base, run.Commit
+	}
 	if d.To == "" {
 		return d, nil
+	}
+	p, err := e.project(ctx, l, nil)
+	if err != nil {
+		return d, err
 	}
 	between := project.Diff{From: d.From, To: d.To, Path: q.Path}
 	files, err := p.Stat(ctx, between)

@@ -27,10 +27,11 @@ type (
 		Tone Tone
 		Text string
 	}
-	// Notify tells the person, wherever they are.
+	// Notify tells the person, wherever they are. Kind and Title are by default
+	// those of the loop's state.
 	Notify struct {
 		action
-		Text string
+		Kind, Title, Text string
 	}
 	// MoveBranch points the loop's branch at its Commit.
 	MoveBranch struct{ action }

@@ -12,6 +12,13 @@ type Input struct {
 	// DayLeft is what remains of the daily budget in dollars, if there is one.
 	DayLeft *float64
 	Event   Event
+
+	// The rest is for scheduled loops. FreeSlots is how many more runs may start.
+	FreeSlots int
+	// Memories is set for an event that changes the memory.
+	Memories Memories
+	// Repair is the slug of a guard's open repair.
+	Repair string
 }
 
 func (in Input) daySpent() bool { return in.DayLeft != nil && *in.DayLeft <= 0 }
@@ -139,8 +146,11 @@ type (
 
 // What the engine reports.
 type (
-	// Wake says that WakeAt has come.
-	Wake struct{ event }
+	// Wake says that WakeAt has come. Up is when this server started.
+	Wake struct {
+		event
+		Up time.Time
+	}
 	// Placed says whether a step has found a worker.
 	Placed struct {
 		About

@@ -52,6 +52,8 @@ func (m goalMove) apply(event Event) error {
 	case Configure:
 		return m.configure(e)
 
+	case Withdraw:
+		return m.withdraw(e)
 	case Prepared:
 		return m.preparedInChat(e)
 	case Wake:

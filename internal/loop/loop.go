@@ -88,7 +88,12 @@ type Loop struct {
 	// WakeAt, if set, is when the loop wants a Wake event.
 	WakeAt time.Time `json:"wake_at,omitzero"`
 
-	Goal *Goal `json:"goal,omitempty"`
+	// Repairs is the id of the guard that made this loop, if one did.
+	Repairs string `json:"repairs,omitempty"`
+
+	// Exactly one of these is set.
+	Goal      *Goal      `json:"goal,omitempty"`
+	Scheduled *Scheduled `json:"scheduled,omitempty"`
 }
 
 // Branch is the branch that holds the loop's snapshots.
@@ -111,6 +116,9 @@ func (l Loop) clone() Loop {
 	}
 	if l.Goal != nil {
 		l.Goal = l.Goal.clone()
+	}
+	if l.Scheduled != nil {
+		l.Scheduled = l.Scheduled.clone()
 	}
 	return l
 }

@@ -13,7 +13,11 @@ func Next(l Loop, in Input) (Loop, []Action, error) {
 		return l, nil, Refused("step %s has ended", e.step())
 	}
 	m := &move{Loop: l.clone(), in: in}
-	if err := (goalMove{m, m.Goal}).apply(in.Event); err != nil {
+	apply := goalMove{m, m.Goal}.apply
+	if m.Scheduled != nil {
+		apply = scheduledMove{m, m.Scheduled}.apply
+	}
+	if err := apply(in.Event); err != nil {
 		return l, nil, err
 	}
 	return m.Loop, m.actions, nil
@@ -22,6 +26,10 @@ func Next(l Loop, in Input) (Loop, []Action, error) {
 // New returns a loop that has not started. The spec must be valid.
 func New(id, slug, project string, spec Spec, at time.Time) Loop {
 	l := Loop{ID: id, Slug: slug, Project: project, Spec: spec, Created: at, Since: at, State: Planning}
+	if spec.Kind == KindScheduled {
+		l.State, l.Scheduled = Active, &Scheduled{}
+		return l
+	}
 	l.Goal = &Goal{}
 	l.Goal.reconcile(spec)
 	return l
@@ -49,8 +57,10 @@ func (m *move) become(state State, reason Reason, detail string) {
 }
 
 // order begins a step on the loop's commit.
-func (m *move) order(w Work) {
-	w.ID, w.Commit, w.Started = m.NextStep(w.Purpose), m.Commit, m.in.At
+func (m *move) order(w Work) { m.orderOn(m.Commit, w) }
+
+func (m *move) orderOn(commit string, w Work) {
+	w.ID, w.Commit, w.Started = m.NextStep(w.Purpose), commit, m.in.At
 	if m.Steps == nil {
 		m.Steps = map[Purpose]int{}
 	}

@@ -46,6 +46,9 @@ func (s Spec) Validate() error {
 	if err := cmp.Or(tooLong("name", s.Name, MaxName), s.validateLists(), s.validateChecks(), s.validateKeys()); err != nil {
 		return err
 	}
+	if s.Kind == KindScheduled {
+		return s.validateScheduled()
+	}
 	return s.validateGoal()
 }
 

@@ -33,6 +33,19 @@ type View struct {
 	Digest        string      `json:"digest,omitempty"`
 	ResumeAt      time.Time   `json:"resume_at,omitzero"`
 
+	// Scheduled loops. Their Iteration is the number of the latest run.
+	Schedule      string `json:"schedule,omitempty"`
+	ScheduleWords string `json:"schedule_words,omitempty"`
+	TZ            string `json:"tz,omitempty"`
+	// Manual is set if the loop has no times, and so nothing to pause.
+	Manual  bool      `json:"manual,omitempty"`
+	Memory  *bool     `json:"memory,omitempty"`
+	NextRun time.Time `json:"next_run,omitzero"`
+	// LastRun is the run in hand, or else the last that was begun, with its text cut short.
+	LastRun *Run `json:"last_run,omitempty"`
+	// Alert is why it needs the person.
+	Alert *Alert `json:"alert,omitempty"`
+
 	Profile
 	Permission Permission `json:"permission"`
 	CostUSD    float64    `json:"cost_usd"`
@@ -71,6 +84,9 @@ func (l Loop) View() View {
 	if w := l.Work; w != nil {
 		v.Step = &StepView{ID: w.ID, Purpose: w.Purpose, Number: w.Number, StartedAt: w.Started}
 	}
+	if l.Scheduled != nil {
+		l.Scheduled.fill(&v, l)
+	}
 	if g := l.Goal; g != nil {
 		v.Iteration, v.Question, v.ResumeAt = g.Iteration, g.Question, l.WakeAt
 		if l.State == Review || l.State == Done {
@@ -104,6 +120,10 @@ const (
 func (v View) ExitCode() int {
 	unmet := slices.ContainsFunc(v.Checks, func(c CheckView) bool { return c.Status != Passed })
 	switch {
+	case v.LastRun != nil:
+		return v.LastRun.ExitCode()
+	case v.Kind == KindScheduled:
+		return ExitMet
 	case v.Error != "":
 		return ExitError
 	case v.Reason.AsksPerson(), v.State == Review && unmet, v.State == Planning:

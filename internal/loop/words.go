@@ -178,6 +178,20 @@ func (p Purpose) Doing() string {
 		return "Combining with the base"
 	case ForLand:
 		return "Landing"
+	case ForFetch:
+		return "Fetching"
+	case ForGate:
+		return "Running the gate"
+	case ForDestination:
+		return "Getting the destination ready"
+	case ForRelease:
+		return "Removing the destination"
+	case ForBisect:
+		return "Looking for the first bad commit"
+	case ForRepair:
+		return "Queueing a repair"
+	case ForWithdraw:
+		return "Closing the repair"
 	}
 	return "Running"
 }

@@ -29,6 +29,22 @@ const (
 	ForLand    Purpose = "land"
 )
 
+// The purposes of a scheduled loop's steps. A guard has a ForRound too.
+const (
+	ForRun Purpose = "run"
+
+	// Rounds.
+	ForGate   Purpose = "gate"
+	ForBisect Purpose = "bisect"
+
+	// What the server does.
+	ForFetch       Purpose = "fetch"
+	ForDestination Purpose = "destination"
+	ForRelease     Purpose = "release" // of the destination
+	ForRepair      Purpose = "repair"
+	ForWithdraw    Purpose = "withdraw" // a repair
+)
+
 // Role returns the role of the step's agent, or "" if it has none.
 func (p Purpose) Role() Role {
 	switch role := Role(p); role {

@@ -18,6 +18,7 @@ var files embed.FS
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"fenced": fenced,
+		"count":  loop.Count,
 		"few":    loop.List,
 		"number": loop.Number,
 	}).ParseFS(files, "templates/*.md"))

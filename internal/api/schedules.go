@@ -1,0 +1,96 @@
+package api
+
+import (
+	"github.com/rondo/rondo/internal/destination"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Folder is a folder of a project.
+type Folder struct {
+	Dir string `json:"dir"`
+}
+
+// Provider names a provider of destinations.
+type Provider struct {
+	Name string `json:"name"`
+}
+
+// Keeping makes a guard from the finished goal loop Of.
+type Keeping struct {
+	engine.Creation
+	Of engine.Ref `json:"of"`
+}
+
+// The operations on scheduled loops. Create, Edit, Run, Stop, Pause, Resume and
+// Remove serve them too.
+//
+// Show and Diff take "NAME:N" for one run, and a bare name for the latest real
+// one. A run's record leads to all that it left: Log with its Step reads the
+// conversation, which its agent knows as Session; Commit holds its files, on top
+// of Base; and its refs lie under Loop.RunRefs.
+var (
+	Runs = define("schedules.runs", "List a loop's runs, the newest first", people, func(c call, in engine.Ref) ([]loop.Run, error) {
+		return c.Engine.Runs(c, in)
+	})
+	Next = define("schedules.next", "Put a schedule into words, and give its next times", people, func(_ call, in engine.TimesQuery) (engine.Times, error) {
+		return engine.NextTimes(in)
+	})
+	Dismiss = define("schedules.dismiss", "Take a scheduled loop out of the inbox", people, func(c call, in Target) (Moved, error) {
+		return c.send(in, loop.Dismiss{})
+	})
+	Choices = define("schedules.choices", "List a project's branches, the providers of destinations, and the defaults", people, func(c call, in Folder) (engine.Choices, error) {
+		return c.Engine.Choices(c, in.Dir)
+	})
+	Destinations = define("schedules.destinations", "List a provider's existing destinations", people, func(c call, in Provider) ([]destination.Destination, error) {
+		return c.Engine.Destinations(c, in.Name)
+	})
+	GuardOf = define("schedules.guard_of", "Give the settings of a guard for a finished goal loop", people, func(c call, in engine.Ref) (loop.Spec, error) {
+		return c.Engine.GuardOf(in)
+	})
+	Keep = define("schedules.keep", "Make the guard of a finished goal loop", people, func(c call, in Keeping) (engine.Created, error) {
+		return c.Engine.Keep(c, c.Name, in.Of, in.Creation)
+	})
+)
+
+// MemoryText is a new text for a loop's memory. The secrets of Env are stripped from it.
+type MemoryText struct {
+	Target
+	Text string `json:"text"`
+	// Base, if given, is the version that Text was made from. Lines that have
+	// been added since are then kept.
+	Base *int `json:"base,omitempty"`
+}
+
+// MemorySwitch turns a loop's memory on or off.
+type MemorySwitch struct {
+	engine.Ref
+	On bool `json:"on"`
+}
+
+// The operations on a scheduled loop's memory.
+var (
+	Memory = define("memory.show", "Show a loop's memory, or an earlier version of it", people, func(c call, in engine.MemoryQuery) (engine.Memory, error) {
+		return c.Engine.Memory(c, in)
+	})
+	SetMemory = define("memory.set", "Replace a loop's memory", people, func(c call, in MemoryText) (engine.Memory, error) {
+		return c.Engine.SetMemory(c, in.Ref, engine.Caller{Name: c.Name, Env: in.Env}, loop.SetMemory{Text: in.Text, Base: in.Base})
+	})
+	MemoryLog = define("memory.log", "List a page of versions with their diffs, the newest first", people, func(c call, in engine.MemoryQuery) ([]engine.MemoryChange, error) {
+		return c.Engine.MemoryLog(c, in)
+	})
+	RestoreMemory = define("memory.restore", "Bring back the previous version, or any", people, func(c call, in engine.MemoryQuery) (engine.Memory, error) {
+		return c.Engine.RestoreMemory(c, in, engine.Caller{Name: c.Name})
+	})
+	SwitchMemory = define("memory.switch", "Turn a loop's memory on or off", people, func(c call, in MemorySwitch) (engine.Memory, error) {
+		return c.Engine.SwitchMemory(c, in.Ref, engine.Caller{Name: c.Name}, in.On)
+	})
+)
+
+var _ = defineTool("report", "Say how this run went. Call it once, last; the summary is what the person reads.", to(loop.RoleRun),
+	func(c call, in struct {
+		Outcome loop.Outcome `json:"outcome" jsonschema:"ok: the work is done; nothing: there was nothing to do; attention: a person should act; failed: you could not do the job"`
+		Summary string       `json:"summary" jsonschema:"short Markdown: actions, findings, evidence and obstacles"`
+	}) (answer, error) {
+		return answer{"Recorded. End your turn."}, c.Engine.Report(c.Claim, in.Outcome, in.Summary)
+	})

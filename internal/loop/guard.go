@@ -1,0 +1,191 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Guards reports whether a scheduled loop keeps checks green, and so has no
+// agent's turn of its own.
+func (s Spec) Guards() bool { return s.Kind == KindScheduled && len(s.Check) > 0 }
+
+// Guard is what a guard knows of its branch.
+type Guard struct {
+	// Checked is the last commit that was dealt with in full, and Red the checks that failed there.
+	Checked string `json:"checked,omitempty"`
+	Red     []int  `json:"red,omitempty"`
+	// Good is where a search for the first bad commit starts. Until a round has
+	// Proven it green, it is only where the branch was when the guard was made.
+	Good   string `json:"good,omitempty"`
+	Proven bool   `json:"proven,omitempty"`
+}
+
+// Search is the work of a guard's run.
+type Search struct {
+	Installs []Install `json:"installs,omitempty"`
+	// Suspects holds, oldest first, the commits that could be the first bad one.
+	// Once Failures has any, the last is known to be bad.
+	Suspects []string      `json:"suspects,omitempty"`
+	Checked  bool          `json:"checked,omitempty"`
+	Failures []CheckResult `json:"failures,omitempty"`
+}
+
+// Commands returns the checks of a guard's round: at first all, and in the
+// search only those that failed.
+func (p *Pass) Commands() (checks []Check) {
+	for i, command := range p.Spec.Check {
+		if !p.Search.Checked || slices.ContainsFunc(p.Search.Failures, func(f CheckResult) bool { return f.ID == i+1 }) {
+			checks = append(checks, Check{ID: i + 1, Kind: CheckCommand, About: cmp.Or(command.About, command.Run), Command: command})
+		}
+	}
+	return checks
+}
+
+// watch takes the first step that a guard's run still needs.
+func (m scheduledMove) watch() {
+	p, repair := m.s.Pass, m.in.Repair
+	switch search := p.Search; {
+	case !search.Checked:
+		m.step(ForRound, p.Base)
+	case len(search.Failures) == 0 && repair != "":
+		m.step(ForWithdraw, "")
+	case len(search.Failures) == 0:
+		m.conclude(OutcomeOK, "Every check passes on %s at %.10s.", p.From, p.Base)
+	case repair != "":
+		m.conclude(OutcomeNothing, "%s is still red at %.10s, and the repair %s is open.", p.From, p.Base, repair)
+	case len(search.Suspects) > 1:
+		m.step(ForBisect, search.Suspects[len(search.Suspects)/2-1])
+	default:
+		m.step(ForRepair, "")
+	}
+}
+
+// red returns the checks that failed, and failed again when they were rerun.
+func red(r Result) []CheckResult {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(c CheckResult) bool { return c.Passed || c.Flaky })
+}
+
+func (m scheduledMove) checked(r Result) {
+	p := m.s.Pass
+	p.Search.Checked, p.Search.Failures = true, red(r)
+	for _, c := range r.Checks {
+		if c.Exit == ExitNotFound && !m.s.Guard.Proven {
+			m.fail(EndSetup, "The check "+c.complaint())
+			return
+		}
+		if c.Flaky {
+			m.remark(fmt.Sprintf("The check `%s` is flaky: it failed, and then passed.", Clip(c.Run, 200)))
+		}
+	}
+	if len(r.Checks) != len(p.Spec.Check) {
+		m.fail(EndFailed, "The round did not run every check.")
+		return
+	}
+	m.watch()
+}
+
+// narrow halves the suspects. A commit that cannot be set up says nothing, and is passed over.
+func (m scheduledMove) narrow(w Work, r Result) {
+	search := &m.s.Pass.Search
+	switch i := slices.Index(search.Suspects, w.Commit); {
+	case r.SetupFailure != nil:
+		m.remark(fmt.Sprintf("The commit %.10s could not be set up, so it was left out of the search.", w.Commit))
+		search.Suspects = slices.Delete(search.Suspects, i, i+1)
+	case len(red(r)) > 0:
+		search.Suspects = search.Suspects[:i+1]
+	default:
+		search.Suspects = search.Suspects[i+1:]
+	}
+	m.watch()
+}
+
+// Blame says where the checks turned red. The search must be over.
+func (l Loop) Blame() string {
+	p := l.Scheduled.Pass
+	if first := p.Search.Suspects[0]; first != l.Scheduled.Guard.Good {
+		return "The first bad commit is " + first + "."
+	}
+	return "The checks failed already at " + p.Search.Suspects[0] + ", the oldest commit that the guard looks at."
+}
+
+// tended ends a run that has queued or closed the repair named in the reply.
+func (m scheduledMove) tended(w Work, r Result) {
+	p := m.s.Pass
+	if w.Purpose == ForWithdraw {
+		m.conclude(OutcomeOK, "Every check passes again on %s at %.10s, so the repair %s is closed.", p.From, p.Base, r.Reply)
+		return
+	}
+	var complaints []string
+	for _, f := range p.Search.Failures {
+		complaints = append(complaints, f.complaint())
+	}
+	m.conclude(OutcomeAttention, "%s is red at %.10s, and the repair %s is queued. %s\n\n%s", p.From, p.Base, r.Reply, m.Blame(), strings.Join(complaints, "\n"))
+}
+
+// conclude ends a guard's run. Only now does its commit count as checked, so
+// that a run which is cut short is taken up by the next.
+func (m scheduledMove) conclude(outcome Outcome, format string, args ...any) {
+	g, p := &m.s.Guard, m.s.Pass
+	if p.Spec.sameRound(m.Spec) && p.From == m.Spec.From {
+		g.Checked, g.Red = p.Base, nil
+		for _, f := range p.Search.Failures {
+			g.Red = append(g.Red, f.ID)
+		}
+		if len(g.Red) == 0 {
+			g.Good, g.Proven = p.Base, true
+		}
+	}
+	if len(p.Search.Failures) == 0 && m.s.Alert.Kind == AlertAttention {
+		m.s.Alert = Alert{}
+	}
+	p.Commit, p.Outcome, p.Summary = p.Base, outcome, Clip(fmt.Sprintf(format, args...), MaxText)
+	m.end(RunCompleted)
+}
+
+func (s Spec) sameRound(t Spec) bool {
+	return slices.Equal(s.Check, t.Check) && slices.Equal(s.Setup, t.Setup) && slices.Equal(s.Copy, t.Copy) && s.CheckTimeout == t.CheckTimeout
+}
+
+func (g Guard) views(spec Spec) []CheckView {
+	views := []CheckView{}
+	for i, command := range spec.Check {
+		v := CheckView{ID: i + 1, Kind: CheckCommand, About: cmp.Or(command.About, command.Run), Run: command.Run, Status: Pending}
+		if slices.Contains(g.Red, v.ID) {
+			v.Status = Failed
+		} else if g.Checked != "" {
+			v.Status = Passed
+		}
+		views = append(views, v)
+	}
+	return views
+}
+
+// Recast returns the settings of a loop of another kind with the same agent,
+// checks and seal: a goal loop's guard, or a guard's repair.
+func (s Spec) Recast(kind Kind) Spec {
+	t := Defaults(kind)
+	t.Profile, t.Permission, t.From, t.Pool, t.Silence, t.MaxCost, t.MaxTokens = s.Profile, s.Permission, s.From, s.Pool, s.Silence, s.MaxCost, s.MaxTokens
+	t.Setup, t.Copy, t.Writable, t.Allow = s.Setup, s.Copy, s.Writable, s.Allow
+	t.Check, t.CheckTimeout, t.Hide, t.Lock, t.Unlock = s.Check, s.CheckTimeout, s.Hide, s.Lock, s.Unlock
+	return t
+}
+
+// Withdraw closes a repair that is no longer needed. Its work stays on its branch.
+type Withdraw struct {
+	event
+	Why string
+}
+
+func (m goalMove) withdraw(e Withdraw) error {
+	if m.Work != nil || m.State == Done {
+		return m.cannot("close")
+	}
+	m.WakeAt, m.g.Approval, m.g.Question = time.Time{}, nil, ""
+	m.become(Done, "", e.Why)
+	m.say(Info, "%s", e.Why)
+	m.do(Discard{})
+	return nil
+}

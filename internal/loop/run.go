@@ -1,0 +1,136 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// RunStatus says how far a run got. Completed means only that the turn
+// finished; the Outcome says how the work went.
+type RunStatus string
+
+// The statuses of a run.
+const (
+	RunRunning     RunStatus = "running"
+	RunCompleted   RunStatus = "completed"
+	RunFailed      RunStatus = "failed"
+	RunSkipped     RunStatus = "skipped"
+	RunMissed      RunStatus = "missed"
+	RunStopped     RunStatus = "stopped"
+	RunInterrupted RunStatus = "interrupted"
+)
+
+// Outcome is the agent's own word on its work. It is empty if it gave none.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeOK        Outcome = "ok"
+	OutcomeNothing   Outcome = "nothing"
+	OutcomeAttention Outcome = "attention"
+	OutcomeFailed    Outcome = "failed"
+)
+
+// Trigger says what started a run.
+type Trigger string
+
+// The triggers.
+const (
+	ByHand     Trigger = "manual"
+	BySchedule Trigger = "scheduled"
+)
+
+// Run is one pass of a scheduled loop, or the record that there was none. Its
+// JSON is a contract.
+type Run struct {
+	Number  int       `json:"number"`
+	Status  RunStatus `json:"status"`
+	Trigger Trigger   `json:"trigger"`
+	Outcome Outcome   `json:"outcome"`
+	// Summary is the agent's, or says why there was no run.
+	Summary string `json:"summary"`
+	// Error is the cause of a failure, and Reason its class.
+	Error  string `json:"error"`
+	Reason End    `json:"reason,omitempty"`
+	// Gated is set on a skipped run that the loop's own condition turned away.
+	Gated bool `json:"gated,omitempty"`
+	// Remarks are what went wrong without failing the run.
+	Remarks []string `json:"remarks,omitempty"`
+
+	// Base is the commit of the branch From that it started at, and Commit holds what it left.
+	From   string `json:"from,omitempty"`
+	Base   string `json:"base,omitempty"`
+	Commit string `json:"commit"`
+	// Steps lists the steps that have a transcript. Step is the agent's turn
+	// among them, and Session that agent's id for the conversation.
+	Steps   []string `json:"steps,omitempty"`
+	Step    string   `json:"step,omitempty"`
+	Session string   `json:"session,omitempty"`
+	Profile
+	Usage
+
+	StartedAt time.Time `json:"started_at"`
+	EndedAt   time.Time `json:"ended_at,omitzero"`
+}
+
+// Real reports whether the run is more than a record of having been skipped or missed.
+func (r Run) Real() bool { return r.Status != RunSkipped && r.Status != RunMissed }
+
+// Failed reports whether the run, or the work that it reports on, failed.
+func (r Run) Failed() bool {
+	return r.Status == RunFailed || r.Status == RunCompleted && r.Outcome == OutcomeFailed
+}
+
+// ExitCode is that of a command that followed the run to its end.
+func (r Run) ExitCode() int {
+	switch {
+	case r.Failed(), !r.Real() && !r.Gated:
+		return ExitError
+	case r.Status == RunStopped, r.Status == RunInterrupted:
+		return ExitHalted
+	}
+	return ExitMet
+}
+
+// Standing gives the status, with the outcome if there is one.
+func (r Run) Standing() string {
+	if r.Status == RunCompleted && r.Outcome != "" {
+		return fmt.Sprintf("%s (%s)", r.Status, r.Outcome)
+	}
+	return string(r.Status)
+}
+
+// Gist is the one line that says most about the run.
+func (r Run) Gist() string { return Title(cmp.Or(r.Error, r.Summary), 200) }
+
+// RunRefs is the prefix of the refs that keep what a run left. They go when it
+// leaves the history.
+func (l Loop) RunRefs(number int) string { return fmt.Sprintf("%sruns/%d/", l.Refs(), number) }
+
+const (
+	// MaxRuns is how many runs a loop's history holds.
+	MaxRuns = 25
+	// minUnreal is how many skipped and missed records it has room for besides.
+	minUnreal = 5
+)
+
+// Retain divides runs, newest first, into those that stay in the history and
+// those that leave it. Skipped and missed records never push a real run out.
+func Retain(runs []Run) (stay, leave []Run) {
+	room := map[bool]int{true: MaxRuns, false: MaxRuns}
+	for _, r := range runs {
+		if r.Real() {
+			room[false] = max(minUnreal, room[false]-1)
+		}
+	}
+	stay = []Run{}
+	for _, r := range runs {
+		if room[r.Real()]--; room[r.Real()] >= 0 {
+			stay = append(stay, r)
+		} else {
+			leave = append(leave, r)
+		}
+	}
+	return stay, leave
+}

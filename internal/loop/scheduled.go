@@ -1,0 +1,186 @@
+package loop
+
+import (
+	"slices"
+	"time"
+)
+
+// Scheduled is the progress of a scheduled loop. Its next time is the loop's WakeAt.
+type Scheduled struct {
+	// Words describes the schedule.
+	Words  string `json:"words,omitempty"`
+	Manual bool   `json:"manual,omitempty"`
+	// Slot is the last time that came due. Even if the clock goes back, none
+	// up to it comes due again.
+	Slot time.Time `json:"slot,omitzero"`
+
+	// Runs is the number of the latest record in the history.
+	Runs int `json:"runs,omitempty"`
+	// Pass is the run in hand, and Last the one before, in brief.
+	Pass *Pass `json:"pass,omitempty"`
+	Last *Run  `json:"last,omitempty"`
+	// Began is when a run last got one of the machine's slots.
+	Began time.Time `json:"began,omitzero"`
+	// Seen is the branch as the last successful run found it.
+	Seen Sighting `json:"seen,omitzero"`
+
+	// These count what has gone wrong in a row.
+	Failures int      `json:"failures,omitempty"`
+	Misses   int      `json:"misses,omitempty"`
+	Refusals Refusals `json:"refusals,omitzero"`
+	// Alert keeps the loop in the inbox.
+	Alert Alert `json:"alert,omitzero"`
+
+	// Memory is the number of its present version, or 0 if it never had any.
+	Memory int `json:"memory,omitempty"`
+	// Made lists the destinations that may exist and must be removed.
+	Made []Made `json:"made,omitempty"`
+	// Guard is what a guard knows of its branch.
+	Guard Guard `json:"guard,omitzero"`
+}
+
+// Pass is a run on its way. Like a Goal, it holds facts and no place in a program.
+type Pass struct {
+	Run
+	News News `json:"news,omitzero"`
+	// Admitted is set once the gate has let it through, saying GateOutput.
+	Admitted   bool   `json:"admitted,omitempty"`
+	GateOutput string `json:"gate_output,omitempty"`
+	// Destination is the name chosen for a new one, and Arrived is set when it is ready.
+	Destination string `json:"destination,omitempty"`
+	Arrived     bool   `json:"arrived,omitempty"`
+	// Remembers is set if the agent was given memory, in the version Memory.
+	Remembers bool `json:"remembers,omitempty"`
+	Memory    int  `json:"memory,omitempty"`
+	// Spec is the settings that it began with. An edit counts from the next run.
+	Spec   Spec   `json:"spec"`
+	Search Search `json:"search,omitzero"`
+}
+
+// News is what has happened on the source branch since the last successful run.
+type News struct {
+	// From and To bound the new commits. From is empty if the whole history is new.
+	From  string `json:"from,omitempty"`
+	To    string `json:"to"`
+	Count int    `json:"count,omitempty"`
+	// Rewritten is set if the commit last seen is no longer on the branch.
+	Rewritten bool `json:"rewritten,omitempty"`
+	// Stale says why To may be out of date.
+	Stale string `json:"stale,omitempty"`
+}
+
+// Sighting is where the source branch was at some time.
+type Sighting struct {
+	Commit string    `json:"commit"`
+	At     time.Time `json:"at"`
+}
+
+// Made is a destination that a run asked for. It is recorded before it is
+// created, so that it can be removed after a crash.
+type Made struct {
+	Provider string `json:"provider"`
+	Name     string `json:"name"`
+}
+
+// AlertKind says why a scheduled loop speaks. Scripts see it in a notice.
+type AlertKind string
+
+// The kinds of alert.
+const (
+	AlertFailed    AlertKind = "failed"
+	AlertAttention AlertKind = "attention"
+	AlertPaused    AlertKind = "paused"
+	AlertMissed    AlertKind = "missed"
+	AlertMemory    AlertKind = "memory"
+)
+
+// Alert is something that the person has been told and has not yet dismissed.
+type Alert struct {
+	Kind AlertKind `json:"kind"`
+	Text string    `json:"text"`
+	At   time.Time `json:"at"`
+}
+
+func (s *Scheduled) clone() *Scheduled {
+	c := *s
+	c.Made = slices.Clone(s.Made)
+	if s.Pass != nil {
+		p := *s.Pass
+		p.Remarks, p.Steps, p.Search.Suspects = slices.Clone(p.Remarks), slices.Clone(p.Steps), slices.Clone(p.Search.Suspects)
+		c.Pass = &p
+	}
+	return &c
+}
+
+// What happens only to scheduled loops.
+type (
+	// Dismiss takes the loop out of the inbox.
+	Dismiss struct{ event }
+	// SetMemory is the person's new text for the memory.
+	SetMemory struct {
+		event
+		Text string
+		// Base, if set, is the version that they edited.
+		Base *int
+		// Restores is the version that Text is a copy of, if any.
+		Restores int
+	}
+	// Report is what the agent says of its run.
+	Report struct {
+		About
+		Outcome Outcome
+		Summary string
+	}
+	// Fetched is the good end of a ForFetch step.
+	Fetched struct {
+		About
+		News News
+		// Destination is a fresh name, if the loop makes one for each run.
+		Destination string
+		// Suspects and Installs are for a guard.
+		Suspects []string
+		Installs []Install
+	}
+	// Released is the end of a ForRelease step. Left lists what is still there.
+	Released struct {
+		About
+		Left  []Made
+		Error string
+	}
+	// Sweep has the loop remove destinations that earlier runs left behind.
+	Sweep struct{ event }
+)
+
+// What only scheduled loops want done.
+type (
+	// KeepRun writes a run into the history.
+	KeepRun struct {
+		action
+		Run Run
+	}
+	// Remember stores a version of the memory.
+	Remember struct {
+		action
+		Version MemoryVersion
+	}
+)
+
+// fill adds to a view what is particular to a scheduled loop.
+func (s *Scheduled) fill(v *View, l Loop) {
+	v.Iteration, v.Schedule, v.ScheduleWords, v.TZ = s.Runs, l.Spec.Schedule, s.Words, l.Spec.TZ
+	v.NextRun, v.Manual, v.Memory, v.LastRun = l.WakeAt, s.Manual, new(!l.Spec.NoMemory), s.Last
+	if s.Pass != nil {
+		v.LastRun = s.Pass.brief()
+	}
+	if v.NeedsPerson = s.Alert.Kind != ""; v.NeedsPerson {
+		v.Alert = &s.Alert
+	}
+	v.Checks = s.Guard.views(l.Spec)
+}
+
+// brief returns the run with little enough text to be listed by the thousand.
+func (r Run) brief() *Run {
+	const most = 500
+	r.Summary, r.Error = Clip(r.Summary, most), Clip(r.Error, most)
+	return &r
+}

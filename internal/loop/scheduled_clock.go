@@ -1,0 +1,101 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// lateness is how long after its time a run may still start. Past it, the
+// machine was asleep.
+const lateness = time.Minute
+
+const tooMany = "too many runs are running"
+
+// arm sets the loop to wake at its first time after the one given.
+func (m scheduledMove) arm(after time.Time) error {
+	if m.State != Active {
+		return nil
+	}
+	_, schedule, err := m.Spec.Timed(time.Time{})
+	if err != nil {
+		return err
+	}
+	if m.s.Slot.After(after) {
+		after = m.s.Slot
+	}
+	m.WakeAt, _ = schedule.Next(after)
+	if m.Detail = ""; schedule.Once() && m.WakeAt.IsZero() {
+		m.Detail = fmt.Sprintf("Its one time has come. Give it another with `rondo edit %s --schedule WHEN`.", m.Slug)
+	}
+	return nil
+}
+
+func (m scheduledMove) due() bool { return !m.WakeAt.IsZero() && !m.WakeAt.After(m.in.At) }
+
+// wake claims the time that has come. However many have passed unseen, they
+// make one record and at most one run.
+func (m scheduledMove) wake(e Wake) error {
+	if !m.due() {
+		return nil
+	}
+	horizon := m.in.At.Add(-lateness)
+	if e.Up.After(horizon) {
+		horizon = e.Up
+	}
+	run := true
+	if m.WakeAt.Before(horizon) {
+		first := m.WakeAt
+		if err := m.arm(horizon.Add(-time.Nanosecond)); err != nil {
+			return err
+		}
+		m.miss(first, first.Before(e.Up))
+		run = m.due() || m.Spec.CatchUp
+	} else {
+		m.s.Misses = 0
+	}
+	m.s.Slot = m.in.At
+	if err := m.arm(m.in.At); err != nil || !run {
+		return err
+	}
+	switch {
+	case m.Work != nil:
+		m.passOver(RunSkipped, m.in.At, "The run before was still running.")
+	case m.in.FreeSlots <= 0:
+		m.passOver(RunSkipped, m.in.At, "No slot was free: "+tooMany+". Raise run_slots in config.yaml, or spread the schedules out.")
+	default:
+		m.begin(BySchedule)
+	}
+	return nil
+}
+
+func (m scheduledMove) miss(first time.Time, noServer bool) {
+	why := "the machine was asleep"
+	if noServer {
+		why = "no server was running"
+	}
+	m.passOver(RunMissed, first, fmt.Sprintf("It was due at %s, while %s.", m.clock(first), why))
+	if m.s.Misses++; m.s.Misses == 2 && !m.Spec.CatchUp {
+		m.alert(AlertMissed, "Missed two runs in a row", fmt.Sprintf(
+			"The last was due while %s. `rondo edit %s --catch-up` makes up for a missed run, and `rondo service install` keeps the server running.", why, m.Slug))
+	}
+}
+
+// passOver records a time at which nothing was started.
+func (m scheduledMove) passOver(status RunStatus, at time.Time, why string) {
+	m.s.Runs++
+	m.do(KeepRun{Run: Run{Number: m.s.Runs, Status: status, Trigger: BySchedule, Summary: why, StartedAt: at, EndedAt: at}})
+	m.say(Warn, "Run %d %s: %s", m.s.Runs, status, why)
+}
+
+// WakeOrder sorts loops that are due. Of those due together, the one that has
+// gone longest without a slot comes first, so that the same ones do not always lose.
+func WakeOrder(a, b *Loop) int {
+	began := func(l *Loop) time.Time {
+		if l.Scheduled == nil {
+			return time.Time{}
+		}
+		return l.Scheduled.Began
+	}
+	return cmp.Or(a.WakeAt.Compare(b.WakeAt), began(a).Compare(began(b)), cmp.Compare(a.ID, b.ID))
+}

@@ -1,0 +1,186 @@
+package loop
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/rondo/rondo/internal/calendar"
+)
+
+// scheduledMove applies the rules of scheduled loops.
+type scheduledMove struct {
+	*move
+	s *Scheduled
+}
+
+func (m scheduledMove) apply(event Event) error {
+	switch e := event.(type) {
+	case Start:
+		return m.runNow()
+	case Pause:
+		return m.pause(e)
+	case Stop:
+		m.stop()
+	case Resume:
+		return m.resume(e)
+	case Edit:
+		return m.edit(e.Spec)
+	case Dismiss:
+		m.s.Alert = Alert{}
+	case SetMemory:
+		return m.setMemory(e)
+	case Report:
+		return m.report(e)
+
+	case Wake:
+		return m.wake(e)
+	case Sweep:
+		m.release()
+	case Placed:
+		m.placed(e)
+	case Fetched:
+		m.fetched(e)
+	case Finished:
+		m.finished(e)
+	case Released:
+		m.released(e)
+	default:
+		return Refused("%s is a scheduled loop, and only a goal loop can do that", m.Slug)
+	}
+	return nil
+}
+
+func (m scheduledMove) runNow() error {
+	switch {
+	case m.Work != nil:
+		return Refused("%s is running already; follow it with `rondo wait %[1]s`, or end the run with `rondo stop %[1]s`", m.Slug)
+	case m.in.FreeSlots <= 0:
+		return Refused("%s; try again when one has ended, or raise run_slots in config.yaml", tooMany)
+	}
+	m.begin(ByHand)
+	return nil
+}
+
+// stop ends the run in hand. The removal of its destination is left to finish.
+func (m scheduledMove) stop() {
+	if m.s.Pass != nil {
+		m.cancel()
+	}
+}
+
+func (m scheduledMove) pause(e Pause) error {
+	if m.s.Manual {
+		return Refused("%s is a manual loop, which has nothing to pause; `rondo stop %[1]s` ends a run", m.Slug)
+	}
+	if e.Now {
+		m.stop()
+	}
+	if m.State == Active {
+		m.say(Info, "Paused%s", m.by())
+	}
+	m.s.Alert = Alert{}
+	m.switchOff("", "Nothing runs by itself until `rondo resume "+m.Slug+"`.")
+	return nil
+}
+
+func (m scheduledMove) switchOff(reason Reason, detail string) {
+	m.become(Paused, reason, detail)
+	m.WakeAt = time.Time{}
+}
+
+func (m scheduledMove) resume(e Resume) error {
+	if e.Note != "" || e.MaxIterations != nil || len(e.Unlock) > 0 {
+		return Invalid("", "%s is a scheduled loop, which resumes with no options; `rondo memory edit %[1]s` tells its runs something", m.Slug)
+	}
+	if _, limited := m.limitedUntil(m.Spec.Agent); limited {
+		m.do(Limit{Agent: m.Spec.Agent})
+	}
+	m.s.Failures, m.s.Misses, m.s.Alert = 0, 0, Alert{}
+	if m.State == Active {
+		return nil
+	}
+	m.become(Active, "", "")
+	m.say(Info, "Resumed%s", m.by())
+	return m.arm(m.in.At)
+}
+
+// edit is also the first event of a new loop.
+func (m scheduledMove) edit(spec Spec) error {
+	old, isNew := m.Spec, m.s.Words == ""
+	if spec.Kind != old.Kind {
+		return Invalid("kind", "a %s loop stays one; make a new loop instead", old.Kind)
+	}
+	if err := spec.Validate(); err != nil {
+		return err
+	}
+	now := m.in.At
+	if spec.Schedule == old.Schedule && !isNew {
+		now = time.Time{} // A single time that has passed must not stand in the way of other changes.
+	}
+	spec, schedule, err := spec.Timed(now)
+	if err != nil {
+		return err
+	}
+	m.Spec, m.s.Words, m.s.Manual = spec, schedule.Words(), schedule.Manual()
+	if !isNew {
+		m.Revision++
+		m.say(Info, "Edited%s", m.by())
+	}
+	if spec.From != old.From {
+		m.s.Seen, m.s.Guard = Sighting{}, Guard{}
+	} else if !spec.sameRound(old) {
+		m.s.Guard = Guard{Good: m.s.Guard.Good}
+	}
+	if m.s.Manual {
+		m.become(Active, "", "")
+	}
+	if isNew || spec.Schedule != old.Schedule || spec.TZ != old.TZ {
+		return m.arm(m.in.At)
+	}
+	return nil
+}
+
+// Timed reads the spec's schedule, and returns the spec with the schedule and
+// its zone as they are stored. With no time given it reads one that was stored.
+func (s Spec) Timed(now time.Time) (Spec, calendar.Schedule, error) {
+	var schedule calendar.Schedule
+	zone, err := calendar.Zone(s.TZ)
+	if err != nil {
+		return s, schedule, Invalid("tz", "%v", err)
+	}
+	if now.IsZero() {
+		schedule, err = calendar.Restore(s.Schedule, zone)
+	} else {
+		schedule, err = calendar.Parse(s.Schedule, zone, now)
+	}
+	if err != nil {
+		return s, schedule, Invalid("schedule", "%v", err)
+	}
+	s.Schedule, s.TZ = schedule.String(), zone.String()
+	return s, schedule, nil
+}
+
+func (s Spec) validateScheduled() error {
+	switch {
+	case s.RunTime <= 0:
+		return Invalid("run-time", "must be above zero")
+	case !s.Guards():
+		return cmp.Or(needText("instructions", s.Text, MaxText), tooLong("if", s.If, MaxCommand))
+	case s.Permission == ReadOnly:
+		return Invalid("permission", "a read-only agent cannot repair anything").Among(string(Edits), string(Full))
+	case s.Destination != "":
+		return Invalid("destination", "a guard has no such setting; leave it out")
+	}
+	return cmp.Or(tooLong("instructions", s.Text, MaxText), tooLong("if", s.If, MaxCommand))
+}
+
+// clock gives a time as the loop's own zone reads it.
+func (m scheduledMove) clock(t time.Time) string { return Moment(t, m.Spec.TZ) }
+
+// Moment gives a time as a zone reads it.
+func Moment(t time.Time, zone string) string {
+	if z, err := calendar.Zone(zone); err == nil {
+		t = t.In(z)
+	}
+	return t.Format("Mon 2 Jan 2006 15:04 MST")
+}

@@ -1,0 +1,129 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// cutShort ends the run because one of its steps did not finish.
+func (m scheduledMove) cutShort(r Result) {
+	switch r.End {
+	case EndStopped:
+		m.end(RunStopped)
+	case EndInterrupted:
+		m.s.Pass.Error = "The server stopped during the run. What it had done is saved."
+		m.end(RunInterrupted)
+	default:
+		m.fail(r.End, cmp.Or(r.Error, string(r.End)))
+	}
+}
+
+func (m scheduledMove) fail(reason End, cause string) {
+	m.s.Pass.Reason, m.s.Pass.Error = reason, Clip(cause, MaxNote)
+	m.end(RunFailed)
+}
+
+func (m scheduledMove) skip(why string) {
+	m.s.Pass.Summary = why
+	m.end(RunSkipped)
+}
+
+func (m scheduledMove) turnAway(why string) {
+	m.s.Pass.Gated = true
+	m.skip(why)
+}
+
+// end moves the run into the history, and speaks only if it matters.
+func (m scheduledMove) end(status RunStatus) {
+	s, run := m.s, m.s.Pass.Run
+	run.Status, run.EndedAt = status, m.in.At
+	s.Pass, s.Last = nil, run.brief()
+	m.do(KeepRun{Run: run})
+
+	switch {
+	case run.Failed():
+		m.say(Bad, "Run %d %s", run.Number, run.Standing())
+		m.failed(run)
+	case status == RunCompleted:
+		m.say(Good, "Run %d %s", run.Number, run.Standing())
+		m.succeeded(run)
+	default:
+		m.say(Info, "Run %d %s", run.Number, run.Standing())
+	}
+	m.release()
+}
+
+func (m scheduledMove) succeeded(run Run) {
+	s := m.s
+	s.Failures = 0
+	if run.From == m.Spec.From {
+		s.Seen = Sighting{Commit: run.Base, At: run.StartedAt}
+	}
+	switch {
+	case run.Outcome == OutcomeAttention:
+		m.alert(AlertAttention, fmt.Sprintf("Run %d needs your attention", run.Number), run.Summary)
+	case s.Alert.Kind == AlertFailed, s.Alert.Kind == AlertMissed:
+		// These have mended themselves. A finding waits until the person has seen it.
+		s.Alert = Alert{}
+	}
+}
+
+var pauseReasons = map[End]Reason{EndLogin: ReasonLogin, EndBilling: ReasonBilling, EndSetup: ReasonSetup}
+
+func (m scheduledMove) failed(run Run) {
+	s, cause := m.s, cmp.Or(run.Error, run.Summary, "the agent reported that it could not do the job")
+	if run.Reason != EndUsageLimit {
+		s.Failures++
+	}
+	if s.Failures < maxFailures || m.State != Active || s.Manual {
+		m.alert(AlertFailed, fmt.Sprintf("Run %d failed", run.Number), cause)
+		return
+	}
+	m.switchOff(cmp.Or(pauseReasons[run.Reason], ReasonFailing),
+		fmt.Sprintf("Paused after %d failures in a row: %s When that is mended, run `rondo resume %s`.", s.Failures, sentence(cause), m.Slug))
+	m.say(Bad, "Paused after %d failures in a row", s.Failures)
+	m.alert(AlertPaused, "Paused itself", m.Detail)
+}
+
+// alert tells the person, and puts the loop in their inbox. Only a pause takes
+// the place of a finding there, and nothing that of a pause.
+func (m scheduledMove) alert(kind AlertKind, title, text string) {
+	m.do(Notify{Kind: string(kind), Title: title, Text: text})
+	rank := map[AlertKind]int{AlertAttention: 1, AlertPaused: 2}
+	if rank[kind] < rank[m.s.Alert.Kind] {
+		return
+	}
+	if kind != AlertPaused {
+		text = title + ". " + Clip(text, 1000)
+	}
+	m.s.Alert = Alert{Kind: kind, Text: text, At: m.in.At}
+}
+
+// release removes the destinations that runs have made, if there are any.
+func (m scheduledMove) release() {
+	if m.Work == nil && len(m.s.Made) > 0 {
+		m.orderOn("", Work{Purpose: ForRelease, Number: m.s.Runs})
+	}
+}
+
+func (m scheduledMove) released(e Released) {
+	m.settle(Result{End: EndFinished, Error: e.Error})
+	if m.s.Made = e.Left; e.Error != "" {
+		m.say(Warn, "A destination is left behind, and is tried again after the next run and when the server starts: %s", e.Error)
+	}
+}
+
+// Abandon returns a scheduled loop that is being removed with only the
+// destination of the run in hand still to go, and those of earlier runs apart.
+func (l Loop) Abandon() (Loop, []Made) {
+	if l.Scheduled == nil || l.Work != nil && l.Work.Purpose == ForRelease {
+		return l, nil
+	}
+	l = l.clone()
+	s := l.Scheduled
+	inHand := func(d Made) bool { return s.Pass != nil && d.Name == s.Pass.Destination }
+	earlier := slices.DeleteFunc(slices.Clone(s.Made), inHand)
+	s.Made = slices.DeleteFunc(s.Made, func(d Made) bool { return !inHand(d) })
+	return l, earlier
+}

@@ -1,0 +1,191 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// begin starts a run, unless its agent could not be asked.
+func (m scheduledMove) begin(trigger Trigger) {
+	s := m.s
+	s.Runs++
+	s.Pass = &Pass{
+		Run:  Run{Number: s.Runs, Status: RunRunning, Trigger: trigger, From: m.Spec.From, Profile: m.Spec.Profile, StartedAt: m.in.At},
+		Spec: m.Spec,
+	}
+	switch until, limited := m.limitedUntil(m.Spec.Agent); {
+	case limited && !m.Spec.Guards():
+		s.Pass.Reason = EndUsageLimit
+		m.skip(fmt.Sprintf("The agent is at its usage limit until %s; `rondo resume %s` has the next run try anyway.", m.clock(until), m.Slug))
+	case m.in.daySpent() && !m.Spec.Guards():
+		s.Pass.Reason = EndOverBudget
+		m.skip("Today's budget for all loops is spent. Raise daily_budget in config.yaml, or wait for tomorrow.")
+	default:
+		s.Began = m.in.At
+		m.say(Info, "Run %d", s.Runs)
+		m.advance()
+	}
+}
+
+// advance takes the first step that the run still needs. What costs nothing
+// comes first, so that it can spare the rest.
+func (m scheduledMove) advance() {
+	s, p := m.s, m.s.Pass
+	switch {
+	case p.Base == "":
+		m.step(ForFetch, "")
+	case p.Spec.IfChanged && p.Base == s.Seen.Commit, p.Spec.Guards() && p.Base == s.Guard.Checked:
+		m.turnAway(p.From + " has not moved.")
+	case p.Spec.If != "" && !p.Admitted:
+		m.step(ForGate, p.Base)
+	case p.Spec.Guards():
+		m.watch()
+	case p.Spec.Destination != "" && !p.Arrived:
+		if p.Destination != "" {
+			s.Made = append(s.Made, Made{Provider: p.Spec.Destination, Name: p.Destination})
+		}
+		m.step(ForDestination, "")
+	default:
+		p.Step, p.Remembers, p.Memory = m.NextStep(ForRun), !p.Spec.NoMemory, s.Memory
+		m.step(ForRun, p.Base)
+	}
+}
+
+// step orders the run's next step. One that works on a commit has a transcript.
+func (m scheduledMove) step(purpose Purpose, commit string) {
+	p := m.s.Pass
+	if commit != "" {
+		p.Steps = append(p.Steps, m.NextStep(purpose))
+	}
+	m.do(KeepRun{Run: p.Run})
+	m.orderOn(commit, Work{Purpose: purpose, Number: p.Number})
+}
+
+func (m scheduledMove) fetched(e Fetched) {
+	if _, r := m.settle(Result{End: EndFinished}); r.End != EndFinished {
+		m.cutShort(r)
+		return
+	}
+	p := m.s.Pass
+	p.Base, p.News, p.Destination = e.News.To, e.News, e.Destination
+	p.Search.Suspects, p.Search.Installs = e.Suspects, e.Installs
+	if e.News.Stale != "" {
+		m.remark(e.News.Stale)
+	}
+	m.advance()
+}
+
+func (m scheduledMove) remark(text string) {
+	m.s.Pass.Remarks = append(m.s.Pass.Remarks, text)
+	m.say(Warn, "%s", text)
+}
+
+func (m scheduledMove) placed(e Placed) {
+	if e.Waiting {
+		m.say(Warn, "No worker is free to take the step. Start one with `rondo worker --pool %s`.", cmp.Or(m.Spec.Pool, "default"))
+	}
+}
+
+func (m scheduledMove) report(e Report) error {
+	outcomes := []Outcome{OutcomeOK, OutcomeNothing, OutcomeAttention, OutcomeFailed}
+	outcome := Outcome(strings.ToLower(string(e.Outcome)))
+	if !slices.Contains(outcomes, outcome) {
+		return Invalid("outcome", "there is no outcome called %q", Clip(string(e.Outcome), 40)).Among(names(outcomes)...)
+	}
+	if err := tooLong("summary", e.Summary, MaxText); err != nil {
+		return err
+	}
+	m.s.Pass.Outcome, m.s.Pass.Summary = outcome, strings.TrimSpace(e.Summary)
+	return nil
+}
+
+// finished takes in the result of a step, and goes on from there.
+func (m scheduledMove) finished(e Finished) {
+	w, r := m.settle(e.Result)
+	switch {
+	case w.Purpose == ForRelease:
+		if r.End == EndInterrupted {
+			m.release()
+		}
+	case w.Purpose == ForRun:
+		m.ran(r)
+	case r.End != EndFinished:
+		m.cutShort(r)
+	case w.Purpose == ForDestination:
+		m.s.Pass.Arrived = true
+		m.advance()
+	case w.Purpose == ForBisect:
+		m.narrow(w, r)
+	case r.SetupFailure != nil:
+		m.fail(EndSetup, "The setup step "+r.SetupFailure.complaint())
+	case w.Purpose == ForGate:
+		m.gated(r)
+	case w.Purpose == ForRound:
+		m.checked(r)
+	default:
+		m.tended(w, r)
+	}
+}
+
+func (c CheckResult) complaint() string {
+	return fmt.Sprintf("`%s` failed (%s).%s", Clip(c.Run, 200), c.Cause, lastLine(c.Extract))
+}
+
+// gateShut is the one exit code by which a gate says no. Any other but 0 is a
+// broken gate, which must not pass for a quiet day.
+const gateShut = 1
+
+func (m scheduledMove) gated(r Result) {
+	switch {
+	case len(r.Checks) == 0:
+		m.fail(EndFailed, "The gate did not run.")
+	case r.Checks[0].Passed:
+		m.s.Pass.Admitted, m.s.Pass.GateOutput = true, r.Checks[0].Extract
+		m.advance()
+	case r.Checks[0].Exit == gateShut:
+		m.turnAway("The gate said no." + lastLine(r.Checks[0].Extract))
+	default:
+		m.fail(EndFailed, "The gate "+r.Checks[0].complaint())
+	}
+}
+
+// ran takes in the agent's turn. What it left is kept however it ended.
+func (m scheduledMove) ran(r Result) {
+	p := m.s.Pass
+	worked := r.Usage.Tokens > 0 || r.Notes != nil || p.Outcome != "" || r.Commit != "" && r.Commit != p.Base
+	p.Commit, p.Session, p.Usage = r.Commit, r.Session, r.Usage
+	p.Summary = cmp.Or(p.Summary, Clip(strings.TrimSpace(r.Reply), MaxText))
+	if r.Commit != "" {
+		m.Commit = r.Commit
+		m.do(MoveBranch{})
+	}
+	m.takeMemory(r)
+	if r.End != EndUsageLimit {
+		m.s.Refusals = Refusals{}
+	}
+
+	switch {
+	case r.End == EndUsageLimit:
+		until := m.s.Refusals.retryAt(m.in.At, r.ResetAt)
+		m.do(Limit{Agent: p.Agent, Until: until})
+		why := fmt.Sprintf("The agent is at its usage limit until %s. %s", m.clock(until), sentence(r.Error))
+		if p.Reason = r.End; worked {
+			m.fail(r.End, why)
+		} else {
+			m.skip(why)
+		}
+	case r.End == EndAsked:
+		m.fail(r.End, "The agent asked for something, and nobody can answer during a run: "+cmp.Or(r.Question, r.Error))
+	case r.SetupFailure != nil:
+		m.fail(EndSetup, "The setup step "+r.SetupFailure.complaint())
+	case r.End != EndFinished:
+		m.cutShort(r)
+	case len(r.Denied) > 0:
+		m.fail(EndAsked, fmt.Sprintf("The agent asked for a permission that the loop does not have: %s. Grant it with --allow, --writable or --permission in `rondo edit %s`.",
+			List(r.Denied), m.Slug))
+	default:
+		m.end(RunCompleted)
+	}
+}

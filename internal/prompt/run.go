@@ -1,0 +1,38 @@
+package prompt
+
+import (
+	"fmt"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Run returns the prompt of a scheduled loop's run in hand, given its memory
+// and what there is to say of its destination.
+func Run(l loop.Loop, memory, destination string) (string, error) {
+	p := l.Scheduled.Pass
+	data := struct {
+		*loop.Pass
+		Memory, Destination, Now, LastRun string
+		MemoryKiB                         int
+	}{Pass: p, Memory: memory, Destination: destination, Now: loop.Moment(p.StartedAt, p.Spec.TZ), MemoryKiB: loop.MaxMemory >> 10}
+	if seen := l.Scheduled.Seen; seen.Commit != "" {
+		data.LastRun = loop.Moment(seen.At, p.Spec.TZ)
+	}
+	return render("run", data)
+}
+
+// Repair returns the goal of the loop that mends what a guard has found, given
+// the subject of the first bad commit. The checks' output is left to that loop's
+// own baseline, which knows what of it a builder may see.
+func Repair(l loop.Loop, subject, notes string) (string, error) {
+	p := l.Scheduled.Pass
+	var failures []string
+	for i, c := range p.Commands() {
+		failures = append(failures, fmt.Sprintf("%s (%s)", loop.Clip(c.About, 200), p.Search.Failures[i].Cause))
+	}
+	return render("repair", struct {
+		*loop.Pass
+		Failures              []string
+		Blame, Subject, Notes string
+	}{p, failures, l.Blame(), subject, loop.Clip(notes, loop.MaxText)})
+}
