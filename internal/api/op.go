@@ -9,6 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/token"
@@ -17,6 +18,7 @@ import (
 // Service is what the operations act on.
 type Service struct {
 	Engine *engine.Engine
+	Chats  *chat.Chats
 	Key    token.Key
 	// Status and Stop are the server's own.
 	Status func() Status
@@ -88,6 +90,11 @@ func (op Op[In, Out]) run(c call, in In) (out Out, err error) {
 	}
 	if op.access == owner && c.Name != loop.Owner {
 		return out, loop.Forbidden("only the server's own user can do this (%s), on its machine", op.name)
+	}
+	if c.Claim.Chat != "" {
+		if _, open := c.Chats.Holder(c.Claim); !open {
+			return out, loop.Forbidden("this token's chat is closed")
+		}
 	}
 	return op.do(c, in)
 }

@@ -64,7 +64,7 @@ pass, on a schedule, or inside a chat.`,
 	}
 	cobra.EnableCommandSorting = false
 	group("Make a loop",
-		a.until(), a.task(),
+		a.until(), a.task(), a.chat(),
 	)
 	group("Look",
 		a.ls(), a.inbox(), a.show(), a.logs(), a.diff(), a.open(), a.wait(),

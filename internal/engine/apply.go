@@ -144,6 +144,9 @@ func (e *Engine) commit(en *entry, by Caller, in loop.Input, l loop.Loop, action
 	if l.Work == nil && before.Work != nil {
 		e.Executor.Rest(l.ID)
 	}
+	if before.Reason == loop.ReasonPreparing && l.Reason != loop.ReasonPreparing {
+		e.tasks.Go(func() { en.recall("the preparation was stopped") })
+	}
 	for _, action := range actions {
 		e.act(en, l, action)
 	}

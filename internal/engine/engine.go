@@ -75,6 +75,8 @@ type entry struct {
 	live  atomic.Pointer[Live]
 	// destination is that of the run in hand. Its variables may be secret.
 	destination atomic.Pointer[destination.Destination]
+	// loan is set while a chat has one of its workspaces.
+	loan atomic.Pointer[Loan]
 	// changed rings with each event, and stirred with each line of transcript too.
 	changed, stirred bell.Bell
 
@@ -126,8 +128,6 @@ func (e *Engine) recover(en *entry) {
 		e.launch(en, l, true)
 	case l.Scheduled != nil && len(l.Scheduled.Made) > 0:
 		e.hear(en, loop.Sweep{})
-	case l.Reason == loop.ReasonPreparing:
-		e.hear(en, loop.Pause{}) // Its chat ended with the server.
 	case l.Reason == loop.ReasonInterrupted && e.Resume:
 		e.hear(en, loop.Resume{Restart: true})
 	}

@@ -124,6 +124,7 @@ func doChore(ctx context.Context, j job, do chore) loop.Event {
 // execute hands a step to the executor. It returns nil if the step goes on
 // elsewhere while this server stops.
 func (e *Engine) execute(j job) loop.Event {
+	j.entry.recall("the loop needs its workspace")
 	s, err := e.describe(j)
 	if err != nil {
 		return j.ended(loop.EndSetup, err)

@@ -33,6 +33,7 @@ func (e *Engine) Remove(ref Ref, withDestination bool) (Removed, error) {
 		return Removed{}, err
 	}
 	flight.wait()
+	en.recall("its loop was removed")
 	e.moveBranch(en)
 	removed := Removed{Name: l.Slug, Left: e.clean(l)}
 	if _, kept := en.loop().Abandon(); !withDestination {

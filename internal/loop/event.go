@@ -169,6 +169,8 @@ type (
 	Prepared struct {
 		event
 		Result Result
+		// Left says that the person has only left the chat, and can join it again.
+		Left bool
 	}
 	// Sealed is the good end of a ForSeal step.
 	Sealed struct {

@@ -31,7 +31,9 @@ func (m goalMove) prepare(e Prepare) error {
 	m.g.Origin, m.g.Tree, m.Commit = e.Origin, e.Origin.Tree, e.Origin.Commit
 	m.become(Planning, ReasonPreparing, "An agent is writing the loop's checks.")
 	m.say(Info, "Preparing")
-	if !e.Chat {
+	if e.Chat {
+		m.Detail = fmt.Sprintf("It is being prepared in a chat. Join with `rondo prepare %s`, and end it there with /done.", m.Slug)
+	} else {
 		m.begin(ForPrepare)
 	}
 	return nil
@@ -68,8 +70,9 @@ func (m goalMove) preparedInChat(e Prepared) error {
 		return Refused("%s is not being prepared in a chat", m.Slug)
 	}
 	m.Usage = m.Usage.Plus(e.Result.Usage)
-	m.takeTests(e.Result)
-	m.takePreparation(e.Result)
+	if m.takeTests(e.Result); !e.Left {
+		m.takePreparation(e.Result)
+	}
 	return nil
 }
 

@@ -17,12 +17,14 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/token"
+	"github.com/rondo/rondo/internal/turn"
 	"github.com/rondo/rondo/internal/version"
 )
 
@@ -91,8 +93,12 @@ func Serve(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	chats, err := chat.New(ctx, brain, turn.NewHost(o.Home, address(o.Home)))
+	if err != nil {
+		return err
+	}
 	s := &server{Options: o}
-	s.service = &api.Service{Engine: brain, Key: key, Status: s.status, Stop: stop}
+	s.service = &api.Service{Engine: brain, Chats: chats, Key: key, Status: s.status, Stop: stop}
 	return s.serve(ctx, stop)
 }
 
@@ -114,8 +120,9 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 	s.Ready()
 
 	s.waitUntilIdle(ctx)
-	followed := s.service.Engine.Working()
+	followed := s.status().Working
 	stop()
+	s.service.Chats.Close()
 	// Steps are saved while calls are still answered, so that whoever follows a
 	// loop sees it come to rest.
 	if s.service.Engine.Wait(); followed {
@@ -164,7 +171,7 @@ func (s *server) waitUntilIdle(ctx context.Context) {
 			return // Its home was deleted, so no command could find it to stop it.
 		}
 		quiet := s.calls.Load() == 0 && time.Since(time.Unix(0, s.lastCall.Load())) >= idleTime
-		if !s.Foreground && quiet && !s.service.Engine.Needed() {
+		if !s.Foreground && quiet && !s.service.Engine.Needed() && !s.service.Chats.Live() {
 			return
 		}
 	}
@@ -173,6 +180,6 @@ func (s *server) waitUntilIdle(ctx context.Context) {
 func (s *server) status() api.Status {
 	return api.Status{
 		Running: true, PID: os.Getpid(), Build: version.Current(), Foreground: s.Foreground,
-		Working: s.service.Engine.Working(),
+		Working: s.service.Engine.Working() || s.service.Chats.Live(),
 	}
 }

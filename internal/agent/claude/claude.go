@@ -63,10 +63,14 @@ func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 	return s, nil
 }
 
-// unattendedOff lists the tools that wait for a later turn, move the work out
-// of the workspace, or reach the person's other sessions.
-const unattendedOff = "CronCreate,CronDelete,CronList,ScheduleWakeup,Monitor,Workflow,RemoteTrigger," +
-	"EnterPlanMode,EnterWorktree,ExitWorktree,ListAgents,SendMessage"
+const (
+	// alwaysOff lists the tools that would start a turn of their own, which nobody
+	// would see and Stop could not reach.
+	alwaysOff = "CronCreate,CronDelete,CronList,ScheduleWakeup,Monitor,Workflow,RemoteTrigger"
+	// unattendedOff adds those that wait for a person, move the work out of the
+	// workspace, or reach the person's other sessions.
+	unattendedOff = alwaysOff + ",EnterPlanMode,EnterWorktree,ExitWorktree,ListAgents,SendMessage"
+)
 
 // An "ask" rule outranks the user's own "allow", so every MCP call comes to us.
 const settings = `{"sandbox":{"enabled":false},"permissions":{"ask":["mcp__*"]}}`
@@ -83,7 +87,7 @@ func commandLine(o agent.Options, id string) (args, vars []string) {
 		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
 		"--permission-prompt-tool", "stdio", "--permission-mode", mode, "--settings", settings, session + id,
 	}
-	vars = []string{"CLAUDE_CODE_NO_MODEL_FALLBACK=1"}
+	vars = []string{"CLAUDE_CODE_NO_MODEL_FALLBACK=1", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1"}
 	if o.Profile.Model != "" {
 		args = append(args, "--model="+o.Profile.Model)
 	}
@@ -95,10 +99,11 @@ func commandLine(o agent.Options, id string) (args, vars []string) {
 	for _, dir := range o.Folders {
 		args = append(args, "--add-dir="+dir)
 	}
+	off := alwaysOff
 	if o.Unattended {
-		args = append(args, "--disallowedTools="+unattendedOff)
-		vars = append(vars, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1")
+		off = unattendedOff
 	}
+	args = append(args, "--disallowedTools="+off)
 	if o.Ephemeral {
 		args = append(args, "--no-session-persistence")
 		vars = append(vars, "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")

@@ -1,0 +1,111 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/secret"
+)
+
+// Card is a request that waits for the person, for as long as its turn lasts.
+type Card struct {
+	// ID is never used twice, so a late answer cannot settle another request.
+	ID string `json:"id"`
+	agent.Request
+}
+
+type card struct {
+	Card
+	answer chan agent.Answer
+}
+
+// Reply settles a card.
+type Reply struct {
+	Ref
+	Card string `json:"card"`
+	// Allow grants the permission or approves the plan. A question needs only Text.
+	Allow bool `json:"allow,omitempty"`
+	// Text is the answer to a question, or the reason for a refusal.
+	Text string `json:"text,omitempty"`
+}
+
+// answered stands between a question and its answer in the transcript.
+const answered = "\nAnswered: "
+
+// ask is the agent.Handler of a chat's turns.
+func (r *room) ask(ctx context.Context, request agent.Request) agent.Answer {
+	c := &card{Card{strings.ToLower(rand.Text()[:10]), request}, make(chan agent.Answer, 1)}
+	r.mu.Lock()
+	r.cards = append(r.cards, c)
+	r.mu.Unlock()
+	r.ring()
+	select {
+	case answer := <-c.answer:
+		return answer
+	case <-ctx.Done():
+		r.takeCard(c.ID)
+		return agent.Answer{}
+	}
+}
+
+func (r *room) takeCard(id string) *card {
+	defer r.ring()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := slices.IndexFunc(r.cards, func(c *card) bool { return c.ID == id })
+	if i < 0 {
+		return nil
+	}
+	c := r.cards[i]
+	r.cards = slices.Delete(r.cards, i, i+1)
+	return c
+}
+
+// Answer settles a card.
+func (cs *Chats) Answer(reply Reply) (View, error) {
+	return cs.act(reply.Ref, func(r *room) error { return r.settle(reply) })
+}
+
+func (r *room) settle(reply Reply) (err error) {
+	c := r.takeCard(reply.Card)
+	if c == nil {
+		return loop.Refused("that request has been answered, or its turn has ended")
+	}
+	answer, verdict := agent.Answer{Allow: reply.Allow, Text: strings.TrimSpace(reply.Text)}, "Refused: "+c.Title
+	switch {
+	case c.Kind == agent.Question && answer.Text != "":
+		answer.Allow, verdict = true, cmp.Or(c.Text, c.Title)+answered+answer.Text
+	case c.Kind == agent.Question:
+		answer.Allow = false
+	case c.Kind == agent.Plan && answer.Allow:
+		verdict, err = "Plan approved; plan mode is off.", r.update(func(c *loop.Chat) { c.Plan = false })
+	case answer.Allow:
+		verdict = "Allowed: " + c.Title
+	}
+	_, v := r.present()
+	r.say(loop.Info, secret.New(v.env).Mask(verdict))
+	c.answer <- answer
+	return err
+}
+
+// replyIn reads a typed line as the reply to a card, if it can be one. Only a
+// plain yes grants anything.
+func replyIn(text string, c Card) (Reply, bool) {
+	reply := Reply{Card: c.ID}
+	if c.Kind == agent.Question {
+		reply.Text = text
+		if n, err := strconv.Atoi(text); err == nil && n >= 1 && n <= len(c.Choices) && !slices.Contains(c.Choices, text) {
+			reply.Text = c.Choices[n-1]
+		}
+		return reply, true
+	}
+	word := strings.ToLower(text)
+	reply.Allow = word == "y" || word == "yes"
+	return reply, reply.Allow || word == "n" || word == "no"
+}

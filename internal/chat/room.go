@@ -1,0 +1,224 @@
+package chat
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/calendar"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/store"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// room is one chat in memory. Its locks are taken in the order in which they stand.
+type room struct {
+	*Chats
+	id      string
+	stirred bell.Bell
+
+	// door is held by a person's operation, and to open or close.
+	door    sync.Mutex
+	deleted bool
+	// floor is held to start the agent, to take a turn, or to end the agent.
+	floor sync.Mutex
+	pacer pacer
+
+	mu    sync.Mutex
+	chat  loop.Chat
+	lent  []string
+	visit *visit // nil while the chat is closed
+	seat  *seat  // nil while no agent runs
+	// info is what the agent last said of itself.
+	info  agent.Info
+	cards []*card
+	log   *transcript.Writer // nil between turns
+}
+
+// visit is one stretch of a chat's being open.
+type visit struct {
+	env  []string
+	zone *time.Location
+	// loan is the workspace of a chat that works in a loop's.
+	loan *engine.Loan
+	// outcome is set when the person ends a preparation.
+	outcome   *loop.Result
+	terminals int
+	over      chan struct{}
+	idle      *time.Timer
+}
+
+func (cs *Chats) newRoom(c loop.Chat) *room {
+	r := &room{Chats: cs, id: c.ID, chat: c}
+	r.pacer = pacer{now: r.now, answer: r.answer, ground: r.ground, say: r.say, changed: r.ring}
+	return r
+}
+
+func (r *room) ring() {
+	r.stirred.Ring()
+	r.Changed.Ring()
+}
+
+// present returns the chat, and its visit if it is open.
+func (r *room) present() (loop.Chat, *visit) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.chat, r.visit
+}
+
+func (r *room) now() time.Time {
+	now := time.Now().Round(0)
+	if _, v := r.present(); v != nil {
+		return now.In(v.zone)
+	}
+	return now
+}
+
+// update changes what is saved of the chat, unless that would make it invalid.
+func (r *room) update(change func(*loop.Chat)) error {
+	defer r.ring()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	c := r.chat
+	change(&c)
+	err := c.Validate()
+	if err == nil {
+		err = r.engine.Store.Write(func(tx *store.Tx) { tx.PutChat(c) })
+	}
+	if err == nil {
+		r.chat = c
+	}
+	return err
+}
+
+func (r *room) live() bool {
+	t := r.pacer.talk()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return t.Turn != nil || t.Loop != nil || r.visit != nil && r.visit.terminals > 0
+}
+
+// abandoned is how long a chat that no terminal holds keeps its agent for the next message.
+const abandoned = 30 * time.Minute
+
+// open makes the chat ready for messages. The door must be held.
+func (r *room) open(ctx context.Context, lent []string) error {
+	c, v := r.present()
+	switch {
+	case r.ctx.Err() != nil:
+		return loop.Refused("the server is stopping; try again in a moment")
+	case c.Archived:
+		return loop.Refused("this chat is archived; bring it back with `rondo chat unarchive %s`", c.ID)
+	case v != nil:
+		v.idle.Reset(abandoned)
+		return nil
+	}
+	env, err := r.engine.Environment(c.Path, lent)
+	if err != nil {
+		return err
+	}
+	v = &visit{env: env, zone: time.Local, over: make(chan struct{})}
+	if zone, err := calendar.Zone(proc.Getenv(env, "TZ")); err == nil {
+		v.zone = zone
+	}
+	if v.loan, err = r.borrow(ctx, c, lent); err != nil {
+		return err
+	}
+	v.idle = time.AfterFunc(abandoned, r.closeIfAbandoned)
+	r.mu.Lock()
+	r.visit, r.lent = v, lent
+	r.mu.Unlock()
+	r.ring()
+	return nil
+}
+
+func (r *room) closeIfAbandoned() {
+	r.door.Lock()
+	defer r.door.Unlock()
+	if c, v := r.present(); v != nil && (r.live() || time.Since(c.Updated) < abandoned) {
+		v.idle.Reset(abandoned)
+		return
+	}
+	r.report(r.close("nobody was there"))
+}
+
+// close ends all that the chat has going. The door must be held.
+func (r *room) close(why string) error {
+	_, v := r.present()
+	if v == nil {
+		return nil
+	}
+	r.pacer.halt(why)
+	r.floor.Lock()
+	r.dismiss()
+	r.floor.Unlock()
+	err := r.giveBack(v)
+
+	v.idle.Stop()
+	r.mu.Lock()
+	r.visit, r.lent = nil, nil
+	r.mu.Unlock()
+	close(v.over)
+	r.ring()
+	return err
+}
+
+func (r *room) logPath() string { return filepath.Join(r.engine.Home.Logs(r.id), "chat.jsonl") }
+
+// The IDs of entries that come from Rondo, and not from the person or the agent.
+const (
+	// FromRondo marks a notice. One that reports an error is also Failed.
+	FromRondo = "rondo"
+	// FromLoop marks the prompt of a tick.
+	FromLoop = "tick"
+)
+
+func (r *room) say(tone loop.Tone, text string) {
+	r.write(transcript.Entry{Kind: transcript.Notice, ID: FromRondo, Text: text, Failed: tone == loop.Bad})
+}
+
+func (r *room) report(err error) {
+	if err != nil {
+		r.say(loop.Bad, err.Error())
+	}
+}
+
+// write adds an entry to the transcript. Its file stays open only for the length
+// of a turn, since a full one shows its end on closing.
+func (r *room) write(e transcript.Entry) {
+	defer r.stirred.Ring()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.log == nil {
+		var err error
+		if r.log, err = transcript.Open(r.logPath()); err != nil {
+			slog.Error("open a transcript", "chat", r.id, "error", err)
+			return
+		}
+	}
+	if r.log.Write(e); e.ID == FromRondo || r.pacer.talk().Turn == nil {
+		r.flushLocked()
+	}
+}
+
+func (r *room) flush() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.flushLocked()
+}
+
+func (r *room) flushLocked() {
+	if r.log == nil {
+		return
+	}
+	if err := r.log.Close(); err != nil {
+		slog.Error("write a transcript", "chat", r.id, "error", err)
+	}
+	r.log = nil
+}

@@ -1,0 +1,114 @@
+package chat
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// View is a chat as every face shows it.
+type View struct {
+	loop.Chat
+	Open bool `json:"open"`
+	// Busy is set while a turn runs, and Queue holds the messages that wait for it.
+	Busy  bool     `json:"busy"`
+	Queue []string `json:"queue,omitempty"`
+	// Cards are the agent's open requests, the oldest first.
+	Cards []Card         `json:"cards,omitempty"`
+	Loop  *loop.ChatLoop `json:"loop,omitempty"`
+	// Commands holds Rondo's own, then the agent's commands and skills.
+	Commands []agent.Command `json:"commands,omitempty"`
+	Models   []agent.Model   `json:"models,omitempty"`
+}
+
+func (r *room) summary() View {
+	t := r.pacer.talk()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	v := View{Chat: r.chat, Open: r.visit != nil, Busy: t.Turn != nil, Queue: t.Queue, Loop: t.Loop}
+	v.Path = ""
+	for _, c := range r.cards {
+		v.Cards = append(v.Cards, c.Card)
+	}
+	return v
+}
+
+func (r *room) view() View {
+	v, info := r.summary(), r.agentInfo()
+	for _, c := range commandsOf(v.Kind) {
+		v.Commands = append(v.Commands, agent.Command{Name: c.name, About: c.about})
+	}
+	own := len(v.Commands)
+	for _, c := range info.Commands {
+		if !slices.ContainsFunc(v.Commands[:own], func(ours agent.Command) bool { return ours.Name == c.Name }) {
+			v.Commands = append(v.Commands, c)
+		}
+	}
+	v.Models = info.Models
+	return v
+}
+
+// Watch asks what has happened in a chat. It does not open it.
+type Watch struct {
+	Ref
+	// Cursor is the Next of the last Update; zero is the start of the chat.
+	Cursor int64 `json:"cursor,omitempty"`
+	// Backward reads what lies ahead of Cursor, or with no Cursor the end.
+	Backward bool `json:"backward,omitempty"`
+	// Mark, from the last Update, makes the call wait for a change.
+	Mark uint64 `json:"mark,omitempty"`
+}
+
+// Update is a chat as it is now, with a stretch of its transcript.
+type Update struct {
+	Chat View `json:"chat"`
+	transcript.Page
+	// Mark is zero while there is more to read at once.
+	Mark uint64 `json:"mark"`
+}
+
+const (
+	pageSize = 256 << 10
+	// maxPoll keeps a long poll shorter than the patience of a proxy.
+	maxPoll = 25 * time.Second
+)
+
+// Watch returns a chat's news, once there is any.
+func (cs *Chats) Watch(ctx context.Context, w Watch) (u Update, err error) {
+	r, err := cs.find(w.Ref)
+	if err != nil {
+		return u, err
+	}
+	// Marks start at 1, so that a caller without one never waits.
+	if rings, next := r.stirred.Listen(); rings+1 == w.Mark {
+		select {
+		case <-ctx.Done():
+		case <-next:
+		case <-time.After(maxPoll):
+		}
+	}
+	rings, _ := r.stirred.Listen()
+	// The view is read first: the entries that led to it are then all written.
+	u = Update{Chat: r.view(), Mark: rings + 1}
+	switch {
+	case w.Backward && w.Cursor == 0:
+		u.Page, err = transcript.Last(r.logPath(), pageSize)
+	case w.Backward:
+		u.Page, err = transcript.Before(r.logPath(), w.Cursor, pageSize)
+	default:
+		if u.Page, err = transcript.Read(r.logPath(), w.Cursor, pageSize); u.Next-u.Start >= pageSize {
+			u.Mark = 0
+		}
+	}
+	return u, err
+}
+
+// end is the cursor past the transcript's last entry.
+func (r *room) end() (int64, error) {
+	page, err := transcript.Last(r.logPath(), 1)
+	return page.Next, err
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func (a *app) chat() *cobra.Command {
+	var o chat.Opening
+	cmd := a.command("chat", "Talk with your agent, and repeat a prompt with /loop",
+		"rondo chat\nrondo chat --agent codex --permission edits\necho 'What changed this week?' | rondo chat",
+		func([]string) error { return a.openChat(o) })
+	chatFlags(cmd, &o.Settings)
+
+	resume := a.command("resume [ID]", "Go on with a chat, by default the latest", "rondo chat resume\nrondo chat resume k3x", func(args []string) error {
+		if len(args) > 0 {
+			o.ID = args[0]
+			return a.openChat(o)
+		}
+		chats, err := call(a, api.ListChats, chat.Filter{Dir: a.folder()})
+		if err != nil {
+			return err
+		}
+		if len(chats) == 0 {
+			return loop.NotFound("this project has no chat yet; start one with `rondo chat`")
+		}
+		o.ID = chats[0].ID
+		return a.openChat(o)
+	})
+	chatFlags(resume, &o.Settings)
+
+	cmd.AddCommand(a.listChats(), resume,
+		a.onChat("archive", "Close a chat and put it away", "Archived", api.ArchiveChat),
+		a.onChat("unarchive", "Bring an archived chat back", "Brought back", api.UnarchiveChat),
+		a.onChat("delete", "Remove a chat and its transcript", "Deleted", api.DeleteChat))
+	return cmd
+}
+
+func chatFlags(cmd *cobra.Command, s *chat.Settings) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&s.Agent, "agent", "", "the `AGENT`: claude, codex, opencode, gemini, a name from config.yaml, acp:COMMAND or cmd:COMMAND")
+	flags.StringVar(&s.Model, "model", "", "the agent's `MODEL`")
+	flags.StringVar(&s.Effort, "effort", "", "the model's `EFFORT`")
+	flags.Func("permission", "the `PERMISSION`: ask (the default), read-only, edits or full", func(value string) error {
+		s.Permission = loop.Permission(strings.ToLower(value))
+		return nil
+	})
+	flags.BoolVar(&s.Plan, "plan", false, "start in plan mode")
+	flags.Func("writable", "share `DIR` with the agent (repeatable)", func(value string) error {
+		dir, err := filepath.Abs(value)
+		s.Writable = append(s.Writable, dir)
+		return err
+	})
+}
+
+func (a *app) openChat(o chat.Opening) error {
+	if a.json {
+		return loop.Invalid("json", "a conversation is not one JSON value; leave it out")
+	}
+	o.Dir, o.Env = a.folder(), a.env()
+	opened, err := call(a, api.OpenChat, o)
+	if err != nil {
+		return err
+	}
+	return a.converse(opened)
+}
+
+// converse holds an open chat until the person leaves it.
+func (a *app) converse(opened chat.Opened) error {
+	for _, warning := range opened.Warnings {
+		a.warn("%s", warning)
+	}
+	return a.lines(opened)
+}
+
+func (a *app) listChats() *cobra.Command {
+	var archived bool
+	cmd := a.command("list", "List this project's chats", "rondo chat list\nrondo chat list --archived", func([]string) error {
+		chats, err := call(a, api.ListChats, chat.Filter{Dir: a.folder(), Archived: archived})
+		if err != nil {
+			return err
+		}
+		return a.print(chats, func() {
+			if len(chats) == 0 {
+				a.tell("No chats. Start one with `rondo chat`.")
+				return
+			}
+			var rows [][]span
+			for _, c := range chats {
+				rows = append(rows, []span{
+					bold.of(c.ID), plain.of(c.Updated.Local().Format("Jan 2 15:04")), plain.of(loop.Clip(c.Agent, 16)), plain.of(chatState(c)), plain.of(c.Title),
+				})
+			}
+			a.out.table([]string{"ID", "USED", "AGENT", "STATE", "TITLE"}, rows)
+		})
+	})
+	cmd.Aliases = []string{"ls"}
+	cmd.Flags().BoolVar(&archived, "archived", false, "list the archived ones instead")
+	return cmd
+}
+
+func chatState(c chat.View) string {
+	switch {
+	case len(c.Cards) > 0:
+		return "waits for you"
+	case c.Loop != nil:
+		return loop.Clip(c.Loop.Status(time.Now()), 30)
+	case c.Busy:
+		return "working"
+	case c.Open:
+		return "open"
+	}
+	return "closed"
+}
+
+func (a *app) onChat(verb, short, done string, op api.Op[chat.Ref, chat.View]) *cobra.Command {
+	return a.command(verb+" ID", short, "rondo chat "+verb+" k3x", func(args []string) error {
+		c, err := call(a, op, chat.Ref{ID: args[0]})
+		if err != nil {
+			return err
+		}
+		return a.print(c, func() { a.tell("%s %s.", done, c.ID) })
+	})
+}

@@ -1,0 +1,80 @@
+package loop
+
+import (
+	"fmt"
+	"time"
+)
+
+// ChatLoop is a prompt that repeats inside one chat.
+type ChatLoop struct {
+	Prompt string `json:"prompt"`
+	// Every is zero when the agent sets the pace.
+	Every Duration  `json:"every,omitzero"`
+	Ends  time.Time `json:"ends"`
+	// Ticks counts the ticks begun.
+	Ticks int `json:"ticks"`
+	// Next is when a tick is due. It is zero during one, and while paused.
+	Next time.Time `json:"next,omitzero"`
+	// Reason is the agent's, for the delay that it chose.
+	Reason string `json:"reason,omitempty"`
+	// Paused, if set, says why no tick will come.
+	Paused string `json:"paused,omitempty"`
+
+	// ground is what the person agreed to when they started it.
+	ground Ground
+	// ticking is set while the turn in hand is a tick of this very loop.
+	ticking bool
+	// delay is what the agent chose with its tool during that tick.
+	delay time.Duration
+}
+
+// Ground is all that gives a loop's prompt its meaning. The values are only
+// ever compared.
+type Ground struct{ Model, Workspace, Folders, Skill string }
+
+// shift names what differs between two grounds, or returns "".
+func (g Ground) shift(now Ground) string {
+	switch {
+	case g.Model != now.Model:
+		return "the model changed"
+	case g.Workspace != now.Workspace:
+		return "the workspace changed"
+	case g.Folders != now.Folders:
+		return "the shared folders changed"
+	case g.Skill != now.Skill:
+		return "the skill's file changed"
+	}
+	return ""
+}
+
+// Cadence says in words how often it ticks.
+func (l ChatLoop) Cadence() string {
+	if l.Every == 0 {
+		return "at the agent's pace"
+	}
+	return "every " + l.Every.String()
+}
+
+// Status says in a few words what it is doing.
+func (l ChatLoop) Status(now time.Time) string {
+	switch wait := l.Next.Sub(now).Round(time.Second); {
+	case l.Paused != "":
+		return "paused: " + l.Paused
+	case l.Next.IsZero():
+		return fmt.Sprintf("tick %d is running", l.Ticks)
+	case wait <= 0:
+		return "the next tick waits for this turn"
+	default:
+		return "next tick in " + Duration(wait).String()
+	}
+}
+
+// Describe tells all that a person may want to know of it.
+func (l ChatLoop) Describe(now time.Time) string {
+	return fmt.Sprintf("Loop %s: %s\n%s so far; %s. It ends %s.",
+		l.Cadence(), Clip(l.Prompt, 200), Count(l.Ticks, "tick"), l.Status(now), l.ending(now))
+}
+
+func (l ChatLoop) ending(now time.Time) string {
+	return fmt.Sprintf("%s (in %s)", l.Ends.In(now.Location()).Format("Mon Jan 2 15:04 MST"), Duration(l.Ends.Sub(now).Round(time.Second)))
+}

@@ -1,0 +1,81 @@
+package step
+
+import (
+	"context"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/turn"
+)
+
+// Loan is a workspace that a chat has, in the place of one long turn. No step
+// can use it until it is returned.
+type Loan struct {
+	local *Local
+	*attempt
+}
+
+// Lend makes ready the workspace that the turn s would have. With keep, or after
+// a loan that was never returned, the files that it holds stay as they are.
+func (l *Local) Lend(ctx context.Context, s Step, keep bool, sink transcript.Sink) (*Loan, error) {
+	b, err := l.take(ctx, s.Loop, s.benchName())
+	if err != nil {
+		return nil, err
+	}
+	b.dismiss()
+	loan := &Loan{l, &attempt{Step: s, host: l.host, bench: b, sink: sink}}
+	if err := loan.prepare(ctx, keep); err != nil {
+		loan.release()
+		return nil, err
+	}
+	return loan, nil
+}
+
+func (n *Loan) prepare(ctx context.Context, keep bool) (err error) {
+	b := n.bench
+	b.read(startFile, &n.start)
+	switch unreturned := n.start.Step == n.ID; {
+	case exists(b.dir) && unreturned:
+		return nil
+	case exists(b.dir) && keep:
+		n.start.Step = n.ID
+		if err := b.openWorkspace(ctx, n.Step); err != nil {
+			return err
+		}
+		if err := b.work.WriteNotes(n.Turn.NotesFile, n.Turn.Notes); err != nil {
+			return err
+		}
+		return b.write(startFile, n.start)
+	}
+	defer n.tidy()
+	_, err = n.attempt.prepare(ctx)
+	return err
+}
+
+// Site makes the workspace ready for an agent with the given reach.
+func (n *Loan) Site(ctx context.Context, permission loop.Permission, writable []string) (*turn.Site, error) {
+	s := n.Step
+	s.Permission, s.Writable = permission, writable
+	return n.bench.prepareSite(ctx, n.host, s)
+}
+
+// Return saves the workspace as a turn's end would, and frees it. Nothing may be running there.
+func (n *Loan) Return(ctx context.Context) (loop.Result, error) {
+	defer n.release()
+	r, err := n.bench.save(ctx, n.Step, n.start, loop.Result{End: loop.EndFinished})
+	if err == nil {
+		n.start.Step = ""
+		err = n.bench.write(startFile, n.start)
+	}
+	return n.masker().Result(r), err
+}
+
+func (n *Loan) release() {
+	n.local.release(n.bench)
+	n.local.rest(func(b *bench) bool { return b == n.bench })
+}
+
+// PrepareFolder returns the workspace in which a loop is prepared. It need not exist.
+func (l *Local) PrepareFolder(loopID string) string {
+	return l.folder(loopID, string(loop.RolePrepare))
+}
