@@ -55,7 +55,7 @@ var shapes = sync.OnceValue(func() []shape {
 		of(loop.EndUsageLimit, `your quota will reset after`, `(?:you have )?exhausted your daily quota`),
 		of(loop.EndBilling,
 			`you['’]ve hit your [\w'’ -]{0,30}spend(?:ing)? (?:limit|cap)`, `(?:your )?credit balance is too low`,
-			`your workspace is out of credits`, `quota exceeded(?:$|[.,;])`, `insufficient_quota`),
+			`your workspace is out of credits`, `(?:^|: )quota exceeded(?:$|[.,;])`, `insufficient_quota`),
 		of(loop.EndUsageLimit,
 			`you['’]ve (?:hit|reached) your [\w. -]{0,30}limit`, `you['’]re out of extra usage`,
 			`(?:claude(?: ai)? |the )?usage limit (?:has been )?reached`, `usage_limit_reached`),

@@ -54,13 +54,15 @@ type session struct {
 
 	mu sync.Mutex
 	// cost is that of the whole session.
-	cost    float64
-	spilled []string
-	turn    progress
+	cost float64
+	// costKnown is false from a resume until the agent first names its cost.
+	costKnown bool
+	spilled   []string
+	turn      progress
 }
 
 func open(ctx context.Context, child *wire.Child, o agent.Options, d dialect) (agent.Session, error) {
-	s := &session{Child: child, dialect: d, rpc: wire.NewRPC(child), options: o}
+	s := &session{Child: child, dialect: d, rpc: wire.NewRPC(child), options: o, costKnown: o.Resume == ""}
 	s.rpc.Listen(s.notified, s.serve)
 	err := s.start(ctx)
 	if err == nil {
@@ -144,10 +146,10 @@ func (s *session) resumeBy(ctx context.Context, can capabilities) (string, error
 		}
 	}
 	switch {
-	case can.LoadSession:
-		return "session/load", nil
 	case can.SessionCapabilities.Resume != nil:
 		return "session/resume", nil
+	case can.LoadSession:
+		return "session/load", nil
 	}
 	return "", agent.Fail(loop.EndFailed, "this agent cannot resume a session")
 }

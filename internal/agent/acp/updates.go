@@ -130,7 +130,10 @@ func (s *session) updated(t *wire.Turn, u update) {
 		s.Learn(func(i *agent.Info) { i.Commands = commands })
 	case "usage_update":
 		if u.Cost.Currency == "USD" {
-			s.cost = u.Cost.Amount
+			if s.cost = u.Cost.Amount; !s.costKnown {
+				// This turn's share cannot be told from that of the earlier ones.
+				s.turn.paid, s.costKnown = s.cost, true
+			}
 			t.Spent(s.usage(0))
 		}
 	case "session_info_update":

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,11 +23,14 @@ import (
 )
 
 // The test binary is also each fake agent and the MCP server, by its name.
-var programs = map[string]func(){"tools": serveTools}
+var programs = map[string]func(){"tools": serveTools, "claude": fakeClaude, "codex": fakeCodex, "fake-acp": fakeACP, "fake-cmd": fakeCommand}
 
 func TestMain(m *testing.M) {
 	proc.Supervise()
 	if run := programs[filepath.Base(os.Args[0])]; run != nil {
+		if slices.Contains(os.Args, "--version") {
+			run = func() { fmt.Println("fake 1.2.3") }
+		}
 		run()
 		return
 	}
@@ -49,25 +53,34 @@ func serveTools() {
 
 // subject is an agent under test.
 type subject struct {
-	name string
-	real bool
+	name, protocol string
+	real           bool
 	// profile is a choice that is not the default, and model what the service
 	// is then asked for.
 	profile loop.Profile
 	model   string
 }
 
+var large = loop.Profile{Model: "large", Effort: "high"}
+
+// talking lists the protocols that have sessions and requests.
+var talking = []string{"claude", "codex", "acp"}
+
 var subjects = []subject{
-	{"claude", true, loop.Profile{Model: "haiku", Effort: "low"}, "claude-haiku-5-5"},
-	{"codex", true, loop.Profile{Model: "gpt-6-luna", Effort: "high"}, "gpt-6-luna"},
-	{"opencode", true, loop.Profile{Model: "scripted/large", Effort: "high"}, "large"},
-	{"gemini", true, loop.Profile{Model: "gemini-2.5-pro"}, "gemini-2.5-pro"},
+	{"claude", "claude", false, large, "large"},
+	{"codex", "codex", false, large, "large"},
+	{"acp:fake-acp", "acp", false, large, "large"},
+	{"cmd:fake-cmd", "cmd", false, loop.Profile{}, ""},
+	{"claude", "claude", true, loop.Profile{Model: "haiku", Effort: "low"}, "claude-haiku-5-5"},
+	{"codex", "codex", true, loop.Profile{Model: "gpt-6-luna", Effort: "high"}, "gpt-6-luna"},
+	{"opencode", "acp", true, loop.Profile{Model: "scripted/large", Effort: "high"}, "large"},
+	{"gemini", "acp", true, loop.Profile{Model: "gemini-2.5-pro"}, "gemini-2.5-pro"},
 }
 
-// each runs a test for every subject, or for the named agents alone.
+// each runs a test for every subject, or for those of some protocols.
 func each(t *testing.T, test func(*testing.T, *rig), only ...string) {
 	for _, s := range subjects {
-		if len(only) > 0 && !slices.Contains(only, s.name) {
+		if len(only) > 0 && !slices.Contains(only, s.protocol) {
 			continue
 		}
 		kind := "fake/"
@@ -75,6 +88,15 @@ func each(t *testing.T, test func(*testing.T, *rig), only ...string) {
 			kind = "real/"
 		}
 		t.Run(kind+s.name, func(t *testing.T) { test(t, newRig(t, s)) })
+	}
+}
+
+// eachFake is each for what no real agent can be made to do.
+func eachFake(t *testing.T, test func(*testing.T, *rig), only ...string) {
+	for _, s := range subjects {
+		if !s.real && (len(only) == 0 || slices.Contains(only, s.protocol)) {
+			t.Run(s.name, func(t *testing.T) { test(t, newRig(t, s)) })
+		}
 	}
 }
 
@@ -120,7 +142,7 @@ func newRig(t *testing.T, s subject) *rig {
 	check(t, err)
 	r.agent, err = registry.Find(s.name)
 	check(t, err)
-	r.options = agent.Options{Dir: dir, Env: env, Launch: agent.Unconfined}
+	r.options = agent.Options{Dir: dir, Env: env, Launch: r.launch}
 	r.answer = func(context.Context, agent.Request) agent.Answer { return agent.Answer{Allow: true} }
 	return r
 }
@@ -130,7 +152,7 @@ func (r *rig) withTools() {
 }
 
 // patience is for a loaded machine; nothing waits this long when all is well.
-const patience = 40 * time.Second
+const patience = 2 * time.Minute
 
 func (r *rig) tryOpen() (agent.Session, error) {
 	ctx, cancel := context.WithTimeout(r.t.Context(), patience)
@@ -156,7 +178,7 @@ func (r *rig) turn(ctx context.Context, s agent.Session, prompt string, want loo
 	defer cancel()
 	r.entries, r.requests, r.lives = nil, nil, 0
 	got := s.Turn(ctx, agent.Turn{Prompt: prompt, Sink: r.sink, Alive: func() { r.lives++ }, Ask: r.ask})
-	if got.End != want || ctx.Err() == context.DeadlineExceeded {
+	if got.End != want || errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		r.t.Fatalf("the turn ended as %s, want %s: %s\nentries: %+v\nrequests: %+v", got.End, want, got.Error, r.entries, r.requests)
 	}
 	if began, ended := r.of(transcript.Tool), r.of(transcript.ToolEnd); len(began) != len(ended) {

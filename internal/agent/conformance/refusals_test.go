@@ -1,9 +1,12 @@
 package conformance
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
+	"github.com/rondo/rondo/internal/agent"
 	script "github.com/rondo/rondo/internal/agent/agenttest"
 	"github.com/rondo/rondo/internal/loop"
 )
@@ -22,7 +25,61 @@ func TestAUsageLimitKeepsTheEditsAndGivesItsReset(t *testing.T) {
 		}
 		contains(t, "the edit", r.file("made.txt"), "kept")
 		r.turn(t.Context(), r.open(), "JOB", loop.EndFinished)
-	}, "claude", "codex")
+	}, "claude", "codex", "cmd")
+}
+
+func TestAUsageLimitNeverFallsBackToAnotherModel(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		if r.name == "opencode" {
+			t.Skip("OpenCode waits for the reset and says nothing")
+		}
+		r.options.Profile = r.profile
+		r.Script("JOB", script.UsageLimit(time.Now().Add(2*time.Hour)))
+		r.turn(t.Context(), r.open(), "JOB", loop.EndUsageLimit)
+		for _, request := range r.Requests() {
+			if request.Model != r.model {
+				t.Errorf("asked for %s", request.Model)
+			}
+		}
+	}, talking...)
+}
+
+func TestAnAPIKeyMeetsALimitWithoutWaitingForIt(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		r.options.Env = append(r.options.Env, "CLAUDE_CODE_OAUTH_TOKEN=", "ANTHROPIC_API_KEY=sk-ant-dummy")
+		r.Script("JOB", script.UsageLimit(time.Now().Add(2*time.Hour)))
+		r.turn(t.Context(), r.open(), "JOB", loop.EndUsageLimit)
+	}, "claude")
+}
+
+func TestAModelThatTheServiceLacksIsUnavailable(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		r.options.Profile.Model = "claude-nonesuch-9"
+		r.Script("JOB", script.Refuse(404, "model: claude-nonesuch-9"))
+		contains(t, "the error", r.turn(t.Context(), r.open(), "JOB", loop.EndUnavailable).Error, "claude-nonesuch-9", r.profile.Model)
+	}, "claude")
+}
+
+func TestAnAgentThatIsSignedOutSaysSoWithTheFix(t *testing.T) {
+	each(t, func(t *testing.T, r *rig) {
+		if !r.real || r.name == "opencode" {
+			t.Skip("has no login that can be taken away")
+		}
+		r.options.Env = append(r.options.Env, "CLAUDE_CODE_OAUTH_TOKEN=", "GEMINI_API_KEY=", "GOOGLE_GEMINI_BASE_URL=")
+		config := filepath.Join(r.home, ".codex/config.toml")
+		text, err := os.ReadFile(config)
+		check(t, err)
+		check(t, os.WriteFile(config, append(text, "requires_openai_auth = true\n"...), 0o644))
+
+		if p := r.agent.Probe(t.Context(), r.options.Env, loop.Profile{}).Problem; p == nil || p.End != loop.EndLogin || p.Fix != r.agent.SignIn {
+			t.Errorf("the probe found %+v", p)
+		}
+		if s, err := r.tryOpen(); err == nil {
+			r.turn(t.Context(), s, "JOB", loop.EndLogin)
+		} else if agent.ResultOf(err).End != loop.EndLogin {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func TestABadKeyIsALoginFailureWithoutARetryStorm(t *testing.T) {
@@ -48,9 +105,8 @@ func TestAnyOtherErrorFailsWithItsMessage(t *testing.T) {
 func TestAProbeMakesNoModelRequest(t *testing.T) {
 	each(t, func(t *testing.T, r *rig) {
 		got := r.agent.Probe(t.Context(), r.options.Env, r.profile)
-		if !got.Installed || got.Problem != nil || len(got.Models) < 2 || r.agent.Install != "" && got.Version == "" || len(r.Requests()) > 0 {
+		if !got.Installed || got.Problem != nil || r.protocol != "cmd" && len(got.Models) < 2 || r.agent.Install != "" && got.Version == "" || len(r.Requests()) > 0 {
 			t.Errorf("got %+v, %+v after %d requests", got, got.Problem, len(r.Requests()))
 		}
-		t.Logf("%+v", got)
 	})
 }

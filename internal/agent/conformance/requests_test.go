@@ -61,7 +61,7 @@ func TestRefusedRequestsDoNothingAndTheTurnGoesOn(t *testing.T) {
 		if strings.Contains(r.last().Result, "echoed") {
 			t.Error("the refused tool ran")
 		}
-	})
+	}, talking...)
 }
 
 func TestCancellingEndsAWaitForAPerson(t *testing.T) {
@@ -79,7 +79,7 @@ func TestCancellingEndsAWaitForAPerson(t *testing.T) {
 		if r.file("made.txt") != "" {
 			t.Error("an answer that came too late was acted on")
 		}
-	})
+	}, talking...)
 }
 
 func TestAQuestionIsAnsweredOrEndsTheTurn(t *testing.T) {

@@ -28,7 +28,7 @@ func TestAnUnattendedTurnEditsRunsAndCallsOurTools(t *testing.T) {
 			if strings.Contains(strings.Join(c.Args, " "), token) {
 				t.Errorf("the token is on the command line: %q", c.Args)
 			}
-			return agent.Unconfined(c)
+			return r.launch(c)
 		}
 		const words = "words-of-the-transcript"
 		const reply = "You've hit your usage limit, said the ratelimit package, with 401 Unauthorized."
@@ -75,7 +75,7 @@ func TestAnUnattendedTurnEditsRunsAndCallsOurTools(t *testing.T) {
 			}
 			return err
 		}))
-	})
+	}, talking...)
 }
 
 func TestASessionKeepsItsProfileAcrossTurnsAndAResume(t *testing.T) {
@@ -86,9 +86,10 @@ func TestASessionKeepsItsProfileAcrossTurnsAndAResume(t *testing.T) {
 		r.Script("THIRD", script.Say("three"))
 		s := r.open()
 		first := r.turn(t.Context(), s, "FIRST", loop.EndFinished)
+		cost := first.Usage.CostUSD
 		sameAsFirst := func(got loop.Result, reply string) {
 			t.Helper()
-			if got.Reply != reply || got.Usage.Tokens != script.TokensPerRequest || math.Abs(got.Usage.CostUSD-first.Usage.CostUSD) > 1e-9 {
+			if got.Reply != reply || got.Usage.Tokens != script.TokensPerRequest || math.Abs(got.Usage.CostUSD-cost) > 1e-9 {
 				t.Errorf("got %+v, want %q at the usage of the first turn, %+v", got, reply, first.Usage)
 			}
 			if last := r.last(); last.Model != r.model || last.Effort != r.profile.Effort {
@@ -109,18 +110,21 @@ func TestASessionKeepsItsProfileAcrossTurnsAndAResume(t *testing.T) {
 		}
 
 		r.options.Resume = first.Session
+		if r.protocol == "acp" {
+			cost = 0 // nothing says what the session had cost before
+		}
 		sameAsFirst(r.turn(t.Context(), r.open(), "THIRD", loop.EndFinished), "three")
 		if said := r.of(transcript.Text); len(said) != 1 {
 			t.Errorf("history was replayed: %+v", said)
 		}
-	})
+	}, talking...)
 }
 
 func TestAnUnavailableChoiceListsTheValidOnes(t *testing.T) {
 	each(t, func(t *testing.T, r *rig) {
-		for valid, p := range map[string]loop.Profile{
-			r.profile.Model:  {Model: "nonesuch"},
-			r.profile.Effort: {Model: r.profile.Model, Effort: "nonesuch"},
+		for p, valid := range map[loop.Profile]string{
+			{Model: "nonesuch"}:                          r.profile.Model,
+			{Model: r.profile.Model, Effort: "nonesuch"}: r.profile.Effort,
 		} {
 			r.options.Profile = p
 			_, err := r.tryOpen()

@@ -84,7 +84,7 @@ func (c *Child) Wait(ctx context.Context, t *Turn, interrupt func()) loop.Result
 		select {
 		case <-t.done:
 		case <-c.gone:
-		case <-time.After(grace):
+		case <-time.After(interruptGrace):
 			c.Kill()
 		}
 	}
