@@ -45,8 +45,10 @@ func standBy(l *steptest.Loop) (next step.Step, pid string) {
 	next.Commit = l.Do(first, loop.EndFinished).Commit
 
 	starts := bufio.NewScanner(pipe)
-	if !starts.Scan() || !starts.Scan() {
-		l.Fatal("no agent was started ahead")
+	for _, which := range []string{"first", "next"} {
+		if !starts.Scan() {
+			l.Fatalf("the %s agent did not start", which)
+		}
 	}
 	pid, found, _ := strings.Cut(starts.Text(), " ")
 	l.Equal("its token and history", found, next.Token+" 2")

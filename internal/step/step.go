@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/workspace"
 )
 
 // Executor runs steps, on this machine or on a pool of workers.
@@ -93,8 +94,8 @@ type Turn struct {
 
 // The files in a workspace that outlive a step and are never committed.
 const (
-	ProgressFile = ".rondo/PROGRESS.md"
-	MemoryFile   = ".rondo/MEMORY.md"
+	ProgressFile = workspace.ProgressFile
+	MemoryFile   = workspace.MemoryFile
 )
 
 // Round runs the setup steps and then the checks, in a tree of their own.

@@ -90,8 +90,16 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	return nil, &agent.Failure{End: r.End, Message: session.masker.Mask(r.Error), ResetAt: r.ResetAt}
 }
 
+// shortGrace is for an agent with no conversation to keep. Codex and Gemini CLI
+// can take seconds over SIGTERM, while the next step waits.
+const shortGrace = 25 * time.Millisecond
+
 func (s *Session) launch(c proc.Command) (*proc.Process, error) {
 	c.Policy, c.Lock = s.policy, s.place.Lock
+	// A cmd: agent may be saving its work.
+	if s.options.Ephemeral && s.toolsVisible {
+		c.Grace = cmp.Or(c.Grace, shortGrace)
+	}
 	if s.number > 0 {
 		c.Env = append(slices.Clip(c.Env), "RONDO_ITERATION="+strconv.Itoa(s.number))
 	}
