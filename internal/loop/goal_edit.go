@@ -33,7 +33,7 @@ func (m goalMove) edit(spec Spec) error {
 	m.adopt(spec)
 	m.say(Info, "Edited")
 	if g := m.g; m.State == Review {
-		if g.Proof.Originals && !g.has(CheckJudge, Pending) {
+		if g.Proof.Originals && !g.has(CheckJudge, Pending) && !m.objected() {
 			m.become(Review, "", m.reviewDetail())
 		} else {
 			m.halt(ReasonPaused, "The checks have changed since they passed. Run them with `rondo recheck %s`.", m.Slug)

@@ -79,11 +79,12 @@ func (m goalMove) judged(w Work, r Result) {
 // maxObjections is how often a pipeline's self review can send the work back.
 const maxObjections = 3
 
-// overruled reports whether the only objection left is that of a self review
-// which has had its turns, so that the person must decide.
-func (m goalMove) overruled() bool {
-	failed := m.g.Where(CheckJudge, Failed)
-	return len(failed) == 1 && failed[0].About == SelfReview && m.g.Plan.Objections > maxObjections
+// objected reports whether a verdict stands in the way of review. That of a
+// self review which has had its turns does not: the person decides.
+func (m goalMove) objected() bool {
+	return slices.ContainsFunc(m.g.Where(CheckJudge, Failed), func(c Check) bool {
+		return c.About != SelfReview || m.g.Plan.Objections <= maxObjections
+	})
 }
 
 func (m goalMove) plan() {

@@ -105,7 +105,7 @@ func (m goalMove) advance() {
 		m.measureTrial()
 	case g.has(CheckJudge, Pending):
 		m.begin(ForJudge)
-	case g.has(CheckJudge, Failed) && !m.overruled():
+	case m.objected():
 		m.fallShort()
 	case m.onTrial():
 		m.keep()

@@ -1,0 +1,213 @@
+package engine
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/git/gittest"
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/store"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+var engineSeeds = flag.Int("engine-seeds", 4, "how many days of goal loops to simulate")
+
+// dicey is an executor whose steps take random times and come to random ends.
+// Like a pool it outlives the engine, and it keeps the ledger that the engine is held to.
+type dicey struct {
+	t *testing.T
+	// snapshots are real commits; the checks pass on those at odd places.
+	snapshots []loop.Result
+
+	mu        sync.Mutex
+	random    *rand.Rand
+	begun     map[string]bool
+	busy      map[string]string
+	stops     map[string]chan struct{}
+	confirmed map[string]bool
+}
+
+func (d *dicey) roll(n int) int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.random.IntN(n)
+}
+
+func (d *dicey) stop(id string) chan struct{} {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.stops[id] == nil {
+		d.stops[id] = make(chan struct{}, 1)
+	}
+	return d.stops[id]
+}
+
+func (d *dicey) Cancel(id string) {
+	select {
+	case d.stop(id) <- struct{}{}:
+	default:
+	}
+}
+
+func (d *dicey) Rest(string) {}
+
+func (d *dicey) enter(s step.Step) (leave func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if other := d.busy[s.Loop]; other != "" {
+		d.t.Errorf("%s began while %s was in the workspace", s.ID, other)
+	}
+	if d.begun[s.ID] && !s.Rejoin {
+		d.t.Errorf("%s was begun twice", s.ID)
+	}
+	d.busy[s.Loop], d.begun[s.ID] = s.ID, true
+	return func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		delete(d.busy, s.Loop)
+	}
+}
+
+func (d *dicey) Run(ctx context.Context, s step.Step, _ transcript.Sink) (loop.Result, error) {
+	defer d.enter(s)()
+	r := loop.Result{End: loop.EndFinished}
+	if s.Turn != nil {
+		r = d.snapshots[d.roll(len(d.snapshots))]
+		r.End = []loop.End{loop.EndFinished, loop.EndFinished, loop.EndFinished, loop.EndFailed, loop.EndUsageLimit, loop.EndLost}[d.roll(6)]
+	}
+	select {
+	case <-d.stop(s.ID):
+		return r, nil // It says that it finished, and the engine must know better.
+	case <-ctx.Done():
+		if r.End = loop.EndInterrupted; d.roll(2) == 0 {
+			return loop.Result{}, ctx.Err() // As in a crash, nothing is recorded.
+		}
+		return r, nil
+	case <-time.After(time.Duration(1+d.roll(600)) * time.Second):
+	}
+	if s.Round != nil && !s.Round.Originals {
+		green := false
+		for i, snapshot := range d.snapshots {
+			green = green || snapshot.Commit == s.Commit && i%2 == 1
+		}
+		r.Checks = []loop.CheckResult{{ID: s.Round.Checks[0].ID, Passed: green}}
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.confirmed[s.Loop+s.Commit] = green && s.Round.Clean
+	}
+	return r, nil
+}
+
+func TestEngineSimulation(t *testing.T) {
+	for seed := range uint64(*engineSeeds) {
+		repo := gittest.New(t, gittest.Files{"n": "base"})
+		d := &dicey{
+			t: t, random: rand.New(rand.NewPCG(seed, 0)),
+			begun: map[string]bool{}, busy: map[string]string{}, stops: map[string]chan struct{}{}, confirmed: map[string]bool{},
+		}
+		base := repo.Head()
+		for i := range 5 {
+			commit := repo.Commit("snapshot", gittest.Files{"n": fmt.Sprint(i)})
+			d.snapshots = append(d.snapshots, loop.Result{Commit: commit, Tree: repo.Git("rev-parse", "HEAD^{tree}")})
+			repo.Git("reset", "--hard", base)
+		}
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { simulateDay(t, d, repo.Dir, rand.New(rand.NewPCG(seed, 1))) })
+		})
+	}
+}
+
+func simulateDay(t *testing.T, d *dicey, project string, random *rand.Rand) {
+	h := home.At(t.TempDir())
+	if err := os.WriteFile(h.Config, []byte("notices: {desktop: false}\nqueue: {slots: 2, max_attention: 99}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	records, err := store.Open(t.Context(), filepath.Join(h.Dir, "rondo.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer records.Close()
+	boot := func() (*Engine, func()) {
+		ctx, cancel := context.WithCancel(t.Context())
+		e, err := New(ctx, Options{
+			Home: h, Store: records, Config: config.Open(h.Config), Executor: d, Workspaces: step.NewLocal(h, ""),
+			Env: []string{"PATH=" + os.Getenv("PATH")}, Resume: random.IntN(2) == 0,
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		e.Start()
+		return e, func() { cancel(); e.Wait() }
+	}
+	e, shutDown := boot()
+	defer func() { shutDown() }()
+
+	made := map[string]bool{}
+	for range 150 {
+		ref := Ref{Dir: project, Name: fmt.Sprint("loop-", random.IntN(6))}
+		switch random.IntN(12) {
+		case 0, 1, 2:
+			spec := loop.Defaults(loop.KindGoal)
+			spec.Name, spec.Text, spec.Agent, spec.Permission, spec.Check = ref.Name, "Goal", "cmd:true", loop.Full, []loop.Command{{Run: "true"}}
+			_, err = e.Create(t.Context(), loop.Owner, Creation{Dir: project, Spec: spec, Then: []Then{ThenStart, ThenQueue}[random.IntN(2)]})
+			made[ref.Name] = made[ref.Name] || err == nil
+		case 3:
+			_, err = e.Remove(ref)
+			delete(made, ref.Name)
+		case 4:
+			shutDown()
+			time.Sleep(time.Duration(random.IntN(8)) * time.Hour)
+			e, shutDown = boot()
+		default:
+			events := []loop.Event{loop.Pause{}, loop.Stop{}, loop.Resume{}, loop.Resume{}, loop.SendBack{Text: "Again"}}
+			_, err = e.Send(ref, Caller{}, events[random.IntN(len(events))])
+		}
+		if err != nil && !refused(err) {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Duration(random.IntN(3)*random.IntN(400)) * time.Second)
+		d.audit(e)
+	}
+
+	time.Sleep(7 * 24 * time.Hour)
+	if d.audit(e); e.Needed() {
+		t.Error("a loop has not come to rest in a week")
+	}
+	for name, exists := range made {
+		if _, err := e.Resolve(Ref{Dir: project, Name: name}); exists && err != nil {
+			t.Errorf("a loop was lost: %v", err)
+		}
+	}
+}
+
+func (d *dicey) audit(e *Engine) {
+	synctest.Wait()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, l := range e.Loops(func(*loop.Loop) bool { return true }) {
+		switch {
+		case l.State == loop.Review && !d.confirmed[l.ID+l.Commit]:
+			d.t.Errorf("%s is in review at a commit that was not confirmed", l.Slug)
+		case (l.Work == nil) != (d.busy[l.ID] == ""):
+			d.t.Errorf("%s has %+v in hand, and the executor runs %q", l.Slug, l.Work, d.busy[l.ID])
+		case l.Goal.Iteration > l.Spec.MaxIterations:
+			d.t.Errorf("%s is past its limit", l.Slug)
+		}
+	}
+	for id, running := range d.busy {
+		if e.entry(id) == nil {
+			d.t.Errorf("%s outlived its loop", running)
+		}
+	}
+}

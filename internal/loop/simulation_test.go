@@ -1,0 +1,289 @@
+package loop
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+)
+
+var goalSeeds = flag.Int("goal-seeds", 200, "how many goal loops to simulate")
+
+// goalSim throws events at the rules, likely and unlikely, and keeps its own
+// ledger of what was really shown, to hold the rules to.
+type goalSim struct {
+	t *testing.T
+	*rand.Rand
+	Loop
+	now    time.Time
+	limits map[string]time.Time
+	story  []string
+
+	// flying is the step that an executor would be running.
+	flying string
+	// stopped is set from a stop until the person next asks for something.
+	stopped bool
+	past    []Event
+	// shown holds what rounds and judges have passed, by what it was shown on.
+	shown map[string]bool
+	// orderedWith is the check list that the step in hand was given.
+	orderedWith string
+	commands    []Check
+}
+
+func TestGoalSimulation(t *testing.T) {
+	reached := map[string]int{}
+	for seed := range uint64(*goalSeeds) {
+		s := &goalSim{t: t, Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1e9, 0).UTC(), limits: map[string]time.Time{}, shown: map[string]bool{}}
+		s.story = []string{fmt.Sprint("seed ", seed)}
+		s.Loop = New("id", "sim", "/project", s.spec(oneOf(s, KindGoal, KindGoal, KindPipeline)), s.now)
+		for range 300 {
+			s.apply(s.event())
+			reached[string(s.State)]++
+			reached[string(s.Reason)]++
+		}
+		s.comeToRest()
+	}
+	// A simulation that never gets anywhere would prove nothing.
+	for _, place := range []string{"review", "done", "flaky", "stalled", "tests_changed", "budget", "proposal", "prepared", "usage_limit"} {
+		if reached[place] == 0 {
+			t.Errorf("no loop was ever %s", place)
+		}
+	}
+}
+
+func oneOf[T any](s *goalSim, choices ...T) T { return choices[s.IntN(len(choices))] }
+
+func (s *goalSim) chance(percent int) bool { return s.IntN(100) < percent }
+
+func (s *goalSim) spec(kind Kind) Spec {
+	spec := Defaults(kind)
+	spec.Text, spec.Agent, spec.MaxIterations, spec.MaxStalls = "Goal", "agent", 1+s.IntN(12), 1+s.IntN(3)
+	spec.Check = []Command{{Run: "a"}, {Run: "b"}}[:oneOf(s, 0, 1, 1, 2)]
+	spec.Judge, spec.Manual = oneOf(s, nil, []string{"Tidy"}), oneOf(s, nil, nil, []string{"Pretty"})
+	spec.MaxCost = oneOf(s, nil, nil, new(3.0))
+	if kind == KindGoal && s.chance(20) {
+		spec.Minimize, spec.Target = "bench", oneOf(s, "", "-20%")
+	}
+	return spec
+}
+
+func (s *goalSim) event() Event {
+	switch {
+	case s.Work != nil && s.chance(85):
+		return s.fromStep()
+	case len(s.past) > 0 && s.chance(10):
+		return oneOf(s, s.past...) // Late, or a duplicate.
+	case s.chance(10):
+		s.now = s.now.Add(oneOf(s, time.Minute, 8*time.Hour, -time.Hour))
+		return Wake{}
+	}
+	id, edited := 1+s.IntN(s.Goal.LastCheck+1), s.spec(s.Spec.Kind)
+	edited.Minimize, edited.Target = s.Spec.Minimize, s.Spec.Target
+	tree := fmt.Sprint("mended", s.IntN(3))
+	return oneOf[Event](s,
+		Start{}, Start{Sealing: &baseSealing}, Start{FromQueue: true}, Enqueue{}, Prepare{Origin: baseSealing.Origin},
+		Pause{}, Stop{}, Resume{}, Resume{}, Resume{Restart: true}, Resume{Note: "Hint"}, Resume{MaxIterations: new(s.Goal.Iteration + 2)},
+		Resume{Unlock: []string{"x"}}, AddNote{Text: "Note"}, Edit{Spec: edited}, Recheck{},
+		Recheck{On: s.Commit, Commit: "c-" + tree, Tree: tree}, oneOf[Event](s, StartOver{}, Wake{}, Wake{}),
+		Tick{Check: id}, Tick{Check: id}, Decide{Check: id, Accept: s.chance(50)}, Approve{}, Approve{}, SendBack{Text: "Again"})
+}
+
+// fromStep is something that the step in hand says, or its end.
+func (s *goalSim) fromStep() Event {
+	w, about := s.Work, About{Step: s.Work.ID}
+	r := Result{End: EndFinished, Reply: "Said"}
+	if w.Purpose.Role() != "" {
+		r.Usage.CostUSD = 0.5
+	}
+	if s.chance(12) {
+		r.End = oneOf(s, EndFailed, EndInterrupted, EndSetup, EndLost)
+		if w.Purpose.Role() != "" {
+			r.End = oneOf(s, r.End, EndUsageLimit, EndLogin, EndTimedOut, EndOverBudget, EndAsked, EndUnavailable)
+		}
+	}
+	well := r.End == EndFinished
+	switch w.Purpose {
+	case ForSeal:
+		if well {
+			return Sealed{About: about, Sealing: baseSealing}
+		}
+	case ForCombine:
+		if tree := fmt.Sprint("both", s.IntN(3)); well {
+			moved := Combined{About: about, Base: "c-tip", BaseTree: "tip", Commit: "c-" + tree, Tree: tree, Conflicts: oneOf(s, nil, nil, []string{"f"})}
+			return oneOf(s, Combined{About: about}, moved)
+		}
+	case ForLand:
+		if well {
+			return Landed{About: about, BaseMoved: s.chance(60)}
+		}
+	case ForBuild, ForPrepare:
+		if s.chance(10) {
+			return oneOf[Event](s, AskUser{About: about, Question: "Why?"}, Propose{About: about, Command: Command{Run: oneOf(s, "b", "c"), About: "More"}})
+		}
+		r.Tree = oneOf(s, s.Goal.Tree, "base", fmt.Sprint("t", s.IntN(4)), fmt.Sprint("t", s.IntN(99)), fmt.Sprint("t", s.IntN(99)))
+		r.Commit = "c-" + r.Tree
+	case ForJudge:
+		if open := s.Goal.Where(CheckJudge, Pending); len(open) > 0 && len(w.Verdicts) < len(open) && s.chance(90) {
+			return Submit{About: about, Verdicts: []Verdict{{Check: oneOf(s, open...).ID, Pass: s.chance(70), Reason: "So"}}}
+		}
+	case ForMeasure:
+		r.Checks = []CheckResult{{Passed: s.chance(95), Values: slices.Repeat([]float64{float64(100 - len(s.Goal.Tree)*s.IntN(9))}, w.Samples)}}
+	case ForPlan:
+	default:
+		s.runRound(&r)
+	}
+	return Finished{About: about, Result: r}
+}
+
+func (s *goalSim) runRound(r *Result) {
+	tree := s.Goal.Tree
+	passes := tree != "base" && tree[len(tree)-1]%3 != 0
+	if s.Work.Purpose == ForOriginals {
+		if s.chance(60) {
+			return
+		}
+		r.Touched, passes = []string{"x_test.go"}, s.chance(40)
+	}
+	for _, c := range s.commands {
+		r.Checks = append(r.Checks, CheckResult{ID: c.ID, Passed: passes != s.chance(3), Reran: s.chance(50)})
+	}
+}
+
+func (s *goalSim) checkList() string { return fmt.Sprint(s.Spec.Check, s.Spec.Setup, s.Spec.Unlock) }
+
+func (s *goalSim) apply(event Event) {
+	s.story = append(s.story, fmt.Sprintf("%s %s: %T%+[3]v", s.State, s.Reason, event))
+	before, stored := s.Loop, s.encode(s.Loop)
+	after, actions, err := Next(before, Input{At: s.now, Limits: s.limits, Event: event})
+	s.must(s.encode(before) == stored, "the rules changed their argument")
+	if err != nil {
+		s.must(s.encode(after) == stored && actions == nil, "a refusal changed the loop")
+		return
+	}
+	s.keepLedger(before, event)
+
+	// Every event is followed by a restart: only what is stored survives.
+	s.Loop = Loop{}
+	s.must(json.Unmarshal([]byte(s.encode(after)), &s.Loop) == nil, "the state does not read back")
+	for _, action := range actions {
+		switch a := action.(type) {
+		case Limit:
+			s.limits[a.Agent] = a.Until
+		case Begin:
+			s.begun()
+		}
+	}
+	s.must((s.Work == nil) == (s.flying == ""), "the rules and the executor disagree on what is running")
+	s.must(s.State != Running || s.Work != nil, "running, with no step to end")
+	s.must(s.State != Waiting || s.Work != nil || !s.WakeAt.IsZero(), "waiting for nothing")
+	s.must(s.State != Halted || s.Reason != "" && s.Detail != "", "halted without saying why")
+	if s.State == Review || s.State == Done || s.Work != nil && s.Work.Purpose == ForLand {
+		s.proven()
+	}
+}
+
+func (s *goalSim) keepLedger(before Loop, event Event) {
+	switch e := event.(type) {
+	case Stop:
+		s.stopped = before.State != Queued
+	case Start, Resume, Recheck, SendBack, Approve, Prepare, Decide:
+		s.stopped = false
+	case Sealed, Combined, Landed:
+		s.flying, s.past = "", append(s.past, e)
+	case Finished:
+		s.flying, s.past = "", append(s.past, e)
+		w := before.Work
+		if e.Result.End != EndFinished || w.Stopped {
+			return
+		}
+		green := !slices.ContainsFunc(e.Result.Checks, func(c CheckResult) bool { return !c.Passed })
+		s.shown[fmt.Sprint(w.Purpose, w.Commit, s.orderedWith)] = green
+		for _, v := range w.Verdicts {
+			s.shown[v.Sentence+v.Tree] = v.Pass
+		}
+	}
+}
+
+func (s *goalSim) begun() {
+	s.must(s.flying == "", "two steps at once")
+	s.must(!s.stopped, "a step began after a stop")
+	s.flying, s.orderedWith, s.commands = s.Work.ID, s.checkList(), s.Goal.Commands()
+	if s.Work.Purpose.Role() != "" {
+		s.must(s.Spec.MaxCost == nil || s.Usage.CostUSD < *s.Spec.MaxCost, "an agent began with the budget spent")
+		s.must(!s.limits["agent"].After(s.now), "an agent began at its usage limit")
+		s.must(s.Goal.Streaks.Failures < 3, "an agent began after three failures")
+	}
+	if s.Work.Purpose == ForBuild {
+		s.must(s.Work.Number <= s.Spec.MaxIterations && s.Goal.Streaks.Stalls < s.Spec.MaxStalls, "a build began past a limit")
+	}
+}
+
+// proven holds a loop that calls itself done to the ledger.
+func (s *goalSim) proven() {
+	if len(s.Spec.Check) > 0 {
+		s.must(s.shown[fmt.Sprint(ForConfirm, s.Commit, s.checkList())], "no confirmed green on this commit and check list")
+		s.must(s.shown[fmt.Sprint(ForOriginals, s.Commit, s.checkList())], "not green with the originals")
+	}
+	for _, sentence := range s.Spec.Judge {
+		s.must(s.shown[sentence+s.Goal.Tree], "no judge passed this tree")
+	}
+	s.must(len(s.Goal.Conflicts) == 0 && !s.Goal.has(CheckCommand, Proposed), "a conflict or a proposal is open")
+	s.must(s.Goal.Tree != s.Goal.Origin.Tree, "the diff is empty")
+	s.must(s.State == Review || !s.Goal.has(CheckManual, Pending), "landing with a box unticked")
+}
+
+// comeToRest leaves the loop alone with its executor and its clock.
+func (s *goalSim) comeToRest() {
+	for n := 0; s.Work != nil || s.State == Waiting; n++ {
+		s.must(n < 2000, "the loop never rests")
+		if s.Work != nil {
+			s.apply(s.fromStep())
+		} else {
+			s.now = s.WakeAt
+			s.apply(Wake{})
+		}
+	}
+}
+
+func (s *goalSim) encode(l Loop) string {
+	data, err := json.Marshal(l)
+	s.must(err == nil, "the state cannot be stored")
+	return string(data)
+}
+
+func (s *goalSim) must(holds bool, otherwise string) {
+	if !holds {
+		for _, line := range s.story[max(1, len(s.story)-25):] {
+			s.t.Log(line)
+		}
+		s.t.Fatalf("%s: %s\n%s", s.story[0], otherwise, s.encode(s.Loop))
+	}
+}
+
+// With noise and no real gain, about one attempt in two beats the baseline.
+func TestNoiseIsNotKeptAsAGain(t *testing.T) {
+	random, kept := rand.New(rand.NewPCG(1, 0)), 0
+	const loops, attempts = 100, 10
+	for range loops {
+		b := draft(t, goalSpec(func(s *Spec) { s.Check, s.Minimize, s.MaxIterations = nil, "bench", attempts })).send(Start{Sealing: &baseSealing})
+		for b.Work != nil {
+			r := snapshot(fmt.Sprint("t", b.Work.Number))
+			if r.Checks = []CheckResult{{Passed: true}}; b.Work.Purpose == ForMeasure {
+				for range b.Work.Samples {
+					r.Checks[0].Values = append(r.Checks[0].Values, 100+5*random.NormFloat64())
+				}
+			}
+			b.end(b.Work.Purpose, r)
+		}
+		if b.counted(attempts); b.Goal.Metric.gained() {
+			kept++
+		}
+	}
+	if kept > 0 {
+		t.Errorf("%d of %d loops took noise for a gain", kept, loops)
+	}
+}
