@@ -6,7 +6,54 @@ linters:
     presets: [std-error-handling, common-false-positives]
   settings:
     depguard:
+      # Imports only point down: each rule names a layer, and the files that may import it.
       rules:
+        command-line:
+          list-mode: lax
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**"]
+          deny:
+            - {pkg: github.com/rondo/rondo/internal/cli, desc: it is in a layer above}
+        assembly:
+          list-mode: lax
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**"]
+          deny:
+            - {pkg: github.com/rondo/rondo/internal/server, desc: it is in a layer above}
+        faces:
+          list-mode: lax
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**"]
+          deny:
+            - {pkg: github.com/rondo/rondo/internal/tui, desc: it is in a layer above}
+            - {pkg: github.com/rondo/rondo/internal/web, desc: it is in a layer above}
+            - {pkg: github.com/rondo/rondo/internal/mcp, desc: it is in a layer above}
+            - {pkg: github.com/rondo/rondo/internal/telegram, desc: it is in a layer above}
+        door:
+          list-mode: lax
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**"]
+          deny:
+            - {pkg: github.com/rondo/rondo/internal/api, desc: it is in a layer above}
+        brain:
+          list-mode: lax
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/engine/**", "!**/internal/chat/**"]
+          deny:
+            - {pkg: github.com/rondo/rondo/internal/engine, desc: it is in a layer above}
+            - {pkg: github.com/rondo/rondo/internal/chat, desc: it is in a layer above}
+        records:
+          list-mode: lax
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**"]
+          deny:
+            - {pkg: github.com/rondo/rondo/internal/store, desc: it is in a layer above}
+        hands:
+          list-mode: lax
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**", "!**/internal/pool/**", "!**/internal/step/**", "!**/internal/turn/**"]
+          deny:
+            - {pkg: github.com/rondo/rondo/internal/pool, desc: it is in a layer above}
+            - {pkg: github.com/rondo/rondo/internal/step, desc: it is in a layer above}
+            - {pkg: github.com/rondo/rondo/internal/turn, desc: it is in a layer above}
+        temporal:
+          list-mode: lax
+          files: ["!$test", "!**/internal/pool/**"]
+          deny:
+            - {pkg: go.temporal.io, desc: only the pool knows Temporal}
         ground:
           list-mode: lax
           files: ["**/internal/loop/**", "**/internal/calendar/**", "**/internal/prompt/**", "!$test"]
@@ -18,5 +65,8 @@ linters:
             - {pkg: os, desc: rules do no I/O}
             - {pkg: net, desc: rules do no I/O}
             - {pkg: context, desc: rules do not wait}
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 formatters:
   enable: [gofmt]

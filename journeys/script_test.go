@@ -45,10 +45,7 @@ func setUp(env *testscript.Env) error {
 	env.Cd, env.Vars = w.Project, append(w.Env, "WORK="+w.Root, "OUT="+filepath.Join(w.Root, "out"), "AGENT=cmd:sh "+filepath.Join(w.Root, "agent.sh"))
 	env.Defer(func() {
 		if err := w.Close(); err != nil {
-			env.T().Log(err)
-		}
-		if log, _ := os.ReadFile(filepath.Join(w.Home, "server.log")); len(log) > 0 {
-			env.T().Log("server.log:\n" + string(log))
+			env.T().Fatal(err)
 		}
 	})
 	return nil

@@ -163,7 +163,7 @@ func simulateDay(t *testing.T, d *dicey, project string, random *rand.Rand) {
 			_, err = e.Create(t.Context(), loop.Owner, Creation{Dir: project, Spec: spec, Then: []Then{ThenStart, ThenQueue}[random.IntN(2)]})
 			made[ref.Name] = made[ref.Name] || err == nil
 		case 3:
-			_, err = e.Remove(ref)
+			_, err = e.Remove(ref, false)
 			delete(made, ref.Name)
 		case 4:
 			shutDown()

@@ -88,7 +88,7 @@ func At(root string) (*World, error) {
 	user := filepath.Join(root, "home")
 	w.Env = []string{
 		"PATH=" + filepath.Join(root, "bin") + ":" + bin, "HOME=" + user, "RONDO_HOME=" + w.Home,
-		"LANG=C.UTF-8", "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOPROXY=off",
+		"LANG=C.UTF-8", "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOPROXY=off", "GORACE=atexit_sleep_ms=0",
 	}
 	return w, errors.Join(
 		os.MkdirAll(w.Project, 0o755), os.MkdirAll(w.Home, 0o700), os.MkdirAll(user, 0o755), os.MkdirAll(filepath.Join(root, "out"), 0o755),
@@ -107,12 +107,16 @@ func (w *World) Command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Close stops the world's server.
+// Close stops the world's server, and reports what it logged if that is a data
+// race or a panic. GOFLAGS=-race builds the binary to look for the former.
 func (w *World) Close() error {
 	cmd := w.Command("rondo", "server", "stop")
 	cmd.Dir = "/"
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("stop the server: %w\n%s", err, out)
+	}
+	if log, _ := os.ReadFile(filepath.Join(w.Home, "server.log")); bytes.Contains(log, []byte("DATA RACE")) || bytes.Contains(log, []byte("panic")) {
+		return fmt.Errorf("the server logged:\n%s", log)
 	}
 	return nil
 }
