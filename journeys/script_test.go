@@ -42,7 +42,8 @@ func setUp(env *testscript.Env) error {
 	if err != nil {
 		return err
 	}
-	env.Cd, env.Vars = w.Project, append(w.Env, "WORK="+w.Root, "OUT="+filepath.Join(w.Root, "out"), "AGENT=cmd:sh "+filepath.Join(w.Root, "agent.sh"))
+	w.Env = append(w.Env, "WORK="+w.Root, "OUT="+filepath.Join(w.Root, "out"), "AGENT=cmd:sh "+filepath.Join(w.Root, "agent.sh"))
+	env.Cd, env.Vars = w.Project, w.Env
 	env.Defer(func() {
 		if err := w.Close(); err != nil {
 			env.T().Fatal(err)

@@ -39,7 +39,7 @@ func (a *app) logs() *cobra.Command {
 				return err
 			}
 			show(log)
-			if q.Step, q.Cursor = log.Step, log.Next; log.End && !(follow && log.Busy) {
+			if q.Step, q.Cursor = log.Step, log.Next; log.End && (!follow || !log.Busy) {
 				return nil
 			}
 		}

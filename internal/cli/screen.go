@@ -110,12 +110,13 @@ func (s *screen) prose(indent, text string) {
 	for line := range strings.Lines(strings.TrimSpace(text)) {
 		var spans []span
 		for i, part := range strings.Split(strings.TrimSuffix(line, "\n"), "`") {
-			if i%2 == 1 && s.colour {
-				spans = append(spans, cyan.of(strings.ReplaceAll(part, " ", noBreak)))
-			} else if i%2 == 1 {
-				spans = append(spans, plain.of("`"+strings.ReplaceAll(part, " ", noBreak)+"`"))
-			} else {
+			switch whole := strings.ReplaceAll(part, " ", noBreak); {
+			case i%2 == 0:
 				spans = append(spans, plain.of(part))
+			case s.colour:
+				spans = append(spans, cyan.of(whole))
+			default:
+				spans = append(spans, plain.of("`"+whole+"`"))
 			}
 		}
 		row, room := "", min(s.width(), 110)-len(indent)

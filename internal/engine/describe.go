@@ -98,10 +98,8 @@ func (e *Engine) describeGoal(ctx context.Context, j job, s *step.Step) (err err
 		t.Subject = fmt.Sprintf("test(%s): prepare the checks", j.Slug)
 		t.Prompt, err = prompt.Prepare(j.Loop, false)
 	case loop.ForPlan:
-		s.Permission = loop.ReadOnly
 		t.Prompt, err = prompt.Plan(j.Loop)
 	case loop.ForJudge:
-		s.Permission = loop.ReadOnly
 		t.Prompt, err = e.judgePrompt(ctx, j)
 	}
 	return err

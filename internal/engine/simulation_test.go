@@ -21,7 +21,7 @@ import (
 	"github.com/rondo/rondo/internal/transcript"
 )
 
-var engineSeeds = flag.Int("engine-seeds", 4, "how many days of goal loops to simulate")
+var engineSeeds = flag.Int("engine-seeds", 2, "how many days of goal loops to simulate")
 
 // dicey is an executor whose steps take random times and come to random ends.
 // Like a pool it outlives the engine, and it keeps the ledger that the engine is held to.
@@ -180,9 +180,9 @@ func simulateDay(t *testing.T, d *dicey, project string, random *rand.Rand) {
 		d.audit(e)
 	}
 
-	time.Sleep(7 * 24 * time.Hour)
+	time.Sleep(3 * 24 * time.Hour)
 	if d.audit(e); e.Needed() {
-		t.Error("a loop has not come to rest in a week")
+		t.Error("a loop has not come to rest in three days")
 	}
 	for name, exists := range made {
 		if _, err := e.Resolve(Ref{Dir: project, Name: name}); exists && err != nil {

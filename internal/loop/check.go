@@ -77,7 +77,7 @@ func (g *Goal) reconcile(s Spec) {
 	for _, sentence := range s.Manual {
 		add(Check{Kind: CheckManual, About: sentence})
 	}
-	g.Checks = append(checks, g.Where(CheckCommand, Proposed)...)
+	g.Checks = slices.Concat(checks, g.Where(CheckCommand, Proposed))
 	g.recall()
 }
 
