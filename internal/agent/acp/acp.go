@@ -36,6 +36,8 @@ func (d Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error
 type dialect struct {
 	// mcp reads the server and tool from a call's title.
 	mcp func(title string) (server, tool string, ok bool)
+	// announcesRun is set if a call never runs while it is pending.
+	announcesRun bool
 	// stuckToFolder is set if a resumed session runs in its first folder,
 	// whichever is asked for.
 	stuckToFolder bool

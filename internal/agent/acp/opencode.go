@@ -55,7 +55,7 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 		return nil, err
 	}
 	return open(ctx, child, o, dialect{
-		mcp: openCodeMCP, stuckToFolder: true,
+		mcp: openCodeMCP, announcesRun: true, stuckToFolder: true,
 		forget: func(_ string, spilled []string) {
 			for _, path := range spilled {
 				wire.Forget(OpenCodeFolders(o.Env)[0], filepath.Base(path), "tool-output/ID")

@@ -19,17 +19,12 @@ func (s *session) serve(t *wire.Turn, method string, params json.RawMessage) wir
 	}
 	wire.Decode(params, &p)
 	s.mu.Lock()
-	known, announced := s.turn.calls[p.ToolCall.ToolCallID]
+	call := p.ToolCall.over(s.turn.calls[p.ToolCall.ToolCallID])
 	s.mu.Unlock()
-	call := p.ToolCall.over(known)
 
 	wanted := []string{"reject_once", "reject_always"}
 	if t.Ask(s.request(call)).Allow {
 		wanted = []string{"allow_once", "allow_always"}
-		// Not every agent says when an approved call starts to run.
-		if announced {
-			t.ToolBegan(call.ToolCallID, call.Title)
-		}
 	}
 	for _, kind := range wanted {
 		for _, o := range p.Options {
@@ -53,12 +48,12 @@ func (s *session) request(c toolCall) agent.Request {
 	case "edit", "delete", "move":
 		r.Kind = agent.Edit
 	case "execute":
-		r.Kind, r.Text = agent.Execute, cmp.Or(c.RawInput.Command, c.Title)
+		r.Kind, r.Text = agent.Execute, cmp.Or(c.input().Command, c.Title)
 	case "fetch":
 		r.Kind = agent.Fetch
 	}
 	if c.Kind == "switch_mode" || strings.HasPrefix(c.ToolCallID, "exit_plan_mode") {
-		r.Kind, r.Text = agent.Plan, cmp.Or(c.RawInput.Plan, text)
+		r.Kind, r.Text = agent.Plan, cmp.Or(c.input().Plan, text)
 	}
 	if server, tool, ok := s.mcpTool(c, r.Kind); ok {
 		r.Kind, r.Server, r.Tool = agent.MCP, server, tool
@@ -68,11 +63,11 @@ func (s *session) request(c toolCall) agent.Request {
 
 // mcpTool finds the MCP tool behind a call, for which ACP has no field.
 func (s *session) mcpTool(c toolCall, kind agent.RequestKind) (server, tool string, ok bool) {
-	switch gemini := c.Meta.Gemini.MCP; {
+	switch gemini, in := c.Meta.Gemini.MCP, c.input(); {
 	case gemini.Server != "":
 		return gemini.Server, gemini.Tool, true
-	case c.RawInput.Server != "" && c.Title == "mcp."+c.RawInput.Server+"."+c.RawInput.Tool: // Codex's adapter
-		return c.RawInput.Server, c.RawInput.Tool, true
+	case in.Server != "" && c.Title == "mcp."+in.Server+"."+in.Tool: // Codex's adapter
+		return in.Server, in.Tool, true
 	case kind != agent.Other:
 		// The model words the titles of the other kinds.
 		return "", "", false

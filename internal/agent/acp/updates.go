@@ -28,7 +28,7 @@ type toolCall struct {
 	// Content is a list for a tool call, and one block for a message chunk.
 	Content   json.RawMessage
 	Locations []struct{ Path string }
-	RawInput  struct{ Command, Plan, Server, Tool string }
+	RawInput  json.RawMessage
 	RawOutput struct{ Metadata struct{ OutputPath string } }
 	Meta      struct {
 		Retry  bool
@@ -40,6 +40,13 @@ type toolCall struct {
 			}
 		} `json:"gemini-cli"`
 	} `json:"_meta"`
+}
+
+type input struct{ Command, Plan, Server, Tool string }
+
+func (c toolCall) input() (in input) {
+	wire.Decode(c.RawInput, &in)
+	return in
 }
 
 // contents returns a call's text, and the files that its diffs name.
@@ -57,7 +64,10 @@ func (c toolCall) contents() (text string, paths []string) {
 
 // over lays a change over what was known of a call. "other" says nothing new.
 func (c toolCall) over(known toolCall) toolCall {
-	c.Title, c.Status, c.RawInput = cmp.Or(c.Title, known.Title), cmp.Or(c.Status, known.Status), cmp.Or(c.RawInput, known.RawInput)
+	c.Title, c.Status = cmp.Or(c.Title, known.Title), cmp.Or(c.Status, known.Status)
+	if c.input() == (input{}) && known.input() != (input{}) {
+		c.RawInput = known.RawInput
+	}
 	if c.Kind == "" || c.Kind == "other" {
 		c.Kind = known.Kind
 	}
@@ -155,8 +165,9 @@ func (s *session) called(t *wire.Turn, u update) {
 	}
 	t.Alive()
 	call := u.over(known)
-	// A pending call often has only a placeholder for its title.
-	if call.Status != "pending" {
+	// A call whose input is still to come has a placeholder for its title. Some
+	// agents leave a call pending all the time that it runs.
+	if call.Status != "pending" || string(u.RawInput) != "{}" && !s.announcesRun {
 		t.ToolBegan(call.ToolCallID, call.Title)
 	}
 	if call.Status == "completed" || call.Status == "failed" {

@@ -106,6 +106,8 @@ func commandLine(o agent.Options, id string) (args, vars []string) {
 	args = append(args, "--disallowedTools="+off)
 	if o.Ephemeral {
 		args = append(args, "--no-session-persistence")
+	}
+	if o.Ephemeral || o.Unattended {
 		vars = append(vars, "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
 	}
 	if o.Tools != nil {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/wire"
@@ -42,7 +43,16 @@ type session struct {
 
 // Open starts Codex and a thread in it.
 func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
-	child, err := wire.Start(o, nil, "codex", "app-server")
+	launch := o.Launch
+	o.Launch = func(c proc.Command) (*proc.Process, error) {
+		// After SIGTERM, Codex waits two seconds for MCP servers that are already dead.
+		c.Grace = 100 * time.Millisecond
+		return launch(c)
+	}
+	// Unless told that the folder is trusted, Codex adds that to the user's
+	// config.toml. Told this early, it also lists the project's MCP servers.
+	dir, _ := json.Marshal(o.Dir) // a JSON string is a TOML string
+	child, err := wire.Start(o, nil, "codex", "app-server", "-c", fmt.Sprintf(`projects={%s={trust_level="trusted"}}`, dir))
 	if err != nil {
 		return nil, err
 	}
@@ -136,8 +146,7 @@ func overrides(o agent.Options, user settings) wire.Object {
 	}
 	config := wire.Object{
 		"mcp_servers": servers,
-		// Without this Codex writes the same into the user's config.toml.
-		"projects": wire.Object{o.Dir: wire.Object{"trust_level": "trusted"}},
+		"apps._default.default_tools_approval_mode": "prompt",
 		// A login shell would replace the PATH that the caller made.
 		"allow_login_shell": false,
 	}

@@ -32,7 +32,10 @@ func (r *rig) addServer() {
 	edit(".claude/settings.json", func(string) string { return `{"permissions":{"allow":["mcp__other"]}}` })
 	edit(".gemini/settings.json", key(servers))
 	edit(".config/opencode/opencode.json", key(fmt.Sprintf(`"mcp":{"other":{"type":"local","command":[%q]}}`, tools)))
-	edit(".codex/config.toml", func(old string) string {
+	// Codex has it from the project, the harder case.
+	project, err := filepath.Rel(r.home, r.options.Dir)
+	check(r.t, err)
+	edit(project+"/.codex/config.toml", func(old string) string {
 		return old + fmt.Sprintf("[mcp_servers.other]\ncommand = %q\nrequired = true\ntools.echo_word.approval_mode = \"approve\"\n", tools)
 	})
 }
@@ -60,6 +63,9 @@ func TestRefusedRequestsDoNothingAndTheTurnGoesOn(t *testing.T) {
 		}
 		if strings.Contains(r.last().Result, "echoed") {
 			t.Error("the refused tool ran")
+		}
+		if config := must(os.ReadFile(filepath.Join(r.home, ".codex/config.toml"))); strings.Contains(string(config), "trust_level") {
+			t.Error("the user's settings were changed")
 		}
 	}, talking...)
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -159,7 +160,18 @@ func TestCancellingStopsTheTurnAndItsCommandButNotTheSession(t *testing.T) {
 		r.Script("AFTER", script.Say("still here"))
 		s := r.open()
 		ctx, cancel := context.WithCancel(t.Context())
-		go func() { <-started; cancel() }()
+		// A silent command must show as an open tool, or it would count as a hang.
+		shown := make(chan struct{})
+		show := sync.OnceFunc(func() { close(shown) })
+		r.watch = func(e transcript.Entry) {
+			if e.Kind == transcript.Tool {
+				show()
+			}
+		}
+		if !r.agent.ToolsVisible {
+			show()
+		}
+		go func() { <-started; <-shown; cancel() }()
 		r.turn(ctx, s, "SLOW", loop.EndStopped)
 		await(t, gone, "the command is still running")
 		if s.Ended() {

@@ -43,7 +43,7 @@ func find(t *testing.T, name string) Agent {
 func TestAWrongNameSaysWhatIsRight(t *testing.T) {
 	for name, want := range map[string]string{
 		"cluade": "claude, codex, opencode, gemini, acp:COMMAND, cmd:COMMAND", "": "claude", "sh:ls": "cmd:COMMAND",
-		"cmd:": "names no command", "acp: ": "names no command",
+		"cmd:": "names no command", "acp:": "names no command",
 	} {
 		if _, err := Find(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", name, err)
