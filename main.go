@@ -2,6 +2,8 @@
 // checks pass, on a schedule, or inside a chat.
 package main
 
+//go:generate go run ./internal/cli/manual -reference docs/cli.md
+
 import (
 	"os"
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -112,9 +113,11 @@ func (a *app) printJSON(value any) error {
 }
 
 // tell writes a line of progress, which never goes to stdout.
-func (a *app) tell(format string, args ...any) { a.err.line(plain.f(format, args...)) }
+func (a *app) tell(format string, args ...any) { a.err.prose("", fmt.Sprintf(format, args...)) }
 
-func (a *app) warn(format string, args ...any) { a.err.line(yellow.f(format, args...)) }
+func (a *app) warn(format string, args ...any) {
+	a.err.styledProse(yellow, "", fmt.Sprintf(format, args...))
+}
 
 func interactive() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 

@@ -29,10 +29,11 @@ func (a *app) demo() *cobra.Command {
 		if err == nil {
 			err = a.runDemo(d, flags)
 		}
-		if keep {
-			a.tell("\nLook around with: cd %s && export RONDO_HOME=%s", d.Project, d.Home)
+		if a.err.line(); keep {
+			a.tell("Look around with `cd %s && export RONDO_HOME=%s`.", d.Project, d.Home)
 			return err
 		}
+		a.tell("The sample is now removed; `rondo demo --keep` keeps it, to try those commands on.")
 		return errors.Join(err, server.Stop(context.WithoutCancel(a.ctx), home.At(d.Home)), workspace.Remove(dir))
 	})
 	cmd.Long = `Makes a small project with hidden failing tests in a temporary folder, and runs
@@ -56,6 +57,9 @@ func (a *app) runDemo(d demo.Demo, flags changes) error {
 	made, err := call(a, api.Create, engine.Creation{Dir: d.Project, Spec: spec, Env: append(a.env(), d.Env...)})
 	if err != nil {
 		return err
+	}
+	if spec.Agent == demo.Agent {
+		made.Warnings = nil // With no bill to warn of, they only advise on what to hide.
 	}
 	a.announce(made)
 	return a.followUnless(false, api.Moved{View: made.View})

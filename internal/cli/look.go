@@ -84,19 +84,25 @@ func (a *app) inbox() *cobra.Command {
 }
 
 func (a *app) show() *cobra.Command {
-	var asFile bool
+	var asFile, asMarkdown bool
 	cmd := a.command("show NAME", "Show where a loop stands", "rondo show iso-weeks\nrondo show iso-weeks --file > goal.md", func(args []string) error {
 		d, err := call(a, api.Show, a.ref(args[0]))
 		if err != nil {
 			return err
 		}
-		if asFile && !a.json {
-			a.out.raw(config.FormatLoop(d.Spec))
-			return nil
-		}
-		return a.print(d, func() { a.showGoal(d) })
+		return a.print(d, func() {
+			switch {
+			case asFile:
+				a.out.raw(config.FormatLoop(d.Spec))
+			case asMarkdown:
+				a.out.raw(markdownSummary(d))
+			default:
+				a.showGoal(d)
+			}
+		})
 	})
 	cmd.Flags().BoolVar(&asFile, "file", false, "print the loop as a loop file")
+	cmd.Flags().BoolVar(&asMarkdown, "markdown", false, "print a Markdown summary, as for the page of a CI job")
 	return cmd
 }
 

@@ -101,7 +101,9 @@ func oneLine(text string) string {
 
 // prose prints indented text. In a terminal it is wrapped, and what is in
 // backticks stands out and stays whole, since it is there to be copied.
-func (s *screen) prose(indent, text string) {
+func (s *screen) prose(indent, text string) { s.styledProse(plain, indent, text) }
+
+func (s *screen) styledProse(base style, indent, text string) {
 	if !s.terminal {
 		s.line(plain.of(indent + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+indent)))
 		return
@@ -109,10 +111,14 @@ func (s *screen) prose(indent, text string) {
 	const noBreak = "\u00a0"
 	for line := range strings.Lines(strings.TrimSpace(text)) {
 		var spans []span
+		look := base
+		if title, ok := strings.CutPrefix(line, "### "); ok {
+			look, line = dim, title
+		}
 		for i, part := range strings.Split(strings.TrimSuffix(line, "\n"), "`") {
 			switch whole := strings.ReplaceAll(part, " ", noBreak); {
 			case i%2 == 0:
-				spans = append(spans, plain.of(part))
+				spans = append(spans, look.of(part))
 			case s.colour:
 				spans = append(spans, cyan.of(whole))
 			default:

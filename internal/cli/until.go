@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -93,16 +94,16 @@ func (a *app) announce(made engine.Created) {
 	v := made.View
 	a.err.line(bold.of(v.Slug), dim.f("  %s", strings.Join(nonEmpty(loop.Clip(v.Agent, 40), v.Model, v.Effort, string(v.Permission), made.From), " · ")))
 	for _, remark := range made.Remarks {
-		a.err.line(dim.of("  " + remark))
+		a.err.styledProse(dim, "  ", remark)
 	}
 	if len(made.Hidden) > 0 {
-		a.err.line(dim.f("  Hidden (%s): %s", loop.Count(len(made.Hidden), "file"), listUpTo(made.Hidden, 20)))
+		a.err.styledProse(dim, "  ", fmt.Sprintf("Hidden (%s): %s", loop.Count(len(made.Hidden), "file"), listUpTo(made.Hidden, 20)))
 	}
 	if len(made.Locked) > 0 {
-		a.err.line(dim.f("  Locked (%s): %s", loop.Count(len(made.Locked), "file"), listUpTo(made.Locked, 4)))
+		a.err.styledProse(dim, "  ", fmt.Sprintf("Locked (%s): %s", loop.Count(len(made.Locked), "file"), listUpTo(made.Locked, 4)))
 	}
 	for _, warning := range made.Warnings {
-		a.warn("  %s", warning)
+		a.err.styledProse(yellow, "  ", warning)
 	}
 }
 

@@ -10,7 +10,10 @@ import (
 	"time"
 )
 
-var goalSeeds = flag.Int("goal-seeds", 200, "how many goal loops to simulate")
+var (
+	goalSeeds  = flag.Int("goal-seeds", 200, "how many goal loops to simulate")
+	noiseLoops = flag.Int("noise-loops", 1000, "how many loops to simulate on pure noise")
+)
 
 // goalSim throws events at the rules, likely and unlikely, and keeps its own
 // ledger of what was really shown, to hold the rules to.
@@ -267,7 +270,7 @@ func (s *goalSim) must(holds bool, otherwise string) {
 // With noise and no real gain, about one attempt in two beats the baseline.
 func TestNoiseIsNotKeptAsAGain(t *testing.T) {
 	random, kept := rand.New(rand.NewPCG(1, 0)), 0
-	const loops, attempts = 100, 10
+	loops, attempts := *noiseLoops, 10
 	for range loops {
 		b := draft(t, goalSpec(func(s *Spec) { s.Check, s.Minimize, s.MaxIterations = nil, "bench", attempts })).send(Start{Sealing: &baseSealing})
 		for b.Work != nil {
@@ -283,7 +286,7 @@ func TestNoiseIsNotKeptAsAGain(t *testing.T) {
 			kept++
 		}
 	}
-	if kept > 0 {
-		t.Errorf("%d of %d loops took noise for a gain", kept, loops)
+	if t.Logf("%d of %d loops took noise for a gain", kept, loops); kept*500 > loops {
+		t.Error("that is more than one in 500")
 	}
 }

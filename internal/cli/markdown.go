@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// markdownSummary is a loop's result for a page that others read. Every text
+// in it stays text, so that an agent cannot place an image or a link there.
+func markdownSummary(d engine.Detail) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "## %s: %s\n\n", code(d.Name), d.Standing())
+	fmt.Fprintf(&b, "%s\n\n", joinFacts(loop.Count(d.Iteration, "iteration"), d.Change.String(), spent(d.Tokens, d.CostUSD), code(d.Branch)))
+	for _, c := range d.Checks {
+		fmt.Fprintf(&b, "- %s %s (%s check, %s)\n", marks[c.Status].text, code(c.About), c.Kind, c.Status)
+	}
+	block := func(title, text string) {
+		if text != "" {
+			fmt.Fprintf(&b, "\n### %s\n\n<pre>%s</pre>\n", title, html.EscapeString(transcript.Safe(text)))
+		}
+	}
+	block("Result", d.Detail)
+	block("Question", d.Question)
+	block("Digest", d.Digest)
+	for _, f := range d.Failures {
+		block("Failed: "+code(f.Run), strings.Join(nonEmpty(f.Cause, f.Extract), "\n"))
+	}
+	return b.String()
+}
+
+// code makes a code span that nothing in the text can close.
+func code(text string) string {
+	return "`" + strings.ReplaceAll(oneLine(transcript.Safe(text)), "`", "'") + "`"
+}
