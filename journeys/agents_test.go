@@ -140,3 +140,17 @@ func TestRealAgentsAsk(t *testing.T) {
 		}
 	})
 }
+
+func TestTheFirstAgentInstalledIsUsedAndHeldToItsBudget(t *testing.T) {
+	d := rondotest.New(t, answerProject)
+	d.ScriptModel().Script("Spend", agenttest.Shell("date +%N > answer"), agenttest.Shell("true"))
+	said := d.Sh(`rondo until Spend --check false --max-cost 0.000001 2>&1; test $? = 3`)
+	if !strings.Contains(said, "Using claude") || !strings.Contains(said, "halted (budget)") {
+		t.Error(said)
+	}
+	var got loop.View
+	if d.JSON(&got, 3, "until", "Spend tokens", "--check", "false", "--agent", "codex", "--max-tokens", "1"); got.Reason != loop.ReasonBudget {
+		t.Errorf("%+v", got)
+	}
+	d.Rondo(2, "until", "Spend dollars", "--check", "false", "--agent", "codex", "--max-cost", "1")
+}

@@ -56,7 +56,7 @@ func (a *app) edit() *cobra.Command {
 	cmd.Long = `With no flags, opens the loop file in $VISUAL or $EDITOR.
 
 A repeatable flag replaces that whole list, unless --add is given; an empty
-value, as in --judge '', clears it.`
+value, as in --judge '', clears it. A cap is taken off with --max-cost none.`
 	flags.declare(cmd, textFlags, checkFlags, goalFlags, untilFlags, commonFlags)
 	cmd.Flags().BoolVar(&add, "add", false, "add to lists instead of replacing them")
 	cmd.Flags().BoolVar(&pause, "pause", false, "if a step is in hand, halt the loop after it, and then edit")

@@ -116,7 +116,7 @@ func (c changes) apply(s *loop.Spec, replace bool) error {
 	for _, ch := range c {
 		field, fresh := ch.flag.field(s), replace && !touched[ch.flag.name]
 		touched[ch.flag.name] = true
-		if fresh && empty(field) && ch.value == "" {
+		if fresh && empty(field) && ch.value == blank(field) {
 			continue
 		}
 		if err := set(field, ch.value); err != nil {
@@ -131,17 +131,31 @@ func (c changes) apply(s *loop.Spec, replace bool) error {
 	return nil
 }
 
-// empty empties a list, and reports whether the field was one.
+// empty empties a list or takes off a cap, and reports whether the field was one.
 func empty(field any) bool {
 	switch f := field.(type) {
 	case *[]string:
 		*f = nil
 	case *[]loop.Command:
 		*f = nil
+	case **float64:
+		*f = nil
+	case **int64:
+		*f = nil
 	default:
 		return false
 	}
 	return true
+}
+
+// blank is the value that leaves a field empty. For a cap it is a word, so
+// that a variable which is not set cannot take the cap off.
+func blank(field any) string {
+	switch field.(type) {
+	case **float64, **int64:
+		return "none"
+	}
+	return ""
 }
 
 func set(field any, value string) (err error) {

@@ -72,6 +72,8 @@ func (m goalMove) ran(w Work, r Result) bool {
 		m.haltOn(ReasonLogin, r)
 	case EndBilling:
 		m.haltOn(ReasonBilling, r)
+	case EndUnmetered:
+		m.haltOn(ReasonBudget, r)
 	case EndUnavailable:
 		m.haltOn(ReasonFailing, r)
 	case EndSetup:

@@ -243,6 +243,9 @@ func TestLimits(t *testing.T) {
 		b.end(ForBuild, Result{End: EndOverBudget, Commit: "c-a", Tree: "a", Usage: Usage{CostUSD: 1.2}}).round(ForRound, false)
 		b.rests(Halted, ReasonBudget, ExitHalted).refuses(Resume{}, FaultInvalid, "--max-cost")
 	})
+	t.Run("a cap that the agent gives no figure for", func(t *testing.T) {
+		building(t, func(s *Spec) { s.MaxCost = new(1.0) }).build("a").rests(Halted, ReasonBudget, ExitHalted, "no figure for --max-cost")
+	})
 	t.Run("signed out", func(t *testing.T) {
 		building(t).buildEnds("base", EndLogin).rests(Halted, ReasonLogin, ExitHalted).counted(0)
 	})

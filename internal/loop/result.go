@@ -14,6 +14,7 @@ const (
 	EndInterrupted End = "interrupted" // the server died under it
 	EndTimedOut    End = "timed_out"
 	EndOverBudget  End = "over_budget"
+	EndUnmetered   End = "unmetered" // it reported no figure for a cap that is set
 	EndUsageLimit  End = "usage_limit"
 	EndLogin       End = "login"
 	EndBilling     End = "billing"

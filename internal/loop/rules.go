@@ -82,6 +82,8 @@ func (m *move) settle(r Result) (Work, Result) {
 	w := *m.Work
 	if w.Stopped {
 		r.End, r.Error = EndStopped, ""
+	} else if flag := m.Spec.unmetered(r.Usage); flag != "" && r.End == EndFinished && w.Purpose.Role() != "" {
+		r.End, r.Error = EndUnmetered, fmt.Sprintf("The agent reported no figure for %s, so that cap cannot be held. Take it off, or change the agent, with `rondo edit %s`.", flag, m.Slug)
 	}
 	m.Work = nil
 	m.Usage = m.Usage.Plus(r.Usage)
@@ -120,6 +122,18 @@ func (r *Refusals) retryAt(now, reset time.Time) time.Time {
 	}
 	r.Guesses++
 	return guess
+}
+
+// unmetered names a cap that a whole turn added nothing to. That is an agent
+// which does not report it, as one whose model has no known price.
+func (s Spec) unmetered(turn Usage) string {
+	switch {
+	case s.MaxCost != nil && turn.CostUSD == 0:
+		return "--max-cost"
+	case s.MaxTokens != nil && turn.Tokens == 0:
+		return "--max-tokens"
+	}
+	return ""
 }
 
 // Left returns what may still be spent under the spec's caps, and whether

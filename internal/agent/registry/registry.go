@@ -22,8 +22,8 @@ type Agent struct {
 	Install string
 	// SignIn says how to sign in.
 	SignIn string
-	// ReportsCost and ReportsTokens say which budgets can be held. They are
-	// false where that cannot be known beforehand.
+	// ReportsCost and ReportsTokens are false where a cap on that could never be
+	// held. Where they are true, each turn still has to show it.
 	ReportsCost, ReportsTokens bool
 	// ToolsVisible says that its tool calls show as entries, so that silence
 	// with none open means that it is stuck.
@@ -47,7 +47,7 @@ func Find(name string) (Agent, error) {
 		return a, nil
 	}
 	if custom && kind == "acp" {
-		a.driver, a.ToolsVisible = acp.Driver{Line: line}, true
+		a.driver, a.ToolsVisible, a.ReportsCost, a.ReportsTokens = acp.Driver{Line: line}, true, true, true
 		return a, nil
 	}
 	var names []string
