@@ -7,6 +7,9 @@ var (
 	OpenChat = define("chats.open", "Make or resume a chat, and start its agent", people, func(c call, in chat.Opening) (chat.Opened, error) {
 		return c.Chats.Open(c, in)
 	})
+	ContinueRun = define("chats.continue", "Turn a finished run into a chat in a new worktree", people, func(c call, in chat.Continuation) (chat.Continued, error) {
+		return c.Chats.Continue(c, in)
+	})
 	ListChats = define("chats.list", "List chats, the latest used first", people, func(c call, in chat.Filter) ([]chat.View, error) {
 		return c.Chats.List(c, in)
 	})

@@ -40,6 +40,9 @@ func NewClient(address, token string) *Client {
 // caller's folders and environment.
 func (c *Client) Local() bool { return c.local }
 
+// Close drops the connections that no call is using.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
 func (c *Client) post(ctx context.Context, name string, body []byte, out any) error {
 	if len(body) > maxBody {
 		return loop.Invalid("", "the request is %d bytes, and the limit is %d", len(body), maxBody)

@@ -6,6 +6,7 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -23,12 +24,17 @@ type Service struct {
 	// Status and Stop are the server's own.
 	Status func() Status
 	Stop   func()
+
+	// adding makes an agent's count of a project's loops, and its adding one, one act.
+	adding sync.Mutex
 }
 
 // Caller is the holder of a token: a person, who has a name, or an agent.
 type Caller struct {
 	Name  string
 	Claim token.Claim
+	// Dir and Path are those of the ToolCall in hand.
+	Dir, Path string
 }
 
 // Owner is the user whose server it is.

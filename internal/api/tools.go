@@ -21,6 +21,9 @@ type Tool struct {
 type ToolCall struct {
 	Tool string          `json:"tool"`
 	Args json.RawMessage `json:"args,omitempty"`
+	// Dir and Path are the folder and the PATH of a person's own agent.
+	Dir  string `json:"dir,omitempty"`
+	Path string `json:"path,omitempty"`
 }
 
 // tool is a Tool with its code. MCP and "rondo tool" both end up here.
@@ -83,6 +86,7 @@ var (
 	})
 
 	CallTool = define("tools.call", "Call one of the caller's tools", anyone, func(c call, in ToolCall) (json.RawMessage, error) {
+		c.Dir, c.Path = in.Dir, in.Path
 		var names []string
 		for _, t := range c.tools() {
 			if t.name == in.Tool {

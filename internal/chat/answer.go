@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,7 +32,7 @@ func (r *room) answer(ctx context.Context, m loop.Message) loop.Result {
 	if m.Tick > 0 {
 		shown.ID = FromLoop
 	}
-	earlier, err := transcript.Last(r.logPath(), recapWindow)
+	before, err := r.end()
 	r.write(shown)
 	if err == nil {
 		err = r.update(func(c *loop.Chat) {
@@ -45,7 +46,7 @@ func (r *room) answer(ctx context.Context, m loop.Message) loop.Result {
 	if err != nil {
 		return agent.ResultOf(err)
 	}
-	t, briefs, err := r.compose(s, v, m, earlier.Entries)
+	t, briefs, err := r.compose(s, v, m, before)
 	if err != nil {
 		return agent.ResultOf(err)
 	}
@@ -58,6 +59,7 @@ func (r *room) answer(ctx context.Context, m loop.Message) loop.Result {
 	s.briefed = briefs && s.session.Info().ID != "" && (s.briefed || result.End == loop.EndFinished)
 	r.learn(s)
 	r.report(r.record(s, result))
+	r.keepMemory(v)
 	if result.End == loop.EndLogin {
 		r.dismiss() // The next agent will read the new login.
 	}
@@ -65,8 +67,8 @@ func (r *room) answer(ctx context.Context, m loop.Message) loop.Result {
 }
 
 // compose makes a message into a turn, and says whether the agent will then know
-// the conversation so far.
-func (r *room) compose(s *seat, v *visit, m loop.Message, earlier []transcript.Entry) (t turn.Turn, briefs bool, err error) {
+// the conversation, which lies before the given cursor.
+func (r *room) compose(s *seat, v *visit, m loop.Message, before int64) (t turn.Turn, briefs bool, err error) {
 	settings, _ := r.engine.Config.Current()
 	t = turn.Turn{Number: m.Tick, Ask: r.ask, AllowOverage: settings.AllowOverage, LimitPatterns: settings.LimitPatterns}
 	if left := r.engine.DayLeft(); left != nil && m.Tick > 0 {
@@ -81,15 +83,19 @@ func (r *room) compose(s *seat, v *visit, m loop.Message, earlier []transcript.E
 			return t, false, err
 		}
 	}
-	// An agent knows its own command only at the very start of a prompt.
-	b := prompt.Briefing{Chat: s.chat, Earlier: recap(earlier)}
-	forgets := strings.HasPrefix(s.agent, "cmd:")
-	if s.briefed || b.LoopID == "" && (b.Earlier == "" || forgets) {
+	// A cmd: agent has no session, and in a plain chat is sent each message alone.
+	if s.briefed || s.chat.LoopID == "" && strings.HasPrefix(s.agent, "cmd:") {
 		return t, true, nil
 	}
-	if native {
-		return t, false, nil
+	earlier, err := transcript.Before(r.logPath(), before, recapWindow)
+	spoken := slices.ContainsFunc(earlier.Entries, func(e transcript.Entry) bool { return e.Kind == transcript.Text })
+	switch {
+	case err != nil, s.chat.LoopID == "" && !spoken:
+		return t, true, err
+	case native:
+		return t, false, nil // An agent knows its own command only at the very start of a prompt.
 	}
+	b := prompt.Briefing{Chat: s.chat, Earlier: recap(earlier.Entries)}
 	if v.loan != nil {
 		b.Task, b.Memory = v.loan.Task, !v.loan.Loop.Spec.NoMemory
 	}
@@ -130,8 +136,8 @@ func recap(entries []transcript.Entry) string {
 			b.WriteString("[you]\n" + text + "\n\n")
 		case e.Kind == transcript.Tool, e.Kind == transcript.ToolEnd:
 			b.WriteString("[" + string(e.Kind) + "] " + transcript.Clip(text, recapTool) + "\n\n")
-		case e.ID == FromRondo && strings.Contains(text, answered):
-			b.WriteString("[you asked]\n" + text + "\n\n")
+		case e.ID == FromRondo:
+			b.WriteString("[rondo]\n" + text + "\n\n")
 		}
 	}
 	return transcript.Clip(strings.TrimSpace(b.String()), recapWhole)

@@ -22,11 +22,22 @@ func (r *room) giveBack(v *visit) error {
 	if v.loan == nil {
 		return nil
 	}
-	remarks, err := v.loan.Return(v.outcome)
+	remarks, err := v.loan.Return(v.outcome.Load())
 	for _, remark := range remarks {
 		r.tell("%s", remark)
 	}
 	return err
+}
+
+// keepMemory follows each turn, so that a crash cannot cost what the person asked to have remembered.
+func (r *room) keepMemory(v *visit) {
+	if v.loan == nil {
+		return
+	}
+	kept, err := v.loan.KeepMemory()
+	if r.report(err); kept {
+		r.tell("The loop's memory is updated.")
+	}
 }
 
 // recalled closes a chat that nobody asked to close, and says why.
@@ -52,7 +63,7 @@ func (cs *Chats) prepare(ctx context.Context, o Opening) (Opened, error) {
 		Kind: loop.PrepareChat, Title: "Preparing " + d.Name, Project: d.Project, Dir: cs.engine.Workspaces.PrepareFolder(d.ID), LoopID: d.ID,
 		Profile: d.Spec.ProfileFor(loop.RolePrepare), Permission: d.Spec.Permission, Writable: d.Spec.Writable,
 	}
-	return cs.found(ctx, c, o, func(r *room) error {
+	return cs.found(ctx, c, o, func(r *room, _ *Opened) error {
 		r.tell("Preparing %s. Leave with /quit and join again with `rondo prepare %[1]s`; end the preparation with /done.", d.Slug)
 		return r.pacer.apply(loop.Typed{Text: "Let's work out what done means for this goal."})
 	})
@@ -61,9 +72,6 @@ func (cs *Chats) prepare(ctx context.Context, o Opening) (Opened, error) {
 // done ends a preparation. The agent's last message is its summary.
 func (r *room) done(context.Context, string) error {
 	c, v := r.present()
-	if r.pacer.talk().Turn != nil {
-		return loop.Refused("the agent is still at work; wait for it, or end its turn with /stop")
-	}
 	page, err := transcript.Last(r.logPath(), pageSize)
 	if err != nil {
 		return err
@@ -75,9 +83,8 @@ func (r *room) done(context.Context, string) error {
 			break
 		}
 	}
-	v.outcome = &result
-	if err := r.close("the preparation ended"); err != nil {
-		return err
-	}
+	v.outcome.Store(&result)
+	// This may be running as a turn, which closing waits for.
+	defer func() { go r.recalled("the preparation has ended") }()
 	return r.update(func(c *loop.Chat) { c.Archived = true })
 }

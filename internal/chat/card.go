@@ -35,9 +35,6 @@ type Reply struct {
 	Text string `json:"text,omitempty"`
 }
 
-// answered stands between a question and its answer in the transcript.
-const answered = "\nAnswered: "
-
 // ask is the agent.Handler of a chat's turns.
 func (r *room) ask(ctx context.Context, request agent.Request) agent.Answer {
 	c := &card{Card{strings.ToLower(rand.Text()[:10]), request}, make(chan agent.Answer, 1)}
@@ -80,7 +77,7 @@ func (r *room) settle(reply Reply) (err error) {
 	answer, verdict := agent.Answer{Allow: reply.Allow, Text: strings.TrimSpace(reply.Text)}, "Refused: "+c.Title
 	switch {
 	case c.Kind == agent.Question && answer.Text != "":
-		answer.Allow, verdict = true, cmp.Or(c.Text, c.Title)+answered+answer.Text
+		answer.Allow, verdict = true, cmp.Or(c.Text, c.Title)+"\nAnswered: "+answer.Text
 	case c.Kind == agent.Question:
 		answer.Allow = false
 	case c.Kind == agent.Plan && answer.Allow:

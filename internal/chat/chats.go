@@ -226,17 +226,6 @@ func (cs *Chats) Holder(claim token.Claim) (loop.Chat, bool) {
 	return c, true
 }
 
-// Env returns the environment that was lent to a chat, if any was.
-func (cs *Chats) Env(ref Ref) []string {
-	r, err := cs.find(ref)
-	if err != nil {
-		return nil
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.lent
-}
-
 // Wakeup takes an agent's decision on its chat's loop.
 func (cs *Chats) Wakeup(ref Ref, w loop.Wakeup) error {
 	r, err := cs.find(ref)

@@ -14,8 +14,7 @@ import (
 type command struct {
 	name, args, about string
 	run               func(r *room, ctx context.Context, args string) error
-	// inOrder is set for a setting, which must not reach back to messages that
-	// were typed before it and still wait.
+	// inOrder is set for one that must wait for the messages typed before it.
 	inOrder bool
 	// only, if set, is the one kind of chat that has it.
 	only loop.ChatKind
@@ -26,7 +25,7 @@ func commandsOf(kind loop.ChatKind) []command {
 		{name: "/loop", args: "[INTERVAL] PROMPT", about: "Repeat a prompt; also /loop list, stop and help", run: (*room).loop},
 		{name: "/stop", about: "End the turn, the queued messages and the loop", run: (*room).stop},
 		{name: "/goal", args: "TEXT", about: "Draft a goal loop, for you to start", run: (*room).goal, only: loop.ProjectChat},
-		{name: "/done", about: "End the preparation, and try its checks", run: (*room).done, only: loop.PrepareChat},
+		{name: "/done", about: "End the preparation, and try its checks", run: (*room).done, inOrder: true, only: loop.PrepareChat},
 		{name: "/model", args: "[MODEL [EFFORT]]", about: "List the models, or choose one", run: (*room).model, inOrder: true},
 		{name: "/agent", args: "AGENT", about: "Go on with another agent", run: (*room).agent, inOrder: true},
 		{name: "/plan", args: "[on|off]", about: "Have the agent plan, and not act", run: (*room).plan, inOrder: true},
@@ -131,10 +130,10 @@ func (r *room) repeat(order loop.LoopOrder) error {
 }
 
 func (r *room) goal(ctx context.Context, text string) error {
-	c, _ := r.present()
+	c, v := r.present()
 	spec := loop.Defaults(loop.KindGoal)
 	spec.Text, spec.Profile = text, c.Profile
-	made, err := r.engine.Create(ctx, loop.Owner, engine.Creation{Dir: c.Dir, Spec: spec, Then: engine.ThenDraft, Env: r.Env(Ref{c.ID})})
+	made, err := r.engine.Create(ctx, loop.Owner, engine.Creation{Dir: c.Dir, Spec: spec, Then: engine.ThenDraft, Env: v.env})
 	if err == nil {
 		r.tell("Drafted the goal loop %s. Give it checks with `rondo prepare %[1]s` or `rondo edit %[1]s --check CMD`, and start it with `rondo run %[1]s`.", made.View.Slug)
 	}

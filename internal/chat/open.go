@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,6 +20,8 @@ type Opening struct {
 	Dir string `json:"dir,omitempty"`
 	// ID is a saved chat to resume.
 	ID string `json:"id,omitempty"`
+	// Run is NAME or NAME:N, for the follow-up on a finished run.
+	Run string `json:"run,omitempty"`
 	// Prepare names a draft whose preparation to begin or to join.
 	Prepare string `json:"prepare,omitempty"`
 	Settings
@@ -40,6 +43,8 @@ func (cs *Chats) Open(ctx context.Context, o Opening) (Opened, error) {
 	switch {
 	case o.ID != "":
 		return cs.enter(ctx, Ref{o.ID}, o, nil)
+	case o.Run != "":
+		return cs.followUp(ctx, o)
 	case o.Prepare != "":
 		return cs.prepare(ctx, o)
 	}
@@ -78,9 +83,9 @@ func (cs *Chats) defaultProfile(p project.Project, o Opening) (loop.Profile, err
 }
 
 // found makes a chat and enters it. One that cannot start is not kept.
-func (cs *Chats) found(ctx context.Context, c loop.Chat, o Opening, begin func(*room) error) (Opened, error) {
+func (cs *Chats) found(ctx context.Context, c loop.Chat, o Opening, begin func(*room, *Opened) error) (Opened, error) {
 	now := time.Now().Round(0)
-	c.ID, c.Path, c.Created, c.Updated = strings.ToLower(rand.Text()[:10]), proc.Getenv(o.Env, "PATH"), now, now
+	c.ID, c.Created, c.Updated = strings.ToLower(rand.Text()[:10]), now, now
 	cs.mu.Lock()
 	cs.rooms[c.ID] = cs.newRoom(c)
 	cs.mu.Unlock()
@@ -94,7 +99,11 @@ func (cs *Chats) found(ctx context.Context, c loop.Chat, o Opening, begin func(*
 }
 
 // enter opens a chat with the settings asked for, and then calls begin, if given.
-func (cs *Chats) enter(ctx context.Context, ref Ref, o Opening, begin func(*room) error) (opened Opened, err error) {
+func (cs *Chats) enter(ctx context.Context, ref Ref, o Opening, begin func(*room, *Opened) error) (opened Opened, err error) {
+	edit := func(c *loop.Chat) {
+		o.layOver(c)
+		c.Path = cmp.Or(proc.Getenv(o.Env, "PATH"), c.Path)
+	}
 	opened.Chat, err = cs.act(ref, func(r *room) (err error) {
 		_, wasOpen := r.present()
 		if opened.Cursor, err = r.end(); err != nil {
@@ -103,7 +112,7 @@ func (cs *Chats) enter(ctx context.Context, ref Ref, o Opening, begin func(*room
 		if err := r.open(ctx, o.Env); err != nil {
 			return err
 		}
-		if err := r.change(ctx, o.layOver); err != nil {
+		if err := r.change(ctx, edit); err != nil {
 			if wasOpen == nil {
 				r.report(r.close(""))
 			}
@@ -119,7 +128,7 @@ func (cs *Chats) enter(ctx context.Context, ref Ref, o Opening, begin func(*room
 		if begin == nil {
 			return nil
 		}
-		return begin(r)
+		return begin(r, &opened)
 	})
 	return opened, err
 }

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
@@ -32,7 +33,6 @@ type room struct {
 
 	mu    sync.Mutex
 	chat  loop.Chat
-	lent  []string
 	visit *visit // nil while the chat is closed
 	seat  *seat  // nil while no agent runs
 	// info is what the agent last said of itself.
@@ -48,7 +48,7 @@ type visit struct {
 	// loan is the workspace of a chat that works in a loop's.
 	loan *engine.Loan
 	// outcome is set when the person ends a preparation.
-	outcome   *loop.Result
+	outcome   atomic.Pointer[loop.Result]
 	terminals int
 	over      chan struct{}
 	idle      *time.Timer
@@ -132,7 +132,7 @@ func (r *room) open(ctx context.Context, lent []string) error {
 	}
 	v.idle = time.AfterFunc(abandoned, r.closeIfAbandoned)
 	r.mu.Lock()
-	r.visit, r.lent = v, lent
+	r.visit = v
 	r.mu.Unlock()
 	r.ring()
 	return nil
@@ -162,7 +162,7 @@ func (r *room) close(why string) error {
 
 	v.idle.Stop()
 	r.mu.Lock()
-	r.visit, r.lent = nil, nil
+	r.visit = nil
 	r.mu.Unlock()
 	close(v.over)
 	r.ring()

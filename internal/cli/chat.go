@@ -18,6 +18,7 @@ func (a *app) chat() *cobra.Command {
 		"rondo chat\nrondo chat --agent codex --permission edits\necho 'What changed this week?' | rondo chat",
 		func([]string) error { return a.openChat(o) })
 	chatFlags(cmd, &o.Settings)
+	cmd.Flags().StringVar(&o.Run, "run", "", "follow up on the run `NAME[:N]`, in its loop's workspace")
 
 	resume := a.command("resume [ID]", "Go on with a chat, by default the latest", "rondo chat resume\nrondo chat resume k3x", func(args []string) error {
 		if len(args) > 0 {

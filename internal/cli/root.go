@@ -70,7 +70,7 @@ pass, on a schedule, or inside a chat.`,
 		a.ls(), a.inbox(), a.show(), a.logs(), a.diff(), a.open(), a.wait(),
 	)
 	group("Steer",
-		a.run(), a.pause(), a.stop(), a.resume(), a.note(), a.edit(), a.recheck(), a.prepare(), a.startOver(), a.rm(),
+		a.run(), a.pause(), a.stop(), a.resume(), a.note(), a.edit(), a.recheck(), a.prepare(), a.continueRun(), a.startOver(), a.rm(),
 	)
 	group("Sign off",
 		a.tick(), a.accept(), a.reject(), a.approve(), a.sendBack(),

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/mcp"
 )
 
 func (a *app) tool() *cobra.Command {
@@ -20,7 +19,7 @@ func (a *app) tool() *cobra.Command {
 				}
 				return a.printJSON(tools)
 			}
-			in := api.ToolCall{Tool: args[0]}
+			in := a.toolCall(args[0])
 			if len(args) > 1 {
 				if err := json.Unmarshal([]byte(args[1]), &in.Args); err != nil {
 					return loop.Invalid("arguments", "they are not JSON: %v", err)
@@ -32,14 +31,4 @@ func (a *app) tool() *cobra.Command {
 			}
 			return a.printJSON(out)
 		})
-}
-
-func (a *app) mcp() *cobra.Command {
-	return a.command("mcp", "Serve Rondo's tools over MCP on stdin and stdout", "rondo mcp", func([]string) error {
-		client, err := a.connect()
-		if err != nil {
-			return err
-		}
-		return mcp.Serve(a.ctx, client)
-	})
 }

@@ -124,7 +124,9 @@ func doChore(ctx context.Context, j job, do chore) loop.Event {
 // execute hands a step to the executor. It returns nil if the step goes on
 // elsewhere while this server stops.
 func (e *Engine) execute(j job) loop.Event {
-	j.entry.recall("the loop needs its workspace")
+	if j.Work.Purpose.Role() != "" {
+		j.entry.recall("the loop's next run needs the workspace")
+	}
 	s, err := e.describe(j)
 	if err != nil {
 		return j.ended(loop.EndSetup, err)

@@ -34,6 +34,9 @@ type Loan struct {
 	engine *Engine
 	entry  *entry
 	to     Borrower
+	// tree is what a follow-up found, and memory the version in its memory file.
+	tree   string
+	memory int
 }
 
 // Lend gives a chat the workspace that it works in.
@@ -46,7 +49,11 @@ func (e *Engine) Lend(ctx context.Context, to Borrower) (*Loan, error) {
 	if !en.loan.CompareAndSwap(nil, n) {
 		return nil, loop.Refused("another chat has the workspace of %s; close that one first", en.loop().Slug)
 	}
-	if err := n.lendForPreparing(ctx); err != nil {
+	lend := n.lendForFollowUp
+	if to.Kind == loop.PrepareChat {
+		lend = n.lendForPreparing
+	}
+	if err := lend(ctx); err != nil {
 		en.loan.Store(nil)
 		return nil, err
 	}
@@ -94,6 +101,12 @@ func (n *Loan) Return(outcome *loop.Result) (remarks []string, err error) {
 	}
 	for _, dropped := range saved.Dropped {
 		remarks = append(remarks, "Not saved: "+dropped)
+	}
+	if n.to.Kind == loop.FollowUpChat {
+		if saved.Tree != n.tree && n.engine.entry(n.Loop.ID) != nil {
+			remarks = append(remarks, "The edits made here are kept as "+n.Turn.Ref+".")
+		}
+		return remarks, nil
 	}
 	event := loop.Prepared{Result: saved, Left: outcome == nil}
 	if outcome != nil {

@@ -60,6 +60,9 @@ func (h Home) Checkout(loopID string) string { return filepath.Join(h.Dir, "open
 // Projects holds the clones of the projects that were added by URL.
 func (h Home) Projects() string { return filepath.Join(h.Dir, "projects") }
 
+// Worktrees holds the person's worktrees that continue a loop's runs.
+func (h Home) Worktrees(loopID string) string { return filepath.Join(h.Dir, "continued", loopID) }
+
 // Logs is the folder of a loop's or a chat's transcripts.
 func (h Home) Logs(id string) string { return filepath.Join(h.Dir, "logs", id) }
 

@@ -62,6 +62,8 @@ type Run struct {
 	From   string `json:"from,omitempty"`
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit"`
+	// Continued lists the branches on which a chat has gone on from it.
+	Continued []string `json:"continued,omitempty"`
 	// Steps lists the steps that have a transcript. Step is the agent's turn
 	// among them, and Session that agent's id for the conversation.
 	Steps   []string `json:"steps,omitempty"`

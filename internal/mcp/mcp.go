@@ -11,9 +11,10 @@ import (
 	"github.com/rondo/rondo/internal/version"
 )
 
-// Serve answers one client on stdin and stdout, until it leaves.
-func Serve(ctx context.Context, door api.Door) error {
-	tools, err := api.ListTools.Call(ctx, door, api.None{})
+// Serve answers one client on stdin and stdout, until it leaves. Each call is
+// made from base, over a connection of its own.
+func Serve(ctx context.Context, connect func() (*api.Client, error), base api.ToolCall) error {
+	tools, err := call(ctx, connect, api.ListTools, api.None{})
 	if err != nil {
 		return err
 	}
@@ -21,7 +22,9 @@ func Serve(ctx context.Context, door api.Door) error {
 	for _, t := range tools {
 		server.AddTool(&sdk.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Schema},
 			func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-				out, err := api.CallTool.Call(ctx, door, api.ToolCall{Tool: t.Name, Args: req.Params.Arguments})
+				in := base
+				in.Tool, in.Args = t.Name, req.Params.Arguments
+				out, err := call(ctx, connect, api.CallTool, in)
 				// A refusal is a result, so that the model reads it and can try again.
 				result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(out)}}}
 				if err != nil {
@@ -31,4 +34,13 @@ func Serve(ctx context.Context, door api.Door) error {
 			})
 	}
 	return server.Run(ctx, &sdk.StdioTransport{})
+}
+
+func call[In, Out any](ctx context.Context, connect func() (*api.Client, error), op api.Op[In, Out], in In) (out Out, err error) {
+	client, err := connect()
+	if err != nil {
+		return out, err
+	}
+	defer client.Close()
+	return op.Call(ctx, client, in)
 }

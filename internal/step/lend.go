@@ -1,7 +1,9 @@
 package step
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
@@ -34,22 +36,31 @@ func (l *Local) Lend(ctx context.Context, s Step, keep bool, sink transcript.Sin
 func (n *Loan) prepare(ctx context.Context, keep bool) (err error) {
 	b := n.bench
 	b.read(startFile, &n.start)
-	switch unreturned := n.start.Step == n.ID; {
-	case exists(b.dir) && unreturned:
-		return nil
-	case exists(b.dir) && keep:
-		n.start.Step = n.ID
-		if err := b.openWorkspace(ctx, n.Step); err != nil {
-			return err
-		}
-		if err := b.work.WriteNotes(n.Turn.NotesFile, n.Turn.Notes); err != nil {
-			return err
-		}
-		return b.write(startFile, n.start)
+	if !exists(b.dir) || !keep && n.start.Step != n.ID {
+		defer n.tidy()
+		_, err = n.attempt.prepare(ctx)
+		return err
 	}
-	defer n.tidy()
-	_, err = n.attempt.prepare(ctx)
-	return err
+	n.start.Step, n.start.NoNotes = n.ID, ""
+	if err := b.openWorkspace(ctx, n.Step); err != nil {
+		return err
+	}
+	return cmp.Or(n.SetNotes(n.Turn.Notes), b.write(startFile, n.start))
+}
+
+// Notes returns the notes file if it has changed since it was last set.
+func (n *Loan) Notes() (*string, error) {
+	changed, dropped := n.bench.notes(n.Turn, n.start)
+	if len(dropped) > 0 {
+		return nil, errors.New("not saved: " + dropped[0])
+	}
+	return changed, nil
+}
+
+// SetNotes replaces the notes file.
+func (n *Loan) SetNotes(text string) error {
+	n.Turn.Notes = text
+	return n.bench.work.WriteNotes(n.Turn.NotesFile, text)
 }
 
 // Site makes the workspace ready for an agent with the given reach.

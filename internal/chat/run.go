@@ -1,0 +1,115 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// followUp opens the follow-up on a run, which it makes if there is none.
+func (cs *Chats) followUp(ctx context.Context, o Opening) (Opened, error) {
+	run, err := cs.engine.PastRun(ctx, engine.Ref{Dir: o.Dir, Name: o.Run})
+	if err != nil {
+		return Opened{}, err
+	}
+	var earlier string
+	for _, v := range cs.views(func(c loop.Chat) bool { return c.Kind == loop.FollowUpChat && c.LoopID == run.Loop.ID && !c.Archived }) {
+		if v.Run == run.Number {
+			earlier = cmp.Or(earlier, v.ID)
+		} else if r, err := cs.find(Ref{v.ID}); err == nil && !r.live() {
+			r.recalled("a follow-up on another run needs the workspace")
+		}
+	}
+	if earlier != "" {
+		return cs.enter(ctx, Ref{earlier}, o, nil)
+	}
+	c := onRun(run, loop.FollowUpChat, "Follow-up on")
+	c.Dir = cs.engine.Workspaces.Folder(run.Loop.ID)
+	return cs.found(ctx, c, o, func(r *room, opened *Opened) error { return r.carry(run, opened) })
+}
+
+func onRun(run engine.PastRun, kind loop.ChatKind, verb string) loop.Chat {
+	l := run.Loop
+	return loop.Chat{
+		Kind: kind, Title: fmt.Sprintf("%s %s, run %d", verb, l.Spec.Name, run.Number), Project: l.Project, LoopID: l.ID, Run: run.Number,
+		Profile: cmp.Or(run.Profile, l.Spec.Profile), Permission: loop.Ask, Path: l.Path,
+	}
+}
+
+// carry copies a run's conversation into the chat. The agent is told it from
+// there, so the run's own session is never written to, and any agent will do.
+func (r *room) carry(run engine.PastRun, opened *Opened) error {
+	entries, err := r.engine.Conversation(run, recapWindow)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		r.write(e)
+	}
+	opened.Cursor, err = r.end()
+	r.tell("%s", strings.TrimSpace(fmt.Sprintf("Run %d of %s: %s.\n%s", run.Number, run.Loop.Slug, run.Standing(), cmp.Or(run.Error, run.Summary))))
+	return err
+}
+
+// Continuation asks for a normal chat, in a new worktree, that goes on from a run.
+type Continuation struct {
+	// Ref is NAME, or NAME:N.
+	engine.Ref
+	// New makes a further chat although one exists, and FromSource starts from the
+	// source branch if the run's files are gone.
+	New        bool `json:"new,omitempty"`
+	FromSource bool `json:"from_source,omitempty"`
+	Settings
+	Env []string `json:"env,omitempty"`
+}
+
+// Continued is the new chat, or else what the person must decide first.
+type Continued struct {
+	*Opened
+	// Existing is the chat that continues this run already: open that, or ask again with New.
+	Existing *View `json:"existing,omitempty"`
+	// Gone, if set, is the question to answer with FromSource.
+	Gone string `json:"gone,omitempty"`
+}
+
+// Continue turns a finished run into a chat.
+func (cs *Chats) Continue(ctx context.Context, c Continuation) (Continued, error) {
+	run, err := cs.engine.PastRun(ctx, c.Ref)
+	if err != nil {
+		return Continued{}, err
+	}
+	for _, v := range cs.views(func(c loop.Chat) bool { return c.Branch != "" && c.LoopID == run.Loop.ID && c.Run == run.Number }) {
+		if !c.New && !v.Archived && folders([]string{v.Dir}) == nil {
+			return Continued{Existing: &v}, nil
+		}
+	}
+	gone, err := cs.engine.FilesGone(ctx, run)
+	if err != nil {
+		return Continued{}, err
+	}
+	if gone && !c.FromSource {
+		return Continued{Gone: fmt.Sprintf("The files of run %d are gone. Start from %s instead?", run.Number, cmp.Or(run.From, run.Loop.Spec.From))}, nil
+	}
+	chat := onRun(run, loop.ProjectChat, "Continuing")
+	c.layOver(&chat)
+	if _, err := cs.engine.Agent(chat.Agent); cmp.Or(err, chat.Validate()) != nil {
+		return Continued{}, cmp.Or(err, chat.Validate())
+	}
+	tree, err := cs.engine.HandOver(ctx, run, gone, c.Env)
+	if err != nil {
+		return Continued{}, err
+	}
+	chat.Dir, chat.Branch = tree.Dir, tree.Branch
+	opened, err := cs.found(ctx, chat, Opening{Env: c.Env}, func(r *room, opened *Opened) error {
+		defer r.tell("Continuing on the branch %s, in %s.", tree.Branch, tree.Dir)
+		return r.carry(run, opened)
+	})
+	if err != nil {
+		return Continued{}, fmt.Errorf("the run's files are in %s, but the chat could not start: %s", tree.Dir, err.Error())
+	}
+	return Continued{Opened: &opened}, nil
+}

@@ -1,0 +1,176 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/store"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// PastRun is a finished run that a chat can go on from.
+type PastRun struct {
+	Loop loop.Loop
+	loop.Run
+}
+
+// PastRun finds NAME:N, or the latest real run of NAME, while no run is going.
+func (e *Engine) PastRun(ctx context.Context, ref Ref) (PastRun, error) {
+	en, number, err := e.findNumbered(ref)
+	if err != nil {
+		return PastRun{}, err
+	}
+	return e.pastRun(ctx, en.loop(), number)
+}
+
+func (e *Engine) pastRun(ctx context.Context, l loop.Loop, number int) (PastRun, error) {
+	run, err := e.pickRun(ctx, l, number)
+	switch {
+	case err != nil:
+		return PastRun{}, err
+	case l.Scheduled.Pass != nil:
+		return PastRun{}, loop.Refused("%s is running; wait for it with `rondo wait %[1]s`, or end the run with `rondo stop %[1]s`", l.Slug)
+	case run == nil:
+		return PastRun{}, loop.Refused("%s has not run yet; start a run with `rondo run %[1]s`", l.Slug)
+	case !run.Real():
+		return PastRun{}, loop.Refused("run %d of %s was %s, so there is nothing to go on from; `rondo runs %[2]s` lists the others", run.Number, l.Slug, run.Status)
+	}
+	return PastRun{l, *run}, nil
+}
+
+// Conversation returns what the agent of a run said and did, or the end of that.
+func (e *Engine) Conversation(r PastRun, limit int) ([]transcript.Entry, error) {
+	page, err := transcript.Last(e.logPath(r.Loop.ID, r.Step), limit)
+	return transcript.Join(page.Entries), err
+}
+
+func (n *Loan) lendForFollowUp(ctx context.Context) error {
+	e := n.engine
+	n.Loop = n.entry.loop()
+	run, err := e.pastRun(ctx, n.Loop, n.to.Run)
+	if err != nil {
+		return err
+	}
+	p, err := e.project(ctx, n.Loop, n.to.Env)
+	if err != nil {
+		return err
+	}
+	commit := cmp.Or(run.Commit, run.Base, n.Loop.Spec.From)
+	if _, err := os.Stat(e.Workspaces.Folder(n.Loop.ID)); err == nil {
+		runs, err := e.Runs(ctx, Ref{Name: n.Loop.ID})
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(runs, func(r loop.Run) bool { return r.Step != "" }); i >= 0 && runs[i].Number > run.Number {
+			commit = cmp.Or(runs[i].Commit, commit)
+			n.Warnings = append(n.Warnings, fmt.Sprintf("Run %d has replaced the files of run %d. `rondo continue %s:%[2]d` gives you those.", runs[i].Number, run.Number, n.Loop.Slug))
+		}
+	}
+	source, err := p.Resolve(ctx, commit)
+	if err != nil {
+		return err
+	}
+	if n.tree, err = treeOf(ctx, p, source.Commit); err != nil {
+		return err
+	}
+	s, err := n.describe(loop.RoleRun, source.Commit)
+	if err != nil {
+		return err
+	}
+	// The person can allow an edit whatever the runs may do, and it must be saved.
+	if s.Permission == loop.ReadOnly {
+		s.Permission = loop.Edits
+	}
+	s.Turn.Ref = fmt.Sprintf("%sfollow-up-%d", n.Loop.RunRefs(run.Number), time.Now().UnixMilli())
+	s.Turn.Subject = fmt.Sprintf("chore(%s): follow up on run %d", n.Loop.Slug, run.Number)
+	if !n.Loop.Spec.NoMemory {
+		memory, err := e.Memory(ctx, MemoryQuery{Ref: Ref{Name: n.Loop.ID}})
+		if err != nil {
+			return err
+		}
+		s.Turn.NotesFile, s.Turn.Notes, n.memory = step.MemoryFile, memory.Text, memory.Number
+	}
+	n.Loan, err = e.Workspaces.Lend(ctx, s, true, n.to.Sink)
+	return err
+}
+
+// KeepMemory stores what a follow-up has written in the memory file, and reports
+// whether there was anything. No turn may be running.
+func (n *Loan) KeepMemory() (bool, error) {
+	text, err := n.Notes()
+	if text == nil || n.entry.loop().Spec.NoMemory {
+		return false, err
+	}
+	// The server may be stopping, which must not cost the memory.
+	change := loop.SetMemory{Text: n.engine.masker(n.entry, n.to.Env).Mask(*text), Base: &n.memory}
+	l, err := n.engine.apply(n.entry, Caller{Name: fmt.Sprintf("follow-up on run %d", n.to.Run)}, change)
+	if err != nil {
+		return false, err
+	}
+	stored, err := n.engine.Store.Memory(context.WithoutCancel(n.engine.ctx), l.ID, l.Scheduled.Memory)
+	if err != nil {
+		return true, err
+	}
+	n.memory = stored.Number
+	return true, n.SetNotes(stored.Text)
+}
+
+// Worktree is a checkout of the person's own, on a branch of its own.
+type Worktree struct{ Dir, Branch string }
+
+// FilesGone reports whether what a run left can no longer be had.
+func (e *Engine) FilesGone(ctx context.Context, r PastRun) (bool, error) {
+	p, err := e.project(ctx, r.Loop, nil)
+	if err != nil || r.Commit == "" {
+		return true, err
+	}
+	commit, err := p.Lookup(ctx, r.Commit)
+	return commit == "", err
+}
+
+// HandOver makes a worktree in which a run's edits are uncommitted changes, or
+// one of the source branch as it is now. Rondo never removes it.
+func (e *Engine) HandOver(ctx context.Context, r PastRun, fromSource bool, lent []string) (w Worktree, err error) {
+	p, err := e.project(ctx, r.Loop, lent)
+	if err != nil {
+		return w, err
+	}
+	base, commit := r.Base, r.Commit
+	if fromSource {
+		source, err := p.Resolve(ctx, cmp.Or(r.From, r.Loop.Spec.From))
+		if err != nil {
+			return w, err
+		}
+		base, commit = source.Commit, source.Commit
+	}
+	// The lock makes the choice of a name one act, and keeps the run in the history.
+	e.tidying.Lock()
+	defer e.tidying.Unlock()
+	for n, taken := 1, true; taken; n++ {
+		if w.Branch = fmt.Sprintf("%s-run-%d", r.Loop.Slug, r.Number); n > 1 {
+			w.Branch += fmt.Sprintf("-%d", n)
+		}
+		w.Dir = filepath.Join(e.Home.Worktrees(r.Loop.ID), w.Branch)
+		if taken, err = p.BranchExists(ctx, w.Branch); err != nil {
+			return w, err
+		}
+		_, missing := os.Stat(w.Dir)
+		taken = taken || missing == nil
+	}
+	run, err := e.pickRun(ctx, r.Loop, r.Number)
+	if err == nil {
+		err = p.AddWorktree(ctx, w.Dir, w.Branch, base, commit)
+	}
+	if err != nil {
+		return w, err
+	}
+	run.Continued = append(run.Continued, w.Branch)
+	return w, e.Store.Write(func(tx *store.Tx) { tx.PutRun(r.Loop.ID, *run) })
+}

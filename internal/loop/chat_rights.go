@@ -1,0 +1,75 @@
+package loop
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/calendar"
+)
+
+// What a chat's agent may do to saved loops. The one idea: an agent that is
+// confined, or must ask, cannot get out of that by way of a loop.
+
+// MaxAgentLoops is as far as agents can bring a project's number of loops.
+const MaxAgentLoops = 50
+
+// MayCreate says whether the chat's agent may add a loop to a project that has so many.
+func (c Chat) MayCreate(spec Spec, present int) error {
+	if present >= MaxAgentLoops {
+		return Forbidden("this project has %d loops, and an agent can bring it to at most %d; delete one, or ask the person", present, MaxAgentLoops)
+	}
+	return c.MayChange(Loop{Spec: Defaults(spec.Kind)}, spec)
+}
+
+// MayChange says whether the chat's agent may give a loop these settings.
+func (c Chat) MayChange(l Loop, to Spec) error {
+	was := l.Spec
+	switch {
+	case c.Permission == Full:
+		return nil
+	case was.Permission == Full:
+		return mayChangeFull(l, to)
+	case to.Permission == Full:
+		return needsFull("permission", "give a loop the permission full")
+	case !slices.Equal(was.Writable, to.Writable):
+		return needsFull("writable", "share folders with a loop")
+	case !slices.Equal(was.Allow, to.Allow):
+		return needsFull("allow", "grant tools to a loop")
+	case !slices.Equal(was.Copy, to.Copy):
+		return needsFull("copy", "copy ignored files into a loop")
+	case was.Destination != to.Destination:
+		return needsFull("destination", "set a destination, whose commands run outside the sandbox")
+	case was.Agent != to.Agent && to.Agent != c.Agent && strings.HasPrefix(strings.ToLower(to.Agent), "acp:"):
+		return needsFull("agent", "name an acp: command, which is tried outside the sandbox")
+	}
+	return nil
+}
+
+func mayChangeFull(l Loop, to Spec) error {
+	// A manual loop is never paused, so this would be a way round to resuming it.
+	if schedule, err := calendar.Restore(to.Schedule, time.UTC); l.State == Paused && err == nil && schedule.Manual() {
+		return needsFull("schedule", "make a paused full loop manual")
+	}
+	// What is allowed is listed, so that a setting that is added later is not.
+	to.Name, to.Schedule, to.TZ = l.Spec.Name, l.Spec.Schedule, l.Spec.TZ
+	if !reflect.DeepEqual(l.Spec, to) {
+		return needsFull("permission", "change more of a full loop than its name, schedule and time zone")
+	}
+	return nil
+}
+
+// MayStart says whether the chat's agent may run or resume a loop.
+func (c Chat) MayStart(l Loop) error {
+	if l.Spec.Permission == Full && c.Permission != Full {
+		return needsFull("permission", "run or resume a full loop")
+	}
+	return nil
+}
+
+func needsFull(field, deed string) error {
+	err := Forbidden("only a chat that has the permission full can %s; tell the person, who can do it with the rondo command", deed)
+	err.Field = field
+	return err
+}

@@ -1,0 +1,173 @@
+package journeys
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rondo/rondo/internal/agent/agenttest"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/rondotest"
+)
+
+// These run the real agents' binaries against a scripted model.
+
+func lastRequest(model *agenttest.Model) agenttest.Request {
+	requests := model.Requests()
+	return requests[len(requests)-1]
+}
+
+func TestRealAgentsPaceALoop(t *testing.T) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+		model.Script("the migration", agenttest.Say("Halfway.\nLOOP_NEXT: 30s"))
+		model.Script("the migration", agenttest.Call("schedule_wakeup", `{"cancel": true, "reason": "it has ended"}`), agenttest.Say("Migrated."))
+		model.Script("the deploy", agenttest.Call("schedule_wakeup", `{"delay_seconds": 5, "reason": "it is close"}`), agenttest.Say("Not yet."))
+		model.Script("the hang", agenttest.Shell("echo started"), agenttest.Hang())
+		model.Script("the key", agenttest.BadKey())
+		t.Parallel()
+
+		c := talk(d, "chat", "--agent", agent)
+		c.say("/loop watch the migration", "Halfway.", "Next tick in 30s", "the agent ended it: it has ended", "Migrated.")
+		requests := model.Requests()
+		if len(requests) != 3 || !strings.Contains(requests[1].Prompt, "watch the migration") || !strings.Contains(requests[1].Prompt, "schedule_wakeup") {
+			t.Errorf("each tick must have the whole prompt, and there must be no other request: got %d", len(requests))
+		}
+		if strings.Contains(requests[0].Body, `"name":"CronCreate"`) {
+			t.Error("the agent has timers of its own")
+		}
+		c.say("/loop watch the deploy", "Not yet.", "Next tick in 1m: it is close")
+		c.say("/loop 1h the hang", "echo started")
+		c.say("/stop", "Loop ended", "Stopped.")
+		c.say("/loop 1h the key", "Loop ended after 1 tick: the agent is signed out")
+		c.leave(1)
+	})
+}
+
+func TestRealAgentsScheduleAndContinue(t *testing.T) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+		model.Script("What did you find", agenttest.Shell("cat finding"), agenttest.Say("A heron."))
+		model.Script("each working day", agenttest.Call("list_loops", "{}"),
+			agenttest.Call("create_loop", `{"name": "Commits", "instructions": "Survey the commits", "schedule": "weekdays 9:00", "time_zone": "Europe/Lisbon", "effort": "heroic"}`),
+			agenttest.Call("create_loop", `{"name": "Commits", "instructions": "Survey the commits", "schedule": "weekdays 9:00", "time_zone": "Europe/Lisbon"}`),
+			agenttest.Say("Saved."))
+		model.Script("Survey the commits", agenttest.Shell("echo heron > finding"), agenttest.Say("I saw a kingfisher."))
+
+		c := talk(d, "chat", "--agent", agent)
+		c.say("Look over new commits each working day at nine, Lisbon time", "Saved.")
+		c.leave(0)
+		if !slices.ContainsFunc(model.Requests(), func(r agenttest.Request) bool {
+			return strings.Contains(r.Result, "effort: ") && strings.Contains(r.Result, "high")
+		}) || !strings.Contains(lastRequest(model).Result, "next_run") {
+			t.Errorf("the agent was not told the valid efforts, or the next run: %s", lastRequest(model).Result)
+		}
+		var got engine.Detail
+		if d.JSON(&got, 0, "run", "commits"); got.TZ != "Europe/Lisbon" || got.Permission != loop.Edits || got.Agent != agent {
+			t.Fatalf("%+v", got.View)
+		}
+
+		for _, args := range [][]string{{"chat", "--run", "commits"}, {"continue", "commits"}} {
+			c = talk(d, append(args, "--permission", "edits")...)
+			c.say("What did you find?", "A heron.")
+			c.leave(0)
+			if r := lastRequest(model); !strings.Contains(r.Body, "I saw a kingfisher") || !strings.Contains(r.Result, "heron") {
+				t.Errorf("%s: the agent lacks the run's conversation or its files: %s", args, r.Result)
+			}
+		}
+		if status := d.Sh("git -C " + latestChat(d).Dir + " status --porcelain"); status != "?? finding" {
+			t.Errorf("the worktree has %q", status)
+		}
+	})
+}
+
+func TestRealAgentsAskPlanAndResume(t *testing.T) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+		d.Write("project/"+map[string]string{"claude": ".claude", "codex": ".agents"}[agent]+"/skills/tidy/SKILL.md",
+			"---\nname: tidy\ndescription: Tidies\n---\nSweep the cobwebs.\n")
+		model.Script("first file", agenttest.Write("granted", "x\n"), agenttest.Say("Wrote one."))
+		model.Script("second file", agenttest.Write("refused", "x\n"), agenttest.Say("Could not."))
+		model.Script("make a plan", agenttest.Ask("Tabs?", "Always", "Never"), agenttest.Propose("Indent it all"))
+		model.Script("", agenttest.Say("Very well."))
+
+		c := talk(d, "chat", "--agent", agent)
+		c.say("Write the first file", "granted", "[y/n]")
+		c.say("y", "Allowed", "Wrote one.")
+		c.say("Write the second file", "[y/n]")
+		c.say("/tidy up")
+		c.say("n", "Refused", "Very well.")
+		if files := d.Sh("ls"); !strings.Contains(files, "granted") || strings.Contains(files, "refused") {
+			t.Errorf("files: %s", files)
+		}
+		if !strings.Contains(lastRequest(model).Body, "Sweep the cobwebs") {
+			t.Error("the skill was not used")
+		}
+		c.say("/model", "Choose with /model")
+		c.say("/plan", "Plan mode is on")
+		c.say("Now make a plan", "Tabs?", "2. Never")
+		if strings.Contains(lastRequest(model).Body, "create_loop") {
+			t.Error("plan mode has the tools for loops")
+		}
+		c.say("2", "Answered: Never", "Indent it all", "[y/n]")
+		c.say("yes", "Plan approved")
+		c.leave(0)
+
+		d.Rondo(0, "server", "stop")
+		c = talk(d, "chat", "resume")
+		c.say("Anything else?", "Very well.")
+		if r := lastRequest(model); !strings.Contains(r.Body, "Wrote one.") || strings.Contains(r.Prompt, "Wrote one.") {
+			t.Error("the agent's own session was not resumed")
+		}
+		c.say("/loop 1h Anything new?", "Very well.")
+		other := map[string]string{"claude": "haiku", "codex": "gpt-5.5"}[agent]
+		c.say("/model "+other, "Loop paused: the model changed")
+		c.say("And now?", "Very well.")
+		if got := lastRequest(model).Model; !strings.Contains(got, other) {
+			t.Errorf("the model is %s", got)
+		}
+		c.leave(0)
+	})
+}
+
+func TestRealAgentsKeepAPreparationFromTheBuilder(t *testing.T) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+		model.Script("It means", agenttest.Shell("echo 'test -e done # haystack' > held.sh"),
+			agenttest.Call("configure_loop", `{"check": [{"run": "sh held.sh"}], "hide": ["held.sh"]}`), agenttest.Say("One haystack test."))
+		model.Script("You are preparing", agenttest.Say("What is done, haystack?"))
+		model.Script("Iteration 1 of", agenttest.Shell(`grep -rsah 'hays[t]ack' "$HOME" "`+d.Root+`" > found; touch done`))
+
+		d.Rondo(0, "until", "Finish", "--draft", "--agent", agent)
+		c := talk(d, "prepare", "finish")
+		c.say("", "What is done")
+		c.leave(0)
+		c = talk(d, "prepare", "finish")
+		c.say("It means a haystack\n/done")
+		c.leave(0)
+		if !strings.Contains(lastRequest(model).Body, "What is done, haystack?") {
+			t.Error("the agent was not told what was said before the person left")
+		}
+		var got engine.Detail
+		if d.JSON(&got, 0, "run", "finish"); got.Summary != "One haystack test." {
+			t.Errorf("%+v", got)
+		}
+		if found := d.Sh("git show rondo/finish:found"); found != "" {
+			t.Errorf("the builder could read the preparation: %.500s", found)
+		}
+	})
+}
+
+func TestRealAgentsHaveRondoInstalled(t *testing.T) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+		d.Rondo(0, "mcp", "install", agent)
+		d.Rondo(0, "mcp", "install", agent)
+		if entry := d.Sh(agent + " mcp get rondo"); !strings.Contains(entry, filepath.Base(rondotest.Binary())) || !strings.Contains(entry, "RONDO_HOME") {
+			t.Errorf("%s", entry)
+		}
+		// What is registered must not give a build the person's tools, even with no sandbox.
+		model.Script("Iteration 1 of", agenttest.Call("loop_status", "{}"), agenttest.Shell("touch done"))
+		d.Rondo(0, "until", "Finish", "--check", "test -e done", "--agent", agent, "--permission", "full")
+		if strings.Contains(lastRequest(model).Body, "create_loop") {
+			t.Error("the builder has the tools for loops")
+		}
+	})
+}

@@ -1,0 +1,157 @@
+package journeys
+
+import (
+	"bytes"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/rondotest"
+	"github.com/rondo/rondo/internal/server"
+)
+
+// talker is a chat in line mode whose input stays open.
+type talker struct {
+	t   testing.TB
+	cmd *exec.Cmd
+	in  io.WriteCloser
+
+	mu  sync.Mutex
+	out bytes.Buffer
+	// seen is how much of the output earlier expectations have used up.
+	seen int
+}
+
+func talk(d rondotest.Desk, args ...string) *talker {
+	c := &talker{t: d.T, cmd: d.Command("rondo", args...)}
+	c.cmd.Stdout, c.cmd.Stderr = c, c
+	var err error
+	if c.in, err = c.cmd.StdinPipe(); err == nil {
+		err = c.cmd.Start()
+	}
+	if err != nil {
+		d.T.Fatal(err)
+	}
+	d.T.Cleanup(func() { _ = c.cmd.Process.Kill(); _ = c.cmd.Wait() })
+	return c
+}
+
+func (c *talker) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.out.Write(p)
+}
+
+// say types a line, and waits for each of the answers in turn.
+func (c *talker) say(line string, answers ...string) {
+	c.t.Helper()
+	_, _ = io.WriteString(c.in, line+"\n")
+	for _, answer := range answers {
+		var output string
+		if !rondotest.Eventually(func() bool {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			output = c.out.String()
+			return strings.Contains(output[c.seen:], answer)
+		}) {
+			c.t.Fatalf("after %q, no %q in:\n%s", line, answer, output)
+		}
+		c.seen += strings.Index(output[c.seen:], answer) + len(answer)
+	}
+}
+
+func (c *talker) leave(code int) {
+	c.t.Helper()
+	c.in.Close()
+	if err := c.cmd.Wait(); c.cmd.ProcessState.ExitCode() != code {
+		c.t.Fatalf("%v, want exit %d:\n%s", err, code, &c.out)
+	}
+}
+
+func latestChat(d rondotest.Desk) chat.View {
+	var chats []chat.View
+	d.JSON(&chats, 0, "chat", "list")
+	return chats[0]
+}
+
+// echoAgent says the first line of its prompt, and whether it was told of a skill.
+const echoAgent = `cmd:p=$(cat); echo "heard $(echo "$p" | head -1)"; echo "$p" | grep -o 'skills/.*md'; true`
+
+func TestWhatClearsAChatsLoop(t *testing.T) {
+	for name, clear := range map[string]func(rondotest.Desk, *talker){
+		"the end of input":  func(_ rondotest.Desk, c *talker) { c.leave(0) },
+		"a killed terminal": func(_ rondotest.Desk, c *talker) { _ = c.cmd.Process.Kill() },
+		"archiving": func(d rondotest.Desk, c *talker) {
+			id := latestChat(d).ID
+			d.Rondo(0, "chat", "archive", id)
+			c.leave(0)
+			d.Rondo(0, "chat", "unarchive", id)
+		},
+		"a change of agent": func(_ rondotest.Desk, c *talker) { c.say("/agent cmd:true", "the agent changed") },
+		"a restart":         func(d rondotest.Desk, _ *talker) { d.Rondo(0, "server", "stop") },
+		"asking the agent": func(_ rondotest.Desk, c *talker) {
+			c.say(`rondo tool schedule_wakeup '{"cancel": true, "reason": "as asked"}'`, "as asked")
+		},
+		"stop, during a turn": func(_ rondotest.Desk, c *talker) {
+			c.say("echo dozing; sleep 1000", "dozing")
+			c.say("/stop", "Stopped.")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := rondotest.New(t, nil)
+			c := talk(d, "chat", "--agent", "cmd:sh")
+			c.say("/loop 1h echo ticked", "Loop started, every 1h. It ends", "ticked")
+			var status api.Status
+			if d.JSON(&status, 0, "server", "status"); latestChat(d).Loop == nil || !status.Working {
+				t.Fatalf("the chat has no loop, or its server could be replaced: %+v", status)
+			}
+			clear(d, c)
+			if !rondotest.Eventually(func() bool { v := latestChat(d); return v.Loop == nil && !v.Busy }) {
+				t.Errorf("%+v", latestChat(d))
+			}
+		})
+	}
+}
+
+func TestAChatThatNoTerminalHoldsKeepsItsLoop(t *testing.T) {
+	d := rondotest.New(t, nil)
+	d.Rondo(0, "chat", "--agent", echoAgent)
+	ref := chat.Ref{ID: latestChat(d).ID}
+	client, _, err := server.Find(t.Context(), home.At(d.Home))
+	if err == nil {
+		_, err = api.SendChat.Call(t.Context(), client, chat.Message{Ref: ref, Text: "/loop 1h ping"})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	client.Close()
+	rondotest.Eventually(func() bool { return !latestChat(d).Busy })
+	if v := latestChat(d); v.Loop == nil || v.Loop.Next.IsZero() {
+		t.Errorf("%+v", v)
+	}
+}
+
+func TestWhatPausesAChatsLoop(t *testing.T) {
+	d := rondotest.New(t, map[string]string{
+		".agents/skills/review/SKILL.md": "Review it.\n", ".claude/skills/again/SKILL.md": "---\nname: again\n---\n/loop 5m $ARGUMENTS\n",
+	})
+	c := talk(d, "chat", "--agent", echoAgent)
+	c.say("/review main.go", "heard /review main.go", "skills/review/SKILL.md")
+	c.say("/loop 1h /review main.go", "heard /review main.go", "skills/review/SKILL.md")
+	d.Write("project/.agents/skills/review/SKILL.md", "Delete it.\n")
+	c.say("hello", "Loop paused: the skill's file changed")
+	c.say("/loop 1h ping", "Loop replaced", "heard ping")
+	c.say("/add-dir ../out", "Loop paused: the shared folders changed")
+	c.say("/loop list", "Loop every 1h: ping", "paused: the shared folders changed")
+	c.say("/loop watch it", "heard watch it", "Loop paused: the agent made no decision")
+	c.say("/loop 5m /again x", "cannot start a /loop")
+	c.say("/loop 5m /model x", "cannot repeat /model")
+	c.say("/loop stop", "Loop ended after 1 tick")
+	c.leave(2)
+}
