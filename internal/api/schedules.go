@@ -45,6 +45,9 @@ var (
 	Destinations = define("schedules.destinations", "List a provider's existing destinations", people, func(c call, in Provider) ([]destination.Destination, error) {
 		return c.Engine.Destinations(c, in.Name)
 	})
+	LoopFiles = define("schedules.files", "Say what the loop files of a checkout would create or change", people, func(c call, in Folder) ([]engine.LoopFile, error) {
+		return c.Engine.LoopFiles(c, in.Dir)
+	})
 	GuardOf = define("schedules.guard_of", "Give the settings of a guard for a finished goal loop", people, func(c call, in engine.Ref) (loop.Spec, error) {
 		return c.Engine.GuardOf(in)
 	})

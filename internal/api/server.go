@@ -39,6 +39,9 @@ var (
 	Agents = define("server.agents", "List the agents, with their models and efforts", people, func(c call, in Examination) ([]registry.Report, error) {
 		return c.Engine.Agents(c, in.Env)
 	})
+	Prune = define("server.prune", "Remove what finished loops no longer need, and measure the rest", people, func(c call, in engine.Pruning) (engine.Pruned, error) {
+		return c.Engine.Prune(c, in), nil
+	})
 	Doctor = define("server.doctor", "Examine git, the sandbox, the config and the agents", people, func(c call, in Examination) ([]engine.Finding, error) {
 		return c.Engine.Doctor(c, in.Env), nil
 	})

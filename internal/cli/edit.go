@@ -40,6 +40,9 @@ func (a *app) edit() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				for _, warning := range m.Warnings {
+					a.warn("%s", warning)
+				}
 				return a.print(m.View, func() {
 					a.brief(m.View)
 					a.checks(m.View.Checks)
@@ -57,7 +60,7 @@ func (a *app) edit() *cobra.Command {
 
 A repeatable flag replaces that whole list, unless --add is given; an empty
 value, as in --judge '', clears it. A cap is taken off with --max-cost none.`
-	flags.declare(cmd, textFlags, checkFlags, goalFlags, untilFlags, commonFlags)
+	flags.declare(cmd, textFlags, checkFlags, goalFlags, untilFlags, rescheduleFlags, timingFlags, runFlags, commonFlags)
 	cmd.Flags().BoolVar(&add, "add", false, "add to lists instead of replacing them")
 	cmd.Flags().BoolVar(&pause, "pause", false, "if a step is in hand, halt the loop after it, and then edit")
 	return cmd

@@ -45,7 +45,7 @@ func (a *app) conclude(id string, err error) error {
 		return err
 	}
 	d, err := call(a, api.Show, engine.Ref{Name: id})
-	if err == nil {
+	if d.Run = followedRun(d); err == nil {
 		err = a.print(d, func() { a.card(d) })
 	}
 	if err != nil {
@@ -124,6 +124,9 @@ func (a *app) pinStatus(p engine.Progress) {
 	}
 	head := []span{cyan.f("%c ", spinner[time.Now().UnixMilli()/spin.Milliseconds()%int64(len(spinner))]), bold.of(position(v)), plain.of("  ")}
 	head = append(head, segments(v.Checks)...)
+	if r := v.LastRun; r != nil {
+		v.Since, v.Tokens, v.CostUSD = r.StartedAt, 0, 0 // Only this run's time and cost matter now.
+	}
 	head = append(head, dim.f("  %s", joinFacts(age(v.Since), spent(v.Tokens+p.Live.Usage.Tokens, v.CostUSD+p.Live.Usage.CostUSD))))
 	doing := v.Detail
 	if v.Step != nil && v.Reason != loop.ReasonNoWorker {

@@ -33,21 +33,29 @@ func (a *app) logs() *cobra.Command {
 			show, end = a.logArray()
 			defer end()
 		}
-		for {
-			log, err := call(a, api.Log, q)
-			if err != nil {
-				return err
-			}
-			show(log)
-			if q.Step, q.Cursor = log.Step, log.Next; log.End && (!follow || !log.Busy) {
-				return nil
-			}
+		if d.Kind == loop.KindScheduled && q.Step == "" {
+			return a.runLogs(d, show)
 		}
+		return a.readLog(q, show)
 	})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "start at the step in hand, and go on until the loop rests")
 	cmd.Flags().StringVar(&step, "step", "", "show only the step `ID`")
 	cmd.Flags().BoolVar(&prompts, "prompts", false, "show the prompts too")
 	return cmd
+}
+
+// readLog shows all that a query leads to. One that waits goes on until the loop rests.
+func (a *app) readLog(q engine.LogQuery, show func(engine.Log)) error {
+	for {
+		log, err := call(a, api.Log, q)
+		if err != nil {
+			return err
+		}
+		show(log)
+		if q.Step, q.Cursor = log.Step, log.Next; log.End && (!q.Wait || !log.Busy) {
+			return nil
+		}
+	}
 }
 
 // logArray prints entries as one JSON array, without holding them all.

@@ -28,6 +28,7 @@ func (a *app) ls() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		defer a.mindServer(views...)
 		return a.print(views, func() { a.loopTable(views, all) })
 	})
 	cmd.Flags().StringVar(&kind, "kind", "", "only loops of one `KIND`: goal, pipeline or scheduled")
@@ -37,7 +38,7 @@ func (a *app) ls() *cobra.Command {
 
 func (a *app) loopTable(views []loop.View, withProject bool) {
 	if len(views) == 0 {
-		a.tell("No loops yet. Start one with `rondo until GOAL --check CMD`.")
+		a.tell("No loops yet. Start one with `rondo until GOAL --check CMD`, or `rondo schedule WHEN INSTRUCTIONS`.")
 		return
 	}
 	header := []string{"NAME", "KIND", "STATE", "PROGRESS", "SINCE", "SPENT"}
@@ -55,6 +56,9 @@ func (a *app) loopTable(views []loop.View, withProject bool) {
 }
 
 func progress(v loop.View) string {
+	if v.Kind == loop.KindScheduled {
+		return runProgress(v)
+	}
 	text := fmt.Sprintf("%d/%d ", v.Iteration, v.MaxIterations)
 	for _, mark := range segments(v.Checks) {
 		text += mark.text
@@ -76,6 +80,11 @@ func (a *app) inbox() *cobra.Command {
 				if i > 0 {
 					a.out.line()
 				}
+				if v.Alert != nil {
+					a.out.line(bold.of(v.Slug), yellow.f("  %s", v.Alert.Kind), dim.f("  %s ago · %s", age(v.Alert.At), v.Project))
+					a.out.prose("  ", v.Alert.Text+"\nSee `rondo show "+v.Slug+"`, then `rondo dismiss "+v.Slug+"`.")
+					continue
+				}
 				a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v), dim.f("  %s ago · %s", age(v.Since), v.Project))
 				a.out.prose("  ", strings.Join(nonEmpty(v.Question, v.Detail), "\n"))
 			}
@@ -85,7 +94,7 @@ func (a *app) inbox() *cobra.Command {
 
 func (a *app) show() *cobra.Command {
 	var asFile, asMarkdown bool
-	cmd := a.command("show NAME", "Show where a loop stands", "rondo show iso-weeks\nrondo show iso-weeks --file > goal.md", func(args []string) error {
+	cmd := a.command("show NAME", "Show where a loop stands, or one run as NAME:N", "rondo show iso-weeks\nrondo show iso-weeks --file > goal.md", func(args []string) error {
 		d, err := call(a, api.Show, a.ref(args[0]))
 		if err != nil {
 			return err
@@ -96,6 +105,8 @@ func (a *app) show() *cobra.Command {
 				a.out.raw(config.FormatLoop(d.Spec))
 			case asMarkdown:
 				a.out.raw(markdownSummary(d))
+			case d.Kind == loop.KindScheduled:
+				a.showSchedule(d)
 			default:
 				a.showGoal(d)
 			}
@@ -117,12 +128,8 @@ func (a *app) showGoal(d engine.Detail) {
 	}
 	a.section("Digest", d.Digest)
 	a.out.line()
-	var rows [][]span
-	fact := func(name, value string) {
-		if value != "" {
-			rows = append(rows, []span{dim.of("  " + name), plain.of(value)})
-		}
-	}
+	var rows facts
+	fact := rows.add
 	fact("Name", d.Name)
 	fact("Agent", joinFacts(d.Agent, d.Model, d.Effort, string(d.Permission)))
 	if d.Step != nil {
@@ -185,10 +192,7 @@ func (a *app) patch(d engine.Diff) {
 	case !a.out.terminal:
 		_, _ = os.Stdout.Write(d.Patch) // Byte for byte, so that "git apply" takes it.
 	default:
-		styles := map[byte]style{'+': green, '-': red, '@': cyan, 'd': bold}
-		for line := range strings.Lines(string(d.Patch)) {
-			a.out.line(styles[line[0]].of(strings.TrimSuffix(line, "\n")))
-		}
+		a.out.hunks("", string(d.Patch))
 	}
 	if d.Cut {
 		a.warn("The diff is cut short here. For all of it, run `git diff %.10s %.10s`.", d.From, d.To)

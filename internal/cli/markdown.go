@@ -25,6 +25,9 @@ func markdownSummary(d engine.Detail) string {
 		}
 	}
 	block("Result", d.Detail)
+	if r := d.Run; r != nil {
+		block(fmt.Sprintf("Run %d %s", r.Number, r.Standing()), strings.Join(nonEmpty(r.Error, r.Summary), "\n\n"))
+	}
 	block("Question", d.Question)
 	block("Digest", d.Digest)
 	for _, f := range d.Failures {

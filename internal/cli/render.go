@@ -22,11 +22,23 @@ func spent(tokens int64, cost float64) string {
 	return loop.Usage{Tokens: tokens, CostUSD: cost}.Words()
 }
 
+// facts is a table of names and values.
+type facts [][]span
+
+func (f *facts) add(name, value string) {
+	if value != "" {
+		*f = append(*f, []span{dim.of("  " + name), plain.of(value)})
+	}
+}
+
 // position says how far a loop has come.
 func position(v loop.View) string {
 	n := v.Iteration
 	if v.Step != nil {
 		n = v.Step.Number
+	}
+	if v.Kind == loop.KindScheduled {
+		return fmt.Sprintf("Run %d", n)
 	}
 	if n == 0 {
 		return "Starting"
@@ -71,6 +83,8 @@ func stateSpan(v loop.View) span {
 func (a *app) brief(v loop.View) {
 	a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v))
 	switch {
+	case v.Kind == loop.KindScheduled:
+		a.briefSchedule(v)
 	case v.Detail != "":
 		a.out.prose("  ", v.Detail)
 	case v.State == loop.Running:
@@ -84,6 +98,10 @@ func (a *app) brief(v loop.View) {
 
 // card is the result of a loop: where it stands, and what to type next.
 func (a *app) card(d engine.Detail) {
+	if d.Kind == loop.KindScheduled {
+		a.runCard(d.View, d.Run)
+		return
+	}
 	if a.out.terminal {
 		a.out.line()
 	}

@@ -64,19 +64,19 @@ pass, on a schedule, or inside a chat.`,
 	}
 	cobra.EnableCommandSorting = false
 	group("Make a loop",
-		a.until(), a.task(), a.chat(),
+		a.until(), a.task(), a.schedule(), a.keep(), a.apply(), a.chat(),
 	)
 	group("Look",
-		a.ls(), a.inbox(), a.show(), a.logs(), a.diff(), a.open(), a.wait(),
+		a.ls(), a.inbox(), a.show(), a.runs(), a.next(), a.logs(), a.diff(), a.open(), a.wait(),
 	)
 	group("Steer",
-		a.run(), a.pause(), a.stop(), a.resume(), a.note(), a.edit(), a.recheck(), a.prepare(), a.continueRun(), a.startOver(), a.rm(),
+		a.run(), a.pause(), a.stop(), a.resume(), a.note(), a.edit(), a.memory(), a.dismiss(), a.recheck(), a.prepare(), a.continueRun(), a.startOver(), a.rm(),
 	)
 	group("Sign off",
 		a.tick(), a.accept(), a.reject(), a.approve(), a.sendBack(),
 	)
 	group("Set up",
-		a.demo(), a.doctor(), a.agents(), a.serve(), a.server(), a.version(),
+		a.demo(), a.doctor(), a.agents(), a.serve(), a.server(), a.service(), a.prune(), a.version(),
 	)
 	group("Share a server",
 		a.workers(), a.token(), a.project(),

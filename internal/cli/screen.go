@@ -175,3 +175,11 @@ func (s *screen) raw(text string) {
 	}
 	s.emit(text)
 }
+
+// hunks prints the lines of a unified diff.
+func (s *screen) hunks(indent, diff string) {
+	styles := map[byte]style{'+': green, '-': red, '@': cyan, 'd': bold}
+	for line := range strings.Lines(diff) {
+		s.line(styles[line[0]].of(indent + strings.TrimSuffix(line, "\n")))
+	}
+}

@@ -17,7 +17,8 @@ func (a *app) going(use, short, example string, do func(args []string) (api.Move
 		if err != nil {
 			return err
 		}
-		return a.followUnless(detach, m)
+		// Switching a schedule on starts nothing to follow.
+		return a.followUnless(detach || m.View.Kind == loop.KindScheduled, m)
 	})
 	detachFlag(cmd, &detach)
 	return cmd
@@ -64,7 +65,7 @@ func (a *app) pause() *cobra.Command {
 		if now {
 			return a.stopped(m, err)
 		}
-		if err == nil && m.View.Step != nil {
+		if err == nil && m.View.Step != nil && m.View.Kind != loop.KindScheduled {
 			a.tell("It halts when the step in hand ends; `rondo stop %s` ends that now.", m.View.Slug)
 		}
 		return m, err
@@ -82,6 +83,9 @@ func (a *app) stop() *cobra.Command {
 // stopped waits until a loop that was told to stop has done so.
 func (a *app) stopped(m api.Moved, err error) (api.Moved, error) {
 	if err == nil && m.View.Step != nil {
+		m.View, err = a.untilStepEnds(m.View)
+	}
+	if err == nil && m.View.Step != nil && m.View.Step.Purpose == loop.ForRelease {
 		m.View, err = a.untilStepEnds(m.View)
 	}
 	return m, err
@@ -131,7 +135,7 @@ func (a *app) startOver() *cobra.Command {
 }
 
 func (a *app) rm() *cobra.Command {
-	var yes bool
+	var yes, withDestination bool
 	cmd := a.command("rm NAME", "Remove a loop with its history, workspace and branch", "rondo rm iso-weeks --yes", func(args []string) error {
 		d, err := call(a, api.Show, a.ref(args[0]))
 		if err == nil && !yes {
@@ -140,7 +144,7 @@ func (a *app) rm() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		removed, err := call(a, api.Remove, api.Removal{Ref: a.ref(d.ID)})
+		removed, err := call(a, api.Remove, api.Removal{Ref: a.ref(d.ID), WithDestination: withDestination})
 		if err != nil {
 			return err
 		}
@@ -150,6 +154,7 @@ func (a *app) rm() *cobra.Command {
 		return a.print(removed, func() { a.out.line(plain.f("Removed %s.", d.Slug)) })
 	})
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&withDestination, "with-destination", false, "also remove destinations that its earlier runs made and left behind")
 	return cmd
 }
 

@@ -11,10 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
-func xcrun(ctx context.Context, env []string, args ...string) ([]byte, error) {
-	out, err := run(ctx, defaultTimeLimit, env, append([]string{"xcrun"}, args...)...)
+func xcrun(ctx context.Context, env []string, fence *os.File, args ...string) ([]byte, error) {
+	out, err := run(ctx, defaultTimeLimit, env, fence, append([]string{"xcrun"}, args...)...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("xcrun is not on the PATH; Apple simulators and devices need a Mac with Xcode")
 	}
@@ -49,7 +50,7 @@ type deviceType struct {
 }
 
 func (s simulators) inventory(ctx context.Context) (inv inventory, err error) {
-	out, err := xcrun(ctx, s.env, "simctl", "list", "--json")
+	out, err := xcrun(ctx, s.env, nil, "simctl", "list", "--json")
 	if err != nil {
 		return inv, err
 	}
@@ -60,6 +61,8 @@ func (s simulators) inventory(ctx context.Context) (inv inventory, err error) {
 }
 
 func (simulators) canCreate() bool { return true }
+
+func (simulators) timeLimit() time.Duration { return defaultTimeLimit }
 
 func (s simulators) list(ctx context.Context) ([]Destination, error) {
 	inv, err := s.inventory(ctx)
@@ -76,7 +79,7 @@ func (s simulators) list(ctx context.Context) ([]Destination, error) {
 }
 
 // create makes the newest iPhone that the newest iOS runtime supports.
-func (s simulators) create(ctx context.Context, name string) (Destination, error) {
+func (s simulators) create(ctx context.Context, name string, fence *os.File) (Destination, error) {
 	inv, err := s.inventory(ctx)
 	if err != nil {
 		return Destination{}, err
@@ -94,7 +97,7 @@ func (s simulators) create(ctx context.Context, name string) (Destination, error
 	if runtime == "" {
 		return Destination{}, errors.New(`no iOS runtime is installed; run "xcodebuild -downloadPlatform iOS"`)
 	}
-	udid, err := xcrun(ctx, s.env, "simctl", "create", name, model.Identifier, runtime)
+	udid, err := xcrun(ctx, s.env, fence, "simctl", "create", name, model.Identifier, runtime)
 	return appleDestination(strings.TrimSpace(string(udid)), fmt.Sprintf("%s simulator (%s), new and not yet booted", model.Name, system)), err
 }
 
@@ -116,9 +119,9 @@ func (s simulators) remove(ctx context.Context, name string) error {
 			continue
 		}
 		if d.State != "Shutdown" {
-			_, _ = xcrun(ctx, s.env, "simctl", "shutdown", d.UDID) // if it matters, delete says so
+			_, _ = xcrun(ctx, s.env, nil, "simctl", "shutdown", d.UDID) // if it matters, delete says so
 		}
-		_, failure := xcrun(ctx, s.env, "simctl", "delete", d.UDID)
+		_, failure := xcrun(ctx, s.env, nil, "simctl", "delete", d.UDID)
 		err = errors.Join(err, failure)
 	}
 	return err
@@ -129,7 +132,9 @@ type devices struct{ env []string }
 
 func (devices) canCreate() bool { return false }
 
-func (devices) create(context.Context, string) (Destination, error) {
+func (devices) timeLimit() time.Duration { return defaultTimeLimit }
+
+func (devices) create(context.Context, string, *os.File) (Destination, error) {
 	return Destination{}, errors.ErrUnsupported
 }
 
@@ -143,7 +148,7 @@ func (s devices) list(ctx context.Context) ([]Destination, error) {
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "devices.json")
-	if _, err := xcrun(ctx, s.env, "devicectl", "list", "devices", "--json-output", path); err != nil {
+	if _, err := xcrun(ctx, s.env, nil, "devicectl", "list", "devices", "--json-output", path); err != nil {
 		return nil, err
 	}
 	var report struct {

@@ -9,8 +9,10 @@ import (
 	"crypto/rand"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/loop"
@@ -41,22 +43,28 @@ func (d Destination) Prompt() string {
 type provider interface {
 	canCreate() bool
 	list(ctx context.Context) ([]Destination, error)
-	create(ctx context.Context, name string) (Destination, error)
+	// create runs the command that makes it behind the fence.
+	create(ctx context.Context, name string, fence *os.File) (Destination, error)
+	timeLimit() time.Duration
 	remove(ctx context.Context, name string) error
 }
 
 // Providers holds the built-in providers and the user's. Its methods take a
 // choice: "PROVIDER" for a new destination, or "PROVIDER:ID" for an existing one.
-type Providers struct{ byName map[string]provider }
+type Providers struct {
+	byName map[string]provider
+	fences string
+}
 
 // New returns providers whose commands run with env, outside the sandbox. One
-// of the user's replaces a built-in one of the same name.
-func New(configured map[string]config.Provider, env []string) Providers {
+// of the user's replaces a built-in one of the same name. The folder fences is
+// for lock files, and must outlast a crash.
+func New(configured map[string]config.Provider, env []string, fences string) Providers {
 	all := map[string]provider{"simulator": simulators{env}, "device": devices{env}}
 	for name, commands := range configured {
 		all[name] = scripted{commands, env}
 	}
-	return Providers{all}
+	return Providers{all, fences}
 }
 
 // Names lists the providers.
@@ -100,7 +108,7 @@ func (ps Providers) Open(ctx context.Context, choice, name string) (Destination,
 		d, err = ps.existing(ctx, choice, id)
 	} else if !isMade(name) {
 		err = fmt.Errorf("%q is not a name for a new destination", name)
-	} else if d, err = p.create(ctx, name); err != nil {
+	} else if d, err = ps.create(ctx, p, name); err != nil {
 		err = fmt.Errorf("create a destination with %s: %w", choice, err)
 	}
 	if err != nil {
@@ -122,7 +130,9 @@ func (ps Providers) Remove(ctx context.Context, choice, name string) error {
 	case !isMade(name):
 		err = loop.Refused("Rondo did not make it")
 	default:
-		err = p.remove(ctx, name)
+		if err = ps.outlast(ctx, name, p.timeLimit()); err == nil {
+			err = p.remove(ctx, name)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("remove the destination %s with %s: %w", name, choice, err)

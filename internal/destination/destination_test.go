@@ -24,7 +24,7 @@ func withStandIn(t *testing.T, configured map[string]config.Provider) (Providers
 	bin, err := filepath.Abs("testdata")
 	must(t, err)
 	state := t.TempDir()
-	return New(configured, []string{"PATH=" + bin + ":/usr/bin:/bin", "STATE=" + state}), state
+	return New(configured, []string{"PATH=" + bin + ":/usr/bin:/bin", "STATE=" + state}, t.TempDir()), state
 }
 
 func TestASimulatorForOneRun(t *testing.T) {
@@ -87,7 +87,25 @@ func TestFailuresNameTheirCause(t *testing.T) {
 			t.Errorf("%s: Check gave %v", choice, err)
 		}
 	}
-	if _, err := New(nil, []string{"PATH=" + t.TempDir()}).List(t.Context(), "device"); err == nil || !strings.Contains(err.Error(), "Xcode") {
+	if _, err := New(nil, []string{"PATH=" + t.TempDir()}, t.TempDir()).List(t.Context(), "device"); err == nil || !strings.Contains(err.Error(), "Xcode") {
 		t.Errorf("with no xcrun: %v", err)
+	}
+}
+
+func TestRemoveEndsACreateThatADeadServerLeftHanging(t *testing.T) {
+	box := config.Provider{Create: `touch "$STATE/begun"; sleep 600`, Remove: "true", Timeout: loop.Duration(time.Hour)}
+	earlier, state := withStandIn(t, map[string]config.Provider{"box": box})
+	name, opened := NewName("box"), make(chan error)
+	go func() {
+		_, err := earlier.Open(t.Context(), "box", name)
+		opened <- err
+	}()
+	for _, err := os.Stat(filepath.Join(state, "begun")); err != nil; _, err = os.Stat(filepath.Join(state, "begun")) {
+		time.Sleep(5 * time.Millisecond)
+	}
+	box.Timeout = loop.Duration(time.Second)
+	_ = New(map[string]config.Provider{"box": box}, []string{"PATH=/usr/bin:/bin"}, earlier.fences).Remove(t.Context(), "box", name)
+	if err := <-opened; err == nil || !strings.Contains(err.Error(), "killed") {
+		t.Errorf("the create ended with %v", err)
 	}
 }

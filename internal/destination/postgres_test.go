@@ -48,14 +48,17 @@ func TestAPostgresForOneRun(t *testing.T) {
 	configured, env := documentedPostgres(t)
 	name := NewName("postgres")
 	// Each removal starts afresh, knowing only the name, as after a crash.
-	remove := func() { must(t, New(configured, env).Remove(context.WithoutCancel(t.Context()), "postgres", name)) }
+	fences := t.TempDir()
+	remove := func() {
+		must(t, New(configured, env, fences).Remove(context.WithoutCancel(t.Context()), "postgres", name))
+	}
 	t.Cleanup(remove)
 	remove()
 
-	d, err := New(configured, env).Open(t.Context(), "postgres", name)
+	d, err := New(configured, env, fences).Open(t.Context(), "postgres", name)
 	must(t, err)
 	query := func() ([]byte, error) {
-		return run(t.Context(), defaultTimeLimit, append(d.Vars, env...), "psql", "-XAtc", "select 6 * 7")
+		return run(t.Context(), defaultTimeLimit, append(d.Vars, env...), nil, "psql", "-XAtc", "select 6 * 7")
 	}
 	if out, err := query(); err != nil || string(out) != "42\n" {
 		t.Fatalf("got %q, %v", out, err)

@@ -22,7 +22,7 @@ const (
 // run returns a command's standard output. The command is not supervised, since
 // it may start a server that must outlive it; and it writes to files, since that
 // server would hold a pipe open.
-func run(ctx context.Context, limit time.Duration, env []string, args ...string) ([]byte, error) {
+func run(ctx context.Context, limit time.Duration, env []string, fence *os.File, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took more than %v", limit))
 	defer cancel()
 	program, err := proc.LookPath(args[0], env)
@@ -38,6 +38,10 @@ func run(ctx context.Context, limit time.Duration, env []string, args ...string)
 		_ = os.Remove(streams[i].Name())
 	}
 	cmd := exec.CommandContext(ctx, program, args[1:]...)
+	if fence != nil {
+		cmd = exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", fenceScript, "sh", program}, args[1:]...)...)
+		cmd.ExtraFiles = []*os.File{fence}
+	}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = "/", env, streams[0], streams[1]
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

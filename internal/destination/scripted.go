@@ -3,8 +3,10 @@ package destination
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/loop"
@@ -21,9 +23,11 @@ type scripted struct {
 
 func (s scripted) canCreate() bool { return s.Create != "" }
 
+func (s scripted) timeLimit() time.Duration { return cmp.Or(s.Timeout.Std(), defaultTimeLimit) }
+
 // list reads a destination from each line: its ID, then variables and words.
 func (s scripted) list(ctx context.Context) ([]Destination, error) {
-	out, err := s.shell(ctx, s.List, "")
+	out, err := s.shell(ctx, s.List, "", nil)
 	var found []Destination
 	for line := range strings.Lines(out) {
 		if fields := strings.Fields(line); len(fields) > 0 {
@@ -33,21 +37,21 @@ func (s scripted) list(ctx context.Context) ([]Destination, error) {
 	return found, err
 }
 
-func (s scripted) create(ctx context.Context, name string) (Destination, error) {
-	out, err := s.shell(ctx, s.Create, name)
+func (s scripted) create(ctx context.Context, name string, fence *os.File) (Destination, error) {
+	out, err := s.shell(ctx, s.Create, name, fence)
 	return s.describe(name, strings.FieldsFunc(out, func(r rune) bool { return r == '\n' || r == '\r' }), "\n"), err
 }
 
 func (s scripted) remove(ctx context.Context, name string) error {
-	_, err := s.shell(ctx, s.Remove, name)
+	_, err := s.shell(ctx, s.Remove, name, nil)
 	return err
 }
 
 // shell stops at the first command that fails, so that a half-made destination
 // is never handed to an agent.
-func (s scripted) shell(ctx context.Context, script, name string) (string, error) {
+func (s scripted) shell(ctx context.Context, script, name string, fence *os.File) (string, error) {
 	env := append(slices.Clip(s.env), nameVar+name)
-	out, err := run(ctx, cmp.Or(s.Timeout.Std(), defaultTimeLimit), env, "bash", "-e", "-o", "pipefail", "-c", script)
+	out, err := run(ctx, s.timeLimit(), env, fence, "bash", "-e", "-o", "pipefail", "-c", script)
 	return string(out), err
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -19,36 +20,42 @@ func (e *Engine) Nudge() {
 	}
 }
 
-// keepTime wakes loops whose time has come, and starts queued ones.
+// keepTime wakes loops whose time has come, and starts queued ones. It finds the
+// next to wake before it sleeps, so that how late they are does not depend on
+// how many loops there are.
 func (e *Engine) keepTime() {
 	for e.ctx.Err() == nil {
-		nap := e.wakeDue()
+		horizon := time.Now().Round(0).Add(maxNap)
+		soon := e.dueBy(horizon)
+		next := cmp.Or(e.wake(soon), horizon)
 		e.drainQueue()
 		select {
 		case <-e.ctx.Done():
 		case <-e.poke:
-		case <-time.After(nap):
+		case <-time.After(time.Until(next)):
+			e.wake(soon)
 		}
 	}
 }
 
-// wakeDue wakes the loops that are due, and returns how long until the next is.
-func (e *Engine) wakeDue() time.Duration {
-	now := time.Now().Round(0)
-	next := now.Add(maxNap)
-	due := e.Loops(func(l *loop.Loop) bool {
-		if l.WakeAt.After(now) && l.WakeAt.Before(next) {
-			next = l.WakeAt
-		}
-		return !l.WakeAt.IsZero() && !l.WakeAt.After(now)
-	})
+// dueBy returns the loops that are due by a time, in the order to wake them.
+func (e *Engine) dueBy(limit time.Time) []*loop.Loop {
+	due := e.Loops(func(l *loop.Loop) bool { return !l.WakeAt.IsZero() && !l.WakeAt.After(limit) })
 	slices.SortFunc(due, loop.WakeOrder)
-	for _, l := range due {
-		if en := e.entry(l.ID); en != nil {
+	return due
+}
+
+// wake wakes those of the loops whose time has come, and returns the time of the next, if there is one.
+func (e *Engine) wake(loops []*loop.Loop) time.Time {
+	for _, l := range loops {
+		if l.WakeAt.After(time.Now().Round(0)) {
+			return l.WakeAt
+		}
+		if en := e.entry(l.ID); en != nil && en.loop().WakeAt.Equal(l.WakeAt) {
 			e.hear(en, loop.Wake{Up: e.up})
 		}
 	}
-	return time.Until(next)
+	return time.Time{}
 }
 
 // drainQueue starts as many queued loops as the rules allow.

@@ -113,8 +113,10 @@ func (e *Engine) Start() {
 	for _, en := range e.entries() {
 		e.recover(en)
 	}
+	e.wake(e.dueBy(e.up)) // So that the first answer already shows what was missed.
 	e.tasks.Go(e.keepTime)
 	e.tasks.Go(e.sweep)
+	e.tasks.Go(e.retain)
 }
 
 func (e *Engine) recover(en *entry) {

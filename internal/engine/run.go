@@ -86,10 +86,6 @@ func (e *Engine) fetch(ctx context.Context, j job) (loop.Event, error) {
 func (e *Engine) describeRun(ctx context.Context, j job, s *step.Step) (err error) {
 	pass, t := j.Scheduled.Pass, s.Turn
 	if t == nil {
-		// A round has a tree of its own, of which nothing is kept.
-		if s.Permission == loop.ReadOnly {
-			s.Permission = loop.Edits
-		}
 		s.Installs, s.Round = pass.Search.Installs, &step.Round{Gate: j.Work.Purpose == loop.ForGate}
 		if s.Round.Gate {
 			s.Round.Checks = []check.Check{{Command: loop.Command{Run: j.Spec.If, Timeout: j.Spec.CheckTimeout}}}
@@ -139,7 +135,7 @@ func (e *Engine) masker(en *entry, lent []string) secret.Masker {
 
 func (e *Engine) providers(l loop.Loop) (destination.Providers, error) {
 	env, err := e.environment(l, nil)
-	return destination.New(e.settings().Destinations, env), err
+	return destination.New(e.settings().Destinations, env, e.Home.Fences()), err
 }
 
 // arrive is the chore that finds or makes a run's destination.

@@ -101,8 +101,8 @@ func (e *Engine) removeRun(ctx context.Context, l loop.Loop, r loop.Run) error {
 			return err
 		}
 	}
-	if r.Base == "" || !r.Real() && len(r.Steps) == 0 {
-		return nil // It never had a ref.
+	if !r.Real() && len(r.Steps) == 0 || !exists(l.Project) {
+		return nil // It has no ref.
 	}
 	p, err := project.Find(ctx, l.Project)
 	if err != nil {

@@ -61,13 +61,11 @@ func (e *Engine) rehearse(ctx context.Context, l loop.Loop, old loop.Spec) (warn
 		}
 	}
 	if spec.Profile != old.Profile && spec.Pool == "" {
-		report := e.Probe(ctx, p.Env, spec.Profile)
-		switch problem := report.Problem; {
+		switch problem := e.Probe(ctx, p.Env, spec.Profile).Problem; {
 		case problem == nil:
-		case problem.End == loop.EndUnavailable && report.Installed && spec.Effort != "" && strings.Contains(problem.Cause, "effort"):
-			return nil, loop.Invalid("effort", "%s", problem.Cause)
-		case problem.End == loop.EndUnavailable && report.Installed && spec.Model != "":
-			return nil, loop.Invalid("model", "%s", problem.Cause)
+		case problem.End == loop.EndUnavailable && (strings.HasPrefix(problem.Cause, "model ") || strings.HasPrefix(problem.Cause, "effort ")):
+			field, cause, _ := strings.Cut(problem.Cause, " ")
+			return nil, loop.Invalid(field, "%s", cause)
 		default:
 			warn("Its runs would fail: %s (%s). They have the server's environment and the env_file of config.yaml, not this shell's.", problem.Cause, problem.Fix)
 		}

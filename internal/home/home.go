@@ -66,6 +66,9 @@ func (h Home) Worktrees(loopID string) string { return filepath.Join(h.Dir, "con
 // Logs is the folder of a loop's or a chat's transcripts.
 func (h Home) Logs(id string) string { return filepath.Join(h.Dir, "logs", id) }
 
+// Fences holds a lock for each destination that is being made.
+func (h Home) Fences() string { return filepath.Join(h.Dir, "fences") }
+
 // Caches holds a project's package and compile caches.
 func (h Home) Caches(project string) string { return filepath.Join(h.Dir, "caches", digest(project)) }
 

@@ -1,0 +1,176 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/workspace"
+)
+
+// Pruning asks for what finished loops no longer need to be removed.
+type Pruning struct {
+	// OlderThan is by default the retention of config.yaml. All has no regard for age.
+	OlderThan loop.Duration `json:"older_than,omitempty"`
+	All       bool          `json:"all,omitempty"`
+	DryRun    bool          `json:"dry_run,omitempty"`
+}
+
+// Pruned says what was removed, and what Rondo's state takes up.
+type Pruned struct {
+	// Loops names the finished loops that had anything left.
+	Loops []string `json:"loops"`
+	// Freed is in bytes. Left says what was not removed, and why.
+	Freed int64    `json:"freed"`
+	Left  []string `json:"left,omitempty"`
+	Use   []Use    `json:"use"`
+
+	dry bool
+}
+
+// Use is the bytes that one part of the state takes up.
+type Use struct {
+	What  string `json:"what"`
+	Bytes int64  `json:"bytes"`
+}
+
+// Prune removes the transcripts, checkouts and snapshots of loops that finished
+// long enough ago, and the caches that no loop has used since. A loop's record
+// and its branch stay, as does anything that a person has edited.
+func (e *Engine) Prune(ctx context.Context, in Pruning) Pruned {
+	p := e.prune(ctx, in)
+	database := e.Home.Database()
+	p.Use = []Use{
+		{"workspaces", measure(e.Home.Trees()).bytes}, {"checkouts", measure(e.Home.Checkout("")).bytes},
+		{"transcripts", measure(e.Home.Logs("")).bytes}, {"caches", measure(e.cacheFolder()).bytes},
+		{"records", measure(database).bytes + measure(database+"-wal").bytes},
+	}
+	return p
+}
+
+func (e *Engine) cacheFolder() string { return filepath.Dir(e.Home.Caches("")) }
+
+func (e *Engine) prune(ctx context.Context, in Pruning) Pruned {
+	p, cutoff := Pruned{Loops: []string{}, dry: in.DryRun}, time.Now()
+	if in.OlderThan == 0 {
+		in.OlderThan = e.settings().Retention
+	}
+	if !in.All {
+		cutoff = cutoff.Add(-in.OlderThan.Std())
+	}
+	over := func(l *loop.Loop) bool { return l.State == loop.Done && !l.Since.After(cutoff) }
+	for _, l := range e.Loops(over) {
+		if ctx.Err() == nil && e.pruneLoop(ctx, *l, &p) {
+			p.Loops = append(p.Loops, l.Slug)
+		}
+	}
+
+	wanted := map[string]bool{}
+	for _, l := range e.Loops(func(l *loop.Loop) bool { return !over(l) }) {
+		wanted[e.Home.Caches(l.Project)] = true
+	}
+	// Chats use the caches too, and only their files' times show that.
+	if recently := time.Now().Add(-24 * time.Hour); cutoff.After(recently) {
+		cutoff = recently
+	}
+	caches, _ := os.ReadDir(e.cacheFolder())
+	for _, cache := range caches {
+		if dir := filepath.Join(e.cacheFolder(), cache.Name()); !wanted[dir] && ctx.Err() == nil && measure(dir).changed.Before(cutoff) {
+			p.remove(dir)
+		}
+	}
+	return p
+}
+
+// pruneLoop reports whether a finished loop had anything left. Its transcripts
+// go last, so that their absence says that all else has gone.
+func (e *Engine) pruneLoop(ctx context.Context, l loop.Loop, p *Pruned) bool {
+	logs, checkout := e.Home.Logs(l.ID), e.Home.Checkout(l.ID)
+	if !exists(logs) && !exists(checkout) {
+		return false
+	}
+	repo, err := project.Find(ctx, l.Project)
+	var edited []string
+	if err == nil {
+		edited, err = repo.Edited(ctx, checkout)
+	}
+	switch {
+	case err != nil && exists(checkout):
+		p.Left = append(p.Left, checkout+", which may hold your edits: "+err.Error())
+	case len(edited) > 0:
+		p.Left = append(p.Left, checkout+", which holds your edits to "+loop.List(edited))
+	case err == nil && !p.dry:
+		p.remove(checkout)
+		if err := repo.DeleteRefs(ctx, l.Refs()); err != nil {
+			p.Left = append(p.Left, err.Error())
+			return true
+		}
+	default:
+		p.remove(checkout)
+	}
+	p.remove(filepath.Join(e.Home.Trees(), l.ID))
+	return p.remove(logs) || !exists(checkout)
+}
+
+// remove reports whether there was anything to remove.
+func (p *Pruned) remove(dir string) bool {
+	if !exists(dir) {
+		return false
+	}
+	if p.Freed += measure(dir).bytes; p.dry {
+		return true
+	}
+	if err := workspace.Remove(dir); err != nil {
+		p.Freed, p.Left = p.Freed-measure(dir).bytes, append(p.Left, err.Error())
+	}
+	return true
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+type measurement struct {
+	bytes   int64
+	changed time.Time
+}
+
+// measure passes over what it cannot read.
+func measure(path string) (m measurement) {
+	_ = filepath.Walk(path, func(_ string, info fs.FileInfo, _ error) error {
+		if info == nil {
+			return nil
+		}
+		if info.Mode().IsRegular() {
+			m.bytes += info.Size()
+		}
+		if info.ModTime().After(m.changed) {
+			m.changed = info.ModTime()
+		}
+		return nil
+	})
+	return m
+}
+
+// retain prunes when the server starts, and then each day.
+func (e *Engine) retain() {
+	for e.ctx.Err() == nil {
+		// A config that cannot be read may have asked for longer.
+		if _, err := e.Config.Current(); err == nil {
+			for _, left := range e.prune(e.ctx, Pruning{}).Left {
+				slog.Info("not pruned", "what", left)
+			}
+		}
+		select {
+		case <-e.ctx.Done():
+		case <-time.After(24 * time.Hour):
+		}
+	}
+}

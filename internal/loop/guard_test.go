@@ -1,0 +1,54 @@
+package loop
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"testing"
+)
+
+func guarding(t *testing.T) *diary {
+	t.Helper()
+	return saved(t, func(s *Spec) { s.Text, s.Check = "", []Command{{Run: "make test"}} })
+}
+
+func guardRound(passed bool) Result { return Result{Checks: []CheckResult{{ID: 1, Passed: passed}}} }
+
+func TestAGuardFindsTheFirstBadCommit(t *testing.T) {
+	for n := 1; n <= 20; n++ {
+		var commits []string
+		for i := range n {
+			commits = append(commits, fmt.Sprint("c", i))
+		}
+		for bad := range n {
+			d, rounds := guarding(t).wake(0).fetch(commits[n-1], commits...).end(ForRound, guardRound(false)), 0
+			for ; d.Work.Purpose == ForBisect; rounds++ {
+				d.end(ForBisect, guardRound(slices.Index(commits, d.Work.Commit) < bad))
+			}
+			d.end(ForRepair, Result{Reply: "repair"}).history("completed", "attention").says(d.runs[1].Summary, "commit is "+commits[bad]+".")
+			if rounds > bits.Len(uint(n-1)) {
+				t.Errorf("%d rounds for %d commits", rounds, n)
+			}
+		}
+	}
+}
+
+func TestAGuardPassesOverACommitThatCannotBeSetUp(t *testing.T) {
+	d := guarding(t).wake(0).fetch("b", "a", "b").end(ForRound, guardRound(false)).end(ForBisect, Result{SetupFailure: &CheckResult{}})
+	d.at(ForRepair)
+	d.says(d.runs[1].Remarks[0], "left out")
+}
+
+func TestAGuardThatIsCutShortLooksAgain(t *testing.T) {
+	d := guarding(t).wake(0).fetch("a", "a").end(ForRound, guardRound(false)).end(ForRepair, Result{End: EndInterrupted})
+	// The repair was made all the same.
+	d.world.Repair = "repair"
+	d.wake(0).fetch("a", "a").end(ForRound, guardRound(false)).wake(0).fetch("a").history("interrupted completed skipped", "")
+	d.wake(0).fetch("b", "a", "b").end(ForRound, guardRound(true)).at(ForWithdraw)
+}
+
+func TestAGuardNeedsNoTokens(t *testing.T) {
+	d := guarding(t)
+	d.world.DayLeft, d.world.Limits["claude"] = new(0.0), d.world.At.AddDate(0, 0, 1)
+	d.wake(0).fetch("a", "a").end(ForRound, guardRound(true)).history("completed", "")
+}
