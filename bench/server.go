@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/store"
+)
+
+// multiply stops the server and stores n copies of its one loop, which is far
+// quicker than making each. The next command starts a server that has them.
+func (w *world) multiply(n int, vary func(i int, l *loop.Loop)) {
+	w.rondo(0, "server", "stop")
+	records := must(store.Open(context.Background(), home.At(w.Home).Database()))
+	defer records.Close()
+	original := must(records.Loops(context.Background()))[0]
+	check(records.Write(func(tx *store.Tx) {
+		for i := range n {
+			l := original
+			l.ID, l.Slug = fmt.Sprintf("copy%08d", i), fmt.Sprintf("copy-%d", i)
+			l.Spec.Name = l.Slug
+			vary(i, &l)
+			tx.PutLoop(l)
+		}
+	}))
+}
+
+// thousandLoops returns a world with 1,000 halted goal loops.
+func (l *lab) thousandLoops() *world {
+	w := l.generated(200)
+	w.until(loop.ExitHalted, 10, "cmd:"+w.instantAgent(), instantCheck)
+	w.multiply(999, func(int, *loop.Loop) {})
+	return w
+}
+
+// serverFile is the path of one of the running server's files in /proc.
+func (w *world) serverFile(name string) string {
+	var status api.Status
+	check(json.Unmarshal([]byte(w.rondo(0, "server", "status", "--json")), &status))
+	return fmt.Sprintf("/proc/%d/%s", status.PID, name)
+}
+
+// peakMemory is the most that the server has had resident, in bytes. That
+// includes the pages of the binary, which its supervisors share.
+func (w *world) peakMemory() int64 {
+	_, rest, _ := strings.Cut(string(must(os.ReadFile(w.serverFile("status")))), "VmHWM:")
+	var kibibytes int64
+	must(fmt.Sscan(rest, &kibibytes))
+	return kibibytes << 10
+}
+
+func memory(l *lab) {
+	w := l.thousandLoops()
+	w.until(loop.ExitHalted, 50, "cmd:"+w.instantAgent(), instantCheck)
+	quiet := w.peakMemory()
+	state("The server's peak memory, 1,000 loops stored and one running", quiet, 43<<20, mebibytes)
+
+	for _, flood := range []struct{ shape, line string }{
+		{"in one line", `head -c 200000000 /dev/zero | tr '\0' x`},
+		{"in many lines", `yes 'a line of output, as a test might print' | head -c 200000000`},
+	} {
+		w.rondo(0, "server", "stop")
+		w.until(loop.ExitHalted, 1, "cmd:"+flood.line+"; "+w.instantAgent(), w.script("check.sh", flood.line+"; exit 1"))
+		state("More under 200 MB from the agent and from the check, "+flood.shape, max(0, w.peakMemory()-quiet), 16<<20, mebibytes)
+	}
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// instantAgent returns a line that changes one file, and notes when it began
+// and ended. It starts no process but its shell.
+func (w *world) instantAgent() string {
+	return w.script("agent.sh", fmt.Sprintf(`began=$EPOCHREALTIME
+echo $began > %s
+echo $began $EPOCHREALTIME >> %s`, edited, w.out("turns")))
+}
+
+// turns is what the instant agent noted.
+type turns struct {
+	first time.Time
+	// gaps holds the times from one turn's end to the next one's start.
+	gaps samples
+}
+
+// takeTurns reads and clears the instant agent's notes, which must be of n turns.
+func (w *world) takeTurns(n int) (t turns) {
+	stamps := strings.Fields(string(must(os.ReadFile(w.out("turns")))))
+	check(os.Remove(w.out("turns")))
+	if len(stamps) != 2*n {
+		failf("the agent ran %d times, not %d", len(stamps)/2, n)
+	}
+	sinceEpoch := func(i int) time.Duration { return must(time.ParseDuration(stamps[i] + "s")) }
+	for i := 2; i < len(stamps); i += 2 {
+		t.gaps = append(t.gaps, sinceEpoch(i)-sinceEpoch(i-1))
+	}
+	t.first = time.Unix(0, 0).Add(sinceEpoch(0))
+	return t
+}
+
+// shellLoop is the baseline: no sandbox, no seal, no record but the commit.
+func (w *world) shellLoop(iterations int, agent, check string) {
+	w.sh(fmt.Sprintf(`for ((i = 0; i < %d; i++)); do
+		%s <<< %q
+		git add -A
+		git commit -qm iteration
+		if %s; then break; fi
+	done`, iterations, agent, goal, check))
+}
+
+// worktreeAdd times the plain way to get a second checkout.
+func (w *world) worktreeAdd() time.Duration {
+	w.loops++
+	return timed(func() { w.sh(fmt.Sprintf("git worktree add -q --detach ../worktree-%d", w.loops)) })
+}
+
+// race is the instant agent's loops on one project, Rondo's and the shell's in turn.
+type race struct {
+	ours, shell samples
+	// start runs from the command to the first agent.
+	start, worktree samples
+}
+
+func (r *race) pass(w *world, iterations int) {
+	agent := w.instantAgent()
+	w.shellLoop(iterations, agent, instantCheck)
+	r.shell = append(r.shell, w.takeTurns(iterations).gaps...)
+
+	r.worktree = append(r.worktree, w.worktreeAdd())
+	// Rondo would look for hidden files in it. The files stay, since a file
+	// system is slow to make files just after it has removed many.
+	w.sh("rm -r .git/worktrees")
+
+	began := time.Now()
+	w.until(loop.ExitHalted, iterations, "cmd:"+agent, instantCheck)
+	t := w.takeTurns(iterations)
+	r.ours, r.start = append(r.ours, t.gaps...), append(r.start, t.first.Sub(began))
+}
+
+func (l *lab) race(w *world, iterations int) (r race) {
+	for range l.passes {
+		r.pass(w, iterations)
+	}
+	return r
+}
+
+func smallProject(l *lab) {
+	r := l.race(l.generated(200), 50)
+	compare("Turnaround, instant agent, 200 files", r.ours.median(), r.shell.median(), 1.5)
+}
+
+func largeProjects(l *lab) {
+	middling, large := l.generated(5_000), l.generated(50_000)
+	var m, r race
+	for range l.passes {
+		m.pass(middling, 20)
+		r.pass(large, 20)
+	}
+	compare("Turnaround, instant agent, 5,000 files", m.ours.median(), m.shell.median(), noTarget)
+	compare("Turnaround, instant agent, 50,000 files", r.ours.median(), r.shell.median(), 0.25)
+	compare("The same, against our own at 5,000", r.ours.median(), m.ours.median(), 2)
+	compare("A goal loop's first start, 50,000 files, against `git worktree add`", r.start.median(), r.worktree.median(), 2)
+}
+
+// goSource tries a real tree: deep, with large files, and many that look like tests.
+func goSource(l *lab) {
+	r := l.race(l.goroot(), 20)
+	compare("Turnaround, instant agent, Go's `src`", r.ours.median(), r.shell.median(), noTarget)
+	compare("A goal loop's first start, Go's `src`, against `git worktree add`", r.start.median(), r.worktree.median(), noTarget)
+}
