@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -76,10 +78,25 @@ func (a *app) openChat(o chat.Opening) error {
 
 // converse holds an open chat until the person leaves it.
 func (a *app) converse(opened chat.Opened) error {
+	if interactive() && a.out.terminal {
+		return a.fullScreen(opened)
+	}
 	for _, warning := range opened.Warnings {
 		a.warn("%s", warning)
 	}
 	return a.lines(opened)
+}
+
+// attach keeps a chat open until detach. The server sees the call end even if
+// the process is killed. Ctrl+C does not end the context, which is for tidying up.
+func (a *app) attach(ref chat.Ref) (attached context.Context, detach func()) {
+	attached, detach = context.WithCancel(context.WithoutCancel(a.ctx))
+	go func() { _, _ = api.AttachChat.Call(attached, a.client, ref) }()
+	return attached, detach
+}
+
+func serverGone(ref chat.Ref) error {
+	return fmt.Errorf("the server has stopped, and any loop with it; go on with `rondo chat resume %s`", ref.ID)
 }
 
 func (a *app) listChats() *cobra.Command {

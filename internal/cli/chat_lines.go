@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -30,10 +29,8 @@ type lineChat struct {
 
 func (a *app) lines(opened chat.Opened) error {
 	c := &lineChat{app: a, watch: chat.Watch{Ref: chat.Ref{ID: opened.Chat.ID}, Cursor: opened.Cursor}, shown: map[string]bool{}}
-	// The server sees this call end even if the process is killed.
-	attached, detach := context.WithCancel(context.WithoutCancel(a.ctx))
+	attached, detach := a.attach(c.watch.Ref)
 	defer detach()
-	go func() { _, _ = api.AttachChat.Call(attached, a.client, chat.Ref{ID: opened.Chat.ID}) }()
 
 	err := c.run()
 	interrupted := a.ctx.Err() != nil
@@ -126,7 +123,7 @@ func (c *lineChat) catchUp() (chat.View, error) {
 		c.watch.Mark = 0
 		u, err := call(c.app, api.WatchChat, c.watch)
 		if errors.Is(err, api.ErrUnreachable) && c.ctx.Err() == nil {
-			err = fmt.Errorf("the server has stopped, and any loop with it; go on with `rondo chat resume %s`", c.watch.ID)
+			err = serverGone(c.watch.Ref)
 		}
 		if err != nil {
 			return u.Chat, err

@@ -1,0 +1,47 @@
+package tui
+
+import (
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+const stopLabel = " Stop "
+
+func stopButton() string { return bad.Reverse(true).Render(stopLabel) }
+
+// tasks draws the panel of a chat's loop. Its first row inside the frame ends in Stop.
+func tasks(l loop.ChatLoop, now time.Time, width int) []string {
+	inner := width - boxInset
+	facts := l.Cadence() + " · " + loop.Count(l.Ticks, "tick") + " · ends " + clock(l.Ends, now)
+	status, style := l.Status(now), plain
+	if l.Paused != "" {
+		style = warn
+	} else if l.Next.After(now) {
+		status += ", at " + clock(l.Next, now)
+	}
+	if l.Reason != "" && l.Paused == "" {
+		status += ": " + l.Reason
+	}
+	rows := []string{
+		apart(accent.Render("↻ ")+bold.Render(oneRow(l.Prompt, inner)), stopButton(), inner),
+		apart(faint.Render("  "+facts), faint.Render("ctrl+t hides"), inner),
+	}
+	return box("Background tasks", append(rows, marked("  ", wrap(oneRow(status, 2*inner), style, inner-2))...), accent, width)
+}
+
+// compactTasks stands in the header while the panel is hidden.
+func compactTasks(l loop.ChatLoop, now time.Time) string {
+	status := accent.Render("↻ " + l.Status(now))
+	if l.Paused != "" {
+		status = warn.Render("↻ paused")
+	}
+	return status + faint.Render(" ctrl+t ") + stopButton()
+}
+
+func clock(t, now time.Time) string {
+	if t = t.In(now.Location()); t.YearDay() == now.YearDay() {
+		return t.Format("15:04")
+	}
+	return t.Format("Jan 2 15:04")
+}
