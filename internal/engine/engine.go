@@ -17,6 +17,7 @@ import (
 	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/notify"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/token"
@@ -37,6 +38,8 @@ type Options struct {
 	Env []string
 	// Resume sets interrupted loops going again at the start.
 	Resume bool
+	// Tell, if set, is given each notice too, for a face that can take a reply to it.
+	Tell func(loop.View, notify.Notice)
 }
 
 // Engine runs every loop of one user. Cancelling the context that it was made

@@ -19,6 +19,9 @@ func (e *Engine) notify(l loop.Loop, lent []string, a loop.Notify) {
 			text = q + "\n\n" + text
 		}
 		n := notify.Notice{Loop: l.Slug, Project: l.Project, Kind: kind, Title: l.Spec.Name + ": " + cmp.Or(a.Title, l.View().Standing()), Text: secret.New(env).Mask(text)}
+		if e.Tell != nil {
+			e.tasks.Go(func() { e.Tell(l.View(), n) })
+		}
 		logFailure("send a notice", l, notify.Send(context.WithoutCancel(e.ctx), e.settings().Notices, env, n))
 	})
 }

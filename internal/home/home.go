@@ -48,6 +48,9 @@ func (h Home) Lock() string { return filepath.Join(h.Dir, "server.lock") }
 // Log is where an auto-started server writes.
 func (h Home) Log() string { return filepath.Join(h.Dir, "server.log") }
 
+// Telegram is what the bot remembers: each user's chat, and the notices it sent.
+func (h Home) Telegram() string { return filepath.Join(h.Dir, "telegram.json") }
+
 // Bin is the folder that puts rondo on every agent's PATH.
 func (h Home) Bin() string { return filepath.Join(h.Dir, "bin") }
 

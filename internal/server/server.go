@@ -23,6 +23,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
+	"github.com/rondo/rondo/internal/telegram"
 	"github.com/rondo/rondo/internal/token"
 	"github.com/rondo/rondo/internal/turn"
 	"github.com/rondo/rondo/internal/version"
@@ -50,6 +51,7 @@ const idleTime = time.Minute
 type server struct {
 	Options
 	service *api.Service
+	bot     *telegram.Bot
 	// calls counts the requests in progress, and lastCall is when one last ended.
 	calls, lastCall atomic.Int64
 }
@@ -86,9 +88,11 @@ func Serve(ctx context.Context, o Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	local := step.NewLocal(o.Home, address(o.Home))
+	settings := config.Open(o.Home.Config)
+	bot := telegram.New(settings, o.Home.Telegram())
 	brain, err := engine.New(ctx, engine.Options{
-		Home: o.Home, Store: records, Config: config.Open(o.Home.Config), Executor: local, Workspaces: local,
-		Key: key, Env: os.Environ(), Resume: o.Foreground,
+		Home: o.Home, Store: records, Config: settings, Executor: local, Workspaces: local,
+		Key: key, Env: os.Environ(), Resume: o.Foreground, Tell: bot.Notify,
 	})
 	if err != nil {
 		return err
@@ -97,7 +101,7 @@ func Serve(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	s := &server{Options: o}
+	s := &server{Options: o, bot: bot}
 	s.service = &api.Service{Engine: brain, Chats: chats, Key: key, Status: s.status, Stop: stop}
 	return s.serve(ctx, stop)
 }
@@ -113,6 +117,7 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 		ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
+	defer s.bot.Start(ctx, s.service)()
 	s.service.Engine.Start()
 	for _, l := range listeners {
 		go func() { _ = web.Serve(l) }()
@@ -171,7 +176,7 @@ func (s *server) waitUntilIdle(ctx context.Context) {
 			return // Its home was deleted, so no command could find it to stop it.
 		}
 		quiet := s.calls.Load() == 0 && time.Since(time.Unix(0, s.lastCall.Load())) >= idleTime
-		if !s.Foreground && quiet && !s.service.Engine.Needed() && !s.service.Chats.Live() {
+		if !s.Foreground && quiet && !s.service.Engine.Needed() && !s.service.Chats.Live() && !s.bot.On() {
 			return
 		}
 	}

@@ -1,0 +1,49 @@
+package telegram
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/markdown"
+	"github.com/rondo/rondo/internal/notify"
+)
+
+// Notify tells every allowed user about a loop. A failure is logged.
+func (b *Bot) Notify(about loop.View, n notify.Notice) {
+	s := b.present.Load()
+	if s == nil {
+		return
+	}
+	lines := slices.Concat(markdown.Plain(n.Title, markdown.Bold), markdown.Plain(n.Project+"\n", markdown.Code), markdown.Plain(n.Text, 0))
+	sent := sentNotice{Loop: about.ID}
+	if about.Reason == loop.ReasonBlocked {
+		sent.Question = about.Question
+		lines = append(lines, markdown.Plain("\nReply to this message to answer.", markdown.Italic)...)
+	}
+	for user := range s.conversations {
+		sent.User, sent.Messages = user, s.send(s.ctx, user, lines)
+		b.ledger.addNotice(sent)
+	}
+}
+
+// answerLoop resumes a loop with the reply to its question, unless it has moved on.
+func (c *conversation) answerLoop(ctx context.Context, n sentNotice, text string) error {
+	ref := engine.Ref{Name: n.Loop}
+	d, err := api.Show.Call(ctx, c.door, ref)
+	switch {
+	case err != nil:
+		return err
+	case n.Question == "":
+		return loop.Refused("that notice asks no question, so your reply went nowhere; `rondo show %s` says what the loop needs", d.Slug)
+	case d.Reason != loop.ReasonBlocked || d.Question != n.Question:
+		return loop.Refused("%s no longer waits for that answer", d.Name)
+	}
+	if _, err := api.Resume.Call(ctx, c.door, api.Resumption{Target: api.Target{Ref: ref}, Note: text}); err != nil {
+		return err
+	}
+	c.say(ctx, "%s goes on with your answer.", d.Name)
+	return nil
+}

@@ -1,0 +1,137 @@
+package telegram
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-telegram/bot"
+	"github.com/go-telegram/bot/models"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/markdown"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// relay carries one chat's replies, notices and cards to its user. Tool calls
+// and reasoning stay in the transcript: each would make a phone ring.
+type relay struct {
+	c      *conversation
+	place  place
+	cancel func()
+	done   chan struct{}
+
+	// reply is the agent's text so far. It is sent once it is whole.
+	reply strings.Builder
+	// cards holds the message with each open card's buttons.
+	cards map[string]int
+	typed time.Time
+}
+
+func (c *conversation) startRelay() {
+	p := c.ledger.places()[c.user]
+	if p.Chat == "" {
+		return
+	}
+	following, cancel := context.WithCancel(c.ctx)
+	r := &relay{c: c, place: p, cancel: cancel, done: make(chan struct{}), cards: map[string]int{}}
+	c.relay = r
+	c.tasks.Go(func() {
+		defer close(r.done)
+		r.run(c.ctx, following)
+	})
+}
+
+// end returns once all that the chat has said so far is relayed.
+func (r *relay) end() {
+	if r != nil {
+		r.cancel()
+		<-r.done
+	}
+}
+
+// typingLasts is a little less than Telegram shows "typing" for.
+const typingLasts = 4 * time.Second
+
+func (r *relay) run(ctx, following context.Context) {
+	for w := (chat.Watch{Ref: chat.Ref{ID: r.place.Chat}, Cursor: r.place.Cursor}); ; {
+		last := following.Err() != nil
+		poll, cancel := context.WithTimeout(following, typingLasts)
+		u, err := api.WatchChat.Call(poll, r.c.door, w)
+		if cancel(); ctx.Err() != nil {
+			return
+		}
+		if err != nil || u.Chat.Archived {
+			why := "This chat was archived or deleted."
+			if _, gone := errors.AsType[*loop.Error](err); err != nil && !gone {
+				why = fmt.Sprintf("This chat cannot be read, and is closed: %v.", err)
+				_, _ = api.QuitChat.Call(ctx, r.c.door, w.Ref)
+			}
+			r.c.ledger.move(r.c.user, place{Project: r.place.Project})
+			r.c.say(ctx, "%s Your next message starts a new one.", why)
+			return
+		}
+		w.Cursor, w.Mark = u.Next, u.Mark
+		r.tell(ctx, u.Entries)
+		if u.Mark != 0 {
+			r.show(ctx, u.Chat)
+		}
+		if ctx.Err() == nil && r.reply.Len() == 0 && r.place.Cursor != u.Next {
+			r.place.Cursor = u.Next
+			r.c.ledger.move(r.c.user, r.place)
+		}
+		if last && u.Mark != 0 {
+			return
+		}
+	}
+}
+
+func (r *relay) tell(ctx context.Context, entries []transcript.Entry) {
+	for _, e := range entries {
+		switch {
+		case e.Kind == transcript.Text:
+			r.reply.WriteString(e.Text)
+		case e.Kind == transcript.Prompt, e.Kind == transcript.Tool:
+			r.flush(ctx)
+		case e.Kind == transcript.Notice && e.ID == chat.FromRondo:
+			r.flush(ctx)
+			if e.Failed {
+				e.Text = "⚠ " + e.Text
+			}
+			r.c.send(ctx, r.c.user, markdown.Plain(e.Text, markdown.Italic))
+		}
+	}
+}
+
+func (r *relay) flush(ctx context.Context) {
+	r.c.send(ctx, r.c.user, markdown.Lines(r.reply.String(), phoneWidth))
+	r.reply.Reset()
+}
+
+// show brings the conversation into line with a chat whose transcript has all been read.
+func (r *relay) show(ctx context.Context, v chat.View) {
+	for id, message := range r.cards {
+		if !slices.ContainsFunc(v.Cards, func(c chat.Card) bool { return c.ID == id }) {
+			r.c.removeButtons(ctx, r.c.user, message)
+			delete(r.cards, id)
+		}
+	}
+	if !v.Busy || len(v.Cards) > 0 {
+		r.flush(ctx)
+	} else if time.Since(r.typed) >= typingLasts {
+		r.typed = time.Now()
+		_, err := r.c.api.SendChatAction(ctx, &bot.SendChatActionParams{ChatID: r.c.user, Action: models.ChatActionTyping})
+		r.c.log(err)
+	}
+	// Only the oldest is shown, since that is the one which a typed answer settles.
+	if len(v.Cards) > 0 && len(r.cards) == 0 {
+		if ids := r.c.sendCard(ctx, v.Cards[0]); len(ids) > 0 {
+			r.cards[v.Cards[0].ID] = ids[len(ids)-1]
+		}
+	}
+}
