@@ -77,27 +77,31 @@ var subjects = []subject{
 	{"gemini", "acp", true, loop.Profile{Model: "gemini-2.5-pro"}, "gemini-2.5-pro"},
 }
 
-// each runs a test for every subject, or for those of some protocols.
-func each(t *testing.T, test func(*testing.T, *rig), only ...string) {
+// eachThat runs a test for the subjects that it suits.
+func eachThat(t *testing.T, suits func(subject) bool, test func(*testing.T, *rig)) {
 	for _, s := range subjects {
-		if len(only) > 0 && !slices.Contains(only, s.protocol) {
-			continue
-		}
 		kind := "fake/"
 		if s.real {
 			kind = "real/"
 		}
-		t.Run(kind+s.name, func(t *testing.T) { test(t, newRig(t, s)) })
+		if suits(s) {
+			t.Run(kind+s.name, func(t *testing.T) { test(t, newRig(t, s)) })
+		}
 	}
+}
+
+// each runs a test for every subject, or for those of some protocols.
+func each(t *testing.T, test func(*testing.T, *rig), only ...string) {
+	eachThat(t, func(s subject) bool { return s.speaks(only) }, test)
 }
 
 // eachFake is each for what no real agent can be made to do.
 func eachFake(t *testing.T, test func(*testing.T, *rig), only ...string) {
-	for _, s := range subjects {
-		if !s.real && (len(only) == 0 || slices.Contains(only, s.protocol)) {
-			t.Run(s.name, func(t *testing.T) { test(t, newRig(t, s)) })
-		}
-	}
+	eachThat(t, func(s subject) bool { return !s.real && s.speaks(only) }, test)
+}
+
+func (s subject) speaks(only []string) bool {
+	return len(only) == 0 || slices.Contains(only, s.protocol)
 }
 
 // rig is one agent, with a model, a home and a folder of its own.

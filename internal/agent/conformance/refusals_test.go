@@ -29,10 +29,8 @@ func TestAUsageLimitKeepsTheEditsAndGivesItsReset(t *testing.T) {
 }
 
 func TestAUsageLimitNeverFallsBackToAnotherModel(t *testing.T) {
-	each(t, func(t *testing.T, r *rig) {
-		if r.name == "opencode" {
-			t.Skip("OpenCode waits for the reset and says nothing")
-		}
+	// OpenCode waits for the reset and says nothing.
+	eachThat(t, func(s subject) bool { return s.speaks(talking) && s.name != "opencode" }, func(t *testing.T, r *rig) {
 		r.options.Profile = r.profile
 		r.Script("JOB", script.UsageLimit(time.Now().Add(2*time.Hour)))
 		r.turn(t.Context(), r.open(), "JOB", loop.EndUsageLimit)
@@ -41,7 +39,7 @@ func TestAUsageLimitNeverFallsBackToAnotherModel(t *testing.T) {
 				t.Errorf("asked for %s", request.Model)
 			}
 		}
-	}, talking...)
+	})
 }
 
 func TestAnAPIKeyMeetsALimitWithoutWaitingForIt(t *testing.T) {
@@ -61,10 +59,8 @@ func TestAModelThatTheServiceLacksIsUnavailable(t *testing.T) {
 }
 
 func TestAnAgentThatIsSignedOutSaysSoWithTheFix(t *testing.T) {
-	each(t, func(t *testing.T, r *rig) {
-		if !r.real || r.name == "opencode" {
-			t.Skip("has no login that can be taken away")
-		}
+	// OpenCode does not say whether it is signed in.
+	eachThat(t, func(s subject) bool { return s.real && s.name != "opencode" }, func(t *testing.T, r *rig) {
 		r.options.Env = append(r.options.Env, "CLAUDE_CODE_OAUTH_TOKEN=", "GEMINI_API_KEY=", "GOOGLE_GEMINI_BASE_URL=")
 		config := filepath.Join(r.home, ".codex/config.toml")
 		text, err := os.ReadFile(config)

@@ -31,9 +31,11 @@ func TestAnUnattendedTurnEditsRunsAndCallsOurTools(t *testing.T) {
 			}
 			return r.launch(c)
 		}
-		const words = "words-of-the-transcript"
+		// 2,200 lines of these are long enough to be written to a file. Past 50 KiB,
+		// OpenCode sometimes leaves a second copy that it never names.
+		const words = "tell-tale-words"
 		const reply = "You've hit your usage limit, said the ratelimit package, with 401 Unauthorized."
-		r.Script("JOB", script.Write("made.txt", "by edit\n"), script.Shell(`printenv RONDO_TOKEN PATH | tee ran.txt; seq -f `+words+`%g 9000`),
+		r.Script("JOB", script.Write("made.txt", "by edit\n"), script.Shell(`printenv RONDO_TOKEN PATH | tee ran.txt; seq -f `+words+`%g 2200`),
 			script.Call("echo_word", `{"word":"ping"}`), script.Say(reply))
 		s := r.open()
 		if n := len(r.Requests()); n != 0 {
