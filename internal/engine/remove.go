@@ -118,4 +118,7 @@ func (e *Engine) sweep() {
 			slog.Warn("left behind", "loop", l.Slug, "what", left)
 		}
 	}
+	for _, l := range e.Loops(func(l *loop.Loop) bool { return l.Scheduled != nil && l.Scheduled.Runs > loop.MaxRuns }) {
+		logFailure("remove old runs", *l, e.tidy(*l))
+	}
 }
