@@ -79,7 +79,7 @@ pass, on a schedule, or inside a chat.`,
 		a.demo(), a.doctor(), a.agents(), a.serve(), a.server(), a.service(), a.prune(), a.version(),
 	)
 	group("Share a server",
-		a.workers(), a.token(), a.project(),
+		a.worker(), a.workers(), a.token(), a.project(),
 	)
 	group("For agents",
 		a.tool(), a.mcp(),

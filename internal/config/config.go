@@ -117,6 +117,9 @@ type Temporal struct {
 	// HeartbeatTimeout is how long a worker may be silent. Default: 2m. Too short
 	// loses healthy steps when Temporal stalls; too long is slow to replace a worker.
 	HeartbeatTimeout loop.Duration `yaml:"heartbeat_timeout"`
+	// SnapshotEvery is how often a worker uploads a build's work so far. Default: 3m.
+	// Too long, and a lost worker takes more work with it.
+	SnapshotEvery loop.Duration `yaml:"snapshot_every"`
 	// TLS defaults to false, which is plain text. Each setting below turns it on.
 	TLS    bool   `yaml:"tls"`
 	APIKey string `yaml:"api_key"`
@@ -135,7 +138,7 @@ func Default() Config {
 		RunSlots:  3,
 		Notices:   Notices{Desktop: true, Webhook: Webhook{Shape: ShapePlain}},
 		Telegram:  Telegram{API: "https://api.telegram.org"},
-		Temporal:  Temporal{Namespace: "default", HeartbeatTimeout: loop.Duration(2 * time.Minute)},
+		Temporal:  Temporal{Namespace: "default", HeartbeatTimeout: loop.Duration(2 * time.Minute), SnapshotEvery: loop.Duration(3 * time.Minute)},
 		Retention: loop.Duration(30 * 24 * time.Hour),
 	}
 }

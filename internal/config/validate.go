@@ -35,6 +35,7 @@ func (c *Config) validate(doc *document) error {
 		doc.require(isWebAddress(c.Telegram.API), "telegram.api", "must be an address that starts with https:// or http://"),
 		doc.require(t.Address != "" || t == Default().Temporal, "temporal", "needs an address, like temporal.example.com:7233"),
 		doc.require(t.HeartbeatTimeout >= minHeartbeatTimeout, "temporal.heartbeat_timeout", "must be "+minHeartbeatTimeout.String()+" or more"),
+		doc.require(t.SnapshotEvery >= loop.Duration(time.Second), "temporal.snapshot_every", "must be 1s or more"),
 		doc.require((t.CertFile == "") == (t.KeyFile == ""), "temporal", "needs both cert_file and key_file for mutual TLS"),
 	)
 }

@@ -66,6 +66,12 @@ func (h Home) Projects() string { return filepath.Join(h.Dir, "projects") }
 // Worktrees holds the person's worktrees that continue a loop's runs.
 func (h Home) Worktrees(loopID string) string { return filepath.Join(h.Dir, "continued", loopID) }
 
+// Pool holds the server's records of the steps that are out on workers.
+func (h Home) Pool() string { return filepath.Join(h.Dir, "pool") }
+
+// Mirrors holds each worker's copies of projects.
+func (h Home) Mirrors() string { return filepath.Join(h.Dir, "mirrors") }
+
 // Logs is the folder of a loop's or a chat's transcripts.
 func (h Home) Logs(id string) string { return filepath.Join(h.Dir, "logs", id) }
 

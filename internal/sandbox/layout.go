@@ -17,8 +17,8 @@ type Layout struct {
 	Home home.Home
 	// UserHome holds the .ssh folder.
 	UserHome string
-	// EnvFile is the env_file of config.yaml.
-	EnvFile string
+	// EnvFile and KeyFile are the env_file and temporal.key_file of config.yaml.
+	EnvFile, KeyFile string
 
 	// Workspace is the tree that the command works in.
 	Workspace string
@@ -50,7 +50,7 @@ func Default(l Layout) (Policy, error) {
 	p := Policy{
 		Writable:   given(slices.Concat(devices, []string{l.Temp}, l.Caches, l.AgentState, l.Writable)...),
 		Readable:   given(slices.Concat(l.Readable, l.Project)...),
-		Unreadable: append(given(l.Home.Dir, l.Home.Config, l.EnvFile), withoutLinks(l.Hidden)...),
+		Unreadable: append(given(l.Home.Dir, l.Home.Config, l.EnvFile, l.KeyFile), withoutLinks(l.Hidden)...),
 	}
 	if l.Home.Dir != "" {
 		p.Readable = append(p.Readable, l.Home.Bin())

@@ -51,6 +51,17 @@ func listenOnSocket(h home.Home) (net.Listener, error) {
 	return net.Listen("unix", h.Socket())
 }
 
+// Furnish makes a home fit to run steps in, for a server or a worker.
+func Furnish(h home.Home) error {
+	if err := privateDir(h.Dir); err != nil {
+		return err
+	}
+	if err := installSelf(h); err != nil {
+		return fmt.Errorf("put rondo on the agents' PATH: %w", err)
+	}
+	return nil
+}
+
 // installSelf keeps this binary where agents find it. A link would not do:
 // "go run" deletes its binary, and an upgrade replaces it.
 func installSelf(h home.Home) error {
@@ -74,8 +85,9 @@ func installSelf(h home.Home) error {
 	if err := os.MkdirAll(h.Bin(), 0o700); err != nil {
 		return err
 	}
-	fresh := path + ".new"
+	fresh := fmt.Sprint(path, ".", os.Getpid()) // Workers may share the home.
 	_ = os.Remove(fresh)
+	defer os.Remove(fresh)
 	if os.Link(self, fresh) == nil {
 		return os.Rename(fresh, path)
 	}

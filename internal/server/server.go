@@ -21,6 +21,7 @@ import (
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/pool"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/telegram"
@@ -52,6 +53,7 @@ type server struct {
 	Options
 	service *api.Service
 	bot     *telegram.Bot
+	pool    *pool.Executor
 	// calls counts the requests in progress, and lastCall is when one last ended.
 	calls, lastCall atomic.Int64
 }
@@ -76,8 +78,8 @@ func Serve(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if err := installSelf(o.Home); err != nil {
-		return fmt.Errorf("put rondo on the agents' PATH: %w", err)
+	if err := Furnish(o.Home); err != nil {
+		return err
 	}
 	records, err := store.Open(ctx, o.Home.Database())
 	if err != nil {
@@ -90,8 +92,10 @@ func Serve(ctx context.Context, o Options) error {
 	local := step.NewLocal(o.Home, address(o.Home))
 	settings := config.Open(o.Home.Config)
 	bot := telegram.New(settings, o.Home.Telegram())
+	workers := pool.New(pool.Options{Home: o.Home, Config: settings, Key: key, Local: local})
+	defer workers.Close()
 	brain, err := engine.New(ctx, engine.Options{
-		Home: o.Home, Store: records, Config: settings, Executor: local, Workspaces: local,
+		Home: o.Home, Store: records, Config: settings, Executor: workers, Roster: workers.Workers, Workspaces: local,
 		Key: key, Env: os.Environ(), Resume: o.Foreground, Tell: bot.Notify,
 	})
 	if err != nil {
@@ -101,7 +105,8 @@ func Serve(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	s := &server{Options: o, bot: bot}
+	workers.Placed = brain.Placed
+	s := &server{Options: o, bot: bot, pool: workers}
 	s.service = &api.Service{Engine: brain, Chats: chats, Key: key, Status: s.status, Stop: stop}
 	return s.serve(ctx, stop)
 }
@@ -113,7 +118,7 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 	}
 	s.lastCall.Store(time.Now().UnixNano())
 	web := &http.Server{
-		Handler:           s.counting(s.service.Handler()),
+		Handler:           s.counting(s.pool.Handler(s.service.Handler())),
 		ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}

@@ -45,6 +45,10 @@ var errStopped = errors.New("stopped")
 // Run implements Executor. With an error, the result still holds what is known,
 // such as the usage.
 func (l *Local) Run(ctx context.Context, s Step, sink transcript.Sink) (loop.Result, error) {
+	return l.run(ctx, s, sink, interim{})
+}
+
+func (l *Local) run(ctx context.Context, s Step, sink transcript.Sink, saving interim) (loop.Result, error) {
 	if (s.Turn == nil) == (s.Round == nil) {
 		return loop.Result{}, errors.New("a step must be either a turn or a round")
 	}
@@ -54,7 +58,7 @@ func (l *Local) Run(ctx context.Context, s Step, sink transcript.Sink) (loop.Res
 	stream := masker.Stream(sink)
 	defer stream.Flush()
 
-	r, err := l.perform(ctx, s, stream.Write)
+	r, err := l.perform(ctx, s, stream.Write, saving)
 	if ctx.Err() != nil {
 		r.End, r.Error = loop.EndInterrupted, "the server stopped"
 		if errors.Is(context.Cause(ctx), errStopped) {
@@ -66,7 +70,7 @@ func (l *Local) Run(ctx context.Context, s Step, sink transcript.Sink) (loop.Res
 
 func (s Step) masker() secret.Masker { return secret.New(slices.Concat(s.Env, s.Vars), s.Token) }
 
-func (l *Local) perform(ctx context.Context, s Step, sink transcript.Sink) (loop.Result, error) {
+func (l *Local) perform(ctx context.Context, s Step, sink transcript.Sink, saving interim) (loop.Result, error) {
 	if s.Rejoin {
 		return l.rejoin(ctx, s)
 	}
@@ -75,7 +79,7 @@ func (l *Local) perform(ctx context.Context, s Step, sink transcript.Sink) (loop
 		return notStarted(ctx, s, err), nil
 	}
 	if s.Turn != nil {
-		return l.runTurn(ctx, b, s, sink)
+		return l.runTurn(ctx, b, s, sink, saving)
 	}
 	defer l.release(b)
 	if s.Round.WarmUp {

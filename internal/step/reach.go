@@ -45,7 +45,7 @@ func (b *bench) prepareSite(ctx context.Context, host turn.Host, s Step) (*turn.
 	if s.reviews() {
 		place.Permission = loop.ReadOnly
 	}
-	if time.Since(b.reach.at) > reachLife || b.reach.outgrown() || !slices.Equal(b.reach.patterns, s.hidden()) {
+	if time.Since(b.reach.at) > reachLife || b.reach.outgrown() || !slices.Equal(b.reach.patterns, s.Hidden()) {
 		found, err := survey(ctx, s)
 		if err != nil {
 			return nil, fmt.Errorf("look at the project's checkouts: %w", err)
@@ -62,10 +62,10 @@ func (s Step) caches() string {
 	if s.Turn == nil {
 		return "rounds"
 	}
-	if len(s.hidden()) == 0 {
+	if len(s.Hidden()) == 0 {
 		return s.benchName()
 	}
-	sum := sha256.Sum256([]byte(strings.Join(s.hidden(), "\n")))
+	sum := sha256.Sum256([]byte(strings.Join(s.Hidden(), "\n")))
 	return fmt.Sprintf("%s-%x", s.benchName(), sum[:6])
 }
 
@@ -81,11 +81,25 @@ func (r reach) worktreesChanged() time.Time {
 }
 
 func survey(ctx context.Context, s Step) (reach, error) {
-	p, err := project.Find(ctx, s.Project)
+	r, err := surveyProject(ctx, s, s.Project)
+	if err == nil && s.Original != "" && exists(s.Original) {
+		original, unfit := surveyProject(ctx, s, s.Original)
+		if unfit != nil {
+			original = reach{hidden: []string{s.Original}}
+		}
+		r.project, r.worktrees = original.project, original.worktrees
+		r.readable, r.hidden = append(r.readable, original.readable...), append(r.hidden, original.hidden...)
+	}
+	r.hidden = append(r.hidden, slices.DeleteFunc(slices.Clone(s.Unreadable), missing)...)
+	return r, err
+}
+
+func surveyProject(ctx context.Context, s Step, root string) (reach, error) {
+	p, err := project.Find(ctx, root)
 	if err != nil {
 		return reach{}, err
 	}
-	r := reach{project: p, patterns: s.hidden(), at: time.Now()}
+	r := reach{project: p, patterns: s.Hidden(), at: time.Now()}
 	r.worktrees = r.worktreesChanged()
 	checkouts, err := p.Checkouts(ctx)
 	if err != nil {

@@ -48,6 +48,11 @@ type Step struct {
 	Copy       []string        `json:"copy,omitempty"`
 	Writable   []string        `json:"writable,omitempty"`
 
+	// On a worker, Project is a copy of Original. In case the worker shares the
+	// server's machine, that is guarded too, and the server's state is Unreadable.
+	Original   string   `json:"original,omitempty"`
+	Unreadable []string `json:"unreadable,omitempty"`
+
 	// Exactly one of these is set.
 	Turn  *Turn  `json:"turn,omitempty"`
 	Round *Round `json:"round,omitempty"`

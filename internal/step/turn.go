@@ -16,8 +16,8 @@ import (
 )
 
 // runTurn releases the bench, for a build only after it has got the next one ready.
-func (l *Local) runTurn(ctx context.Context, b *bench, s Step, sink transcript.Sink) (loop.Result, error) {
-	a := &attempt{Step: s, host: l.host, bench: b, sink: sink}
+func (l *Local) runTurn(ctx context.Context, b *bench, s Step, sink transcript.Sink, saving interim) (loop.Result, error) {
+	a := &attempt{Step: s, host: l.host, bench: b, sink: sink, interim: saving}
 	r, err := a.run(ctx)
 	if s.Turn.Role != loop.RoleBuild || r.Commit == "" || !a.began || ctx.Err() != nil {
 		a.tidy()
@@ -34,9 +34,10 @@ func (l *Local) runTurn(ctx context.Context, b *bench, s Step, sink transcript.S
 // attempt is a turn on its way.
 type attempt struct {
 	Step
-	host  turn.Host
-	bench *bench
-	sink  transcript.Sink
+	host    turn.Host
+	bench   *bench
+	sink    transcript.Sink
+	interim interim
 
 	site    *turn.Site
 	session *turn.Session
@@ -57,11 +58,13 @@ func (a *attempt) run(ctx context.Context) (loop.Result, error) {
 	if err := a.open(ctx); err != nil {
 		r = agent.ResultOf(err)
 	} else {
+		stop := a.keepSaving(ctx)
 		r = a.session.Run(ctx, turn.Turn{
 			Prompt: t.Prompt, Number: t.Number, Time: t.Time, Silence: t.Silence,
 			Budget: t.Budget, AllowOverage: t.AllowOverage, LimitPatterns: t.LimitPatterns,
 		}, a.sink)
 		a.session.Close()
+		stop()
 	}
 	return a.bench.save(ctx, a.Step, a.start, r)
 }
@@ -174,12 +177,12 @@ func (s Step) options() turn.Options {
 }
 
 func (s Step) target() workspace.Target {
-	return workspace.Target{Commit: s.Commit, Root: s.Root, Hidden: s.hidden(), Copy: s.Copy}
+	return workspace.Target{Commit: s.Commit, Root: s.Root, Hidden: s.Hidden(), Copy: s.Copy}
 }
 
-// hidden returns the patterns of what the step's commands must not read. Rounds
+// Hidden returns the patterns of what the step's commands must not read. Rounds
 // run the hidden files, and the preparer writes them.
-func (s Step) hidden() []string {
+func (s Step) Hidden() []string {
 	if s.Turn == nil || s.Turn.Role == loop.RolePrepare {
 		return nil
 	}

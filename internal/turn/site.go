@@ -95,7 +95,7 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	}
 	// While config.yaml is wrong, the last good settings still name the file.
 	settings, _ := h.config.Current()
-	s.layout.EnvFile = settings.EnvFile
+	s.layout.EnvFile, s.layout.KeyFile = settings.EnvFile, settings.Temporal.KeyFile
 	return s, nil
 }
 

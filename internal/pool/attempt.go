@@ -1,0 +1,166 @@
+package pool
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+)
+
+// warmTime is how long a loop's processes are kept ready for its next step.
+const warmTime = 15 * time.Second
+
+// attempt is a step in a worker's hands.
+type attempt struct {
+	*hand
+	ticket ticket
+	// holder calls the server with the token that claims the step.
+	holder caller
+	order  order
+	mirror mirror
+	// disown ends the attempt's context: nothing that it sends counts any more.
+	disown context.CancelCauseFunc
+}
+
+// take is the activity.
+func (h *hand) take(ctx context.Context, t ticket) error {
+	if !h.slots.take() {
+		return decline("every slot is taken")
+	}
+	defer h.slots.free()
+	info := activity.GetInfo(ctx)
+	// The SDK cancels its context for one failed heartbeat, and a healthy step must
+	// outlast a stall of Temporal.
+	ctx, disown := context.WithCancelCause(context.Background())
+	defer disown(nil)
+	a := &attempt{hand: h, ticket: t, holder: h.server, disown: disown}
+	a.holder.token = rand.Text()
+	a.holder.url += prefix + "steps/" + url.PathEscape(t.Loop) + "/" + url.PathEscape(t.Step) + "/"
+	go a.beat(ctx, info)
+
+	claiming, cancel := context.WithTimeout(ctx, info.HeartbeatTimeout)
+	defer cancel()
+	err := a.holder.call(claiming, "claim", claim{t.Code, h.identity}, nil, into(&a.order))
+	if errors.Is(err, errLater) {
+		return decline("the server is out of reach")
+	}
+	if err == nil {
+		err = a.run(ctx)
+	}
+	if errors.Is(err, errGone) || ctx.Err() != nil {
+		h.Say("%s: no longer this worker's", t.Step)
+		return nil
+	}
+	return err
+}
+
+// beat tells Temporal that the attempt lives, and hears from it of a cancel.
+func (a *attempt) beat(ctx context.Context, info activity.Info) {
+	every := min(pulse, info.HeartbeatTimeout/5)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(every):
+		}
+		brief, cancel := context.WithTimeout(ctx, 2*every)
+		err := a.temporal.RecordActivityHeartbeat(brief, info.TaskToken)
+		cancel()
+		if _, over := errors.AsType[*serviceerror.NotFound](err); over {
+			a.disown(errGone)
+		} else if temporal.IsCanceledError(err) {
+			a.local.Cancel(a.ticket.Step)
+		}
+	}
+}
+
+func (a *attempt) run(ctx context.Context) error {
+	log := a.openLog(ctx)
+	s, err := a.prepare(ctx)
+	var r loop.Result
+	if err == nil {
+		settings, _ := a.config.Current()
+		r, err = a.local.RunSaving(ctx, s, log.write, settings.Temporal.SnapshotEvery.Std(), func(ctx context.Context, r loop.Result) {
+			if err := a.deliver(ctx, delivery{Result: r}); err != nil && ctx.Err() == nil {
+				slog.Warn("send a snapshot", "step", s.ID, "error", err)
+			}
+		})
+		time.AfterFunc(warmTime, func() { a.local.Rest(s.Loop) })
+	}
+	if err != nil {
+		r.End, r.Error = loop.EndSetup, fmt.Sprintf("on the worker %s: %v", a.identity.Name, err)
+	}
+	log.close()
+
+	err = a.deliver(ctx, delivery{Result: r, Final: true})
+	if err != nil && !errors.Is(err, errGone) && ctx.Err() == nil && r.Commit != "" {
+		r = loop.Result{End: loop.EndSetup, Usage: r.Usage, Notes: r.Notes, Error: fmt.Sprintf(
+			"the server could not take the agent's work (%v); it is commit %s in %s on the worker %s", err, r.Commit, a.mirror.dir, a.identity.Name)}
+		err = a.holder.call(ctx, "deliver", delivery{Result: r, Final: true}, nil, nil)
+	}
+	if err == nil {
+		a.Say("%s: %s", a.ticket.Step, r.End)
+	}
+	return err
+}
+
+// prepare fetches what the step needs, and makes it a step of this machine.
+func (a *attempt) prepare(ctx context.Context) (s step.Step, err error) {
+	s = a.order.Step
+	if err := errors.Join(loop.ValidateLabel("mirror", a.order.Mirror), loop.ValidateLabel("loop", s.Loop)); err != nil {
+		return s, err
+	}
+	a.mirror = mirrorAt(filepath.Join(a.dir, a.order.Mirror))
+	s.Project, s.Token, s.Loop = a.mirror.dir, a.order.Token, a.loopPrefix()+s.Loop
+	if s.Env, err = a.environment(); err != nil {
+		return s, err
+	}
+	a.shelves.Lock()
+	_ = touch(filepath.Join(a.Home.Trees(), s.Loop)) // A loop that is new here has none.
+	err = a.mirror.furnish(ctx, a.order)
+	a.shelves.Unlock()
+	if err != nil {
+		return s, err
+	}
+	return s, a.mirror.receive(ctx, a.order, func(w wish, take func(io.Reader) error) error {
+		return a.holder.call(ctx, "code", w, nil, take)
+	})
+}
+
+// environment is the worker's own with its env_file, less all that would let
+// agent-written code into Temporal.
+func (h *hand) environment() ([]string, error) {
+	settings, _ := h.config.Current()
+	extra, err := settings.Env()
+	return slices.DeleteFunc(slices.Concat(h.Env, extra), func(pair string) bool {
+		name, value, _ := strings.Cut(pair, "=")
+		return strings.HasPrefix(name, "TEMPORAL_") || value != "" && value == settings.Temporal.APIKey
+	}), err
+}
+
+func (a *attempt) deliver(ctx context.Context, d delivery) (err error) {
+	s := a.order.Step
+	if s.Turn == nil || d.Result.Commit == "" {
+		return a.holder.call(ctx, "deliver", d, nil, nil)
+	}
+	if d.Aside, err = a.mirror.aside(ctx, s.Turn.Ref); err != nil {
+		return err
+	}
+	return a.holder.call(ctx, "deliver", d, func(w io.Writer) error {
+		return pack(ctx, a.mirror.repo, w, d.commits(), []string{s.Commit})
+	}, nil)
+}

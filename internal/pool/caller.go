@@ -1,0 +1,170 @@
+package pool
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// caller calls the server with one token.
+type caller struct {
+	http       *http.Client
+	url, token string
+}
+
+func newCaller(server string, slots int) caller {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = 2*slots + 1
+	// A redirect could lead a token off HTTPS.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return caller{http: &http.Client{Transport: transport, CheckRedirect: stay}, url: strings.TrimSuffix(server, "/")}
+}
+
+// post makes one call, whose body is a message and whatever more is written
+// after it. The error is errLater if the call is worth making again.
+func (c caller) post(ctx context.Context, name string, message any, more func(io.Writer) error, take func(io.Reader) error) error {
+	head, err := json.Marshal(message)
+	if err != nil {
+		return err
+	}
+	var body io.Reader = bytes.NewReader(head)
+	if more != nil {
+		tail, w := io.Pipe()
+		defer tail.Close()
+		go func() {
+			if err := more(w); err != nil {
+				w.CloseWithError(unsendable{err})
+			}
+			w.Close()
+		}()
+		body = io.MultiReader(body, tail)
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+name, body)
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Authorization", "Bearer "+c.token)
+	res, err := c.http.Do(req)
+	if own, ok := errors.AsType[unsendable](err); ok {
+		return own.error
+	} else if err != nil {
+		return fmt.Errorf("%w: %w", errLater, err)
+	}
+	defer res.Body.Close()
+	if res.StatusCode != http.StatusOK {
+		return refusalOf(res)
+	}
+	if take == nil {
+		return nil
+	}
+	answer := &watchedReader{Reader: res.Body}
+	if err = take(answer); err != nil && answer.broke != nil {
+		return fmt.Errorf("%w: %w", errLater, answer.broke)
+	}
+	return err
+}
+
+// unsendable is a failure on this side, which no retry would mend.
+type unsendable struct{ error }
+
+// watchedReader tells a connection that broke from an answer that was wrong.
+type watchedReader struct {
+	io.Reader
+	broke error
+}
+
+func (w *watchedReader) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		w.broke = err
+	}
+	return n, err
+}
+
+func refusalOf(res *http.Response) error {
+	switch res.StatusCode {
+	case http.StatusGone:
+		return errGone
+	case http.StatusServiceUnavailable, http.StatusBadGateway, http.StatusGatewayTimeout, http.StatusTooManyRequests:
+		return errLater
+	}
+	why, _ := io.ReadAll(io.LimitReader(res.Body, 2<<10))
+	if res.StatusCode == http.StatusInternalServerError {
+		return errors.New(string(bytes.TrimSpace(why)))
+	}
+	return fmt.Errorf("the server answered %s: %s", res.Status, bytes.TrimSpace(why))
+}
+
+// call is post, made again for as long as the server is away.
+func (c caller) call(ctx context.Context, name string, message any, more func(io.Writer) error, take func(io.Reader) error) (answer error) {
+	if err := insist(ctx, warn("the server does not answer; trying again"), func() error {
+		if answer = c.post(ctx, name, message, more, take); errors.Is(answer, errLater) {
+			return answer
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	return answer
+}
+
+func into(message any) func(io.Reader) error {
+	return func(r io.Reader) error { return json.NewDecoder(r).Decode(message) }
+}
+
+const (
+	toolsPrefix = "/api/v1/tools."
+	maxToolCall = 4 << 20
+	// toolPatience lets a tool call, such as a verdict, outlast a restart of the server.
+	toolPatience = 2 * time.Minute
+)
+
+// relay passes agents' tool calls on to the server, so that they need no
+// certificate or proxy of their own. It returns the URL that they call.
+func (c caller) relay() (url string, _ io.Closer, err error) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", nil, err
+	}
+	web := &http.Server{Handler: http.HandlerFunc(c.forward), ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = web.Serve(l) }()
+	return "http://" + l.Addr().String(), web, nil
+}
+
+func (c caller) forward(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxToolCall))
+	if tool, ok := strings.CutPrefix(r.URL.Path, toolsPrefix); err != nil || !ok || strings.Contains(tool, "/") {
+		http.Error(w, "an agent has only the tools of its role, which `rondo tool` lists", http.StatusForbidden)
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), toolPatience)
+	defer cancel()
+	err = insist(ctx, func(error) {}, func() error {
+		req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+r.URL.EscapedPath(), bytes.NewReader(body))
+		if err != nil {
+			return err
+		}
+		req.Header = http.Header{"Authorization": r.Header["Authorization"], "Content-Type": {"application/json"}}
+		res, err := c.http.Do(req)
+		if err != nil {
+			return err
+		}
+		defer res.Body.Close()
+		if res.StatusCode > http.StatusInternalServerError {
+			return errLater
+		}
+		w.WriteHeader(res.StatusCode)
+		_, _ = io.Copy(w, res.Body)
+		return nil
+	})
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadGateway)
+	}
+}

@@ -1,0 +1,135 @@
+package pool
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// record is what a server must know of a step to rejoin it.
+type record struct {
+	Code string `json:"code"`
+	// Holder is the digest of the token that claimed the step.
+	Holder string    `json:"holder,omitempty"`
+	Worker identity  `json:"worker,omitzero"`
+	Since  time.Time `json:"since,omitzero"`
+	// Result holds the latest snapshot, and has an End once the step is over.
+	Result loop.Result `json:"result"`
+}
+
+// flight is a remote step while its Run lasts.
+type flight struct {
+	step.Step
+	sink transcript.Sink
+	path string
+
+	stopOnce sync.Once
+	stopped  chan struct{}
+	// moved tells Run that the record has changed.
+	moved chan struct{}
+
+	// mu guards the rest. Whatever a worker sends is taken in under it, so
+	// nothing changes once the step is over.
+	mu       sync.Mutex
+	record   record
+	heard    time.Time
+	batch    int
+	grounded bool
+}
+
+func (f *flight) stop() { f.stopOnce.Do(func() { close(f.stopped) }) }
+
+func (f *flight) stopping() bool {
+	select {
+	case <-f.stopped:
+		return true
+	default:
+		return false
+	}
+}
+
+// open needs the lock.
+func (f *flight) open(ctx context.Context) error {
+	f.heard = time.Now()
+	if !f.Rejoin {
+		if err := portable(context.WithoutCancel(ctx), f.Step); err != nil {
+			return err
+		}
+		return f.keep(record{Code: rand.Text()})
+	}
+	content, err := os.ReadFile(f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		f.record.Result = loop.Result{End: loop.EndInterrupted, Error: "the server stopped before the step was sent"}
+		return nil
+	}
+	if err == nil {
+		err = json.Unmarshal(content, &f.record)
+	}
+	return err
+}
+
+// draft ends the name of a record that is being written.
+const draft = ".new"
+
+// keep stores a record, and only then makes it the flight's. It needs the lock.
+func (f *flight) keep(r record) error {
+	content, err := json.Marshal(r)
+	if err = errors.Join(err, os.MkdirAll(filepath.Dir(f.path), 0o700)); err == nil {
+		err = os.WriteFile(f.path+draft, content, 0o600)
+	}
+	if err == nil {
+		err = os.Rename(f.path+draft, f.path)
+	}
+	if err != nil {
+		return fmt.Errorf("record the step: %w", err)
+	}
+	f.record = r
+	select {
+	case f.moved <- struct{}{}:
+	default:
+	}
+	return nil
+}
+
+func (f *flight) look() (r record, silence time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.record, time.Since(f.heard)
+}
+
+func (f *flight) outcome() (_ loop.Result, over bool) {
+	r, _ := f.look()
+	return r.Result, r.Result.End != ""
+}
+
+// end gives up on the worker, unless its result has just come. What counts of
+// the step is its last snapshot, and what its transcript showed it to spend.
+func (f *flight) end(end loop.End, why string) loop.Result {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if r := &f.record.Result; r.End == "" {
+		if r.End, r.Error, r.Host = end, why, f.record.Worker.Name; f.stopping() {
+			r.End, r.Error = loop.EndStopped, "stopped"
+		}
+		if err := f.keep(f.record); err != nil {
+			slog.Warn("end a step", "step", f.ID, "error", err)
+		}
+	}
+	return f.record.Result
+}
+
+func (f *flight) notice(format string, args ...any) {
+	f.sink(transcript.Entry{At: time.Now(), Kind: transcript.Notice, Text: fmt.Sprintf(format, args...)})
+}

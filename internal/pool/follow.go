@@ -1,0 +1,122 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// glance is how often a step's circumstances are looked at.
+const glance = 2 * time.Second
+
+// follow sends a step on its way, and waits for its result or its loss.
+func (x *Executor) follow(ctx context.Context, link *link, f *flight) (loop.Result, error) {
+	watching, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	first, _ := f.look()
+	id := f.ID + "." + digest(first.Code)[:8]
+	sent, closed := make(chan struct{}), make(chan error, 1)
+	go func() { closed <- x.dispatch(watching, link, f, id, first.Code, sent) }()
+
+	abandon := func(why string) (loop.Result, error) {
+		go link.tell(func(ctx context.Context) error { return link.TerminateWorkflow(ctx, id, "", why) })
+		return f.end(loop.EndLost, why), nil
+	}
+	ticker := time.NewTicker(glance)
+	defer ticker.Stop()
+	// An earlier server may have said that the step is waiting.
+	stopped, waiting := f.stopped, f.Rejoin
+	for {
+		r, silence := f.look()
+		switch {
+		case r.Result.End != "":
+			return r.Result, nil
+		case r.Holder == "" && f.stopping():
+			return abandon("stopped")
+		case r.Holder != "" && silence > 2*link.heartbeatTimeout:
+			// Temporal is down too, or the worker reaches only Temporal.
+			return abandon(fmt.Sprintf("the worker %s has not reached the server for %s", r.Worker.Name, loop.Roughly(silence)))
+		case r.Holder != "" && waiting:
+			waiting = false
+			x.Placed(f.Step, false)
+		}
+		select {
+		case <-ctx.Done():
+			return loop.Result{}, ctx.Err()
+		case <-f.moved:
+		case <-sent:
+			sent = nil
+		case <-stopped:
+			stopped = nil
+			go link.tell(func(ctx context.Context) error { return link.CancelWorkflow(ctx, id, "") })
+		case err := <-closed:
+			if ctx.Err() != nil {
+				return loop.Result{}, ctx.Err()
+			}
+			return f.end(loop.EndLost, lossOf(r.Worker, err)), nil
+		case <-ticker.C:
+			if r.Holder == "" && !waiting && (sent != nil || !x.roster.staffs(f.Pool)) {
+				waiting = true
+				x.Placed(f.Step, true)
+			}
+		}
+	}
+}
+
+// dispatch starts the step's workflow, or finds it, and returns how it closed.
+// It outlasts any outage of Temporal.
+func (x *Executor) dispatch(ctx context.Context, link *link, f *flight, id, code string, sent chan<- struct{}) (closed error) {
+	p := placement{Ticket: ticket{f.Loop, f.ID, code}, Pool: poolQueue(x.id(), f.Pool), HeartbeatTimeout: link.heartbeatTimeout}
+	if host := x.roster.warm(f.Loop, f.Pool); host != "" {
+		p.Warm = hostQueue(x.id(), host)
+	}
+	options := client.StartWorkflowOptions{ID: id, TaskQueue: serverQueue(x.id()), WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE}
+	var run client.WorkflowRun
+	err := insist(ctx, func(err error) { f.notice("Temporal does not take the step, which waits until it does: %v", err) }, func() (err error) {
+		run, err = link.ExecuteWorkflow(ctx, options, placeWorkflow, p)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	close(sent)
+	err = insist(ctx, func(error) {}, func() error {
+		closed = run.Get(ctx, nil)
+		_, failed := errors.AsType[*temporal.WorkflowExecutionError](closed)
+		if _, unknown := errors.AsType[*serviceerror.NotFound](closed); failed || unknown {
+			return nil
+		}
+		return closed
+	})
+	return errors.Join(closed, err)
+}
+
+// tell makes a request whose failure needs no answer: a worker also learns from
+// the server that its step is to stop, or is no longer its own.
+func (l *link) tell(request func(context.Context) error) {
+	ctx, cancel := context.WithTimeout(context.Background(), l.heartbeatTimeout)
+	defer cancel()
+	_ = request(ctx)
+}
+
+func lossOf(w identity, err error) string {
+	who := "a worker"
+	if w.Name != "" {
+		who = "the worker " + w.Name
+	}
+	if _, silent := errors.AsType[*temporal.TimeoutError](err); silent {
+		return who + " fell silent"
+	}
+	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		return who + " gave the step up: " + failure.Message()
+	}
+	return who + " was lost"
+}

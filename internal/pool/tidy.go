@@ -1,0 +1,70 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/workspace"
+)
+
+// What a worker keeps is only a cache, and nobody tells it when a loop is done.
+const (
+	// treeLife keeps a daily loop's workspace warm.
+	treeLife   = 36 * time.Hour
+	mirrorLife = 14 * 24 * time.Hour
+)
+
+// loopPrefix starts the ID under which this worker keeps a loop's workspaces,
+// since a server or another worker may share the home.
+func (h *hand) loopPrefix() string { return h.identity.ID + "-" }
+
+func (h *hand) keepTidy(ctx context.Context) {
+	for {
+		if err := h.tidy(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("clear old workspaces away", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Hour):
+		}
+	}
+}
+
+func (h *hand) tidy(ctx context.Context) error {
+	var errs []error
+	trees, _ := os.ReadDir(h.Home.Trees())
+	for _, tree := range trees {
+		if id := tree.Name(); strings.HasPrefix(id, h.loopPrefix()) {
+			errs = append(errs, h.clear(filepath.Join(h.Home.Trees(), id), treeLife, func() error { return h.local.Remove(id) }))
+		}
+	}
+	mirrors, _ := os.ReadDir(h.dir)
+	for _, entry := range mirrors {
+		m := mirrorAt(filepath.Join(h.dir, entry.Name()))
+		errs = append(errs, h.clear(m.dir, mirrorLife, func() error {
+			return errors.Join(workspace.Remove(m.dir), workspace.Remove(h.Home.Caches(m.dir)))
+		}))
+		// Each step adds a small pack.
+		if _, err := os.Stat(m.dir); err == nil {
+			_, err = m.repo.Run(ctx, "-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// clear removes a folder that no step has used for a time.
+func (h *hand) clear(dir string, life time.Duration, remove func() error) error {
+	h.shelves.Lock()
+	defer h.shelves.Unlock()
+	if info, err := os.Stat(dir); err != nil || time.Since(info.ModTime()) < life {
+		return err
+	}
+	return remove()
+}
