@@ -30,6 +30,9 @@ func (e *Engine) send(en *entry, by Caller, event loop.Event) (loop.View, error)
 	if e.ctx.Err() != nil {
 		return loop.View{}, loop.Refused("the server is stopping; try again in a moment")
 	}
+	if err := e.vetLanding(en.loop(), event); err != nil {
+		return loop.View{}, err
+	}
 	l, err := e.apply(en, by, event)
 	return l.View(), err
 }

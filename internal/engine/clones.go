@@ -89,3 +89,12 @@ func (e *Engine) catchUp(ctx context.Context, p project.Project, spec loop.Spec,
 	}
 	return nil
 }
+
+// vetLanding refuses to merge into an added project's checkout, where nobody
+// would ever see the work.
+func (e *Engine) vetLanding(l loop.Loop, event loop.Event) error {
+	if a, ok := event.(loop.Approve); ok && l.State == loop.Review && cmp.Or(a.Way, loop.ByMerge) == loop.ByMerge && e.cloned(l.Project) {
+		return loop.Invalid("land", "a merge would stay in the server's own clone; use --land push or --land pr")
+	}
+	return nil
+}

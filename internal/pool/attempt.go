@@ -125,7 +125,8 @@ func (a *attempt) prepare(ctx context.Context) (s step.Step, err error) {
 		return s, err
 	}
 	a.mirror = mirrorAt(filepath.Join(a.dir, a.order.Mirror))
-	s.Project, s.Token, s.Loop = a.mirror.dir, a.order.Token, a.loopPrefix()+s.Loop
+	// A workspace belongs to one mirror, and a loop with hidden files has two.
+	s.Project, s.Token, s.Loop = a.mirror.dir, a.order.Token, fmt.Sprintf("%s%s-%.8s", a.loopPrefix(), s.Loop, a.order.Mirror)
 	if s.Env, err = a.environment(); err != nil {
 		return s, err
 	}

@@ -63,6 +63,10 @@ func (f *flight) openCargo(ctx context.Context) (*cargo, error) {
 	}
 	if f.Turn != nil {
 		c.seen.Seal.Originals = ""
+	} else {
+		// The build's workspace must not be made from a mirror that has the hidden files.
+		c.seen.Round = new(*f.Round)
+		c.seen.Round.WarmUp = false
 	}
 	return c, nil
 }

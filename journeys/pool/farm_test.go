@@ -1,0 +1,216 @@
+// Package pool_test runs the real binary as a server and its workers, with a real Temporal.
+package pool_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/pool/temporaltest"
+	"github.com/rondo/rondo/internal/rondotest"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/token"
+)
+
+func TestMain(m *testing.M) { rondotest.Main(m) }
+
+// farm is a server with a project. Agents and tests signal each other through files in out.
+type farm struct {
+	rondotest.Desk
+	temporal         *temporaltest.Server
+	server           *process
+	address, url     string
+	settings, out    string
+	flags, workerEnv []string
+}
+
+var project = map[string]string{"answer": "0\n", "tests/check.sh": "# the walrus wants 42\ngrep -qx 42 answer\n"}
+
+// newFarm has yet to serve.
+func newFarm(t testing.TB) *farm {
+	f := &farm{Desk: rondotest.New(t, project), address: temporaltest.FreeAddress(t)}
+	f.url, f.out = "http://"+f.address, filepath.Join(f.Root, "out")
+	return f
+}
+
+// startFarm serves with Temporal, and with more of its settings.
+func startFarm(t testing.TB, more string) *farm {
+	temporal := temporaltest.Start(t)
+	f := newFarm(t)
+	f.temporal, f.settings = temporal, temporal.Config()+more
+	f.serve()
+	return f
+}
+
+// hasty notices a lost worker as soon as the config allows.
+const hasty = "  heartbeat_timeout: 10s\n  snapshot_every: 1s\n"
+
+func (f *farm) serve() {
+	f.Write("state/config.yaml", "notices: {desktop: false}\n"+f.settings)
+	f.server = f.start(f.World, append([]string{"serve", "--listen", f.address}, f.flags...)...)
+	f.server.await("Serving")
+}
+
+// machine returns a world of its own, which knows the server only by its URL.
+func (f *farm) machine(name string) rondotest.Desk {
+	w, err := rondotest.At(filepath.Join(f.Root, "machines", name))
+	if err != nil {
+		f.T.Fatal(err)
+	}
+	w.Env = slices.Concat(w.Env, f.workerEnv, []string{"RONDO_SERVER=" + f.url, "MACHINE=" + name})
+	return rondotest.Desk{World: w, T: f.T}
+}
+
+func (f *farm) worker(name string, flags ...string) *process {
+	m := f.machine(name)
+	m.Write("state/config.yaml", f.settings)
+	p := f.start(m.World, append([]string{"worker", "--name", name}, flags...)...)
+	p.await("takes steps")
+	return p
+}
+
+// process is a rondo that runs until the test ends.
+type process struct {
+	*exec.Cmd
+	farm *farm
+	log  string
+}
+
+func (f *farm) start(w *rondotest.World, args ...string) *process {
+	log, err := os.CreateTemp(f.Root, "log-")
+	if err != nil {
+		f.T.Fatal(err)
+	}
+	defer log.Close()
+	p := &process{w.Command("rondo", args...), f, log.Name()}
+	p.Stdout, p.Stderr = log, log
+	if err := p.Start(); err != nil {
+		f.T.Fatal(err)
+	}
+	f.T.Cleanup(func() {
+		if p.kill(); f.T.Failed() {
+			said := read(p.log)
+			f.T.Logf("%q said:\n%s", args, said[max(0, len(said)-3000):])
+		}
+	})
+	return p
+}
+
+func (p *process) signal(s syscall.Signal) { _ = p.Process.Signal(s) }
+
+func (p *process) kill() {
+	p.signal(syscall.SIGKILL)
+	_ = p.Wait()
+}
+
+func (p *process) await(text string) {
+	p.farm.T.Helper()
+	p.farm.await(fmt.Sprintf("%q to say %q", p.Args[1:], text), func() bool { return strings.Contains(read(p.log), text) })
+}
+
+func (f *farm) await(what string, done func() bool) {
+	f.T.Helper()
+	if !rondotest.Eventually(done) {
+		f.T.Fatalf("gave up waiting for %s", what)
+	}
+}
+
+func read(path string) string {
+	content, _ := os.ReadFile(path)
+	return string(content)
+}
+
+// until starts a loop whose agent is a script. The script finds the shared
+// folder in OUT, and "hold NAME" makes it wait for the file NAME there.
+func (f *farm) until(name, script string, flags ...string) {
+	f.T.Helper()
+	agent := fmt.Sprintf(`cmd:OUT=%q; hold() { until test -e "$OUT/$1"; do sleep 0.05; done; }; %s`, f.out, script)
+	f.Rondo(0, append([]string{"until", "Find the secret answer", "--name", name, "--agent", agent, "--writable", f.out, "--detach"}, flags...)...)
+}
+
+var checked = []string{"--check", "sh tests/check.sh"}
+
+// heard waits for an agent to write a file in the shared folder, and returns it.
+func (f *farm) heard(name string) string {
+	f.T.Helper()
+	path := filepath.Join(f.out, name)
+	f.await("the file "+name, func() bool { return strings.HasSuffix(read(path), "\n") })
+	return strings.TrimSpace(read(path))
+}
+
+func (f *farm) release(name string) { f.Write("out/"+name, "") }
+
+func call[In, Out any](f *farm, op api.Op[In, Out], in In) Out {
+	f.T.Helper()
+	key, err := token.Read(filepath.Join(f.Home, "token"))
+	if err != nil {
+		f.T.Fatal(err)
+	}
+	out, err := op.Call(f.T.Context(), api.NewClient("unix:"+home.At(f.Home).Socket(), string(key)), in)
+	if err != nil {
+		f.T.Fatal(err)
+	}
+	return out
+}
+
+func (f *farm) view(name string) loop.View {
+	return call(f, api.Watch, engine.Watch{Ref: engine.Ref{Name: name}}).View
+}
+
+func (f *farm) workers() (workers []step.Worker) {
+	f.JSON(&workers, 0, "workers")
+	return workers
+}
+
+func (f *farm) steps(name string) []loop.Record {
+	return call(f, api.History, engine.Ref{Name: name}).Steps
+}
+
+// builds says of each build that has ended its iteration, its end and its worker.
+func (f *farm) builds(name string) string {
+	var builds []string
+	for _, r := range f.steps(name) {
+		if r.Purpose == loop.ForBuild && r.Result != nil {
+			builds = append(builds, fmt.Sprint(r.Number, " ", r.Result.End, " on ", r.Result.Host))
+		}
+	}
+	return strings.Join(builds, ", ")
+}
+
+// passes waits for a loop to pass its checks after these builds.
+func (f *farm) passes(name, builds string) {
+	f.T.Helper()
+	f.await(name+" to rest", func() bool { return !f.view(name).Busy })
+	v := f.view(name)
+	f.equal("state, with the detail "+v.Detail, v.State, loop.Review)
+	f.equal("builds", f.builds(name), builds)
+}
+
+func (f *farm) equal(what string, got, want any) {
+	f.T.Helper()
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		f.T.Errorf("%s: got %q, want %q", what, fmt.Sprint(got), fmt.Sprint(want))
+	}
+}
+
+func (f *farm) holds(what, text, wanted string) {
+	f.T.Helper()
+	if !strings.Contains(text, wanted) {
+		f.T.Errorf("%s lacks %q:\n%s", what, wanted, text)
+	}
+}
+
+// refuses runs a command that must fail with an exit code, and say why.
+func (f *farm) refuses(d rondotest.Desk, code int, why string, args ...string) {
+	f.T.Helper()
+	f.holds(fmt.Sprintf("the error of %q", args), d.Rondo(code, append(args, "--json")...), why)
+}

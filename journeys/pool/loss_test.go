@@ -1,0 +1,85 @@
+package pool_test
+
+import (
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func TestAKilledWorkerCostsNoIterationAndLeavesItsSnapshot(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, hasty)
+	doomed := f.worker("doomed")
+	f.until("answer", `if test $MACHINE = doomed; then echo kept > .rondo/PROGRESS.md; echo 4 > half; echo $$ > "$OUT/pid"; hold never; fi
+		grep -q kept .rondo/PROGRESS.md && echo "$(cat half)2" > answer; echo done`, checked...)
+	pid := f.heard("pid")
+	f.await("a snapshot", func() bool { return f.Sh("git log --glob=refs/rondo --format= --name-only -- half") != "" })
+	doomed.kill()
+	f.worker("heir")
+	f.passes("answer", "1 lost on doomed, 1 finished on heir")
+	f.equal("iterations", f.view("answer").Iteration, 1)
+	f.Sh("! kill -0 " + pid)
+}
+
+func TestAWorkerThatWakesUpLateChangesNothing(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, hasty)
+	laptop := f.worker("laptop")
+	// Its agent goes on while the worker is frozen, and calls the server itself.
+	f.until("answer", `if test $MACHINE = laptop; then
+			echo > "$OUT/asleep"; hold wake; touch late
+			RONDO_SERVER=`+f.url+` rondo tool ask_user '{"question": "Still there?"}' > "$OUT/late" 2>&1; exit 0
+		fi
+		echo > "$OUT/taken"; hold go; echo 42 > answer; echo done`, checked...)
+	f.heard("asleep")
+	laptop.signal(syscall.SIGSTOP)
+	f.await("the loss", func() bool { return f.builds("answer") == "1 lost on laptop" })
+	f.worker("desk")
+	f.heard("taken")
+
+	f.release("wake")
+	f.holds("the late tool call", f.heard("late"), "not running")
+	laptop.signal(syscall.SIGCONT)
+	laptop.await("no longer this worker's")
+	f.release("go")
+	f.await("the loop to rest", func() bool { return !f.view("answer").Busy })
+	f.equal("state", f.view("answer").State, loop.Review)
+	f.equal("what the refs hold", f.Sh("git log --glob=refs/rondo --format= --name-only -- late"), "")
+}
+
+const held = `echo start >> "$OUT/starts"; echo before; hold go; echo 42 > answer; echo > "$OUT/calling"; rondo tool loop_status {} > /dev/null && echo after`
+
+func TestAStepIsRejoinedAfterARestart(t *testing.T) {
+	for name, signal := range map[string]syscall.Signal{"crash": syscall.SIGKILL, "stop": syscall.SIGTERM} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := startFarm(t, "")
+			f.worker("w")
+			f.until("answer", held, checked...)
+			f.heard("starts")
+			f.server.signal(signal)
+			_ = f.server.Wait()
+			f.release("go")
+			f.heard("calling")
+			f.serve()
+			f.passes("answer", "1 finished on w")
+			f.equal("starts", f.heard("starts"), "start")
+			f.equal("lines logged while the server was away", strings.Count(f.Rondo(0, "logs", "answer")+"\n", "after\n"), 1)
+		})
+	}
+}
+
+func TestAStepOutlastsTemporal(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	f.worker("w")
+	f.until("answer", held, checked...)
+	f.heard("starts")
+	f.temporal.Kill()
+	f.release("go")
+	f.await("the round to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
+	f.temporal.Revive()
+	f.passes("answer", "1 finished on w")
+}

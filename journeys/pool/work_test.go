@@ -1,0 +1,119 @@
+package pool_test
+
+import (
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func TestALoopWaitsForItsPoolAndRunsThere(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	f.workerEnv = []string{"TEMPORAL_API_KEY=not-for-agents"}
+	f.worker("linux")
+	f.Write("project/.env", "copied\n")
+	f.Env = append(f.Env, "CALLER=only-here")
+	f.until("answer", fmt.Sprintf(`if test $RONDO_ROLE = judge; then
+			rondo tool submit_verdict '{"verdicts": [{"check": 2, "pass": true, "reason": "it is"}]}'; exit
+		fi
+		echo "$MACHINE,$CALLER,$TEMPORAL_API_KEY,$(cat .env),$(cat .rondo/PROGRESS.md)" > "$OUT/saw$RONDO_ITERATION"
+		{ grep -rsa 'wal[r]us' %[1]q/machines/mac %[1]q/project %[1]q/state; git cat-file --batch-all-objects --batch | grep -a 'wal[r]us'
+			cat %[1]q/state/token; rondo ls; echo searched; } > "$OUT/found" 2>/dev/null
+		echo noted > .rondo/PROGRESS.md; echo $((40 + RONDO_ITERATION)) > answer; hold go; echo built`, f.Root),
+		append(checked, "--pool", "macos", "--hide", "tests/", "--copy", ".env", "--judge", "It is a number")...)
+
+	f.await("the loop to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
+	f.holds("show", f.Rondo(0, "show", "answer"), "rondo worker --pool macos")
+	f.worker("mac", "--pool", "macos", "--slots", "1")
+	f.equal("the first build's world", f.heard("saw1"), "mac,,,copied,")
+	f.equal("state", f.view("answer").State, loop.Running)
+	f.holds("workers", strings.Join(strings.Fields(f.Rondo(0, "workers")), " "), "mac macos 1/1")
+	f.holds("workers", f.Rondo(0, "workers"), "answer build-1")
+
+	f.release("go")
+	f.passes("answer", "1 finished on mac, 2 finished on mac")
+	f.equal("the second build's world", f.heard("saw2"), "mac,,,copied,noted")
+	f.equal("what a build found after a round on its worker", f.heard("found"), "searched")
+	f.equal("the branch", f.Sh("git diff --name-only main rondo/answer"), "answer")
+	f.holds("logs", f.Rondo(0, "logs", "answer"), "built")
+
+	history := read(f.temporal.Database()) + read(f.temporal.Database()+"-wal")
+	f.holds("Temporal's database", history[:min(len(history), 1<<26)], f.view("answer").ID)
+	for _, private := range []string{"secret answer", "check.sh", "RONDO_ROLE", "not-for-agents", "only-here"} {
+		f.equal("Temporal's database holds "+private, strings.Contains(history, private), false)
+	}
+
+	f.until("here", "echo 42 > answer; echo done", append(checked, "--pool", "local")...)
+	f.passes("here", "1 finished on ")
+}
+
+func TestOneSlotServesBothQueues(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	f.worker("only", "--slots", "1")
+	alone := `mkdir "$OUT/busy" || touch "$OUT/clash"; sleep 0.2; rmdir "$OUT/busy"`
+	names := []string{"a", "b", "c"}
+	for _, name := range names {
+		f.until(name, alone+"; echo 42 > answer; echo done", "--check", fmt.Sprintf("OUT=%q; %s; sh tests/check.sh", f.out, alone))
+	}
+	for _, name := range names {
+		f.passes(name, "1 finished on only")
+	}
+	f.equal("the shared folder", f.Sh("ls ../out"), "")
+}
+
+func TestSIGTERMDrainsAWorker(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	w := f.worker("old")
+	f.until("answer", `echo > "$OUT/began"; hold go; echo 42 > answer; echo done`, checked...)
+	f.heard("began")
+	w.signal(syscall.SIGTERM)
+	f.await("the worker to drain", func() bool { return f.workers()[0].Draining })
+	f.release("go")
+	f.equal("its exit", w.Wait(), nil)
+	f.equal("workers", len(f.workers()), 0)
+	f.await("the round to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
+	f.worker("new")
+	f.passes("answer", "1 finished on old")
+}
+
+func TestStopReachesAWorkerAndAStepThatWaits(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	f.until("answer", `touch half; echo > "$OUT/began"; hold never`, checked...)
+	stop := func() {
+		f.Rondo(0, "stop", "answer")
+		f.await("the loop to halt", func() bool { return f.view("answer").Reason == loop.ReasonPaused })
+	}
+	stop()
+	f.worker("w")
+	f.Rondo(0, "resume", "answer", "--detach")
+	f.heard("began")
+	stop()
+	f.equal("builds", f.builds("answer"), "1 stopped on w")
+	f.equal("the branch", f.Sh("git diff --name-only main rondo/answer"), "half")
+}
+
+func TestWhatCannotTravelIsRefused(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	f.worker("w")
+	halts := func(name, why string, flags ...string) {
+		f.until(name, "true", append(checked, flags...)...)
+		f.await(name+" to halt", func() bool { return f.view(name).Reason == loop.ReasonSetup })
+		f.holds("detail", f.view(name).Detail, why)
+	}
+	f.Sh("head -c 9000000 /dev/zero > big")
+	halts("big", "at most 8 MiB", "--copy", "big")
+	f.Sh("rm big; echo '*.bin filter=lfs' > .gitattributes; git add -A; git commit -qm lfs")
+	halts("lfs", "--pool local")
+
+	w := f.machine("w")
+	f.refuses(w, 1, "running here already", "worker", "--name", "w")
+	f.refuses(w, 2, "slots", "worker", "--slots", "0")
+	f.refuses(f.Desk, 2, "letters, digits", "until", "Do it", "--check", "false", "--agent", "cmd:true", "--pool", "a b")
+}
