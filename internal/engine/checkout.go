@@ -3,8 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/workspace"
 )
 
 // Checkout is the person's own checkout of a loop's work.
@@ -57,4 +62,24 @@ func (e *Engine) Recheck(ctx context.Context, ref Ref, by Caller) (loop.View, er
 		_, err = p.Open(ctx, dir, edits.Commit)
 	}
 	return v, err
+}
+
+// removeCheckout removes the person's checkout, unless it may hold their edits.
+func (e *Engine) removeCheckout(l loop.Loop) error {
+	ctx, dir := context.WithoutCancel(e.ctx), e.Home.Checkout(l.ID)
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var edited []string
+	p, err := project.Find(ctx, l.Project)
+	if err == nil {
+		edited, err = p.Edited(ctx, dir)
+	}
+	switch {
+	case err != nil:
+		return loop.Refused("%s, which may hold edits of yours; delete it when you have what you need", dir)
+	case len(edited) > 0:
+		return loop.Refused("%s, with your edits to %s; delete it when you have what you need", dir, loop.List(edited))
+	}
+	return workspace.Remove(dir)
 }

@@ -127,7 +127,9 @@ func (e *Engine) recover(en *entry) {
 	case l.Work != nil:
 		en.mu.Lock()
 		defer en.mu.Unlock()
-		if l.Work.Purpose != loop.ForLand {
+		if l.Work.Purpose == loop.ForLand {
+			logFailure("tidy up after a landing", l, e.tidyLanding(l))
+		} else {
 			en.branch.want(l) // The last move may not have happened.
 		}
 		e.launch(en, l, true)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -68,6 +69,7 @@ func (e *Engine) land(ctx context.Context, j job) (loop.Event, error) {
 	landing, err := p.Land(ctx, project.Landing{
 		Way: g.Approval.Way, NoSquash: g.Approval.NoSquash, Onto: g.Origin.Branch, Base: g.Origin.Base, Commit: j.Commit,
 		Message: mask(message), Body: mask(j.Digest() + "\n\n### Checks\n\n" + g.Checklist()), Branch: j.Branch(), Refs: j.Refs(),
+		Scratch: e.scratch(j.Loop),
 	})
 	if errors.Is(err, project.ErrBaseMoved) {
 		return loop.Landed{About: j.about(), BaseMoved: true}, nil
@@ -76,4 +78,16 @@ func (e *Engine) land(ctx context.Context, j job) (loop.Event, error) {
 		return nil, errors.New(mask(err.Error()))
 	}
 	return loop.Landed{About: j.about(), Landing: landing}, nil
+}
+
+// scratch is the folder of a loop's workspaces, which no other loop's agent can read.
+func (e *Engine) scratch(l loop.Loop) string { return filepath.Dir(e.Workspaces.Folder(l.ID)) }
+
+// tidyLanding removes what a landing left when its server died.
+func (e *Engine) tidyLanding(l loop.Loop) error {
+	p, err := project.Find(context.WithoutCancel(e.ctx), l.Project)
+	if err != nil {
+		return err
+	}
+	return p.TidyLanding(project.Landing{Refs: l.Refs(), Scratch: e.scratch(l)})
 }

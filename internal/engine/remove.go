@@ -77,7 +77,7 @@ func (e *Engine) clean(l loop.Loop) (left []string) {
 	e.Executor.Rest(l.ID)
 	_, err := e.removeDestinations(l)
 	for _, err := range []error{
-		err, e.Workspaces.Remove(l.ID), workspace.Remove(e.Home.Logs(l.ID)), workspace.Remove(e.Home.Checkout(l.ID)), e.removeRefs(l),
+		err, e.Workspaces.Remove(l.ID), workspace.Remove(e.Home.Logs(l.ID)), e.removeCheckout(l), e.removeRefs(l),
 	} {
 		if err != nil {
 			left = append(left, err.Error())
@@ -104,7 +104,7 @@ func (e *Engine) removeRefs(l loop.Loop) error {
 	if !landed && !reused {
 		err = p.DeleteBranch(ctx, l.Branch())
 	}
-	return errors.Join(err, p.DeleteRefs(ctx, l.Refs()))
+	return errors.Join(err, p.DeleteRefs(ctx, l.Refs()), p.TidyLanding(project.Landing{Refs: l.Refs()}))
 }
 
 // sweep finishes the removals that an earlier server could not.

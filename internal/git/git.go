@@ -29,9 +29,10 @@ type Repo struct {
 	Vars []string
 	// Hooks lets the repository's hooks run. Only a landing wants that.
 	Hooks bool
-	// Detach runs git away from the terminal, where ssh cannot prompt either,
-	// and makes a cancelled call end the programs that git started too.
-	Detach bool
+	// Tethered is for calls that start other programs or lock the user's files.
+	// If this process dies, they get a moment to finish, and are then ended with
+	// all that they started. Any other call is ended at once.
+	Tethered bool
 }
 
 // Error is a call that git refused.
@@ -62,12 +63,13 @@ func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append(flags, args...)...)
 	cmd.Dir = r.WorkTree
 	cmd.Env = r.environ()
-	// An interrupted git removes its lock files; a killed one leaves them.
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	if r.Detach {
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	// Away from the terminal ssh cannot prompt, and the Ctrl+C that tells the
+	// server to save its work does not also end the git that is to save it.
+	if cmd.SysProcAttr = (&syscall.SysProcAttr{Setsid: true}); !r.Tethered {
+		endWithParent(cmd.SysProcAttr)
 	}
+	// A terminated git removes its lock files; a killed one leaves them.
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
 	return cmd
 }
@@ -88,10 +90,15 @@ func (r Repo) environ() []string {
 
 // Feed runs git with the given input and returns its output untouched.
 func (r Repo) Feed(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
+	var stdout, stderr bytes.Buffer
 	cmd := r.Command(ctx, args...)
-	cmd.Stdin, cmd.Stderr = stdin, &stderr
-	out, err := cmd.Output()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
+	run := (*exec.Cmd).Run
+	if r.Tethered {
+		run = runTethered
+	}
+	err := run(cmd)
+	out := stdout.Bytes()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
 		return out, &Error{Args: args, Exit: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}

@@ -101,6 +101,6 @@ func (p Project) remoteTip(ctx context.Context, remote, branch string) (string, 
 // than ask for a password, at the terminal or in a window.
 func (p Project) online() git.Repo {
 	r := p.Repo()
-	r.Detach, r.Vars = true, []string{"GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never"}
+	r.Tethered, r.Vars = true, []string{"GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never"}
 	return r
 }

@@ -73,7 +73,7 @@ func TestKindsOfProject(t *testing.T) {
 			equal(t, edits.Paths, []string{"a", "dir/b"})
 
 			tip := r.Commit("Moved", files{"c": "1\n"})
-			l := Landing{Way: loop.ByMerge, Onto: "main", Base: tip, Message: "feat: work\n", Refs: "refs/rondo/1"}
+			l := Landing{Way: loop.ByMerge, Onto: "main", Base: tip, Message: "feat: work\n", Refs: "refs/rondo/1", Scratch: t.TempDir()}
 			l.Commit = must(p.Combine(ctx, Combination{Commit: edits.Commit, OldBase: old, Base: tip})).Commit
 			r.Write(files{"a": "2\n"})
 			must(p.Land(ctx, l))
@@ -86,7 +86,7 @@ func TestKindsOfProject(t *testing.T) {
 // The test binary lands in a process of its own, which a hook kills.
 func TestLandingSurvivesAKill(t *testing.T) {
 	landing := func(base, commit string) Landing {
-		return Landing{Way: loop.ByMerge, Onto: "main", Base: base, Commit: commit, Message: "feat: work\n", Refs: "refs/rondo/1"}
+		return Landing{Way: loop.ByMerge, Onto: "main", Base: base, Commit: commit, Message: "feat: work\n", Refs: "refs/rondo/1", Scratch: t.TempDir()}
 	}
 	if job := strings.Split(os.Getenv("LANDING"), "\n"); len(job) == 3 {
 		p := must(Find(t.Context(), job[0]))

@@ -38,6 +38,9 @@ type Landing struct {
 	// Refs is the loop's folder under refs/rondo/. What is about to land is
 	// recorded there, so that a landing that was cut short can be repeated.
 	Refs string
+	// Scratch is the folder where the hooks get their checkout. That holds the
+	// hidden files, so no agent must be able to read there.
+	Scratch string
 }
 
 // target is where a way of landing leads, as it stands now.
@@ -151,7 +154,7 @@ func (p Project) result(ctx context.Context, l Landing, t target) (result string
 	if changes, err := p.Repo().Changes(ctx, l.Base, l.Commit); err != nil || len(changes) == 0 {
 		return l.Base, t.current == l.Base, err
 	}
-	if result, err = p.commitAsUser(ctx, l, key); err != nil {
+	if result, err = p.commitAsUser(ctx, l); err != nil {
 		return "", false, err
 	}
 	return result, false, p.SetRef(ctx, record, result)

@@ -2,8 +2,10 @@ package project
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,25 +16,19 @@ import (
 
 // commitAsUser runs a real git commit of the checked tree, in a throwaway
 // checkout so that no hook meets the user's own files or index.
-func (p Project) commitAsUser(ctx context.Context, l Landing, key string) (string, error) {
+func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
+	defer func() { _ = p.TidyLanding(l) }()
 	// The git directory lies inside the project's, where the includeIf rules
-	// that give the user their identity and key apply to it.
-	r := git.Repo{GitDir: filepath.Join(p.CommonDir, "rondo-landing-"+key), Env: p.Env, Detach: true}
-	if err := os.RemoveAll(r.GitDir); err != nil {
-		return "", err
-	}
-	var err error
-	if r.WorkTree, err = os.MkdirTemp("", "rondo-landing-"); err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(r.WorkTree)
-	defer os.RemoveAll(r.GitDir)
+	// that give the user their identity and key apply to it. The names are new
+	// each time, since a dead server's git may still be using the last ones.
+	name := l.folders() + rand.Text()[:8]
+	r := git.Repo{GitDir: filepath.Join(p.CommonDir, name), WorkTree: filepath.Join(l.Scratch, name), Env: p.Env}
 	files := map[string]string{"HEAD": l.Base}
 	if l.NoSquash {
 		files["MERGE_HEAD"], files["MERGE_MODE"] = l.Commit, "no-ff"
 	}
 	if err := errors.Join(
-		p.link(r.GitDir, files),
+		p.link(r.GitDir, files), os.MkdirAll(r.WorkTree, 0o700),
 		os.WriteFile(filepath.Join(r.WorkTree, ".git"), []byte("gitdir: "+r.GitDir+"\n"), 0o600),
 	); err != nil {
 		return "", err
@@ -53,7 +49,7 @@ func (p Project) commitAsUser(ctx context.Context, l Landing, key string) (strin
 	if err != nil {
 		return "", err
 	}
-	r.Hooks = true
+	r.Hooks, r.Tethered = true, true
 	_, err = r.Feed(ctx, strings.NewReader(l.Message), "-c", "include.path="+filepath.Join(p.GitDir, "config.worktree"),
 		"-c", "core.hooksPath="+hooks, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
 	if git.ExitCode(err) > 0 {
@@ -72,6 +68,22 @@ func (p Project) commitAsUser(ctx context.Context, l Landing, key string) (strin
 			loop.List(pathsOf(changes)))
 	}
 	return result, err
+}
+
+func (l Landing) folders() string { return "rondo-landing-" + path.Base(l.Refs) + "-" }
+
+// TidyLanding removes the folders of a landing, which a crash leaves behind. Of
+// l it needs Refs and Scratch.
+func (p Project) TidyLanding(l Landing) (err error) {
+	for _, parent := range []string{p.CommonDir, l.Scratch} {
+		entries, _ := os.ReadDir(parent)
+		for _, e := range entries {
+			if strings.HasPrefix(e.Name(), l.folders()) {
+				err = errors.Join(err, os.RemoveAll(filepath.Join(parent, e.Name())))
+			}
+		}
+	}
+	return err
 }
 
 func (p Project) hooksDir(ctx context.Context) (string, error) {

@@ -21,8 +21,11 @@ func (p Project) merge(ctx context.Context, t target, result string) error {
 		return err
 	}
 	if holder == nil {
-		_, err = p.Repo().Run(ctx, "update-ref", "-m", ownMove+": land", heads+t.Branch, result, t.current)
+		r := p.Repo()
+		r.Tethered = true
+		_, err = r.Run(ctx, "update-ref", "-m", ownMove+": land", heads+t.Branch, result, t.current)
 	} else {
+		holder.Tethered = true
 		err = fastForward(ctx, *holder, t, result)
 	}
 	if git.ExitCode(err) < 0 {
@@ -61,7 +64,7 @@ func fastForward(ctx context.Context, r git.Repo, t target, result string) error
 	if head, err := answer(r.Run(ctx, "symbolic-ref", "--quiet", "HEAD")); err != nil || head != heads+t.Branch {
 		return cmp.Or(err, ErrBaseMoved)
 	}
-	r.Hooks, r.Detach, r.Vars = true, true, []string{"GIT_REFLOG_ACTION=" + ownMove + ": land"}
+	r.Hooks, r.Vars = true, []string{"GIT_REFLOG_ACTION=" + ownMove + ": land"}
 	_, err = r.Run(ctx, "-c", "branch."+t.Branch+".mergeOptions=", "merge", "--quiet", "--ff-only",
 		"--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", result)
 	return err

@@ -20,7 +20,7 @@ func work(t *testing.T, r *gittest.Repo, way loop.Way) Landing {
 	first := snapshot(t, r, "HEAD", files{"a": "2\n", "gone": ""})
 	return Landing{
 		Way: way, Onto: "main", Base: r.Head(), Commit: snapshot(t, r, first, files{"new": "2\n", "ignored": "2\n"}),
-		Message: "--feat: work\n\n# Why\n", Body: "The digest", Branch: "rondo/x", Refs: "refs/rondo/1",
+		Message: "--feat: work\n\n# Why\n", Body: "The digest", Branch: "rondo/x", Refs: "refs/rondo/1", Scratch: t.TempDir(),
 	}
 }
 

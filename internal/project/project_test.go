@@ -106,6 +106,9 @@ func TestRefs(t *testing.T) {
 	r.Commit("Mine", files{"b": "b"})
 	r.Git("switch", "-q", "main")
 	refused(t, p.SetBranch(ctx, "rondo/x", two), "did not make")
+	refused(t, p.DeleteBranch(ctx, "rondo/x"), "did not make")
+	r.Git("branch", "-m", "rondo/x", "mine")
+	check(p.SetBranch(ctx, "rondo/x", two))
 	check(p.DeleteBranch(ctx, "rondo/x"))
 	equal(t, must(p.BranchExists(ctx, "rondo/x")), false)
 }

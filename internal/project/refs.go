@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -65,28 +66,38 @@ func (p Project) SetBranch(ctx context.Context, branch, commit string) error {
 	if err := p.mayChange(ctx, branch); err != nil {
 		return err
 	}
-	if tip != "" {
-		move, err := p.Repo().Run(ctx, "log", "--walk-reflogs", "-1", "--no-show-signature", "--format=%gs", heads+branch, "--")
-		if err != nil {
-			return err
-		}
-		if move != "" && !strings.HasPrefix(move, ownMove) {
-			kept, err := p.Contains(ctx, commit, tip)
-			if err != nil {
-				return err
-			}
-			if !kept {
-				return loop.Refused("%s has commits that Rondo did not make, so it was not moved; keep them under another name with git branch -m", branch)
-			}
+	theirs, err := p.movedByUser(ctx, branch, tip)
+	if err != nil {
+		return err
+	}
+	if theirs {
+		if kept, err := p.Contains(ctx, commit, tip); err != nil || !kept {
+			return cmp.Or[error](err, loop.Refused("%s has commits that Rondo did not make, so it was not moved; keep them under another name with git branch -m", branch))
 		}
 	}
 	return p.updateRefs(ctx, commit, heads+branch)
 }
 
-// DeleteBranch removes a loop's branch, unless the user has it checked out.
+func (p Project) movedByUser(ctx context.Context, branch, tip string) (bool, error) {
+	if tip == "" {
+		return false, nil
+	}
+	move, err := p.Repo().Run(ctx, "log", "--walk-reflogs", "-1", "--no-show-signature", "--format=%gs", heads+branch, "--")
+	return move != "" && !strings.HasPrefix(move, ownMove), err
+}
+
+// DeleteBranch removes a loop's branch, unless the user has it checked out, or
+// has commits of their own on it.
 func (p Project) DeleteBranch(ctx context.Context, branch string) error {
 	if err := p.mayChange(ctx, branch); err != nil {
 		return err
+	}
+	tip, err := p.Lookup(ctx, heads+branch)
+	if err != nil {
+		return err
+	}
+	if theirs, err := p.movedByUser(ctx, branch, tip); err != nil || theirs {
+		return cmp.Or[error](err, loop.Refused("%s has commits that Rondo did not make, so it was kept; delete it with git branch -D", branch))
 	}
 	return p.updateRefs(ctx, "", heads+branch)
 }
@@ -136,8 +147,10 @@ func (p Project) updateRefs(ctx context.Context, commit string, refs ...string) 
 			fmt.Fprintf(&script, "update %s\x00%s\x00\x00", ref, commit)
 		}
 	}
+	r := p.Repo()
+	r.Tethered = commit == "" // A deletion locks packed-refs, which is the user's too.
 	update := func() error {
-		_, err := p.Repo().Feed(ctx, strings.NewReader(script.String()),
+		_, err := r.Feed(ctx, strings.NewReader(script.String()),
 			"-c", "core.filesRefLockTimeout=500", "update-ref", "-m", ownMove, "--no-deref", "-z", "--stdin")
 		return err
 	}
