@@ -34,8 +34,16 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
+const builtVar = "RONDO_TEST_BUILT"
+
+// Built is the variable that spares a test which runs itself again a second build.
+func Built() string { return builtVar + "=" + bin }
+
 // Build builds the binary, for a program that is not a test.
 func Build() (cleanUp func(), err error) {
+	if bin = os.Getenv(builtVar); bin != "" {
+		return func() {}, nil
+	}
 	if bin, err = os.MkdirTemp("", "rondo-bin-"); err != nil {
 		return nil, err
 	}
