@@ -12,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/prompt"
+	"github.com/rondo/rondo/internal/seal"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/token"
@@ -100,7 +101,7 @@ func (e *Engine) describeGoal(ctx context.Context, j job, s *step.Step) (err err
 	case loop.ForPlan:
 		t.Prompt, err = prompt.Plan(j.Loop)
 	case loop.ForJudge:
-		t.Prompt, err = e.judgePrompt(ctx, j)
+		err = e.describeJudge(ctx, j, s)
 	}
 	return err
 }
@@ -108,7 +109,8 @@ func (e *Engine) describeGoal(ctx context.Context, j job, s *step.Step) (err err
 func (e *Engine) round(ctx context.Context, j job) (*step.Round, error) {
 	purpose := j.Work.Purpose
 	r := &step.Round{
-		Clean:     purpose == loop.ForConfirm,
+		// An agent that finds nothing to mend may be failing on what an old round left.
+		Clean:     purpose == loop.ForConfirm || purpose == loop.ForBaseline || j.Goal.Streaks.Stalls > 0,
 		Originals: purpose == loop.ForOriginals || purpose == loop.ForMeasure,
 		WarmUp:    purpose == loop.ForBaseline && j.State == loop.Running,
 	}
@@ -139,11 +141,21 @@ const (
 	judgeNotes     = 20_000
 )
 
-func (e *Engine) judgePrompt(ctx context.Context, j job) (string, error) {
+func (e *Engine) describeJudge(ctx context.Context, j job, s *step.Step) error {
 	p, err := e.project(ctx, j.Loop, j.lent)
 	if err != nil {
-		return "", err
+		return err
 	}
+	if s.Commit, err = seal.ForJudge(ctx, p.Repo(), j.Commit, j.Goal.Seal); err == nil && s.Commit != j.Commit {
+		err = pin(ctx, p, j.Loop, s.Commit)
+	}
+	if err == nil {
+		s.Turn.Prompt, err = e.judgePrompt(ctx, p, j)
+	}
+	return err
+}
+
+func (e *Engine) judgePrompt(ctx context.Context, p project.Project, j job) (string, error) {
 	var diff, history strings.Builder
 	cut, err := p.Patch(ctx, &diff, project.Diff{From: j.Goal.Origin.Base, To: j.Commit, Hidden: j.Goal.Seal.Hidden}, judgeDiffBytes)
 	if err != nil {

@@ -14,6 +14,9 @@ type Goal struct {
 	// Started is set once the loop has left planning and fixed what is hidden.
 	Started   bool `json:"started,omitempty"`
 	Baselined bool `json:"baselined,omitempty"`
+	// Scratch lists the sealed files that the checks altered even in the
+	// baseline, and so by no doing of the agent's.
+	Scratch []string `json:"scratch,omitempty"`
 
 	Iteration int     `json:"iteration,omitempty"`
 	Tree      string  `json:"tree,omitempty"`
@@ -113,6 +116,8 @@ type Failure struct {
 	Checks []CheckResult `json:"checks,omitempty"`
 	// Locked lists the edited locked files, if the checks failed only without those edits.
 	Locked []string `json:"locked,omitempty"`
+	// AtRunTime says that it is the agent's code that edits them, as the checks run.
+	AtRunTime bool `json:"at_run_time,omitempty"`
 }
 
 // Note is something that the person told the agent.

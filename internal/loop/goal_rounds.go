@@ -41,12 +41,21 @@ func (m goalMove) checked(w Work, r Result, change *Change) {
 	}
 	g.Proof.Reran = again || !slices.ContainsFunc(g.Failure.Checks, func(c CheckResult) bool { return !c.Reran })
 
-	switch w.Purpose {
-	case ForBaseline:
+	altered := slices.DeleteFunc(slices.Clone(r.Altered), func(path string) bool { return slices.Contains(g.Scratch, path) })
+	switch {
+	case w.Purpose == ForBaseline:
+		g.Scratch = r.Altered
 		m.baselined(r, green)
-	case ForOriginals:
-		m.checkedOriginals(r, green)
-	case ForConfirm:
+	case green && len(altered) > 0:
+		g.mark(CheckCommand, Failed)
+		g.Failure.AtRunTime = true
+		m.strike(altered)
+	case w.Purpose == ForOriginals && !green:
+		m.strike(r.Touched)
+	case w.Purpose == ForOriginals:
+		g.Proof.Originals = true
+		m.advance()
+	case w.Purpose == ForConfirm:
 		g.Proof.Confirmed, g.Proof.Reran = green, true
 		m.advance()
 	default:
@@ -155,21 +164,24 @@ func (m goalMove) haltSetup(format string, args ...any) {
 // maxStrikes gives the agent one chance to take back its edits to locked files.
 const maxStrikes = 2
 
-func (m goalMove) checkedOriginals(r Result, green bool) {
+// strike is what follows checks that pass only through edits to locked files.
+func (m goalMove) strike(locked []string) {
 	g := m.g
-	if green {
-		g.Proof.Originals = true
-		m.advance()
-		return
-	}
-	g.Failure.Locked, g.Proof.Reran = r.Touched, true
-	m.say(Warn, "The checks pass only with the agent's edits to locked files: %s", List(r.Touched))
+	g.Failure.Locked, g.Proof.Reran = locked, true
+	m.say(Warn, "%s", g.Failure.leaning())
 	if g.Streaks.Strikes++; g.Streaks.Strikes < maxStrikes || m.onTrial() || g.Approval != nil {
 		m.advance()
 		return
 	}
-	m.halt(ReasonTestsChanged, "The checks pass only with the agent's edits to locked files: %s. Read them with `rondo diff %s`. If the goal needs them, accept them with `%s`; if not, run `rondo resume %[2]s --note TEXT`.",
-		List(r.Touched), m.Slug, m.unlockCommand())
+	m.halt(ReasonTestsChanged, "%s. Read them with `rondo diff %s`. If the goal needs them, accept them with `%s`; if not, run `rondo resume %[2]s --note TEXT`.",
+		g.Failure.leaning(), m.Slug, m.unlockCommand())
+}
+
+func (f Failure) leaning() string {
+	if f.AtRunTime {
+		return "The checks pass, but the agent's code makes edits to locked files as they run: " + List(f.Locked)
+	}
+	return "The checks pass only with the agent's edits to locked files: " + List(f.Locked)
 }
 
 // lockedRemark names edits to locked files that stood in the way of the last round.
@@ -177,7 +189,7 @@ func (m goalMove) lockedRemark() string {
 	if len(m.g.Failure.Locked) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" The checks pass only with the agent's edits to locked files: %s.", List(m.g.Failure.Locked))
+	return " " + m.g.Failure.leaning() + "."
 }
 
 func (m goalMove) unlockCommand() string {

@@ -67,6 +67,9 @@ type Result struct {
 	// Touched lists the locked paths that differ from their originals. Only a
 	// round with the originals fills it in.
 	Touched []string `json:"touched,omitempty"`
+	// Altered lists the locked and hidden files that the checks rewrote as they
+	// ran. Only a round in a clean tree fills it in.
+	Altered []string `json:"altered,omitempty"`
 }
 
 // CheckResult is what one command did in a round.

@@ -3,6 +3,7 @@ package seal
 import (
 	"context"
 	"io"
+	"maps"
 	"path"
 	"slices"
 
@@ -27,10 +28,7 @@ func Restore(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) 
 	if err != nil {
 		return Restored{}, err
 	}
-	var before []git.Entry
-	for _, c := range changes {
-		before = append(before, c.Old)
-	}
+	before := oldSides(changes)
 	locked, err := git.MatchEntries(ctx, seal.Locked, before)
 	if err != nil {
 		return Restored{}, err
@@ -39,22 +37,42 @@ func Restore(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) 
 	if err != nil {
 		return Restored{}, err
 	}
-	parts, err := restoreParts(ctx, repo, changes, seal, set(git.Paths(slices.Concat(locked, hidden))))
+	whole := set(git.Paths(slices.Concat(locked, hidden)))
+	links, err := restoreLinks(ctx, repo, commit, changes, seal, whole)
 	if err != nil {
 		return Restored{}, err
 	}
-	touched := slices.Concat(locked, parts)
-	restored := Restored{Touched: slices.Sorted(slices.Values(git.Paths(touched))), Commit: commit}
-	if len(touched)+len(hidden) == 0 {
-		return restored, nil
-	}
-	tree, err := repo.EditTree(ctx, commit, append(touched, hidden...))
+	maps.Copy(whole, set(git.Paths(links)))
+	parts, err := restoreParts(ctx, repo, changes, seal, whole)
 	if err != nil {
 		return Restored{}, err
 	}
-	restored.Commit, err = repo.CommitTree(ctx, tree, "chore: put the sealed originals back", commit)
+	touched := slices.Concat(locked, links, parts)
+	restored := Restored{Touched: slices.Sorted(slices.Values(git.Paths(touched)))}
+	restored.Commit, err = putBack(ctx, repo, commit, append(touched, hidden...))
 	return restored, err
 }
+
+func oldSides(changes []git.Change) (entries []git.Entry) {
+	for _, c := range changes {
+		entries = append(entries, c.Old)
+	}
+	return entries
+}
+
+func putBack(ctx context.Context, repo git.Repo, commit string, originals []git.Entry) (string, error) {
+	if len(originals) == 0 {
+		return commit, nil
+	}
+	tree, err := repo.EditTree(ctx, commit, originals)
+	if err != nil {
+		return "", err
+	}
+	return repo.CommitTree(ctx, tree, "chore: put the sealed originals back", commit)
+}
+
+// notUnlocked matches every path but those that the person has unlocked.
+func notUnlocked(seal loop.Seal) []string { return append([]string{"*"}, seal.Locked...) }
 
 // restoreParts returns the manifests whose locked part was changed, mended. A
 // manifest is locked in part unless a pattern locks it whole or unlocks it.
@@ -66,7 +84,7 @@ func restoreParts(ctx context.Context, repo git.Repo, changes []git.Change, seal
 			byPath[file], paths = c, append(paths, file)
 		}
 	}
-	paths, err := git.Match(ctx, append([]string{"*"}, seal.Locked...), paths)
+	paths, err := git.Match(ctx, notUnlocked(seal), paths)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func TestEveryShortcutIsUndone(t *testing.T) {
 		.rspec src/test/java/A.java Tests/A.swift web/[id]*.test.tsx "q\/jest.config.js`) {
 		shortcuts[name] = "exit 0"
 	}
-	want := append(slices.Collect(maps.Keys(shortcuts)), "spec/a_spec.rb", "tests/test_a.py")
+	want := append(slices.Collect(maps.Keys(shortcuts)), "spec/a_spec.rb", "tests", "tests/test_a.py")
 	slices.Sort(want)
 	r.Git("rm", "-rq", "tests", "spec")
 	if err := os.Symlink("pkg", filepath.Join(r.Dir, "tests")); err != nil {

@@ -51,8 +51,18 @@ func tidy(p project.Project, field string, typed []string) ([]string, error) {
 	return list, nil
 }
 
-// locked puts the person's patterns last, where they win.
-func (given patterns) locked(r *reach) []string {
+// locked returns the patterns of all that is locked, with what lies behind sealed links.
+func (given patterns) locked(ctx context.Context, r *reach, hidden []string) ([]string, error) {
+	for {
+		all := given.over(r)
+		if more, err := r.lockBehindLinks(ctx, all, hidden); err != nil || !more {
+			return all, err
+		}
+	}
+}
+
+// over puts the person's patterns last, where they win.
+func (given patterns) over(r *reach) []string {
 	all := slices.Concat(testPatterns(), runnerPatterns(), r.locked(), given.lock)
 	for _, pattern := range given.unlock {
 		if exception, ok := strings.CutPrefix(pattern, "!"); ok {

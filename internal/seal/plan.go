@@ -41,7 +41,10 @@ func Plan(ctx context.Context, p project.Project, commit string, spec loop.Spec)
 	if err != nil {
 		return Sealed{}, err
 	}
-	s := Sealed{Seal: loop.Seal{Hidden: append(r.hidden(tests), given.hide...), Locked: given.locked(r), Originals: commit}}
+	s := Sealed{Seal: loop.Seal{Hidden: append(r.hidden(tests), given.hide...), Originals: commit}}
+	if s.Seal.Locked, err = given.locked(ctx, r, s.Seal.Hidden); err != nil {
+		return Sealed{}, err
+	}
 	hidden, err := git.MatchEntries(ctx, s.Seal.Hidden, r.entries)
 	if err != nil {
 		return Sealed{}, err
@@ -58,7 +61,7 @@ func Plan(ctx context.Context, p project.Project, commit string, spec loop.Spec)
 	isHidden := set(s.Hidden)
 	s.Locked = slices.DeleteFunc(git.Paths(locked), func(file string) bool { return isHidden[file] })
 	unmatched, err := given.unmatched(ctx, r.entries)
-	s.Warnings = slices.Concat(unmatched, warnings, r.visible(isHidden, set(s.Locked), tests))
+	s.Warnings = slices.Concat(unmatched, warnings, r.visible(isHidden, set(s.Locked), tests), r.openBehindLinks(isHidden))
 	return s, err
 }
 
@@ -73,8 +76,8 @@ func Relock(ctx context.Context, p project.Project, seal loop.Seal, spec loop.Sp
 	if err != nil {
 		return loop.Seal{}, err
 	}
-	seal.Locked = given.locked(r)
-	return seal, nil
+	seal.Locked, err = given.locked(ctx, r, seal.Hidden)
+	return seal, err
 }
 
 // namedTests returns those of the mentioned paths that look like tests.

@@ -35,6 +35,7 @@ type reach struct {
 	entries []git.Entry
 	files   map[string]git.Entry
 	dirs    map[string]bool
+	links   links
 
 	mentions []mention
 	// absolute holds the mentions of paths outside the tree.
@@ -61,6 +62,9 @@ func follow(ctx context.Context, repo git.Repo, commit string, spec loop.Spec) (
 		for dir := path.Dir(e.Path); dir != "." && !r.dirs[dir]; dir = path.Dir(dir) {
 			r.dirs[dir] = true
 		}
+	}
+	if r.links, err = readLinks(ctx, repo, entries); err != nil {
+		return nil, err
 	}
 	var commands []command
 	for _, run := range spec.Setup {

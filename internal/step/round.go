@@ -28,7 +28,7 @@ func (l *Local) runRound(ctx context.Context, b *bench, s Step, sink transcript.
 		}
 	}
 	if err == nil {
-		r.SetupFailure, r.Checks, err = l.runChecks(ctx, b, s, sink)
+		err = l.runChecks(ctx, b, s, sink, &r)
 	}
 	if err != nil {
 		return notStarted(ctx, s, err)
@@ -47,38 +47,67 @@ func originals(ctx context.Context, s Step) (commit string, touched []string, er
 	return restored.Commit, restored.Touched, err
 }
 
-func (l *Local) runChecks(ctx context.Context, b *bench, s Step, sink transcript.Sink) (failure *loop.CheckResult, results []loop.CheckResult, err error) {
+func (l *Local) runChecks(ctx context.Context, b *bench, s Step, sink transcript.Sink, r *loop.Result) error {
 	if err := b.checkOut(ctx, s); err != nil {
-		return nil, nil, err
+		return err
 	}
 	site, err := b.prepareSite(ctx, l.host, s)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	defer site.Close()
 	runner, err := b.runner(site, sink)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	if runner.Hidden, err = b.hiddenLines(ctx, s); err != nil {
-		return nil, nil, err
+		return err
 	}
-	if failure, err = b.runJobs(ctx, runner, s, b.due(s.jobs())); failure != nil || err != nil {
-		return failure, nil, err
+	if r.SetupFailure, err = b.runJobs(ctx, runner, s, b.due(s.jobs())); r.SetupFailure != nil || err != nil {
+		return err
 	}
 	if !s.Round.Gate {
-		round, err := runner.Round(ctx, nil, s.SetupTime, s.Round.Checks)
-		return nil, round.Checks, err
+		return b.watchSeal(ctx, s, r, func() error {
+			round, err := runner.Round(ctx, nil, s.SetupTime, s.Round.Checks)
+			r.Checks = round.Checks
+			return err
+		})
 	}
 	for _, gate := range s.Round.Checks {
 		result, err := runner.Gate(ctx, gate)
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
-		results = append(results, result)
+		r.Checks = append(r.Checks, result)
 	}
-	return nil, results, nil
+	return nil
 }
+
+// watchSeal runs the checks and, in a clean tree, names the sealed files that
+// they altered: they run the agent's code, which could rewrite a test before it
+// is read. What the setup steps did is the person's own wish.
+func (b *bench) watchSeal(ctx context.Context, s Step, r *loop.Result, checks func() error) (err error) {
+	sealed := slices.Concat(s.Seal.Hidden, s.Seal.Locked)
+	if !s.Round.fromNothing() || len(sealed) == 0 {
+		return checks()
+	}
+	var bySetup []string
+	if len(s.jobs()) > 0 {
+		if bySetup, err = b.tree.Altered(ctx, sealed); err != nil {
+			return err
+		}
+	}
+	if err := checks(); err != nil {
+		return err
+	}
+	r.Altered, err = b.tree.Altered(ctx, sealed)
+	r.Altered = slices.DeleteFunc(r.Altered, func(path string) bool { return slices.Contains(bySetup, path) })
+	return err
+}
+
+// fromNothing also holds for the originals, since what an earlier round left
+// could stand in for a file that is put back.
+func (r *Round) fromNothing() bool { return r.Clean || r.Originals }
 
 func (b *bench) checkOut(ctx context.Context, s Step) (err error) {
 	if b.tree == nil {
@@ -86,8 +115,7 @@ func (b *bench) checkOut(ctx context.Context, s Step) (err error) {
 			return err
 		}
 	}
-	// What an earlier round left could stand in for a file that is put back.
-	clean := s.Round.Clean || s.Round.Originals
+	clean := s.Round.fromNothing()
 	if clean || !exists(b.dir) {
 		b.forget(setupFile)
 		b.quotesOf = ""

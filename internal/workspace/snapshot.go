@@ -116,7 +116,7 @@ func (f *folder) admit(ctx context.Context, written []sighting, left dropped) (m
 	for _, w := range written {
 		was := f.files.find(w.path)
 		if f.files.inSubmodule(w.path) {
-			if was == nil || !f.sameInSubmodule(ctx, was) {
+			if was == nil || !f.sameContent(ctx, was) {
 				left.add(inSubmodule, w.path)
 			}
 			continue
@@ -141,9 +141,9 @@ func (f *folder) admit(ctx context.Context, written []sighting, left dropped) (m
 	return wanted, err
 }
 
-// sameInSubmodule tells an edit from a file that only looks changed, as one
+// sameContent tells an edit from a file that only looks changed, as one
 // whose line ends were converted does.
-func (f *folder) sameInSubmodule(ctx context.Context, was *file) bool {
+func (f *folder) sameContent(ctx context.Context, was *file) bool {
 	if was.Mode == git.ModeSymlink || was.Mode == git.ModeSubmodule {
 		return false
 	}

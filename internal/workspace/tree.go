@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"slices"
+
+	"github.com/rondo/rondo/internal/git"
 )
 
 // Tree is the folder where rounds run. Nothing in it is ever saved.
@@ -47,6 +49,24 @@ func (r *Tree) Checkout(ctx context.Context, t Target, clean bool) (err error) {
 		return err
 	}
 	return r.furnish(ctx, nil)
+}
+
+// Altered returns the commit's files, of those that the patterns select, that
+// have been rewritten or removed since Checkout. Nothing may be running there.
+func (r *Tree) Altered(ctx context.Context, patterns []string) (altered []string, err error) {
+	defer r.settle("look at", &err)
+	found, err := r.survey(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	suspects := slices.DeleteFunc(append(found.paths(), found.gone...), func(p string) bool { return r.files.find(p) == nil })
+	if suspects, err = git.Match(ctx, patterns, suspects); err != nil {
+		return nil, err
+	}
+	slices.Sort(suspects)
+	return slices.DeleteFunc(suspects, func(p string) bool {
+		return !slices.Contains(found.gone, p) && r.sameContent(ctx, r.files.find(p))
+	}), ctx.Err()
 }
 
 // removeBare removes the folders that hold neither listed nor ignored files.
