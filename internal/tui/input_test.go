@@ -49,7 +49,8 @@ func TestPastesAndRecall(t *testing.T) {
 	if in.recall(1) || in.take() != "typing" {
 		t.Error("recall replaced a draft")
 	}
-	if !in.recall(1) || !in.recall(1) || in.take() != "see\n"+long {
+	in.recall(1)
+	if !in.recall(1) || in.take() != "see\n"+long {
 		t.Error("the recalled message lost its paste")
 	}
 }

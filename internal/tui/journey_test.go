@@ -40,6 +40,9 @@ func TestChatInATerminal(t *testing.T) {
 		t.Error("the agent set the terminal's title")
 	}
 
+	term.send("/help")
+	term.see("shift+tab", "/add-dir")
+
 	// A paste is never sent by its own line breaks, and arrives as it was.
 	term.paste("one\n\ttwo\nthree")
 	term.see("❯ [paste 1: 3 lines]")

@@ -7,7 +7,28 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/transcript"
 )
+
+type tip struct{ key, about string }
+
+var keyTips = []tip{
+	{"shift+tab", "Plan mode"},
+	{"ctrl+j", "A new line"},
+	{"pgup, pgdn", "Scroll; so does the wheel, and shift+drag selects"},
+	{"ctrl+o", "Reasoning and tool output in full"},
+	{"ctrl+t", "Hide or show the background tasks"},
+	{"ctrl+c", "Stop; when idle, twice to leave"},
+}
+
+// keyHelp goes with the server's /help, which knows nothing of keys.
+func keyHelp() transcript.Entry {
+	var b strings.Builder
+	for _, t := range keyTips {
+		b.WriteString(padded(t.key, 26) + t.about + "\n")
+	}
+	return transcript.Entry{Kind: transcript.Notice, ID: chat.FromRondo, Text: b.String()}
+}
 
 func (m *model) key(k tea.KeyPressMsg) tea.Cmd {
 	leaving := m.leaving
@@ -111,8 +132,11 @@ func (m *model) enter() tea.Cmd {
 			return post(m, api.AnswerChat, reply, "")
 		}
 	}
-	if strings.TrimSpace(draft) == "" {
+	switch strings.TrimSpace(draft) {
+	case "":
 		return nil
+	case "/help":
+		m.history.add([]transcript.Entry{keyHelp()})
 	}
 	m.history.top = nil
 	return post(m, api.SendChat, chat.Message{Ref: m.ref, Text: m.input.take()}, draft)

@@ -26,7 +26,7 @@ func openTerminal(d rondotest.Desk, line string) terminal {
 	} else if err != nil {
 		d.T.Skip("tmux is not installed")
 	}
-	dir, err := os.MkdirTemp("/tmp", "tmux") //nolint:usetesting // A socket's path must be short.
+	dir, err := os.MkdirTemp("/tmp", "tmux") // A socket's path must be short.
 	if err != nil {
 		d.T.Fatal(err)
 	}

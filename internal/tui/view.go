@@ -32,8 +32,10 @@ const (
 	minRoom = 2
 	// With fewer free rows than these, the panel gives way to the header's status.
 	roomForPanel, roomForPanelAndCard = 10, 28
-	queueRows                         = 3
-	spinPace                          = 100 * time.Millisecond
+	// minProfile is the room that a hint must leave for the agent's name.
+	minProfile = 14
+	queueRows  = 3
+	spinPace   = 100 * time.Millisecond
 )
 
 func (m *model) layout() (l layout) {
@@ -106,12 +108,9 @@ func (m *model) header(status string) string {
 
 func (m *model) welcome() []string {
 	rows := []string{"", oneRow("A chat in "+m.chat.Dir, m.width-2), ""}
-	for _, tip := range [][2]string{
-		{"/loop 5m PROMPT", "repeat a prompt; with no interval the agent sets the pace"},
-		{"/", "commands and skills"}, {"shift+tab", "plan mode"}, {"ctrl+j", "a new line"},
-		{"ctrl+o", "reasoning and tool output in full"}, {"ctrl+c", "stop; when idle, twice to leave"},
-	} {
-		rows = append(rows, accent.Render(padded(tip[0], 18))+faint.Render(tip[1]))
+	first := []tip{{"/loop 5m PROMPT", "Repeat a prompt; with no interval the agent sets the pace"}, {"/", "Commands and skills"}}
+	for _, t := range slices.Concat(first, keyTips) {
+		rows = append(rows, accent.Render(padded(t.key, 18))+faint.Render(t.about))
 	}
 	return marked("  ", rows)
 }
@@ -158,7 +157,11 @@ func (m *model) foot() []string {
 		mode = warn.Bold(true).Render("plan mode") + faint.Render(" · ") + mode
 	}
 	profile := oneRow(strings.Join([]string{c.Agent, c.Model, c.Effort}, " "), m.width)
-	return []string{apart("  "+mode+faint.Render(" · "+profile), m.hint(), m.width)}
+	hint := m.hint()
+	if !m.leaving && ansi.StringWidth(mode+hint)+minProfile > m.width {
+		hint = ""
+	}
+	return []string{apart("  "+mode+faint.Render(" · "+profile), hint, m.width)}
 }
 
 func (m *model) hint() string {
