@@ -207,7 +207,7 @@ func (e *Engine) act(en *entry, l loop.Loop, action loop.Action) {
 	case loop.Cancel:
 		en.flight.cancel()
 	case loop.MoveBranch:
-		e.tasks.Go(func() { e.moveBranch(en) })
+		e.moveBranchSoon(en)
 	case loop.Archive:
 		logFailure("keep the old work", l, e.archive(l, a))
 	case loop.Limit:

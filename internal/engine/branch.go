@@ -15,7 +15,8 @@ import (
 // branch, so while the loop runs it moves in the background, and skips a
 // snapshot that a newer one has overtaken.
 type branchMover struct {
-	due atomic.Pointer[loop.Loop]
+	due     atomic.Pointer[loop.Loop]
+	waiting atomic.Bool
 
 	mu      sync.Mutex
 	project project.Project
@@ -26,6 +27,24 @@ func (b *branchMover) want(l loop.Loop) {
 	if l.Commit != "" {
 		b.due.Store(&l)
 	}
+}
+
+// branchLag keeps a move's git processes from competing with the round that
+// starts at the same moment.
+const branchLag = 500 * time.Millisecond
+
+func (e *Engine) moveBranchSoon(en *entry) {
+	if en.branch.due.Load() == nil || en.branch.waiting.Swap(true) {
+		return
+	}
+	e.tasks.Go(func() {
+		select {
+		case <-e.ctx.Done():
+		case <-time.After(branchLag):
+		}
+		en.branch.waiting.Store(false)
+		e.moveBranch(en)
+	})
 }
 
 // moveBranch returns once no move is due. A branch that the person has checked
