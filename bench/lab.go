@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/rondotest"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -62,7 +63,8 @@ func conduct(experiment func(*lab), passes int) (err error) {
 // world is a person's machine with one project, and a server of its own.
 type world struct {
 	*rondotest.World
-	loops int
+	client *api.Client
+	loops  int
 }
 
 func (l *lab) world() *world {

@@ -32,7 +32,10 @@ var experiments = []experiment{
 	{"goroot", goSource},
 	{"rounds", extraRounds},
 	{"prompt", promptSize},
+	{"clock", clock},
 	{"memory", memory},
+	{"faces", faces},
+	{"year", yearOfRuns},
 }
 
 func main() {

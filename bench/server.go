@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/store"
+	"github.com/rondo/rondo/internal/token"
 )
 
 // multiply stops the server and stores n copies of its one loop, which is far
@@ -23,12 +23,23 @@ func (w *world) multiply(n int, vary func(i int, l *loop.Loop)) {
 	check(records.Write(func(tx *store.Tx) {
 		for i := range n {
 			l := original
-			l.ID, l.Slug = fmt.Sprintf("copy%08d", i), fmt.Sprintf("copy-%d", i)
+			l.ID, l.Slug = copyID(i), fmt.Sprintf("copy-%d", i)
 			l.Spec.Name = l.Slug
 			vary(i, &l)
 			tx.PutLoop(l)
 		}
 	}))
+}
+
+func copyID(i int) string { return fmt.Sprintf("copy%08d", i) }
+
+// call calls an operation of the running server over its socket.
+func call[In, Out any](w *world, op api.Op[In, Out], in In) Out {
+	if w.client == nil {
+		h := home.At(w.Home)
+		w.client = api.NewClient("unix:"+h.Socket(), string(must(token.Read(h.Token()))))
+	}
+	return must(op.Call(context.Background(), w.client, in))
 }
 
 // thousandLoops returns a world with 1,000 halted goal loops.
@@ -41,15 +52,12 @@ func (l *lab) thousandLoops() *world {
 
 // serverFile is the path of one of the running server's files in /proc.
 func (w *world) serverFile(name string) string {
-	var status api.Status
-	check(json.Unmarshal([]byte(w.rondo(0, "server", "status", "--json")), &status))
-	return fmt.Sprintf("/proc/%d/%s", status.PID, name)
+	return fmt.Sprintf("/proc/%d/%s", call(w, api.ServerStatus, api.None{}).PID, name)
 }
 
-// peakMemory is the most that the server has had resident, in bytes. That
-// includes the pages of the binary, which its supervisors share.
-func (w *world) peakMemory() int64 {
-	_, rest, _ := strings.Cut(string(must(os.ReadFile(w.serverFile("status")))), "VmHWM:")
+// memory returns one of the server's figures in /proc/PID/status, in bytes.
+func (w *world) memory(field string) int64 {
+	_, rest, _ := strings.Cut(string(must(os.ReadFile(w.serverFile("status")))), field+":")
 	var kibibytes int64
 	must(fmt.Sscan(rest, &kibibytes))
 	return kibibytes << 10
@@ -58,8 +66,9 @@ func (w *world) peakMemory() int64 {
 func memory(l *lab) {
 	w := l.thousandLoops()
 	w.until(loop.ExitHalted, 50, "cmd:"+w.instantAgent(), instantCheck)
-	quiet := w.peakMemory()
+	quiet := w.memory("VmHWM")
 	state("The server's peak memory, 1,000 loops stored and one running", quiet, 43<<20, mebibytes)
+	state("Of that, pages of the binary, which all its processes share", w.memory("RssFile"), noTarget, mebibytes)
 
 	for _, flood := range []struct{ shape, line string }{
 		{"in one line", `head -c 200000000 /dev/zero | tr '\0' x`},
@@ -67,6 +76,6 @@ func memory(l *lab) {
 	} {
 		w.rondo(0, "server", "stop")
 		w.until(loop.ExitHalted, 1, "cmd:"+flood.line+"; "+w.instantAgent(), w.script("check.sh", flood.line+"; exit 1"))
-		state("More under 200 MB from the agent and from the check, "+flood.shape, max(0, w.peakMemory()-quiet), 16<<20, mebibytes)
+		state("More under 200 MB from the agent and from the check, "+flood.shape, max(0, w.memory("VmHWM")-quiet), 16<<20, mebibytes)
 	}
 }

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// typical is the median time of something quick.
+func typical(do func()) time.Duration {
+	var took samples
+	for range 15 {
+		took = append(took, timed(do))
+	}
+	return took.median()
+}
+
+func (w *world) timeCommands(setting string, target time.Duration, commands ...[]string) {
+	for _, args := range commands {
+		words := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == scheduled || strings.HasPrefix(arg, "loop-") })
+		state(fmt.Sprintf("`rondo %s`, %s", strings.Join(words, " "), setting), typical(func() { w.rondo(0, args...) }), target, span)
+	}
+}
+
+func (w *world) coldStart(args ...string) time.Duration {
+	w.rondo(0, "server", "stop")
+	return timed(func() { w.rondo(0, args...) })
+}
+
+// faces reads the same loops through each interface: 1,000, of which the one
+// that is looked at has had 200 iterations.
+func faces(l *lab) {
+	w := l.thousandLoops()
+	long := w.until(loop.ExitHalted, 200, "cmd:"+w.instantAgent(), instantCheck)
+
+	state("A command that has to start the server, 1,000 loops", w.coldStart("show", long), noTarget, span)
+	w.timeCommands("1,000 loops", 30*time.Millisecond, []string{"--help"}, []string{"ls"}, []string{"show", long})
+	w.timeCommands("1,000 loops", noTarget, []string{"ls", "--json"})
+	w.timeCommands("200 iterations", noTarget, []string{"logs", long}, []string{"diff", long})
+
+	state("API `loops.list`, 1,000 loops", typical(func() { call(w, api.List, engine.Filter{}) }), noTarget, span)
+	state("API `loops.history`, 200 iterations", typical(func() { call(w, api.History, engine.Ref{Name: long}) }), noTarget, span)
+	w.timeMCP()
+}
+
+func (w *world) timeMCP() {
+	ctx, client := context.Background(), mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil)
+	var session *mcp.ClientSession
+	start := timed(func() {
+		session = must(client.Connect(ctx, &mcp.CommandTransport{Command: w.Command("rondo", "mcp")}, nil))
+	})
+	defer session.Close()
+	state("MCP: start and handshake", start, noTarget, span)
+	state("MCP `list_loops`, 1,000 loops", typical(func() {
+		if result := must(session.CallTool(ctx, &mcp.CallToolParams{Name: "list_loops"})); result.IsError {
+			failf("list_loops: %+v", result.Content[0])
+		}
+	}), noTarget, span)
+}
