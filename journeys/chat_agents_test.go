@@ -105,9 +105,6 @@ func TestRealAgentsAskPlanAndResume(t *testing.T) {
 		c.say("/model", "Choose with /model")
 		c.say("/plan", "Plan mode is on")
 		c.say("Now make a plan", "Tabs?", "2. Never")
-		if strings.Contains(lastRequest(model).Body, "create_loop") {
-			t.Error("plan mode has the tools for loops")
-		}
 		c.say("2", "Answered: Never", "Indent it all", "[y/n]")
 		c.say("yes", "Plan approved")
 		c.leave(0)
@@ -121,12 +118,41 @@ func TestRealAgentsAskPlanAndResume(t *testing.T) {
 		c.say("/loop 1h Anything new?", "Very well.")
 		other := map[string]string{"claude": "haiku", "codex": "gpt-5.5"}[agent]
 		c.say("/model "+other, "Loop paused: the model changed")
-		c.say("And now?", "Very well.")
+		c.say("And now?")
+		c.leave(0)
 		if got := lastRequest(model).Model; !strings.Contains(got, other) {
 			t.Errorf("the model is %s", got)
 		}
+	})
+}
+
+func TestRealAgentsManageLoopsOnlyOutsidePlanMode(t *testing.T) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+		model.Script("Save it", agenttest.Call("create_loop", `{"name": "Saved", "instructions": "Look", "schedule": "manual"}`), agenttest.Say("Tried."))
+		c := talk(d, "chat", "--agent", agent, "--plan")
+		for want, mode := range []string{"on", "off"} {
+			c.say("/plan "+mode, "Plan mode is "+mode)
+			c.say("Save it", "Tried.")
+			var loops []loop.View
+			if d.JSON(&loops, 0, "ls"); len(loops) != want {
+				t.Errorf("with plan mode %s there are %d loops", mode, len(loops))
+			}
+		}
 		c.leave(0)
 	})
+}
+
+func TestRealAgentsChatsCountTowardTheDailyBudget(t *testing.T) {
+	d := rondotest.New(t, nil)
+	model := d.ScriptModel()
+	d.Write("state/config.yaml", "daily_budget: 0.0000001\n")
+	c := talk(d, "chat", "--agent", "claude")
+	c.say("Hello", "Done.")
+	c.say("/loop 30s Hello", "Loop paused: a turn failed: the daily budget is spent")
+	c.leave(1)
+	if n := len(model.Requests()); n != 1 || latestChat(d).Usage.CostUSD == 0 {
+		t.Errorf("%d requests, and %+v", n, latestChat(d).Usage)
+	}
 }
 
 func TestRealAgentsKeepAPreparationFromTheBuilder(t *testing.T) {

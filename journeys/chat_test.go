@@ -3,6 +3,7 @@ package journeys
 import (
 	"bytes"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -84,7 +85,12 @@ const echoAgent = `cmd:p=$(cat); echo "heard $(echo "$p" | head -1)"; echo "$p" 
 
 func TestWhatClearsAChatsLoop(t *testing.T) {
 	for name, clear := range map[string]func(rondotest.Desk, *talker){
-		"the end of input":  func(_ rondotest.Desk, c *talker) { c.leave(0) },
+		"the end of input": func(_ rondotest.Desk, c *talker) { c.leave(0) },
+		"Ctrl+C": func(_ rondotest.Desk, c *talker) {
+			_ = c.cmd.Process.Signal(os.Interrupt)
+			c.say("", "Loop ended")
+			c.leave(130)
+		},
 		"a killed terminal": func(_ rondotest.Desk, c *talker) { _ = c.cmd.Process.Kill() },
 		"archiving": func(d rondotest.Desk, c *talker) {
 			id := latestChat(d).ID
@@ -150,8 +156,37 @@ func TestWhatPausesAChatsLoop(t *testing.T) {
 	c.say("/add-dir ../out", "Loop paused: the shared folders changed")
 	c.say("/loop list", "Loop every 1h: ping", "paused: the shared folders changed")
 	c.say("/loop watch it", "heard watch it", "Loop paused: the agent made no decision")
+	c.say("/loop 1h ping", "heard ping")
+	d.Sh("cd .. && mv project old && cp -a old project")
+	c.say("hello", "Loop paused: the workspace changed")
 	c.say("/loop 5m /again x", "cannot start a /loop")
 	c.say("/loop 5m /model x", "cannot repeat /model")
 	c.say("/loop stop", "Loop ended after 1 tick")
 	c.leave(2)
+}
+
+func TestALoopTakesItsWorkspaceBack(t *testing.T) {
+	d := rondotest.New(t, nil)
+	const agent = "cmd:touch written; echo here"
+	d.Rondo(0, "until", "Goal", "--draft", "--agent", agent)
+	c := talk(d, "prepare", "goal")
+	c.say("", "here")
+	d.Rondo(0, "stop", "goal")
+	c.say("", "The chat is closing: the preparation was stopped")
+	c.leave(1)
+	if diff := d.Rondo(0, "diff", "goal"); !strings.Contains(diff, "written") {
+		t.Errorf("what the agent wrote is lost: %q", diff)
+	}
+
+	d.Rondo(0, "schedule", "manual", "Look", "--agent", agent)
+	d.Rondo(0, "run", "look")
+	c = talk(d, "chat", "--run", "look")
+	c.say("Well?", "completed", "here", "here")
+	d.Rondo(0, "rm", "look", "--yes")
+	c.say("", "its loop was removed")
+	c.leave(0)
+	d.Rondo(1, "chat", "resume")
+	if left := d.Sh("find $RONDO_HOME/trees -name 'work*'; git for-each-ref | grep follow-up || true"); left != "" {
+		t.Errorf("left behind: %s", left)
+	}
 }

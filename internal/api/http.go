@@ -1,9 +1,11 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"path"
 	"reflect"
@@ -39,7 +41,7 @@ func (s *Service) Handler() http.Handler {
 		},
 		OpenAPIPath:   Prefix + "openapi",
 		DefaultFormat: "application/json",
-		Formats:       map[string]huma.Format{"application/json": {Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: decode}},
+		Formats:       map[string]huma.Format{"application/json": {Marshal: encode, Unmarshal: decode}},
 	}
 	described := humago.New(mux, spec)
 	for _, route := range routes {
@@ -73,6 +75,14 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	return path.Base(t.PkgPath()) + "." + huma.DefaultSchemaNamer(t, hint)
+}
+
+// encode takes no notice of a caller who has left, as those of long polls do all the time.
+func encode(w io.Writer, v any) error {
+	var body bytes.Buffer
+	err := huma.DefaultJSONFormat.Marshal(&body, v)
+	_, _ = body.WriteTo(w)
+	return err
 }
 
 // decode refuses unknown keys: a misspelt cap must not mean no cap.

@@ -221,9 +221,7 @@ func (cs *Chats) Holder(claim token.Claim) (loop.Chat, bool) {
 	if r.seat == nil || r.seat.claim != claim {
 		return loop.Chat{}, false
 	}
-	c := r.seat.chat
-	c.Plan = c.Plan || r.chat.Plan
-	return c, true
+	return r.seat.chat, true
 }
 
 // Wakeup takes an agent's decision on its chat's loop.

@@ -119,7 +119,7 @@ func (r *room) loop(_ context.Context, args string) error {
 	return nil
 }
 
-func (r *room) repeat(order loop.LoopOrder) error {
+func (r *room) repeat(order loop.RepeatOrder) error {
 	if cmd, _ := r.commandIn(order.Prompt); cmd != nil {
 		return loop.Invalid("prompt", "a loop cannot repeat %s; give it a message or a skill", cmd.name)
 	}

@@ -28,19 +28,19 @@ type lineChat struct {
 }
 
 func (a *app) lines(opened chat.Opened) error {
-	c := &lineChat{app: a, watch: chat.Watch{Ref: chat.Ref{ID: opened.Chat.ID}, Cursor: opened.Cursor}, shown: map[string]bool{}}
+	own := *a // Its context must outlast a Ctrl+C, to close the chat.
+	c := &lineChat{app: &own, watch: chat.Watch{Ref: chat.Ref{ID: opened.Chat.ID}, Cursor: opened.Cursor}, shown: map[string]bool{}}
 	attached, detach := a.attach(c.watch.Ref)
 	defer detach()
 
 	err := c.run()
-	interrupted := a.ctx.Err() != nil
-	a.ctx = attached
-	if _, quitErr := call(a, api.QuitChat, c.watch.Ref); quitErr == nil {
+	c.ctx = attached
+	if _, quitErr := call(c.app, api.QuitChat, c.watch.Ref); quitErr == nil {
 		_, quitErr = c.catchUp()
 		err = cmp.Or(err, quitErr)
 	}
 	switch c.endLine(); {
-	case interrupted:
+	case a.ctx.Err() != nil:
 		return exitCode(exitInterrupted)
 	case err == nil && c.code != 0:
 		return exitCode(c.code)

@@ -42,16 +42,14 @@ func (a *app) prepareTogether(name string) error {
 	if a.json {
 		return loop.Invalid("json", "a conversation is not one JSON value; add --auto to let the agent decide alone")
 	}
-	ctx := a.ctx
 	before, err := call(a, api.Show, a.ref(name))
 	if err != nil {
 		return err
 	}
 	chatErr := a.openChat(chat.Opening{Prepare: before.ID})
-	if _, over := errors.AsType[exitCode](chatErr); chatErr != nil && !over || ctx.Err() != nil {
+	if _, over := errors.AsType[exitCode](chatErr); chatErr != nil && !over || a.ctx.Err() != nil {
 		return chatErr
 	}
-	a.ctx = ctx
 	d, err := call(a, api.Show, a.ref(before.ID))
 	if err != nil {
 		return err

@@ -144,6 +144,7 @@ func (a *app) showSchedule(d engine.Detail) {
 	fact("Next run", nextRun(d.View))
 	if r := d.Run; r != nil {
 		fact("This run", joinFacts(loop.Moment(r.StartedAt, d.TZ), at(r.From, r.Base)))
+		fact("Continued", strings.Join(r.Continued, ", "))
 	}
 	if last := d.LastRun; last != nil && d.Run != nil && last.Number > d.Run.Number {
 		fact("Latest", joinFacts(fmt.Sprintf("run %d", last.Number), last.Standing(), last.Gist()))

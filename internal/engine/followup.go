@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -63,7 +62,9 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 		return err
 	}
 	commit := cmp.Or(run.Commit, run.Base, n.Loop.Spec.From)
-	if _, err := os.Stat(e.Workspaces.Folder(n.Loop.ID)); err == nil {
+	// The workspace holds what the latest run left, unless that ran on a worker.
+	keep := exists(e.Workspaces.Folder(n.Loop.ID)) && !loop.Remote(n.Loop.Spec.Pool)
+	if keep {
 		runs, err := e.Runs(ctx, Ref{Name: n.Loop.ID})
 		if err != nil {
 			return err
@@ -97,7 +98,7 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 		}
 		s.Turn.NotesFile, s.Turn.Notes, n.memory = step.MemoryFile, memory.Text, memory.Number
 	}
-	n.Loan, err = e.Workspaces.Lend(ctx, s, true, n.to.Sink)
+	n.Loan, err = e.Workspaces.Lend(ctx, s, keep, n.to.Sink)
 	return err
 }
 
@@ -161,8 +162,7 @@ func (e *Engine) HandOver(ctx context.Context, r PastRun, fromSource bool, lent 
 		if taken, err = p.BranchExists(ctx, w.Branch); err != nil {
 			return w, err
 		}
-		_, missing := os.Stat(w.Dir)
-		taken = taken || missing == nil
+		taken = taken || exists(w.Dir)
 	}
 	run, err := e.pickRun(ctx, r.Loop, r.Number)
 	if err == nil {

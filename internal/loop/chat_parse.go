@@ -13,20 +13,20 @@ import (
 	"github.com/rondo/rondo/internal/calendar"
 )
 
-// LoopVerb says what a /loop command asks for.
-type LoopVerb string
+// RepeatVerb says what a /loop command asks for.
+type RepeatVerb string
 
 // The verbs. Each but LoopStart is a word that must stand alone.
 const (
-	LoopStart LoopVerb = ""
-	LoopList  LoopVerb = "list"
-	LoopStop  LoopVerb = "stop"
-	LoopHelp  LoopVerb = "help"
+	LoopStart RepeatVerb = ""
+	LoopList  RepeatVerb = "list"
+	LoopStop  RepeatVerb = "stop"
+	LoopHelp  RepeatVerb = "help"
 )
 
-// LoopOrder is a /loop command.
-type LoopOrder struct {
-	Verb   LoopVerb
+// RepeatOrder is a /loop command.
+type RepeatOrder struct {
+	Verb   RepeatVerb
 	Prompt string
 	// Every is zero when the agent is to set the pace.
 	Every Duration
@@ -49,12 +49,12 @@ func FirstWord(text string) (word, rest string) {
 }
 
 // ParseLoop reads what follows "/loop". Clock times are in the zone of now.
-func ParseLoop(text string, now time.Time) (o LoopOrder, err error) {
-	switch verb := LoopVerb(strings.ToLower(strings.TrimSpace(text))); verb {
+func ParseLoop(text string, now time.Time) (o RepeatOrder, err error) {
+	switch verb := RepeatVerb(strings.ToLower(strings.TrimSpace(text))); verb {
 	case LoopList, LoopStop, LoopHelp:
-		return LoopOrder{Verb: verb}, nil
+		return RepeatOrder{Verb: verb}, nil
 	case "":
-		return LoopOrder{Verb: LoopHelp}, nil
+		return RepeatOrder{Verb: LoopHelp}, nil
 	}
 	if err := tooLong("prompt", text, MaxText); err != nil {
 		return o, err
@@ -112,7 +112,7 @@ func parseInterval(word string) (time.Duration, error) {
 const untilFlag = "--until"
 
 // takeUntil reads "--until TIME" if text starts with it, and returns the rest.
-func (o *LoopOrder) takeUntil(text string, now time.Time) (string, error) {
+func (o *RepeatOrder) takeUntil(text string, now time.Time) (string, error) {
 	text = strings.TrimSpace(text)
 	if word, _ := FirstWord(text); word != untilFlag && !strings.HasPrefix(word, untilFlag+"=") {
 		return text, nil
@@ -138,12 +138,12 @@ func (o *LoopOrder) takeUntil(text string, now time.Time) (string, error) {
 
 // takeLastUntil reads a "--until TIME" that ends the prompt. Anything else that
 // follows those letters belongs to the prompt, as in "git log --until v2".
-func (o *LoopOrder) takeLastUntil(now time.Time) {
+func (o *RepeatOrder) takeLastUntil(now time.Time) {
 	i := strings.LastIndex(o.Prompt, " "+untilFlag)
 	if i < 0 || !o.Ends.IsZero() {
 		return
 	}
-	var last LoopOrder
+	var last RepeatOrder
 	if rest, err := last.takeUntil(o.Prompt[i:], now); err == nil && rest == "" {
 		o.Prompt, o.Ends = strings.TrimSpace(o.Prompt[:i]), last.Ends
 	}

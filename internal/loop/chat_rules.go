@@ -38,7 +38,7 @@ type (
 	// Repeat starts a loop, in place of any other.
 	Repeat struct {
 		event
-		Order  LoopOrder
+		Order  RepeatOrder
 		Ground Ground
 	}
 	// EndLoop clears the loop, and lets the turn in hand finish.

@@ -66,7 +66,9 @@ func (m goalMove) configure(e Configure) error {
 }
 
 func (m goalMove) preparedInChat(e Prepared) error {
-	if m.Reason != ReasonPreparing || m.Work != nil {
+	// A preparation that was stopped closes its chat, whose tests arrive just after.
+	stopped := e.Left && m.State == Planning && m.Reason == ""
+	if m.Reason != ReasonPreparing && !stopped || m.Work != nil {
 		return Refused("%s is not being prepared in a chat", m.Slug)
 	}
 	m.Usage = m.Usage.Plus(e.Result.Usage)
