@@ -26,7 +26,7 @@ const (
 	unreadable
 )
 
-// graftFor returns nil for a file that is no manifest.
+// graftFor returns nil for a file that has no locked part.
 func graftFor(name string) graft {
 	switch name {
 	case "package.json":
@@ -41,6 +41,9 @@ func graftFor(name string) graft {
 		return graftLines(runnerSections)
 	case "go.mod":
 		return graftLines(ignoreDirectives)
+	}
+	if strings.HasSuffix(name, ".rs") {
+		return graftRust
 	}
 	return nil
 }
