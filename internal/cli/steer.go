@@ -118,7 +118,13 @@ func (a *app) note() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.print(m.View, func() { a.out.line(plain.of("The next iteration will read it.")) })
+		return a.print(m.View, func() {
+			if m.View.State == loop.Review {
+				a.out.line(plain.f("Noted, but %s is in review: no iteration will read it until you run `rondo send-back %[1]s TEXT`.", m.View.Slug))
+			} else {
+				a.out.line(plain.of("The next iteration will read it."))
+			}
+		})
 	})
 }
 

@@ -175,13 +175,13 @@ func has[A loop.Action](actions []loop.Action) bool {
 // record writes all that an event changes.
 func record(tx *store.Tx, in loop.Input, l loop.Loop, actions []loop.Action) {
 	tx.PutLoop(l)
-	if e, ok := in.Event.(loop.Finished); ok && l.Goal != nil {
-		keepDocuments(tx, l, e.Result)
-	}
 	for _, action := range actions {
 		switch a := action.(type) {
 		case loop.Keep:
 			tx.PutStep(l.ID, a.Record)
+			if e, ok := in.Event.(loop.Finished); ok && l.Goal != nil && e.Step == a.Record.ID {
+				keepDocuments(tx, l, a.Record.Purpose, e.Result)
+			}
 			if r := a.Record.Result; r != nil && r.Usage != (loop.Usage{}) {
 				tx.AddSpend(in.At, r.Usage)
 			}

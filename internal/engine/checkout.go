@@ -51,12 +51,16 @@ func (e *Engine) Recheck(ctx context.Context, ref Ref, by Caller) (loop.View, er
 	if len(edits.Paths) == 0 {
 		return e.send(en, by, loop.Recheck{})
 	}
+	conflicts, err := p.Unresolved(ctx, edits.Commit, l.Goal.Conflicts)
+	if err != nil {
+		return loop.View{}, err
+	}
 	if err := pin(ctx, p, l, edits.Commit, edits.Originals); err != nil {
 		return loop.View{}, err
 	}
 	v, err := e.send(en, by, loop.Recheck{
 		On: l.Commit, Commit: edits.Commit, Tree: edits.Tree, Originals: cmp.Or(edits.Originals, l.Goal.Seal.Originals),
-		Paths: edits.Paths, Entangled: edits.Entangled,
+		Paths: edits.Paths, Entangled: edits.Entangled, Conflicts: conflicts,
 	})
 	if err == nil {
 		_, err = p.Open(ctx, dir, edits.Commit)

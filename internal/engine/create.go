@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"time"
 
@@ -127,6 +128,7 @@ func (e *Engine) foundGoal(ctx context.Context, p project.Project, l *loop.Loop,
 func (e *Engine) add(ctx context.Context, p project.Project, l loop.Loop, by Caller, first loop.Event) (loop.Loop, error) {
 	e.creating.Lock()
 	defer e.creating.Unlock()
+	l.Slug = e.freeSlug(l)
 	if err := e.nameFree(l); err != nil {
 		return l, err
 	}
@@ -168,6 +170,16 @@ func (e *Engine) list(id string, en *entry) {
 	if e.loops[id] = en; en == nil {
 		delete(e.loops, id)
 	}
+}
+
+// freeSlug numbers a slug that another name has come to, as do any two that
+// differ only in signs, or in letters outside the Latin alphabet.
+func (e *Engine) freeSlug(l loop.Loop) string {
+	slug := l.Slug
+	for n := 2; len(e.Loops(func(other *loop.Loop) bool { return other.Project == l.Project && other.Named(slug) })) > 0; n++ {
+		slug = fmt.Sprintf("%s-%d", l.Slug, n)
+	}
+	return slug
 }
 
 // nameFree refuses a name that commands could not tell from another loop's.

@@ -24,6 +24,9 @@ func (e *Engine) describe(j job) (s step.Step, err error) {
 		ID: j.stepID(), Loop: j.ID, Project: j.Project, Pool: j.Spec.Pool, Commit: j.Work.Commit, Root: j.Work.Commit, Rejoin: j.rejoin,
 		Permission: j.Spec.Permission, Setup: j.Spec.Setup, SetupTime: j.Spec.CheckTimeout.Std(), Copy: j.Spec.Copy, Writable: j.Spec.Writable,
 	}
+	if err := stillThere(j.Loop); err != nil {
+		return s, err
+	}
 	// A step that is only being saved must not fail for want of an env_file.
 	if s.Env, err = e.environment(j.Loop, j.lent); err != nil && !j.rejoin {
 		return s, err
@@ -110,7 +113,7 @@ func (e *Engine) round(ctx context.Context, j job) (*step.Round, error) {
 	purpose := j.Work.Purpose
 	r := &step.Round{
 		// An agent that finds nothing to mend may be failing on what an old round left.
-		Clean:     purpose == loop.ForConfirm || purpose == loop.ForBaseline || j.Goal.Streaks.Stalls > 0,
+		Clean:     purpose == loop.ForConfirm || namesTests(purpose) || j.Goal.Streaks.Stalls > 0,
 		Originals: purpose == loop.ForOriginals || purpose == loop.ForMeasure,
 		WarmUp:    purpose == loop.ForBaseline && j.State == loop.Running,
 	}
@@ -119,10 +122,14 @@ func (e *Engine) round(ctx context.Context, j job) (*step.Round, error) {
 		r.Checks = []check.Check{{Command: measure, Samples: j.Work.Samples, Pick: j.Spec.Pick}}
 		return r, nil
 	}
-	for _, c := range j.Goal.Commands() {
+	commands := j.Goal.Commands()
+	if purpose == loop.ForRoster {
+		commands = j.Goal.Reporting()
+	}
+	for _, c := range commands {
 		run := check.Check{ID: c.ID, Command: c.Command, PassedBefore: c.PassedBefore}
 		run.Timeout = cmp.Or(run.Timeout, j.Spec.CheckTimeout)
-		if c.Command.Report != "" && purpose != loop.ForBaseline {
+		if c.Command.Report != "" && !namesTests(purpose) {
 			roster, err := e.Store.Document(ctx, j.ID, rosterDocument(c.ID))
 			if err != nil {
 				return r, err
@@ -204,13 +211,17 @@ const notesDocument = "notes"
 
 func rosterDocument(check int) string { return "roster-" + strconv.Itoa(check) }
 
+// namesTests reports whether a round makes the rosters. None that has the
+// agent's work does: it would hold the agent to its own tests, or to none.
+func namesTests(p loop.Purpose) bool { return p == loop.ForBaseline || p == loop.ForRoster }
+
 // keepDocuments stores the large parts of a goal loop's result.
-func keepDocuments(tx *store.Tx, l loop.Loop, r loop.Result) {
+func keepDocuments(tx *store.Tx, l loop.Loop, p loop.Purpose, r loop.Result) {
 	if r.Notes != nil {
 		tx.PutDocument(l.ID, notesDocument, *r.Notes)
 	}
 	for _, c := range r.Checks {
-		if len(c.Tests) > 0 {
+		if namesTests(p) {
 			tx.PutDocument(l.ID, rosterDocument(c.ID), strings.Join(c.Tests, "\x00"))
 		}
 	}

@@ -3,6 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -30,6 +33,9 @@ func (e *Engine) find(ref Ref) (*entry, error) {
 		}
 	}
 	if len(named) > 0 {
+		if gone := stillThere(*named[0]); gone != nil {
+			return nil, loop.NotFound("there is a loop called %q, but %v", ref.Name, gone)
+		}
 		return nil, loop.NotFound("there is no loop called %q here, but %s has one; name its project with -C", ref.Name, named[0].Project)
 	}
 	var slugs []string
@@ -56,11 +62,22 @@ func (e *Engine) root(dir string) (string, error) {
 
 // project opens a loop's repository, for commands that run with its environment.
 func (e *Engine) project(ctx context.Context, l loop.Loop, lent []string) (project.Project, error) {
+	if err := stillThere(l); err != nil {
+		return project.Project{}, err
+	}
 	p, err := project.Find(ctx, l.Project)
 	if err == nil {
 		p.Env, err = e.environment(l, lent)
 	}
 	return p, err
+}
+
+// stillThere refuses a loop whose project has been moved or deleted.
+func stillThere(l loop.Loop) error {
+	if _, err := os.Stat(l.Project); errors.Is(err, fs.ErrNotExist) {
+		return loop.Refused("the project is no longer at %s; move it back, or remove the loop with `rondo rm %s`", l.Project, l.ID)
+	}
+	return nil
 }
 
 // reach finds a loop and opens its repository.

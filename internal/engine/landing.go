@@ -22,7 +22,7 @@ func (e *Engine) combine(ctx context.Context, j job) (loop.Event, error) {
 	if event.Base, err = p.BaseTip(ctx, g.Origin.Branch, g.Approval.Way); err != nil || event.Base == g.Origin.Base {
 		return event, err
 	}
-	work, err := p.Combine(ctx, project.Combination{Commit: j.Commit, OldBase: g.Origin.Base, Base: event.Base, Hidden: g.Seal.Hidden})
+	work, err := p.Combine(ctx, project.Combination{Commit: j.Commit, OldBase: g.Origin.Base, Base: event.Base, Dirty: g.Origin.Dirty, Hidden: g.Seal.Hidden})
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func (e *Engine) combine(ctx context.Context, j job) (loop.Event, error) {
 		return nil, fmt.Errorf("%s conflicts with the work in files that the agent cannot see (%s); make them agree in `rondo open %s`, and run `rondo recheck %[3]s`",
 			g.Origin.Branch, loop.List(work.HiddenConflicts), j.Slug)
 	}
-	originals, err := p.Combine(ctx, project.Combination{Commit: g.Seal.Originals, OldBase: g.Origin.Base, Base: event.Base, BaseWins: true})
+	originals, err := p.Combine(ctx, project.Combination{Commit: g.Seal.Originals, OldBase: g.Origin.Base, Base: event.Base, Dirty: g.Origin.Dirty, BaseWins: true})
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (e *Engine) land(ctx context.Context, j job) (loop.Event, error) {
 		message += "\n\n" + loop.Clip(goal, loop.MaxNote)
 	}
 	landing, err := p.Land(ctx, project.Landing{
-		Way: g.Approval.Way, NoSquash: g.Approval.NoSquash, Onto: g.Origin.Branch, Base: g.Origin.Base, Commit: j.Commit,
+		Way: g.Approval.Way, NoSquash: g.Approval.NoSquash, Onto: g.Origin.Branch, Base: g.Origin.Base, Commit: j.Commit, Dirty: g.Origin.Dirty,
 		Message: mask(message), Body: mask(j.Digest() + "\n\n### Checks\n\n" + g.Checklist()), Branch: j.Branch(), Refs: j.Refs(),
 		Scratch: e.scratch(j.Loop),
 	})

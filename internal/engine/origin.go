@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -26,6 +27,9 @@ func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec, made *C
 	case spec.Dirty:
 		if origin.Commit, err = p.CommitDirty(ctx); err == nil {
 			origin.Tree, err = treeOf(ctx, p, origin.Commit)
+		}
+		if origin.Pinned() {
+			origin.Dirty = origin.Commit
 		}
 		return origin, err
 	case head != origin.Base:
@@ -70,7 +74,7 @@ func plan(ctx context.Context, p project.Project, l loop.Loop, origin loop.Origi
 	s := loop.Sealing{Origin: origin, Seal: planned.Seal}
 	s.Installs, err = installs(ctx, p, l.Spec, origin.Commit)
 	for _, install := range s.Installs {
-		made.Remarks = append(made.Remarks, fmt.Sprintf("Setup: %s, and again when %s changes; --setup replaces this.", install.Run, install.Lockfile))
+		made.Remarks = append(made.Remarks, install.String())
 	}
 	return s, err
 }
@@ -80,7 +84,7 @@ func installs(ctx context.Context, p project.Project, spec loop.Spec, commit str
 		return nil, nil
 	}
 	files, err := p.Files(ctx, commit)
-	return toolchain.Installs(files), err
+	return toolchain.Installs(slices.Values(files)), err
 }
 
 // seal is the chore that seals a loop: at its start, and again when its checks change.

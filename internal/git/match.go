@@ -79,11 +79,6 @@ func (r Repo) ignored(ctx context.Context, rules string, paths []string) ([]stri
 	return hits, nil
 }
 
-// Literal returns the gitignore pattern that matches just this path.
-func Literal(path string) string {
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?").Replace(path)
-}
-
 // MatchEntries is Match for the entries of a tree. A submodule counts as a folder.
 func MatchEntries(ctx context.Context, patterns []string, entries []Entry) ([]Entry, error) {
 	paths := make([]string, len(entries))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/git/gittest"
+	"github.com/rondo/rondo/internal/loop"
 )
 
 func TestMain(m *testing.M) {
@@ -36,7 +37,7 @@ func TestMatch(t *testing.T) {
 func TestLiteralMatchesOnlyItsPath(t *testing.T) {
 	paths := []string{"a*", "ab", "sub/ab", "[a]b", `a\b`, "#a", "!a", "a ", "a", "é\n"}
 	for _, path := range paths {
-		got, err := git.Match(t.Context(), []string{git.Literal(path)}, paths)
+		got, err := git.Match(t.Context(), []string{loop.PatternFor(path)}, paths)
 		if err != nil || !slices.Equal(got, []string{path}) {
 			t.Errorf("%q: got %q, %v", path, got, err)
 		}

@@ -95,6 +95,11 @@ func (g *Goal) Where(kind CheckKind, statuses ...Status) []Check {
 // Commands returns the command checks that rounds run.
 func (g *Goal) Commands() []Check { return g.Where(CheckCommand, Pending, Passed, Failed) }
 
+// Reporting returns those of them that write a test report.
+func (g *Goal) Reporting() []Check {
+	return slices.DeleteFunc(g.Commands(), func(c Check) bool { return c.Command.Report == "" })
+}
+
 func (g *Goal) has(kind CheckKind, status Status) bool { return len(g.Where(kind, status)) > 0 }
 
 func (g *Goal) check(id int) *Check {

@@ -84,6 +84,8 @@ type (
 		event
 		On, Commit, Tree, Originals string
 		Paths, Entangled            []string
+		// Conflicts lists the files that still have conflict markers.
+		Conflicts []string
 	}
 	// StartOver takes the loop back to planning.
 	StartOver struct{ event }

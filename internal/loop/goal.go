@@ -14,6 +14,9 @@ type Goal struct {
 	// Started is set once the loop has left planning and fixed what is hidden.
 	Started   bool `json:"started,omitempty"`
 	Baselined bool `json:"baselined,omitempty"`
+	// Relist is set when the checks or the originals have changed since the
+	// baseline named the tests that a report must show.
+	Relist bool `json:"relist,omitempty"`
 	// Scratch lists the sealed files that the checks altered even in the
 	// baseline, and so by no doing of the agent's.
 	Scratch []string `json:"scratch,omitempty"`
@@ -73,6 +76,8 @@ type Origin struct {
 	Base   string `json:"base,omitempty"`
 	// Commit is Base, with any uncommitted changes and prepared tests on top.
 	Commit string `json:"commit,omitempty"`
+	// Dirty is the commit that took in the uncommitted changes, if one did.
+	Dirty string `json:"dirty,omitempty"`
 	// Tree is the tree in which nothing has been achieved yet.
 	Tree string `json:"tree,omitempty"`
 }

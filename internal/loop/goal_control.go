@@ -106,12 +106,8 @@ func (m goalMove) resume(e Resume) error {
 		return nil
 	}
 
-	switch m.Reason {
-	case ReasonOutOfIterations, ReasonBudget:
-		g.Streaks = Streaks{}
-		if reason, detail := m.limit(); reason == m.Reason && len(e.Unlock) == 0 {
-			return Invalid("", "%s", detail)
-		}
+	was := m.Reason
+	switch was {
 	case ReasonUsageLimit:
 		m.do(Limit{Agent: m.Spec.Agent})
 		m.do(Limit{Agent: m.Spec.ProfileFor(RoleJudge).Agent})
@@ -127,6 +123,9 @@ func (m goalMove) resume(e Resume) error {
 	g.forgetResults()
 	m.say(Info, "Resumed")
 	m.goOn()
+	if m.Reason == was && (was == ReasonOutOfIterations || was == ReasonBudget) {
+		return Invalid("", "%s", m.Detail)
+	}
 	return nil
 }
 
@@ -185,10 +184,10 @@ func (m goalMove) recheck(e Recheck) error {
 		if e.On != m.Commit {
 			return Refused("%s moved on while your edits were being read; try again", m.Slug)
 		}
-		g.Seal.Originals, g.Conflicts = e.Originals, nil
+		g.Seal.Originals, g.Conflicts, g.Sealed, g.Relist = e.Originals, e.Conflicts, false, true
 		g.Seen = append(g.Seen, Visit{Tree: e.Tree})
 		m.moveTo(e.Commit, e.Tree)
-		g.Metric.rebase(e.Commit, e.Tree)
+		g.Metric.unsettle()
 		if g.Iteration == 0 {
 			g.Origin.Tree = e.Tree // Mending a test is not meeting the goal.
 		}

@@ -31,9 +31,11 @@ func (m goalMove) edit(spec Spec) error {
 		}
 	}
 	m.adopt(spec)
+	m.g.Approval = nil // It was given to the loop as it was.
 	m.say(Info, "Edited")
 	if g := m.g; m.State == Review {
-		if g.Proof.Originals && !g.has(CheckJudge, Pending) && !m.objected() {
+		if g.Proof.Originals && !g.has(CheckJudge, Pending) && !m.objected() && (g.Metric.Enough || !spec.Measures()) {
+			g.LastError = ""
 			m.become(Review, "", m.reviewDetail())
 		} else {
 			m.halt(ReasonPaused, "The checks have changed since they passed. Run them with `rondo recheck %s`.", m.Slug)
@@ -56,8 +58,14 @@ func (m goalMove) fixed(spec Spec) error {
 		field = "hide"
 	case spec.From != old.From:
 		field = "from"
-	case spec.Minimize != old.Minimize || spec.Maximize != old.Maximize || spec.Pick != old.Pick:
+	case !m.g.Metric.Known:
+		return nil // No number has been taken yet, so the command can still be mended.
+	case spec.Minimize != old.Minimize:
 		field = "minimize"
+	case spec.Maximize != old.Maximize:
+		field = "maximize"
+	case spec.Pick != old.Pick:
+		field = "pick"
 	default:
 		return nil
 	}
@@ -74,11 +82,14 @@ func (m goalMove) adopt(spec Spec) {
 		g.Metric.Enough = m.reached()
 	}
 	if slices.Equal(spec.Check, old.Check) && slices.Equal(spec.Setup, old.Setup) && slices.Equal(spec.Copy, old.Copy) &&
-		slices.Equal(spec.Lock, old.Lock) && slices.Equal(spec.Unlock, old.Unlock) && spec.CheckTimeout == old.CheckTimeout {
+		slices.Equal(spec.Lock, old.Lock) && slices.Equal(spec.Unlock, old.Unlock) && spec.CheckTimeout == old.CheckTimeout &&
+		spec.Measure() == old.Measure() {
 		return
 	}
 	g.Sealed, g.Approval = false, nil
-	g.Baselined = g.Baselined && g.Iteration > 0
+	// A baseline says something only of files that no agent has worked on.
+	g.Baselined = g.Baselined && (g.Iteration > 0 || g.Tree != g.Origin.Tree || m.Work != nil)
+	g.Relist = g.Relist || !slices.Equal(spec.Check, old.Check) || !slices.Equal(spec.Setup, old.Setup)
 	g.doubt()
 	g.forgetResults()
 	if w := m.Work; w != nil && w.Purpose.Role() == "" {

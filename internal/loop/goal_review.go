@@ -44,7 +44,7 @@ type Landing struct {
 
 func (m goalMove) review() {
 	g := m.g
-	g.Pausing, g.CheckOnly, g.Question = false, false, ""
+	g.Pausing, g.CheckOnly, g.Question, g.LastError = false, false, "", ""
 	m.become(Review, "", m.reviewDetail())
 	m.say(Good, "Ready for review")
 	m.do(Notify{Text: m.Detail})
@@ -72,7 +72,7 @@ func (m goalMove) tick(e Tick) error {
 	if e.Off {
 		status, verb = Pending, "unticked"
 	}
-	m.g.check(c.ID).Status = status
+	m.g.check(c.ID).Status, m.g.LastError = status, ""
 	m.become(Review, "", m.reviewDetail())
 	m.say(Info, "Check %s %s%s", c.label(), verb, m.by())
 	return nil
@@ -89,6 +89,8 @@ func (m goalMove) approve(e Approve) error {
 		m.say(Info, "Plan approved%s", m.by())
 	case m.Reason == ReasonProposal, m.State == Review && g.has(CheckManual, Pending):
 		return &Error{Fault: FaultWaiting, Cause: "not approved. " + m.Detail}
+	case m.State == Done:
+		return Refused("%s has landed already. %s", m.Slug, m.Detail)
 	case m.State != Review:
 		return m.cannot("approve")
 	default:
@@ -136,7 +138,7 @@ func (m goalMove) combined(e Combined) {
 		g.Seen = append(g.Seen, Visit{Tree: e.Tree})
 		m.moveTo(e.Commit, e.Tree)
 		g.mark(CheckManual, Passed)
-		g.Metric.BestCommit, g.Metric.BestTree = e.Commit, e.Tree
+		g.Sealed, g.Relist = false, true
 	}
 	if len(g.Conflicts) > 0 {
 		m.say(Bad, "Conflicts with %s in %s", g.Origin.Branch, List(g.Conflicts))

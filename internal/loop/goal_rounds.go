@@ -17,6 +17,10 @@ func (m goalMove) checked(w Work, r Result, change *Change) {
 	case w.Stale:
 		m.advance()
 		return
+	case w.Purpose == ForRoster:
+		g.Relist = false
+		m.advance()
+		return
 	case w.Purpose == ForMeasure:
 		m.measured(w, r)
 		return
@@ -153,7 +157,7 @@ func (m goalMove) baselined(r Result, green bool) {
 		m.halt(ReasonAlreadyGreen, "Every check passes already, so these checks cannot tell when the goal is met. Add one with `rondo edit %[1]s --judge SENTENCE` and resume, or have tests written: `rondo start-over %[1]s`, then `rondo prepare %[1]s`.", m.Slug)
 		return
 	}
-	g.Baselined = true
+	g.Baselined, g.Relist = true, false
 	m.advance()
 }
 

@@ -91,6 +91,8 @@ func (m goalMove) advance() {
 		m.plan()
 	case g.Approval != nil && !g.Approval.Combined:
 		m.begin(ForCombine)
+	case g.Relist && len(g.Reporting()) > 0:
+		m.begin(ForRoster)
 	case g.Owed:
 		m.build()
 	case g.has(CheckCommand, Pending):
@@ -103,6 +105,8 @@ func (m goalMove) advance() {
 		m.begin(ForConfirm)
 	case m.onTrial() && g.Metric.Samples < confirmingSamples:
 		m.measureTrial()
+	case g.Metric.Known && !m.onTrial() && g.Tree != g.Metric.BestTree:
+		m.measure(confirmingSamples)
 	case g.has(CheckJudge, Pending):
 		m.begin(ForJudge)
 	case m.objected():
@@ -110,7 +114,7 @@ func (m goalMove) advance() {
 	case m.onTrial():
 		m.keep()
 	case m.Spec.Measures() && !g.Metric.Enough:
-		m.build()
+		m.fallShort()
 	case g.has(CheckCommand, Proposed):
 		m.halt(ReasonProposal, "Every check passes, but the agent has proposed another. Answer with `rondo accept %[1]s CHECK` or `rondo reject %[1]s CHECK`.", m.Slug)
 	case g.Approval != nil:
@@ -208,6 +212,10 @@ func (m goalMove) beginWork(w Work) {
 			g.Notes[i].Iteration = cmp.Or(g.Notes[i].Iteration, w.Number)
 		}
 		m.say(Info, "Iteration %d/%d", w.Number, m.Spec.MaxIterations)
+	}
+	if w.Purpose == ForRoster {
+		m.orderOn(g.Seal.Originals, w)
+		return
 	}
 	m.order(w)
 }

@@ -102,9 +102,12 @@ func (m goalMove) lost(r Result) {
 func (m goalMove) takeWork(r Result, conflicts []string) {
 	g := m.g
 	g.Owed = true
-	g.Denied, g.Dropped = r.Denied, r.Dropped
-	if r.Commit != "" && r.Commit != m.Commit {
+	g.Denied, g.Dropped, g.Sealed = r.Denied, r.Dropped, g.Sealed && !r.NewLockfiles
+	// A conflict with no markers, as over a deleted file, can be settled by leaving it as it is.
+	if r.Commit != "" && (r.Commit != m.Commit || r.End == EndFinished) {
 		g.Conflicts = conflicts
+	}
+	if r.Commit != "" && r.Commit != m.Commit {
 		m.moveTo(r.Commit, r.Tree)
 	}
 	if len(r.Denied) > 0 {
@@ -188,11 +191,17 @@ func (m goalMove) sealed(e Sealed) {
 	}
 }
 
-// seal takes in a sealing. After the start only the locked files can change.
+// seal takes in a sealing. After the start only the locked files and
+// the install steps can change.
 func (m goalMove) seal(s Sealing) {
 	g := m.g
 	g.Sealed = true
 	if g.Started {
+		for _, install := range s.Installs {
+			if !slices.Contains(g.Installs, install) {
+				m.say(Info, "%s", install)
+			}
+		}
 		g.Seal.Locked, g.Installs = s.Seal.Locked, s.Installs
 		return
 	}

@@ -1,166 +1,12 @@
 package loop
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 )
-
-// bench plays the engine's part, so that a test reads as a story of events.
-type bench struct {
-	t *testing.T
-	Loop
-	now     time.Time
-	limits  map[string]time.Time
-	actions []Action
-}
-
-func goalSpec(change ...func(*Spec)) Spec {
-	s := Defaults(KindGoal)
-	s.Name, s.Text, s.Agent, s.Check = "fix", "Fix it", "claude", []Command{{Run: "make test"}}
-	for _, f := range change {
-		f(&s)
-	}
-	return s
-}
-
-var baseSealing = Sealing{Origin: Origin{Branch: "main", Base: "c-base", Commit: "c-base", Tree: "base"}}
-
-func draft(t *testing.T, s Spec) *bench {
-	t.Helper()
-	if err := s.Validate(); err != nil {
-		t.Fatal(err)
-	}
-	now := time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
-	return &bench{t: t, Loop: New("id", "fix", "/project", s, now), now: now, limits: map[string]time.Time{}}
-}
-
-// building returns a loop whose baseline has failed and whose first build is in hand.
-func building(t *testing.T, change ...func(*Spec)) *bench {
-	t.Helper()
-	return draft(t, goalSpec(change...)).send(Start{Sealing: &baseSealing}).round(ForBaseline, false)
-}
-
-func (b *bench) try(e Event) error {
-	next, actions, err := Next(b.Loop, Input{At: b.now, Limits: b.limits, Event: e})
-	b.Loop, b.actions = next, actions
-	for _, a := range actions {
-		if limit, ok := a.(Limit); ok {
-			b.limits[limit.Agent] = limit.Until
-		}
-	}
-	return err
-}
-
-func (b *bench) send(e Event) *bench {
-	b.t.Helper()
-	if err := b.try(e); err != nil {
-		b.t.Fatalf("%T: %v", e, err)
-	}
-	return b
-}
-
-func (b *bench) refuses(e Event, fault Fault, text string) *bench {
-	b.t.Helper()
-	before := b.Loop
-	err := b.try(e)
-	if got, ok := errors.AsType[*Error](err); !ok || got.Fault != fault || !strings.Contains(err.Error(), text) {
-		b.t.Fatalf("%T gave %v, want a fault %s that says %q", e, err, fault, text)
-	}
-	if !reflect.DeepEqual(before, b.Loop) {
-		b.t.Fatalf("the refused %T changed the loop", e)
-	}
-	return b
-}
-
-// at asserts the purpose of the step in hand, and returns what ties an event to it.
-func (b *bench) at(p Purpose) About {
-	b.t.Helper()
-	if b.Work == nil || b.Work.Purpose != p {
-		b.t.Fatalf("want a %s step in hand, have %+v (%s %s: %s)", p, b.Work, b.State, b.Reason, b.Detail)
-	}
-	return About{Step: b.Work.ID}
-}
-
-func (b *bench) end(p Purpose, r Result) *bench {
-	b.t.Helper()
-	r.End = cmp.Or(r.End, EndFinished)
-	return b.send(Finished{About: b.at(p), Result: r})
-}
-
-func snapshot(tree string) Result { return Result{Commit: "c-" + tree, Tree: tree} }
-
-func (b *bench) build(tree string) *bench {
-	b.t.Helper()
-	return b.end(ForBuild, snapshot(tree))
-}
-
-func (b *bench) buildEnds(tree string, end End) *bench {
-	b.t.Helper()
-	r := snapshot(tree)
-	r.End, r.Error = end, "it said no"
-	return b.end(ForBuild, r)
-}
-
-func (b *bench) results(pass bool) (r Result) {
-	for _, c := range b.Goal.Commands() {
-		r.Checks = append(r.Checks, CheckResult{ID: c.ID, Run: c.Command.Run, Passed: pass, Reran: !pass})
-	}
-	return r
-}
-
-func (b *bench) round(p Purpose, pass bool) *bench {
-	b.t.Helper()
-	return b.end(p, b.results(pass))
-}
-
-// green takes a tree through every round, with no locked file touched.
-func (b *bench) green() *bench {
-	b.t.Helper()
-	return b.round(ForRound, true).end(ForOriginals, Result{}).round(ForConfirm, true)
-}
-
-func (b *bench) originals(pass bool, touched ...string) *bench {
-	b.t.Helper()
-	r := b.results(pass)
-	r.Touched = touched
-	return b.end(ForOriginals, r)
-}
-
-func (b *bench) judge(pass bool) *bench {
-	b.t.Helper()
-	e := Submit{About: b.at(ForJudge), Digest: "The judge's digest."}
-	for _, c := range b.Goal.Where(CheckJudge, Pending) {
-		e.Verdicts = append(e.Verdicts, Verdict{Check: c.ID, Pass: pass, Reason: "because"})
-	}
-	return b.send(e).end(ForJudge, Result{})
-}
-
-func (b *bench) rests(state State, reason Reason, exit int, says ...string) *bench {
-	b.t.Helper()
-	if v := b.View(); b.State != state || b.Reason != reason || v.ExitCode() != exit || b.Work != nil {
-		b.t.Fatalf("want %s %s (exit %d), have %s %s (exit %d) with %+v: %s", state, reason, exit, b.State, b.Reason, v.ExitCode(), b.Work, b.Detail)
-	}
-	for _, text := range says {
-		if !strings.Contains(b.Detail, text) {
-			b.t.Fatalf("the detail %q does not say %q", b.Detail, text)
-		}
-	}
-	return b
-}
-
-func (b *bench) counted(iterations int) *bench {
-	b.t.Helper()
-	if b.Goal.Iteration != iterations {
-		b.t.Fatalf("%d iterations are counted, want %d", b.Goal.Iteration, iterations)
-	}
-	return b
-}
 
 func TestOnlyConfirmedGreenReachesReview(t *testing.T) {
 	b := building(t)
@@ -412,7 +258,7 @@ func TestEdit(t *testing.T) {
 
 func TestRecheckCostsNoIteration(t *testing.T) {
 	b := building(t).send(Pause{}).build("a").send(Recheck{}).round(ForRound, false).rests(Halted, ReasonPaused, ExitHalted)
-	b.send(Recheck{On: "c-a", Commit: "c-mended", Tree: "mended", Originals: "o"}).green().rests(Review, "", ExitMet).counted(1)
+	b.send(Recheck{On: "c-a", Commit: "c-mended", Tree: "mended", Originals: "o"}).resealed().green().rests(Review, "", ExitMet).counted(1)
 	if b.Goal.Seal.Originals != "o" {
 		t.Errorf("originals: %q", b.Goal.Seal.Originals)
 	}
@@ -426,16 +272,16 @@ func TestLanding(t *testing.T) {
 		return b.send(Combined{About: b.at(ForCombine), Base: "c-tip", BaseTree: "tip", Commit: "c-both", Tree: "both", Conflicts: conflicts})
 	}
 	t.Run("a moved base is checked first", func(t *testing.T) {
-		b := moved(approved(t)).green()
+		b := moved(approved(t)).resealed().green()
 		b.send(Landed{About: b.at(ForLand), Landing: Landing{Branch: "main", Commit: "c-landed"}}).rests(Done, "", ExitMet, "Merged into main")
 	})
 	t.Run("a failure together goes back, and to review again", func(t *testing.T) {
-		moved(approved(t)).round(ForRound, false).build("c").green().rests(Review, "", ExitMet).counted(2)
+		moved(approved(t)).resealed().round(ForRound, false).build("c").green().rests(Review, "", ExitMet).counted(2)
 	})
 	t.Run("conflict markers never reach review", func(t *testing.T) {
 		b := moved(approved(t), "README")
 		b.send(Finished{About: b.at(ForBuild), Result: Result{End: EndFinished, Commit: "c-c", Tree: "c"}, Conflicts: []string{"README"}})
-		b.round(ForRound, true).rests(Halted, ReasonOutOfIterations, ExitHalted)
+		b.resealed().round(ForRound, true).rests(Halted, ReasonOutOfIterations, ExitHalted)
 	})
 	t.Run("a refused merge stays in review", func(t *testing.T) {
 		b := approved(t)
@@ -491,4 +337,77 @@ func TestDequeue(t *testing.T) {
 			t.Errorf("%s: starts %v, want %s", name, got, c.want)
 		}
 	}
+}
+
+func TestGreenWorkOfAFailedBuildIsNoError(t *testing.T) {
+	building(t).buildEnds("a", EndFailed).green().rests(Review, "", ExitMet)
+}
+
+func TestAnEditWithdrawsAnApproval(t *testing.T) {
+	b := building(t).build("a").green().send(Approve{}).send(Pause{})
+	b.send(Combined{About: b.at(ForCombine)}).rests(Halted, ReasonPaused, ExitHalted)
+	b.edits(func(s *Spec) { s.Manual = []string{"Looks right"} }).send(Resume{}).rests(Review, "", ExitWaiting)
+}
+
+func TestNoBaselineOnAnAgentsWork(t *testing.T) {
+	t.Run("a check accepted during the first build", func(t *testing.T) {
+		b := building(t)
+		b.send(Propose{About: b.at(ForBuild), Command: Command{Run: "lint", About: "Lints"}}).send(Decide{Check: 2, Accept: true})
+		b.build("a").resealed().green().rests(Review, "", ExitMet)
+	})
+	t.Run("a check edited after it was stopped", func(t *testing.T) {
+		b := building(t).send(Stop{}).build("a")
+		b.edits(func(s *Spec) { s.Check = []Command{{Run: "other"}} }).send(Resume{}).resealed().at(ForBuild)
+	})
+}
+
+func TestAMendedCheckNeedsNoFurtherIteration(t *testing.T) {
+	b := building(t, func(s *Spec) { s.MaxIterations = 1 }).build("a").round(ForRound, false)
+	b.edits(func(s *Spec) { s.Check = []Command{{Run: "other"}} }).send(Resume{}).resealed().green().rests(Review, "", ExitMet)
+}
+
+func TestAConflictWithoutMarkersCanBeLeftAsItIs(t *testing.T) {
+	b := building(t).build("a").green().send(Approve{})
+	b.send(Combined{About: b.at(ForCombine), Base: "c-tip", BaseTree: "tip", Commit: "c-both", Tree: "both", Conflicts: []string{"deleted"}})
+	b.build("both").resealed().green().rests(Review, "", ExitMet)
+}
+
+func TestTheNumberInReviewIsThatOfTheWork(t *testing.T) {
+	scores := func(b *bench, value float64) *bench {
+		b.at(ForMeasure)
+		return b.end(ForMeasure, Result{Checks: []CheckResult{{Passed: true, Values: slices.Repeat([]float64{value}, b.Work.Samples)}}})
+	}
+	measuring := func(t *testing.T) *bench {
+		return building(t, func(s *Spec) { s.Minimize, s.Target = "bench", "70" })
+	}
+	reached := func(t *testing.T) *bench {
+		return scores(scores(scores(measuring(t), 100).build("a").green(), 60), 60).rests(Review, "", ExitMet)
+	}
+	for name, change := range map[string]func(*bench) *bench{
+		"sent back": func(b *bench) *bench { return b.send(SendBack{Text: "Tidy up"}).build("b") },
+		"edited by hand": func(b *bench) *bench {
+			return b.send(Recheck{On: "c-a", Commit: "c-b", Tree: "b"}).resealed()
+		},
+		"combined": func(b *bench) *bench {
+			b.send(Approve{})
+			return b.send(Combined{About: b.at(ForCombine), Base: "c-tip", BaseTree: "tip", Commit: "c-b", Tree: "b"}).resealed()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if b := scores(change(reached(t)).green(), 65); b.Goal.Metric.Best != 65 || b.State != Review && b.Work.Purpose != ForLand {
+				t.Errorf("still within the target: %s with %+v", b.State, b.Goal.Metric)
+			}
+			if b := scores(change(reached(t)).green(), 90); b.State == Review || b.Goal.Approval != nil {
+				t.Errorf("short of the target: %s with %+v", b.State, b.Goal.Approval)
+			}
+		})
+	}
+	t.Run("a target that is met at the start", func(t *testing.T) {
+		b := scores(measuring(t), 50).rests(Halted, ReasonAlreadyGreen, ExitHalted, "--target")
+		scores(b.edits(func(s *Spec) { s.Target = "40" }).send(Resume{}), 50).at(ForBuild)
+	})
+	t.Run("a command that gives no number can be mended", func(t *testing.T) {
+		b := measuring(t).end(ForMeasure, Result{}).rests(Halted, ReasonSetup, ExitHalted, "rondo edit fix")
+		b.edits(func(s *Spec) { s.Pick = `(\d+) ns` }).send(Resume{}).at(ForMeasure)
+	})
 }

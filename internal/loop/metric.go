@@ -32,6 +32,8 @@ type Metric struct {
 	Samples int     `json:"samples,omitempty"`
 	// Enough is set when the best is what goes to review.
 	Enough bool `json:"enough,omitempty"`
+	// Outdated is set when the person's edits must become the best, whatever they score.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 // Attempt is one iteration's try at a better number.
@@ -88,16 +90,18 @@ func (x Metric) gained() bool {
 	return slices.ContainsFunc(x.Attempts, func(a Attempt) bool { return a.Kept })
 }
 
-// rebase makes a commit that the person made the one to beat.
-func (x *Metric) rebase(commit, tree string) {
-	if x.Known {
-		x.BestCommit, x.BestTree = commit, tree
+// unsettle is for edits that the person made, perhaps to the benchmark itself.
+// With no gain to keep, the baseline is taken anew.
+func (x *Metric) unsettle() {
+	if x.Outdated = x.gained(); !x.Outdated {
+		x.Known = false
 	}
 }
 
 // onTrial reports whether the present tree has yet to earn its place as the best.
 func (m goalMove) onTrial() bool {
-	return m.g.Metric.Known && !m.g.Metric.Enough && m.g.Tree != m.g.Metric.BestTree
+	x := m.g.Metric
+	return x.Known && !x.Enough && !x.Outdated && m.g.Tree != x.BestTree
 }
 
 func (m goalMove) measure(samples int) { m.beginWork(Work{Purpose: ForMeasure, Samples: samples}) }
@@ -119,30 +123,73 @@ func (m goalMove) measured(w Work, r Result) {
 		result = r.Checks[0]
 	}
 	if !result.Passed || len(result.Values) < w.Samples {
-		if !metric.Known {
-			m.halt(ReasonSetup, "`%s` gave no number (%s).%s Mend it, then run `%s`.", m.Spec.Measure(), result.Cause, lastLine(result.Extract), m.again())
-			return
-		}
-		m.drop("it gave no number: " + result.Cause)
-		m.build()
+		m.unmeasured(result)
 		return
 	}
 
 	values := slices.Sorted(slices.Values(result.Values))
 	median, spread := values[len(values)/2], values[len(values)-1]-values[0]
-	if !metric.Known {
-		*metric = Metric{Known: true, Baseline: median, Noise: spread, Best: median, BestCommit: m.Commit, BestTree: m.g.Tree}
-		m.say(Info, "Baseline: %s, with noise of %s", Number(median), Number(spread))
-		m.advance()
-		return
-	}
-	metric.Trial, metric.Samples = median, w.Samples
-	if m.Spec.gain(median, metric.Best) <= max(metric.Noise, spread) {
+	switch {
+	case !metric.Known:
+		m.takeBaseline(median, spread)
+	case !m.onTrial():
+		m.retake(median)
+	default:
+		metric.Trial, metric.Samples = median, w.Samples
+		if m.Spec.gain(median, metric.Best) > max(metric.Noise, spread) {
+			m.advance()
+			return
+		}
 		m.drop("no better than " + Number(metric.Best) + " by more than the noise")
+		m.build()
+	}
+}
+
+func (m goalMove) unmeasured(result CheckResult) {
+	if m.onTrial() {
+		m.drop("it gave no number: " + result.Cause)
 		m.build()
 		return
 	}
+	other := fmt.Sprintf("change the command with `rondo edit %s` and resume", m.Slug)
+	if m.g.Metric.Known {
+		other = fmt.Sprintf("tell the agent with `rondo send-back %s TEXT`", m.Slug)
+	}
+	m.halt(ReasonSetup, "`%s` gave no number (%s).%s Mend it in `rondo open %s` and run `rondo recheck %[4]s`, or %[5]s.",
+		m.Spec.Measure(), result.Cause, lastLine(result.Extract), m.Slug, other)
+}
+
+func (m goalMove) takeBaseline(value, noise float64) {
+	metric := &m.g.Metric
+	m.say(Info, "Baseline: %s, with noise of %s", Number(value), Number(noise))
+	if target, err := m.Spec.target(value); err == nil && m.Spec.gain(value, target) >= 0 {
+		m.halt(ReasonAlreadyGreen, "The number is %s, which meets the target already. Set a harder one with `rondo edit %[2]s --target VALUE`, then run `rondo resume %[2]s`.",
+			Number(value), m.Slug)
+		return
+	}
+	*metric = Metric{Known: true, Baseline: value, Noise: noise, Best: value, BestCommit: m.Commit, BestTree: m.g.Tree, Attempts: metric.Attempts}
 	m.advance()
+}
+
+// retake scores work that is no attempt and so is never dropped: the best as
+// changed by the person, at their request, or by a base that moved. The number
+// that they sign off is then that of the files that land.
+func (m goalMove) retake(value float64) {
+	metric := &m.g.Metric
+	// Within the noise it is the same number, which must not fail by bad luck.
+	if math.Abs(value-metric.Best) > metric.Noise {
+		metric.Best = value
+	}
+	metric.BestCommit, metric.BestTree, metric.Outdated = m.Commit, m.g.Tree, false
+	metric.Enough = m.reached() || metric.Enough && m.Spec.Target == "" && m.improved()
+	m.say(Info, "Measured again: %s", metric)
+	m.advance()
+}
+
+// improved reports whether the best is a real gain over the baseline.
+func (m goalMove) improved() bool {
+	metric := m.g.Metric
+	return m.Spec.gain(metric.Best, metric.Baseline) > metric.Noise
 }
 
 func (m goalMove) attempt() Attempt {
@@ -179,7 +226,7 @@ func (m goalMove) drop(why string) {
 // that has no target and has gained something.
 func (m goalMove) settleForBest() bool {
 	metric := &m.g.Metric
-	if m.Spec.Target != "" || metric.Enough || !metric.gained() || m.onTrial() {
+	if m.Spec.Target != "" || metric.Enough || !m.improved() || m.onTrial() {
 		return false
 	}
 	metric.Enough, m.g.Owed = true, false

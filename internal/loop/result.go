@@ -58,6 +58,8 @@ type Result struct {
 	Tree   string `json:"tree,omitempty"`
 	// Dropped lists what the agent wrote that is not in Commit, and why.
 	Dropped []string `json:"dropped,omitempty"`
+	// NewLockfiles is set when the work's lockfiles call for other install steps.
+	NewLockfiles bool `json:"new_lockfiles,omitempty"`
 	// Notes is the notes or memory file as the agent left it; nil if unchanged.
 	Notes *string `json:"notes,omitempty"`
 

@@ -16,3 +16,7 @@ type Install struct {
 	Run      string `json:"run"`
 	Lockfile string `json:"lockfile"`
 }
+
+func (i Install) String() string {
+	return "Setup: " + i.Run + ", and again when " + i.Lockfile + " changes; --setup replaces this."
+}

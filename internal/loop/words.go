@@ -62,7 +62,7 @@ func Slug(name string) string {
 
 // PatternFor returns the gitignore pattern that matches one path and no other.
 func PatternFor(path string) string {
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace(path)
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?").Replace(path)
 }
 
 func shellQuote(word string) string {
@@ -164,6 +164,8 @@ func (p Purpose) Doing() string {
 		return "Judging"
 	case ForBaseline:
 		return "Running the baseline"
+	case ForRoster:
+		return "Listing the tests"
 	case ForRound:
 		return "Running the checks"
 	case ForOriginals:

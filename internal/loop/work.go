@@ -18,6 +18,7 @@ const (
 
 	// Rounds.
 	ForBaseline  Purpose = "baseline"
+	ForRoster    Purpose = "roster" // on the originals, only to name their tests
 	ForRound     Purpose = "round"
 	ForOriginals Purpose = "originals" // with the locked files put back
 	ForConfirm   Purpose = "confirm"   // on a clean checkout

@@ -15,6 +15,8 @@ type Combination struct {
 	// Just what changed between the two is taken in, so work that was amended
 	// or dropped from the base does not come back.
 	OldBase, Base string
+	// Dirty is the commit, if any, in which Commit took in uncommitted changes.
+	Dirty string
 	// Hidden holds the patterns of the files that the agent cannot see.
 	Hidden []string
 	// BaseWins takes the base's version of each file in conflict.
@@ -37,7 +39,11 @@ func (p Project) Combine(ctx context.Context, c Combination) (Combined, error) {
 		tree, err := r.Tree(ctx, c.Commit)
 		return Combined{Commit: c.Commit, Tree: tree}, err
 	}
-	m, err := p.mergeTrees(ctx, c.OldBase, c.Commit, c.Base)
+	shared, err := p.shared(ctx, c)
+	if err != nil {
+		return Combined{}, err
+	}
+	m, err := p.mergeTrees(ctx, shared, c.Commit, c.Base)
 	if err != nil {
 		return Combined{}, err
 	}
@@ -56,6 +62,35 @@ func (p Project) Combine(ctx context.Context, c Combination) (Combined, error) {
 	}
 	result.Commit, err = r.CommitTree(ctx, result.Tree, "chore: combine with the base branch", c.Commit, c.Base)
 	return result, err
+}
+
+// shared returns what both sides come from: the old base, with those of the
+// uncommitted files that the person has since committed as they were. Without
+// them, work that built on such a file would conflict with it.
+func (p Project) shared(ctx context.Context, c Combination) (string, error) {
+	if c.Dirty == "" {
+		return c.OldBase, nil
+	}
+	r := p.Repo()
+	taken, err := r.Changes(ctx, c.Dirty+"^", c.Dirty)
+	if err != nil {
+		return "", err
+	}
+	differs, err := pathSet(ctx, r, "diff-tree", "-r", "--name-only", "-z", c.Dirty, c.Base)
+	if err != nil {
+		return "", err
+	}
+	var committed []git.Entry
+	for _, change := range taken {
+		if !differs[change.New.Path] {
+			committed = append(committed, change.New)
+		}
+	}
+	tree, err := r.EditTree(ctx, c.OldBase, committed)
+	if err != nil {
+		return "", err
+	}
+	return p.commitOn(ctx, c.OldBase, tree, "shared")
 }
 
 type merged struct {

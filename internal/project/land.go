@@ -27,6 +27,9 @@ type Landing struct {
 	Onto, Base string
 	// Commit is what was checked. Exactly its tree lands.
 	Commit string
+	// Dirty is the commit, if any, in which it took in uncommitted changes. A file
+	// that is still as it was then is in the work, and may be replaced.
+	Dirty string
 	// NoSquash keeps the iterations, behind a merge commit.
 	NoSquash bool
 	// Message is the commit's. Its first line is also a pull request's title.
@@ -112,7 +115,7 @@ func (p Project) Land(ctx context.Context, l Landing) (loop.Landing, error) {
 	switch {
 	case arrived:
 	case l.Way == loop.ByMerge:
-		err = p.merge(ctx, t, result)
+		err = p.merge(ctx, t, result, l.Dirty)
 	case l.Way == loop.ByPush:
 		err = p.pushBase(ctx, t, result)
 	case l.Way == loop.ByPR:

@@ -15,7 +15,7 @@ import (
 
 // merge moves the local base branch forward to result, and with it the
 // checkout that is on it, if one is.
-func (p Project) merge(ctx context.Context, t target, result string) error {
+func (p Project) merge(ctx context.Context, t target, result, dirty string) error {
 	holder, err := p.holder(ctx, t.Branch)
 	if err != nil {
 		return err
@@ -26,7 +26,7 @@ func (p Project) merge(ctx context.Context, t target, result string) error {
 		_, err = r.Run(ctx, "update-ref", "-m", ownMove+": land", heads+t.Branch, result, t.current)
 	} else {
 		holder.Tethered = true
-		err = fastForward(ctx, *holder, t, result)
+		err = fastForward(ctx, *holder, t, result, dirty)
 	}
 	if git.ExitCode(err) < 0 {
 		return err
@@ -37,7 +37,7 @@ func (p Project) merge(ctx context.Context, t target, result string) error {
 	return loop.Refused("nothing landed, because git would not move %s: %s", t.Branch, reason(err))
 }
 
-func fastForward(ctx context.Context, r git.Repo, t target, result string) error {
+func fastForward(ctx context.Context, r git.Repo, t target, result, dirty string) error {
 	for _, state := range []string{"rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"} {
 		if exists(filepath.Join(r.GitDir, state)) {
 			return loop.Refused("%s is in the middle of a merge, rebase or cherry-pick; finish or abort it, and approve again", r.WorkTree)
@@ -52,12 +52,19 @@ func fastForward(ctx context.Context, r git.Repo, t target, result string) error
 		if err != nil {
 			return err
 		}
+		taken, lost, err := takenIn(ctx, r, t.current, dirty, lost)
+		if err != nil {
+			return err
+		}
 		if len(lost) > 0 {
 			return loop.Refused("landing would overwrite your uncommitted work on %s in %s; commit, stash or move it, and approve again",
 				loop.List(lost), r.WorkTree)
 		}
 		// Git merges past a changed file only if it is staged as what arrives.
 		if err := stage(ctx, r, inTheWay, result); err != nil {
+			return err
+		}
+		if err := replace(ctx, r, taken, result); err != nil {
 			return err
 		}
 	}
@@ -113,6 +120,45 @@ func wouldLose(ctx context.Context, r git.Repo, from, to string, entries []git.E
 		}
 	}
 	return lost, err
+}
+
+// takenIn splits paths into those whose file is just as the commit dirty took
+// it in, given as its entries, and the rest.
+func takenIn(ctx context.Context, r git.Repo, head, dirty string, paths []string) (taken []git.Entry, rest []string, err error) {
+	if dirty == "" {
+		return nil, paths, nil
+	}
+	changes, err := r.Changes(ctx, dirty+"^", dirty)
+	if err != nil {
+		return nil, nil, err
+	}
+	isRest := map[string]bool{}
+	for _, path := range paths {
+		isRest[path] = true
+	}
+	for _, c := range changes {
+		if isRest[c.New.Path] {
+			taken, isRest[c.New.Path] = append(taken, c.New), false
+		}
+	}
+	changed, err := wouldLose(ctx, r, head, dirty, taken)
+	for _, path := range changed {
+		isRest[path] = true
+	}
+	return taken, slices.DeleteFunc(paths, func(path string) bool { return !isRest[path] }), err
+}
+
+// replace takes the files that are these entries to what a commit has of them.
+func replace(ctx context.Context, r git.Repo, entries []git.Entry, commit string) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	if err := stage(ctx, r, entries, commit); err != nil {
+		return err
+	}
+	_, err := r.Feed(ctx, strings.NewReader(strings.Join(git.Paths(entries), "\x00")), "--literal-pathspecs",
+		"restore", "--source="+commit, "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+	return err
 }
 
 // stage puts entries of a commit in the index, and leaves the files alone.

@@ -23,6 +23,17 @@ func (r *reach) uncommitted(ctx context.Context, p project.Project, commit strin
 			warnings = append(warnings, fmt.Sprintf("%q names %s in your own checkout, where the agent's work will not be; give a path from the project's top folder", m.from.run, m.path))
 		}
 	}
+	for _, name := range spec.Copy {
+		if _, err := os.Stat(filepath.Join(p.Root, name)); err != nil {
+			return nil, loop.Invalid("copy", "there is no %s in %s; give a path from the project's top folder", name, p.Root)
+		}
+	}
+	for _, m := range r.mentions {
+		venv, program, ok := strings.Cut(m.path, "/bin/")
+		if ok && oneOf(venv, ".venv venv") && len(spec.Setup) == 0 && !r.has("uv.lock") && !r.has(m.path) {
+			warnings = append(warnings, fmt.Sprintf("%q names %s, which a round's checkout will not have; activate that environment and name just %s", m.from.run, m.path, program))
+		}
+	}
 	named := slices.DeleteFunc(slices.Clone(r.mentions), func(m mention) bool {
 		_, err := os.Lstat(filepath.Join(p.Dir, m.path))
 		copied := slices.ContainsFunc(spec.Copy, func(c string) bool { return within(m.path, path.Clean(c)) || within(path.Clean(c), m.path) })

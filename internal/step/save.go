@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/toolchain"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
@@ -87,6 +89,7 @@ func (b *bench) save(ctx context.Context, s Step, from start, r loop.Result) (lo
 		return r, fmt.Errorf("the agent's work could not be saved, and stays in its workspace: %w", err)
 	}
 	r.Commit, r.Tree, r.Dropped = saved.Commit, saved.Tree, append(saved.Dropped, r.Dropped...)
+	r.NewLockfiles = s.Turn.Role == loop.RoleBuild && len(s.Setup) == 0 && !slices.Equal(s.Installs, toolchain.Installs(b.work.Paths))
 	return r, nil
 }
 

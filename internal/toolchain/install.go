@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -41,11 +42,15 @@ var notTheBuild = []string{
 
 const maxDepth = 2
 
+// extensions holds that of every file which an installer names.
+var extensions = []string{".json", ".lock", ".lockb", ".toml", ".yaml", ".yml"}
+
 // Installs infers setup steps from the paths that a project tracks.
-func Installs(tracked []string) []loop.Install {
+func Installs(tracked iter.Seq[string]) []loop.Install {
 	files, dirs := map[string]bool{}, []string{}
-	for _, file := range tracked {
-		if strings.Count(file, "/") > maxDepth {
+	for file := range tracked {
+		// This follows every build, so most of a large project must cost next to nothing.
+		if !slices.Contains(extensions, path.Ext(file)) || strings.Count(file, "/") > maxDepth {
 			continue
 		}
 		files[file] = true

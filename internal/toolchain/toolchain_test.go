@@ -32,7 +32,7 @@ func write(t *testing.T, dir string, pairs ...string) {
 }
 
 func TestInstalls(t *testing.T) {
-	got := Installs(strings.Split("package.json,package-lock.json,pyproject.toml,uv.lock,go.sum,Cargo.lock,"+
+	got := Installs(strings.SplitSeq("package.json,package-lock.json,pyproject.toml,uv.lock,go.sum,Cargo.lock,"+
 		"apps/it's web/package.json,apps/it's web/yarn.lock,apps/it's web/.yarnrc.yml,apps/it's web/package-lock.json,"+
 		"api/pyproject.toml,api/poetry.lock,lonely/package-lock.json,"+
 		"testdata/package.json,testdata/package-lock.json,.github/package.json,.github/package-lock.json,"+

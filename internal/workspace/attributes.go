@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
 )
 
 // conversions are the attributes that change a file on its way in or out of git.
@@ -82,5 +83,5 @@ func fromRoot(dir, line string) string {
 	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") {
 		pattern = "**/" + pattern
 	}
-	return fmt.Sprintf("\"%s\"%s\n", escapeValue(git.Literal(dir)+"/"+strings.TrimPrefix(pattern, "/")), line[end:])
+	return fmt.Sprintf("\"%s\"%s\n", escapeValue(loop.PatternFor(dir)+"/"+strings.TrimPrefix(pattern, "/")), line[end:])
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
 )
 
 // branch is what is checked out inside every folder.
@@ -58,7 +59,7 @@ func (f *folder) furnish(ctx context.Context, spared []string) error {
 	f.inner.head = head
 	exclude := f.inner.fixed["info/exclude"] + "\n"
 	for _, p := range slices.Concat([]string{ProgressFile, MemoryFile}, f.record.Copy, spared) {
-		exclude += git.Literal(p) + "\n"
+		exclude += loop.PatternFor(p) + "\n"
 	}
 	files := map[string]string{"refs/heads/" + branch: head + "\n", "info/exclude": exclude}
 	for name, content := range f.inner.fixed {

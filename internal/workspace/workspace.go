@@ -147,3 +147,12 @@ func (w *Workspace) commit(ctx context.Context, left dropped, save Save) (Snapsh
 	}
 	return Snapshot{Commit: next.Held, Tree: w.tree, Dropped: left.list()}, w.write(next)
 }
+
+// Paths yields the files of the last snapshot that are not hidden.
+func (w *Workspace) Paths(yield func(string) bool) {
+	for i := range w.files {
+		if !yield(w.files[i].Path) {
+			return
+		}
+	}
+}

@@ -1,0 +1,173 @@
+package loop
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+// bench plays the engine's part, so that a test reads as a story of events.
+type bench struct {
+	t *testing.T
+	Loop
+	now     time.Time
+	limits  map[string]time.Time
+	actions []Action
+}
+
+func goalSpec(change ...func(*Spec)) Spec {
+	s := Defaults(KindGoal)
+	s.Name, s.Text, s.Agent, s.Check = "fix", "Fix it", "claude", []Command{{Run: "make test"}}
+	for _, f := range change {
+		f(&s)
+	}
+	return s
+}
+
+var baseSealing = Sealing{Origin: Origin{Branch: "main", Base: "c-base", Commit: "c-base", Tree: "base"}}
+
+func draft(t *testing.T, s Spec) *bench {
+	t.Helper()
+	if err := s.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	now := time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
+	return &bench{t: t, Loop: New("id", "fix", "/project", s, now), now: now, limits: map[string]time.Time{}}
+}
+
+// building returns a loop whose baseline has failed and whose first build is in hand.
+func building(t *testing.T, change ...func(*Spec)) *bench {
+	t.Helper()
+	return draft(t, goalSpec(change...)).send(Start{Sealing: &baseSealing}).round(ForBaseline, false)
+}
+
+func (b *bench) try(e Event) error {
+	next, actions, err := Next(b.Loop, Input{At: b.now, Limits: b.limits, Event: e})
+	b.Loop, b.actions = next, actions
+	for _, a := range actions {
+		if limit, ok := a.(Limit); ok {
+			b.limits[limit.Agent] = limit.Until
+		}
+	}
+	return err
+}
+
+func (b *bench) send(e Event) *bench {
+	b.t.Helper()
+	if err := b.try(e); err != nil {
+		b.t.Fatalf("%T: %v", e, err)
+	}
+	return b
+}
+
+func (b *bench) refuses(e Event, fault Fault, text string) *bench {
+	b.t.Helper()
+	before := b.Loop
+	err := b.try(e)
+	if got, ok := errors.AsType[*Error](err); !ok || got.Fault != fault || !strings.Contains(err.Error(), text) {
+		b.t.Fatalf("%T gave %v, want a fault %s that says %q", e, err, fault, text)
+	}
+	if !reflect.DeepEqual(before, b.Loop) {
+		b.t.Fatalf("the refused %T changed the loop", e)
+	}
+	return b
+}
+
+// at asserts the purpose of the step in hand, and returns what ties an event to it.
+func (b *bench) at(p Purpose) About {
+	b.t.Helper()
+	if b.Work == nil || b.Work.Purpose != p {
+		b.t.Fatalf("want a %s step in hand, have %+v (%s %s: %s)", p, b.Work, b.State, b.Reason, b.Detail)
+	}
+	return About{Step: b.Work.ID}
+}
+
+func (b *bench) end(p Purpose, r Result) *bench {
+	b.t.Helper()
+	r.End = cmp.Or(r.End, EndFinished)
+	return b.send(Finished{About: b.at(p), Result: r})
+}
+
+func (b *bench) resealed() *bench {
+	b.t.Helper()
+	return b.send(Sealed{About: b.at(ForSeal), Sealing: b.Goal.Sealing})
+}
+
+func (b *bench) edits(change func(*Spec)) *bench {
+	b.t.Helper()
+	s := b.Spec
+	change(&s)
+	return b.send(Edit{Spec: s})
+}
+
+func snapshot(tree string) Result { return Result{Commit: "c-" + tree, Tree: tree} }
+
+func (b *bench) build(tree string) *bench {
+	b.t.Helper()
+	return b.end(ForBuild, snapshot(tree))
+}
+
+func (b *bench) buildEnds(tree string, end End) *bench {
+	b.t.Helper()
+	r := snapshot(tree)
+	r.End, r.Error = end, "it said no"
+	return b.end(ForBuild, r)
+}
+
+func (b *bench) results(pass bool) (r Result) {
+	for _, c := range b.Goal.Commands() {
+		r.Checks = append(r.Checks, CheckResult{ID: c.ID, Run: c.Command.Run, Passed: pass, Reran: !pass})
+	}
+	return r
+}
+
+func (b *bench) round(p Purpose, pass bool) *bench {
+	b.t.Helper()
+	return b.end(p, b.results(pass))
+}
+
+// green takes a tree through every round, with no locked file touched.
+func (b *bench) green() *bench {
+	b.t.Helper()
+	return b.round(ForRound, true).end(ForOriginals, Result{}).round(ForConfirm, true)
+}
+
+func (b *bench) originals(pass bool, touched ...string) *bench {
+	b.t.Helper()
+	r := b.results(pass)
+	r.Touched = touched
+	return b.end(ForOriginals, r)
+}
+
+func (b *bench) judge(pass bool) *bench {
+	b.t.Helper()
+	e := Submit{About: b.at(ForJudge), Digest: "The judge's digest."}
+	for _, c := range b.Goal.Where(CheckJudge, Pending) {
+		e.Verdicts = append(e.Verdicts, Verdict{Check: c.ID, Pass: pass, Reason: "because"})
+	}
+	return b.send(e).end(ForJudge, Result{})
+}
+
+func (b *bench) rests(state State, reason Reason, exit int, says ...string) *bench {
+	b.t.Helper()
+	if v := b.View(); b.State != state || b.Reason != reason || v.ExitCode() != exit || b.Work != nil {
+		b.t.Fatalf("want %s %s (exit %d), have %s %s (exit %d) with %+v: %s", state, reason, exit, b.State, b.Reason, v.ExitCode(), b.Work, b.Detail)
+	}
+	for _, text := range says {
+		if !strings.Contains(b.Detail, text) {
+			b.t.Fatalf("the detail %q does not say %q", b.Detail, text)
+		}
+	}
+	return b
+}
+
+func (b *bench) counted(iterations int) *bench {
+	b.t.Helper()
+	if b.Goal.Iteration != iterations {
+		b.t.Fatalf("%d iterations are counted, want %d", b.Goal.Iteration, iterations)
+	}
+	return b
+}
