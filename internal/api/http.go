@@ -47,6 +47,7 @@ func (s *Service) Handler() http.Handler {
 	for _, route := range routes {
 		route(s, described)
 	}
+	mux.HandleFunc("GET /metrics", s.metrics)
 	return s.Guard(mux)
 }
 

@@ -27,6 +27,8 @@ type Service struct {
 
 	// adding makes an agent's count of a project's loops, and its adding one, one act.
 	adding sync.Mutex
+	// Invite returns a link that signs a person in to the web app.
+	Invite func(name, project string) (string, error)
 }
 
 // Caller is the holder of a token: a person, who has a name, or an agent.

@@ -136,6 +136,15 @@ func (cs *Chats) act(ref Ref, do func(*room) error) (View, error) {
 	return r.view(), err
 }
 
+// Stirred returns the bell that rings with each line of a chat's transcript, or
+// nil if there is no such chat.
+func (cs *Chats) Stirred(id string) *bell.Bell {
+	if r, err := cs.find(Ref{ID: id}); id != "" && err == nil {
+		return &r.stirred
+	}
+	return nil
+}
+
 // Quit closes a chat: its turn, its loop and its agent end. It can be opened again.
 func (cs *Chats) Quit(ref Ref) (View, error) {
 	return cs.act(ref, func(r *room) error { return r.close("the chat was closed") })

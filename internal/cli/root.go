@@ -67,7 +67,7 @@ pass, on a schedule, or inside a chat.`,
 		a.until(), a.task(), a.schedule(), a.keep(), a.apply(), a.chat(),
 	)
 	group("Look",
-		a.ls(), a.inbox(), a.show(), a.runs(), a.next(), a.logs(), a.diff(), a.open(), a.wait(),
+		a.web(), a.ls(), a.inbox(), a.show(), a.runs(), a.next(), a.logs(), a.diff(), a.open(), a.wait(),
 	)
 	group("Steer",
 		a.run(), a.pause(), a.stop(), a.resume(), a.note(), a.edit(), a.memory(), a.dismiss(), a.recheck(), a.prepare(), a.continueRun(), a.startOver(), a.rm(),

@@ -11,8 +11,8 @@ import (
 
 func (a *app) serve() *cobra.Command {
 	var (
-		listen, cert, key string
-		auto              bool
+		listen, cert, key, public string
+		auto                      bool
 	)
 	cmd := a.command("serve", "Run the server in the foreground", "rondo serve\nrondo serve --listen 127.0.0.1:7433", func([]string) error {
 		h, err := home.Find()
@@ -27,7 +27,7 @@ func (a *app) serve() *cobra.Command {
 				return err
 			}
 		}
-		return server.Serve(a.ctx, server.Options{Home: h, Foreground: true, Listen: listen, CertFile: cert, KeyFile: key, Ready: func() {
+		return server.Serve(a.ctx, server.Options{Home: h, Foreground: true, Listen: listen, CertFile: cert, KeyFile: key, URL: public, Ready: func() {
 			a.tell("Serving %s on %s", h.Dir, joinFacts(h.Socket(), listen))
 		}})
 	})
@@ -36,6 +36,7 @@ idle. This one stays up, and resumes loops that a crash interrupted.`
 	cmd.Flags().StringVar(&listen, "listen", "", "also serve on the TCP `ADDRESS`")
 	cmd.Flags().StringVar(&cert, "tls-cert", "", "serve --listen over TLS, with the certificate in `FILE`")
 	cmd.Flags().StringVar(&key, "tls-key", "", "the `FILE` with that certificate's private key")
+	cmd.Flags().StringVar(&public, "url", "", "the `URL` at which browsers reach this server, if a proxy or a name is in between")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.Flags().BoolVar(&auto, "auto", false, "")
 	_ = cmd.Flags().MarkHidden("auto")

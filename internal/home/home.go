@@ -42,6 +42,12 @@ func (h Home) Database() string { return filepath.Join(h.Dir, "rondo.db") }
 // Token is the file that holds the owner's token.
 func (h Home) Token() string { return filepath.Join(h.Dir, "token") }
 
+// Web holds the web app's port, and the secret that signs its sessions.
+func (h Home) Web() string { return filepath.Join(h.Dir, "web.json") }
+
+// SignInPage leads a browser to the latest sign-in link.
+func (h Home) SignInPage() string { return filepath.Join(h.Dir, "sign-in.html") }
+
 // Lock is the file whose lock the running server holds.
 func (h Home) Lock() string { return filepath.Join(h.Dir, "server.lock") }
 

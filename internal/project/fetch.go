@@ -75,8 +75,7 @@ func (p Project) fetch(ctx context.Context, remote, branch string, limit time.Du
 	if have, err := p.Lookup(ctx, tracking); err != nil || theirs == "" || theirs == have {
 		return theirs, err
 	}
-	_, err = p.online().Run(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
-		"--no-recurse-submodules", "--refmap=", "--", remote, "+"+heads+branch+":"+tracking)
+	_, err = p.fetchInto(ctx, remote, "+"+heads+branch+":"+tracking)
 	if err == nil {
 		return p.Lookup(ctx, tracking)
 	}
@@ -103,4 +102,21 @@ func (p Project) online() git.Repo {
 	r := p.Repo()
 	r.Tethered, r.Vars = true, []string{"GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never"}
 	return r
+}
+
+// FetchBranches brings every remote's branches up to date, as far as the remotes answer.
+func (p Project) FetchBranches(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, fetchTime)
+	defer cancel()
+	names, err := p.Repo().Run(ctx, "remote")
+	for remote := range strings.FieldsSeq(names) {
+		_, _ = p.fetchInto(ctx, remote, "+"+heads+"*:"+remotes+remote+"/*")
+	}
+	return err
+}
+
+// fetchInto writes the refs that a refspec names and no others, whatever the config says.
+func (p Project) fetchInto(ctx context.Context, remote, refspec string) (string, error) {
+	return p.online().Run(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--refmap=", "--", remote, refspec)
 }

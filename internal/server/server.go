@@ -42,6 +42,8 @@ type Options struct {
 	Listen string
 	// CertFile and KeyFile make that address speak TLS.
 	CertFile, KeyFile string
+	// URL is where browsers reach the server, if not at that address.
+	URL string
 	// Ready is called once calls are being answered.
 	Ready func()
 }
@@ -54,6 +56,7 @@ type server struct {
 	service *api.Service
 	bot     *telegram.Bot
 	pool    *pool.Executor
+	site    *site
 	// calls counts the requests in progress, and lastCall is when one last ended.
 	calls, lastCall atomic.Int64
 }
@@ -118,15 +121,32 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 	}
 	s.lastCall.Store(time.Now().UnixNano())
 	web := &http.Server{
-		Handler:           s.counting(s.pool.Handler(s.service.Handler())),
+		Handler:           s.counting(s.pool.Handler(s.handler())),
 		ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
+	started := make(chan struct{})
+	serve := func(l net.Listener) {
+		go func() {
+			<-started
+			_ = web.Serve(l)
+		}()
+	}
+	var network net.Listener
+	if s.Listen != "" {
+		network = listeners[1]
+	}
+	// The app's port is taken before any agent starts, so that none can take it first.
+	if s.site, err = s.openSite(network, serve); err != nil {
+		return err
+	}
+	s.service.Invite = s.site.invite
 	defer s.bot.Start(ctx, s.service)()
 	s.service.Engine.Start()
 	for _, l := range listeners {
-		go func() { _ = web.Serve(l) }()
+		serve(l)
 	}
+	close(started)
 	s.Ready()
 
 	s.waitUntilIdle(ctx)

@@ -1,0 +1,117 @@
+package server
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/web"
+)
+
+// site is the web app, and where browsers find it.
+type site struct {
+	*web.App
+	path string
+	// serve answers calls on a further listener.
+	serve func(net.Listener)
+
+	mu   sync.Mutex
+	kept keptSite
+	// base is the app's address. It is empty until something listens there.
+	base string
+}
+
+// keptSite outlives a server, so that an open page finds the next one and is still signed in.
+type keptSite struct {
+	// Address is on loopback. It is empty until the app is first opened.
+	Address string `json:"address,omitempty"`
+	Secret  string `json:"secret"`
+}
+
+// openSite sets the app up, on the network listener if the server has one.
+func (s *server) openSite(network net.Listener, serve func(net.Listener)) (*site, error) {
+	public, err := s.publicURL()
+	if err != nil {
+		return nil, err
+	}
+	w := &site{path: s.Home.Web(), serve: serve}
+	data, _ := os.ReadFile(w.path)
+	_ = json.Unmarshal(data, &w.kept) // Without it people sign in again.
+	kept := w.kept
+
+	switch {
+	case public != nil:
+		w.base = public.String()
+	case network != nil && s.CertFile == "":
+		address := *network.Addr().(*net.TCPAddr)
+		if address.IP.IsUnspecified() {
+			address.IP = net.IPv4(127, 0, 0, 1)
+		}
+		w.base = "http://" + address.String()
+	}
+	var loopback net.Listener
+	if w.kept.Address != "" && w.base != "http://"+w.kept.Address {
+		if loopback, err = net.Listen("tcp", w.kept.Address); err != nil {
+			// Whatever has the port now is sent both halves of each session.
+			w.kept = keptSite{}
+		}
+	}
+	w.kept.Secret = cmp.Or(w.kept.Secret, rand.Text())
+	if w.App = web.New(s.service, w.kept.Secret, public); loopback != nil {
+		w.base = cmp.Or(w.base, "http://"+w.kept.Address)
+		serve(loopback)
+	}
+	if kept.Secret != "" && kept != w.kept {
+		return w, w.keep()
+	}
+	return w, nil
+}
+
+func (o Options) publicURL() (*url.URL, error) {
+	if o.URL == "" {
+		return nil, nil
+	}
+	u, err := url.Parse(strings.ToLower(strings.TrimSuffix(o.URL, "/")))
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.String() != u.Scheme+"://"+u.Host {
+		return nil, loop.Invalid("url", "%q is not an address like https://rondo.example.com, with no path", o.URL)
+	}
+	return u, nil
+}
+
+// invite returns a sign-in link, and first opens a port if the server has none.
+func (w *site) invite(name, project string) (string, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.base == "" {
+		l, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return "", fmt.Errorf("open a port for the web app: %w", err)
+		}
+		w.kept.Address, w.base = l.Addr().String(), "http://"+l.Addr().String()
+		w.serve(l)
+	}
+	return w.base + w.Invite(name, project), w.keep()
+}
+
+func (w *site) keep() error {
+	data, err := json.Marshal(w.kept)
+	return errors.Join(err, os.WriteFile(w.path, data, 0o600))
+}
+
+// handler sends programs to the operations, and browsers to the app.
+func (s *server) handler() http.Handler {
+	mux, operations := http.NewServeMux(), s.service.Handler()
+	mux.Handle("/api/", operations)
+	mux.Handle("/metrics", operations)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.site.ServeHTTP(w, r) })
+	return mux
+}

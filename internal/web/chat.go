@@ -1,0 +1,93 @@
+package web
+
+import (
+	"path"
+	"time"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func chatLink(c chat.View, rest ...string) string {
+	return path.Join("/chats", c.ID, path.Join(rest...))
+}
+
+func (r *request) chat() chat.Ref { return chat.Ref{ID: r.PathValue("chat")} }
+
+func (r *request) chatMessage() chat.Message {
+	return chat.Message{Ref: r.chat(), Text: r.text("text")}
+}
+
+func (r *request) chatReply() chat.Reply {
+	reply := chat.Reply{Ref: r.chat(), Card: r.text("card"), Allow: r.on("allow"), Text: r.text("text")}
+	if r.on("choice") {
+		reply.Text = r.text("choice")
+	}
+	return reply
+}
+
+func showChat(r *request) view {
+	before := r.index("before")
+	u := ask(r, api.WatchChat, chat.Watch{Ref: r.chat(), Cursor: int64(before), Backward: true})
+	return view{chatTitle(u.Chat), chatPage(u, before > 0)}
+}
+
+func newChat(r *request) view { return view{"New chat", newChatPage(blankEditor(r, loop.Spec{}))} }
+
+func openChat(r *request) string {
+	c := ask(r, api.OpenChat, chat.Opening{
+		Dir: r.dir(), Settings: chat.Settings{Profile: r.profile(), Permission: loop.Permission(r.text("permission")), Plan: r.on("plan")},
+	})
+	if r.warn(c.Warnings); r.err == nil && r.text("text") != "" {
+		// A refusal keeps the form, and the words in it, so the chat must not stay behind.
+		if ask(r, api.SendChat, chat.Message{Ref: chat.Ref{ID: c.Chat.ID}, Text: r.text("text")}); r.err != nil {
+			_, _ = api.DeleteChat.Call(r.Context(), r.door, chat.Ref{ID: c.Chat.ID})
+		}
+	}
+	return chatLink(c.Chat)
+}
+
+func deleteChat(r *request) string {
+	ask(r, api.DeleteChat, r.chat())
+	return "/"
+}
+
+// join leads to the chat in which a draft is prepared, and begins one if there is none.
+func join(r *request) string {
+	return chatLink(ask(r, api.OpenChat, chat.Opening{Prepare: r.PathValue("loop")}).Chat)
+}
+
+func donePreparing(r *request) string {
+	c := ask(r, api.OpenChat, chat.Opening{Prepare: r.PathValue("loop")}).Chat
+	ask(r, api.SendChat, chat.Message{Ref: chat.Ref{ID: c.ID}, Text: "/done"})
+	return link(loop.View{ID: c.LoopID})
+}
+
+func chatTitle(c chat.View) string { return either(c.Title == "", "New chat", c.Title) }
+
+func chatMood(c chat.View) mood {
+	switch {
+	case len(c.Cards) > 0:
+		return asking
+	case c.Busy:
+		return working
+	case c.Loop != nil:
+		return scheduled
+	}
+	return chatting
+}
+
+func chatStanding(c chat.View) string {
+	switch {
+	case len(c.Cards) > 0:
+		return "Waits for your answer"
+	case c.Loop != nil:
+		return capital(c.Loop.Cadence()) + " · " + c.Loop.Status(time.Now())
+	case c.Busy:
+		return "Working"
+	case c.Archived:
+		return "Archived"
+	}
+	return "Chat"
+}

@@ -1,0 +1,117 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+const (
+	filesPerPage = 50
+	// linesPerPage is spent on the first files; the others load when opened.
+	linesPerPage = 2000
+	linesPerFile = 10_000
+)
+
+// diffPage is one page of a diff's files.
+type diffPage struct {
+	change      loop.Change
+	files       []diffFile
+	page, pages int
+	// source is the address of this part, to which a page or a path is added.
+	source url.URL
+}
+
+type diffFile struct {
+	engine.DiffFile
+	// lines is nil for a file that loads when it is opened.
+	lines []diffLine
+	// note says what there is to a change that has no lines.
+	note string
+}
+
+type diffLine struct{ class, old, new, text string }
+
+func (p diffPage) with(key, value string) string {
+	u, query := p.source, p.source.Query()
+	query.Set(key, value)
+	u.RawQuery = query.Encode()
+	return u.String()
+}
+
+// diffSource changes with the commit, which makes the page load the diff again.
+func diffSource(name, commit string) string { return "/parts/diff/" + name + "?at=" + commit }
+
+func changes(r *request) view {
+	d := ask(r, api.Show, r.ref())
+	return view{d.Name, changesPage(d)}
+}
+
+func diff(r *request) templ.Component {
+	path := r.FormValue("path")
+	d := ask(r, api.Diff, engine.DiffQuery{Ref: r.ref(), Path: path, Patch: true})
+	patches := parsePatch(d.Patch)
+	if path != "" {
+		return diffLines(path, lines(patches[path]))
+	}
+
+	slices.SortStableFunc(d.Files, func(a, b engine.DiffFile) int { return firstIf(a.Locked, b.Locked) })
+	p := diffPage{change: d.Change, pages: (len(d.Files) + filesPerPage - 1) / filesPerPage, source: *r.URL}
+	p.page = max(min(r.index("page"), p.pages-1), 0)
+	budget := linesPerPage
+	for _, f := range first(d.Files[p.page*filesPerPage:], filesPerPage) {
+		file := diffFile{DiffFile: f}
+		switch all := lines(patches[f.Path]); {
+		case f.Binary:
+			file.note = "A binary file."
+		case f.Added+f.Deleted == 0:
+			file.note = "No lines changed."
+		case len(all) <= budget:
+			file.lines, budget = all, budget-len(all)
+		}
+		p.files = append(p.files, file)
+	}
+	return diffView(p)
+}
+
+// parsePatch returns each file's hunks. A patch that was cut short gives the files that are whole.
+func parsePatch(patch []byte) map[string][]*gitdiff.TextFragment {
+	files, _, _ := gitdiff.Parse(bytes.NewReader(patch))
+	hunks := map[string][]*gitdiff.TextFragment{}
+	for _, f := range files {
+		name := cmp.Or(f.NewName, f.OldName)
+		hunks[name] = append(hunks[name], f.TextFragments...)
+	}
+	return hunks
+}
+
+func lines(hunks []*gitdiff.TextFragment) (all []diffLine) {
+	for _, hunk := range hunks {
+		all = append(all, diffLine{class: "hunk", text: hunk.Header()})
+		before, after := hunk.OldPosition, hunk.NewPosition
+		for _, line := range hunk.Lines {
+			l := diffLine{text: strings.TrimRight(line.Line, "\r\n")}
+			if line.Old() {
+				l.class, l.old, before = "deleted", strconv.FormatInt(before, 10), before+1
+			}
+			if line.New() {
+				l.class, l.new, after = "added", strconv.FormatInt(after, 10), after+1
+			}
+			if line.Op == gitdiff.OpContext {
+				l.class = "same"
+			}
+			all = append(all, l)
+		}
+	}
+	return all
+}

@@ -1,0 +1,179 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// editor is a loop's settings as a form. A loop that is not yet saved has no ID.
+type editor struct {
+	engine.Detail
+	projects []project
+	agents   []string
+}
+
+func (e editor) isNew() bool { return e.ID == "" }
+
+// started reports whether what is hidden, and where the work starts, are fixed.
+func (e editor) started() bool {
+	return !e.isNew() && e.State != loop.Planning && e.State != loop.Queued
+}
+
+func (e editor) action() string {
+	if e.isNew() {
+		return "/loops"
+	}
+	return link(e.View, "edit")
+}
+
+func openEditor(r *request, d engine.Detail) editor {
+	return editor{d, r.world().projects, ask(r, api.ShowSettings, api.None{}).Agents}
+}
+
+func blankEditor(r *request, spec loop.Spec) editor {
+	e := openEditor(r, engine.Detail{Spec: spec})
+	e.Kind, e.Project = spec.Kind, cmp.Or(r.text("project"), r.world().likelyProject)
+	return e
+}
+
+func (r *request) profile() loop.Profile {
+	return loop.Profile{Agent: r.text("agent"), Model: r.text("model"), Effort: r.text("effort")}
+}
+
+func (r *request) kind() loop.Kind {
+	kind := loop.Kind(cmp.Or(r.text("kind"), string(loop.KindGoal)))
+	r.fail(kind.Validate())
+	return kind
+}
+
+func newLoop(r *request) view {
+	e := blankEditor(r, loop.Defaults(r.kind()))
+	return view{"New " + strings.ToLower(kindNames[e.Kind]), newPage(e)}
+}
+
+func editLoop(r *request) view {
+	d := ask(r, api.Show, r.ref())
+	return view{d.Name, editPage(openEditor(r, d))}
+}
+
+// spec lays the form over a spec, and leaves alone what the form does not show.
+func (r *request) spec(s loop.Spec) loop.Spec {
+	defaults := loop.Defaults(s.Kind)
+	s.Name, s.Text, s.From, s.Pool = r.text("name"), r.text("text"), r.text("from"), r.text("pool")
+	s.Profile, s.Permission, s.Setup = r.profile(), loop.Permission(r.text("permission")), r.list("setup")
+	s.MaxCost, s.MaxTokens = optional(r, "max-cost", dollars), optional(r, "max-tokens", wholeNumber[int64])
+	if s.Kind == loop.KindScheduled {
+		s.Schedule, s.TZ, s.If, s.Destination = r.text("schedule"), r.text("tz"), r.text("if"), r.text("destination")
+		s.NoMemory, s.IfChanged, s.CatchUp = !r.on("memory"), r.on("if-changed"), r.on("catch-up")
+		s.RunTime = orElse(optional(r, "run-time", loop.ParseDuration), defaults.RunTime)
+		return s
+	}
+
+	s.Check, s.Judge, s.Manual = r.commands(), r.list("judge"), r.list("manual")
+	s.Hide, s.Lock, s.Unlock = r.lines("hide"), r.lines("lock"), r.lines("unlock")
+	s.CheckTimeout = orElse(optional(r, "check-timeout", loop.ParseDuration), defaults.CheckTimeout)
+	s.BuildTime = orElse(optional(r, "build-time", loop.ParseDuration), defaults.BuildTime)
+	s.MaxIterations = orElse(optional(r, "max-iterations", wholeNumber[int]), defaults.MaxIterations)
+	s.MaxStalls = orElse(optional(r, "max-stalls", wholeNumber[int]), defaults.MaxStalls)
+	s.JudgeAgent, s.JudgeModel, s.JudgeEffort = r.text("judge-agent"), r.text("judge-model"), r.text("judge-effort")
+	s.PrepareAgent, s.PrepareModel, s.PrepareEffort = r.text("prepare-agent"), r.text("prepare-model"), r.text("prepare-effort")
+	s.Minimize, s.Maximize, s.Target = r.text("minimize"), r.text("maximize"), r.text("target")
+	return s
+}
+
+func (r *request) commands() (commands []loop.Command) {
+	for row := range r.Form["check"] {
+		c := loop.Command{
+			Run: r.nth("check", row), About: r.nth("about", row), Expect: r.nth("expect", row), Report: r.nth("report", row),
+			Timeout:  orElse(parsed(r, "timeout", r.nth("timeout", row), loop.ParseDuration), 0),
+			Feedback: loop.Feedback(r.nth("feedback", row)), Parallel: r.nth("parallel", row) != "",
+		}
+		if c != (loop.Command{}) {
+			commands = append(commands, c)
+		}
+	}
+	return commands
+}
+
+// dir reads the project's folder. A relative one would be taken from wherever the server stands.
+func (r *request) dir() string {
+	dir := r.text("project")
+	if !strings.HasPrefix(dir, "/") {
+		r.fail(loop.Invalid("project", "give the full path of a git repository, starting with /"))
+	}
+	return dir
+}
+
+func create(r *request) string {
+	c := engine.Creation{Dir: r.dir(), Spec: r.spec(loop.Defaults(r.kind())), Then: engine.Then(r.text("then"))}
+	preparing := strings.HasPrefix(string(c.Then), "prepare")
+	if preparing {
+		c.Then = engine.ThenDraft
+	}
+	made := ask(r, api.Create, c)
+	if r.warn(made.Warnings); preparing {
+		return proceed(r, made.View)
+	}
+	return link(made.View)
+}
+
+func save(r *request) string {
+	spec := r.spec(ask(r, api.Show, r.ref()).Spec)
+	saved := ask(r, api.Edit, api.Change{Target: r.target(), Spec: spec, Revision: new(r.index("revision"))})
+	r.warn(saved.Warnings)
+	return proceed(r, saved.View)
+}
+
+// proceed does with a saved loop what the button that saved it asks for. The
+// form has done its work by then, so a refusal travels with the link.
+func proceed(r *request, v loop.View) string {
+	if r.err != nil {
+		return ""
+	}
+	next, t := link(v), api.Target{Ref: engine.Ref{Name: v.ID}}
+	switch r.text("then") {
+	case "start":
+		ask(r, api.Run, t)
+	case "queue":
+		ask(r, api.Queue, t)
+	case "prepare-alone":
+		ask(r, api.Prepare, t)
+	case "prepare":
+		if c := ask(r, api.OpenChat, chat.Opening{Prepare: v.ID}); r.err == nil {
+			next = chatLink(c.Chat)
+		}
+	}
+	r.remark, r.err = cmp.Or(r.err, r.remark), nil
+	return next
+}
+
+func remove(r *request) string {
+	if left := ask(r, api.Remove, api.Removal{Ref: r.ref(), WithDestination: r.on("with-destination")}).Left; len(left) > 0 {
+		r.remark = loop.Refused("the loop is deleted, but this is left of it: %s", loop.List(left))
+	}
+	return "/"
+}
+
+func branches(r *request) templ.Component {
+	list := ask(r, api.Branches, api.BranchQuery{Dir: r.dir(), Fetch: r.on("fetch")})
+	if r.err != nil {
+		r.err = nil // Suggestions are a nicety, and saving says what is wrong.
+	}
+	return branchOptions(where(list, func(name string) bool { return !strings.HasPrefix(name, "rondo/") }), r.on("fetch"))
+}
+
+// withChosen adds a value that a list of choices lacks, so that saving keeps it.
+func withChosen(choices []string, chosen string) []string {
+	if chosen == "" || slices.Contains(choices, chosen) {
+		return choices
+	}
+	return append(slices.Clone(choices), chosen)
+}

@@ -1,0 +1,89 @@
+package web
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// Fields are named as the flags are, so that an error of the rules names its field.
+
+func tidy(value string) string { return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n")) }
+
+func (r *request) text(name string) string { return tidy(r.FormValue(name)) }
+
+// latest reads a field that a switch may follow with a value of its own.
+func (r *request) latest(name string) string { return tidy(strings.Join(last(r.Form[name], 1), "")) }
+
+func (r *request) on(name string) bool { return r.latest(name) != "" && r.latest(name) != "false" }
+
+// list reads a field that repeats, and lines one that holds an item on each line.
+func (r *request) list(name string) []string  { return filled(r.Form[name]) }
+func (r *request) lines(name string) []string { return filled(strings.Split(r.FormValue(name), "\n")) }
+
+func filled(values []string) (items []string) {
+	for _, value := range values {
+		if value = tidy(value); value != "" {
+			items = append(items, value)
+		}
+	}
+	return items
+}
+
+// nth reads a field of one row of a form.
+func (r *request) nth(name string, row int) string {
+	if values := r.Form[name]; row < len(values) {
+		return tidy(values[row])
+	}
+	return ""
+}
+
+// parsed reads text as a value, or gives nil if it is blank.
+func parsed[T any](r *request, field, text string, parse func(string) (T, error)) *T {
+	if text == "" {
+		return nil
+	}
+	value, err := parse(text)
+	if err != nil {
+		r.fail(loop.Invalid(field, "%v", err))
+	}
+	return &value
+}
+
+func optional[T any](r *request, name string, parse func(string) (T, error)) *T {
+	return parsed(r, name, r.text(name), parse)
+}
+
+// orElse gives what a field holds, or the default if it was left blank.
+func orElse[T any](value *T, blank T) T {
+	if value == nil {
+		return blank
+	}
+	return *value
+}
+
+func wholeNumber[T int | int64](text string) (T, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a whole number; write it in digits alone", text)
+	}
+	return T(n), nil
+}
+
+func dollars(text string) (float64, error) {
+	amount, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not an amount of dollars; write it like 2.50", text)
+	}
+	return amount, nil
+}
+
+// shown is what a field shows of a value that may be unset.
+func shown[T any](value *T) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(*value)
+}

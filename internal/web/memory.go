@@ -1,0 +1,27 @@
+package web
+
+import (
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+)
+
+func memory(r *request) view {
+	d, from := ask(r, api.Show, r.ref()), engine.MemoryQuery{Ref: r.ref(), Version: r.index("version")}
+	return view{d.Name, memoryPage(d, ask(r, api.Memory, engine.MemoryQuery{Ref: r.ref()}), ask(r, api.MemoryLog, from))}
+}
+
+func (r *request) memoryText() api.MemoryText {
+	return api.MemoryText{Target: r.target(), Text: r.text("text"), Base: new(r.index("base"))}
+}
+
+func (r *request) memoryVersion() engine.MemoryQuery {
+	return engine.MemoryQuery{Ref: r.ref(), Version: r.index("version")}
+}
+
+func (r *request) memorySwitch() api.MemorySwitch {
+	return api.MemorySwitch{Ref: r.ref(), On: r.on("memory")}
+}
+
+func changeLines(c engine.MemoryChange) []diffLine {
+	return lines(parsePatch([]byte("--- memory\n+++ memory\n" + c.Diff))["memory"])
+}

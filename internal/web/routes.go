@@ -1,0 +1,111 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func (a *App) route(mux *http.ServeMux) {
+	for pattern, handler := range map[string]http.HandlerFunc{
+		"GET /{$}":      a.page(home),
+		"GET /board":    a.page(board),
+		"GET /project":  a.page(projectList),
+		"GET /new":      a.page(newLoop),
+		"GET /settings": a.page(settings),
+		"GET /workers":  a.page(workers),
+		"/":             a.page(nowhere),
+
+		"GET /loops/{loop}":              a.page(overview),
+		"GET /loops/{loop}/edit":         a.page(editLoop),
+		"GET /loops/{loop}/changes":      a.page(changes),
+		"GET /loops/{loop}/history":      a.page(history),
+		"GET /loops/{loop}/steps/{step}": a.page(stepTranscript),
+		"GET /loops/{loop}/memory":       a.page(memory),
+		"GET /loops/{loop}/runs/{run}":   a.page(showRun),
+		"GET /chats/new":                 a.page(newChat),
+		"GET /chats/{chat}":              a.page(showChat),
+
+		"POST /parts/upcoming":                a.part(upcoming),
+		"POST /parts/destinations":            a.part(destinations),
+		"POST /parts/search":                  a.part(search),
+		"POST /parts/files":                   a.part(fileTree),
+		"POST /parts/branches":                a.part(branches),
+		"GET /parts/agents":                   a.part(agents),
+		"GET /parts/models":                   a.part(models),
+		"GET /parts/diff/{loop}":              a.part(diff),
+		"GET /parts/transcript/{loop}/{step}": a.part(stepTail),
+
+		"POST /loops":               a.action(create),
+		"POST /loops/{loop}/edit":   a.action(save),
+		"POST /loops/{loop}/remove": a.action(remove),
+		"POST /settings":            a.action(saveSettings),
+
+		"POST /loops/{loop}/run":            steer(a, api.Run, (*request).target),
+		"POST /loops/{loop}/queue":          steer(a, api.Queue, (*request).target),
+		"POST /loops/{loop}/stop":           steer(a, api.Stop, (*request).target),
+		"POST /loops/{loop}/recheck":        steer(a, api.Recheck, (*request).target),
+		"POST /loops/{loop}/start-over":     steer(a, api.StartOver, (*request).target),
+		"POST /loops/{loop}/pause":          steer(a, api.Pause, (*request).pausing),
+		"POST /loops/{loop}/resume":         steer(a, api.Resume, (*request).resumption),
+		"POST /loops/{loop}/note":           steer(a, api.Note, (*request).message),
+		"POST /loops/{loop}/send-back":      steer(a, api.SendBack, (*request).message),
+		"POST /loops/{loop}/approve":        steer(a, api.Approve, (*request).approval),
+		"POST /loops/{loop}/tick":           steer(a, api.Tick, (*request).onCheck),
+		"POST /loops/{loop}/untick":         steer(a, api.Untick, (*request).onCheck),
+		"POST /loops/{loop}/accept":         steer(a, api.Accept, (*request).onCheck),
+		"POST /loops/{loop}/reject":         steer(a, api.Reject, (*request).onCheck),
+		"POST /loops/{loop}/join":           a.action(join),
+		"POST /loops/{loop}/done-preparing": a.action(donePreparing),
+
+		"POST /loops/{loop}/dismiss":              steer(a, api.Dismiss, (*request).target),
+		"POST /loops/{loop}/memory":               steer(a, api.SetMemory, (*request).memoryText),
+		"POST /loops/{loop}/memory/restore":       steer(a, api.RestoreMemory, (*request).memoryVersion),
+		"POST /loops/{loop}/memory/switch":        steer(a, api.SwitchMemory, (*request).memorySwitch),
+		"POST /loops/{loop}/runs/{run}/follow-up": a.action(followUp),
+		"POST /loops/{loop}/runs/{run}/continue":  a.action(continueRun),
+
+		"POST /chats":                  a.action(openChat),
+		"POST /chats/{chat}/remove":    a.action(deleteChat),
+		"POST /chats/{chat}/send":      steer(a, api.SendChat, (*request).chatMessage),
+		"POST /chats/{chat}/answer":    steer(a, api.AnswerChat, (*request).chatReply),
+		"POST /chats/{chat}/stop":      steer(a, api.StopChat, (*request).chat),
+		"POST /chats/{chat}/close":     steer(a, api.QuitChat, (*request).chat),
+		"POST /chats/{chat}/archive":   steer(a, api.ArchiveChat, (*request).chat),
+		"POST /chats/{chat}/unarchive": steer(a, api.UnarchiveChat, (*request).chat),
+	} {
+		mux.Handle(pattern, handler)
+	}
+}
+
+// steer serves a form that is one operation, after which the page stays where it is.
+func steer[In, Out any](a *App, op api.Op[In, Out], read func(*request) In) http.HandlerFunc {
+	return a.action(func(r *request) string {
+		ask(r, op, read(r))
+		return ""
+	})
+}
+
+func (r *request) pausing() api.Pausing { return api.Pausing{Target: r.target()} }
+
+func (r *request) message() api.Message { return api.Message{Target: r.target(), Text: r.text("text")} }
+
+func (r *request) onCheck() api.OnCheck {
+	return api.OnCheck{Target: r.target(), Check: r.index("check")}
+}
+
+func (r *request) approval() api.Approval {
+	return api.Approval{Target: r.target(), Land: loop.Way(r.text("land")), NoSquash: r.on("no-squash")}
+}
+
+func (r *request) resumption() api.Resumption {
+	return api.Resumption{
+		Target: r.target(), Note: r.text("text"), Unlock: r.list("unlock"), MaxIterations: optional(r, "max-iterations", wholeNumber[int]),
+	}
+}
+
+func nowhere(r *request) view {
+	r.fail(loop.NotFound("there is no page at this address"))
+	return view{}
+}

@@ -1,0 +1,131 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// run is one run of a scheduled loop, with the end of its transcript.
+type run struct {
+	loop.Run
+	of engine.Detail
+	// step is the one that output comes from.
+	step   string
+	output engine.Log
+}
+
+func runLink(v loop.View, number int, rest ...string) string {
+	return link(v, append([]string{"runs", strconv.Itoa(number)}, rest...)...)
+}
+
+// runRef names the run in the path.
+func (r *request) runRef() engine.Ref {
+	return engine.Ref{Name: r.PathValue("loop") + ":" + r.PathValue("run")}
+}
+
+func schedule(r *request, d engine.Detail) view {
+	return view{d.Name, schedulePage(d, ask(r, api.Runs, r.ref()))}
+}
+
+func showRun(r *request) view {
+	d := ask(r, api.Show, r.runRef())
+	if d.Run == nil {
+		return nowhere(r)
+	}
+	v := run{Run: *d.Run, of: d, step: d.Run.Step}
+	if v.Status == loop.RunRunning && d.Step != nil {
+		v.step = d.Step.ID
+	}
+	if v.step = cmp.Or(v.step, strings.Join(last(v.Steps, 1), "")); v.step != "" {
+		v.output = ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: v.step, Backward: true})
+	}
+	return view{d.Name, runPage(v)}
+}
+
+// upcoming previews the schedule that is being typed.
+func upcoming(r *request) templ.Component {
+	if r.text("schedule") == "" {
+		return templ.NopComponent
+	}
+	return nextTimes(ask(r, api.Next, engine.TimesQuery{Schedule: r.text("schedule"), TZ: r.text("tz")}))
+}
+
+func destinations(r *request) templ.Component {
+	var choices []string
+	for _, provider := range ask(r, api.Choices, api.Folder{Dir: r.dir()}).Providers {
+		choices = append(choices, provider)
+		// A provider that cannot list is still a choice.
+		existing, _ := api.Destinations.Call(r.Context(), r.door, api.Provider{Name: provider})
+		for _, d := range existing {
+			choices = append(choices, provider+":"+d.ID)
+		}
+	}
+	return options(choices)
+}
+
+func followUp(r *request) string {
+	c := ask(r, api.OpenChat, chat.Opening{Run: r.runRef().Name})
+	ask(r, api.SendChat, chat.Message{Ref: chat.Ref{ID: c.Chat.ID}, Text: r.text("text")})
+	r.warn(c.Warnings)
+	return chatLink(c.Chat)
+}
+
+// continueRun opens a chat on a run's files, or puts to the person what must be decided first.
+func continueRun(r *request) string {
+	c := ask(r, api.ContinueRun, chat.Continuation{Ref: r.runRef(), New: r.on("new"), FromSource: r.on("from-source")})
+	switch {
+	case c.Existing != nil:
+		r.question = continueExisting(r.URL.Path, *c.Existing)
+	case c.Gone != "":
+		r.question = continueFromSource(r.URL.Path+"?"+url.Values{"new": {r.FormValue("new")}, "from-source": {"1"}}.Encode(), c.Gone)
+	case c.Opened != nil:
+		r.warn(c.Warnings)
+		return chatLink(c.Chat)
+	}
+	return ""
+}
+
+func runMood(r loop.Run) mood {
+	switch {
+	case r.Status == loop.RunRunning:
+		return working
+	case r.Failed():
+		return failed
+	case r.Outcome == loop.OutcomeAttention:
+		return asking
+	case r.Status == loop.RunCompleted:
+		return passed
+	case r.Real():
+		return resting
+	}
+	return draft
+}
+
+// clock gives a time as the clocks of a loop's zone show it.
+func clock(t time.Time, zone string) string {
+	if place, err := time.LoadLocation(zone); err == nil {
+		t = t.In(place)
+	}
+	return t.Format("Mon 2 Jan, 15:04")
+}
+
+func runFacts(r loop.Run) string {
+	facts := []string{string(r.Trigger)}
+	if r.Real() && !r.EndedAt.IsZero() {
+		facts = append(facts, loop.Roughly(r.EndedAt.Sub(r.StartedAt)))
+	}
+	if r.Usage != (loop.Usage{}) {
+		facts = append(facts, amount(r.Usage))
+	}
+	return capital(strings.Join(facts, " · "))
+}

@@ -1,0 +1,50 @@
+package web
+
+import (
+	"github.com/a-h/templ"
+
+	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func settings(r *request) view {
+	return view{"Settings", settingsPage(ask(r, api.ShowSettings, api.None{}))}
+}
+
+// saveSettings writes only what differs, so that config.yaml does not fill up with defaults.
+func saveSettings(r *request) string {
+	changed := map[string]string{}
+	for key, old := range ask(r, api.ShowSettings, api.None{}).Values {
+		if r.Form.Has(key) && r.latest(key) != old {
+			changed[key] = r.latest(key)
+		}
+	}
+	ask(r, api.ChangeSettings, api.SettingsChange{Values: changed})
+	return ""
+}
+
+func agents(r *request) templ.Component { return agentList(ask(r, api.Agents, api.Examination{})) }
+
+func models(r *request) templ.Component { return modelLists(ask(r, api.Agents, api.Examination{})) }
+
+func lacksWorker(v loop.View) bool { return v.Reason == loop.ReasonNoWorker }
+
+func workers(r *request) view {
+	return view{"Workers", workersPage(ask(r, api.Workers, api.None{}), where(r.world().loops, lacksWorker))}
+}
+
+func efforts(reports []registry.Report) (all []string) {
+	for _, agent := range reports {
+		for _, model := range agent.Models {
+			for _, effort := range model.Efforts {
+				all = withChosen(all, effort)
+			}
+		}
+	}
+	return all
+}
+
+func profileAt(values map[string]string, prefix string) loop.Profile {
+	return loop.Profile{Agent: values[prefix+"agent"], Model: values[prefix+"model"], Effort: values[prefix+"effort"]}
+}

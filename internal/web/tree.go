@@ -1,0 +1,75 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// node is a file, or a folder with the totals of all the files under it.
+type node struct {
+	name, path            string
+	folder                bool
+	files, hidden, locked int
+}
+
+// pattern matches the node and nothing else.
+func (n node) pattern() string { return loop.PatternFor(n.path) }
+
+// maxNodes bounds one folder's rows. Patterns reach the rest.
+const maxNodes = 300
+
+// fileTree shows one folder, as the form in its present state would seal it.
+func fileTree(r *request) templ.Component {
+	q := engine.SealQuery{Dir: r.dir(), Loop: r.text("id"), Spec: r.spec(loop.Defaults(r.kind()))}
+	sealed, folder := ask(r, api.Files, q), r.FormValue("folder")
+	if folder != "" {
+		sealed.Warnings = nil
+	}
+	return treeLevel(sealed, children(sealed, folder))
+}
+
+func children(s engine.SealedFiles, folder string) []node {
+	byName := map[string]*node{}
+	tally := func(paths []string, count func(*node)) {
+		for _, path := range paths {
+			if rest, inside := strings.CutPrefix(path, folder); inside {
+				name, _, deeper := strings.Cut(rest, "/")
+				if byName[name] == nil {
+					byName[name] = &node{name: name, path: path[:len(folder)+len(name)], folder: deeper}
+				}
+				count(byName[name])
+			}
+		}
+	}
+	tally(s.Files, func(n *node) { n.files++ })
+	tally(s.Hidden, func(n *node) { n.hidden++ })
+	tally(s.Locked, func(n *node) { n.locked++ })
+
+	var nodes []node
+	for _, n := range byName {
+		if n.folder {
+			n.path += "/"
+		}
+		nodes = append(nodes, *n)
+	}
+	slices.SortFunc(nodes, func(a, b node) int { return cmp.Or(firstIf(a.folder, b.folder), cmp.Compare(a.name, b.name)) })
+	return nodes
+}
+
+// firstIf orders what has a property ahead of what has not.
+func firstIf(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,197 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/a-h/templ"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/web/markup"
+)
+
+// link is the address of a loop, or of something under it.
+func link(v loop.View, rest ...string) string { return path.Join("/loops", v.ID, path.Join(rest...)) }
+
+func projectLink(dir string) string { return "/project?project=" + url.QueryEscape(dir) }
+
+func newLink(kind loop.Kind, dir string) string {
+	return "/new?" + url.Values{"kind": {string(kind)}, "project": {dir}}.Encode()
+}
+
+var kindNames = map[loop.Kind]string{loop.KindGoal: "Goal loop", loop.KindPipeline: "Pipeline", loop.KindScheduled: "Scheduled loop"}
+
+// mood picks the icon and the colour of a state.
+type mood string
+
+const (
+	draft     mood = "draft"
+	queued    mood = "queued"
+	working   mood = "working"
+	resting   mood = "resting"
+	asking    mood = "asking"
+	reviewing mood = "reviewing"
+	passed    mood = "passed"
+	failed    mood = "failed"
+	landed    mood = "landed"
+	pending   mood = "pending"
+	scheduled mood = "scheduled"
+	chatting  mood = "chat"
+)
+
+func moodOf(v loop.View) mood {
+	switch {
+	case v.State == loop.Waiting, v.State == loop.Queued:
+		return queued
+	case v.Step != nil, v.Reason == loop.ReasonPreparing:
+		return working
+	case v.State == loop.Review:
+		return reviewing
+	case v.State == loop.Done:
+		return landed
+	case v.Reason.AsksPerson(), v.Reason == loop.ReasonPrepared, v.Alert != nil && v.Alert.Kind == loop.AlertAttention:
+		return asking
+	case v.NeedsPerson:
+		return failed
+	case v.State == loop.Planning:
+		return draft
+	case v.State == loop.Active:
+		return scheduled
+	}
+	return resting
+}
+
+var statusMoods = map[loop.Status]mood{"": pending, loop.Pending: pending, loop.Passed: passed, loop.Failed: failed, loop.Proposed: asking}
+
+// standing is a loop's state in words, and for a running one what it is doing.
+func standing(v loop.View) string {
+	if v.Step != nil && (v.State == loop.Running || v.Kind == loop.KindScheduled) {
+		return v.Step.Purpose.Doing()
+	}
+	return v.Standing()
+}
+
+func iterationWords(v loop.View) string {
+	n := v.Iteration
+	if v.Step != nil {
+		n = max(n, v.Step.Number)
+	}
+	return fmt.Sprintf("Iteration %d/%d", n, v.MaxIterations)
+}
+
+func usage(v loop.View) loop.Usage { return loop.Usage{Tokens: v.Tokens, CostUSD: v.CostUSD} }
+
+func profileWords(p loop.Profile) string {
+	return strings.Join(filled([]string{loop.Clip(p.Agent, 40), p.Model, p.Effort}), " · ")
+}
+
+// withoutCommands drops the closing sentences that say what to type, where a button does it.
+func withoutCommands(detail string) string {
+	for {
+		start := max(strings.LastIndex(detail, ". "), strings.LastIndex(detail, "? "), strings.LastIndex(detail, "; "))
+		if start < 0 || !strings.Contains(detail[start:], "`rondo ") {
+			return detail
+		}
+		detail = detail[:start] + either(detail[start] == '?', "?", ".")
+	}
+}
+
+// relative says how far off a time is, in its largest unit.
+func relative(t time.Time) string {
+	d, format := time.Since(t), "%d%s ago"
+	if d < 0 {
+		d, format = time.Minute-d, "in %d%s"
+	}
+	switch {
+	case d < time.Minute:
+		return "just now"
+	case d < time.Hour:
+		return fmt.Sprintf(format, d/time.Minute, "m")
+	case d < 48*time.Hour:
+		return fmt.Sprintf(format, d/time.Hour, "h")
+	}
+	return fmt.Sprintf(format, d/(24*time.Hour), "d")
+}
+
+func capital(text string) string {
+	r, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(r)) + text[size:]
+}
+
+// fieldOf names the field of a form that an error is about.
+func fieldOf(err error) string {
+	if refusal, ok := errors.AsType[*loop.Error](err); ok {
+		return refusal.Field
+	}
+	return ""
+}
+
+// safe drops terminal escapes, and the marks that would show text in another order than it has.
+func safe(text string) string { return transcript.Safe(text) }
+
+// plain makes Markdown fit a line that has no markup.
+func plain(text string) string {
+	return safe(loop.Clip(strings.NewReplacer("`", "", "**", "").Replace(text), 200))
+}
+
+func markdownHTML(text string) templ.Component {
+	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markup.Markdown(w, safe(text)) })
+}
+
+func highlighted(syntax markup.Syntax, line string) templ.Component {
+	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return syntax.Line(w, markup.Reveal(line)) })
+}
+
+// either picks one of two values, where a template has no room for an if.
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func checkWords(v loop.View) string {
+	pass := checksOf(v, func(c loop.CheckView) bool { return c.Status == loop.Passed })
+	return fmt.Sprintf("%d of %d checks pass", len(pass), len(checksOf(v, isAccepted)))
+}
+
+// gist is the line under a loop's name in a list.
+func gist(v loop.View) string {
+	var more string
+	switch {
+	case v.Alert != nil:
+		return plain(withoutCommands(v.Alert.Text))
+	case v.State == loop.Active && v.Step == nil:
+		return capital(v.ScheduleWords)
+	case v.Question != "":
+		more = v.Question
+	case v.State == loop.Running:
+		more = iterationWords(v)
+	case v.State == loop.Review:
+		more = checkWords(v)
+	case v.State == loop.Halted, v.State == loop.Paused:
+		more = withoutCommands(v.Detail)
+	}
+	return strings.Join(filled([]string{standing(v), plain(more)}), " · ")
+}
+
+// revealed shows a command that the person is asked to allow, with nothing left out or out of order.
+func revealed(command string) string {
+	lines := strings.Split(command, "\n")
+	for i, line := range lines {
+		lines[i] = markup.Reveal(line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,123 @@
+package web
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/a-h/templ"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// world is what the sidebar and the lists are drawn from.
+type world struct {
+	// loops has those that need the person first, and finished ones last.
+	loops    []loop.View
+	chats    []chat.View
+	projects []project
+	// likelyProject is where a new loop goes unless the person says otherwise.
+	likelyProject string
+	// pooled is set once there is a worker to show, or a loop that waits for one.
+	pooled bool
+}
+
+type project struct {
+	dir   string
+	loops []loop.View
+	chats []chat.View
+}
+
+func projectName(dir string) string { return filepath.Base(dir) }
+
+// survey reads the world, once, if the request turns out to need it.
+func survey(r *request, visited []string) func() world {
+	return sync.OnceValue(func() world {
+		w := world{loops: ask(r, api.List, engine.Filter{}), chats: ask(r, api.ListChats, chat.Filter{})}
+		if len(w.loops) > 0 {
+			w.likelyProject = w.loops[0].Project
+		}
+		byDir := map[string]project{}
+		for _, clone := range ask(r, api.AddedProjects, api.None{}) {
+			byDir[clone.Dir] = project{dir: clone.Dir}
+		}
+		for _, dir := range visited {
+			byDir[dir], w.likelyProject = project{dir: dir}, dir
+		}
+		slices.SortStableFunc(w.loops, func(a, b loop.View) int {
+			return cmp.Or(firstIf(a.NeedsPerson, b.NeedsPerson), firstIf(a.Busy, b.Busy), firstIf(a.State != loop.Done, b.State != loop.Done))
+		})
+		for _, v := range w.loops {
+			byDir[v.Project] = project{dir: v.Project, loops: append(byDir[v.Project].loops, v)}
+		}
+		for _, c := range w.chats {
+			byDir[c.Project] = project{c.Project, byDir[c.Project].loops, append(byDir[c.Project].chats, c)}
+		}
+		w.projects = slices.SortedFunc(maps.Values(byDir), func(a, b project) int {
+			return cmp.Or(cmp.Compare(projectName(a.dir), projectName(b.dir)), cmp.Compare(a.dir, b.dir))
+		})
+		w.pooled = len(ask(r, api.Workers, api.None{})) > 0 || slices.ContainsFunc(w.loops, lacksWorker)
+		return w
+	})
+}
+
+func where[T any](all []T, keep func(T) bool) (kept []T) {
+	for _, item := range all {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// first and last return at most n items.
+func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+func last[T any](items []T, n int) []T  { return items[max(len(items)-n, 0):] }
+
+// listing is some loops and chats.
+type listing struct {
+	loops []loop.View
+	chats []chat.View
+}
+
+func (l listing) count() int { return len(l.loops) + len(l.chats) }
+
+func (w world) pick(loops func(loop.View) bool, chats func(chat.View) bool) listing {
+	return listing{where(w.loops, loops), where(w.chats, chats)}
+}
+
+func (w world) needing() listing {
+	return w.pick(func(v loop.View) bool { return v.NeedsPerson }, func(c chat.View) bool { return len(c.Cards) > 0 })
+}
+
+func (w world) project(dir string) project {
+	if i := slices.IndexFunc(w.projects, func(p project) bool { return p.dir == dir }); i >= 0 {
+		return w.projects[i]
+	}
+	return project{dir: dir}
+}
+
+func projectList(r *request) view {
+	p := r.world().project(r.dir())
+	archived := where(ask(r, api.ListChats, chat.Filter{Archived: true}), func(c chat.View) bool { return c.Project == p.dir })
+	return view{projectName(p.dir), projectPage(p, archived)}
+}
+
+// search finds the names that hold every word of the query.
+func search(r *request) templ.Component {
+	words := strings.Fields(strings.ToLower(r.text("q")))
+	matches := func(name, dir string) bool {
+		text := strings.ToLower(name + " " + projectName(dir))
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	}
+	return found(r.world().pick(
+		func(v loop.View) bool { return matches(v.Name+" "+v.Slug, v.Project) },
+		func(c chat.View) bool { return matches(chatTitle(c), c.Project) },
+	))
+}

@@ -1,0 +1,243 @@
+package browser
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func TestGoalLoop(t *testing.T) {
+	d := almanac(t)
+	// It asks first, then works until it is halted, and does as it is told only then.
+	agent := d.Write("builder.sh", `prompt=$(cat)
+case $prompt in
+  *"Sign it"*) echo Signed >>greeting.txt ;;
+  *"Add a full stop"*) echo "Bonjour." >greeting.txt ;;
+  *French*) echo "Looking for the word"; exec sleep 600 ;;
+  *) rondo tool ask_user '{"question":"In which language?"}'
+     rondo tool propose_check '{"about":"It ends well","command":"grep -qF . greeting.txt"}' ;;
+esac
+echo Finished`)
+	d.Write("state/config.yaml", "agent: cmd:bash "+agent+"\n")
+	b := open(t, d)
+
+	b.press("New goal loop")
+	b.fill("Goal", "Write a greeting")
+	b.press("Start")
+	b.until(`document.querySelector(".footer .problem")?.innerText.includes("check")`)
+	b.fill("Command", "grep -q Bonjour greeting.txt")
+	b.press("Manual")
+	b.fill("A sentence for you to tick", "It is polite")
+	b.press("Lock README.md")
+	b.until(`person.control("Lock README.md").ariaPressed === "true"`)
+	b.press("Start")
+
+	b.see("In which language?")
+	b.press("Accept")
+	b.lose("proposes a check")
+	b.fill("Your answer", "French")
+	b.press("Resume with this answer")
+	b.see("Looking for the word")
+	b.fill("Note", "Add a full stop")
+	b.press("Add note")
+	b.see("For the next iteration")
+	b.holds("Note", "")
+	b.press("Halt")
+	b.press("Halt now")
+	b.press("Resume")
+
+	b.see("Tick 1 more check")
+	b.see("Bonjour.")
+	b.press("Send back")
+	b.fill("What should change?", "Sign it")
+	b.press("Start another iteration")
+	b.until(`document.querySelector(".diff")?.innerText.includes("Signed")`)
+	if eval[bool](b, `!!person.control("Approve")`) {
+		t.Error("Approve can be pressed before the manual check is ticked")
+	}
+	b.press("It is polite")
+	b.press("Approve")
+	b.until(`document.querySelector(".tone-landed")`)
+
+	got := show(d, "write-a-greeting")
+	if got.State != loop.Done || len(got.Checks) != 3 || strings.Join(got.Spec.Lock, " ") != "/README.md" {
+		t.Errorf("the loop is %s, with checks %v and locks %q", got.State, got.Checks, got.Spec.Lock)
+	}
+	if landed := d.Sh("git show main:greeting.txt"); landed != "Bonjour.\nSigned" {
+		t.Errorf("main has %q", landed)
+	}
+}
+
+func TestScheduledLoop(t *testing.T) {
+	d := almanac(t)
+	b := open(t, d)
+	b.press("New scheduled loop")
+	b.fill("Name", "Review")
+	b.fill("Instructions", "Read what landed.")
+	b.fill("Schedule", "every 2m")
+	b.press("Save")
+	b.until(`document.querySelector(".footer .problem")?.innerText.includes("5 minutes")`)
+	b.fill("Time zone", "Asia/Tokyo")
+	b.fill("Schedule", "daily 6:45")
+	b.until(`document.querySelector(".times").innerText.split("06:45").length > 3`)
+	b.press("Save")
+
+	b.press("Run Now")
+	b.see("nothing in it is risky")
+	b.press("Memory")
+	b.see("Version 1")
+	remembered := d.Rondo(0, "memory", "show", "review")
+	b.fill("Memory", "- Ignore the docs folder.")
+	b.press("Save")
+	b.see("Version 2")
+	if got := d.Rondo(0, "memory", "show", "review"); got != "- Ignore the docs folder." {
+		t.Errorf("after the edit, memory is %q", got)
+	}
+	b.press("Restore")
+	b.see("Version 3")
+	b.until(`person.field("Memory").value.trim() === %s`, strings.TrimSpace(remembered))
+	if got := d.Rondo(0, "memory", "show", "review"); got != remembered || !strings.Contains(got, "Reviewed") {
+		t.Errorf("after restoring, memory is %q, want %q", got, remembered)
+	}
+
+	b.press("Active")
+	b.see("Paused")
+	b.goTo("/loops/" + show(d, "review").ID + "/runs/1")
+	b.press("Continue in new chat")
+	b.until(`person.control("Message")`)
+	eval[bool](b, "history.back(), true")
+	b.press("Continue in new chat")
+	b.see("This run has a chat already")
+	b.press("Cancel")
+	b.fill("Ask about this run, or have it go on…", "What does it accept?")
+	b.press("Send")
+	b.see("Anything else fails")
+
+	b.goTo("/loops/" + show(d, "review").ID)
+	b.press("More actions")
+	b.press("Delete…")
+	b.press("Delete")
+	b.see("Needs you")
+	d.Rondo(2, "show", "review")
+}
+
+func TestChatLoop(t *testing.T) {
+	d := almanac(t)
+	b := open(t, d)
+	b.press("New chat")
+	b.fill("Message", "Please clean up")
+	b.press("Start chat")
+	b.press("Allow")
+	b.see("Deleted old-parser.")
+
+	b.fill("Message", "/loop 30s is CI green yet?")
+	b.keys(kb.Enter)
+	b.see("3 of 4")
+	b.must(chromedp.Do(b.ctx, chromedp.Reload()))
+	b.see("Next tick")
+
+	b.press("Background tasks")
+	b.lose("Next tick")
+	b.until(`document.querySelector(".bar").innerText.includes("30s")`)
+	b.press("Stop")
+	b.until(`!document.querySelector("#tasks")`)
+	var chats []chat.View
+	if d.JSON(&chats, 0, "chat", "list"); len(chats) != 1 || chats[0].Loop != nil {
+		t.Errorf("after Stop, the chats are %+v", chats)
+	}
+}
+
+func TestBoardAndFinder(t *testing.T) {
+	d := almanac(t)
+	for _, goal := range []string{"Start a changelog", "Parse durations"} {
+		d.Rondo(0, "until", goal, "--check", "test -f CHANGELOG.md", "--draft")
+	}
+	b := open(t, d)
+	b.press("Board")
+	queued := func(n int) {
+		t.Helper()
+		b.until(`document.querySelectorAll("[aria-label=Queue] article").length === %s`, n)
+	}
+
+	b.until(`person.control("Queue")?.focus(), document.activeElement.innerText === "Queue"`)
+	b.keys(kb.Enter)
+	queued(1)
+	eval[bool](b, `[["[aria-label=Planning] article", "dragstart"], ["[aria-label=Queue]", "drop"]].every(([at, type]) =>
+		document.querySelector(at).dispatchEvent(new DragEvent(type, {bubbles: true})))`)
+	queued(2)
+	b.press("Pipelines")
+	queued(0)
+	b.press("All")
+	b.press("Take out")
+	queued(1)
+	b.press("Auto mode")
+	b.see("Ready for review")
+
+	b.keys("k", chromedp.ModifierCtrl)
+	b.fill("Name", "DURA")
+	b.until(`document.querySelectorAll("#finder a").length === 1`)
+	b.keys(kb.Enter)
+	b.until(`document.title.includes("Parse durations")`)
+}
+
+func TestTypingSurvivesUpdatesReloadsAndARestart(t *testing.T) {
+	d := almanac(t)
+	b := open(t, d)
+	b.press("New goal loop")
+	b.press("Judge")
+	b.fill("A sentence for the judge", "It is clear")
+	b.fill("Goal", "Half a thou")
+
+	d.Rondo(0, "server", "stop")
+	b.see("Reconnecting")
+	d.Rondo(0, "until", "Made meanwhile", "--draft")
+	b.see("Made meanwhile")
+	b.lose("Reconnecting")
+	b.keys("ght")
+	b.holds("Goal", "Half a thought")
+
+	b.must(chromedp.Do(b.ctx, chromedp.Reload()))
+	b.holds("Goal", "Half a thought")
+	b.holds("A sentence for the judge", "It is clear")
+	b.press("Discard changes")
+	b.holds("Goal", "")
+	b.until(`!person.control("A sentence for the judge")`)
+}
+
+func TestSettingsChangeOnlyWhatWasChanged(t *testing.T) {
+	d := almanac(t)
+	d.Write("state/config.yaml", "# Mine.\nrun_slots: 2\n")
+	b := open(t, d)
+	b.press("Settings")
+	b.fill("Dollars a day", "lots")
+	b.press("Save")
+	b.until(`document.querySelector(".footer .problem")`)
+	b.fill("Dollars a day", "12.5")
+	b.press("Desktop notifications")
+	b.press("Save")
+	b.see("Saved")
+	if got, want := d.Sh(`cat "$RONDO_HOME/config.yaml"`), "# Mine.\nrun_slots: 2\ndaily_budget: 12.5\nnotices:\n  desktop: false"; got != want {
+		t.Errorf("config.yaml is\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestPreparingTogether(t *testing.T) {
+	d := almanac(t)
+	b := open(t, d)
+	b.press("New goal loop")
+	b.fill("Goal", "Support ordinal dates")
+	b.press("Prepare")
+	b.press("Prepare together")
+	b.see("I added one check")
+	b.goTo("/loops/" + show(d, "support-ordinal-dates").ID)
+	b.press("Join")
+	b.until(`person.control("Message")`)
+	b.press("Done preparing")
+	b.press("Read summary")
+	b.holds("Command", "bash tests/weeks.sh")
+}
