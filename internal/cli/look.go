@@ -82,7 +82,7 @@ func (a *app) inbox() *cobra.Command {
 				}
 				if v.Alert != nil {
 					a.out.line(bold.of(v.Slug), yellow.f("  %s", v.Alert.Kind), dim.f("  %s ago · %s", age(v.Alert.At), v.Project))
-					a.out.prose("  ", v.Alert.Text+"\nSee `rondo show "+v.Slug+"`, then `rondo dismiss "+v.Slug+"`.")
+					a.out.prose("  ", fmt.Sprintf("%s\nSee `rondo show %s:%d`, then `rondo dismiss %[2]s`.", v.Alert.Text, v.Slug, v.Alert.Run))
 					continue
 				}
 				a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v), dim.f("  %s ago · %s", age(v.Since), v.Project))

@@ -31,7 +31,7 @@ func (a *app) runs() *cobra.Command {
 		for i, r := range runs {
 			rows[i] = []span{
 				bold.of(strconv.Itoa(r.Number)), runSpan(r), plain.of(string(r.Trigger)), dim.of(loop.Moment(r.StartedAt, d.TZ)[4:]),
-				dim.of(took(r)), dim.of(r.Usage.Words()), plain.of(r.Gist()),
+				dim.of(took(r)), dim.of(r.Words()), plain.of(r.Gist()),
 			}
 		}
 		if len(rows) > 0 {
@@ -117,7 +117,7 @@ func (a *app) runCard(v loop.View, r *loop.Run) {
 		a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v), dim.of("  no run yet"))
 		r = &loop.Run{}
 	} else {
-		a.out.line(bold.of(v.Slug), plain.f("  run %d  ", r.Number), runSpan(*r), dim.f("  %s", joinFacts(string(r.Trigger), took(*r), r.Usage.Words())))
+		a.out.line(bold.of(v.Slug), plain.f("  run %d  ", r.Number), runSpan(*r), dim.f("  %s", joinFacts(string(r.Trigger), took(*r), r.Words())))
 	}
 	a.checks(v.Checks)
 	a.section("Cause", r.Error)
@@ -131,7 +131,7 @@ func (a *app) runCard(v loop.View, r *loop.Run) {
 
 func (a *app) showSchedule(d engine.Detail) {
 	a.runCard(d.View, d.Run)
-	if d.Alert != nil && d.Alert.Kind != loop.AlertPaused && (d.Run == nil || !d.Alert.At.Equal(d.Run.EndedAt)) {
+	if d.Alert != nil && d.Alert.Kind != loop.AlertPaused && (d.Run == nil || d.Alert.Run != d.Run.Number || d.Alert.Kind == loop.AlertMemory) {
 		a.section("In your inbox", d.Alert.Text)
 	}
 	a.section("Instructions", d.Spec.Text)

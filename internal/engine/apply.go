@@ -157,7 +157,8 @@ func (e *Engine) commit(en *entry, by Caller, in loop.Input, l loop.Loop, action
 	en.changed.Ring()
 	en.stirred.Ring()
 	e.Changed.Ring()
-	if l.State != before.State || !l.WakeAt.Equal(before.WakeAt) || has[loop.Limit](actions) {
+	overdue := l.Work == nil && before.Work != nil && !l.WakeAt.IsZero() && l.WakeAt.Before(in.At)
+	if overdue || l.State != before.State || !l.WakeAt.Equal(before.WakeAt) || has[loop.Limit](actions) {
 		e.Nudge()
 	}
 	return nil

@@ -156,12 +156,24 @@ func (e *Engine) Wait() {
 
 // Working reports whether any step is in hand.
 func (e *Engine) Working() bool {
-	return len(e.Loops(func(l *loop.Loop) bool { return l.Work != nil })) > 0
+	return e.has(func(l *loop.Loop) bool { return l.Work != nil })
 }
 
 // Needed reports whether any loop would move on without a further command.
 func (e *Engine) Needed() bool {
-	return len(e.Loops(func(l *loop.Loop) bool { return l.Busy() || !l.WakeAt.IsZero() })) > 0
+	return e.has(func(l *loop.Loop) bool { return l.Busy() || !l.WakeAt.IsZero() })
+}
+
+// has reports whether a test picks any loop.
+func (e *Engine) has(pick func(*loop.Loop) bool) bool {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	for _, en := range e.loops {
+		if pick(en.state.Load()) {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *Engine) entries() []*entry {

@@ -98,7 +98,9 @@ func (e *Engine) repair(ctx context.Context, j job) (loop.Event, error) {
 		return nil, err
 	}
 	spec := j.Spec.Recast(loop.KindGoal)
-	spec.Name = fmt.Sprintf("Repair %.32s %d", strings.TrimPrefix(j.Slug, "keep-"), pass.Number)
+	if spec.Name, err = e.repairName(ctx, p, j); err != nil {
+		return nil, err
+	}
 	if spec.From, err = branchAt(ctx, p, pass.From, pass.Base); err != nil {
 		return nil, err
 	}
@@ -110,6 +112,17 @@ func (e *Engine) repair(ctx context.Context, j job) (loop.Event, error) {
 		return nil, fmt.Errorf("the checks are red, and no repair could be queued: %w", err)
 	}
 	return j.tended(made.View.Slug), nil
+}
+
+// repairName is numbered as the run is, unless an earlier guard of the same name got there first.
+func (e *Engine) repairName(ctx context.Context, p project.Project, j job) (string, error) {
+	for n := j.Work.Number; ; n++ {
+		name := fmt.Sprintf("Repair %.32s %d", strings.TrimPrefix(j.Slug, "keep-"), n)
+		l := loop.Loop{Project: j.Project, Slug: loop.Slug(name), Spec: loop.Spec{Name: name}}
+		if taken, err := p.BranchExists(ctx, l.Branch()); err != nil || !taken && e.nameFree(l) == nil {
+			return name, err
+		}
+	}
 }
 
 // branchAt returns the copy of a branch that holds a commit: the local one, or

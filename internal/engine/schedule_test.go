@@ -203,7 +203,7 @@ func TestTheDailyBudgetHoldsUntilTomorrow(t *testing.T) {
 		o := openOffice(t, repo.Dir, "daily_budget: 2")
 		year, month, day := time.Now().Date()
 		time.Sleep(time.Until(time.Date(year, month, day+1, 20, 30, 0, 0, time.Local)))
-		id := o.schedule("look", "every 1h", time.UTC.String())
+		id := o.schedule("look", "hourly", "") // The day is the machine's, and so is the default zone.
 		time.Sleep(4*time.Hour - time.Second)
 		if got := strings.Join(o.statuses(id), " "); got != "completed completed skipped completed" {
 			t.Error(got)

@@ -74,7 +74,7 @@ func (m scheduledMove) takeMemory(r Result) {
 	for _, dropped := range r.Dropped {
 		m.remark("Not saved: " + dropped)
 		if strings.HasPrefix(dropped, MemoryFile+":") {
-			m.alert(AlertMemory, fmt.Sprintf("Run %d could not keep all its memory", p.Number),
+			m.alert(AlertMemory, p.Number, fmt.Sprintf("Run %d could not keep all its memory", p.Number),
 				fmt.Sprintf("Not saved: %s. See `rondo memory log %s`.", dropped, m.Slug))
 		}
 	}
@@ -88,7 +88,7 @@ func (m scheduledMove) takeMemory(r Result) {
 	}
 	if strings.TrimSpace(v.Text) == "" && strings.TrimSpace(known.Present) != "" {
 		m.remark("The run emptied the memory.")
-		m.alert(AlertMemory, fmt.Sprintf("Run %d emptied the memory", p.Number),
+		m.alert(AlertMemory, p.Number, fmt.Sprintf("Run %d emptied the memory", p.Number),
 			fmt.Sprintf("`rondo memory restore %s %d` brings it back.", m.Slug, m.s.Memory))
 	}
 	m.remember(v)

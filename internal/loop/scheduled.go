@@ -97,6 +97,8 @@ const (
 // Alert is something that the person has been told and has not yet dismissed.
 type Alert struct {
 	Kind AlertKind `json:"kind"`
+	// Run is the number of the run that it is about.
+	Run  int       `json:"run"`
 	Text string    `json:"text"`
 	At   time.Time `json:"at"`
 }

@@ -45,6 +45,9 @@ func (m scheduledMove) wake(e Wake) error {
 	}
 	run := true
 	if m.WakeAt.Before(horizon) {
+		if m.Spec.CatchUp && m.Work != nil {
+			return nil // It stays due until there is room to make it up.
+		}
 		first := m.WakeAt
 		if err := m.arm(horizon.Add(-time.Nanosecond)); err != nil {
 			return err
@@ -76,7 +79,7 @@ func (m scheduledMove) miss(first time.Time, noServer bool) {
 	}
 	m.passOver(RunMissed, first, fmt.Sprintf("It was due at %s, while %s.", m.clock(first), why))
 	if m.s.Misses++; m.s.Misses == 2 && !m.Spec.CatchUp {
-		m.alert(AlertMissed, "Missed two runs in a row", fmt.Sprintf(
+		m.alert(AlertMissed, m.s.Runs, "Missed two runs in a row", fmt.Sprintf(
 			"The last was due while %s. `rondo edit %s --catch-up` makes up for a missed run, and `rondo service install` keeps the server running.", why, m.Slug))
 	}
 }

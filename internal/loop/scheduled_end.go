@@ -62,7 +62,7 @@ func (m scheduledMove) succeeded(run Run) {
 	}
 	switch {
 	case run.Outcome == OutcomeAttention:
-		m.alert(AlertAttention, fmt.Sprintf("Run %d needs your attention", run.Number), run.Summary)
+		m.alert(AlertAttention, run.Number, fmt.Sprintf("Run %d needs your attention", run.Number), run.Summary)
 	case s.Alert.Kind == AlertFailed, s.Alert.Kind == AlertMissed:
 		// These have mended themselves. A finding waits until the person has seen it.
 		s.Alert = Alert{}
@@ -77,18 +77,18 @@ func (m scheduledMove) failed(run Run) {
 		s.Failures++
 	}
 	if s.Failures < maxFailures || m.State != Active || s.Manual {
-		m.alert(AlertFailed, fmt.Sprintf("Run %d failed", run.Number), cause)
+		m.alert(AlertFailed, run.Number, fmt.Sprintf("Run %d failed", run.Number), cause)
 		return
 	}
 	m.switchOff(cmp.Or(pauseReasons[run.Reason], ReasonFailing),
 		fmt.Sprintf("Paused after %d failures in a row: %s When that is mended, run `rondo resume %s`.", s.Failures, sentence(cause), m.Slug))
 	m.say(Bad, "Paused after %d failures in a row", s.Failures)
-	m.alert(AlertPaused, "Paused itself", m.Detail)
+	m.alert(AlertPaused, run.Number, "Paused itself", m.Detail)
 }
 
 // alert tells the person, and puts the loop in their inbox. Only a pause takes
 // the place of a finding there, and nothing that of a pause.
-func (m scheduledMove) alert(kind AlertKind, title, text string) {
+func (m scheduledMove) alert(kind AlertKind, run int, title, text string) {
 	m.do(Notify{Kind: string(kind), Title: title, Text: text})
 	rank := map[AlertKind]int{AlertAttention: 1, AlertPaused: 2}
 	if rank[kind] < rank[m.s.Alert.Kind] {
@@ -97,7 +97,7 @@ func (m scheduledMove) alert(kind AlertKind, title, text string) {
 	if kind != AlertPaused {
 		text = title + ". " + Clip(text, 1000)
 	}
-	m.s.Alert = Alert{Kind: kind, Text: text, At: m.in.At}
+	m.s.Alert = Alert{Kind: kind, Run: run, Text: text, At: m.in.At}
 }
 
 // release removes the destinations that runs have made, if there are any.

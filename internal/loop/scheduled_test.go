@@ -204,6 +204,11 @@ func TestSleep(t *testing.T) {
 	}
 }
 
+func TestACatchUpWaitsForTheRunInHand(t *testing.T) {
+	d := saved(t, func(s *Spec) { s.CatchUp = true }).wake(0).fetch("tip").wake(5*time.Hour + 20*time.Minute)
+	d.end(ForRun, Result{End: EndInterrupted}).send(Wake{}).history("interrupted missed running", "")
+}
+
 func TestNoTimeComesTwice(t *testing.T) {
 	d := saved(t).run(Result{}).send(Wake{}).history("completed", "")
 	d.world.At = d.world.At.Add(-10 * time.Minute)
