@@ -150,9 +150,8 @@ func overrides(o agent.Options, user settings) wire.Object {
 		// A login shell would replace the PATH that the caller made.
 		"allow_login_shell": false,
 	}
-	if o.Unattended {
-		config["features.goals"] = false
-	}
+	// A goal starts turns of its own, which nobody would see and Stop could not reach.
+	config["features.goals"] = false
 	if o.Ephemeral {
 		config["features.shell_snapshot"] = false
 	}
