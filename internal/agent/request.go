@@ -36,7 +36,7 @@ type Request struct {
 	Paths []string `json:"paths,omitempty"`
 	// Title is one line for people.
 	Title string `json:"title"`
-	// Text is the whole question, plan or command line.
+	// Text is the whole question, plan, command line or change, or a tool's arguments.
 	Text string `json:"text,omitempty"`
 	// Choices are suggested answers to a question; any text will do.
 	Choices []string `json:"choices,omitempty"`

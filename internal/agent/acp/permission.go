@@ -19,8 +19,12 @@ func (s *session) serve(t *wire.Turn, method string, params json.RawMessage) wir
 	}
 	wire.Decode(params, &p)
 	s.mu.Lock()
-	call := p.ToolCall.over(s.turn.calls[p.ToolCall.ToolCallID])
+	known := s.turn.calls[p.ToolCall.ToolCallID]
 	s.mu.Unlock()
+	call := p.ToolCall.over(known)
+	if call.Content == nil {
+		call.Content = known.Content
+	}
 
 	wanted := []string{"reject_once", "reject_always"}
 	if t.Ask(s.request(call)).Allow {
@@ -46,7 +50,7 @@ func (s *session) request(c toolCall) agent.Request {
 	case "read", "search":
 		r.Kind = agent.Read
 	case "edit", "delete", "move":
-		r.Kind = agent.Edit
+		r.Kind, r.Text = agent.Edit, text
 	case "execute":
 		r.Kind, r.Text = agent.Execute, cmp.Or(c.input().Command, c.Title)
 	case "fetch":
@@ -56,7 +60,7 @@ func (s *session) request(c toolCall) agent.Request {
 		r.Kind, r.Text = agent.Plan, cmp.Or(c.input().Plan, text)
 	}
 	if server, tool, ok := s.mcpTool(c, r.Kind); ok {
-		r.Kind, r.Server, r.Tool = agent.MCP, server, tool
+		r.Kind, r.Server, r.Tool, r.Text = agent.MCP, server, tool, string(c.RawInput)
 	}
 	return r
 }

@@ -49,15 +49,15 @@ func (c toolCall) input() (in input) {
 	return in
 }
 
-// contents returns a call's text, and the files that its diffs name.
+// contents returns a call's text and diffs, and the files that those name.
 func (c toolCall) contents() (text string, paths []string) {
 	var parts []struct {
-		Path    string
-		Content struct{ Text string }
+		Path, OldText, NewText string
+		Content                struct{ Text string }
 	}
 	wire.Decode(c.Content, &parts)
 	for _, part := range parts {
-		text, paths = text+part.Content.Text, append(paths, part.Path)
+		text, paths = text+part.Content.Text+wire.Change(part.OldText, part.NewText), append(paths, part.Path)
 	}
 	return text, paths
 }
@@ -176,6 +176,8 @@ func (s *session) called(t *wire.Turn, u update) {
 		delete(s.turn.calls, call.ToolCallID)
 		return
 	}
-	call.Content = nil
+	if call.Status != "pending" {
+		call.Content = nil // Only a request for permission would still want it.
+	}
 	s.turn.calls[call.ToolCallID] = call
 }

@@ -21,6 +21,9 @@ type input struct {
 	FilePath                                              string `json:"file_path"`
 	NotebookPath                                          string `json:"notebook_path"`
 	Path, Command, Pattern, URL, Query, Description, Plan string
+	Content                                               string
+	OldString                                             string `json:"old_string"`
+	NewString                                             string `json:"new_string"`
 	Questions                                             []struct {
 		Question string
 		Options  []struct{ Label string }
@@ -55,6 +58,7 @@ func (s *session) decide(t *wire.Turn, p permission) wire.Object {
 		r.Kind, r.Paths = agent.Read, wire.Paths(s.options.Dir, in.FilePath, in.Path)
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
 		r.Kind, r.Paths = agent.Edit, wire.Paths(s.options.Dir, in.FilePath, in.NotebookPath)
+		r.Text = cmp.Or(wire.Change(in.OldString, in.NewString+in.Content), string(p.Input))
 	case "Bash", "PowerShell", "Monitor":
 		r.Kind, r.Text = agent.Execute, in.Command
 	case "WebFetch", "WebSearch":
@@ -63,7 +67,7 @@ func (s *session) decide(t *wire.Turn, p permission) wire.Object {
 		r.Kind, r.Title, r.Text = agent.Plan, "Approve the plan", cmp.Or(in.Plan, t.Reply())
 	}
 	if server, tool, ok := agent.SplitMCP(p.Tool); ok {
-		r.Kind, r.Server, r.Tool = agent.MCP, server, tool
+		r.Kind, r.Server, r.Tool, r.Text = agent.MCP, server, tool, string(p.Input)
 	}
 
 	answer := t.Ask(r)

@@ -31,11 +31,12 @@ type item struct {
 	Type, ID, Status, Text                         string
 	Command, AggregatedOutput, Server, Tool, Query string
 	Changes                                        []struct {
-		Path string
-		Kind struct {
+		Path, Diff string
+		Kind       struct {
 			MovePath string `json:"move_path"`
 		}
 	}
+	Arguments json.RawMessage
 	Result    struct{ Content []struct{ Text string } }
 	Error     struct{ Message string }
 	Questions []struct {

@@ -32,6 +32,9 @@ func (s *session) serve(t *wire.Turn, method string, params json.RawMessage) wir
 	case "item/fileChange/requestApproval":
 		call := s.call(func(i item) bool { return i.ID == p.ItemID })
 		r := agent.Request{Kind: agent.Edit, Tool: "apply_patch", Title: call.title(), Paths: wire.Paths(s.options.Dir, call.paths()...)}
+		for _, change := range call.Changes {
+			r.Text += change.Diff
+		}
 		return wire.Object{"decision": decide(t, r)}
 	case "mcpServer/elicitation/request":
 		// Anything else is a form of the server's own, which nobody can fill in.
@@ -41,7 +44,7 @@ func (s *session) serve(t *wire.Turn, method string, params json.RawMessage) wir
 		// The request names its tool only in a sentence. With several calls open,
 		// that decides which of them is meant.
 		call := s.call(func(i item) bool { return i.Server == p.ServerName && strings.Contains(p.Message, `"`+i.Tool+`"`) })
-		r := agent.Request{Kind: agent.MCP, Server: p.ServerName, Tool: call.Tool, Title: cmp.Or(call.title(), p.Message)}
+		r := agent.Request{Kind: agent.MCP, Server: p.ServerName, Tool: call.Tool, Title: cmp.Or(call.title(), p.Message), Text: string(call.Arguments)}
 		return wire.Object{"action": decide(t, r), "content": wire.Object{}}
 	case "item/permissions/requestApproval":
 		// These widen Codex's own sandbox, which is off.

@@ -69,6 +69,7 @@ func (f *fake) acpTurn(ctx context.Context, id json.RawMessage, prompt string) {
 		switch a.name {
 		case "write":
 			call = object{"kind": "edit", "title": "Write", "locations": []object{{"path": a.FilePath}}}
+			call["content"] = []object{{"type": "diff", "path": a.FilePath, "newText": a.Content}}
 		case "bash":
 			call = object{"kind": "execute", "title": a.Command}
 		}

@@ -59,7 +59,7 @@ func (f *fake) codexTurn(ctx context.Context, prompt string) {
 		item, method := object{"type": "mcpToolCall", "server": server, "tool": tool}, "mcpServer/elicitation/request"
 		switch a.name {
 		case "write":
-			item, method = object{"type": "fileChange", "changes": []object{{"path": a.FilePath}}}, "item/fileChange/requestApproval"
+			item, method = object{"type": "fileChange", "changes": []object{{"path": a.FilePath, "diff": a.Content}}}, "item/fileChange/requestApproval"
 		case "bash":
 			item, method = object{"type": "commandExecution", "command": a.Command}, "item/commandExecution/requestApproval"
 		case "question":

@@ -44,7 +44,7 @@ func TestRefusedRequestsDoNothingAndTheTurnGoesOn(t *testing.T) {
 	each(t, func(t *testing.T, r *rig) {
 		r.addServer()
 		r.answer = func(context.Context, agent.Request) agent.Answer { return agent.Answer{} }
-		r.Script("JOB", script.Write("made.txt", "x\n"), script.Shell("touch ran.txt"),
+		r.Script("JOB", script.Write("made.txt", "new line\n"), script.Shell("touch ran.txt"),
 			script.CallOn("other", "echo_word", `{"word":"ping"}`), script.Say("I could not."))
 		got := r.turn(t.Context(), r.open(), "JOB", loop.EndFinished)
 
@@ -52,6 +52,7 @@ func TestRefusedRequestsDoNothingAndTheTurnGoesOn(t *testing.T) {
 		if edit := r.asked(agent.Edit); !slices.Equal(edit.Paths, []string{r.path("made.txt")}) || edit.Title == "" {
 			t.Errorf("edit %+v", edit)
 		}
+		contains(t, "the change", r.asked(agent.Edit).Text, "new line")
 		contains(t, "the command", r.asked(agent.Execute).Text, "touch ran.txt")
 		if call := r.asked(agent.MCP); call.Server != "other" || call.Tool != "echo_word" {
 			t.Errorf("call %+v", call)

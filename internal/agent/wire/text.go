@@ -69,3 +69,15 @@ func oneLine(text string) string {
 	}
 	return head(first, maxTitle)
 }
+
+// Change shows an edit to the person who is asked to allow it.
+func Change(before, after string) string {
+	var b strings.Builder
+	for line := range strings.Lines(before) {
+		b.WriteString("-" + strings.TrimSuffix(line, "\n") + "\n")
+	}
+	for line := range strings.Lines(after) {
+		b.WriteString("+" + strings.TrimSuffix(line, "\n") + "\n")
+	}
+	return b.String()
+}
