@@ -109,3 +109,31 @@ func TestLandingSurvivesAKill(t *testing.T) {
 		equal(t, must(filepath.Glob(filepath.Join(p.GitDir, "rondo-*"))), nil)
 	}
 }
+
+func TestAMergeThatRanOutOfDiskIsRepeated(t *testing.T) {
+	ctx := t.Context()
+	r, p := start(t, files{"empty": "old\n", "gone": "old\n", "mine": "old\n"})
+	l := Landing{Way: loop.ByMerge, Onto: "main", Base: r.Head(), Message: "feat: work\n", Refs: "refs/rondo/1", Scratch: t.TempDir()}
+	l.Commit = snapshot(t, r, l.Base, files{"empty": "new\n", "gone": "new\n", "half": "one\ntwo\n", "mine": "new\n"})
+	tear := func() {
+		r.Write(files{"empty": "", "half": "one\n"})
+		check(os.Remove(filepath.Join(r.Dir, "gone")))
+	}
+
+	// Before any merge has begun, such files can only be the user's.
+	tear()
+	refused(t, errOf(p.Land(ctx, l)), "empty, gone, half")
+	r.Git("checkout", ".")
+	r.Git("clean", "-fq")
+
+	r.Write(files{".git/index.lock": ""})
+	refused(t, errOf(p.Land(ctx, l)), "index.lock")
+	check(os.Remove(filepath.Join(p.GitDir, "index.lock")))
+	tear()
+	r.Write(files{"mine": "mine\n"})
+	refused(t, errOf(p.Land(ctx, l)), "work on mine in")
+	r.Git("checkout", "mine")
+	must(p.Land(ctx, l))
+	holds(t, r, "main", l, l.Base)
+	equal(t, r.Git("status", "--porcelain"), "")
+}

@@ -115,7 +115,7 @@ func (p Project) Land(ctx context.Context, l Landing) (loop.Landing, error) {
 	switch {
 	case arrived:
 	case l.Way == loop.ByMerge:
-		err = p.merge(ctx, t, result, l.Dirty)
+		err = p.merge(ctx, l, t, result)
 	case l.Way == loop.ByPush:
 		err = p.pushBase(ctx, t, result)
 	case l.Way == loop.ByPR:

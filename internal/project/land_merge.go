@@ -1,9 +1,11 @@
 package project
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +17,7 @@ import (
 
 // merge moves the local base branch forward to result, and with it the
 // checkout that is on it, if one is.
-func (p Project) merge(ctx context.Context, t target, result, dirty string) error {
+func (p Project) merge(ctx context.Context, l Landing, t target, result string) error {
 	holder, err := p.holder(ctx, t.Branch)
 	if err != nil {
 		return err
@@ -26,7 +28,7 @@ func (p Project) merge(ctx context.Context, t target, result, dirty string) erro
 		_, err = r.Run(ctx, "update-ref", "-m", ownMove+": land", heads+t.Branch, result, t.current)
 	} else {
 		holder.Tethered = true
-		err = fastForward(ctx, *holder, t, result, dirty)
+		err = p.fastForward(ctx, *holder, l, t, result)
 	}
 	if git.ExitCode(err) < 0 {
 		return err
@@ -37,10 +39,19 @@ func (p Project) merge(ctx context.Context, t target, result, dirty string) erro
 	return loop.Refused("nothing landed, because git would not move %s: %s", t.Branch, reason(err))
 }
 
-func fastForward(ctx context.Context, r git.Repo, t target, result, dirty string) error {
+func (p Project) fastForward(ctx context.Context, r git.Repo, l Landing, t target, result string) error {
+	// This ref is set just before git starts on the user's files.
+	begun := l.records() + "begun"
 	for _, state := range []string{"rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"} {
 		if exists(filepath.Join(r.GitDir, state)) {
 			return loop.Refused("%s is in the middle of a merge, rebase or cherry-pick; finish or abort it, and approve again", r.WorkTree)
+		}
+	}
+	if earlier, err := p.Lookup(ctx, begun); err != nil {
+		return err
+	} else if earlier != "" {
+		if err := mendTorn(ctx, r, t.current, earlier); err != nil {
+			return err
 		}
 	}
 	inTheWay, err := dirtyChanges(ctx, r, t.current, result)
@@ -52,7 +63,7 @@ func fastForward(ctx context.Context, r git.Repo, t target, result, dirty string
 		if err != nil {
 			return err
 		}
-		taken, lost, err := takenIn(ctx, r, t.current, dirty, lost)
+		taken, lost, err := takenIn(ctx, r, t.current, l.Dirty, lost)
 		if err != nil {
 			return err
 		}
@@ -71,10 +82,51 @@ func fastForward(ctx context.Context, r git.Repo, t target, result, dirty string
 	if head, err := answer(r.Run(ctx, "symbolic-ref", "--quiet", "HEAD")); err != nil || head != heads+t.Branch {
 		return cmp.Or(err, ErrBaseMoved)
 	}
+	if err := p.SetRef(ctx, begun, result); err != nil {
+		return err
+	}
 	r.Hooks, r.Vars = true, []string{"GIT_REFLOG_ACTION=" + ownMove + ": land"}
 	_, err = r.Run(ctx, "-c", "branch."+t.Branch+".mergeOptions=", "merge", "--quiet", "--ff-only",
 		"--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", result)
 	return err
+}
+
+// mendTorn puts back the files that a merge left missing or half written, as it
+// does when the disk fills. They would otherwise pass for the user's work.
+func mendTorn(ctx context.Context, r git.Repo, from, to string) error {
+	entries, err := dirtyChanges(ctx, r, from, to)
+	if err != nil {
+		return err
+	}
+	tracked, err := pathSet(ctx, r, "ls-files", "-z")
+	if err != nil {
+		return err
+	}
+	var again []string
+	err = r.ReadBlobs(ctx, slices.DeleteFunc(entries, func(e git.Entry) bool { return !e.Regular() }), func(e git.Entry, whole io.Reader) error {
+		path := filepath.Join(r.WorkTree, e.Path)
+		if exists(path) && (!isStartOf(path, whole) || os.Remove(path) != nil) {
+			return nil
+		}
+		if tracked[e.Path] {
+			again = append(again, e.Path)
+		}
+		return nil
+	})
+	if err == nil && len(again) > 0 {
+		_, err = r.Feed(ctx, strings.NewReader(strings.Join(again, "\x00")), "checkout-index", "--index", "-z", "--stdin")
+	}
+	return err
+}
+
+// isStartOf reports whether a file holds the start of some content, and not all of it.
+func isStartOf(path string, whole io.Reader) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	have, err := os.ReadFile(path)
+	want, _ := io.ReadAll(io.LimitReader(whole, int64(len(have))+1))
+	return err == nil && len(want) > len(have) && bytes.HasPrefix(want, have)
 }
 
 // dirtyChanges returns what lands at each path where the checkout has
