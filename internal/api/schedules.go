@@ -95,5 +95,5 @@ var _ = defineTool("report", "Say how this run went. Call it once, last; the sum
 		Outcome loop.Outcome `json:"outcome" jsonschema:"ok: the work is done; nothing: there was nothing to do; attention: a person should act; failed: you could not do the job"`
 		Summary string       `json:"summary" jsonschema:"short Markdown: actions, findings, evidence and obstacles"`
 	}) (answer, error) {
-		return answer{"Recorded. End your turn."}, c.Engine.Report(c.Claim, in.Outcome, in.Summary)
+		return c.tell(loop.Report{About: c.about(), Outcome: in.Outcome, Summary: in.Summary}, "Recorded. End your turn.")
 	})

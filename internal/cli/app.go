@@ -18,6 +18,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/server"
+	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/version"
 )
 
@@ -105,11 +106,16 @@ func (a *app) print(value any, forPeople func()) error {
 
 func (a *app) printJSON(value any) error {
 	a.printed = true
-	enc := json.NewEncoder(os.Stdout)
+	var text strings.Builder
+	enc := json.NewEncoder(&text)
 	if enc.SetEscapeHTML(false); a.out.terminal {
 		enc.SetIndent("", "  ")
 	}
-	return enc.Encode(value)
+	if err := enc.Encode(value); err != nil {
+		return err
+	}
+	_, err := os.Stdout.WriteString(transcript.SafeJSON(text.String()))
+	return err
 }
 
 // tell writes a line of progress, which never goes to stdout.

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -56,7 +57,13 @@ func (e *Engine) Hear(c token.Claim, event loop.Event) error {
 		return err
 	}
 	en, err := e.find(Ref{Name: c.Loop})
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	en.mu.Lock()
+	lent := en.env
+	en.mu.Unlock()
+	if event, err = e.masker(en, append(slices.Clip(lent), "RONDO_TOKEN="+e.Key.Mint(c))).Said(event); err == nil {
 		_, err = e.apply(en, Caller{}, event)
 	}
 	return err

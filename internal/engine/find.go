@@ -25,6 +25,7 @@ func (e *Engine) find(ref Ref) (*entry, error) {
 	if en := e.entry(ref.Name); en != nil {
 		return en, nil
 	}
+	ref.Name = loop.Clip(ref.Name, 2*loop.MaxName) // No loop's is as long, and errors repeat it.
 	root, _ := e.root(ref.Dir)
 	named := e.Loops(func(l *loop.Loop) bool { return l.Named(ref.Name) })
 	for _, l := range named {

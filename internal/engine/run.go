@@ -14,7 +14,6 @@ import (
 	"github.com/rondo/rondo/internal/prompt"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/step"
-	"github.com/rondo/rondo/internal/token"
 )
 
 // inform adds to an input what the rules of a scheduled loop ask for.
@@ -113,15 +112,6 @@ func (e *Engine) describeRun(ctx context.Context, j job, s *step.Step) (err erro
 	}
 	t.Prompt, err = prompt.Run(j.Loop, t.Notes, place)
 	return err
-}
-
-// Report takes an agent's account of its run.
-func (e *Engine) Report(c token.Claim, outcome loop.Outcome, summary string) error {
-	en, err := e.find(Ref{Name: c.Loop})
-	if err != nil {
-		return err
-	}
-	return e.Hear(c, loop.Report{About: loop.About{Step: c.Step}, Outcome: outcome, Summary: e.masker(en, nil).Mask(summary)})
 }
 
 // masker hides the secrets that a loop's runs know, and those of a caller.

@@ -43,7 +43,7 @@ func (s Spec) Validate() error {
 	case s.CheckTimeout <= 0:
 		return Invalid("check-timeout", "must be above zero")
 	}
-	if err := cmp.Or(tooLong("name", s.Name, MaxName), s.validateLists(), s.validateChecks(), s.validateKeys()); err != nil {
+	if err := cmp.Or(tooLong("name", s.Name, MaxName), s.validateLines(), s.validateLists(), s.validateChecks(), s.validateKeys()); err != nil {
 		return err
 	}
 	if s.Kind == KindScheduled {
@@ -56,6 +56,19 @@ func (s Spec) Validate() error {
 func (k Kind) Validate() error {
 	if kinds := []Kind{KindGoal, KindPipeline, KindScheduled}; !slices.Contains(kinds, k) {
 		return Invalid("kind", "there is no kind of loop called %q", k).Among(names(kinds)...)
+	}
+	return nil
+}
+
+func (s Spec) validateLines() error {
+	for _, line := range [][2]string{
+		{"agent", s.Agent}, {"model", s.Model}, {"effort", s.Effort}, {"from", s.From}, {"destination", s.Destination},
+		{"judge-agent", s.JudgeAgent}, {"judge-model", s.JudgeModel}, {"judge-effort", s.JudgeEffort},
+		{"prepare-agent", s.PrepareAgent}, {"prepare-model", s.PrepareModel}, {"prepare-effort", s.PrepareEffort},
+	} {
+		if err := tooLong(line[0], line[1], MaxCommand); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -206,6 +219,9 @@ func tooLong(field, text string, limit int) error {
 }
 
 func validPattern(field, pattern string) error {
+	if err := tooLong(field, pattern, MaxCommand); err != nil {
+		return err
+	}
 	if _, err := regexp.Compile(pattern); err != nil {
 		return Invalid(field, "%v", err)
 	}

@@ -21,6 +21,42 @@ func (m Masker) Result(r loop.Result) loop.Result {
 	return r
 }
 
+// Said masks what an agent said through a tool. A command that holds a secret
+// is refused instead, since it would be run with the mark in it.
+func (m Masker) Said(event loop.Event) (loop.Event, error) {
+	var commands []string
+	command := func(c loop.Command) loop.Command {
+		commands, c.About = append(commands, c.Run, c.Expect), m.Mask(c.About)
+		return c
+	}
+	switch e := event.(type) {
+	case loop.AskUser:
+		e.Question = m.Mask(e.Question)
+		event = e
+	case loop.Report:
+		e.Summary = m.Mask(e.Summary)
+		event = e
+	case loop.Submit:
+		e.Digest = m.Mask(e.Digest)
+		e.Verdicts = each(e.Verdicts, func(v loop.Verdict) loop.Verdict {
+			v.Reason = m.Mask(v.Reason)
+			return v
+		})
+		event = e
+	case loop.Propose:
+		e.Command = command(e.Command)
+		event = e
+	case loop.Configure:
+		s := &e.Setting
+		s.Check, s.Judge, s.Manual = each(s.Check, command), each(s.Judge, m.Mask), each(s.Manual, m.Mask)
+		commands, event = append(commands, s.Setup...), e
+	}
+	if slices.ContainsFunc(commands, func(line string) bool { return m.Mask(line) != line }) {
+		return nil, loop.Invalid("command", "it holds the value of a secret variable, which must not be stored; write $NAME instead")
+	}
+	return event, nil
+}
+
 func (m Masker) check(c loop.CheckResult) loop.CheckResult {
 	c.Run, c.Cause, c.Extract = m.Mask(c.Run), m.Mask(c.Cause), m.Mask(c.Extract)
 	return c

@@ -4,6 +4,7 @@
 package secret
 
 import (
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -43,6 +44,16 @@ func New(env []string, values ...string) Masker {
 		values = append(values, secretsIn(name, strings.TrimSpace(value))...)
 	}
 	values = slices.DeleteFunc(values, func(v string) bool { return len(v) < minValue })
+	// A value is often printed inside JSON, as all of "go test -json" is.
+	for _, value := range values {
+		for _, escapeHTML := range []bool{false, true} {
+			var quoted strings.Builder
+			encoder := json.NewEncoder(&quoted)
+			if encoder.SetEscapeHTML(escapeHTML); encoder.Encode(value) == nil {
+				values = append(values, strings.TrimSuffix(quoted.String()[1:], "\"\n"))
+			}
+		}
+	}
 	slices.Sort(values)
 	values = slices.Compact(values)
 	slices.SortStableFunc(values, func(a, b string) int { return len(b) - len(a) })

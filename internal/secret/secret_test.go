@@ -14,7 +14,7 @@ func TestMask(t *testing.T) {
 		{"npm_config__authToken=abcdef\r", "abcdef", "[secret]"},
 		{"PGPASSWORD=hunter22", "hunter22hunter22", "[secret][secret]"},
 		{"DATABASE_URL=postgres://app:app@db/app", "postgres://app:app@db/app", "postgres://[secret]@db/app"},
-		{"DEPLOY_KEY=BEGIN\nAAAAB3NzaC1yc2E\nEND", `"BEGIN\nAAAAB3NzaC1yc2E\nEND"`, `"BEGIN\n[secret]\nEND"`},
+		{"DEPLOY_KEY=BEGIN\nAAAAB3NzaC1yc2E\nEND", `"BEGIN\nAAAAB3NzaC1yc2E\nEND"`, `"[secret]"`},
 		{"PWD=/home/ada", "/home/ada", "/home/ada"},
 		{"SSH_AUTH_SOCK=/run/agent", "/run/agent", "/run/agent"},
 		{"GIT_AUTHOR_EMAIL=ada@example.com", "ada@example.com", "ada@example.com"},

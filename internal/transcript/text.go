@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -72,9 +73,25 @@ func Safe(text string) string {
 			return r
 		case r == '\r':
 			return '\n'
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+		case steersTerminal(r):
 			return -1
 		}
 		return r
 	}, text)
+}
+
+func steersTerminal(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+
+// SafeJSON escapes the control characters that JSON lets through. The value
+// stays the same.
+func SafeJSON(encoded string) string {
+	var b strings.Builder
+	for _, r := range encoded {
+		if r > '~' && steersTerminal(r) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
