@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +17,10 @@ import (
 )
 
 func (a *app) workers() *cobra.Command {
-	return a.command("workers", "List the pool's workers and what they are running", "rondo workers", func([]string) error {
+	return a.command("workers [NAME]", "List the pool's workers and their load, or where a loop's steps ran", "rondo workers\nrondo workers iso-weeks", func(args []string) error {
+		if len(args) > 0 {
+			return a.placements(args[0])
+		}
 		workers, err := call(a, api.Workers, api.None{})
 		if err != nil {
 			return err
@@ -39,6 +44,34 @@ func (a *app) workers() *cobra.Command {
 			}
 			a.out.table([]string{"NAME", "POOL", "LOAD", "SYSTEM", "SEEN", "RUNNING"}, rows)
 		})
+	})
+}
+
+// placement is where a step ran. Worker is empty for the server's own machine.
+type placement struct {
+	Step    string    `json:"step"`
+	Worker  string    `json:"worker"`
+	End     loop.End  `json:"end"`
+	EndedAt time.Time `json:"ended_at"`
+}
+
+func (a *app) placements(name string) error {
+	history, err := call(a, api.History, a.ref(name))
+	if err != nil {
+		return err
+	}
+	ran := []placement{}
+	for _, r := range history.Steps {
+		if r.Result != nil {
+			ran = append(ran, placement{r.ID, r.Result.Host, r.Result.End, r.Ended})
+		}
+	}
+	return a.print(ran, func() {
+		var rows [][]span
+		for _, p := range ran {
+			rows = append(rows, []span{plain.of(p.Step), plain.of(cmp.Or(p.Worker, "-")), plain.of(string(p.End)), dim.of(age(p.EndedAt))})
+		}
+		a.out.table([]string{"STEP", "WORKER", "END", "AGE"}, rows)
 	})
 }
 

@@ -182,7 +182,9 @@ func (f *flight) deliver(_ http.ResponseWriter, r *http.Request) error {
 		} else if d.Result.Commit == "" {
 			d.Result.Commit, d.Result.Tree = next.Result.Commit, next.Result.Tree
 		}
-		next.Result, next.Result.Host = d.Result, next.Worker.Name
+		// The agent's session stays on the worker, where no chat can resume it.
+		d.Result.Host, d.Result.Session = next.Worker.Name, ""
+		next.Result = d.Result
 		return f.keep(next)
 	})
 }

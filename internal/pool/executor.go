@@ -122,7 +122,11 @@ func (x *Executor) Run(ctx context.Context, s step.Step, sink transcript.Sink) (
 	if err != nil {
 		return f.end(loop.EndSetup, err.Error()), nil
 	}
-	return x.follow(ctx, link, f)
+	for {
+		if r, err := x.follow(ctx, link, f); !errors.Is(err, errReissued) {
+			return r, err
+		}
+	}
 }
 
 // board takes up a step's record, or starts one, and lets workers' calls find it.

@@ -39,6 +39,8 @@ type flight struct {
 	stopped  chan struct{}
 	// moved tells Run that the record has changed.
 	moved chan struct{}
+	// waiting belongs to Run, and is what it last told Placed.
+	waiting bool
 
 	// mu guards the rest. Whatever a worker sends is taken in under it, so
 	// nothing changes once the step is over.
@@ -69,6 +71,7 @@ func (f *flight) open(ctx context.Context) error {
 		}
 		return f.keep(record{Code: rand.Text()})
 	}
+	f.waiting = true // An earlier server may have said so.
 	content, err := os.ReadFile(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		f.record.Result = loop.Result{End: loop.EndInterrupted, Error: "the server stopped before the step was sent"}
@@ -101,6 +104,13 @@ func (f *flight) keep(r record) error {
 	default:
 	}
 	return nil
+}
+
+// reissue gives a step that nobody has claimed a new ticket, and reports whether it did.
+func (f *flight) reissue() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.record.Holder == "" && f.keep(record{Code: rand.Text()}) == nil
 }
 
 func (f *flight) look() (r record, silence time.Duration) {

@@ -17,6 +17,8 @@ import (
 // glance is how often a step's circumstances are looked at.
 const glance = 2 * time.Second
 
+var errReissued = errors.New("the step has a new ticket")
+
 // follow sends a step on its way, and waits for its result or its loss.
 func (x *Executor) follow(ctx context.Context, link *link, f *flight) (loop.Result, error) {
 	watching, stopWatching := context.WithCancel(ctx)
@@ -32,8 +34,7 @@ func (x *Executor) follow(ctx context.Context, link *link, f *flight) (loop.Resu
 	}
 	ticker := time.NewTicker(glance)
 	defer ticker.Stop()
-	// An earlier server may have said that the step is waiting.
-	stopped, waiting := f.stopped, f.Rejoin
+	stopped := f.stopped
 	for {
 		r, silence := f.look()
 		switch {
@@ -44,8 +45,8 @@ func (x *Executor) follow(ctx context.Context, link *link, f *flight) (loop.Resu
 		case r.Holder != "" && silence > 2*link.heartbeatTimeout:
 			// Temporal is down too, or the worker reaches only Temporal.
 			return abandon(fmt.Sprintf("the worker %s has not reached the server for %s", r.Worker.Name, loop.Roughly(silence)))
-		case r.Holder != "" && waiting:
-			waiting = false
+		case r.Holder != "" && f.waiting:
+			f.waiting = false
 			x.Placed(f.Step, false)
 		}
 		select {
@@ -61,10 +62,14 @@ func (x *Executor) follow(ctx context.Context, link *link, f *flight) (loop.Resu
 			if ctx.Err() != nil {
 				return loop.Result{}, ctx.Err()
 			}
+			// A worker that fell silent with the ticket, and never claimed it, has cost nothing.
+			if _, silent := errors.AsType[*temporal.TimeoutError](err); silent && f.reissue() {
+				return loop.Result{}, errReissued
+			}
 			return f.end(loop.EndLost, lossOf(r.Worker, err)), nil
 		case <-ticker.C:
-			if r.Holder == "" && !waiting && (sent != nil || !x.roster.staffs(f.Pool)) {
-				waiting = true
+			if r.Holder == "" && !f.waiting && (sent != nil || !x.roster.staffs(f.Pool)) {
+				f.waiting = true
 				x.Placed(f.Step, true)
 			}
 		}

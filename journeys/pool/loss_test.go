@@ -4,6 +4,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rondo/rondo/internal/loop"
 )
@@ -19,6 +20,7 @@ func TestAKilledWorkerCostsNoIterationAndLeavesItsSnapshot(t *testing.T) {
 	doomed.kill()
 	f.worker("heir")
 	f.passes("answer", "1 lost on doomed, 1 finished on heir")
+	f.holds("where the steps ran", strings.Join(strings.Fields(f.Rondo(0, "workers", "answer")), " "), "build-1 doomed lost")
 	f.equal("iterations", f.view("answer").Iteration, 1)
 	f.Sh("! kill -0 " + pid)
 }
@@ -47,6 +49,23 @@ func TestAWorkerThatWakesUpLateChangesNothing(t *testing.T) {
 	f.await("the loop to rest", func() bool { return !f.view("answer").Busy })
 	f.equal("state", f.view("answer").State, loop.Review)
 	f.equal("what the refs hold", f.Sh("git log --glob=refs/rondo --format= --name-only -- late"), "")
+}
+
+func TestATicketThatIsNeverClaimedCostsNothing(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, hasty)
+	asleep := f.worker("asleep")
+	f.until("first", "echo 42 > answer; echo done", checked...)
+	f.passes("first", "1 finished on asleep")
+	// Its poll stays open, so Temporal hands it the next ticket.
+	asleep.signal(syscall.SIGSTOP)
+	f.until("answer", "echo 42 > answer; echo done", checked...)
+	f.await("the loop to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
+	f.worker("awake")
+	f.passes("answer", "1 finished on awake")
+	for _, r := range f.steps("answer") {
+		f.equal("the end of "+r.ID, r.Result.End, loop.EndFinished)
+	}
 }
 
 const held = `echo start >> "$OUT/starts"; echo before; hold go; echo 42 > answer; echo > "$OUT/calling"; rondo tool loop_status {} > /dev/null && echo after`
@@ -78,7 +97,8 @@ func TestAStepOutlastsTemporal(t *testing.T) {
 	f.until("answer", held, checked...)
 	f.heard("starts")
 	f.temporal.Kill()
-	f.release("go")
+	// It stays away for longer than the SDK bears with a failed heartbeat.
+	time.AfterFunc(12*time.Second, func() { f.release("go") })
 	f.await("the round to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
 	f.temporal.Revive()
 	f.passes("answer", "1 finished on w")

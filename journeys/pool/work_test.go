@@ -117,3 +117,30 @@ func TestWhatCannotTravelIsRefused(t *testing.T) {
 	f.refuses(w, 2, "slots", "worker", "--slots", "0")
 	f.refuses(f.Desk, 2, "letters, digits", "until", "Do it", "--check", "false", "--agent", "cmd:true", "--pool", "a b")
 }
+
+func TestAScheduledLoopRemembersAcrossWorkers(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	agent := `cmd:echo $MACHINE >> .rondo/MEMORY.md; touch "$MACHINE"; rondo tool report "{\"outcome\": \"ok\", \"summary\": \"$(echo $(cat .rondo/MEMORY.md))\"}"`
+	f.Rondo(0, "schedule", "0 0 1 1 *", "Look around", "--name", "look", "--agent", agent, "--if", `test -n "$MACHINE"`)
+	for _, name := range []string{"first", "second"} {
+		w := f.worker(name)
+		f.Rondo(0, "run", "look")
+		w.signal(syscall.SIGTERM)
+		f.equal("the worker's exit", w.Wait(), nil)
+	}
+	var runs []loop.Run
+	f.JSON(&runs, 0, "runs", "look")
+	f.holds("summary", runs[0].Summary, "first second")
+	f.equal("what the run left", f.Sh("git diff --name-only main "+runs[0].Commit), "second")
+}
+
+func TestAWorkerCanShareTheServersHome(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	beside := *f.World
+	beside.Env = append([]string{"RONDO_SERVER=" + f.url}, f.Env...)
+	f.start(&beside, "worker", "--name", "w").await("takes steps")
+	f.until("answer", fmt.Sprintf(`! grep -qrsa 'wal[r]us' %[1]q && ! cat %[1]q/token && echo 42 > answer && rondo tool loop_status {}`, f.Home), append(checked, "--hide", "tests/")...)
+	f.passes("answer", "1 finished on w")
+}

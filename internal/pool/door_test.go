@@ -1,0 +1,156 @@
+package pool
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rondo/rondo/internal/git/gittest"
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// boarded is a build with a hidden file that waits for a worker, whom the test plays.
+func boarded(t *testing.T) (*Executor, *flight, *gittest.Repo, func(token string) caller) {
+	x, url := serve(t, "")
+	repo := gittest.New(t, gittest.Files{"open": "plain", "hidden": "the walrus"})
+	f := &flight{sink: func(transcript.Entry) {}, path: x.recordPath("l", "l.1"), Step: step.Step{
+		ID: "l.1", Loop: "l", Project: repo.Dir, Commit: repo.Head(), Root: repo.Head(), Token: "agent's", Env: []string{"KEY=private"},
+		Seal: loop.Seal{Hidden: []string{"hidden"}, Originals: repo.Head()}, Copy: []string{"hidden", "open"},
+		Turn: &step.Turn{Role: loop.RoleBuild, Ref: "refs/rondo/l/1", Subject: "build", NextToken: "next"},
+	}}
+	if err := x.board(t.Context(), f); err != nil {
+		t.Fatal(err)
+	}
+	return x, f, repo, func(token string) caller {
+		c := newCaller(url+prefix+"steps/l/l.1", 1)
+		c.url, c.token = c.url+"/", token
+		return c
+	}
+}
+
+func TestOnlyTheFirstClaimHoldsAStep(t *testing.T) {
+	x, f, _, as := boarded(t)
+	code, passed := f.record.Code, delivery{Final: true, Result: loop.Result{End: loop.EndFinished}}
+	expect := func(token, name string, message any, want error) {
+		t.Helper()
+		if err := as(token).post(t.Context(), name, message, nil, nil); !errors.Is(err, want) {
+			t.Errorf("%s with the token %q: got %v, want %v", name, token, err, want)
+		}
+	}
+	others := func() {
+		t.Helper()
+		for _, token := range []string{"", f.Token, code, x.pass(), string(x.Key), "rival"} {
+			expect(token, "code", wish{}, errGone)
+			expect(token, "log", batch{}, errGone)
+			expect(token, "deliver", passed, errGone)
+		}
+	}
+	others()
+	expect("rival", "claim", claim{Code: "guess"}, errGone)
+	expect("first", "claim", claim{Code: code}, nil)
+	expect("first", "claim", claim{Code: code}, nil)
+	expect("rival", "claim", claim{Code: code}, errGone)
+	others()
+
+	// The claim outlasts the server, and not the step.
+	x.ground(f)
+	expect("first", "log", batch{}, errLater)
+	f = &flight{Step: f.Step, sink: f.sink, path: f.path}
+	f.Rejoin = true
+	if err := x.board(t.Context(), f); err != nil {
+		t.Fatal(err)
+	}
+	expect("rival", "claim", claim{Code: code}, errGone)
+	spent := transcript.Entry{Kind: transcript.Spent, Usage: loop.Usage{Tokens: 7}}
+	expect("first", "log", batch{1, []transcript.Entry{spent}}, nil)
+	if r := f.end(loop.EndLost, "gone"); r.Usage.Tokens != 7 {
+		t.Errorf("a lost step's spending is forgotten: %+v", r)
+	}
+	expect("first", "deliver", passed, errGone)
+}
+
+func TestABuildIsSentNothingHidden(t *testing.T) {
+	_, f, repo, as := boarded(t)
+	var (
+		raw bytes.Buffer
+		o   order
+	)
+	err := as("w").post(t.Context(), "claim", claim{Code: f.record.Code}, nil, func(r io.Reader) error { return into(&o)(io.TeeReader(r, &raw)) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, unwanted := range []string{repo.Head(), "private", "next"} {
+		if strings.Contains(raw.String(), unwanted+`"`) {
+			t.Errorf("the order holds %q: %s", unwanted, &raw)
+		}
+	}
+	if len(o.Copies) != 1 || o.Copies[0].Path != "open" {
+		t.Errorf("copies: %+v", o.Copies)
+	}
+
+	m := mirrorAt(filepath.Join(t.TempDir(), "mirror"))
+	err = errors.Join(m.furnish(t.Context(), o), m.receive(t.Context(), o, func(w wish, take func(io.Reader) error) error {
+		w.Have = append(w.Have, "--not", repo.Head()+"\n"+repo.Head())
+		return as("w").post(t.Context(), "code", w, nil, take)
+	}))
+	objects, _ := m.repo.Run(t.Context(), "cat-file", "--batch-all-objects", "--batch")
+	if err != nil || !strings.Contains(objects, "plain") || strings.Contains(objects, "walrus") {
+		t.Errorf("%v; the mirror holds:\n%s", err, objects)
+	}
+}
+
+func TestOnlyWhatIsNewTravels(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{"a": "1", "b": "2"})
+	old := repo.Head()
+	repo.Commit("Change one file", gittest.Files{"b": "3"})
+	var packed bytes.Buffer
+	if err := pack(t.Context(), mirrorAt(repo.Dir).repo, &packed, []string{repo.Head()}, []string{old}); err != nil {
+		t.Fatal(err)
+	}
+	if count := packed.Bytes()[11]; count != 3 {
+		t.Errorf("the pack has %d objects, want a commit, a tree and a file", count)
+	}
+}
+
+func TestALogKeepsItsEndWhileTheServerIsAway(t *testing.T) {
+	var o outbox
+	for range 200 {
+		o.write(transcript.Entry{Kind: transcript.Output, Text: strings.Repeat("x", 50_000)})
+	}
+	o.write(transcript.Entry{Kind: transcript.Output, Text: "end"})
+	size, entries := o.size, o.empty()
+	if size > maxBacklog || entries[0].Kind != transcript.Notice || entries[len(entries)-1].Text != "end" {
+		t.Errorf("%d bytes held, from %.80q to %.80q", size, entries[0].Text, entries[len(entries)-1].Text)
+	}
+}
+
+func TestAWorkerClearsOnlyItsOwnOldFolders(t *testing.T) {
+	h, err := newHand(Shift{Home: home.At(t.TempDir()), Pool: "p", Slots: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	h.local = step.NewLocal(h.Home, "unix:/nowhere")
+	tree := func(id string) string { return filepath.Join(h.Home.Trees(), id) }
+	old, others, fresh, unused := tree(h.loopPrefix()+"old"), tree("servers"), tree(h.loopPrefix()+"fresh"), filepath.Join(h.dir, "unused")
+	for _, dir := range []string{old, others, fresh, unused} {
+		if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chtimes(dir, time.Time{}, time.Now().Add(-2*mirrorLife))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := errors.Join(touch(fresh), h.tidy(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	for dir, want := range map[string]bool{old: false, unused: false, others: true, fresh: true} {
+		if _, err := os.Stat(dir); (err == nil) != want {
+			t.Errorf("%s: kept is %v, want %v", dir, err == nil, want)
+		}
+	}
+}
