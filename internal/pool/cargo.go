@@ -2,7 +2,6 @@ package pool
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -40,27 +39,20 @@ var gitFiles = []string{"shallow", "info/exclude"}
 // cargo is a step's project, as its worker may see it.
 type cargo struct {
 	project.Project
-	view *workspace.View
 	// seen is the step with the commits that the worker gets.
 	seen step.Step
 }
 
-func (f *flight) openCargo(ctx context.Context) (*cargo, error) {
+// cargo works out, once, what the worker is to see.
+func (f *flight) cargo(ctx context.Context) (*cargo, error) {
+	if c := f.loaded.Load(); c != nil {
+		return c, nil
+	}
 	p, err := project.Find(ctx, f.Project)
 	if err != nil {
 		return nil, err
 	}
 	c := &cargo{Project: p, seen: f.Step}
-	if c.view, err = workspace.OpenView(ctx, f.Project, f.Root, f.Hidden()); err != nil {
-		return nil, err
-	}
-	if c.seen.Commit, err = c.view.Filter(ctx, f.Commit); err == nil {
-		c.seen.Root, err = c.view.Filter(ctx, f.Root)
-	}
-	if err != nil {
-		c.view.Close()
-		return nil, err
-	}
 	if f.Turn != nil {
 		c.seen.Seal.Originals = ""
 	} else {
@@ -68,7 +60,25 @@ func (f *flight) openCargo(ctx context.Context) (*cargo, error) {
 		c.seen.Round = new(*f.Round)
 		c.seen.Round.WarmUp = false
 	}
+	if len(f.Hidden()) > 0 {
+		if c.seen.Commit, c.seen.Root, err = filter(ctx, f.Step); err != nil {
+			return nil, err
+		}
+	}
+	f.loaded.Store(c)
 	return c, nil
+}
+
+func filter(ctx context.Context, s step.Step) (commit, root string, err error) {
+	view, err := workspace.OpenView(ctx, s.Project, s.Root, s.Hidden())
+	if err != nil {
+		return "", "", err
+	}
+	defer view.Close()
+	if commit, err = view.Filter(ctx, s.Commit); err == nil {
+		root, err = view.Filter(ctx, s.Root)
+	}
+	return commit, root, err
 }
 
 func (c *cargo) commits() []string {
@@ -78,11 +88,10 @@ func (c *cargo) commits() []string {
 }
 
 func (f *flight) order(ctx context.Context) (order, error) {
-	c, err := f.openCargo(ctx)
+	c, err := f.cargo(ctx)
 	if err != nil {
 		return order{}, err
 	}
-	defer c.view.Close()
 	o := order{
 		Step: c.seen, Token: f.Token, Commits: c.commits(), GitFiles: map[string]string{},
 		Mirror: digest(append([]string{f.Project}, f.Hidden()...)...),
@@ -102,11 +111,10 @@ func (f *flight) code(w http.ResponseWriter, r *http.Request) error {
 	if _, err := read(r, &asked, 1<<20); err != nil {
 		return err
 	}
-	c, err := f.openCargo(r.Context())
+	c, err := f.cargo(r.Context())
 	if err != nil {
 		return err
 	}
-	defer c.view.Close()
 	have, err := known(r.Context(), c.Repo(), asked.Have)
 	if err != nil {
 		return err
@@ -146,89 +154,4 @@ func pack(ctx context.Context, repo git.Repo, w io.Writer, want, have []string) 
 		return fmt.Errorf("git pack-objects: %w: %s", err, strings.TrimSpace(complaint.String()))
 	}
 	return nil
-}
-
-func (f *flight) deliver(_ http.ResponseWriter, r *http.Request) error {
-	var d delivery
-	objects, err := read(r, &d, maxMessage)
-	if err != nil {
-		return err
-	}
-	if d.Final == (d.Result.End == "") {
-		return errors.New("a result must have an end, and a snapshot none")
-	}
-	takeIn := func() error { return nil }
-	if f.Turn == nil || len(d.commits()) == 0 {
-		d.Result.Commit, d.Result.Tree = "", ""
-	} else {
-		c, err := f.openCargo(r.Context())
-		if err != nil {
-			return err
-		}
-		defer c.view.Close()
-		// A worker that freezes half way must not hold the lock.
-		if err := c.unpack(r.Context(), objects, d.commits()); err != nil {
-			return err
-		}
-		takeIn = func() error { return c.graft(r.Context(), f.Step, &d) }
-	}
-	return f.amend(func() error {
-		if err := takeIn(); err != nil {
-			return err
-		}
-		next := f.record
-		if !d.Final {
-			d.Result.Usage = next.Result.Usage
-		} else if d.Result.Commit == "" {
-			d.Result.Commit, d.Result.Tree = next.Result.Commit, next.Result.Tree
-		}
-		// The agent's session stays on the worker, where no chat can resume it.
-		d.Result.Host, d.Result.Session = next.Worker.Name, ""
-		next.Result = d.Result
-		return f.keep(next)
-	})
-}
-
-func (d delivery) commits() (all []string) {
-	if d.Result.Commit != "" {
-		all = append(all, d.Result.Commit)
-	}
-	for _, id := range d.Aside {
-		all = append(all, id)
-	}
-	return all
-}
-
-// unpack stores a worker's objects, and checks that its commits are whole.
-func (c *cargo) unpack(ctx context.Context, objects io.Reader, commits []string) error {
-	if slices.ContainsFunc(commits, func(id string) bool { return !isID(id) }) {
-		return errors.New("a commit must be given by its full ID")
-	}
-	_, err := c.Repo().Feed(ctx, objects, "unpack-objects", "-q")
-	if err == nil {
-		_, err = c.Repo().Run(ctx, append([]string{"rev-list", "--quiet", "--objects", "^" + c.seen.Commit}, commits...)...)
-	}
-	return err
-}
-
-// graft makes the worker's work a child of the step's own commit, hidden files
-// and all. Only its tree is taken on trust.
-func (c *cargo) graft(ctx context.Context, s step.Step, d *delivery) (err error) {
-	for suffix, id := range d.Aside {
-		save := workspace.Save{Ref: s.Turn.Ref + "-" + suffix, Subject: s.Turn.Subject}
-		if err = loop.ValidateLabel("ref", suffix); err == nil && len(s.Hidden()) == 0 {
-			err = c.SetRef(ctx, save.Ref, id)
-		} else if err == nil {
-			_, err = c.view.Graft(ctx, id, s.Commit, save)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if r := &d.Result; r.Commit != "" {
-		var saved workspace.Snapshot
-		saved, err = c.view.Graft(ctx, r.Commit, s.Commit, workspace.Save{Ref: s.Turn.Ref, Subject: s.Turn.Subject})
-		r.Commit, r.Tree, r.Dropped = saved.Commit, saved.Tree, append(r.Dropped, saved.Dropped...)
-	}
-	return err
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -32,8 +33,9 @@ type record struct {
 // flight is a remote step while its Run lasts.
 type flight struct {
 	step.Step
-	sink transcript.Sink
-	path string
+	sink   transcript.Sink
+	path   string
+	loaded atomic.Pointer[cargo]
 
 	stopOnce sync.Once
 	stopped  chan struct{}
