@@ -78,7 +78,7 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if n.tree, err = treeOf(ctx, p, source.Commit); err != nil {
+	if n.tree, err = p.Repo().Tree(ctx, source.Commit); err != nil {
 		return err
 	}
 	s, err := n.describe(loop.RoleRun, source.Commit)

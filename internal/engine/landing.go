@@ -35,7 +35,7 @@ func (e *Engine) combine(ctx context.Context, j job) (loop.Event, error) {
 		return nil, err
 	}
 	event.Commit, event.Tree, event.Conflicts, event.Originals = work.Commit, work.Tree, work.Conflicts, originals.Commit
-	if event.BaseTree, err = treeOf(ctx, p, event.Base); err != nil {
+	if event.BaseTree, err = p.Repo().Tree(ctx, event.Base); err != nil {
 		return nil, err
 	}
 	return event, pin(ctx, p, j.Loop, work.Commit, originals.Commit)

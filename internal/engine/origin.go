@@ -26,7 +26,7 @@ func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec, made *C
 		return origin, loop.Invalid("dirty", "your uncommitted changes are not on %s; check that out, or leave out --from", spec.From)
 	case spec.Dirty:
 		if origin.Commit, err = p.CommitDirty(ctx); err == nil {
-			origin.Tree, err = treeOf(ctx, p, origin.Commit)
+			origin.Tree, err = p.Repo().Tree(ctx, origin.Commit)
 		}
 		if origin.Pinned() {
 			origin.Dirty = origin.Commit
@@ -47,12 +47,8 @@ func originAt(ctx context.Context, p project.Project, from string) (loop.Origin,
 	if err != nil {
 		return loop.Origin{}, err
 	}
-	tree, err := treeOf(ctx, p, source.Commit)
+	tree, err := p.Repo().Tree(ctx, source.Commit)
 	return loop.Origin{Branch: source.Name, Base: source.Commit, Commit: source.Commit, Tree: tree}, err
-}
-
-func treeOf(ctx context.Context, p project.Project, commit string) (string, error) {
-	return p.Repo().Run(ctx, "rev-parse", "--verify", commit+"^{tree}")
 }
 
 // presentOrigin is where a loop that has not started would start now.
