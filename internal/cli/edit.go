@@ -44,6 +44,10 @@ func (a *app) edit() *cobra.Command {
 					a.warn("%s", warning)
 				}
 				return a.print(m.View, func() {
+					// Why it halted is what the edit has just answered.
+					if v := &m.View; v.State == loop.Halted && v.Reason != loop.ReasonPaused && !v.Reason.AsksPerson() {
+						v.Detail = "Edited. Go on with `rondo resume " + v.Slug + "`."
+					}
 					a.brief(m.View)
 					a.checks(m.View.Checks)
 				})

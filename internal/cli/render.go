@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 )
@@ -118,12 +119,33 @@ func (a *app) card(d engine.Detail) {
 	if d.Reason == loop.ReasonPlanApproval {
 		a.section("Plan", d.Plan)
 	}
+	if d.Reason == loop.ReasonTestsChanged {
+		a.lockedEdits(d.ID)
+	}
 	if d.Reason == loop.ReasonPrepared {
 		a.section("Summary", d.Summary)
 	}
 	if d.Detail != "" {
 		a.out.line()
 		a.out.prose("  ", d.Detail)
+	}
+}
+
+// lockedEdits shows the start of the agent's edits to locked files. The halt
+// names the command for all of them, so one that cannot be read is passed over.
+func (a *app) lockedEdits(id string) {
+	const mostFiles, mostLines = 3, 30
+	all, _ := call(a, api.Diff, engine.DiffQuery{Ref: engine.Ref{Name: id}})
+	locked := slices.DeleteFunc(all.Files, func(f engine.DiffFile) bool { return !f.Locked })
+	for _, f := range locked[:min(len(locked), mostFiles)] {
+		if one, err := call(a, api.Diff, engine.DiffQuery{Ref: engine.Ref{Name: id}, Path: f.Path, Patch: true}); err == nil {
+			lines := strings.SplitN(string(one.Patch), "\n", mostLines+1)
+			if len(lines) > mostLines && lines[mostLines] != "" {
+				lines[mostLines] = "…"
+			}
+			a.out.line()
+			a.out.hunks("  ", strings.Join(lines, "\n"))
+		}
 	}
 }
 

@@ -41,7 +41,7 @@ func (e *Engine) Recheck(ctx context.Context, ref Ref, by Caller) (loop.View, er
 		return loop.View{}, err
 	}
 	l, dir := en.loop(), e.Home.Checkout(en.loop().ID)
-	if !l.Goal.Started || l.Busy() {
+	if !l.Goal.Started && l.Reason != loop.ReasonPrepared || l.Busy() {
 		return e.send(en, by, loop.Recheck{})
 	}
 	edits, err := p.TakeEdits(ctx, dir, l.Commit, l.Goal.Seal)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -80,6 +81,9 @@ func (e *Engine) Create(ctx context.Context, by string, c Creation) (Created, er
 	}
 	if spec, err = e.cast(spec, p, &made); err != nil {
 		return made, err
+	}
+	if dir, err := filepath.EvalSymlinks(c.Dir); err == nil && strings.HasPrefix(dir, p.Dir+"/") {
+		made.Remarks = append(made.Remarks, fmt.Sprintf("Commands and patterns start from the project's top folder, not from %s.", dir[len(p.Dir)+1:]))
 	}
 
 	l := loop.New(strings.ToLower(rand.Text()[:12]), loop.Slug(spec.Name), p.Root, spec, time.Now().Round(0))

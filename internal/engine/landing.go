@@ -19,7 +19,11 @@ func (e *Engine) combine(ctx context.Context, j job) (loop.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if event.Base, err = p.BaseTip(ctx, g.Origin.Branch, g.Approval.Way); err != nil || event.Base == g.Origin.Base {
+	event.Base, err = p.BaseTip(ctx, g.Origin.Branch, g.Approval.Way)
+	if gone, ok := errors.AsType[*loop.Error](err); ok && gone.Field == "from" {
+		return nil, fmt.Errorf("the branch %s is gone; choose where the work lands with `rondo edit %s --from BRANCH`", g.Origin.Branch, j.Slug)
+	}
+	if err != nil || event.Base == g.Origin.Base {
 		return event, err
 	}
 	work, err := p.Combine(ctx, project.Combination{Commit: j.Commit, OldBase: g.Origin.Base, Base: event.Base, Dirty: g.Origin.Dirty, Hidden: g.Seal.Hidden})

@@ -65,7 +65,9 @@ func plan(ctx context.Context, p project.Project, l loop.Loop, origin loop.Origi
 	if err != nil {
 		return loop.Sealing{}, err
 	}
-	made.From = fmt.Sprintf("from %.40s at %.10s", origin.Branch, origin.Base)
+	if made.From = fmt.Sprintf("from %.40s at %.10s", origin.Branch, origin.Base); origin.Branch == origin.Base {
+		made.From = fmt.Sprintf("from %.10s", origin.Base)
+	}
 	made.Hidden, made.Locked, made.Warnings = planned.Hidden, planned.Locked, append(made.Warnings, planned.Warnings...)
 	s := loop.Sealing{Origin: origin, Seal: planned.Seal}
 	s.Installs, err = installs(ctx, p, l.Spec, origin.Commit)

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -142,7 +143,8 @@ func (m goalMove) amend(e Resume) error {
 	if e.MaxIterations != nil || len(e.Unlock) > 0 {
 		m.adopt(spec)
 	}
-	if e.Note == "" && m.g.Question == "" {
+	answered := slices.ContainsFunc(m.g.Notes, func(n Note) bool { return n.Iteration == 0 && n.Question == m.g.Question })
+	if e.Note == "" && (m.g.Question == "" || answered) {
 		return nil
 	}
 	return m.note(Note{Text: cmp.Or(e.Note, "No answer was given. Decide for yourself, and say what you decided."), Question: m.g.Question})
@@ -152,7 +154,7 @@ func (m goalMove) addNote(e AddNote) error {
 	if m.State == Done {
 		return m.cannot("leave a note for")
 	}
-	return m.note(Note{Text: e.Text})
+	return m.note(Note{Text: e.Text, Question: m.g.Question})
 }
 
 // maxNotes bounds the prompt. Each session is fresh, so notes are repeated
@@ -177,13 +179,16 @@ func (m goalMove) note(n Note) error {
 
 func (m goalMove) recheck(e Recheck) error {
 	g := m.g
-	if m.State != Halted && m.State != Review {
+	switch {
+	case m.State != Halted && m.State != Review && m.Reason != ReasonPrepared:
 		return m.cannot("recheck")
+	case e.Commit != "" && e.On != m.Commit:
+		return Refused("%s moved on while your edits were being read; try again", m.Slug)
+	case m.Reason == ReasonPrepared:
+		m.recheckPrepared(e)
+		return nil
 	}
 	if e.Commit != "" {
-		if e.On != m.Commit {
-			return Refused("%s moved on while your edits were being read; try again", m.Slug)
-		}
 		g.Seal.Originals, g.Conflicts, g.Sealed, g.Relist = e.Originals, e.Conflicts, false, true
 		g.Seen = append(g.Seen, Visit{Tree: e.Tree})
 		m.moveTo(e.Commit, e.Tree)
@@ -209,10 +214,12 @@ func (m goalMove) startOver() error {
 	if m.State != Halted && m.State != Review {
 		return m.cannot("start over")
 	}
+	detail := ""
 	if m.Commit != "" {
 		name := "attempt-" + m.NextStep(ForBaseline)[len(ForBaseline)+1:]
 		m.do(Archive{Name: name, Commit: m.Commit})
 		m.say(Info, "Started over; the old work is at %s%s", m.Refs(), name)
+		detail = fmt.Sprintf("The old work is at %s%s. Start again with `rondo run %s`.", m.Refs(), name, m.Slug)
 	}
 	fresh := Goal{Checks: g.Checks, LastCheck: g.LastCheck, Summary: g.Summary}
 	if g.Start.Pinned() {
@@ -225,7 +232,7 @@ func (m goalMove) startOver() error {
 	}
 	*g = fresh
 	m.Commit, m.Usage = "", Usage{}
-	m.become(Planning, "", "")
+	m.become(Planning, "", detail)
 	m.do(Forget{})
 	m.do(Discard{})
 	return nil

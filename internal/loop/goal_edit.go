@@ -33,22 +33,35 @@ func (m goalMove) edit(spec Spec) error {
 	m.adopt(spec)
 	m.g.Approval = nil // It was given to the loop as it was.
 	m.say(Info, "Edited")
-	if g := m.g; m.State == Review {
-		if g.Proof.Originals && !g.has(CheckJudge, Pending) && !m.objected() && (g.Metric.Enough || !spec.Measures()) {
-			g.LastError = ""
-			m.become(Review, "", m.reviewDetail())
-		} else {
-			m.halt(ReasonPaused, "The checks have changed since they passed. Run them with `rondo recheck %s`.", m.Slug)
-		}
-	}
+	m.edited(old)
 	return nil
+}
+
+// edited takes back whatever the loop was offering for a spec that it no longer has.
+func (m goalMove) edited(old Spec) {
+	g := m.g
+	if g.Started && m.Spec.From != old.From {
+		g.Origin.Branch, g.Start.Branch = m.Spec.From, m.Spec.From
+		m.say(Info, "When it is approved, the work will be moved onto %s and checked there", m.Spec.From)
+	}
+	switch {
+	case m.Reason == ReasonPlanApproval && m.Spec.Text != old.Text:
+		g.Plan = Plan{}
+		m.halt(ReasonPaused, "The goal has changed since the plan was written. Have a new one written with `rondo resume %s`.", m.Slug)
+	case m.State != Review:
+	case g.Proof.Originals && !g.has(CheckJudge, Pending) && !m.objected() && (g.Metric.Enough || !m.Spec.Measures()):
+		g.LastError = ""
+		m.become(Review, "", m.reviewDetail())
+	default:
+		m.halt(ReasonPaused, "The checks have changed since they passed. Run them with `rondo recheck %s`.", m.Slug)
+	}
 }
 
 // fixed refuses changes to what the work so far depends on.
 func (m goalMove) fixed(spec Spec) error {
 	old, field := m.Spec, ""
 	switch {
-	case m.g.Origin.Pinned() && spec.From != old.From:
+	case !m.g.Started && m.g.Origin.Pinned() && spec.From != old.From:
 		return Invalid("from", "the loop has prepared or uncommitted work on top of %s; make a new loop to start elsewhere", old.From)
 	case spec.Dirty != old.Dirty:
 		return Invalid("dirty", "uncommitted changes are taken in when a loop is made; make a new loop instead")
@@ -56,8 +69,6 @@ func (m goalMove) fixed(spec Spec) error {
 		return nil
 	case !slices.Equal(spec.Hide, old.Hide):
 		field = "hide"
-	case spec.From != old.From:
-		field = "from"
 	case !m.g.Metric.Known:
 		return nil // No number has been taken yet, so the command can still be mended.
 	case spec.Minimize != old.Minimize:

@@ -102,6 +102,16 @@ func (m goalMove) takePreparation(r Result) {
 	}
 }
 
+// recheckPrepared takes the person's edits into the prepared tests, and tries them again.
+func (m goalMove) recheckPrepared(e Recheck) {
+	if m.takeTests(Result{Commit: e.Commit, Tree: e.Tree}); e.Commit != "" {
+		m.say(Info, "Took in your edits to %s", List(e.Paths))
+	}
+	m.g.Sealed, m.g.Baselined = false, false
+	m.become(Planning, ReasonPreparing, "Its checks are being tried.")
+	m.advance()
+}
+
 // prepared ends a preparation with what its baseline showed.
 func (m goalMove) prepared() {
 	g := m.g

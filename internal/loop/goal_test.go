@@ -411,3 +411,18 @@ func TestTheNumberInReviewIsThatOfTheWork(t *testing.T) {
 		b.edits(func(s *Spec) { s.Pick = `(\d+) ns` }).send(Resume{}).at(ForMeasure)
 	})
 }
+
+func TestANoteAnswersAQuestion(t *testing.T) {
+	b := building(t)
+	b.send(AskUser{About: b.at(ForBuild), Question: "Tabs?"}).build("a").send(AddNote{Text: "Spaces"}).send(Resume{})
+	if want := []Note{{Text: "Spaces", Question: "Tabs?", Iteration: 2}}; !slices.Equal(b.Goal.Notes, want) {
+		t.Errorf("notes: %+v", b.Goal.Notes)
+	}
+}
+
+func TestANewGoalNeedsANewPlan(t *testing.T) {
+	s := Defaults(KindPipeline)
+	s.Text = "Tidy the docs"
+	b := draft(t, s).send(Start{Sealing: &baseSealing}).end(ForBaseline, Result{}).end(ForPlan, Result{Reply: "Plan A"})
+	b.edits(func(s *Spec) { s.Text = "Tidy the code" }).refuses(Approve{}, FaultRefused, "resume").send(Resume{}).at(ForPlan)
+}

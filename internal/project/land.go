@@ -71,7 +71,7 @@ func (p Project) target(ctx context.Context, onto string, way loop.Way) (t targe
 	case way == loop.ByBranch:
 		return t, nil
 	case t.Branch == "":
-		return t, loop.Refused("this loop started from a commit and not from a branch, so it has none to land on; use --land branch")
+		return t, loop.Refused("this loop started from a commit and not from a branch, so it has none to land on; use --land branch, or give it one with `rondo edit NAME --from BRANCH`")
 	case way == loop.ByMerge:
 		// A local branch that is only behind the remote one catches up as it lands.
 		if t.current, err = p.Lookup(ctx, heads+t.Branch); err != nil || t.current == "" {
