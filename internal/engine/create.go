@@ -222,7 +222,10 @@ func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, r
 		spec, err = e.cast(spec, p, &Created{})
 	}
 	if err == nil && spec.From != old.From {
-		_, err = p.Resolve(ctx, spec.From)
+		var source project.Source
+		if source, err = p.Resolve(ctx, spec.From); l.Goal != nil {
+			spec.From = source.Name
+		}
 	}
 	if l.Spec = spec; err == nil && l.Scheduled != nil {
 		made.Warnings, err = e.rehearse(ctx, l, old)

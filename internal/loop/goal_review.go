@@ -168,6 +168,9 @@ func (m goalMove) landed(e Landed) {
 	landing.Way, landing.By, landing.At = g.Approval.Way, g.Approval.By, m.in.At
 	g.Landing, g.Approval, g.Pausing = &landing, nil, false
 	m.become(Done, "", landing.String())
+	if landing.Commit == g.Origin.Base {
+		m.Detail = fmt.Sprintf("%s has all of this work already, so no commit was made.", g.Origin.Branch)
+	}
 	m.say(Good, "%s", m.Detail)
 	m.do(Discard{})
 }

@@ -28,6 +28,9 @@ func (m goalMove) checked(w Work, r Result, change *Change) {
 		if g.Proof.Touched = r.Touched; change != nil {
 			g.Proof.Change = *change
 		}
+		if change != nil && change.Files == 0 {
+			g.Origin.Tree = g.Tree // Undoing uncommitted changes leaves nothing to land.
+		}
 		if len(r.Touched) == 0 || len(m.Spec.Check) == 0 {
 			g.Proof.Originals = true
 			m.advance()
