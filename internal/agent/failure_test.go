@@ -16,6 +16,7 @@ var classes = map[loop.End][]string{
 		"You've hit your 5-hour limit · resets 9:06am (UTC)",
 		"You've hit your Opus limit · resets 7pm",
 		"You're out of extra usage · resets 9pm",
+		"You're out of usage credits · resets 9pm",
 		"Claude AI usage limit reached|1762952400",
 		"You've hit your usage limit. Upgrade to Pro, or purchase more credits or try again at 8:00 PM.",
 		"You've hit your usage limit. Try again later.",
@@ -26,6 +27,8 @@ var classes = map[loop.End][]string{
 	},
 	loop.EndBilling: {
 		"You've hit your monthly spend limit", "You’ve hit your org’s monthly spend limit · resets Feb 1",
+		"Your org is out of usage · add funds to continue", "Your seat type doesn't include usage credits",
+		"Your usage allocation has been disabled by your admin", "Your group's usage limit is set to $0",
 		"Credit balance is too low", "Your workspace is out of credits",
 		"Quota exceeded", "Quota exceeded. Check your plan and billing details.",
 	},

@@ -40,6 +40,8 @@ type session struct {
 	mu sync.Mutex
 	// paid is what the session had cost when its last turn ended.
 	paid float64
+	// counted is the same in tokens.
+	counted int64
 	// limit is the subscription's state, which is only sent when it changes.
 	limit rateLimit
 	turn  progress

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,15 +23,36 @@ type result struct {
 	// Cost is that of the whole session, and Usage that of the turn.
 	Cost  float64 `json:"total_cost_usd"`
 	Usage tokens
+	// Models counts the whole session's tokens. Unlike Usage it takes in those
+	// of subagents and of compaction.
+	Models map[string]struct {
+		InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64
+	} `json:"modelUsage"`
+}
+
+// spent returns the turn's share of a result's totals, and moves the session's on.
+func (s *session) spent(r result) loop.Usage {
+	usage := loop.Usage{Tokens: max(s.turn.usage.Tokens, r.Usage.total()), CostUSD: s.turn.usage.CostUSD}
+	if r.IsError && r.Cost == 0 {
+		return usage // After a crash the totals are zeros.
+	}
+	var total int64
+	for _, m := range r.Models {
+		total += m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens
+	}
+	if r.Cost < s.paid {
+		s.paid, s.counted = 0, 0 // /clear starts the count again
+	}
+	// The first total after a resume holds an unknown share of earlier turns.
+	if s.counted > 0 || s.options.Resume == "" {
+		usage.Tokens = max(usage.Tokens, total-s.counted)
+	}
+	usage.CostUSD, s.paid, s.counted = r.Cost-s.paid, r.Cost, total
+	return usage
 }
 
 func (s *session) finish(t *wire.Turn, e event) {
-	if e.Cost < s.paid {
-		s.paid = 0 // /clear starts the count again
-	}
-	t.Spent(loop.Usage{Tokens: max(s.turn.usage.Tokens, e.Usage.total()), CostUSD: e.Cost - s.paid})
-	s.paid = e.Cost
-
+	t.Spent(s.spent(e.result))
 	switch {
 	case e.IsError || strings.HasPrefix(e.Subtype, "error"):
 		t.Finish(s.failure(t, e))
@@ -43,6 +65,8 @@ func (s *session) finish(t *wire.Turn, e event) {
 		t.Finish(nil)
 	}
 }
+
+var loginErrors = []string{"authentication_failed", "oauth_org_not_allowed", "verification_required", "cloud_credential_error"}
 
 func (s *session) failure(t *wire.Turn, e event) *agent.Failure {
 	text := cmp.Or(s.turn.errorText, strings.Join(e.Errors, "\n"))
@@ -57,9 +81,9 @@ func (s *session) failure(t *wire.Turn, e event) *agent.Failure {
 	refused := s.limit.Status == "rejected" && !s.limit.IsUsingOverage
 
 	switch {
-	case kind == "billing_error" || f.End == loop.EndBilling:
+	case kind == "billing_error" || kind == "account_on_hold" || f.End == loop.EndBilling:
 		f.End = loop.EndBilling
-	case kind == "authentication_failed" || e.Status == http.StatusUnauthorized:
+	case slices.Contains(loginErrors, kind) || e.Status == http.StatusUnauthorized:
 		f.End = loop.EndLogin
 	case kind == "model_not_found":
 		var choices []string

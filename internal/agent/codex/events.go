@@ -133,7 +133,9 @@ func (s *session) notified(method string, params json.RawMessage) {
 		}
 		s.totals[n.ThreadID] = n.TokenUsage.Total.TotalTokens
 	case "account/rateLimits/updated":
-		s.limits = n.RateLimits
+		// An update leaves out the windows that it has no news of.
+		s.limits.Primary = cmp.Or(n.RateLimits.Primary, s.limits.Primary)
+		s.limits.Secondary = cmp.Or(n.RateLimits.Secondary, s.limits.Secondary)
 	case "warning":
 		t.Notice(n.Message)
 	case "model/rerouted":

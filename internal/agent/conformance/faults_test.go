@@ -164,11 +164,16 @@ func TestFinalEventsAreReadByTheirFields(t *testing.T) {
 		{protocol: "claude", name: "overage", lines: overage + good, want: loop.EndUsageLimit, resets: true},
 		{protocol: "claude", name: "overage allowed", lines: overage + good, want: loop.EndFinished, allowOverage: true},
 		{protocol: "claude", name: "spend limit", lines: rejected + claude("rate_limit", "You’ve hit your monthly spend limit"), want: loop.EndBilling},
+		{protocol: "claude", name: "on hold", lines: claude("account_on_hold", "no"), want: loop.EndBilling},
+		{protocol: "claude", name: "a cloud's credentials", lines: claude("cloud_credential_error", "no"), want: loop.EndLogin},
 		{protocol: "claude", name: "throttled", lines: claude("rate_limit", "Server is temporarily limiting requests (not your usage limit)"), want: loop.EndFailed},
 		{protocol: "claude", name: "a pattern of the user's", lines: claude("unknown", "gateway says: out of juice"), want: loop.EndUsageLimit},
 		{protocol: "claude", name: "prose in a failed turn", lines: claude("", prose), want: loop.EndFailed},
 		{protocol: "claude", name: "cut short", lines: `{"type":"result","subtype":"success","result":"so","stop_reason":"max_tokens"}`, want: loop.EndFailed},
 		{protocol: "codex", name: "limit", lines: codex("usageLimitExceeded", "Try again later."), want: loop.EndUsageLimit},
+		{protocol: "codex", name: "limit, told in parts", want: loop.EndUsageLimit, resets: true,
+			lines: `{"method":"account/rateLimits/updated","params":{"rateLimits":{"secondary":{"usedPercent":100,"resetsAt":` + at + `}}}}` + "\n" +
+				`{"method":"account/rateLimits/updated","params":{"rateLimits":{"primary":{"usedPercent":5},"secondary":null}}}` + "\n" + codex("usageLimitExceeded", "no")},
 		{protocol: "codex", name: "credits", lines: codex("usageLimitExceeded", "Your workspace is out of credits."), want: loop.EndBilling},
 		{protocol: "codex", name: "spend limit", lines: codex("projectSpendLimitExceeded", "no"), want: loop.EndBilling},
 		{protocol: "codex", name: "login", lines: codex("other", "Your access token could not be refreshed."), want: loop.EndLogin},
@@ -198,4 +203,14 @@ func TestFinalEventsAreReadByTheirFields(t *testing.T) {
 			}, c.protocol)
 		})
 	}
+}
+
+func TestClaudesTokensIncludeThoseOfCompaction(t *testing.T) {
+	const result = `{"type":"result","subtype":"success","result":"done","usage":{"input_tokens":10},` +
+		`"modelUsage":{"large":{"inputTokens":10},"small":{"cacheReadInputTokens":9000,"outputTokens":500}}}`
+	eachFake(t, func(t *testing.T, r *rig) {
+		if got := r.open().Turn(t.Context(), agent.Turn{Prompt: "BASH cat <<END\n" + result + "\nEND\nfalse"}); got.Usage.Tokens != 9510 {
+			t.Errorf("%+v", got)
+		}
+	}, "claude")
 }
