@@ -56,7 +56,9 @@ func ExitCode(err error) int {
 
 // Command prepares a call, for callers that stream or keep git running.
 func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
-	flags := []string{"-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	flags := []string{"-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+		// With reftable all refs share one lock, for which git would wait 100 ms.
+		"-c", "reftable.lockTimeout=5000"}
 	if !r.Hooks {
 		flags = append(flags, "-c", "core.hooksPath="+os.DevNull)
 	}

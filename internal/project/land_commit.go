@@ -23,12 +23,12 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	// each time, since a dead server's git may still be using the last ones.
 	name := l.folders() + rand.Text()[:8]
 	r := git.Repo{GitDir: filepath.Join(p.CommonDir, name), WorkTree: filepath.Join(l.Scratch, name), Env: p.Env}
-	files := map[string]string{"HEAD": l.Base}
+	files := map[string]string{}
 	if l.NoSquash {
 		files["MERGE_HEAD"], files["MERGE_MODE"] = l.Commit, "no-ff"
 	}
 	if err := errors.Join(
-		p.link(r.GitDir, files), os.MkdirAll(r.WorkTree, 0o700),
+		p.link(ctx, r.GitDir, l.Base, files), os.MkdirAll(r.WorkTree, 0o700),
 		os.WriteFile(filepath.Join(r.WorkTree, ".git"), []byte("gitdir: "+r.GitDir+"\n"), 0o600),
 	); err != nil {
 		return "", err
@@ -107,10 +107,17 @@ func (p Project) lendTools(ctx context.Context, dir string) error {
 
 // link makes gitDir the git directory of a worktree that git does not list: it
 // shares the project's objects, refs and settings, and has its own HEAD and index.
-func (p Project) link(gitDir string, files map[string]string) error {
-	err := errors.Join(os.MkdirAll(gitDir, 0o700), os.WriteFile(filepath.Join(gitDir, "commondir"), []byte(p.CommonDir), 0o600))
+func (p Project) link(ctx context.Context, gitDir, head string, files map[string]string) error {
+	err := os.MkdirAll(gitDir, 0o700)
+	files["commondir"], files["HEAD"] = p.CommonDir, head
 	for name, content := range files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(gitDir, name), []byte(content), 0o600))
+	}
+	// With reftable the file only marks a git directory, and HEAD is in a table.
+	if err == nil && exists(filepath.Join(p.CommonDir, "reftable")) {
+		if err = os.MkdirAll(filepath.Join(gitDir, "reftable"), 0o700); err == nil {
+			_, err = git.Repo{GitDir: gitDir, Env: p.Env}.Run(ctx, "update-ref", "--no-deref", "HEAD", head)
+		}
 	}
 	return err
 }

@@ -40,13 +40,11 @@ func (p Project) merge(ctx context.Context, l Landing, t target, result string) 
 }
 
 func (p Project) fastForward(ctx context.Context, r git.Repo, l Landing, t target, result string) error {
+	if midway(ctx, r) {
+		return loop.Refused("%s is in the middle of a merge, rebase or cherry-pick; finish or abort it, and approve again", r.WorkTree)
+	}
 	// This ref is set just before git starts on the user's files.
 	begun := l.records() + "begun"
-	for _, state := range []string{"rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"} {
-		if exists(filepath.Join(r.GitDir, state)) {
-			return loop.Refused("%s is in the middle of a merge, rebase or cherry-pick; finish or abort it, and approve again", r.WorkTree)
-		}
-	}
 	if earlier, err := p.Lookup(ctx, begun); err != nil {
 		return err
 	} else if earlier != "" {
@@ -89,6 +87,16 @@ func (p Project) fastForward(ctx context.Context, r git.Repo, l Landing, t targe
 	_, err = r.Run(ctx, "-c", "branch."+t.Branch+".mergeOptions=", "merge", "--quiet", "--ff-only",
 		"--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", result)
 	return err
+}
+
+func midway(ctx context.Context, r git.Repo) bool {
+	// These are asked of git, since with reftable they are no files.
+	for _, ref := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"} {
+		if commit, _ := r.Run(ctx, "rev-parse", "--verify", "--quiet", ref); commit != "" {
+			return true
+		}
+	}
+	return exists(filepath.Join(r.GitDir, "rebase-merge")) || exists(filepath.Join(r.GitDir, "rebase-apply"))
 }
 
 // mendTorn puts back the files that a merge left missing or half written, as it

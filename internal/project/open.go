@@ -40,7 +40,7 @@ func (p Project) Open(ctx context.Context, dir, commit string) (conflicts []stri
 		if files, _ := os.ReadDir(dir); len(files) > 0 && !exists(opening) {
 			return nil, loop.Refused("%s is not empty; move it away, and open the loop again", dir)
 		}
-		if err = p.link(r.GitDir, map[string]string{"HEAD": commit, openingFile: commit}); err == nil {
+		if err = p.link(ctx, r.GitDir, commit, map[string]string{openingFile: commit}); err == nil {
 			err = checkOut(ctx, r, commit)
 		}
 	}
