@@ -31,6 +31,8 @@ func defineLoopTool[In, Out any](name, description string, do func(manager, In) 
 		if c.Name != "" {
 			chat = loop.Chat{Permission: loop.Edits, Path: c.Path}
 			chat.Project, err = rootOf(c)
+		} else {
+			err = c.Chats.Vet(c.Claim)
 		}
 		if err == nil {
 			out, err = do(manager{c, chat}, in)
@@ -198,10 +200,7 @@ var (
 
 	_ = defineLoopTool("list_agents", "List the agents that a loop can use, with their models and efforts, and the providers of destinations.",
 		func(m manager, _ None) (choices loopChoices, err error) {
-			env, err := m.Engine.Environment(m.chat.Path, nil)
-			if err == nil {
-				choices.Agents, err = m.Engine.Agents(m, env)
-			}
+			choices.Agents, err = m.Engine.AgentsFor(m, m.chat)
 			choices.Destinations = m.providers()
 			return choices, err
 		})

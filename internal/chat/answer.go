@@ -47,6 +47,9 @@ func (r *room) answer(ctx context.Context, m loop.Message) loop.Result {
 		return agent.ResultOf(err)
 	}
 	t, briefs, err := r.compose(s, v, m, before)
+	if err == nil {
+		err = r.notePrograms(ctx, s)
+	}
 	if err != nil {
 		return agent.ResultOf(err)
 	}
@@ -56,6 +59,7 @@ func (r *room) answer(ctx context.Context, m loop.Message) loop.Result {
 			r.write(e)
 		}
 	})
+	r.report(r.vetPrograms(true))
 	s.briefed = briefs && s.session.Info().ID != "" && (s.briefed || result.End == loop.EndFinished)
 	r.learn(s)
 	r.report(r.record(s, result))

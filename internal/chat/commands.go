@@ -130,6 +130,9 @@ func (r *room) repeat(order loop.RepeatOrder) error {
 }
 
 func (r *room) goal(ctx context.Context, text string) error {
+	if err := r.vetPrograms(false); err != nil {
+		return err
+	}
 	c, v := r.present()
 	spec := loop.Defaults(loop.KindGoal)
 	spec.Text, spec.Profile = text, c.Profile

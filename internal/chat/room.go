@@ -14,6 +14,7 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -30,6 +31,12 @@ type room struct {
 	// floor is held to start the agent, to take a turn, or to end the agent.
 	floor sync.Mutex
 	pacer pacer
+
+	// vetting guards the agent whose turn can write git's settings, and the
+	// programs that those named before it.
+	vetting  sync.Mutex
+	watched  *seat
+	programs []project.Program
 
 	mu    sync.Mutex
 	chat  loop.Chat

@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/sandbox"
+	"github.com/rondo/rondo/internal/turn"
 )
 
 // Agents describes every agent that has a name, as it would run with an
@@ -20,23 +21,47 @@ func (e *Engine) Agents(ctx context.Context, lent []string) ([]registry.Report, 
 	if err != nil {
 		return nil, err
 	}
+	return e.probeAll(ctx, turn.Place{Permission: loop.Full, Env: env}), nil
+}
+
+// AgentsFor is Agents for a chat's agent, for which nothing is started outside a
+// sandbox unless it has the permission full.
+func (e *Engine) AgentsFor(ctx context.Context, c loop.Chat) ([]registry.Report, error) {
+	env, err := e.Environment(c.Path, nil)
+	if err != nil {
+		return nil, err
+	}
+	place := turn.Place{Project: c.Project, Permission: loop.Edits, Env: env}
+	if c.Permission == loop.Full {
+		place.Permission = loop.Full
+	}
+	return e.probeAll(ctx, place), nil
+}
+
+func (e *Engine) probeAll(ctx context.Context, place turn.Place) []registry.Report {
 	names := e.settings().AgentNames()
 	reports := make([]registry.Report, len(names))
 	var probes sync.WaitGroup
 	for i, name := range names {
-		probes.Go(func() { reports[i] = e.Probe(ctx, env, loop.Profile{Agent: name}) })
+		probes.Go(func() { reports[i] = e.probe(ctx, place, loop.Profile{Agent: name}) })
 	}
 	probes.Wait()
-	return reports, nil
+	return reports
 }
 
-// Probe learns whether a profile could take a turn, without asking a model anything.
-func (e *Engine) Probe(ctx context.Context, env []string, p loop.Profile) registry.Report {
+// probeLoop tries a loop's agent as its turns would start it.
+func (e *Engine) probeLoop(ctx context.Context, l loop.Loop, env []string) *registry.Problem {
+	place := turn.Place{Project: l.Project, Permission: l.Spec.Permission, Env: env, Writable: l.Spec.Writable}
+	return e.probe(ctx, place, l.Spec.Profile).Problem
+}
+
+// probe learns whether a profile could take a turn, without asking a model anything.
+func (e *Engine) probe(ctx context.Context, place turn.Place, p loop.Profile) registry.Report {
 	a, err := e.Agent(p.Agent)
 	if err != nil {
 		return registry.Report{Name: p.Agent, Problem: &registry.Problem{End: loop.EndUnavailable, Cause: err.Error()}}
 	}
-	report := a.Probe(ctx, env, p)
+	report := turn.NewHost(e.Home, "").Probe(ctx, a, place, p)
 	report.Name = p.Agent
 	return report
 }
@@ -96,7 +121,7 @@ func (e *Engine) examineUnattended(ctx context.Context) (findings []Finding) {
 		if s := (setting{l.Spec.Profile, l.Path}); !tried[s] {
 			tried[s] = true
 			env, _ := e.environment(*l, nil)
-			if p := e.Probe(ctx, env, s.Profile).Problem; p != nil {
+			if p := e.probeLoop(ctx, *l, env); p != nil {
 				findings = append(findings, Finding{Subject: l.Slug, Tone: loop.Bad, Text: fmt.Sprintf("its runs would fail: %s", p.Cause), Fix: p.Fix})
 			}
 		}

@@ -61,7 +61,7 @@ func (e *Engine) rehearse(ctx context.Context, l loop.Loop, old loop.Spec) (warn
 		}
 	}
 	if spec.Profile != old.Profile && spec.Pool == "" {
-		switch problem := e.Probe(ctx, p.Env, spec.Profile).Problem; {
+		switch problem := e.probeLoop(ctx, l, p.Env); {
 		case problem == nil:
 		case problem.End == loop.EndUnavailable && (strings.HasPrefix(problem.Cause, "model ") || strings.HasPrefix(problem.Cause, "effort ")):
 			field, cause, _ := strings.Cut(problem.Cause, " ")

@@ -3,7 +3,6 @@ package loop
 import (
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rondo/rondo/internal/calendar"
@@ -41,10 +40,22 @@ func (c Chat) MayChange(l Loop, to Spec) error {
 		return needsFull("copy", "copy ignored files into a loop")
 	case was.Destination != to.Destination:
 		return needsFull("destination", "set a destination, whose commands run outside the sandbox")
-	case was.Agent != to.Agent && to.Agent != c.Agent && strings.HasPrefix(strings.ToLower(to.Agent), "acp:"):
-		return needsFull("agent", "name an acp: command, which is tried outside the sandbox")
+	case c.outreached(was) && !sameWork(was, to):
+		return needsFull("", "change what a loop does once the person has shared folders with it or granted it tools")
 	}
 	return nil
+}
+
+// outreached reports whether a loop's runs can touch what the chat's agent cannot.
+func (c Chat) outreached(s Spec) bool {
+	return len(s.Allow) > 0 || slices.ContainsFunc(s.Writable, func(dir string) bool { return !slices.Contains(c.Writable, dir) })
+}
+
+// sameWork reports whether two specs differ only in name and timing. What may
+// differ is listed, so that a setting that is added later may not.
+func sameWork(was, to Spec) bool {
+	to.Name, to.Schedule, to.TZ = was.Name, was.Schedule, was.TZ
+	return reflect.DeepEqual(was, to)
 }
 
 func mayChangeFull(l Loop, to Spec) error {
@@ -52,9 +63,7 @@ func mayChangeFull(l Loop, to Spec) error {
 	if schedule, err := calendar.Restore(to.Schedule, time.UTC); l.State == Paused && err == nil && schedule.Manual() {
 		return needsFull("schedule", "make a paused full loop manual")
 	}
-	// What is allowed is listed, so that a setting that is added later is not.
-	to.Name, to.Schedule, to.TZ = l.Spec.Name, l.Spec.Schedule, l.Spec.TZ
-	if !reflect.DeepEqual(l.Spec, to) {
+	if !sameWork(l.Spec, to) {
 		return needsFull("permission", "change more of a full loop than its name, schedule and time zone")
 	}
 	return nil

@@ -43,7 +43,6 @@ func TestNoOtherChatReachesOutOfTheSandbox(t *testing.T) {
 		"allow":       func(s *Spec) { s.Allow = []string{"mail"} },
 		"copy":        func(s *Spec) { s.Copy = []string{".env"} },
 		"destination": func(s *Spec) { s.Destination = "postgres" },
-		"agent":       func(s *Spec) { s.Agent = "acp:sh" },
 	} {
 		spec := Defaults(KindScheduled)
 		set(&spec)
@@ -57,6 +56,22 @@ func TestNoOtherChatReachesOutOfTheSandbox(t *testing.T) {
 		renamed.Name = "other"
 		if err := (Chat{Permission: Ask}).MayChange(Loop{Spec: spec}, renamed); err != nil {
 			t.Errorf("%s that the person set stands in the way of a rename: %v", field, err)
+		}
+	}
+}
+
+func TestNoOtherChatBorrowsWhatALoopWasGranted(t *testing.T) {
+	sharing := Chat{Permission: Edits, Writable: []string{"/srv"}}
+	for _, c := range []struct {
+		writable, allow []string
+		may             bool
+	}{{may: true}, {writable: []string{"/srv"}, may: true}, {writable: []string{"/srv", "/opt"}}, {allow: []string{"mail"}}} {
+		was := Defaults(KindScheduled)
+		was.Writable, was.Allow = c.writable, c.allow
+		to := was
+		to.Setup = []string{"true"}
+		if err := sharing.MayChange(Loop{Spec: was}, to); (err == nil) != c.may {
+			t.Errorf("%+v: %v", c, err)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package registry
 import (
 	"context"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -38,30 +37,28 @@ type Problem struct {
 	Fix   string `json:"fix"`
 }
 
-// Probe starts the agent, unconfined and in an empty folder, to see whether it
-// could take a turn with the profile's model and effort. That takes under a
-// second for Claude Code and Codex, and a few for the others.
-func (a Agent) Probe(ctx context.Context, env []string, p loop.Profile) Report {
+// Probe starts the agent, with the folder, environment and sandbox of a command,
+// to see whether it could take a turn with the profile's model and effort. That
+// takes under a second for Claude Code and Codex, and a few for the others.
+func (a Agent) Probe(ctx context.Context, as proc.Command, p loop.Profile) Report {
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
-	r := Report{Name: a.Name, Installed: true, Billing: a.Billing(env)}
-	dir, err := os.MkdirTemp("", "rondo-probe-")
-	if err != nil {
-		r.Problem = &Problem{loop.EndSetup, err.Error(), "set TMPDIR to a folder that can be written"}
-		return r
-	}
-	defer os.RemoveAll(dir)
-
+	r := Report{Name: a.Name, Installed: true, Billing: a.Billing(as.Env)}
+	var err error
 	version := make(chan string, 1)
 	if a.Install == "" {
 		version <- ""
-	} else if r.Path, err = proc.LookPath(a.Name, env); err != nil {
+	} else if r.Path, err = proc.LookPath(a.Name, as.Env); err != nil {
 		return Report{Name: a.Name, Problem: &Problem{loop.EndUnavailable, a.Name + " is not on the PATH", a.Install}}
 	} else {
-		go func(path string) { version <- versionOf(ctx, path, dir, env) }(r.Path)
+		go func(path string) { version <- versionOf(ctx, path, as) }(r.Path)
 	}
 
-	s, err := a.driver.Open(ctx, agent.Options{Profile: p, Dir: dir, Env: env, Launch: agent.Unconfined, Ephemeral: true})
+	launch := func(c proc.Command) (*proc.Process, error) {
+		c.Policy = as.Policy
+		return proc.Start(context.Background(), c)
+	}
+	s, err := a.driver.Open(ctx, agent.Options{Profile: p, Dir: as.Dir, Env: as.Env, Launch: launch, Ephemeral: true})
 	if err == nil {
 		info := s.Info()
 		s.Close()
@@ -89,8 +86,9 @@ func (a Agent) problem(r loop.Result, p loop.Profile) *Problem {
 	return &Problem{r.End, r.Error, fix}
 }
 
-func versionOf(ctx context.Context, path, dir string, env []string) string {
+func versionOf(ctx context.Context, path string, as proc.Command) string {
 	var out strings.Builder
-	_, _ = proc.Run(ctx, proc.Command{Args: []string{path, "--version"}, Dir: dir, Env: env}, &out)
+	as.Args = []string{path, "--version"}
+	_, _ = proc.Run(ctx, as, &out)
 	return regexp.MustCompile(`\d+\.\d+\.\d+\S*`).FindString(out.String())
 }

@@ -64,16 +64,20 @@ func Find(name string) (Agent, error) {
 func Installed(env []string) []Agent {
 	var found []Agent
 	for _, a := range Builtin() {
-		if a.onPath(env) {
+		if !a.Missing(env) {
 			found = append(found, a)
 		}
 	}
 	return found
 }
 
-func (a Agent) onPath(env []string) bool {
+// Missing reports whether it is a built-in agent that is not on the PATH of env.
+func (a Agent) Missing(env []string) bool {
+	if a.Install == "" {
+		return false
+	}
 	_, err := proc.LookPath(a.Name, env)
-	return err == nil
+	return err != nil
 }
 
 // First returns the first agent installed, or an error that says how to get one.
@@ -94,7 +98,7 @@ func (a Agent) StateFolders(env []string) []string { return a.state(env) }
 
 // Open opens a session whose failures name their fix.
 func (a Agent) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
-	if a.Install != "" && !a.onPath(o.Env) {
+	if a.Missing(o.Env) {
 		return nil, agent.Fail(loop.EndUnavailable, "%s is not on the PATH; install it with: %s", a.Name, a.Install)
 	}
 	s, err := a.driver.Open(ctx, o)

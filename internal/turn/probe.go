@@ -1,0 +1,44 @@
+package turn
+
+import (
+	"context"
+	"os"
+
+	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+// Probe tries an agent as it would start at a place, but in an empty folder. The
+// place's sandbox holds, since another agent may have chosen or written the program.
+func (h Host) Probe(ctx context.Context, a registry.Agent, p Place, profile loop.Profile) registry.Report {
+	failed := func(err error, fix string) registry.Report {
+		return registry.Report{Name: a.Name, Installed: true, Problem: &registry.Problem{End: loop.EndSetup, Cause: err.Error(), Fix: fix}}
+	}
+	dir, err := os.MkdirTemp("", "rondo-probe-")
+	if err != nil {
+		return failed(err, "set TMPDIR to a folder that can be written")
+	}
+	defer os.RemoveAll(dir)
+	as := proc.Command{Dir: dir, Env: p.Env}
+	if !p.Permission.Sandboxed() {
+		return a.Probe(ctx, as, profile)
+	}
+
+	const fix = "`rondo doctor` examines the sandbox"
+	p.ID, p.Dir, p.Readable = dir, dir, []string{p.Project}
+	site, err := h.Prepare(p)
+	if err != nil {
+		return failed(err, fix)
+	}
+	defer site.Close()
+	as.Env = site.Env
+	var state []string
+	if !a.Missing(site.Env) {
+		state = a.StateFolders(site.Env) // They get made, which would litter the home for an agent that is not there.
+	}
+	if as.Policy, err = site.agentPolicy(state); err != nil {
+		return failed(err, fix)
+	}
+	return a.Probe(ctx, as, profile)
+}
