@@ -74,9 +74,9 @@ func isRuleFile(p string) bool { return slices.Contains(ruleFiles, path.Base(p))
 
 // vetRules makes a rule file fit for git to read. A named pipe in its place
 // would block git for ever, and holds nothing to lose.
-func (s *surveyor) vetRules(p string) error {
+func (s *surveyor) vetRules(in parent, p string) error {
 	var st unix.Stat_t
-	if found, err := s.lstat(p, &st); !found {
+	if found, err := s.lstat(in, p, &st); !found {
 		return err
 	}
 	if isSpecial(&st) {

@@ -48,6 +48,17 @@ type surveyor struct {
 	seen []bool
 }
 
+// parent is an open folder above a path. Looking from there spares the kernel
+// the walk from the top, and us the search through the whole listing.
+type parent struct {
+	fd int
+	// prefix is its path with a slash, or empty for the top.
+	prefix string
+	// files are the listed ones below it, and seen their marks.
+	files listing
+	seen  []bool
+}
+
 // survey looks where the watcher saw something, or everywhere if scan is set
 // or the watcher cannot say.
 func (f *folder) survey(ctx context.Context, scan bool) (*survey, error) {
@@ -59,6 +70,11 @@ func (f *folder) survey(ctx context.Context, scan bool) (*survey, error) {
 		return nil, err
 	}
 	defer root.Close()
+	top, err := root.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer top.Close()
 
 	paths, sure := f.watcher.drain()
 	s := &surveyor{folder: f, root: root, seen: make([]bool, len(f.files))}
@@ -72,7 +88,7 @@ func (f *folder) survey(ctx context.Context, scan bool) (*survey, error) {
 		paths = f.watcher.outermost(append(paths, f.unsettled...))
 	}
 	for _, p := range paths {
-		if err := s.visit(ctx, p); err != nil {
+		if err := s.visit(ctx, parent{int(top.Fd()), "", s.files, s.seen}, p); err != nil {
 			f.watcher.close()
 			return nil, err
 		}
@@ -102,23 +118,23 @@ func (s *surveyor) findGone(p string) {
 	}
 }
 
-func (s *surveyor) visit(ctx context.Context, p string) error {
+func (s *surveyor) visit(ctx context.Context, in parent, p string) error {
 	if p == ".git" || isNotes(p) {
 		return nil
 	}
 	var st unix.Stat_t
-	if found, err := s.lstat(p, &st); !found {
+	if found, err := s.lstat(in, p, &st); !found {
 		return err
 	}
 	kind := st.Mode & unix.S_IFMT
-	i := s.files.search(p)
+	i := in.files.search(p)
 	var known *file
-	if i < len(s.files) && s.files[i].Path == p {
-		if submodule := s.files[i].Mode == git.ModeSubmodule; submodule == (kind == unix.S_IFDIR) {
-			known = &s.files[i]
+	if i < len(in.files) && in.files[i].Path == p {
+		if submodule := in.files[i].Mode == git.ModeSubmodule; submodule == (kind == unix.S_IFDIR) {
+			known = &in.files[i]
 		}
 	}
-	if known == nil && p != "." && (kind != unix.S_IFDIR || len(s.files.under(p)) == 0) {
+	if known == nil && p != "." && (kind != unix.S_IFDIR || len(in.files.under(p)) == 0) {
 		if within(p, s.record.Copy) {
 			return nil
 		}
@@ -138,13 +154,13 @@ func (s *surveyor) visit(ctx context.Context, p string) error {
 		return nil
 	}
 	if known != nil {
-		s.seen[i] = true
+		in.seen[i] = true
 	}
 	if err := s.mend(p, &st); err != nil {
 		return err
 	}
 	if kind == unix.S_IFDIR {
-		return s.enter(ctx, p)
+		return s.enter(ctx, in, p)
 	}
 	if known == nil || !s.unchanged(known, &st) {
 		s.written = append(s.written, sighting{p, statOf(&st), st.Size})
@@ -152,8 +168,11 @@ func (s *surveyor) visit(ctx context.Context, p string) error {
 	return nil
 }
 
-func (s *surveyor) lstat(p string, st *unix.Stat_t) (found bool, err error) {
-	switch err := unix.Lstat(s.dir+"/"+p, st); {
+func (s *surveyor) lstat(in parent, p string, st *unix.Stat_t) (found bool, err error) {
+	// Git, and the watcher, could not name a path that is too long from the root.
+	switch err := unix.Fstatat(in.fd, p[len(in.prefix):], st, unix.AT_SYMLINK_NOFOLLOW); {
+	case err == nil && len(s.dir)+len("/")+len(p) >= unix.PathMax:
+		s.odd.add(badName, p)
 	case err == nil:
 		return true, nil
 	case errors.Is(err, unix.ENAMETOOLONG):
@@ -176,29 +195,32 @@ func (s *surveyor) mend(p string, st *unix.Stat_t) error {
 	return s.root.Chmod(p, mode|need)
 }
 
-func (s *surveyor) enter(ctx context.Context, dir string) error {
+func (s *surveyor) enter(ctx context.Context, above parent, dir string) error {
 	s.watcher.add(dir)
-	d, err := os.OpenFile(s.dir+"/"+dir, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	fd, err := unix.Openat(above.fd, dir[len(above.prefix):], unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
-		return err
+		return &fs.PathError{Op: "open", Path: s.dir + "/" + dir, Err: err}
 	}
+	d := os.NewFile(uintptr(fd), dir)
+	defer d.Close()
 	names, err := d.Readdirnames(-1)
-	if err := errors.Join(err, d.Close()); err != nil {
+	if err != nil {
 		return err
 	}
-	prefix := strings.TrimPrefix(dir+"/", "./")
+	in := parent{fd: fd, prefix: strings.TrimPrefix(dir+"/", "./"), files: above.files.under(dir)}
+	in.seen = above.seen[above.files.search(in.prefix):]
 	for _, name := range ruleFiles {
 		if slices.Contains(names, name) {
-			if err := s.vetRules(prefix + name); err != nil {
+			if err := s.vetRules(in, in.prefix+name); err != nil {
 				return err
 			}
 		}
 	}
 	for _, name := range names {
-		if err := s.visit(ctx, prefix+name); err != nil {
+		if err := s.visit(ctx, in, in.prefix+name); err != nil {
 			return err
 		}
 	}
