@@ -5,8 +5,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Match returns the paths that the gitignore patterns select, in the order
@@ -58,21 +61,33 @@ func Match(ctx context.Context, patterns, paths []string) ([]string, error) {
 	return slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !selected[p] }), nil
 }
 
+// minShare is how many paths are worth a process of their own.
+const minShare = 5000
+
+// ignored shares the paths out among the cores, since git tries each on every rule.
 func (r Repo) ignored(ctx context.Context, rules string, paths []string) ([]string, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
 	file := filepath.Join(r.GitDir, "rules")
 	if err := os.WriteFile(file, []byte(rules), 0o600); err != nil {
 		return nil, err
 	}
-	// The "./" keeps a name that starts with a colon from being read as magic.
-	stdin := strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
-	out, err := r.Feed(ctx, stdin, "-c", "core.excludesFile="+file, "check-ignore", "--no-index", "-z", "--stdin")
-	if err != nil && ExitCode(err) != 1 {
+	shares := slices.Collect(slices.Chunk(paths, max(minShare, len(paths)/runtime.GOMAXPROCS(0)+1)))
+	answers := make([][]byte, len(shares))
+	var group errgroup.Group
+	for i, share := range shares {
+		group.Go(func() (err error) {
+			// The "./" keeps a name that starts with a colon from being read as magic.
+			stdin := strings.NewReader("./" + strings.Join(share, "\x00./") + "\x00")
+			answers[i], err = r.Feed(ctx, stdin, "-c", "core.excludesFile="+file, "check-ignore", "--no-index", "-z", "--stdin")
+			if ExitCode(err) == 1 {
+				return nil
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	hits := Split(out)
+	hits := Split(slices.Concat(answers...))
 	for i, hit := range hits {
 		hits[i] = strings.TrimPrefix(hit, "./")
 	}

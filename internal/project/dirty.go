@@ -12,13 +12,15 @@ import (
 )
 
 // Uncommitted lists the files of the checkout that are changed, staged or new.
-// Ignored files, and edits inside submodules, are not among them.
-func (p Project) Uncommitted(ctx context.Context) ([]string, error) {
-	return uncommitted(ctx, p.Repo())
+// Ignored files, and edits inside submodules, are not among them. Given paths,
+// it looks only at and below those.
+func (p Project) Uncommitted(ctx context.Context, within ...string) ([]string, error) {
+	return uncommitted(ctx, p.Repo(), within...)
 }
 
-func uncommitted(ctx context.Context, r git.Repo) ([]string, error) {
-	paths, err := r.List(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+func uncommitted(ctx context.Context, r git.Repo, within ...string) ([]string, error) {
+	status := []string{"--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty", "--"}
+	paths, err := r.List(ctx, append(status, within...)...)
 	for i, line := range paths {
 		paths[i] = line[len("XY "):]
 	}

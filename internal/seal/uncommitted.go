@@ -42,7 +42,14 @@ func (r *reach) uncommitted(ctx context.Context, p project.Project, commit strin
 	if len(named) == 0 {
 		return warnings, nil
 	}
-	dirty, err := p.Uncommitted(ctx)
+	var paths []string
+	// A glob can name more files than a command line holds.
+	if len(named) <= 100 {
+		for _, m := range named {
+			paths = append(paths, m.path)
+		}
+	}
+	dirty, err := p.Uncommitted(ctx, paths...)
 	if err != nil {
 		return nil, err
 	}

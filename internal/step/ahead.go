@@ -3,6 +3,7 @@ package step
 import (
 	"context"
 	"reflect"
+	"sync"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/turn"
@@ -27,9 +28,15 @@ func (l *Local) warmUp(s Step) {
 	}
 	s.Round, s.Turn = nil, &Turn{Role: loop.RoleBuild}
 	l.handOver(b, func(ctx context.Context) {
-		if !exists(b.dir) && b.hold(ctx) == nil {
-			_, _ = b.sync(ctx, s)
+		if exists(b.dir) || b.hold(ctx) != nil {
+			return
 		}
+		var looking sync.WaitGroup
+		defer looking.Wait()
+		if s.Permission.Sandboxed() {
+			looking.Go(func() { _ = b.lookAround(ctx, s) })
+		}
+		_, _ = b.sync(ctx, s)
 	})
 }
 

@@ -45,15 +45,23 @@ func (b *bench) prepareSite(ctx context.Context, host turn.Host, s Step) (*turn.
 	if s.reviews() {
 		place.Permission = loop.ReadOnly
 	}
-	if time.Since(b.reach.at) > reachLife || b.reach.outgrown() || !slices.Equal(b.reach.patterns, s.Hidden()) {
-		found, err := survey(ctx, s)
-		if err != nil {
-			return nil, fmt.Errorf("look at the project's checkouts: %w", err)
-		}
-		b.reach = found
+	if err := b.lookAround(ctx, s); err != nil {
+		return nil, err
 	}
 	place.Readable, place.Hidden = b.reach.readable, b.reach.hidden
 	return host.Prepare(place)
+}
+
+// lookAround brings the bench's reach up to date.
+func (b *bench) lookAround(ctx context.Context, s Step) (err error) {
+	if time.Since(b.reach.at) <= reachLife && !b.reach.outgrown() && slices.Equal(b.reach.patterns, s.Hidden()) {
+		return nil
+	}
+	if b.reach, err = survey(ctx, s); err != nil {
+		b.reach = reach{}
+		return fmt.Errorf("look at the project's checkouts: %w", err)
+	}
+	return nil
 }
 
 // caches names the step's set of caches. A compile cache holds the text of what
