@@ -98,7 +98,7 @@ func (s *Session) launch(c proc.Command) (*proc.Process, error) {
 	c.Policy, c.Lock = s.policy, s.place.Lock
 	// A cmd: agent may be saving its work.
 	if s.options.Ephemeral && s.toolsVisible {
-		c.Grace = cmp.Or(c.Grace, shortGrace)
+		c.Grace = shortGrace
 	}
 	if s.number > 0 {
 		c.Env = append(slices.Clip(c.Env), "RONDO_ITERATION="+strconv.Itoa(s.number))
