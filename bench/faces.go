@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +50,10 @@ func faces(l *lab) {
 	state("API `loops.list`, 1,000 loops", typical(func() { call(w, api.List, engine.Filter{}) }), noTarget, span)
 	state("API `loops.history`, 200 iterations", typical(func() { call(w, api.History, engine.Ref{Name: long}) }), noTarget, span)
 	w.timeMCP()
+
+	page, project := w.pageOf(long), "?project="+url.QueryEscape(w.Project)
+	w.timePages("1,000 loops", "/", "/board", "/project"+project, "/new"+project, "/settings", "/workers", "/chats/new"+project,
+		page, page+"/edit", page+"/changes", page+"/history", page+"/steps/"+call(w, api.Log, engine.LogQuery{Ref: engine.Ref{Name: long}}).Step)
 }
 
 func (w *world) timeMCP() {

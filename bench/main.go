@@ -25,8 +25,8 @@ type experiment struct {
 var experiments = []experiment{
 	{"claude", realAgent("claude", 0.5)},
 	{"codex", realAgent("codex", 0.5)},
-	{"opencode", realAgent("opencode", 0.15)},
-	{"gemini", realAgent("gemini", 0.15)},
+	{"opencode", slowAgent("opencode", 0.15)},
+	{"gemini", slowAgent("gemini", 0.15)},
 	{"small", smallProject},
 	{"large", largeProjects},
 	{"goroot", goSource},

@@ -6,15 +6,17 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"strings"
+	"time"
 )
 
-// Every project has two checks. Each is hidden, since a check runs it, and fails.
+// Every project has two checks. Both fail, and the seal hides the one in use.
 const (
 	instantCheck = "sh tests/instant.sh"
-	slowCheck    = "sh tests/slow.sh"
 	// edited is the file that agents change.
 	edited = "src/app/core/main.txt"
 )
+
+func slowCheck(takes time.Duration) string { return fmt.Sprint("sh tests/slow.sh ", takes.Seconds()) }
 
 // generated returns a world whose project has this many files of about 1 KiB,
 // 25 to a folder.
@@ -52,7 +54,7 @@ func (w *world) withChecks() *world {
 		mkdir -p tests $(dirname ` + edited + `)
 		echo 0 > ` + edited + `
 		echo 'echo "want 42"; exit 1' > tests/instant.sh
-		echo 'sleep ` + fmt.Sprint(slowCheckTime.Seconds()) + `; echo "want 42"; exit 1' > tests/slow.sh
+		echo 'sleep $1; echo "want 42"; exit 1' > tests/slow.sh
 		git add -A; git commit -qm 'Add the checks'`)
 	return w
 }

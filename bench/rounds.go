@@ -29,6 +29,13 @@ func extraRounds(l *lab) {
 	}
 }
 
+// confirmation times the end of a loop whose first iteration meets the goal.
+func (w *world) confirmation() time.Duration {
+	w.sh("echo 0 > " + edited + "; git commit -qam 'Fail again'")
+	w.until(loop.ExitMet, 1, "cmd:"+w.instantAgent(), "grep -qvx 0 "+edited)
+	return time.Since(w.takeTurns(1).last)
+}
+
 // bytesPerToken errs on the side of too many tokens: English has about four.
 const bytesPerToken = 3
 

@@ -19,7 +19,8 @@ echo $began $EPOCHREALTIME >> %s`, edited, w.out("turns")))
 
 // turns is what the instant agent noted.
 type turns struct {
-	first time.Time
+	// first is when the first turn began, and last when the last one ended.
+	first, last time.Time
 	// gaps holds the times from one turn's end to the next one's start.
 	gaps samples
 }
@@ -35,7 +36,7 @@ func (w *world) takeTurns(n int) (t turns) {
 	for i := 2; i < len(stamps); i += 2 {
 		t.gaps = append(t.gaps, sinceEpoch(i)-sinceEpoch(i-1))
 	}
-	t.first = time.Unix(0, 0).Add(sinceEpoch(0))
+	t.first, t.last = time.Unix(0, 0).Add(sinceEpoch(0)), time.Unix(0, 0).Add(sinceEpoch(len(stamps)-1))
 	return t
 }
 
@@ -102,6 +103,7 @@ func largeProjects(l *lab) {
 	compare("The same, against our own at 5,000", r.ours.median(), m.ours.median(), 2)
 	compare("A goal loop's first start, 50,000 files, against `git worktree add`", r.start.median(), r.worktree.median(), 2)
 	compare("A scheduled run's start, warm, 50,000 files, against the same", large.warmStarts(5).median(), r.worktree.median(), 0.2)
+	compare("From the last agent to review, with a clean checkout, against the same", large.confirmation(), r.worktree.median(), noTarget)
 }
 
 // goSource tries a real tree: deep, with large files, and many that look like tests.
