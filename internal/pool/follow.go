@@ -28,9 +28,9 @@ func (x *Executor) follow(ctx context.Context, link *link, f *flight) (loop.Resu
 	sent, closed := make(chan struct{}), make(chan error, 1)
 	go func() { closed <- x.dispatch(watching, link, f, id, first.Code, sent) }()
 
-	abandon := func(why string) (loop.Result, error) {
+	abandon := func(why string) loop.Result {
 		go link.tell(func(ctx context.Context) error { return link.TerminateWorkflow(ctx, id, "", why) })
-		return f.end(loop.EndLost, why), nil
+		return f.end(loop.EndLost, why)
 	}
 	ticker := time.NewTicker(glance)
 	defer ticker.Stop()
@@ -41,10 +41,10 @@ func (x *Executor) follow(ctx context.Context, link *link, f *flight) (loop.Resu
 		case r.Result.End != "":
 			return r.Result, nil
 		case r.Holder == "" && f.stopping():
-			return abandon("stopped")
+			return abandon("stopped"), nil
 		case r.Holder != "" && silence > 2*link.heartbeatTimeout:
 			// Temporal is down too, or the worker reaches only Temporal.
-			return abandon(fmt.Sprintf("the worker %s has not reached the server for %s", r.Worker.Name, loop.Roughly(silence)))
+			return abandon(fmt.Sprintf("the worker %s has not reached the server for %s", r.Worker.Name, loop.Roughly(silence))), nil
 		case r.Holder != "" && f.waiting:
 			f.waiting = false
 			x.Placed(f.Step, false)

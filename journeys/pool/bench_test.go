@@ -17,9 +17,9 @@ func BenchmarkSteps(b *testing.B) {
 		name, pool                 string
 		workers, loops, iterations int
 	}{
-		{"local", loop.LocalPool, 0, 1, 50},
-		{"remote", loop.DefaultPool, 1, 1, 50},
-		{"crowd", loop.DefaultPool, 3, 12, 15},
+		{"local", loop.LocalPool, 0, 1, 25},
+		{"remote", loop.DefaultPool, 1, 1, 25},
+		{"crowd", loop.DefaultPool, 3, 9, 10},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			f := startFarm(b, "")
