@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -79,7 +80,9 @@ func (a *app) follow(id string, after int64) (int64, error) {
 			return w.After, err
 		}
 		for _, line := range p.Lines {
-			a.err.line(lineSpans(line, a.err.terminal)...)
+			if !a.onCard(p.View, line) {
+				a.err.line(lineSpans(line, a.err.terminal)...)
+			}
 			w.After = line.Seq
 		}
 		if last, w.Mark = p, p.Mark; !p.View.Busy && p.Mark != 0 {
@@ -88,6 +91,11 @@ func (a *app) follow(id string, after int64) (int64, error) {
 		a.pinStatus(p)
 		time.Sleep(frame - time.Since(began))
 	}
+}
+
+// onCard reports whether a line only says what the card is about to, on the same screen.
+func (a *app) onCard(v loop.View, l loop.Line) bool {
+	return a.out.terminal && !a.json && !v.Busy && v.Detail != "" && strings.HasSuffix(l.Text, v.Detail)
 }
 
 // watch waits for progress. In a terminal it keeps the clock ticking meanwhile.
