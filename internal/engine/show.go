@@ -21,6 +21,8 @@ type Detail struct {
 	Hidden  []string    `json:"hidden,omitempty"`
 	Touched []string    `json:"touched,omitempty"`
 	Change  loop.Change `json:"change,omitzero"`
+	// LeansOn lists the locked files without whose edits the checks fail.
+	LeansOn []string `json:"leans_on,omitempty"`
 	// Failures is what failed in the last round.
 	Failures []loop.CheckResult `json:"failures,omitempty"`
 	Notes    []loop.Note        `json:"notes,omitempty"`
@@ -53,6 +55,7 @@ func (e *Engine) Show(ctx context.Context, ref Ref) (Detail, error) {
 	g := l.Goal
 	d.Hidden, d.Touched, d.Change, d.Notes = g.Seal.Hidden, g.Proof.Touched, g.Proof.Change, g.Notes
 	d.Failures, d.Plan, d.Summary, d.Landing = g.Failure.Checks, g.Plan.Text, g.Summary, g.Landing
+	d.LeansOn = g.Failure.Locked
 	if g.Failure.Setup != nil {
 		d.Failures = []loop.CheckResult{*g.Failure.Setup}
 	}

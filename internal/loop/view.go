@@ -23,6 +23,8 @@ type View struct {
 	// Busy is set while the loop moves on by itself.
 	Busy bool      `json:"busy,omitempty"`
 	Step *StepView `json:"step,omitempty"`
+	// Pausing is set while a goal loop is to halt after that step.
+	Pausing bool `json:"pausing,omitempty"`
 
 	Iteration     int         `json:"iteration"`
 	MaxIterations int         `json:"max_iterations,omitempty"`
@@ -89,6 +91,7 @@ func (l Loop) View() View {
 	}
 	if g := l.Goal; g != nil {
 		v.Iteration, v.Question, v.ResumeAt = g.Iteration, g.Question, l.WakeAt
+		v.Pausing = g.Pausing && l.Work != nil
 		if l.State == Review || l.State == Done {
 			v.Digest = l.Digest()
 		}

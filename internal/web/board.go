@@ -33,6 +33,8 @@ func board(r *request) view {
 		switch c.states[0] {
 		case loop.Queued:
 			slices.SortStableFunc(cards, func(a, b loop.View) int { return a.Since.Compare(b.Since) })
+		case loop.Running:
+			slices.SortStableFunc(cards, func(a, b loop.View) int { return firstIf(a.Busy, b.Busy) })
 		case loop.Done:
 			slices.SortStableFunc(cards, func(a, b loop.View) int { return b.Since.Compare(a.Since) })
 		}

@@ -189,7 +189,7 @@ func standingCallout(g goal) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for _, path := range g.Touched {
+				for _, path := range g.LeansOn {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<input type=\"hidden\" name=\"unlock\" value=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -214,7 +214,7 @@ func standingCallout(g goal) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = callout(asking, g.Standing(), "The checks pass only with its edits to locked files. Accept them, or have it fix the code instead.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = callout(asking, g.Standing(), detail).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -656,7 +656,7 @@ func signOff(g goal) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = reply("objection", link(g.View, "send-back"), "What should change?").Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = reply("note", link(g.View, "send-back"), "What should change?").Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

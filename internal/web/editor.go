@@ -78,7 +78,7 @@ func (r *request) spec(s loop.Spec) loop.Spec {
 	}
 
 	s.Check, s.Judge, s.Manual = r.commands(), r.list("judge"), r.list("manual")
-	s.Hide, s.Lock, s.Unlock = r.lines("hide"), r.lines("lock"), r.lines("unlock")
+	s.Hide, s.Lock, s.Unlock = r.patterns("hide"), r.patterns("lock"), r.patterns("unlock")
 	s.CheckTimeout = orElse(optional(r, "check-timeout", loop.ParseDuration), defaults.CheckTimeout)
 	s.BuildTime = orElse(optional(r, "build-time", loop.ParseDuration), defaults.BuildTime)
 	s.MaxIterations = orElse(optional(r, "max-iterations", wholeNumber[int]), defaults.MaxIterations)
@@ -125,9 +125,15 @@ func create(r *request) string {
 	return link(made.View)
 }
 
+// errChangedMeanwhile is shown with a button that saves all the same.
+var errChangedMeanwhile = loop.Refused("the loop was changed while you were editing it")
+
 func save(r *request) string {
-	spec := r.spec(ask(r, api.Show, r.ref()).Spec)
-	saved := ask(r, api.Edit, api.Change{Target: r.target(), Spec: spec, Revision: new(r.index("revision"))})
+	d := ask(r, api.Show, r.ref())
+	if d.Revision != r.index("revision") && !r.on("overwrite") {
+		r.fail(errChangedMeanwhile)
+	}
+	saved := ask(r, api.Edit, api.Change{Target: r.target(), Spec: r.spec(d.Spec), Revision: &d.Revision})
 	r.warn(saved.Warnings)
 	return proceed(r, saved.View)
 }

@@ -19,9 +19,14 @@ func (r *request) latest(name string) string { return tidy(strings.Join(last(r.F
 
 func (r *request) on(name string) bool { return r.latest(name) != "" && r.latest(name) != "false" }
 
-// list reads a field that repeats, and lines one that holds an item on each line.
-func (r *request) list(name string) []string  { return filled(r.Form[name]) }
-func (r *request) lines(name string) []string { return filled(strings.Split(r.FormValue(name), "\n")) }
+// list reads a field that repeats.
+func (r *request) list(name string) []string { return filled(r.Form[name]) }
+
+// patterns reads one from each line. They stay as typed, since a space can be part of a name.
+func (r *request) patterns(name string) []string {
+	lines := strings.FieldsFunc(r.FormValue(name), func(c rune) bool { return c == '\n' || c == '\r' })
+	return where(lines, func(line string) bool { return tidy(line) != "" })
+}
 
 func filled(values []string) (items []string) {
 	for _, value := range values {

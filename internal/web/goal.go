@@ -32,7 +32,10 @@ type iteration struct {
 }
 
 func (it iteration) name() string {
-	if it.number == 0 {
+	switch {
+	case slices.ContainsFunc(it.steps, func(s loop.Record) bool { return s.Purpose == loop.ForPlan }):
+		return "Planning"
+	case it.number == 0:
 		return "Baseline"
 	}
 	return "Iteration " + strconv.Itoa(it.number)
@@ -62,6 +65,9 @@ func iterations(steps []loop.Record) (all []iteration) {
 		}
 		if s.Purpose == loop.ForBaseline {
 			all = nil
+		}
+		if s.Purpose.Role() == "" && s.Purpose != loop.ForLand && stepMood(s) == passed && len(s.Result.Checks) == 0 {
+			continue // A round with no command has nothing to show.
 		}
 		// A recheck after a stopped build has the number of the iteration before.
 		if len(all) == 0 || s.Number > all[len(all)-1].number {

@@ -101,7 +101,7 @@ func (r *request) approval() api.Approval {
 
 func (r *request) resumption() api.Resumption {
 	return api.Resumption{
-		Target: r.target(), Note: r.text("text"), Unlock: r.list("unlock"), MaxIterations: optional(r, "max-iterations", wholeNumber[int]),
+		Target: r.target(), Note: r.text("text"), Unlock: r.Form["unlock"], MaxIterations: optional(r, "max-iterations", wholeNumber[int]),
 	}
 }
 

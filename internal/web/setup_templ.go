@@ -237,7 +237,7 @@ func goalFields(e editor) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = patterns("Lock", "lock", s.Lock, "Tests are already", false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = patterns("Lock", "lock", s.Lock, "Makefile", false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -264,7 +264,7 @@ func goalFields(e editor) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = group("Hidden and locked files", "The builder cannot read a hidden file. It can edit a locked one, but the checks must pass with the original too.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = group("Hidden and locked files", "The builder cannot read a hidden file. It can edit a locked one, but the checks must pass with the original too. Tests are locked by default.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rondo/rondo/internal/transcript"
@@ -22,7 +23,7 @@ func (it item) key() string { return fmt.Sprintf("item-%s-%d", it.Kind, it.At.Un
 func (it item) printed() string { return strings.Trim(strings.Join(it.output, ""), "\n") }
 
 // brief reports whether the result fits beside the call's title.
-func (it item) brief() bool { return len(it.result) <= 48 && !strings.Contains(it.result, "\n") }
+func (it item) brief() bool { return len(it.result) <= 28 && !strings.Contains(it.result, "\n") }
 
 func (it item) mood(live bool) mood {
 	switch {
@@ -66,12 +67,23 @@ func items(entries []transcript.Entry) (all []item) {
 // maxTail is how many items a timeline shows of one step.
 const maxTail = 14
 
-// afterPrompt leaves out what the agent was sent, which the full transcript has.
-func afterPrompt(all []item) []item {
-	return where(all, func(it item) bool { return it.Kind != transcript.Prompt })
+// abridged leaves to the full transcript what the agent was sent, and a rerun that failed in the same way.
+func abridged(all []item) []item {
+	all = where(all, func(it item) bool { return it.Kind != transcript.Prompt })
+	return last(slices.CompactFunc(all, func(a, b item) bool {
+		return a.Failed && b.Failed && a.Text == b.Text && a.result == b.result && a.printed() == b.printed()
+	}), maxTail)
 }
 
 func (it item) clipped(limit int) item {
 	it.Text, it.output = transcript.Clip(it.Text, limit), []string{transcript.Clip(it.printed(), limit)}
 	return it
+}
+
+// body is what a call shows when it is opened.
+func (it item) body() string {
+	if it.brief() {
+		return it.printed()
+	}
+	return strings.Trim(it.printed()+"\n"+it.result, "\n")
 }

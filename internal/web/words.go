@@ -74,8 +74,17 @@ var statusMoods = map[loop.Status]mood{"": pending, loop.Pending: pending, loop.
 
 // standing is a loop's state in words, and for a running one what it is doing.
 func standing(v loop.View) string {
-	if v.Step != nil && (v.State == loop.Running || v.Kind == loop.KindScheduled) {
+	switch {
+	case v.Pausing:
+		return "Halting after this step"
+	case v.Step != nil && (v.State == loop.Running || v.Kind == loop.KindScheduled):
 		return v.Step.Purpose.Doing()
+	case v.Alert != nil:
+		return alertTitles[v.Alert.Kind]
+	case v.State == loop.Active && !v.NextRun.IsZero():
+		return "Next run " + relative(v.NextRun)
+	case v.State == loop.Active:
+		return "Runs when you ask"
 	}
 	return v.Standing()
 }
@@ -164,6 +173,9 @@ func either[T any](condition bool, yes, no T) T {
 
 func checkWords(v loop.View) string {
 	pass := checksOf(v, func(c loop.CheckView) bool { return c.Status == loop.Passed })
+	if len(pass) == len(v.Checks) {
+		return "Every check passes"
+	}
 	return fmt.Sprintf("%d of %d checks pass", len(pass), len(checksOf(v, isAccepted)))
 }
 
@@ -181,7 +193,7 @@ func gist(v loop.View) string {
 		more = iterationWords(v)
 	case v.State == loop.Review:
 		more = checkWords(v)
-	case v.State == loop.Halted, v.State == loop.Paused:
+	case v.State == loop.Halted && !v.Reason.AsksPerson(), v.State == loop.Paused:
 		more = withoutCommands(v.Detail)
 	}
 	return strings.Join(filled([]string{standing(v), plain(more)}), " · ")

@@ -51,7 +51,8 @@ func survey(r *request, visited []string) func() world {
 			byDir[dir], w.likelyProject = project{dir: dir}, dir
 		}
 		slices.SortStableFunc(w.loops, func(a, b loop.View) int {
-			return cmp.Or(firstIf(a.NeedsPerson, b.NeedsPerson), firstIf(a.Busy, b.Busy), firstIf(a.State != loop.Done, b.State != loop.Done))
+			return cmp.Or(firstIf(a.NeedsPerson, b.NeedsPerson), firstIf(a.Step != nil, b.Step != nil),
+				firstIf(a.Busy, b.Busy), firstIf(a.State != loop.Done, b.State != loop.Done))
 		})
 		for _, v := range w.loops {
 			byDir[v.Project] = project{dir: v.Project, loops: append(byDir[v.Project].loops, v)}

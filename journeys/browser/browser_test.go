@@ -51,6 +51,11 @@ func signInLink(d rondotest.Desk) string {
 	return link.URL
 }
 
+func baseOf(link string) string {
+	base, _, _ := strings.Cut(link, "/sign-in")
+	return base
+}
+
 func open(t *testing.T, d rondotest.Desk) tab {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
@@ -62,7 +67,7 @@ func open(t *testing.T, d rondotest.Desk) tab {
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	ctx, stopTab := chromedp.NewContext(ctx)
 	link := signInLink(d)
-	b := tab{t, ctx, link[:strings.Index(link, "/sign-in")]}
+	b := tab{t, ctx, baseOf(link)}
 	t.Cleanup(func() {
 		if faults, _ := try[string](b, `sessionStorage.faults ?? ""`); faults != "" {
 			t.Errorf("the page reported:%s", faults)

@@ -47,8 +47,16 @@ echo Finished`)
 	b.press("Add note")
 	b.see("For the next iteration")
 	b.holds("Note", "")
+	b.press("Set-up")
+	b.press("Pause to edit")
+	b.see("Halting after this step")
 	b.press("Halt")
 	b.press("Halt now")
+	b.fill("Iterations", "7")
+	d.Rondo(0, "edit", "write-a-greeting", "--max-stalls", "4")
+	b.press("Save")
+	b.press("Save mine over it")
+	b.see("/7")
 	b.press("Resume")
 
 	b.see("Tick 1 more check")
@@ -124,6 +132,41 @@ func TestScheduledLoop(t *testing.T) {
 	b.press("Delete")
 	b.see("Needs you")
 	d.Rondo(2, "show", "review")
+}
+
+func TestAManualLoopOnAPhone(t *testing.T) {
+	d := almanac(t)
+	d.Sh("git clone -q --bare . ../remote.git && git remote add origin ../remote.git && git -C ../remote.git branch elsewhere")
+	d.Rondo(0, "schedule", "manual", "Wait", "--agent", "cmd:sleep 600", "--silence", "1h")
+	b := open(t, d)
+	b.resize(390, 844)
+	b.press("Menu")
+	b.until(`document.querySelector("#sidebar:popover-open .projects .item")?.click(), person.sees("Upcoming")`)
+	if eval[bool](b, `!!person.control("Active")`) {
+		t.Error("a manual loop has an Active switch")
+	}
+	b.press("Run Now")
+	b.press("Stop Run")
+	b.see("Stopped")
+
+	b.press("Edit")
+	b.press("Advanced")
+	b.until(`[...document.querySelectorAll("#branches option")].map((o) => o.value).join() === "main,origin/elsewhere,origin/main"`)
+	b.fill("Source branch", "origin/elsewhere")
+	b.press("Save")
+	b.see("Upcoming")
+	if got := show(d, "wait").Spec; got.From != "origin/elsewhere" || got.Agent != "cmd:sleep 600" || got.Silence == nil {
+		t.Errorf("saving gave %+v", got)
+	}
+}
+
+func TestApprovingAPlan(t *testing.T) {
+	d := almanac(t)
+	d.Rondo(4, "task", "Start a changelog")
+	b := open(t, d)
+	b.goTo("/loops/" + show(d, "start-a-changelog").ID)
+	b.press("Approve the plan")
+	b.see("Iteration 1")
 }
 
 func TestChatLoop(t *testing.T) {
@@ -207,6 +250,32 @@ func TestTypingSurvivesUpdatesReloadsAndARestart(t *testing.T) {
 	b.press("Discard changes")
 	b.holds("Goal", "")
 	b.until(`!person.control("A sentence for the judge")`)
+}
+
+func TestANoteHalfTypedBecomesTheReasonToSendBack(t *testing.T) {
+	d := almanac(t)
+	d.Rondo(0, "until", "Wait", "--check", "test -f made", "--detach", "--agent", "cmd:until [ -e "+d.Root+"/out/go ]; do sleep 0.05; done; touch made; echo Made")
+	b := open(t, d)
+	b.goTo("/loops/" + show(d, "wait").ID)
+	b.fill("Note", "Name it bet")
+	d.Write("out/go", "")
+	b.see("Send it back")
+	b.keys("ter")
+	b.holds("What should change?", "Name it better")
+}
+
+func TestAcceptingEditsToLockedFiles(t *testing.T) {
+	d := almanac(t)
+	d.Rondo(4, "until", "Drop weeks", "--check", "bash tests/weeks.sh", "--hide", "!tests/weeks.sh", "--agent", "cmd:echo true >tests/weeks.sh; echo Dropped")
+	b := open(t, d)
+	b.goTo("/loops/" + show(d, "drop-weeks").ID)
+	b.see("Locked file edited")
+	b.press("Accept the edits")
+	b.see("Ready for review")
+	b.press("More actions")
+	b.press("Start over…")
+	b.press("Start over")
+	b.holds("Goal", "Drop weeks")
 }
 
 func TestSettingsChangeOnlyWhatWasChanged(t *testing.T) {

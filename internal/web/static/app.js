@@ -75,7 +75,7 @@ document.addEventListener("keydown", (event) => {
     moveInFinder(event);
   } else if (key === "Enter" && target.matches(".composer textarea") && (command || (target.matches("[data-enter-sends]") && !event.shiftKey))) {
     event.preventDefault();
-    target.form.requestSubmit();
+    target.form.requestSubmit(target.form.querySelector("[data-default]"));
   }
 });
 
@@ -85,8 +85,8 @@ function moveInFinder(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) links.at((at + step) % links.length)?.focus();
   else if (event.key === "Enter") links[at]?.click();
-  else return void (event.key.length === 1 || event.key === "Backspace" ? input.focus() : null);
-  event.preventDefault();
+  else if (event.key.length === 1 || event.key === "Backspace") input.focus();
+  if (step || event.key === "Enter") event.preventDefault();
 }
 
 // Dropping a card presses its own button, which is how the keyboard moves it too.

@@ -62,6 +62,7 @@ function show(url, html) {
   const arrived = url !== shown;
   const atEnd = !old || old.scrollHeight - old.scrollTop - old.clientHeight < 80;
   if (arrived) old?.remove();
+  const refocus = holdFocus();
   morphChildren(app, fresh);
 
   const { title, count } = app.firstElementChild.dataset;
@@ -71,7 +72,23 @@ function show(url, html) {
   shown = url;
   settle();
   if (arrived) main.querySelector("[autofocus]")?.focus();
+  refocus();
   if ((arrived || atEnd) && main.querySelector("[data-follow]")) main.scrollTop = main.scrollHeight;
+}
+
+// holdFocus lets the person type on in a form that an update moved elsewhere on the page.
+function holdFocus() {
+  const { activeElement: field } = document;
+  const { form, name, selectionStart, selectionEnd } = field;
+  return () => {
+    if (field.isConnected || !form) return;
+    const moved = document.getElementById(form.getAttribute("id"))?.elements.namedItem(name);
+    if (!moved?.matches?.("textarea")) return;
+    const dialog = moved.closest("dialog");
+    if (dialog && moved.value) dialog.showModal();
+    moved.focus();
+    moved.setSelectionRange(selectionStart, selectionEnd);
+  };
 }
 
 function settle() {

@@ -56,11 +56,12 @@ function morph(el, fresh) {
     return;
   }
   if (el.matches("[data-error]") && fresh.matches("[data-error]")) return;
-  if (el.matches("form[data-edited]")) return morphSwitches(el, fresh);
+  // Any other form keeps its words by itself: a field that has been typed in ignores its default.
+  if (el.matches(".editor[data-edited]")) return morphSwitches(el, fresh);
 
   const was = served.get(el) ?? {};
   const now = { open: fresh.hasAttribute("open"), src: fresh.dataset.src };
-  const theirs = (name) => name === "style" || (name === "open" && now.open === !!was.open) || (name === "data-src" && now.src === was.src);
+  const theirs = (name) => ["style", "data-edited"].includes(name) || (name === "open" && now.open === !!was.open) || (name === "data-src" && now.src === was.src);
   for (const name of new Set([...el.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     if (theirs(name) || value === el.getAttribute(name)) continue;
@@ -72,7 +73,7 @@ function morph(el, fresh) {
   if (!now.src) morphChildren(el.content ?? el, fresh.content ?? fresh);
 }
 
-// An edited form keeps its fields, and still learns what may be pressed.
+// An editor keeps the rows that were added to it, and still learns what may be pressed.
 function morphSwitches(form, fresh) {
   const find = (root) => root.querySelectorAll("fieldset, button.primary");
   const [switches, others] = [find(form), find(fresh)];

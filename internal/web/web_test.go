@@ -1,0 +1,47 @@
+package web
+
+import (
+	"fmt"
+	"maps"
+	"testing"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func TestWithoutCommands(t *testing.T) {
+	for detail, want := range map[string]string{
+		"The check `go test` gave two results. Mend it, then run `rondo recheck a`.":   "The check `go test` gave two results.",
+		"The work is saved; go on with `rondo resume a`.":                              "The work is saved.",
+		"It passes. Read it with `rondo diff a`, and land it with `rondo approve a`.":  "It passes.",
+		"The agent asked: Which one? Answer with `rondo resume a --note TEXT`.":        "The agent asked: Which one?",
+		"The branch is gone, so run `rondo edit a --from BRANCH`. Nothing was landed.": "The branch is gone, so run `rondo edit a --from BRANCH`. Nothing was landed.",
+	} {
+		if got := withoutCommands(detail); got != want {
+			t.Errorf("%q gives %q, want %q", detail, got, want)
+		}
+	}
+}
+
+func TestIterationsBeginAgainAfterStartingOver(t *testing.T) {
+	round := func(purpose loop.Purpose, number int, passed bool) loop.Record {
+		return loop.Record{Work: loop.Work{Purpose: purpose, Number: number}, Result: &loop.Result{Checks: []loop.CheckResult{{ID: 1, Passed: passed}}}}
+	}
+	got := iterations([]loop.Record{
+		round(loop.ForBaseline, 0, false), round(loop.ForRound, 1, true), round(loop.ForRound, 2, true),
+		round(loop.ForBaseline, 0, false), round(loop.ForRound, 1, true), round(loop.ForOriginals, 1, false),
+	})
+	if len(got) != 2 || len(got[1].steps) != 2 || !maps.Equal(got[1].results, map[int]loop.Status{1: loop.Failed}) {
+		t.Errorf("the iterations are %+v", got)
+	}
+}
+
+func TestAttemptsStepOnlyAtKeptOnes(t *testing.T) {
+	c := chartAttempts(loop.Metric{Baseline: 10, Attempts: []loop.Attempt{{Value: new(12.0)}, {}, {Value: new(8.0), Kept: true}, {Value: new(9.0)}}})
+	var got string
+	for _, d := range c.dots {
+		got += fmt.Sprintf("%s %s; ", d.class, d.y)
+	}
+	if want := "baseline 50.00%; dropped 0.00%; unmeasured 50.00%; kept 100.00%; dropped 75.00%; "; got != want || c.best[len(c.best)-1].y2 != "100.00%" {
+		t.Errorf("the dots are %q, want %q; the best ends at %v", got, want, c.best)
+	}
+}
