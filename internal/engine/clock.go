@@ -23,19 +23,33 @@ func (e *Engine) Nudge() {
 // keepTime wakes loops whose time has come, and starts queued ones. It finds the
 // next to wake before it sleeps, so that how late they are does not depend on
 // how many loops there are.
-func (e *Engine) keepTime() {
+func (e *Engine) keepTime(awake *vigil) {
 	for e.ctx.Err() == nil {
 		horizon := time.Now().Round(0).Add(maxNap)
 		soon := e.dueBy(horizon)
-		next := cmp.Or(e.wake(soon), horizon)
+		next := cmp.Or(e.wake(soon, awake), horizon)
 		e.drainQueue()
 		select {
 		case <-e.ctx.Done():
 		case <-e.poke:
 		case <-time.After(time.Until(next)):
-			e.wake(soon)
+			e.wake(soon, awake)
 		}
 	}
+}
+
+// vigil tells a machine that has slept from a server that is only busy, as with
+// thousands of loops due at once: a busy one goes on reading the clock.
+type vigil struct{ since, last time.Time }
+
+// look reads the wall clock.
+func (v *vigil) look() time.Time {
+	now := time.Now().Round(0)
+	if gap := now.Sub(v.last); gap < 0 || gap > loop.Lateness {
+		v.since = now
+	}
+	v.last = now
+	return now
 }
 
 // dueBy returns the loops that are due by a time, in the order to wake them.
@@ -46,13 +60,14 @@ func (e *Engine) dueBy(limit time.Time) []*loop.Loop {
 }
 
 // wake wakes those of the loops whose time has come, and returns the time of the next, if there is one.
-func (e *Engine) wake(loops []*loop.Loop) time.Time {
+func (e *Engine) wake(loops []*loop.Loop, awake *vigil) time.Time {
+	awake.look()
 	for _, l := range loops {
-		if l.WakeAt.After(time.Now().Round(0)) {
+		if l.WakeAt.After(awake.look()) {
 			return l.WakeAt
 		}
 		if en := e.entry(l.ID); en != nil && en.loop().WakeAt.Equal(l.WakeAt) {
-			e.hear(en, loop.Wake{Up: e.up})
+			e.hear(en, loop.Wake{Up: e.up, Awake: awake.since})
 		}
 	}
 	return time.Time{}

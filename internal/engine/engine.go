@@ -116,8 +116,9 @@ func (e *Engine) Start() {
 	for _, en := range e.entries() {
 		e.recover(en)
 	}
-	e.wake(e.dueBy(e.up)) // So that the first answer already shows what was missed.
-	e.tasks.Go(e.keepTime)
+	awake := &vigil{}
+	e.wake(e.dueBy(e.up), awake) // So that the first answer already shows what was missed.
+	e.tasks.Go(func() { e.keepTime(awake) })
 	e.tasks.Go(e.sweep)
 	e.tasks.Go(e.retain)
 }

@@ -148,10 +148,11 @@ type (
 
 // What the engine reports.
 type (
-	// Wake says that WakeAt has come. Up is when this server started.
+	// Wake says that WakeAt has come. Up is when this server started, and Awake
+	// when it last found that the machine had slept: by default, just now.
 	Wake struct {
 		event
-		Up time.Time
+		Up, Awake time.Time
 	}
 	// Placed says whether a step has found a worker.
 	Placed struct {

@@ -6,9 +6,8 @@ import (
 	"time"
 )
 
-// lateness is how long after its time a run may still start. Past it, the
-// machine was asleep.
-const lateness = time.Minute
+// Lateness is how long after its time a run may still start when the machine has slept.
+const Lateness = time.Minute
 
 const tooMany = "too many runs are running"
 
@@ -39,7 +38,7 @@ func (m scheduledMove) wake(e Wake) error {
 	if !m.due() {
 		return nil
 	}
-	horizon := m.in.At.Add(-lateness)
+	horizon := cmp.Or(e.Awake, m.in.At).Add(-Lateness)
 	if e.Up.After(horizon) {
 		horizon = e.Up
 	}
