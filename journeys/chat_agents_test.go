@@ -81,6 +81,34 @@ func TestRealAgentsScheduleAndContinue(t *testing.T) {
 	})
 }
 
+func TestRealAgentsTakeATickAsATypedMessage(t *testing.T) {
+	for _, agent := range agenttest.Names {
+		t.Run(agent, func(t *testing.T) {
+			d := rondotest.New(t, map[string]string{"notes.txt": "a kingfisher\n"})
+			model := d.ScriptModel()
+			model.Script("Typed:", agenttest.Say("Seen once."))
+			model.Script("Ticked:", agenttest.Call("schedule_wakeup", `{"delay_seconds": 600, "reason": "no hurry"}`), agenttest.Say("Seen twice."))
+			model.Script("Save it", agenttest.Call("create_loop", `{"name": "Saved", "instructions": "Look", "schedule": "manual"}`), agenttest.Say("Tried."))
+			attached := func() bool { return strings.Contains(lastRequest(model).Body, "a kingfisher") }
+
+			c := talk(d, "chat", "--agent", agent)
+			c.say("Typed: read @notes.txt", "Seen once.")
+			c.leave(0)
+			typed := attached()
+			c = talk(d, "chat", "--agent", agent)
+			c.say("/loop Ticked: read @notes.txt", "Seen twice.", "Next tick in 10m: no hurry")
+			if attached() != typed || agent == "claude" && !typed {
+				t.Errorf("the file came with the message: %v; with the tick: %v", typed, attached())
+			}
+			c.say("Save it", "Tried.")
+			if result := lastRequest(model).Result; !strings.Contains(result, "started by hand") || strings.Contains(result, "warnings") {
+				t.Errorf("create_loop gave %s", result)
+			}
+			c.leave(0)
+		})
+	}
+}
+
 func TestRealAgentsAskPlanAndResume(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
 		d.Write("project/"+map[string]string{"claude": ".claude", "codex": ".agents"}[agent]+"/skills/tidy/SKILL.md",
