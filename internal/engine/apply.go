@@ -99,6 +99,10 @@ func (e *Engine) apply(en *entry, by Caller, event loop.Event) (loop.Loop, error
 		if err := e.inform(&in, before); err != nil {
 			return before, err
 		}
+		switch event.(type) {
+		case loop.Edit, loop.Resume:
+			before.Path = widenPath(before.Path, by.Env)
+		}
 	}
 	after, actions, err := loop.Next(before, in)
 	if err != nil {

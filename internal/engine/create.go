@@ -228,10 +228,13 @@ func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, r
 		}
 	}
 	if l.Spec = spec; err == nil && l.Scheduled != nil {
-		made.Warnings, err = e.rehearse(ctx, l, old)
+		l.Path = widenPath(l.Path, by.Env)
+		made.Warnings, err = e.rehearse(ctx, l, old, by.Env)
+	} else {
+		by.Env = nil // A goal loop keeps the environment that set it going.
 	}
 	if err == nil {
-		made.View, err = e.send(en, Caller{Name: by.Name}, loop.Edit{Spec: spec})
+		made.View, err = e.send(en, by, loop.Edit{Spec: spec})
 	}
 	return made, err
 }

@@ -37,7 +37,7 @@ func (e *Engine) foundSchedule(ctx context.Context, p project.Project, l *loop.L
 	if l.Spec.Guards() {
 		l.Scheduled.Guard.Good = source.Commit
 	}
-	warnings, err := e.rehearse(ctx, *l, loop.Spec{})
+	warnings, err := e.rehearse(ctx, *l, loop.Spec{}, p.Env)
 	made.Warnings = append(made.Warnings, warnings...)
 	return loop.Edit{Spec: l.Spec}, err
 }
@@ -45,11 +45,14 @@ func (e *Engine) foundSchedule(ctx context.Context, p project.Project, l *loop.L
 // rehearse tries what a loop's runs will need, in the environment that they will
 // have, as far as it differs from the old settings. What is wrong with the
 // settings is an error; what can be mended before the first run is a warning.
-func (e *Engine) rehearse(ctx context.Context, l loop.Loop, old loop.Spec) (warnings []string, err error) {
+func (e *Engine) rehearse(ctx context.Context, l loop.Loop, old loop.Spec, lent []string) (warnings []string, err error) {
 	spec := l.Spec
 	p, err := e.project(ctx, l, nil)
 	if err != nil {
 		return nil, err
+	}
+	if !loop.Remote(spec.Pool) {
+		warnings = e.lacks(l, p.Env, lent)
 	}
 	warn := func(format string, args ...any) {
 		warnings = append(warnings, secret.New(p.Env).Mask(fmt.Sprintf(format, args...)))
@@ -67,7 +70,7 @@ func (e *Engine) rehearse(ctx context.Context, l loop.Loop, old loop.Spec) (warn
 			field, cause, _ := strings.Cut(problem.Cause, " ")
 			return nil, loop.Invalid(field, "%s", cause)
 		default:
-			warn("Its runs would fail: %s (%s). They have the server's environment and the env_file of config.yaml, not this shell's.", problem.Cause, problem.Fix)
+			warn("Its runs would fail: %s (%s). %s.", problem.Cause, problem.Fix, notThisShell)
 		}
 	}
 	if spec.From != old.From {

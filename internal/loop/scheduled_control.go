@@ -110,6 +110,9 @@ func (m scheduledMove) edit(spec Spec) error {
 	if spec.Kind != old.Kind {
 		return Invalid("kind", "a %s loop stays one; make a new loop instead", old.Kind)
 	}
+	if spec.Guards() && !old.Guards() {
+		return Invalid("check", "checks would make %s a guard, and its instructions would no longer run; use --if for a gate, or `rondo keep --check CMD WHEN` for a guard", m.Slug)
+	}
 	if err := spec.Validate(); err != nil {
 		return err
 	}
