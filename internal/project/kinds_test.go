@@ -59,6 +59,10 @@ func TestKindsOfProject(t *testing.T) {
 			return r
 		},
 	}
+	// Git has had reftable since 2.45.
+	if exec.Command("git", "init", "-q", "--ref-format=reftable", t.TempDir()).Run() == nil {
+		kinds["reftable"] = func(_ *testing.T, r *gittest.Repo) *gittest.Repo { return r.Clone("--ref-format=reftable") }
+	}
 	for name, setUp := range kinds {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
