@@ -12,7 +12,7 @@ import (
 // the caller adds its sandbox. The session stops the process when it closes.
 type Launch func(proc.Command) (*proc.Process, error)
 
-// Unconfined is the Launch with no sandbox.
+// Unconfined is the Launch that adds no sandbox.
 func Unconfined(c proc.Command) (*proc.Process, error) { return proc.Start(context.Background(), c) }
 
 // Setenv returns a copy of env with the NAME=value pairs set.

@@ -199,26 +199,18 @@ func (e *Engine) nameFree(l loop.Loop) error {
 // Edit replaces a loop's settings. A revision, if given, must be the present
 // one, so that a slow editor cannot undo what happened meanwhile.
 func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, revision *int) (made Created, err error) {
-	e.creating.Lock()
-	defer e.creating.Unlock()
 	en, p, err := e.reach(ctx, ref, by.Env)
 	if err != nil {
 		return made, err
 	}
 	l := en.loop()
-	if revision != nil && *revision != l.Revision {
-		return made, loop.Refused("%s was changed while you were editing it; edit it again", l.Slug)
-	}
 	old := l.Spec
 	spec.Name, spec.From = cmp.Or(strings.TrimSpace(spec.Name), old.Name), cmp.Or(spec.From, old.From)
 	spec.TZ = cmp.Or(spec.TZ, old.TZ)
 	if spec.Agent != old.Agent && spec.Model == old.Model && spec.Effort == old.Effort {
 		spec.Model, spec.Effort = "", "" // They were the old agent's.
 	}
-	if l.Spec = spec; spec.Name != old.Name {
-		err = e.nameFree(l)
-	}
-	if err = cmp.Or(spec.Validate(), err); err == nil && !spec.SameCast(old) {
+	if err = spec.Validate(); err == nil && !spec.SameCast(old) {
 		spec, err = e.cast(spec, p, &Created{})
 	}
 	if err == nil && spec.From != old.From {
@@ -232,6 +224,19 @@ func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, r
 		made.Warnings, err = e.rehearse(ctx, l, old, by.Env)
 	} else {
 		by.Env = nil // A goal loop keeps the environment that set it going.
+	}
+	if err != nil {
+		return made, err
+	}
+
+	// Not before now: an agent or a remote can take minutes to answer.
+	e.creating.Lock()
+	defer e.creating.Unlock()
+	if revision != nil && *revision != en.loop().Revision {
+		return made, loop.Refused("%s was changed while you were editing it; edit it again", l.Slug)
+	}
+	if spec.Name != en.loop().Spec.Name {
+		err = e.nameFree(l)
 	}
 	if err == nil {
 		made.View, err = e.send(en, by, loop.Edit{Spec: spec})

@@ -56,7 +56,7 @@ func (a Agent) Probe(ctx context.Context, as proc.Command, p loop.Profile) Repor
 
 	launch := func(c proc.Command) (*proc.Process, error) {
 		c.Policy = as.Policy
-		return proc.Start(context.Background(), c)
+		return agent.Unconfined(c)
 	}
 	s, err := a.driver.Open(ctx, agent.Options{Profile: p, Dir: as.Dir, Env: as.Env, Launch: launch, Ephemeral: true})
 	if err == nil {
