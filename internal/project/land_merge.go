@@ -113,10 +113,12 @@ func mendTorn(ctx context.Context, r git.Repo, from, to string) error {
 	var again []string
 	err = r.ReadBlobs(ctx, slices.DeleteFunc(entries, func(e git.Entry) bool { return !e.Regular() }), func(e git.Entry, whole io.Reader) error {
 		path := filepath.Join(r.WorkTree, e.Path)
-		if exists(path) && (!isStartOf(path, whole) || os.Remove(path) != nil) {
-			return nil
+		if isStartOf(path, whole) {
+			if err := os.Remove(path); err != nil {
+				return err
+			}
 		}
-		if tracked[e.Path] {
+		if tracked[e.Path] && !exists(path) {
 			again = append(again, e.Path)
 		}
 		return nil
