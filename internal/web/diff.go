@@ -60,6 +60,9 @@ func changes(r *request) view {
 func diff(r *request) templ.Component {
 	path := r.FormValue("path")
 	d := ask(r, api.Diff, engine.DiffQuery{Ref: r.ref(), Path: path, Patch: true})
+	if d.Cut { // Its last file may have lost hunks, and must not pass for whole.
+		d.Patch = d.Patch[:bytes.LastIndex(d.Patch, []byte("\ndiff --git "))+1]
+	}
 	patches := parsePatch(d.Patch)
 	if path != "" {
 		return diffLines(path, lines(patches[path]))
@@ -84,7 +87,7 @@ func diff(r *request) templ.Component {
 	return diffView(p)
 }
 
-// parsePatch returns each file's hunks. A patch that was cut short gives the files that are whole.
+// parsePatch returns each file's hunks.
 func parsePatch(patch []byte) map[string][]*gitdiff.TextFragment {
 	files, _, _ := gitdiff.Parse(bytes.NewReader(patch))
 	hunks := map[string][]*gitdiff.TextFragment{}

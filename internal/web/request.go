@@ -109,6 +109,8 @@ const (
 	markHeader = "Rondo-Mark"
 	// pace gathers a burst of changes into one rendering.
 	pace = 150 * time.Millisecond
+	// workersPace stands in for news, since a worker's report rings no bell.
+	workersPace = time.Second
 )
 
 // page serves a page. Given the mark of the last one, it first waits for news.
@@ -116,8 +118,12 @@ func (a *App) page(build func(*request) view) http.HandlerFunc {
 	return a.signedIn(func(w http.ResponseWriter, r *request) {
 		wait := api.Wait{Mark: r.Header.Get(markHeader), Loop: r.PathValue("loop"), Chat: r.PathValue("chat")}
 		if wait.Mark != "" {
-			ask(r, api.Await, wait)
-			time.Sleep(pace)
+			if r.URL.Path == "/workers" {
+				time.Sleep(workersPace)
+			} else {
+				ask(r, api.Await, wait)
+				time.Sleep(pace)
+			}
 			wait.Mark = ""
 		}
 		w.Header().Set(markHeader, ask(r, api.Await, wait).Mark)
