@@ -97,7 +97,7 @@ func (e *Engine) describeRun(ctx context.Context, j job, s *step.Step) (err erro
 		return nil
 	}
 
-	t.Time, t.Budget = j.Spec.RunTime.Std(), e.budget(j.Spec, loop.Usage{})
+	t.Time, t.Budget = j.Spec.RunTime.Std(), e.budget(j.Spec, pass.Usage)
 	t.Ref, t.Subject = j.RunRefs(pass.Number)+"work", fmt.Sprintf("chore(%s): run %d", j.Slug, pass.Number)
 	if pass.Remembers {
 		memory, err := e.Store.Memory(ctx, j.ID, pass.Memory)

@@ -267,8 +267,10 @@ func (m goalMove) wake() {
 func (m goalMove) placed(e Placed) {
 	switch {
 	case e.Waiting && m.State == Running:
-		m.become(Waiting, ReasonNoWorker, fmt.Sprintf("No worker is free to take the step. Start one with `rondo worker --pool %s`.", cmp.Or(m.Spec.Pool, DefaultPool)))
+		m.become(Waiting, ReasonNoWorker, noWorker(m.Spec.Pool))
 		m.say(Warn, "%s", m.Detail)
+	case e.Waiting && m.State == Planning:
+		m.say(Warn, "%s", noWorker(m.Spec.Pool)) // A draft stays one.
 	case !e.Waiting && m.Reason == ReasonNoWorker:
 		m.become(Running, "", "")
 	}

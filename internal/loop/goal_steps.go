@@ -5,9 +5,6 @@ import (
 	"slices"
 )
 
-// maxLosses bounds the retries of a step that keeps taking its worker down.
-const maxLosses = 10
-
 // finished takes in the result of a step, and goes on from there.
 func (m goalMove) finished(e Finished) {
 	w, r := m.settle(e.Result)
@@ -59,7 +56,7 @@ func (m goalMove) ran(w Work, r Result) bool {
 			m.halt(ReasonInterrupted, "The server stopped during a step. The work is saved; go on with `%s`.", m.again())
 		}
 	case EndLost:
-		m.lost(r)
+		m.lost(w, r)
 	case EndUsageLimit:
 		until := g.Streaks.Refusals.retryAt(m.in.At, r.ResetAt)
 		m.do(Limit{Agent: m.Spec.ProfileFor(w.Purpose.Role()).Agent, Until: until})
@@ -88,13 +85,15 @@ func (m goalMove) haltOn(reason Reason, r Result) {
 	m.halt(reason, "%s Then run `%s`.", sentence(r.Error), m.again())
 }
 
-func (m goalMove) lost(r Result) {
-	if m.g.Streaks.Losses++; m.g.Streaks.Losses >= maxLosses || m.State == Planning {
+func (m goalMove) lost(w Work, r Result) {
+	switch {
+	case !m.mayRepeat(&m.g.Streaks.Losses):
 		m.haltOn(ReasonFailing, r)
-		return
+	case w.Purpose == ForPrepare:
+		m.begin(ForPrepare)
+	default:
+		m.advance()
 	}
-	m.say(Warn, "The step's worker was lost; the step runs again")
-	m.advance()
 }
 
 // takeWork keeps what a build wrote, however it ended. Until the build is

@@ -1,6 +1,10 @@
 package loop
 
-import "strings"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
 
 // The pools with a meaning of their own.
 const (
@@ -12,6 +16,22 @@ const (
 
 // Remote reports whether a pool's steps run on workers.
 func Remote(pool string) bool { return pool != "" && pool != LocalPool }
+
+// maxLosses bounds the attempts at a step that keeps taking its worker down.
+const maxLosses = 10
+
+// mayRepeat counts a lost worker, and reports whether its step is to run again.
+func (m *move) mayRepeat(losses *int) bool {
+	if *losses++; *losses >= maxLosses {
+		return false
+	}
+	m.say(Warn, "The step's worker was lost; the step runs again")
+	return true
+}
+
+func noWorker(pool string) string {
+	return fmt.Sprintf("No worker is free to take the step. Start one with `rondo worker --pool %s`.", cmp.Or(pool, DefaultPool))
+}
 
 const maxLabel = 64
 

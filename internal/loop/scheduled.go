@@ -52,6 +52,8 @@ type Pass struct {
 	// Remembers is set if the agent was given memory, in the version Memory.
 	Remembers bool `json:"remembers,omitempty"`
 	Memory    int  `json:"memory,omitempty"`
+	// Losses counts the workers that were lost under its steps.
+	Losses int `json:"losses,omitempty"`
 	// Spec is the settings that it began with. An edit counts from the next run.
 	Spec   Spec   `json:"spec"`
 	Search Search `json:"search,omitzero"`

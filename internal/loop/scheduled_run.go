@@ -84,7 +84,7 @@ func (m scheduledMove) remark(text string) {
 
 func (m scheduledMove) placed(e Placed) {
 	if e.Waiting {
-		m.say(Warn, "No worker is free to take the step. Start one with `rondo worker --pool %s`.", cmp.Or(m.Spec.Pool, "default"))
+		m.say(Warn, "%s", noWorker(m.s.Pass.Spec.Pool))
 	}
 }
 
@@ -109,6 +109,8 @@ func (m scheduledMove) finished(e Finished) {
 		if r.End == EndInterrupted {
 			m.release()
 		}
+	case r.End == EndLost:
+		m.lost(r)
 	case w.Purpose == ForRun:
 		m.ran(r)
 	case r.End != EndFinished:
@@ -126,6 +128,20 @@ func (m scheduledMove) finished(e Finished) {
 		m.checked(r)
 	default:
 		m.tended(w, r)
+	}
+}
+
+// lost starts a step again. Of the lost attempt only its cost counts: its
+// report speaks of files and memory that never arrived.
+func (m scheduledMove) lost(r Result) {
+	p := m.s.Pass
+	p.Usage, p.Outcome, p.Summary = p.Usage.Plus(r.Usage), "", ""
+	if _, affordable := p.Spec.Left(p.Usage); !affordable {
+		m.fail(EndOverBudget, sentence(r.Error)+" It had spent the run's budget.")
+	} else if m.mayRepeat(&p.Losses) {
+		m.advance()
+	} else {
+		m.cutShort(r)
 	}
 }
 
@@ -155,7 +171,7 @@ func (m scheduledMove) gated(r Result) {
 func (m scheduledMove) ran(r Result) {
 	p := m.s.Pass
 	worked := r.Usage.Tokens > 0 || r.Notes != nil || p.Outcome != "" || r.Commit != "" && r.Commit != p.Base
-	p.Commit, p.Session, p.Usage = r.Commit, r.Session, r.Usage
+	p.Commit, p.Session, p.Usage = r.Commit, r.Session, p.Usage.Plus(r.Usage)
 	p.Summary = cmp.Or(p.Summary, Clip(strings.TrimSpace(r.Reply), MaxText))
 	if r.Commit != "" {
 		m.Commit = r.Commit
