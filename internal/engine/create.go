@@ -211,6 +211,9 @@ func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, r
 		spec.Model, spec.Effort = "", "" // They were the old agent's.
 	}
 	if err = spec.Validate(); err == nil && !spec.SameCast(old) {
+		if spec.Pool == old.Pool {
+			spec.Pool = e.placeOf(old)
+		}
 		spec, err = e.cast(spec, p, &Created{})
 	}
 	if err == nil && spec.From != old.From {

@@ -105,7 +105,7 @@ func (e *Engine) weigh(p project.Project, path string) (f LoopFile, err error) {
 // inherit fills in what a file leaves to each person as it was decided for
 // their loop, and spells the schedule as it is stored.
 func inherit(spec, old loop.Spec) (loop.Spec, error) {
-	spec.TZ, spec.From = cmp.Or(spec.TZ, old.TZ), cmp.Or(spec.From, old.From)
+	spec.TZ, spec.From, spec.Pool = cmp.Or(spec.TZ, old.TZ), cmp.Or(spec.From, old.From), cmp.Or(spec.Pool, old.Pool)
 	if spec.Agent == "" {
 		spec.Profile = loop.Profile{Agent: old.Agent, Model: cmp.Or(spec.Model, old.Model), Effort: cmp.Or(spec.Effort, old.Effort)}
 	}

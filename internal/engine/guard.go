@@ -25,6 +25,7 @@ func (e *Engine) GuardOf(ref Ref) (loop.Spec, error) {
 		return loop.Spec{}, loop.Refused("%s has not landed, so its checks would be red on %s; finish it with `rondo approve %[1]s` first", l.Slug, l.Spec.From)
 	default:
 		spec := l.Spec.Recast(loop.KindScheduled)
+		spec.Pool = e.placeOf(l.Spec)
 		spec.Name, spec.Text = "Keep "+l.Slug, loop.Clip(l.Spec.Text, loop.MaxText-1)
 		return spec, nil
 	}
@@ -98,6 +99,7 @@ func (e *Engine) repair(ctx context.Context, j job) (loop.Event, error) {
 		return nil, err
 	}
 	spec := j.Spec.Recast(loop.KindGoal)
+	spec.Pool = e.placeOf(j.Spec)
 	if spec.Name, err = e.repairName(ctx, p, j); err != nil {
 		return nil, err
 	}

@@ -27,6 +27,15 @@ func (e *Engine) place(spec loop.Spec, settings config.Config) (string, error) {
 	return pool, loop.ValidateLabel("pool", pool)
 }
 
+// placeOf returns the pool that keeps a stored loop, and any made from it, where
+// it is. One with none was made before Temporal was set up.
+func (e *Engine) placeOf(stored loop.Spec) string {
+	if stored.Pool == "" && e.settings().Temporal.Address != "" {
+		return loop.LocalPool
+	}
+	return stored.Pool
+}
+
 // Placed tells a loop that its step is waiting for a worker, or has found one.
 func (e *Engine) Placed(s step.Step, waiting bool) {
 	if en := e.entry(s.Loop); en != nil {
