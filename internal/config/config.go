@@ -131,6 +131,12 @@ type Temporal struct {
 	KeyFile  string `yaml:"key_file"`
 }
 
+// Opens reports whether a NAME=value pair could let its reader into this Temporal.
+func (t Temporal) Opens(pair string) bool {
+	name, value, _ := strings.Cut(pair, "=")
+	return t.Address != "" && strings.HasPrefix(name, "TEMPORAL_") || t.APIKey != "" && value == t.APIKey
+}
+
 // Default returns the settings of a user who has no config.yaml.
 func Default() Config {
 	return Config{

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
@@ -65,7 +64,12 @@ func (h *hand) take(ctx context.Context, t ticket) error {
 		h.Say("%s: no longer this worker's", t.Step)
 		return nil
 	}
-	return err
+	if err != nil {
+		// Temporal keeps an activity's error, and this one may quote the project.
+		h.Say("%s: given up: %v", t.Step, err)
+		return errors.New("its own output says why")
+	}
+	return nil
 }
 
 // beat tells Temporal that the attempt lives, and hears from it of a cancel.
@@ -142,15 +146,11 @@ func (a *attempt) prepare(ctx context.Context) (s step.Step, err error) {
 	})
 }
 
-// environment is the worker's own with its env_file, less all that would let
-// agent-written code into Temporal.
+// environment is the worker's own, with its env_file.
 func (h *hand) environment() ([]string, error) {
 	settings, _ := h.config.Current()
 	extra, err := settings.Env()
-	return slices.DeleteFunc(slices.Concat(h.Env, extra), func(pair string) bool {
-		name, value, _ := strings.Cut(pair, "=")
-		return strings.HasPrefix(name, "TEMPORAL_") || value != "" && value == settings.Temporal.APIKey
-	}), err
+	return slices.Concat(h.Env, extra), err
 }
 
 func (a *attempt) deliver(ctx context.Context, d delivery) (err error) {

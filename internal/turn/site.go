@@ -72,7 +72,9 @@ type Site struct {
 
 // Prepare makes a place ready. Close the site after its sessions.
 func (h Host) Prepare(p Place) (*Site, error) {
-	s := &Site{Env: personal(p.Env), host: h, place: p}
+	// While config.yaml is wrong, the last good settings still name the secrets.
+	settings, _ := h.config.Current()
+	s := &Site{Env: slices.DeleteFunc(personal(p.Env), settings.Temporal.Opens), host: h, place: p}
 	if p.Dir == p.Project && !p.Permission.Sandboxed() {
 		return s, nil // the person's own folder, with their own caches
 	}
@@ -93,8 +95,6 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	if p.Dir != p.Project {
 		s.layout.Hidden = slices.Concat(p.Hidden, tools.Unreadable)
 	}
-	// While config.yaml is wrong, the last good settings still name the file.
-	settings, _ := h.config.Current()
 	s.layout.EnvFile, s.layout.KeyFile = settings.EnvFile, settings.Temporal.KeyFile
 	return s, nil
 }
