@@ -166,6 +166,11 @@ func (f *farm) view(name string) loop.View {
 	return call(f, api.Watch, engine.Watch{Ref: engine.Ref{Name: name}}).View
 }
 
+// history is all that Temporal has stored.
+func (f *farm) history() string {
+	return read(f.temporal.Database()) + read(f.temporal.Database()+"-wal")
+}
+
 func (f *farm) workers() (workers []step.Worker) {
 	f.JSON(&workers, 0, "workers")
 	return workers

@@ -1,6 +1,8 @@
 package pool_test
 
 import (
+	"database/sql"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -102,4 +104,67 @@ func TestAStepOutlastsTemporal(t *testing.T) {
 	f.await("the round to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
 	f.temporal.Revive()
 	f.passes("answer", "1 finished on w")
+}
+
+func TestAStepOutlastsAStallOfTemporal(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	f.worker("w")
+	f.until("answer", held, checked...)
+	f.heard("starts")
+	// That is long enough for a heartbeat to be sent, and to fail.
+	f.temporal.Stall(16 * time.Second)
+	f.until("other", "echo 42 > answer; echo done", checked...)
+	f.passes("other", "1 finished on w")
+	f.release("go")
+	f.passes("answer", "1 finished on w")
+}
+
+func TestAScheduledRunOutlastsItsWorker(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, hasty)
+	doomed := f.worker("doomed")
+	f.Rondo(0, "schedule", "manual", "Look", "--name", "look", "--writable", f.out, "--agent",
+		`cmd:if test $MACHINE = doomed; then echo > `+f.out+`/began; sleep 1000; fi; echo "run $RONDO_ITERATION on $MACHINE"`)
+	f.Rondo(0, "run", "look", "--detach")
+	f.heard("began")
+	doomed.kill()
+	f.worker("heir")
+	f.Rondo(0, "wait", "look")
+	var runs []loop.Run
+	f.JSON(&runs, 0, "runs", "look")
+	f.equal("runs", len(runs), 1)
+	f.equal("summary", runs[0].Summary, "run 1 on heir")
+}
+
+// It follows docs/pool.md. The loop goes on between the copy of the store and that of the project.
+func TestABackupBringsTheServerBack(t *testing.T) {
+	t.Parallel()
+	f := startFarm(t, "")
+	f.worker("w")
+	f.until("answer", `touch $RONDO_ITERATION; echo > "$OUT/began$RONDO_ITERATION"
+		case $RONDO_ITERATION in 2) hold copied ;; 3) hold restored; echo 42 > answer ;; esac; echo done`, checked...)
+	f.heard("began2")
+	backup := filepath.Join(f.Root, "backup")
+	f.Sh("mkdir " + backup)
+	store, err := sql.Open("sqlite", filepath.Join(f.Home, "rondo.db"))
+	if err == nil {
+		_, err = store.Exec("VACUUM INTO ?", filepath.Join(backup, "rondo.db"))
+		store.Close()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.release("copied")
+	f.heard("began3")
+	f.Sh(`cp -a "$RONDO_HOME"/{token,config.yaml,logs} ../backup/ && git bundle create -q ../backup/project.bundle --all`)
+
+	f.server.kill()
+	f.Sh(`rm -rf "$RONDO_HOME" .git * && mkdir -m 700 "$RONDO_HOME" && cp -a ../backup/{rondo.db,token,config.yaml,logs} "$RONDO_HOME" &&
+		git clone -q ../backup/project.bundle . && git fetch -q ../backup/project.bundle 'refs/rondo/*:refs/rondo/*'`)
+	f.serve()
+	f.release("restored")
+	f.await("the loop to rest", func() bool { v := f.view("answer"); return !v.Busy && v.Reason != loop.ReasonInterrupted })
+	f.passes("answer", "1 finished on w, 2 interrupted on , 2 finished on w, 3 finished on w")
+	f.equal("the branch", f.Sh("echo $(git diff --name-only main rondo/answer)"), "1 2 3 answer")
 }

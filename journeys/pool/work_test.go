@@ -2,11 +2,15 @@ package pool_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/rondo/rondo/internal/agent/agenttest"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/pool/temporaltest"
 )
 
 func TestALoopWaitsForItsPoolAndRunsThere(t *testing.T) {
@@ -40,13 +44,14 @@ func TestALoopWaitsForItsPoolAndRunsThere(t *testing.T) {
 	f.equal("the branch", f.Sh("git diff --name-only main rondo/answer"), "answer")
 	f.holds("logs", f.Rondo(0, "logs", "answer"), "built")
 
-	history := read(f.temporal.Database()) + read(f.temporal.Database()+"-wal")
+	history := f.history()
 	f.holds("Temporal's database", history[:min(len(history), 1<<26)], f.view("answer").ID)
 	for _, private := range []string{"secret answer", "check.sh", "RONDO_ROLE", "not-for-agents", "only-here"} {
 		f.equal("Temporal's database holds "+private, strings.Contains(history, private), false)
 	}
 
-	f.until("here", "echo 42 > answer; echo done", append(checked, "--pool", "local")...)
+	f.Env = append(f.Env, "TEMPORAL_API_KEY=not-for-agents")
+	f.until("here", `echo "42$TEMPORAL_API_KEY" > answer; echo done`, append(checked, "--pool", "local")...)
 	f.passes("here", "1 finished on ")
 }
 
@@ -111,6 +116,16 @@ func TestWhatCannotTravelIsRefused(t *testing.T) {
 	halts("big", "at most 8 MiB", "--copy", "big")
 	f.Sh("rm big; echo '*.bin filter=lfs' > .gitattributes; git add -A; git commit -qm lfs")
 	halts("lfs", "--pool local")
+	f.Sh(`git rm -q .gitattributes; git config -f .gitmodules submodule.lib.path lib; git add -A
+		git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib; git commit -qm submodule`)
+	halts("submodule", "see .gitmodules")
+	f.equal("Temporal's database holds a worker's error", strings.Contains(f.history(), "at most 8 MiB"), false)
+
+	f.Write("state/config.yaml", f.settings+"destinations:\n  box: {create: 'true', remove: 'true'}\n")
+	look := []string{"schedule", "manual", "Look", "--name", "look", "--agent", "cmd:true"}
+	f.refuses(f.Desk, 2, "--pool local", append(look, "--destination", "box")...)
+	f.Rondo(0, look...)
+	f.refuses(f.Desk, 2, "--pool local", "edit", "look", "--destination", "box")
 
 	w := f.machine("w")
 	f.refuses(w, 1, "running here already", "worker", "--name", "w")
@@ -143,4 +158,55 @@ func TestAWorkerCanShareTheServersHome(t *testing.T) {
 	f.start(&beside, "worker", "--name", "w").await("takes steps")
 	f.until("answer", fmt.Sprintf(`! grep -qrsa 'wal[r]us' %[1]q && ! cat %[1]q/token && echo 42 > answer && rondo tool loop_status {}`, f.Home), append(checked, "--hide", "tests/")...)
 	f.passes("answer", "1 finished on w")
+}
+
+func TestSettingTemporalUpMovesNoLoop(t *testing.T) {
+	t.Parallel()
+	temporal, f := temporaltest.Start(t), newFarm(t)
+	file := func(name, agent string) {
+		f.Write("project/.rondo/loops/"+name+".md", "---\nschedule: manual\nagent: 'cmd:"+agent+"'\n---\nLook\n")
+	}
+	pool := func(name string) string {
+		var d engine.Detail
+		f.JSON(&d, 0, "show", name)
+		return d.Spec.Pool
+	}
+	file("old", "true")
+	f.Rondo(0, "apply", "--yes")
+	f.Rondo(0, "keep", "--check", "false", "manual", "--name", "guard", "--agent", "cmd:true")
+	f.Rondo(0, "server", "stop")
+
+	f.settings = temporal.Config()
+	f.serve()
+	file("old", "echo other")
+	file("new", "true")
+	f.Rondo(0, "apply", "--yes")
+	f.equal("the pools", pool("old")+" "+pool("new"), "local default")
+	f.equal("a second apply finds a change", strings.Contains(f.Rondo(0, "apply", "--yes", "--json"), string(engine.EffectChange)), false)
+	f.Rondo(0, "run", "guard")
+	var views []loop.View
+	f.JSON(&views, 0, "ls")
+	repair := views[slices.IndexFunc(views, func(v loop.View) bool { return v.Kind == loop.KindGoal })]
+	f.equal("the repair's pool", pool(repair.Name), loop.LocalPool)
+}
+
+func TestRealAgentsBuildOnAWorker(t *testing.T) {
+	t.Parallel()
+	agenttest.Bin(t)
+	f := startFarm(t, "")
+	// Only the worker has the agents, and their logins.
+	m := f.machine("w")
+	model := m.ScriptModel()
+	m.Write("state/config.yaml", f.settings)
+	f.start(m.World, "worker", "--name", "w").await("takes steps")
+	for _, name := range agenttest.Names {
+		before := len(model.Requests())
+		model.Script("Goal of "+name, agenttest.Call("loop_status", "{}"), agenttest.Shell("grep -rsah 'wal[r]us' "+m.Root+"; echo 42 > answer"), agenttest.Say("Done."))
+		f.Rondo(0, append([]string{"until", "Goal of " + name, "--name", name, "--agent", name, "--hide", "tests/"}, checked...)...)
+		f.passes(name, "1 finished on w")
+		requests := model.Requests()[before:]
+		f.equal(name+" reported tokens", f.view(name).Tokens > 0, true)
+		f.equal(name+" got loop_status over MCP", slices.ContainsFunc(requests, func(r agenttest.Request) bool { return strings.Contains(r.Result, "max_iterations") }), true)
+		f.equal(name+" saw the hidden file", slices.ContainsFunc(requests, func(r agenttest.Request) bool { return strings.Contains(r.Body, "walrus") }), false)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -86,6 +87,13 @@ func (s *Server) Database() string { return filepath.Join(s.dir, "temporal.db") 
 func (s *Server) Spent() time.Duration {
 	s.Kill()
 	return s.cmd.ProcessState.UserTime() + s.cmd.ProcessState.SystemTime()
+}
+
+// Stall freezes it for a time.
+func (s *Server) Stall(d time.Duration) {
+	_ = s.cmd.Process.Signal(syscall.SIGSTOP)
+	time.Sleep(d)
+	_ = s.cmd.Process.Signal(syscall.SIGCONT)
 }
 
 // Kill ends it as a crash would.
