@@ -28,13 +28,11 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
-		Files: files,
-		Setup: setUp,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"rondo": rondo, "exits": exits, "commit": commit, "field": field, "await": await, "crash": crash,
-		},
-	})
+	testscript.Run(t, testscript.Params{Files: files, Setup: setUp, Cmds: commands})
+}
+
+var commands = map[string]func(*testscript.TestScript, bool, []string){
+	"rondo": rondo, "exits": exits, "commit": commit, "field": field, "await": await, "crash": crash,
 }
 
 func setUp(env *testscript.Env) error {

@@ -141,7 +141,7 @@ func (c caller) relay() (url string, _ io.Closer, err error) {
 func (c caller) forward(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxToolCall))
 	if tool, ok := strings.CutPrefix(r.URL.Path, toolsPrefix); err != nil || !ok || strings.Contains(tool, "/") {
-		http.Error(w, "an agent has only the tools of its role, which `rondo tool` lists", http.StatusForbidden)
+		http.Error(w, "an agent cannot do this; it has only the tools of its role, which `rondo tool` lists", http.StatusForbidden)
 		return
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), toolPatience)
