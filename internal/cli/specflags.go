@@ -116,6 +116,9 @@ func (c changes) apply(s *loop.Spec, replace bool) error {
 	for _, ch := range c {
 		field, fresh := ch.flag.field(s), replace && !touched[ch.flag.name]
 		touched[ch.flag.name] = true
+		if replace && ch.flag.name == "agent" && ch.value != s.Agent {
+			c.dropProfile(s)
+		}
 		if fresh && empty(field) && ch.value == blank(field) {
 			continue
 		}
@@ -129,6 +132,15 @@ func (c changes) apply(s *loop.Spec, replace bool) error {
 		}
 	}
 	return nil
+}
+
+// dropProfile forgets the old agent's model and effort, unless the flags name them again.
+func (c changes) dropProfile(s *loop.Spec) {
+	for name, field := range map[string]*string{"model": &s.Model, "effort": &s.Effort} {
+		if !slices.ContainsFunc(c, func(ch change) bool { return ch.flag.name == name }) {
+			*field = ""
+		}
+	}
 }
 
 // empty empties a list or takes off a cap, and reports whether the field was one.

@@ -207,9 +207,6 @@ func (e *Engine) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, r
 	old := l.Spec
 	spec.Name, spec.From = cmp.Or(strings.TrimSpace(spec.Name), old.Name), cmp.Or(spec.From, old.From)
 	spec.TZ = cmp.Or(spec.TZ, old.TZ)
-	if spec.Agent != old.Agent && spec.Model == old.Model && spec.Effort == old.Effort {
-		spec.Model, spec.Effort = "", "" // They were the old agent's.
-	}
 	if err = spec.Validate(); err == nil && !spec.SameCast(old) {
 		if spec.Pool == old.Pool {
 			spec.Pool = e.placeOf(old)
