@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	goalSeeds  = flag.Int("goal-seeds", 200, "how many goal loops to simulate")
+	loopSeeds  = flag.Int("loop-seeds", 200, "how many loops of each kind to simulate")
 	noiseLoops = flag.Int("noise-loops", 1000, "how many loops to simulate on pure noise")
 )
 
@@ -39,7 +39,7 @@ type goalSim struct {
 
 func TestGoalSimulation(t *testing.T) {
 	reached := map[string]int{}
-	for seed := range uint64(*goalSeeds) {
+	for seed := range uint64(*loopSeeds) {
 		s := &goalSim{t: t, Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1e9, 0).UTC(), limits: map[string]time.Time{}, shown: map[string]bool{}}
 		s.story = []string{fmt.Sprint("seed ", seed)}
 		s.Loop = New("id", "sim", "/project", s.spec(oneOf(s, KindGoal, KindGoal, KindPipeline)), s.now)

@@ -15,7 +15,7 @@ import (
 type Layout struct {
 	// Home is unreadable, its config file too, but for what is named below.
 	Home home.Home
-	// UserHome holds the .ssh folder.
+	// UserHome holds the .ssh folder and the browsers' profiles.
 	UserHome string
 	// EnvFile and KeyFile are the env_file and temporal.key_file of config.yaml.
 	EnvFile, KeyFile string
@@ -61,6 +61,7 @@ func Default(l Layout) (Policy, error) {
 	}
 	if l.UserHome != "" {
 		p.Unreadable = append(p.Unreadable, filepath.Join(l.UserHome, ".ssh"))
+		p.Unreadable = append(p.Unreadable, browserProfiles(l.UserHome)...)
 	}
 
 	links := resolver{}
