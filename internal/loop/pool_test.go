@@ -19,7 +19,7 @@ func TestALostStepOfARun(t *testing.T) {
 		d.end(ForGate, Result{End: EndLost}).end(ForGate, Result{Checks: []CheckResult{{Passed: true}}})
 		d.send(Report{About: d.at(ForRun), Outcome: OutcomeFailed, Summary: "Stale"}).end(ForRun, lost)
 		d.end(ForRun, Result{Reply: "Fresh", Usage: Usage{Tokens: 2}}).history("completed", "")
-		if run := d.runs[1]; run.Summary != "Fresh" || run.Usage.Tokens != 7 {
+		if run := d.runs[1]; run.Summary != "Fresh" || run.Tokens != 7 {
 			t.Errorf("%+v", run)
 		}
 	})

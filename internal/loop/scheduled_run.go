@@ -135,7 +135,7 @@ func (m scheduledMove) finished(e Finished) {
 // report speaks of files and memory that never arrived.
 func (m scheduledMove) lost(r Result) {
 	p := m.s.Pass
-	p.Usage, p.Outcome, p.Summary = p.Usage.Plus(r.Usage), "", ""
+	p.Usage, p.Outcome, p.Summary = p.Plus(r.Usage), "", ""
 	if _, affordable := p.Spec.Left(p.Usage); !affordable {
 		m.fail(EndOverBudget, sentence(r.Error)+" It had spent the run's budget.")
 	} else if m.mayRepeat(&p.Losses) {
@@ -171,7 +171,7 @@ func (m scheduledMove) gated(r Result) {
 func (m scheduledMove) ran(r Result) {
 	p := m.s.Pass
 	worked := r.Usage.Tokens > 0 || r.Notes != nil || p.Outcome != "" || r.Commit != "" && r.Commit != p.Base
-	p.Commit, p.Session, p.Usage = r.Commit, r.Session, p.Usage.Plus(r.Usage)
+	p.Commit, p.Session, p.Usage = r.Commit, r.Session, p.Plus(r.Usage)
 	p.Summary = cmp.Or(p.Summary, Clip(strings.TrimSpace(r.Reply), MaxText))
 	if r.Commit != "" {
 		m.Commit = r.Commit
