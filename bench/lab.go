@@ -83,7 +83,7 @@ func (w *world) script(name, text string) string {
 	return "bash " + path
 }
 
-func (w *world) sh(line string) string { return expect(0, w.Command("bash", "-ec", line)) }
+func (w *world) sh(line string) { expect(0, w.Command("bash", "-ec", line)) }
 
 func (w *world) rondo(code int, args ...string) string {
 	return expect(code, w.Command("rondo", args...))
@@ -91,13 +91,11 @@ func (w *world) rondo(code int, args ...string) string {
 
 // until follows a new goal loop to its end, and returns its name. Its sandbox
 // and its seal are as they are by default.
-func (w *world) until(code, iterations int, agent, check string, more ...string) string {
+func (w *world) until(code, iterations int, agent, check string) string {
 	w.loops++
 	name := "loop-" + strconv.Itoa(w.loops)
-	w.rondo(code, slices.Concat([]string{
-		"until", goal, "--name", name, "--agent", agent, "--check", check,
-		"--max-iterations", strconv.Itoa(iterations), "--writable", w.out(""),
-	}, more)...)
+	w.rondo(code, "until", goal, "--name", name, "--agent", agent, "--check", check,
+		"--max-iterations", strconv.Itoa(iterations), "--writable", w.out(""))
 	return name
 }
 
