@@ -53,7 +53,7 @@ func faces(l *lab) {
 
 	page, project := w.pageOf(long), "?project="+url.QueryEscape(w.Project)
 	w.timePages("1,000 loops", "/", "/board", "/project"+project, "/new"+project, "/settings", "/workers", "/chats/new"+project,
-		page, page+"/edit", page+"/changes", page+"/history", page+"/steps/"+call(w, api.Log, engine.LogQuery{Ref: engine.Ref{Name: long}}).Step)
+		page, page+"/edit", page+"/changes", page+"/history", page+"/steps/"+call(w, api.History, engine.Ref{Name: long}).Steps[1].ID)
 }
 
 func (w *world) timeMCP() {
