@@ -80,9 +80,18 @@ func (c *Child) Wait(ctx context.Context, t *Turn, interrupt func()) loop.Result
 	case <-t.done:
 	case <-c.gone:
 	case <-t.ctx.Done():
-		go interrupt()
+		// Both are awaited: an interrupt that was still to be sent would stop the next turn.
+		over := make(chan struct{})
+		go func() {
+			defer close(over)
+			interrupt()
+			select {
+			case <-t.done:
+			case <-c.gone:
+			}
+		}()
 		select {
-		case <-t.done:
+		case <-over:
 		case <-c.gone:
 		case <-time.After(interruptGrace):
 			c.Kill()
