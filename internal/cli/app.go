@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/rondo/rondo/internal/api"
@@ -149,17 +148,6 @@ func (a *app) confirm(flag, format string, args ...any) error {
 		}
 		return nil
 	}
-}
-
-func (a *app) completeName(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var names []cobra.Completion
-	if len(args) == 0 {
-		views, _ := call(a, api.List, engine.Filter{Dir: a.folder()})
-		for _, v := range views {
-			names = append(names, cobra.CompletionWithDesc(v.Slug, string(v.State)))
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 // elsewhere reports whether the command was told which server to use, as it is

@@ -39,10 +39,12 @@ func (a *app) chat() *cobra.Command {
 	})
 	chatFlags(resume, &o.Settings)
 
+	remove := a.onChat("delete", "Remove a chat and its transcript", "Deleted", api.DeleteChat)
+	remove.Aliases = []string{"rm"}
 	cmd.AddCommand(a.listChats(), resume,
 		a.onChat("archive", "Close a chat and put it away", "Archived", api.ArchiveChat),
 		a.onChat("unarchive", "Bring an archived chat back", "Brought back", api.UnarchiveChat),
-		a.onChat("delete", "Remove a chat and its transcript", "Deleted", api.DeleteChat))
+		remove)
 	return cmd
 }
 

@@ -31,6 +31,7 @@ func (a *app) ls() *cobra.Command {
 		defer a.mindServer(views...)
 		return a.print(views, func() { a.loopTable(views, all) })
 	})
+	cmd.Aliases, cmd.SuggestFor = []string{"list"}, []string{"status"}
 	cmd.Flags().StringVar(&kind, "kind", "", "only loops of one `KIND`: goal, pipeline or scheduled")
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "the loops of every project")
 	return cmd
@@ -205,7 +206,9 @@ func (a *app) open() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		a.tell("Try the work, or mend a test, in this checkout. `rondo recheck %s` takes in your edits.", args[0])
+		if d, err := call(a, api.Show, a.ref(args[0])); err == nil && d.Kind != loop.KindScheduled {
+			a.tell("Try the work, or mend a test, in this checkout. `rondo recheck %s` takes in your edits.", d.Slug)
+		}
 		if len(c.Conflicts) > 0 {
 			a.warn("Your earlier edits clash with newer work in %s; mend the conflict markers first.", loop.List(c.Conflicts))
 		}

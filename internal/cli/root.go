@@ -29,6 +29,10 @@ func Main(args []string) int {
 	a := &app{ctx: ctx, out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
 	root := a.root()
 	root.SetArgs(args)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Short, completion.Example = "Print a script that completes commands and loop names in your shell", "  source <(rondo completion bash)"
+	}
 	return a.exit(root.Execute())
 }
 
@@ -73,7 +77,7 @@ pass, on a schedule, or inside a chat.`,
 		a.run(), a.pause(), a.stop(), a.resume(), a.note(), a.edit(), a.memory(), a.dismiss(), a.recheck(), a.prepare(), a.continueRun(), a.startOver(), a.rm(),
 	)
 	group("Sign off",
-		a.tick(), a.accept(), a.reject(), a.approve(), a.sendBack(),
+		a.tick(), a.untick(), a.accept(), a.reject(), a.approve(), a.sendBack(),
 	)
 	group("Set up",
 		a.demo(), a.doctor(), a.agents(), a.serve(), a.server(), a.service(), a.prune(), a.version(),
@@ -84,6 +88,7 @@ pass, on a schedule, or inside a chat.`,
 	group("For agents",
 		a.tool(), a.mcp(),
 	)
+	a.completeFlags(root)
 	return root
 }
 
@@ -129,36 +134,45 @@ func words(cmd *cobra.Command, args []string) error {
 	switch required := len(names) - strings.Count(cmd.Use, "["); {
 	case len(args) < required:
 		return fmt.Errorf("%s is missing; use `%s`", names[len(args)], cmd.UseLine())
+	case len(args) > len(names) && cmd.HasSubCommands():
+		return unknownCommand(cmd, args[0])
 	case len(args) > len(names):
 		return fmt.Errorf("%q is one word too many; put text in quotes, and use `%s`", args[len(names)], cmd.UseLine())
 	}
 	return nil
 }
 
+func unknownCommand(cmd *cobra.Command, word string) error {
+	return loop.Invalid("", "`%s` has no command %q", cmd.CommandPath(), word).Among(subcommands(cmd)...)
+}
+
+func subcommands(cmd *cobra.Command) (names []string) {
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	return names
+}
+
 // command makes a command whose usage line declares its arguments.
 func (a *app) command(use, short, example string, run func(args []string) error) *cobra.Command {
-	cmd := &cobra.Command{
+	return &cobra.Command{
 		Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  "), Args: words,
-		ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: a.completeWord,
 		RunE:              func(_ *cobra.Command, args []string) error { return run(args) },
 	}
-	if names := strings.Fields(use); len(names) > 1 && strings.HasPrefix(names[1], "NAME") {
-		cmd.ValidArgsFunction = a.completeName
-	}
-	return cmd
 }
 
 // family makes a command that only holds others.
 func family(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
-	var names, examples []string
+	cmd := &cobra.Command{Use: use, Short: short, Args: words}
+	var examples []string
 	for _, sub := range commands {
-		names, examples = append(names, sub.Name()), append(examples, strings.SplitN(sub.Example, "\n", 2)[0])
+		examples = append(examples, strings.SplitN(sub.Example, "\n", 2)[0])
 		cmd.AddCommand(sub)
 	}
 	cmd.Example = strings.Join(examples, "\n")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		return loop.Invalid("", "`%s` needs a command", cmd.CommandPath()).Among(names...)
+		return loop.Invalid("", "`%s` needs a command", cmd.CommandPath()).Among(subcommands(cmd)...)
 	}
 	return cmd
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -134,7 +135,7 @@ func (a *app) showSchedule(d engine.Detail) {
 	if d.Alert != nil && d.Alert.Kind != loop.AlertPaused && (d.Run == nil || d.Alert.Run != d.Run.Number || d.Alert.Kind == loop.AlertMemory) {
 		a.section("In your inbox", d.Alert.Text)
 	}
-	a.section("Instructions", d.Spec.Text)
+	a.section(cmp.Or(when(d.Spec.Guards(), "Goal of a repair"), "Instructions"), d.Spec.Text)
 	a.out.line()
 	var rows facts
 	fact, s := rows.add, d.Spec

@@ -59,6 +59,8 @@ rondo schedule -f review.md`, func(args []string) error {
 				return loop.Invalid("", "give WHEN and INSTRUCTIONS, each in quotes; or a loop file with -f; or --template").Among(config.TemplateNames()...)
 			case spec.Kind != loop.KindScheduled:
 				return loop.Invalid("kind", "%s is a %s loop; start it with `rondo until -f`", file, spec.Kind)
+			case len(args) == 2 && !isSchedule(args[0]) && isSchedule(args[1]):
+				return loop.Invalid("", "WHEN comes first; use `rondo schedule %q INSTRUCTIONS`", args[1])
 			case len(args) == 2:
 				spec.Schedule, spec.Text = args[0], args[1]
 			case len(args) == 1:
@@ -77,6 +79,11 @@ are told only of a failure, or of something that needs your attention.
 	cmd.Flags().StringVar(&template, "template", "", "start from the template `NAME`: "+strings.Join(config.TemplateNames(), ", "))
 	flags.declare(cmd, timingFlags, runFlags, commonFlags)
 	return cmd
+}
+
+func isSchedule(text string) bool {
+	_, err := engine.NextTimes(engine.TimesQuery{Schedule: text, Count: 1})
+	return err == nil
 }
 
 func (a *app) keep() *cobra.Command {
@@ -112,7 +119,6 @@ waits for your approval.
 		}
 		return words(cmd, args)
 	}
-	cmd.ValidArgsFunction = a.completeName
 	flags.declare(cmd, checkFlags, timingFlags, commonFlags)
 	return cmd
 }

@@ -102,7 +102,7 @@ func (c *changes) declare(cmd *cobra.Command, tables ...[]specFlag) {
 			return nil
 		}
 		if _, isSwitch := f.field(&loop.Spec{}).(*bool); isSwitch {
-			cmd.Flags().BoolFunc(f.name, f.usage, note)
+			cmd.Flags().BoolFuncP(f.name, when(f.name == "yes", "y"), f.usage, note)
 		} else {
 			cmd.Flags().Func(f.name, f.usage, note)
 		}

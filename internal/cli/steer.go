@@ -135,7 +135,7 @@ func (a *app) recheck() *cobra.Command {
 }
 
 func (a *app) startOver() *cobra.Command {
-	return a.steering("start-over NAME", "Take a stopped loop back to planning, and keep its settings", "rondo start-over iso-weeks", func(args []string) (api.Moved, error) {
+	return a.steering("start-over NAME", "Take a loop that is halted or in review back to planning", "rondo start-over iso-weeks", func(args []string) (api.Moved, error) {
 		return call(a, api.StartOver, a.target(args[0]))
 	})
 }
@@ -176,6 +176,10 @@ func (a *app) onCheck(use, short, example string, op api.Op[api.OnCheck, api.Mov
 
 func (a *app) tick() *cobra.Command {
 	return a.onCheck("tick NAME CHECK", "Tick a manual check", "rondo tick iso-weeks 2", api.Tick)
+}
+
+func (a *app) untick() *cobra.Command {
+	return a.onCheck("untick NAME CHECK", "Take back the tick of a manual check", "rondo untick iso-weeks 2", api.Untick)
 }
 
 func (a *app) accept() *cobra.Command {

@@ -42,6 +42,7 @@ func (a *app) token() *cobra.Command {
 		}
 		return a.print(gone, func() { a.out.line(plain.f("Revoked the token of %s.", gone.Name)) })
 	})
+	ls.Aliases = []string{"list"}
 	return family("token", "Let other people use this server", create, ls, revoke)
 }
 
@@ -68,6 +69,7 @@ func (a *app) project() *cobra.Command {
 			a.out.table([]string{"NAME", "URL"}, rows)
 		})
 	})
+	ls.Aliases = []string{"list"}
 	return family("project", "Add projects to the server by their git URL", add, ls)
 }
 

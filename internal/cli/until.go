@@ -42,7 +42,9 @@ func (a *app) goalCommand(kind loop.Kind, use, short, example string, own []spec
 		switch {
 		case err != nil:
 			return err
-		case (file == "") == (len(args) == 0):
+		case file == "" && len(args) == 0:
+			return loop.Invalid("", "GOAL is missing; say in quotes what you want done, or give a loop file with -f")
+		case file != "" && len(args) > 0:
 			return loop.Invalid("goal", "give it in quotes, or give a loop file with -f, but not both")
 		case count(draft, queue, detach) > 1:
 			return loop.Invalid("", "give only one of --draft, --queue and --detach")

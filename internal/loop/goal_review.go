@@ -158,7 +158,7 @@ func (m goalMove) landed(e Landed) {
 	if e.BaseMoved {
 		g.Approval.Combined = false
 		if g.Approval.Races++; g.Approval.Races >= maxRaces {
-			m.notLanded(g.Origin.Branch + " keeps moving; approve again when it is quieter")
+			m.notLanded(g.Origin.Branch + " keeps moving; wait until it is quieter")
 			return
 		}
 		m.advance()

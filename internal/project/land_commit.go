@@ -53,7 +53,7 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	_, err = r.Feed(ctx, strings.NewReader(l.Message), "-c", "include.path="+filepath.Join(p.GitDir, "config.worktree"),
 		"-c", "core.hooksPath="+hooks, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
 	if git.ExitCode(err) > 0 {
-		return "", loop.Refused("nothing landed, because git commit failed; put right what it or its hook says, and approve again: %s", reason(err))
+		return "", loop.Refused("git commit failed; put right what it or its hook says: %s", reason(err))
 	}
 	if err != nil {
 		return "", err
@@ -64,7 +64,7 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	}
 	changes, err := r.Changes(ctx, l.Commit, result)
 	if len(changes) > 0 {
-		return "", loop.Refused("nothing landed, because a hook changed %s after the checks; send the work back with what the hook wants",
+		return "", loop.Refused("a hook changed %s after the checks; send the work back with what the hook wants",
 			loop.List(pathsOf(changes)))
 	}
 	return result, err

@@ -36,12 +36,12 @@ func (p Project) merge(ctx context.Context, l Landing, t target, result string) 
 	if now, err := p.Lookup(ctx, heads+t.Branch); err != nil || now != t.current {
 		return cmp.Or(err, ErrBaseMoved)
 	}
-	return loop.Refused("nothing landed, because git would not move %s: %s", t.Branch, reason(err))
+	return loop.Refused("git would not move %s: %s", t.Branch, reason(err))
 }
 
 func (p Project) fastForward(ctx context.Context, r git.Repo, l Landing, t target, result string) error {
 	if midway(ctx, r) {
-		return loop.Refused("%s is in the middle of a merge, rebase or cherry-pick; finish or abort it, and approve again", r.WorkTree)
+		return loop.Refused("%s is in the middle of a merge, rebase or cherry-pick; finish or abort it", r.WorkTree)
 	}
 	// This ref is set just before git starts on the user's files.
 	begun := l.records() + "begun"
@@ -66,7 +66,7 @@ func (p Project) fastForward(ctx context.Context, r git.Repo, l Landing, t targe
 			return err
 		}
 		if len(lost) > 0 {
-			return loop.Refused("landing would overwrite your uncommitted work on %s in %s; commit, stash or move it, and approve again",
+			return loop.Refused("landing would overwrite your uncommitted work on %s in %s; commit, stash or move it",
 				loop.List(lost), r.WorkTree)
 		}
 		// Git merges past a changed file only if it is staged as what arrives.
