@@ -184,6 +184,8 @@ const (
 	FromRondo = "rondo"
 	// FromLoop marks the prompt of a tick.
 	FromLoop = "tick"
+	// FromRun marks the prompt of the run that a chat goes on from.
+	FromRun = "run"
 )
 
 func (r *room) say(tone loop.Tone, text string) {

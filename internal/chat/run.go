@@ -8,6 +8,7 @@ import (
 
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
 )
 
 // followUp opens the follow-up on a run, which it makes if there is none.
@@ -48,6 +49,9 @@ func (r *room) carry(run engine.PastRun, opened *Opened) error {
 		return err
 	}
 	for _, e := range entries {
+		if e.Kind == transcript.Prompt {
+			e.ID = FromRun
+		}
 		r.write(e)
 	}
 	opened.Cursor, err = r.end()

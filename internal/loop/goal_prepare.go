@@ -87,6 +87,8 @@ func (m goalMove) takeTests(r Result) {
 	}
 }
 
+const beingTried = "Its checks are being tried."
+
 func (m goalMove) takePreparation(r Result) {
 	g := m.g
 	switch {
@@ -98,6 +100,7 @@ func (m goalMove) takePreparation(r Result) {
 		m.halt(ReasonFailing, "The agent set no check. Try `rondo prepare %[1]s` again, or add one with `rondo edit %[1]s --check CMD`.", m.Slug)
 	default:
 		g.Summary, g.Sealed, g.Baselined = strings.TrimSpace(r.Reply), false, false
+		m.Detail = beingTried
 		m.advance()
 	}
 }
@@ -108,7 +111,7 @@ func (m goalMove) recheckPrepared(e Recheck) {
 		m.say(Info, "Took in your edits to %s", List(e.Paths))
 	}
 	m.g.Sealed, m.g.Baselined = false, false
-	m.become(Planning, ReasonPreparing, "Its checks are being tried.")
+	m.become(Planning, ReasonPreparing, beingTried)
 	m.advance()
 }
 
@@ -122,7 +125,7 @@ func (m goalMove) prepared() {
 	case len(m.Spec.Check) == 0:
 		verdict = "It has no command check."
 	case failed > 0:
-		verdict = fmt.Sprintf("The baseline fails %d of its %s, as it should.", failed, Count(len(m.Spec.Check), "command check"))
+		verdict = fmt.Sprintf("The baseline fails %s, as it should.", Count(failed, "command check"))
 	}
 	for _, c := range g.Failure.Checks {
 		if c.Exit == ExitNotFound {

@@ -575,7 +575,7 @@ func chatItem(it item, live bool) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		switch {
-		case it.Kind == transcript.Prompt:
+		case it.Kind == transcript.Prompt && it.ID != chat.FromRun:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 41, "<p class=\"said\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

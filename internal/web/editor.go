@@ -72,7 +72,10 @@ func (r *request) spec(s loop.Spec) loop.Spec {
 	s.MaxCost, s.MaxTokens = optional(r, "max-cost", dollars), optional(r, "max-tokens", wholeNumber[int64])
 	if s.Kind == loop.KindScheduled {
 		s.Schedule, s.TZ, s.If, s.Destination = r.text("schedule"), r.text("tz"), r.text("if"), r.text("destination")
-		s.NoMemory, s.IfChanged, s.CatchUp = !r.on("memory"), r.on("if-changed"), r.on("catch-up")
+		s.IfChanged, s.CatchUp = r.on("if-changed"), r.on("catch-up")
+		if !s.Guards() {
+			s.NoMemory = !r.on("memory")
+		}
 		s.RunTime = orElse(optional(r, "run-time", loop.ParseDuration), defaults.RunTime)
 		return s
 	}

@@ -41,7 +41,7 @@ type App struct {
 func New(service *api.Service, secret string, public *url.URL) *App {
 	a := &App{service: service, gate: session.NewGate(secret), public: public}
 	mux := http.NewServeMux()
-	mux.Handle("GET /static/", http.FileServerFS(static))
+	mux.Handle("GET /static/{file}", http.FileServerFS(static))
 	mux.HandleFunc("GET /sign-in", a.signIn)
 	a.route(mux)
 	a.routes = mux

@@ -48,6 +48,7 @@ echo Finished`)
 	b.see("For the next iteration")
 	b.holds("Note", "")
 	b.press("Set-up")
+	b.until(`(tree => (tree?.scrollIntoView(), tree?.innerText.includes("README.md")))(document.querySelector("fieldset:disabled .tree"))`)
 	b.press("Pause to edit")
 	b.see("Halting after this step")
 	b.press("Halt")
@@ -117,7 +118,7 @@ func TestScheduledLoop(t *testing.T) {
 	b.see("Paused")
 	b.goTo("/loops/" + show(d, "review").ID + "/runs/1")
 	b.press("Continue in new chat")
-	b.until(`person.control("Message")`)
+	b.until(`person.control("Message") && person.control("Prompt") && !document.querySelector(".said")`)
 	eval[bool](b, "history.back(), true")
 	b.press("Continue in new chat")
 	b.see("This run has a chat already")
@@ -156,6 +157,22 @@ func TestAManualLoopOnAPhone(t *testing.T) {
 	b.press("Save")
 	b.see("Upcoming")
 	if got := show(d, "wait").Spec; got.From != "origin/elsewhere" || got.Agent != "cmd:sleep 600" || got.Silence == nil {
+		t.Errorf("saving gave %+v", got)
+	}
+}
+
+func TestAGuardHasNoMemory(t *testing.T) {
+	d := almanac(t)
+	d.Rondo(0, "keep", "--check", "true", "manual", "--name", "green")
+	b := open(t, d)
+	b.goTo("/loops/" + show(d, "green").ID)
+	b.see("Keeps green")
+	b.lose("Memory")
+	b.press("Edit")
+	b.fill("Goal of a repair", "Keep the API")
+	b.press("Save")
+	b.see("Upcoming")
+	if got := show(d, "green").Spec; got.Text != "Keep the API" || !got.Guards() {
 		t.Errorf("saving gave %+v", got)
 	}
 }
@@ -276,6 +293,8 @@ func TestAcceptingEditsToLockedFiles(t *testing.T) {
 	b.press("Start over…")
 	b.press("Start over")
 	b.holds("Goal", "Drop weeks")
+	b.see("The old work is at")
+	b.lose("Not prepared")
 }
 
 func TestSettingsChangeOnlyWhatWasChanged(t *testing.T) {

@@ -15,6 +15,15 @@ export function request(url, { headers, ...options } = {}) {
 
 export const fields = (form, submitter) => new URLSearchParams(new FormData(form, submitter));
 
+// A browser sends no disabled field, yet a form that cannot be edited just now still has parts to show.
+function shownFields(form) {
+  const frozen = form.querySelector("fieldset:disabled");
+  if (frozen) frozen.disabled = false;
+  const all = fields(form);
+  if (frozen) frozen.disabled = true;
+  return all;
+}
+
 export const address = () => location.pathname + location.search;
 
 let following = new AbortController();
@@ -121,7 +130,7 @@ export function reload(part) {
 async function load(part) {
   const mine = loads.get(part);
   const target = "replaces" in part.dataset ? part.parentElement : part;
-  const options = target.dataset.follows ? { method: "POST", body: fields(part.closest("form")) } : {};
+  const options = target.dataset.follows ? { method: "POST", body: shownFields(part.closest("form")) } : {};
   const response = await request(part.dataset.src, options);
   const html = await response.text();
   if (!response.ok) throw new Error(html);
