@@ -65,8 +65,8 @@ func (s *Service) Guard(next http.Handler) http.Handler {
 	})
 }
 
-// CallerOf returns who made a request that Guard admitted.
-func CallerOf(ctx context.Context) Caller {
+// callerOf returns who made a request that Guard admitted.
+func callerOf(ctx context.Context) Caller {
 	caller, _ := ctx.Value(callerKey{}).(Caller)
 	return caller
 }
@@ -102,7 +102,7 @@ func (op Op[In, Out]) route(s *Service, described huma.API) {
 		// A deadline for the body would stay on the connection, and cut a long poll short.
 		BodyReadTimeout: -1,
 	}, func(ctx context.Context, in *struct{ Body In }) (*reply, error) {
-		out, err := op.run(call{ctx, s, CallerOf(ctx)}, in.Body)
+		out, err := op.run(call{ctx, s, callerOf(ctx)}, in.Body)
 		if err != nil {
 			return nil, asFailure(err)
 		}

@@ -21,7 +21,7 @@ type gauge struct {
 // metrics serves Prometheus's text format. Each figure is read from the records
 // when it is asked for, so a restart loses none.
 func (s *Service) metrics(w http.ResponseWriter, r *http.Request) {
-	gauges, err := measure(r, Direct{s, CallerOf(r.Context())})
+	gauges, err := measure(r, Direct{s, callerOf(r.Context())})
 	if err != nil {
 		http.Error(w, err.Error(), asFailure(err).GetStatus())
 		return

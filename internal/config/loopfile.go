@@ -1,7 +1,6 @@
 package config
 
 import (
-	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,24 +11,15 @@ import (
 
 const fence = "---"
 
-// LoadLoop reads the loop file at path; see ReadLoop.
+// LoadLoop reads the loop file at path, and lays it over the defaults. The loop
+// is of the given kind unless the file has a kind or a schedule. Whether the
+// values are in range is for the Spec to say.
 func LoadLoop(path string, kind loop.Kind) (loop.Spec, error) {
 	text, err := readFile(path)
 	if err != nil {
 		return loop.Spec{}, loop.Invalid("", "%v", err)
 	}
 	return parseLoop(path, text, kind)
-}
-
-// ReadLoop reads a loop file, which errors call by name, and lays it over the
-// defaults. The loop is of the given kind unless the file has a kind or a
-// schedule. Whether the values are in range is for the Spec to say.
-func ReadLoop(name string, r io.Reader, kind loop.Kind) (loop.Spec, error) {
-	text, err := readText(name, r)
-	if err != nil {
-		return loop.Spec{}, err
-	}
-	return parseLoop(name, text, kind)
 }
 
 func parseLoop(name, text string, kind loop.Kind) (loop.Spec, error) {

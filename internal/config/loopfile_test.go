@@ -40,7 +40,11 @@ Then stop.
 `
 
 func readLoop(text string) (loop.Spec, error) {
-	return ReadLoop("loop.md", strings.NewReader(text), loop.KindGoal)
+	text, err := readText("loop.md", strings.NewReader(text))
+	if err != nil {
+		return loop.Spec{}, err
+	}
+	return parseLoop("loop.md", text, loop.KindGoal)
 }
 
 func TestLoopFileAsPeopleSaveIt(t *testing.T) {

@@ -19,7 +19,7 @@ func TestFind(t *testing.T) {
 	r.Git("worktree", "add", "-q", "-b", "side", w.Dir)
 	linked := must(Find(ctx, w.Dir))
 	equal(t, []string{linked.Root, linked.Dir, linked.CommonDir}, []string{r.Dir, w.Dir, p.GitDir})
-	equal(t, must(linked.CurrentBranch(ctx)), "side")
+	equal(t, must(linked.currentBranch(ctx)), "side")
 	equal(t, must(p.Checkouts(ctx)), []string{r.Dir, w.Dir})
 
 	refused(t, errOf(Find(ctx, t.TempDir())), "git init")

@@ -60,7 +60,7 @@ func (p Project) Resolve(ctx context.Context, name string) (Source, error) {
 }
 
 func (p Project) resolveHead(ctx context.Context) (Source, error) {
-	branch, err := p.CurrentBranch(ctx)
+	branch, err := p.currentBranch(ctx)
 	if err != nil {
 		return Source{}, err
 	}
@@ -76,8 +76,8 @@ func (p Project) Lookup(ctx context.Context, ref string) (string, error) {
 	return answer(p.Repo().Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}"))
 }
 
-// CurrentBranch returns the branch that is checked out, or "" on a detached HEAD.
-func (p Project) CurrentBranch(ctx context.Context) (string, error) {
+// currentBranch returns the branch that is checked out, or "" on a detached HEAD.
+func (p Project) currentBranch(ctx context.Context) (string, error) {
 	ref, err := answer(p.Repo().Run(ctx, "symbolic-ref", "--quiet", "HEAD"))
 	return strings.TrimPrefix(ref, heads), err
 }

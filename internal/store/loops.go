@@ -46,11 +46,6 @@ func (s *Store) Steps(ctx context.Context, loopID string, limit int) ([]loop.Rec
 	return records, err
 }
 
-// StepsOf returns the steps of one iteration or run, oldest first.
-func (s *Store) StepsOf(ctx context.Context, loopID string, number int) ([]loop.Record, error) {
-	return collect(ctx, s, scanJSON[loop.Record], "SELECT record FROM steps WHERE loop_id = ? AND number = ? ORDER BY seq", loopID, number)
-}
-
 // StepAfter returns the id of the step that follows one, or "" if none does
 // yet. The step after "" is the first.
 func (s *Store) StepAfter(ctx context.Context, loopID, stepID string) (string, error) {
