@@ -48,3 +48,13 @@ func Paths(entries []Entry) []string {
 func Split(out []byte) []string {
 	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
 }
+
+// Regular reports whether the entry is an ordinary file.
+func (e Entry) Regular() bool { return strings.HasPrefix(e.Mode, "100") }
+
+// Removal returns the change that takes a path out of a tree. In a list of
+// changes, any other entry is what its path now holds.
+func Removal(path string) Entry { return Entry{Path: path} }
+
+// Removed reports whether a change is a removal.
+func (e Entry) Removed() bool { return e.ID == "" }

@@ -11,10 +11,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/rondo/rondo/internal/proc"
 )
 
 // Repo is a git directory, with the work tree and index that calls should use.
@@ -132,8 +133,5 @@ var locationVars = []string{
 // WithoutLocation returns env less the variables that would point git at
 // another repository, as they do when Rondo is started from a hook.
 func WithoutLocation(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(locationVars, name)
-	})
+	return proc.Unsetenv(env, locationVars...)
 }

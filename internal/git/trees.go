@@ -16,13 +16,6 @@ const (
 	maxCachedTrees = 256
 )
 
-// Removal returns the change that takes a path out of a tree. In a list of
-// changes, any other entry is what its path now holds.
-func Removal(path string) Entry { return Entry{Path: path} }
-
-// Removed reports whether a change is a removal.
-func (e Entry) Removed() bool { return e.ID == "" }
-
 // sortName is what git orders the entries of one tree by.
 func (e Entry) sortName() string {
 	if e.Mode == modeTree {

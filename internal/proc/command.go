@@ -68,13 +68,3 @@ func LookPath(program string, env []string) (string, error) {
 	}
 	return "", &exec.Error{Name: program, Err: exec.ErrNotFound}
 }
-
-// Getenv returns the value that a command with this environment would see.
-func Getenv(env []string, name string) string {
-	for _, pair := range slices.Backward(env) {
-		if key, value, _ := strings.Cut(pair, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/git"
@@ -144,8 +143,5 @@ func (s *Site) Close() {
 var notPersonal = []string{"RONDO_HOME", "RONDO_SERVER", "RONDO_TOKEN", "RONDO_ROLE", "RONDO_ITERATION", "CLAUDECODE"}
 
 func personal(env []string) []string {
-	return slices.DeleteFunc(git.WithoutLocation(env), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(notPersonal, name)
-	})
+	return proc.Unsetenv(git.WithoutLocation(env), notPersonal...)
 }

@@ -50,7 +50,7 @@ func Start(o agent.Options, vars []string, program string, args ...string) (*Chi
 	if err != nil {
 		return nil, agent.Fail(loop.EndUnavailable, "%s is not installed, or not on the PATH; `rondo doctor` says how to get it", program)
 	}
-	process, err := o.Launch(proc.Command{Args: append([]string{path}, args...), Dir: o.Dir, Env: agent.Setenv(o.Env, vars...)})
+	process, err := o.Launch(proc.Command{Args: append([]string{path}, args...), Dir: o.Dir, Env: proc.Setenv(o.Env, vars...)})
 	if err != nil {
 		return nil, agent.Fail(loop.EndSetup, "%v", err)
 	}
