@@ -98,3 +98,8 @@ func (e *Engine) vet(name string, spec loop.Spec, env []string, made *Created) e
 	}
 	return nil
 }
+
+// Environment is what a chat runs with, by the same rule as a loop.
+func (e *Engine) Environment(path string, lent []string) ([]string, error) {
+	return e.environment(loop.Loop{Path: path}, lent)
+}

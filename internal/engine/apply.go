@@ -120,23 +120,6 @@ func (e *Engine) input(by Caller, event loop.Event) loop.Input {
 	return in
 }
 
-// dayLeft returns what is left of the daily budget, if there is one.
-func (e *Engine) dayLeft(now time.Time) *float64 {
-	budget := e.settings().DailyBudget
-	if budget == nil {
-		return nil
-	}
-	days, err := e.Store.Spend(e.ctx, now)
-	if err != nil {
-		return new(0.0) // A budget that cannot be read must not become no budget.
-	}
-	left := *budget
-	for _, day := range days {
-		left -= day.CostUSD
-	}
-	return &left
-}
-
 // commit stores a loop's new state, acts on it, and then shows it to readers.
 func (e *Engine) commit(en *entry, by Caller, in loop.Input, l loop.Loop, actions []loop.Action) error {
 	if has[loop.MoveBranch](actions) {

@@ -4,26 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/prompt"
-	"github.com/rondo/rondo/internal/seal"
 	"github.com/rondo/rondo/internal/step"
-	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/token"
 )
 
 // describe spells out the work that the rules ordered as a step for an executor.
 func (e *Engine) describe(j job) (s step.Step, err error) {
-	s = step.Step{
-		ID: j.stepID(), Loop: j.ID, Project: j.Project, Pool: j.Spec.Pool, Commit: j.Work.Commit, Root: j.Work.Commit, Rejoin: j.rejoin,
-		Permission: j.Spec.Permission, Setup: j.Spec.Setup, SetupTime: j.Spec.CheckTimeout.Std(), Copy: j.Spec.Copy, Writable: j.Spec.Writable,
-	}
+	s = stepOn(j.Loop, j.stepID(), j.Work.Commit)
+	s.Pool, s.Rejoin = j.Spec.Pool, j.rejoin
 	if err := stillThere(j.Loop); err != nil {
 		return s, err
 	}
@@ -48,6 +41,18 @@ func (e *Engine) describe(j job) (s step.Step, err error) {
 	return s, err
 }
 
+// stepOn fills in what every step of a loop has.
+func stepOn(l loop.Loop, id, commit string) step.Step {
+	return step.Step{
+		ID: id, Loop: l.ID, Project: l.Project, Commit: commit, Root: commit, Permission: l.Spec.Permission,
+		Setup: l.Spec.Setup, SetupTime: l.Spec.CheckTimeout.Std(), Copy: l.Spec.Copy, Writable: l.Spec.Writable,
+	}
+}
+
+func preparationSubject(l loop.Loop) string {
+	return fmt.Sprintf("test(%s): prepare the checks", l.Slug)
+}
+
 // turn fills in what every agent's turn has.
 func (e *Engine) turn(j job, role loop.Role) (*step.Turn, error) {
 	settings := e.settings()
@@ -61,16 +66,6 @@ func (e *Engine) turn(j job, role loop.Role) (*step.Turn, error) {
 	var err error
 	t.Profile.Agent, err = settings.Command(t.Profile.Agent)
 	return t, err
-}
-
-// budget is what a turn may spend under a loop's caps and the day's.
-func (e *Engine) budget(spec loop.Spec, spent loop.Usage) loop.Usage {
-	left, _ := spec.Left(spent)
-	if day := e.dayLeft(time.Now()); day != nil && (left.CostUSD == 0 || *day < left.CostUSD) {
-		const cent = 0.01 // Zero would mean no limit.
-		left.CostUSD = max(*day, cent)
-	}
-	return left
 }
 
 func (e *Engine) describeGoal(ctx context.Context, j job, s *step.Step) (err error) {
@@ -99,7 +94,7 @@ func (e *Engine) describeGoal(ctx context.Context, j job, s *step.Step) (err err
 		}
 		t.Prompt, err = prompt.Build(j.Loop)
 	case loop.ForPrepare:
-		t.Subject = fmt.Sprintf("test(%s): prepare the checks", j.Slug)
+		t.Subject = preparationSubject(j.Loop)
 		t.Prompt, err = prompt.Prepare(j.Loop, false)
 	case loop.ForPlan:
 		t.Prompt, err = prompt.Plan(j.Loop)
@@ -139,90 +134,4 @@ func (e *Engine) round(ctx context.Context, j job) (*step.Round, error) {
 		r.Checks = append(r.Checks, run)
 	}
 	return r, nil
-}
-
-// What a judge is sent is bounded; it can read the rest in its workspace.
-const (
-	judgeDiffBytes = 200 << 10
-	judgeCommits   = 50
-	judgeNotes     = 20_000
-)
-
-func (e *Engine) describeJudge(ctx context.Context, j job, s *step.Step) error {
-	p, err := e.project(ctx, j.Loop, j.lent)
-	if err != nil {
-		return err
-	}
-	if s.Commit, err = seal.ForJudge(ctx, p.Repo(), j.Commit, j.Goal.Seal); err == nil && s.Commit != j.Commit {
-		err = pin(ctx, p, j.Loop, s.Commit)
-	}
-	if err == nil {
-		s.Turn.Prompt, err = e.judgePrompt(ctx, p, j)
-	}
-	return err
-}
-
-func (e *Engine) judgePrompt(ctx context.Context, p project.Project, j job) (string, error) {
-	var diff, history strings.Builder
-	cut, err := p.Patch(ctx, &diff, project.Diff{From: j.Goal.Origin.Base, To: j.Commit, Hidden: j.Goal.Seal.Hidden}, judgeDiffBytes)
-	if err != nil {
-		return "", err
-	}
-	if cut {
-		diff.WriteString("\n[The diff is cut short here. Read the rest of the change in this folder.]")
-	}
-	commits, err := p.Log(ctx, j.Goal.Origin.Base, j.Commit, judgeCommits)
-	if err != nil {
-		return "", err
-	}
-	for _, c := range commits {
-		history.WriteString(c.Subject + "\n")
-	}
-	notes, err := e.Store.Document(ctx, j.ID, notesDocument)
-	if err != nil {
-		return "", err
-	}
-	return prompt.Judge(j.Loop, prompt.Evidence{Diff: diff.String(), History: history.String(), Progress: loop.Clip(notes, judgeNotes)})
-}
-
-// finished makes the event for a step's result, with what only the project can say of it.
-func (e *Engine) finished(j job, r loop.Result) loop.Event {
-	event := loop.Finished{About: j.about(), Result: r}
-	conflicted := j.Work.Purpose == loop.ForBuild && len(j.Goal.Conflicts) > 0 && r.Commit != ""
-	if !conflicted && j.Work.Purpose != loop.ForOriginals {
-		return event
-	}
-	ctx := context.WithoutCancel(e.ctx)
-	p, err := e.project(ctx, j.Loop, j.lent)
-	if err == nil && conflicted {
-		event.Conflicts, err = p.Unresolved(ctx, r.Commit, j.Goal.Conflicts)
-	} else if err == nil {
-		var files []project.FileChange
-		files, err = p.Stat(ctx, project.Diff{From: j.Goal.Origin.Base, To: j.Commit})
-		event.Change = new(project.Totals(files))
-	}
-	if err != nil {
-		event.Conflicts, event.Result.End, event.Result.Error = j.Goal.Conflicts, loop.EndSetup, err.Error()
-	}
-	return event
-}
-
-const notesDocument = "notes"
-
-func rosterDocument(check int) string { return "roster-" + strconv.Itoa(check) }
-
-// namesTests reports whether a round makes the rosters. None that has the
-// agent's work does: it would hold the agent to its own tests, or to none.
-func namesTests(p loop.Purpose) bool { return p == loop.ForBaseline || p == loop.ForRoster }
-
-// keepDocuments stores the large parts of a goal loop's result.
-func keepDocuments(tx *store.Tx, l loop.Loop, p loop.Purpose, r loop.Result) {
-	if r.Notes != nil {
-		tx.PutDocument(l.ID, notesDocument, *r.Notes)
-	}
-	for _, c := range r.Checks {
-		if namesTests(p) {
-			tx.PutDocument(l.ID, rosterDocument(c.ID), strings.Join(c.Tests, "\x00"))
-		}
-	}
 }

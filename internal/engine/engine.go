@@ -214,3 +214,12 @@ func logFailure(what string, l loop.Loop, err error) {
 		slog.Error(what, "loop", l.Slug, "project", l.Project, "error", err)
 	}
 }
+
+// list adds an entry or, given nil, takes it away.
+func (e *Engine) list(id string, en *entry) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.loops[id] = en; en == nil {
+		delete(e.loops, id)
+	}
+}

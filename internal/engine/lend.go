@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/prompt"
@@ -63,11 +61,8 @@ func (e *Engine) Lend(ctx context.Context, to Borrower) (*Loan, error) {
 // describe spells the loan out as the turn that it stands for.
 func (n *Loan) describe(role loop.Role, commit string) (s step.Step, err error) {
 	l := n.Loop
-	s = step.Step{
-		ID: l.ID + ".chat-" + n.to.ID, Loop: l.ID, Project: l.Project, Commit: commit, Root: commit, Permission: l.Spec.Permission,
-		Setup: l.Spec.Setup, SetupTime: l.Spec.CheckTimeout.Std(), Copy: l.Spec.Copy, Writable: l.Spec.Writable,
-		Turn: &step.Turn{Role: role, Ref: l.Refs() + "chat-" + n.to.ID},
-	}
+	s = stepOn(l, l.ID+".chat-"+n.to.ID, commit)
+	s.Turn = &step.Turn{Role: role, Ref: l.Refs() + "chat-" + n.to.ID}
 	s.Env, err = n.engine.environment(l, n.to.Env)
 	return s, err
 }
@@ -82,7 +77,7 @@ func (n *Loan) lendForPreparing(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Turn.Subject = fmt.Sprintf("test(%s): prepare the checks", n.Loop.Slug)
+	s.Turn.Subject = preparationSubject(n.Loop)
 	if n.Task, err = prompt.Prepare(n.Loop, true); err != nil {
 		return err
 	}
@@ -127,11 +122,3 @@ func (en *entry) recall(why string) {
 		n.to.Recall(why)
 	}
 }
-
-// Environment is what a chat runs with, by the same rule as a loop.
-func (e *Engine) Environment(path string, lent []string) ([]string, error) {
-	return e.environment(loop.Loop{Path: path}, lent)
-}
-
-// DayLeft returns what is left of today's budget, if there is one.
-func (e *Engine) DayLeft() *float64 { return e.dayLeft(time.Now()) }

@@ -105,26 +105,6 @@ func (e *Engine) seal(ctx context.Context, j job) (loop.Event, error) {
 	return sealed, err
 }
 
-// Preview says how a goal loop is sealed, or would be if it started now.
-func (e *Engine) Preview(ctx context.Context, ref Ref) (Created, error) {
-	en, p, err := e.reachGoal(ctx, ref, nil)
-	if err != nil {
-		return Created{}, err
-	}
-	made, _, err := preview(ctx, p, en.loop())
-	return made, err
-}
-
-func preview(ctx context.Context, p project.Project, l loop.Loop) (Created, loop.Sealing, error) {
-	made := Created{View: l.View()}
-	origin, err := presentOrigin(ctx, p, l)
-	if err != nil {
-		return made, loop.Sealing{}, err
-	}
-	sealing, err := plan(ctx, p, l, origin, &made)
-	return made, sealing, err
-}
-
 // Run starts a draft or queued loop, whatever the queue would do.
 func (e *Engine) Run(ctx context.Context, ref Ref, by Caller) (Created, error) {
 	en, p, err := e.reach(ctx, ref, by.Env)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/secret"
@@ -142,13 +141,4 @@ func (e *Engine) Choices(ctx context.Context, dir string) (c Choices, err error)
 	c.MainBranch, _ = p.MainBranch(ctx)
 	c.Branches, err = p.Branches(ctx)
 	return c, err
-}
-
-// Destinations lists those that a provider has.
-func (e *Engine) Destinations(ctx context.Context, provider string) ([]destination.Destination, error) {
-	providers, err := e.providers(loop.Loop{})
-	if err != nil {
-		return nil, err
-	}
-	return providers.List(ctx, provider)
 }

@@ -2,9 +2,12 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/bell"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -157,4 +160,35 @@ func (e *Engine) readLog(ctx context.Context, l loop.Loop, q LogQuery) (log Log,
 		log = Log{Step: next, Busy: log.Busy}
 	}
 	return log, err
+}
+
+// Stirred returns the bell that rings with each line of a loop's transcripts,
+// or nil if no loop has that id.
+func (e *Engine) Stirred(loopID string) *bell.Bell {
+	if en := e.entry(loopID); en != nil {
+		return &en.stirred
+	}
+	return nil
+}
+
+// Await returns a mark for how often some bells have rung. Given the present
+// mark, it first waits for a ring, though no longer than a long poll may last.
+func (e *Engine) Await(ctx context.Context, mark string, bells []*bell.Bell) string {
+	ctx, rung := context.WithCancel(ctx)
+	defer rung()
+	// The process id keeps the mark of an earlier server from matching.
+	now := fmt.Sprint(os.Getpid())
+	for _, b := range bells {
+		rings, next := b.Listen()
+		now += fmt.Sprint(".", rings)
+		go func() {
+			await(ctx, next)
+			rung()
+		}()
+	}
+	if now != mark {
+		return now
+	}
+	await(ctx, e.ctx.Done())
+	return e.Await(ctx, "", bells)
 }
