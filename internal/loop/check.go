@@ -2,6 +2,7 @@ package loop
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -150,3 +151,5 @@ func pick(id int, among []Check, what string) (Check, error) {
 	}
 	return Check{}, Invalid("check", "there is no %s check %d", what, id).Among(choices...)
 }
+
+func (c Check) label() string { return fmt.Sprintf("%d (%s)", c.ID, Clip(c.About, 60)) }

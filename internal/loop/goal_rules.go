@@ -1,10 +1,6 @@
 package loop
 
-import (
-	"cmp"
-	"fmt"
-	"time"
-)
+import "cmp"
 
 // goalMove applies the rules of goal loops and pipelines.
 type goalMove struct {
@@ -157,42 +153,6 @@ func (m goalMove) build() {
 	}
 }
 
-const maxFailures = 3
-
-// limit returns the limit that forbids another iteration, if any does.
-func (m goalMove) limit() (Reason, string) {
-	g := m.g
-	switch _, affordable := m.Spec.Left(m.Usage); {
-	case g.Streaks.Failures >= maxFailures:
-		return ReasonFailing, m.failingDetail()
-	case g.Streaks.Stalls >= m.Spec.MaxStalls:
-		return ReasonStalled, fmt.Sprintf("No progress in %s. Read why with `rondo logs %[2]s`, then steer with `rondo resume %[2]s --note TEXT`.",
-			Count(g.Streaks.Stalls, "iteration"), m.Slug)
-	case !affordable:
-		return ReasonBudget, m.budgetDetail()
-	case g.Iteration >= m.Spec.MaxIterations:
-		return ReasonOutOfIterations, fmt.Sprintf("The goal is not met after %s.%s Allow more with `rondo resume %s --max-iterations %d`.",
-			Count(g.Iteration, "iteration"), m.lockedRemark(), m.Slug, g.Iteration+5)
-	}
-	return "", ""
-}
-
-func (m goalMove) failingDetail() string {
-	return fmt.Sprintf("The agent failed %d times in a row: %s When that is mended, run `rondo resume %s`.",
-		m.g.Streaks.Failures, sentence(m.g.LastError), m.Slug)
-}
-
-func (m goalMove) budgetDetail() string {
-	return fmt.Sprintf("The budget is spent ($%.2f, %d tokens). Raise --max-cost or --max-tokens with `rondo edit %[3]s`, then run `rondo resume %[3]s`.",
-		m.Usage.CostUSD, m.Usage.Tokens, m.Slug)
-}
-
-// allowOneMore makes room for an iteration that the person has asked for.
-func (m goalMove) allowOneMore() {
-	m.Spec.MaxIterations = max(m.Spec.MaxIterations, m.g.Iteration+1)
-	m.g.Streaks = Streaks{}
-}
-
 func (m goalMove) begin(p Purpose) { m.beginWork(Work{Purpose: p}) }
 
 // beginWork is the one gate that every step passes.
@@ -218,93 +178,4 @@ func (m goalMove) beginWork(w Work) {
 		return
 	}
 	m.order(w)
-}
-
-// mayAsk reports whether an agent may be started, and if not halts or waits.
-func (m goalMove) mayAsk(role Role) bool {
-	agent := m.Spec.ProfileFor(role).Agent
-	until, limited := m.limitedUntil(agent)
-	switch _, affordable := m.Spec.Left(m.Usage); {
-	case m.g.Streaks.Failures >= maxFailures:
-		m.halt(ReasonFailing, "%s", m.failingDetail())
-	case !affordable:
-		m.halt(ReasonBudget, "%s", m.budgetDetail())
-	case m.in.daySpent():
-		m.halt(ReasonBudget, "Today's budget for all loops is spent. Raise daily_budget in config.yaml or wait for tomorrow, then run `%s`.", m.again())
-	case limited:
-		m.wait(until, "The agent is at its usage limit.")
-	default:
-		return true
-	}
-	return false
-}
-
-// goOn sets a resting loop running.
-func (m goalMove) goOn() {
-	m.WakeAt = time.Time{}
-	m.g.Pausing = false
-	m.become(Running, "", "")
-	m.advance()
-}
-
-func (m goalMove) wait(until time.Time, why string) {
-	if m.State == Planning {
-		m.halt(ReasonUsageLimit, "%s", why)
-		return
-	}
-	m.WakeAt = until
-	m.become(Waiting, ReasonUsageLimit, fmt.Sprintf("%s The loop goes on in %s; `rondo resume %s` tries now.",
-		why, Duration(until.Sub(m.in.At).Round(time.Second)), m.Slug))
-	m.say(Warn, "%s", m.Detail)
-}
-
-func (m goalMove) wake() {
-	if m.Reason == ReasonUsageLimit && !m.in.At.Before(m.WakeAt) {
-		m.goOn()
-	}
-}
-
-func (m goalMove) placed(e Placed) {
-	switch {
-	case e.Waiting && m.State == Running:
-		m.become(Waiting, ReasonNoWorker, noWorker(m.Spec.Pool))
-		m.say(Warn, "%s", m.Detail)
-	case e.Waiting && m.State == Planning:
-		m.say(Warn, "%s", noWorker(m.Spec.Pool)) // A draft stays one.
-	case !e.Waiting && m.Reason == ReasonNoWorker:
-		m.become(Running, "", "")
-	}
-}
-
-// halt brings the loop to rest. A preparation that halts leaves a draft.
-func (m goalMove) halt(reason Reason, format string, args ...any) {
-	detail := fmt.Sprintf(format, args...)
-	m.g.Pausing, m.g.CheckOnly, m.WakeAt = false, false, time.Time{}
-	if m.State == Planning {
-		m.g.LastError = detail
-		m.become(Planning, "", "The preparation did not finish. "+detail)
-		m.say(Bad, "%s", m.Detail)
-		return
-	}
-	m.become(Halted, reason, detail)
-	m.say(Warn, "Halted: %s", detail)
-	if reason != ReasonPaused && reason != ReasonInterrupted {
-		m.do(Notify{Text: detail})
-	}
-}
-
-func (m goalMove) haltPaused() {
-	m.halt(ReasonPaused, "Paused, with its work saved. Go on with `%s`.", m.again())
-}
-
-// again is the command that takes the loop up where it halted.
-func (m goalMove) again() string {
-	if m.State == Planning {
-		return "rondo prepare " + m.Slug
-	}
-	return "rondo resume " + m.Slug
-}
-
-func (m goalMove) block() {
-	m.halt(ReasonBlocked, "The agent has a question. Answer it with `rondo resume %s --note ANSWER`.", m.Slug)
 }

@@ -1,6 +1,10 @@
 package loop
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+)
 
 // End says how a step, or one turn of an agent, ended. These are outcomes and
 // not errors: each has a rule of its own.
@@ -103,4 +107,21 @@ const ExitNotFound = 127
 // away to learn if it is flaky: when that is cheap, or the failure is news.
 func RerunAtOnce(took time.Duration, passedBefore bool) bool {
 	return took < time.Second || passedBefore
+}
+
+// Words gives what was spent, less what the agent did not report.
+func (u Usage) Words() string {
+	var parts []string
+	switch t := float64(u.Tokens); {
+	case t >= 1e6:
+		parts = append(parts, fmt.Sprintf("%.1fM tokens", t/1e6))
+	case t >= 1e3:
+		parts = append(parts, fmt.Sprintf("%.1fk tokens", t/1e3))
+	case t > 0:
+		parts = append(parts, Count(int(u.Tokens), "token"))
+	}
+	if u.CostUSD > 0 {
+		parts = append(parts, fmt.Sprintf("$%.2f", u.CostUSD))
+	}
+	return strings.Join(parts, " · ")
 }

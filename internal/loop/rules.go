@@ -150,3 +150,14 @@ func (s Spec) Left(spent Usage) (left Usage, ok bool) {
 	}
 	return left, ok
 }
+
+// Owner is the name of the token of the user whose server it is.
+const Owner = "owner"
+
+// by names who acted, unless it was the owner.
+func (m *move) by() string {
+	if m.in.By == "" || m.in.By == Owner {
+		return ""
+	}
+	return " by " + m.in.By
+}

@@ -1,11 +1,6 @@
 package loop
 
-import (
-	"cmp"
-	"time"
-
-	"github.com/rondo/rondo/internal/calendar"
-)
+import "time"
 
 // scheduledMove applies the rules of scheduled loops.
 type scheduledMove struct {
@@ -143,47 +138,5 @@ func (m scheduledMove) edit(spec Spec) error {
 	return nil
 }
 
-// Timed reads the spec's schedule, and returns the spec with the schedule and
-// its zone as they are stored. With no time given it reads one that was stored.
-func (s Spec) Timed(now time.Time) (Spec, calendar.Schedule, error) {
-	var schedule calendar.Schedule
-	zone, err := calendar.Zone(s.TZ)
-	if err != nil {
-		return s, schedule, Invalid("tz", "%v", err)
-	}
-	if now.IsZero() {
-		schedule, err = calendar.Restore(s.Schedule, zone)
-	} else {
-		schedule, err = calendar.Parse(s.Schedule, zone, now)
-	}
-	if err != nil {
-		return s, schedule, Invalid("schedule", "%v", err)
-	}
-	s.Schedule, s.TZ = schedule.String(), zone.String()
-	return s, schedule, nil
-}
-
-func (s Spec) validateScheduled() error {
-	switch {
-	case s.RunTime <= 0:
-		return Invalid("run-time", "must be above zero")
-	case !s.Guards():
-		return cmp.Or(needText("instructions", s.Text, MaxText), tooLong("if", s.If, MaxCommand))
-	case s.Permission == ReadOnly:
-		return Invalid("permission", "a read-only agent cannot repair anything").Among(string(Edits), string(Full))
-	case s.Destination != "":
-		return Invalid("destination", "a guard has no such setting; leave it out")
-	}
-	return cmp.Or(tooLong("instructions", s.Text, MaxText), tooLong("if", s.If, MaxCommand))
-}
-
 // clock gives a time as the loop's own zone reads it.
 func (m scheduledMove) clock(t time.Time) string { return Moment(t, m.Spec.TZ) }
-
-// Moment gives a time as a zone reads it.
-func Moment(t time.Time, zone string) string {
-	if z, err := calendar.Zone(zone); err == nil {
-		t = t.In(z)
-	}
-	return t.Format("Mon 2 Jan 2006 15:04 MST")
-}

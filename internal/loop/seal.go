@@ -1,5 +1,7 @@
 package loop
 
+import "strings"
+
 // Seal says which files the builder cannot read, and which it cannot weaken.
 type Seal struct {
 	// Hidden holds gitignore patterns. It is fixed when the loop starts.
@@ -19,4 +21,9 @@ type Install struct {
 
 func (i Install) String() string {
 	return "Setup: " + i.Run + ", and again when " + i.Lockfile + " changes; --setup replaces this."
+}
+
+// PatternFor returns the gitignore pattern that matches one path and no other.
+func PatternFor(path string) string {
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?").Replace(path)
 }

@@ -3,7 +3,6 @@ package loop
 import (
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -60,11 +59,6 @@ func Slug(name string) string {
 	return "loop"
 }
 
-// PatternFor returns the gitignore pattern that matches one path and no other.
-func PatternFor(path string) string {
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?").Replace(path)
-}
-
 func shellQuote(word string) string {
 	plain := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("/._-", r) }
 	if !strings.ContainsFunc(word, func(r rune) bool { return !plain(r) }) {
@@ -106,94 +100,4 @@ func names[T ~string](values []T) []string {
 		out[i] = string(v)
 	}
 	return out
-}
-
-func (c Check) label() string { return fmt.Sprintf("%d (%s)", c.ID, Clip(c.About, 60)) }
-
-// Owner is the name of the token of the user whose server it is.
-const Owner = "owner"
-
-// by names who acted, unless it was the owner.
-func (m *move) by() string {
-	if m.in.By == "" || m.in.By == Owner {
-		return ""
-	}
-	return " by " + m.in.By
-}
-
-// Roughly gives a length of time in its two largest units: 42s, 3m05s, 2h10m, 6d.
-func Roughly(d time.Duration) string {
-	switch s := max(0, int(d.Seconds())); {
-	case s < 60:
-		return fmt.Sprintf("%ds", s)
-	case s < 3600:
-		return fmt.Sprintf("%dm%02ds", s/60, s%60)
-	case d < 2*day:
-		return fmt.Sprintf("%dh%02dm", s/3600, s/60%60)
-	}
-	return fmt.Sprintf("%dd", d/day)
-}
-
-// Words gives what was spent, less what the agent did not report.
-func (u Usage) Words() string {
-	var parts []string
-	switch t := float64(u.Tokens); {
-	case t >= 1e6:
-		parts = append(parts, fmt.Sprintf("%.1fM tokens", t/1e6))
-	case t >= 1e3:
-		parts = append(parts, fmt.Sprintf("%.1fk tokens", t/1e3))
-	case t > 0:
-		parts = append(parts, Count(int(u.Tokens), "token"))
-	}
-	if u.CostUSD > 0 {
-		parts = append(parts, fmt.Sprintf("$%.2f", u.CostUSD))
-	}
-	return strings.Join(parts, " · ")
-}
-
-// Doing says what a step with this purpose does.
-func (p Purpose) Doing() string {
-	switch p {
-	case ForPrepare:
-		return "Preparing"
-	case ForPlan:
-		return "Planning"
-	case ForBuild:
-		return "Building"
-	case ForJudge:
-		return "Judging"
-	case ForBaseline:
-		return "Running the baseline"
-	case ForRoster:
-		return "Listing the tests"
-	case ForRound:
-		return "Running the checks"
-	case ForOriginals:
-		return "Checking with the locked files put back"
-	case ForConfirm:
-		return "Confirming on a clean checkout"
-	case ForMeasure:
-		return "Measuring"
-	case ForSeal:
-		return "Sealing"
-	case ForCombine:
-		return "Combining with the base"
-	case ForLand:
-		return "Landing"
-	case ForFetch:
-		return "Fetching"
-	case ForGate:
-		return "Running the gate"
-	case ForDestination:
-		return "Getting the destination ready"
-	case ForRelease:
-		return "Removing the destination"
-	case ForBisect:
-		return "Looking for the first bad commit"
-	case ForRepair:
-		return "Queueing a repair"
-	case ForWithdraw:
-		return "Closing the repair"
-	}
-	return "Running"
 }

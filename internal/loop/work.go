@@ -92,3 +92,50 @@ type Record struct {
 	Ended  time.Time `json:"ended,omitzero"`
 	Result *Result   `json:"result,omitempty"`
 }
+
+// Doing says what a step with this purpose does.
+func (p Purpose) Doing() string {
+	switch p {
+	case ForPrepare:
+		return "Preparing"
+	case ForPlan:
+		return "Planning"
+	case ForBuild:
+		return "Building"
+	case ForJudge:
+		return "Judging"
+	case ForBaseline:
+		return "Running the baseline"
+	case ForRoster:
+		return "Listing the tests"
+	case ForRound:
+		return "Running the checks"
+	case ForOriginals:
+		return "Checking with the locked files put back"
+	case ForConfirm:
+		return "Confirming on a clean checkout"
+	case ForMeasure:
+		return "Measuring"
+	case ForSeal:
+		return "Sealing"
+	case ForCombine:
+		return "Combining with the base"
+	case ForLand:
+		return "Landing"
+	case ForFetch:
+		return "Fetching"
+	case ForGate:
+		return "Running the gate"
+	case ForDestination:
+		return "Getting the destination ready"
+	case ForRelease:
+		return "Removing the destination"
+	case ForBisect:
+		return "Looking for the first bad commit"
+	case ForRepair:
+		return "Queueing a repair"
+	case ForWithdraw:
+		return "Closing the repair"
+	}
+	return "Running"
+}

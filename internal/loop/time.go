@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rondo/rondo/internal/calendar"
 )
 
 // Duration is a length of time that reads and prints as 90s, 10m, 2h or 1d.
@@ -54,4 +56,25 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil
 func (d *Duration) UnmarshalText(text []byte) (err error) {
 	*d, err = ParseDuration(string(text))
 	return err
+}
+
+// Moment gives a time as a zone reads it.
+func Moment(t time.Time, zone string) string {
+	if z, err := calendar.Zone(zone); err == nil {
+		t = t.In(z)
+	}
+	return t.Format("Mon 2 Jan 2006 15:04 MST")
+}
+
+// Roughly gives a length of time in its two largest units: 42s, 3m05s, 2h10m, 6d.
+func Roughly(d time.Duration) string {
+	switch s := max(0, int(d.Seconds())); {
+	case s < 60:
+		return fmt.Sprintf("%ds", s)
+	case s < 3600:
+		return fmt.Sprintf("%dm%02ds", s/60, s%60)
+	case d < 2*day:
+		return fmt.Sprintf("%dh%02dm", s/3600, s/60%60)
+	}
+	return fmt.Sprintf("%dd", d/day)
 }

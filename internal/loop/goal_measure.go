@@ -1,0 +1,157 @@
+package loop
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// How often the measuring command runs: to learn the baseline and its noise,
+// for a first look at an attempt, and to be sure of a gain.
+const (
+	baselineSamples   = 7
+	firstSamples      = 1
+	confirmingSamples = 5
+)
+
+func (m goalMove) reached() bool {
+	metric := m.g.Metric
+	target, err := m.Spec.target(metric.Baseline)
+	return err == nil && metric.gained() && m.Spec.gain(metric.Best, target) >= 0
+}
+
+// onTrial reports whether the present tree has yet to earn its place as the best.
+func (m goalMove) onTrial() bool {
+	x := m.g.Metric
+	return x.Known && !x.Enough && !x.Outdated && m.g.Tree != x.BestTree
+}
+
+func (m goalMove) measure(samples int) { m.beginWork(Work{Purpose: ForMeasure, Samples: samples}) }
+
+func (m goalMove) measureTrial() {
+	if m.g.Metric.Samples == 0 {
+		m.measure(firstSamples)
+	} else {
+		m.measure(confirmingSamples)
+	}
+}
+
+func (m goalMove) measured(w Work, r Result) {
+	metric := &m.g.Metric
+	result := CheckResult{Cause: "it did not run"}
+	if r.SetupFailure != nil {
+		result = *r.SetupFailure
+	} else if len(r.Checks) > 0 {
+		result = r.Checks[0]
+	}
+	if !result.Passed || len(result.Values) < w.Samples {
+		m.unmeasured(result)
+		return
+	}
+
+	values := slices.Sorted(slices.Values(result.Values))
+	median, spread := values[len(values)/2], values[len(values)-1]-values[0]
+	switch {
+	case !metric.Known:
+		m.takeBaseline(median, spread)
+	case !m.onTrial():
+		m.retake(median)
+	default:
+		metric.Trial, metric.Samples = median, w.Samples
+		if m.Spec.gain(median, metric.Best) > max(metric.Noise, spread) {
+			m.advance()
+			return
+		}
+		m.drop("no better than " + Number(metric.Best) + " by more than the noise")
+		m.build()
+	}
+}
+
+func (m goalMove) unmeasured(result CheckResult) {
+	if m.onTrial() {
+		m.drop("it gave no number: " + result.Cause)
+		m.build()
+		return
+	}
+	other := fmt.Sprintf("change the command with `rondo edit %s` and resume", m.Slug)
+	if m.g.Metric.Known {
+		other = fmt.Sprintf("tell the agent with `rondo send-back %s TEXT`", m.Slug)
+	}
+	m.halt(ReasonSetup, "`%s` gave no number (%s).%s Mend it in `rondo open %s` and run `rondo recheck %[4]s`, or %[5]s.",
+		m.Spec.Measure(), result.Cause, lastLine(result.Extract), m.Slug, other)
+}
+
+func (m goalMove) takeBaseline(value, noise float64) {
+	metric := &m.g.Metric
+	m.say(Info, "Baseline: %s, with noise of %s", Number(value), Number(noise))
+	if target, err := m.Spec.target(value); err == nil && m.Spec.gain(value, target) >= 0 {
+		m.halt(ReasonAlreadyGreen, "The number is %s, which meets the target already. Set a harder one with `rondo edit %[2]s --target VALUE`, then run `rondo resume %[2]s`.",
+			Number(value), m.Slug)
+		return
+	}
+	*metric = Metric{Known: true, Baseline: value, Noise: noise, Best: value, BestCommit: m.Commit, BestTree: m.g.Tree, Attempts: metric.Attempts}
+	m.advance()
+}
+
+// retake scores work that is no attempt and so is never dropped: the best as
+// changed by the person, at their request, or by a base that moved. The number
+// that they sign off is then that of the files that land.
+func (m goalMove) retake(value float64) {
+	metric := &m.g.Metric
+	// Within the noise it is the same number, which must not fail by bad luck.
+	if math.Abs(value-metric.Best) > metric.Noise {
+		metric.Best = value
+	}
+	metric.BestCommit, metric.BestTree, metric.Outdated = m.Commit, m.g.Tree, false
+	metric.Enough = m.reached() || metric.Enough && m.Spec.Target == "" && m.improved()
+	m.say(Info, "Measured again: %s", metric)
+	m.advance()
+}
+
+// improved reports whether the best is a real gain over the baseline.
+func (m goalMove) improved() bool {
+	metric := m.g.Metric
+	return m.Spec.gain(metric.Best, metric.Baseline) > metric.Noise
+}
+
+func (m goalMove) attempt() Attempt {
+	a := Attempt{Iteration: m.g.Iteration, Commit: m.Commit, Tried: Clip(strings.Join(strings.Fields(m.g.Reply), " "), 200)}
+	if m.g.Metric.Samples > 0 {
+		a.Value = new(m.g.Metric.Trial)
+	}
+	return a
+}
+
+func (m goalMove) keep() {
+	metric, a := &m.g.Metric, m.attempt()
+	a.Kept = true
+	metric.Attempts = append(metric.Attempts, a)
+	metric.Best, metric.BestCommit, metric.BestTree = metric.Trial, m.Commit, m.g.Tree
+	metric.Enough = m.reached()
+	m.say(Good, "Kept: %s", metric)
+	m.advance()
+}
+
+// drop goes back to the best commit. The attempt stays reachable by its step's ref.
+func (m goalMove) drop(why string) {
+	metric, a := &m.g.Metric, m.attempt()
+	if a.Why = why; a.Value != nil {
+		why = Number(*a.Value) + " is " + why
+	}
+	metric.Attempts = append(metric.Attempts, a)
+	m.say(Warn, "Dropped: %s", why)
+	m.moveTo(metric.BestCommit, metric.BestTree)
+	m.g.Owed = true
+}
+
+// settleForBest sends the best commit on to review when a limit ends a loop
+// that has no target and has gained something.
+func (m goalMove) settleForBest() bool {
+	metric := &m.g.Metric
+	if m.Spec.Target != "" || metric.Enough || !m.improved() || m.onTrial() {
+		return false
+	}
+	metric.Enough, m.g.Owed = true, false
+	return true
+}
