@@ -153,3 +153,7 @@ func (a *app) confirm(flag, format string, args ...any) error {
 // elsewhere reports whether the command was told which server to use, as it is
 // inside a step or a chat, where the agent must act with its own token.
 func (a *app) elsewhere() bool { return os.Getenv("RONDO_SERVER") != "" }
+
+// remote reports whether the server was named by a URL, and so may be on
+// another machine.
+func remote() bool { return strings.HasPrefix(os.Getenv("RONDO_SERVER"), "http") }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"strconv"
-
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
@@ -128,12 +126,6 @@ func (a *app) note() *cobra.Command {
 	})
 }
 
-func (a *app) recheck() *cobra.Command {
-	return a.going("recheck NAME", "Take in your edits from `rondo open`, and run the checks again", "rondo recheck iso-weeks", func(args []string) (api.Moved, error) {
-		return call(a, api.Recheck, a.lend(args[0]))
-	})
-}
-
 func (a *app) startOver() *cobra.Command {
 	return a.steering("start-over NAME", "Take a loop that is halted or in review back to planning", "rondo start-over iso-weeks", func(args []string) (api.Moved, error) {
 		return call(a, api.StartOver, a.target(args[0]))
@@ -162,47 +154,4 @@ func (a *app) rm() *cobra.Command {
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&withDestination, "with-destination", false, "also remove destinations that its earlier runs made and left behind")
 	return cmd
-}
-
-func (a *app) onCheck(use, short, example string, op api.Op[api.OnCheck, api.Moved]) *cobra.Command {
-	return a.steering(use, short, example, func(args []string) (api.Moved, error) {
-		id, err := strconv.Atoi(args[1])
-		if err != nil {
-			return api.Moved{}, loop.Invalid("check", "%q is not a check's number; `rondo show %s` lists them", args[1], args[0])
-		}
-		return call(a, op, api.OnCheck{Target: a.target(args[0]), Check: id})
-	})
-}
-
-func (a *app) tick() *cobra.Command {
-	return a.onCheck("tick NAME CHECK", "Tick a manual check", "rondo tick iso-weeks 2", api.Tick)
-}
-
-func (a *app) untick() *cobra.Command {
-	return a.onCheck("untick NAME CHECK", "Take back the tick of a manual check", "rondo untick iso-weeks 2", api.Untick)
-}
-
-func (a *app) accept() *cobra.Command {
-	return a.onCheck("accept NAME CHECK", "Accept a check that the agent proposed", "rondo accept iso-weeks 3", api.Accept)
-}
-
-func (a *app) reject() *cobra.Command {
-	return a.onCheck("reject NAME CHECK", "Reject a check that the agent proposed", "rondo reject iso-weeks 3", api.Reject)
-}
-
-func (a *app) approve() *cobra.Command {
-	var in api.Approval
-	cmd := a.going("approve NAME", "Land a loop's work, or approve its plan", "rondo approve iso-weeks\nrondo approve iso-weeks --land pr", func(args []string) (api.Moved, error) {
-		in.Target = a.lend(args[0])
-		return call(a, api.Approve, in)
-	})
-	cmd.Flags().StringVar((*string)(&in.Land), "land", string(loop.ByMerge), "the `WAY` to land: merge, push, pr or branch")
-	cmd.Flags().BoolVar(&in.NoSquash, "no-squash", false, "keep one commit for each iteration")
-	return cmd
-}
-
-func (a *app) sendBack() *cobra.Command {
-	return a.going("send-back NAME TEXT", "Ask for another iteration, or correct a plan", `rondo send-back iso-weeks "Week 53 is still wrong"`, func(args []string) (api.Moved, error) {
-		return call(a, api.SendBack, api.Message{Target: a.lend(args[0]), Text: args[1]})
-	})
 }

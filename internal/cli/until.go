@@ -94,7 +94,7 @@ func readSpec(kind loop.Kind, file string, flags changes) (spec loop.Spec, err e
 // announce says what was decided for a new loop, before any of it takes effect.
 func (a *app) announce(made engine.Created) {
 	v := made.View
-	a.err.line(bold.of(v.Slug), dim.f("  %s", strings.Join(nonEmpty(loop.Clip(v.Agent, 40), v.Model, v.Effort, string(v.Permission), made.From), " · ")))
+	a.err.line(bold.of(v.Slug), dim.f("  %s", joinFacts(loop.Clip(v.Agent, 40), v.Model, v.Effort, string(v.Permission), made.From)))
 	for _, remark := range made.Remarks {
 		a.err.styledProse(dim, "  ", remark)
 	}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func (a *app) ls() *cobra.Command {
+	var (
+		kind string
+		all  bool
+	)
+	cmd := a.command("ls", "List the project's loops", "rondo ls\nrondo ls --all --kind pipeline", func([]string) error {
+		filter := engine.Filter{Kind: loop.Kind(strings.ToLower(kind))}
+		if !all {
+			filter.Dir = a.folder()
+		}
+		views, err := call(a, api.List, filter)
+		if err != nil {
+			return err
+		}
+		defer a.mindServer(views...)
+		return a.print(views, func() { a.loopTable(views, all) })
+	})
+	cmd.Aliases, cmd.SuggestFor = []string{"list"}, []string{"status"}
+	cmd.Flags().StringVar(&kind, "kind", "", "only loops of one `KIND`: goal, pipeline or scheduled")
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "the loops of every project")
+	return cmd
+}
+
+func (a *app) loopTable(views []loop.View, withProject bool) {
+	if len(views) == 0 {
+		a.tell("No loops yet. Start one with `rondo until GOAL --check CMD`, or `rondo schedule WHEN INSTRUCTIONS`.")
+		return
+	}
+	header := []string{"NAME", "KIND", "STATE", "PROGRESS", "SINCE", "SPENT"}
+	if withProject {
+		header = append(header, "PROJECT")
+	}
+	rows := make([][]span, len(views))
+	for i, v := range views {
+		rows[i] = []span{bold.of(v.Slug), plain.of(string(v.Kind)), stateSpan(v), plain.of(progress(v)), dim.of(age(v.Since)), dim.of(spent(v.Tokens, v.CostUSD))}
+		if withProject {
+			rows[i] = append(rows[i], dim.of(filepath.Base(v.Project)))
+		}
+	}
+	a.out.table(header, rows)
+}
+
+func progress(v loop.View) string {
+	if v.Kind == loop.KindScheduled {
+		return runProgress(v)
+	}
+	text := fmt.Sprintf("%d/%d ", v.Iteration, v.MaxIterations)
+	for _, mark := range segments(v.Checks) {
+		text += mark.text
+	}
+	return text
+}
+
+func (a *app) inbox() *cobra.Command {
+	return a.command("inbox", "List what needs you, in every project", "rondo inbox", func([]string) error {
+		views, err := call(a, api.List, engine.Filter{NeedsPerson: true})
+		if err != nil {
+			return err
+		}
+		return a.print(views, func() {
+			if len(views) == 0 {
+				a.tell("Nothing needs you.")
+			}
+			for i, v := range views {
+				if i > 0 {
+					a.out.line()
+				}
+				if v.Alert != nil {
+					a.out.line(bold.of(v.Slug), yellow.f("  %s", v.Alert.Kind), dim.f("  %s ago · %s", age(v.Alert.At), v.Project))
+					a.out.prose("  ", fmt.Sprintf("%s\nSee `rondo show %s:%d`, then `rondo dismiss %[2]s`.", v.Alert.Text, v.Slug, v.Alert.Run))
+					continue
+				}
+				a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v), dim.f("  %s ago · %s", age(v.Since), v.Project))
+				a.out.prose("  ", strings.Join(nonEmpty(v.Question, v.Detail), "\n"))
+			}
+		})
+	})
+}
