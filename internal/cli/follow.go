@@ -135,7 +135,7 @@ func (a *app) pinStatus(p engine.Progress) {
 	if r := v.LastRun; r != nil {
 		v.Since, v.Tokens, v.CostUSD = r.StartedAt, 0, 0 // Only this run's time and cost matter now.
 	}
-	head = append(head, dim.f("  %s", joinFacts(age(v.Since), spent(v.Tokens+p.Live.Usage.Tokens, v.CostUSD+p.Live.Usage.CostUSD))))
+	head = append(head, dim.f("  %s", joinFacts(age(v.Since), v.Spent().Plus(p.Live.Usage).Words())))
 	doing := v.Detail
 	if v.Step != nil && v.Reason != loop.ReasonNoWorker {
 		doing = fmt.Sprintf("%s %s  %s", v.Step.Purpose.Doing(), age(v.Step.StartedAt), p.Live.Activity)

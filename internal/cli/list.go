@@ -46,7 +46,7 @@ func (a *app) loopTable(views []loop.View, withProject bool) {
 	}
 	rows := make([][]span, len(views))
 	for i, v := range views {
-		rows[i] = []span{bold.of(v.Slug), plain.of(string(v.Kind)), stateSpan(v), plain.of(progress(v)), dim.of(age(v.Since)), dim.of(spent(v.Tokens, v.CostUSD))}
+		rows[i] = []span{bold.of(v.Slug), plain.of(string(v.Kind)), stateSpan(v), plain.of(progress(v)), dim.of(age(v.Since)), dim.of(v.Spent().Words())}
 		if withProject {
 			rows[i] = append(rows[i], dim.of(filepath.Base(v.Project)))
 		}

@@ -15,7 +15,7 @@ import (
 func markdownSummary(d engine.Detail) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## %s: %s\n\n", code(d.Name), d.Standing())
-	fmt.Fprintf(&b, "%s\n\n", joinFacts(loop.Count(d.Iteration, "iteration"), d.Change.String(), spent(d.Tokens, d.CostUSD), code(d.Branch)))
+	fmt.Fprintf(&b, "%s\n\n", joinFacts(loop.Count(d.Iteration, "iteration"), d.Change.String(), d.Spent().Words(), code(d.Branch)))
 	for _, c := range d.Checks {
 		fmt.Fprintf(&b, "- %s %s (%s check, %s)\n", marks[c.Status].text, code(c.About), c.Kind, c.Status)
 	}

@@ -19,10 +19,6 @@ func joinFacts(facts ...string) string { return strings.Join(nonEmpty(facts...),
 
 func age(since time.Time) string { return loop.Roughly(time.Since(since)) }
 
-func spent(tokens int64, cost float64) string {
-	return loop.Usage{Tokens: tokens, CostUSD: cost}.Words()
-}
-
 // facts is a table of names and values.
 type facts [][]span
 
@@ -106,7 +102,7 @@ func (a *app) card(d engine.Detail) {
 	if a.out.terminal {
 		a.out.line()
 	}
-	facts := []string{loop.Count(d.Iteration, "iteration"), "", spent(d.Tokens, d.CostUSD)}
+	facts := []string{loop.Count(d.Iteration, "iteration"), "", d.Spent().Words()}
 	if d.Change.Files > 0 {
 		facts[1] = d.Change.String()
 	}

@@ -148,9 +148,7 @@ func (e *Engine) commit(en *entry, by Caller, in loop.Input, l loop.Loop, action
 		e.act(en, l, action)
 	}
 	en.state.Store(&l)
-	en.changed.Ring()
-	en.stirred.Ring()
-	e.Changed.Ring()
+	e.ring(en)
 	overdue := l.Work == nil && before.Work != nil && !l.WakeAt.IsZero() && l.WakeAt.Before(in.At)
 	if overdue || l.State != before.State || !l.WakeAt.Equal(before.WakeAt) || has[loop.Limit](actions) {
 		e.Nudge()

@@ -65,9 +65,7 @@ func (e *Engine) unlist(en *entry, withDestination bool) (loop.Loop, *flight, er
 		en.flight.cancel()
 	}
 	e.list(l.ID, nil)
-	en.changed.Ring()
-	en.stirred.Ring()
-	e.Changed.Ring()
+	e.ring(en)
 	e.Nudge()
 	return l, en.flight, nil
 }

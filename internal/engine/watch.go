@@ -162,6 +162,13 @@ func (e *Engine) readLog(ctx context.Context, l loop.Loop, q LogQuery) (log Log,
 	return log, err
 }
 
+// ring wakes all who watch a loop that has changed.
+func (e *Engine) ring(en *entry) {
+	en.changed.Ring()
+	en.stirred.Ring()
+	e.Changed.Ring()
+}
+
 // Stirred returns the bell that rings with each line of a loop's transcripts,
 // or nil if no loop has that id.
 func (e *Engine) Stirred(loopID string) *bell.Bell {

@@ -110,6 +110,9 @@ func (l Loop) View() View {
 	return v
 }
 
+// Spent returns what the loop has used in all.
+func (v View) Spent() Usage { return Usage{Tokens: v.Tokens, CostUSD: v.CostUSD} }
+
 // The exit codes of commands that follow a loop until it rests.
 const (
 	ExitMet     = 0

@@ -29,9 +29,7 @@ type spares struct {
 
 var supervisors spares
 
-// Warm gets a supervisor ready in the background, for a command that is coming.
-func Warm() { supervisors.warm() }
-
+// warm gets a supervisor ready in the background, for the next command.
 func (s *spares) warm() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

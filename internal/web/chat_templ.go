@@ -220,9 +220,9 @@ func chatPage(u chat.Update, earlier bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var9 string
-		templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(strings.Join(filled([]string{profileWords(c.Profile), string(c.Permission), either(c.Plan, "plan mode", ""), c.Usage.Words()}), " · "))
+		templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(joinFacts(profileWords(c.Profile), string(c.Permission), either(c.Plan, "plan mode", ""), c.Usage.Words()))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `chat.templ`, Line: 53, Col: 166}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `chat.templ`, Line: 53, Col: 137}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 		if templ_7745c5c3_Err != nil {

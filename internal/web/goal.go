@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/a-h/templ"
 
@@ -49,7 +48,7 @@ func overview(r *request) view {
 	if d.State == loop.Planning || d.State == loop.Queued {
 		return view{d.Name, editPage(openEditor(r, d))}
 	}
-	g := goal{Detail: d, iterations: iterations(ask(r, api.History, r.ref()).Steps), spent: usage(d.View)}
+	g := goal{Detail: d, iterations: iterations(ask(r, api.History, r.ref()).Steps), spent: d.Spent()}
 	if d.Step != nil {
 		g.live = items(ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: d.Step.ID, Backward: true}).Entries)
 		g.spent = g.spent.Plus(ask(r, api.Watch, engine.Watch{Ref: r.ref(), After: d.LastLine}).Live.Usage)
@@ -161,7 +160,7 @@ func (it iteration) gist() string {
 	if s := it.steps[0]; s.Result != nil {
 		words = append(words, plain(loop.Title(s.Result.Reply, 160)))
 	}
-	return strings.Join(filled(words), " · ")
+	return joinFacts(words...)
 }
 
 // stepFacts says how long a step took, what it cost, and on which worker it ran.
@@ -170,5 +169,5 @@ func stepFacts(s loop.Record) string {
 	if s.Result.Host != "" {
 		facts = append(facts, "on "+s.Result.Host)
 	}
-	return strings.Join(filled(facts), " · ")
+	return joinFacts(facts...)
 }

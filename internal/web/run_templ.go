@@ -713,9 +713,9 @@ func memoryVersion(v loop.View, c engine.MemoryChange, present bool) templ.Compo
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var29 string
-		templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(strings.Join(filled([]string{either(c.Author == "person", "You", capital(c.Author)), c.Note, relative(c.At)}), " · "))
+		templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(joinFacts(either(c.Author == "person", "You", capital(c.Author)), c.Note, relative(c.At)))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `run.templ`, Line: 152, Col: 124}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `run.templ`, Line: 152, Col: 95}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var29))
 		if templ_7745c5c3_Err != nil {

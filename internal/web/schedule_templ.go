@@ -625,7 +625,7 @@ func scheduleFacts(d engine.Detail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = fact("Spent", usage(d.View).Words()).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fact("Spent", d.Spent().Words()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

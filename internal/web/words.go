@@ -97,10 +97,10 @@ func iterationWords(v loop.View) string {
 	return fmt.Sprintf("Iteration %d/%d", n, v.MaxIterations)
 }
 
-func usage(v loop.View) loop.Usage { return loop.Usage{Tokens: v.Tokens, CostUSD: v.CostUSD} }
+func joinFacts(facts ...string) string { return strings.Join(filled(facts), " · ") }
 
 func profileWords(p loop.Profile) string {
-	return strings.Join(filled([]string{loop.Clip(p.Agent, 40), p.Model, p.Effort}), " · ")
+	return joinFacts(loop.Clip(p.Agent, 40), p.Model, p.Effort)
 }
 
 // withoutCommands drops the closing sentences that say what to type, where a button does it.
@@ -196,7 +196,7 @@ func gist(v loop.View) string {
 	case v.State == loop.Halted && !v.Reason.AsksPerson(), v.State == loop.Paused:
 		more = withoutCommands(v.Detail)
 	}
-	return strings.Join(filled([]string{standing(v), plain(more)}), " · ")
+	return joinFacts(standing(v), plain(more))
 }
 
 // revealed shows a command that the person is asked to allow, with nothing left out or out of order.
