@@ -2,102 +2,13 @@ package api
 
 import (
 	"cmp"
-	"errors"
-	"strings"
 
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/project"
 )
-
-// manager is an agent that acts on the loops of one project, with a chat's rights.
-type manager struct {
-	call
-	chat loop.Chat
-}
-
-// byAgent is who a loop's events say acted.
-var byAgent = engine.Caller{Name: "an agent"}
-
-// managesLoops admits a project chat, and the person's own agent, which has their token.
-func managesLoops(c call) bool {
-	chat, open := c.Chats.Holder(c.Claim)
-	return c.Name != "" || open && chat.ManagesLoops()
-}
-
-func defineLoopTool[In, Out any](name, description string, do func(manager, In) (Out, error)) None {
-	return defineTool(name, description, managesLoops, func(c call, in In) (out Out, err error) {
-		chat, _ := c.Chats.Holder(c.Claim)
-		if c.Name != "" {
-			chat = loop.Chat{Permission: loop.Edits, Path: c.Path}
-			chat.Project, err = rootOf(c)
-		} else {
-			err = c.Chats.Vet(c.Claim)
-		}
-		if err == nil {
-			out, err = do(manager{c, chat}, in)
-		}
-		// An agent knows a field by the name that the tool gives it.
-		if e, ok := errors.AsType[*loop.Error](err); ok {
-			e.Field = cmp.Or(map[string]string{"tz": "time_zone"}[e.Field], strings.ReplaceAll(e.Field, "-", "_"))
-		}
-		return out, err
-	})
-}
-
-func rootOf(c call) (string, error) {
-	if c.Dir == "" {
-		return "", loop.Invalid("dir", "name a folder of the project")
-	}
-	p, err := project.Find(c, c.Dir)
-	return p.Root, err
-}
 
 type loopName struct {
 	Name string `json:"name" jsonschema:"the loop's name, as list_loops gives it"`
-}
-
-// scheduled finds a scheduled loop of the project. Goal loops are the person's to steer.
-func (m manager) scheduled(name string) (loop.Loop, engine.Ref, error) {
-	id, err := m.Engine.Resolve(engine.Ref{Dir: m.chat.Project, Name: name})
-	found := m.Engine.Loops(func(l *loop.Loop) bool { return l.ID == id && l.Project == m.chat.Project })
-	switch {
-	case err != nil:
-		return loop.Loop{}, engine.Ref{}, err
-	case len(found) == 0:
-		return loop.Loop{}, engine.Ref{}, loop.NotFound("this project has no loop called %q", name)
-	case found[0].Scheduled == nil:
-		return loop.Loop{}, engine.Ref{}, loop.Forbidden("%s is a goal loop, which only the person can steer", found[0].Slug)
-	}
-	return *found[0], engine.Ref{Name: id}, nil
-}
-
-// send passes an event to a scheduled loop, if the right to do so holds.
-func (m manager) send(name string, event loop.Event, may func(loop.Loop) error) (loopBrief, error) {
-	l, ref, err := m.scheduled(name)
-	if err == nil && may != nil {
-		err = may(l)
-	}
-	if err != nil {
-		return loopBrief{}, err
-	}
-	v, err := m.Engine.Send(ref, byAgent, event)
-	return briefOf(v), err
-}
-
-func (m manager) create(spec loop.Spec, then engine.Then) (loopBrief, error) {
-	env, err := m.Engine.Environment(m.chat.Path, nil)
-	if err != nil {
-		return loopBrief{}, err
-	}
-	m.adding.Lock()
-	defer m.adding.Unlock()
-	present := m.Engine.Loops(func(l *loop.Loop) bool { return l.Project == m.chat.Project })
-	if err := m.chat.MayCreate(spec, len(present)); err != nil {
-		return loopBrief{}, err
-	}
-	made, err := m.Engine.Create(m, byAgent.Name, engine.Creation{Dir: cmp.Or(m.chat.Dir, m.chat.Project), Spec: spec, Then: then, Env: env})
-	return briefOf(made.View, made.Warnings...), err
 }
 
 const standAlone = "A run is a fresh session in a clean checkout that cannot see this chat and has nobody to ask, so write instructions that stand alone. " +

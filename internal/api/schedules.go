@@ -56,40 +56,6 @@ var (
 	})
 )
 
-// MemoryText is a new text for a loop's memory. The secrets of Env are stripped from it.
-type MemoryText struct {
-	Target
-	Text string `json:"text"`
-	// Base, if given, is the version that Text was made from. Lines that have
-	// been added since are then kept.
-	Base *int `json:"base,omitempty"`
-}
-
-// MemorySwitch turns a loop's memory on or off.
-type MemorySwitch struct {
-	engine.Ref
-	On bool `json:"on"`
-}
-
-// The operations on a scheduled loop's memory.
-var (
-	Memory = define("memory.show", "Show a loop's memory, or an earlier version of it", people, func(c call, in engine.MemoryQuery) (engine.Memory, error) {
-		return c.Engine.Memory(c, in)
-	})
-	SetMemory = define("memory.set", "Replace a loop's memory", people, func(c call, in MemoryText) (engine.Memory, error) {
-		return c.Engine.SetMemory(c, in.Ref, engine.Caller{Name: c.Name, Env: in.Env}, loop.SetMemory{Text: in.Text, Base: in.Base})
-	})
-	MemoryLog = define("memory.log", "List a page of versions with their diffs, the newest first", people, func(c call, in engine.MemoryQuery) ([]engine.MemoryChange, error) {
-		return c.Engine.MemoryLog(c, in)
-	})
-	RestoreMemory = define("memory.restore", "Bring back the previous version, or any", people, func(c call, in engine.MemoryQuery) (engine.Memory, error) {
-		return c.Engine.RestoreMemory(c, in, engine.Caller{Name: c.Name})
-	})
-	SwitchMemory = define("memory.switch", "Turn a loop's memory on or off", people, func(c call, in MemorySwitch) (engine.Memory, error) {
-		return c.Engine.SwitchMemory(c, in.Ref, engine.Caller{Name: c.Name}, in.On)
-	})
-)
-
 var _ = defineTool("report", "Say how this run went. Call it once, last; the summary is what the person reads.", to(loop.RoleRun),
 	func(c call, in struct {
 		Outcome loop.Outcome `json:"outcome" jsonschema:"ok: the work is done; nothing: there was nothing to do; attention: a person should act; failed: you could not do the job"`

@@ -1,0 +1,125 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rondo/rondo/internal/git"
+)
+
+// dirtyChanges returns what lands at each path where the checkout has
+// something uncommitted, an ignored file included.
+func dirtyChanges(ctx context.Context, r git.Repo, from, to string) ([]git.Entry, error) {
+	changes, err := r.Changes(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	dirty, err := uncommitted(ctx, r)
+	var entries []git.Entry
+	for _, c := range changes {
+		if _, listed := slices.BinarySearch(dirty, c.New.Path); listed || c.Old.Mode == "" && isFile(r, c.New.Path) {
+			entries = append(entries, c.New)
+		}
+	}
+	return entries, err
+}
+
+// wouldLose returns the paths of the entries whose file is not already what
+// lands, or whose staged version is in neither commit.
+func wouldLose(ctx context.Context, r git.Repo, from, to string, entries []git.Entry) ([]string, error) {
+	r, done, err := withOwnIndex(r)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	var notOld, notNew map[string]bool
+	if notOld, err = pathSet(ctx, r, "diff-index", "--cached", "--name-only", "-z", from, "--"); err != nil {
+		return nil, err
+	}
+	if notNew, err = pathSet(ctx, r, "diff-index", "--cached", "--name-only", "-z", to, "--"); err != nil {
+		return nil, err
+	}
+	if err := stage(ctx, r, entries, to); err != nil {
+		return nil, err
+	}
+	differs, err := pathSet(ctx, r, "diff-files", "--name-only", "-z", "--ignore-submodules")
+	var lost []string
+	for _, e := range entries {
+		if differs[e.Path] || e.Mode == "" && isFile(r, e.Path) || notOld[e.Path] && notNew[e.Path] {
+			lost = append(lost, e.Path)
+		}
+	}
+	return lost, err
+}
+
+// takenIn splits paths into those whose file is just as the commit dirty took
+// it in, given as its entries, and the rest.
+func takenIn(ctx context.Context, r git.Repo, head, dirty string, paths []string) (taken []git.Entry, rest []string, err error) {
+	if dirty == "" {
+		return nil, paths, nil
+	}
+	changes, err := r.Changes(ctx, dirty+"^", dirty)
+	if err != nil {
+		return nil, nil, err
+	}
+	isRest := map[string]bool{}
+	for _, path := range paths {
+		isRest[path] = true
+	}
+	for _, c := range changes {
+		if isRest[c.New.Path] {
+			taken, isRest[c.New.Path] = append(taken, c.New), false
+		}
+	}
+	changed, err := wouldLose(ctx, r, head, dirty, taken)
+	for _, path := range changed {
+		isRest[path] = true
+	}
+	return taken, slices.DeleteFunc(paths, func(path string) bool { return !isRest[path] }), err
+}
+
+// replace takes the files that are these entries to what a commit has of them.
+func replace(ctx context.Context, r git.Repo, entries []git.Entry, commit string) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	if err := stage(ctx, r, entries, commit); err != nil {
+		return err
+	}
+	_, err := r.Feed(ctx, strings.NewReader(strings.Join(git.Paths(entries), "\x00")), "--literal-pathspecs",
+		"restore", "--source="+commit, "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+	return err
+}
+
+// stage puts entries of a commit in the index, and leaves the files alone.
+func stage(ctx context.Context, r git.Repo, entries []git.Entry, commit string) error {
+	var info strings.Builder
+	for _, e := range entries {
+		// A removal still needs some id of the right length.
+		fmt.Fprintf(&info, "%s %s\t%s\x00", cmp.Or(e.Mode, "0"), cmp.Or(e.ID, commit), e.Path)
+	}
+	if _, err := r.Feed(ctx, strings.NewReader(info.String()), "update-index", "-z", "--index-info"); err != nil {
+		return err
+	}
+	_, err := r.Run(ctx, "update-index", "-q", "--unmerged", "--refresh")
+	return err
+}
+
+func pathSet(ctx context.Context, r git.Repo, args ...string) (map[string]bool, error) {
+	paths, err := r.List(ctx, args...)
+	set := map[string]bool{}
+	for _, path := range paths {
+		set[path] = true
+	}
+	return set, err
+}
+
+func isFile(r git.Repo, path string) bool {
+	info, err := os.Lstat(filepath.Join(r.WorkTree, path))
+	return err == nil && !info.IsDir()
+}
