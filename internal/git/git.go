@@ -1,6 +1,10 @@
 // Package git calls the git program so that it never prompts, never runs a
 // hook by accident and never guesses where a repository is. It knows nothing
 // of loops.
+//
+// Trees can be read and written in two ways. Repo starts git for each call, and
+// so follows the user's settings. Objects starts no process for an object, and
+// is for workspaces, which take a snapshot in every iteration.
 package git
 
 import (
