@@ -18,8 +18,8 @@ const (
 	ByBranch Way = "branch"
 )
 
-// ways lists the ways to land, the default first.
-func ways() []Way { return []Way{ByMerge, ByPush, ByPR, ByBranch} }
+// Ways lists the ways to land, the default first.
+func Ways() []Way { return []Way{ByMerge, ByPush, ByPR, ByBranch} }
 
 // Approval is a sign-off that has not landed yet.
 type Approval struct {
@@ -82,8 +82,8 @@ func (m goalMove) approve(e Approve) error {
 	g := m.g
 	way := cmp.Or(e.Way, ByMerge)
 	switch {
-	case !slices.Contains(ways(), way):
-		return Invalid("land", "there is no way to land called %q", way).Among(names(ways())...)
+	case !slices.Contains(Ways(), way):
+		return Invalid("land", "there is no way to land called %q", way).Among(names(Ways())...)
 	case m.Reason == ReasonPlanApproval:
 		g.Plan.Approved = true
 		m.say(Info, "Plan approved%s", m.by())
