@@ -42,7 +42,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	eachPage(t, func(t *testing.T, _, text string) {
 		script := ""
 		for _, block := range blocks.FindAllStringSubmatch(text, -1) {
-			script += strings.NewReplacer("--agent codex", "--agent scripted", "--agent claude", "--agent scripted").Replace(block[1])
+			script += strings.NewReplacer("--agent codex", "--agent scripted").Replace(block[1])
 		}
 		if script == "" {
 			return
