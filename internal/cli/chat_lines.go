@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
@@ -167,8 +168,10 @@ func (c *lineChat) request(card chat.Card) {
 	c.shown[card.ID] = true
 	c.endLine()
 	c.out.line(bold.of("? " + card.Title))
-	if !strings.Contains(card.Title, card.Text) {
-		c.out.line(plain.of(card.Text))
+	for _, part := range append(slices.Clone(card.Paths), card.Text) {
+		if !strings.Contains(card.Title, part) {
+			c.out.line(plain.of(part))
+		}
 	}
 	for i, choice := range card.Choices {
 		c.out.line(plain.f("  %d. %s", i+1, choice))

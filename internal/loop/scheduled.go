@@ -173,6 +173,9 @@ type (
 func (s *Scheduled) fill(v *View, l Loop) {
 	v.Iteration, v.Schedule, v.ScheduleWords, v.TZ = s.Runs, l.Spec.Schedule, s.Words, l.Spec.TZ
 	v.NextRun, v.Manual, v.Memory, v.LastRun = l.WakeAt, s.Manual, new(!l.Spec.NoMemory), s.Last
+	if v.Destination = l.Spec.Destination; v.Destination == "" && len(s.Made) > 0 {
+		v.Destination = s.Made[0].Provider // An earlier run left one behind.
+	}
 	if s.Pass != nil {
 		v.LastRun = s.Pass.brief()
 	}

@@ -39,6 +39,7 @@ type View struct {
 	Schedule      string `json:"schedule,omitempty"`
 	ScheduleWords string `json:"schedule_words,omitempty"`
 	TZ            string `json:"tz,omitempty"`
+	Destination   string `json:"destination,omitempty"`
 	// Manual is set if the loop has no times, and so nothing to pause.
 	Manual  bool      `json:"manual,omitempty"`
 	Memory  *bool     `json:"memory,omitempty"`
