@@ -32,14 +32,16 @@ func TestFullDisk(t *testing.T) {
 	l, aim, ballast := newLife(t, *seed), newAim(), filepath.Join(disk, "ballast")
 	met := map[string]int{}
 	for range *fills {
+		// Drawn first, since the person's act draws too, and runs beside the fault.
+		room, kill := l.random.Int64N(2)*l.random.Int64N(256<<10), l.random.IntN(2) == 0
 		now, err := aim.strike(l, func(done <-chan struct{}) {
-			l.fill(ballast, l.random.Int64N(2)*l.random.Int64N(256<<10))
+			l.fill(ballast, room)
 			// A server that cannot record a step's end keeps trying, and never rests.
 			select {
 			case <-done:
 			case <-time.After(2 * time.Second):
 			}
-			if l.random.IntN(2) == 0 {
+			if kill {
 				l.kill()
 			}
 			l.must(os.Remove(ballast))
