@@ -41,6 +41,11 @@ type Check struct {
 	PassedBefore bool `json:"passed_before,omitempty"`
 }
 
+// check returns the check that runs the command.
+func (c Command) check(id int) Check {
+	return Check{ID: id, Kind: CheckCommand, About: cmp.Or(c.About, c.Run), Command: c}
+}
+
 // identity is what stays the same about a check when its options are edited.
 func (c Check) identity() string { return string(c.Kind) + ":" + cmp.Or(c.Command.Run, c.About) }
 
@@ -67,7 +72,7 @@ func (g *Goal) reconcile(s Spec) {
 		checks = append(checks, c)
 	}
 	for _, command := range s.Check {
-		add(Check{Kind: CheckCommand, About: cmp.Or(command.About, command.Run), Command: command})
+		add(command.check(0)) // add gives it its id.
 	}
 	if s.Kind == KindPipeline {
 		add(Check{Kind: CheckJudge, About: SelfReview})

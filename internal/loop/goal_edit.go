@@ -1,9 +1,6 @@
 package loop
 
-import (
-	"reflect"
-	"slices"
-)
+import "slices"
 
 func (m goalMove) edit(spec Spec) error {
 	if err := spec.Validate(); err != nil {
@@ -92,9 +89,7 @@ func (m goalMove) adopt(spec Spec) {
 	if spec.Target != old.Target {
 		g.Metric.Enough = m.reached()
 	}
-	if slices.Equal(spec.Check, old.Check) && slices.Equal(spec.Setup, old.Setup) && slices.Equal(spec.Copy, old.Copy) &&
-		slices.Equal(spec.Lock, old.Lock) && slices.Equal(spec.Unlock, old.Unlock) && spec.CheckTimeout == old.CheckTimeout &&
-		spec.Measure() == old.Measure() {
+	if spec.sameRound(old) && slices.Equal(spec.Lock, old.Lock) && slices.Equal(spec.Unlock, old.Unlock) && spec.Measure() == old.Measure() {
 		return
 	}
 	g.Sealed, g.Approval = false, nil
@@ -106,77 +101,4 @@ func (m goalMove) adopt(spec Spec) {
 	if w := m.Work; w != nil && w.Purpose.Role() == "" {
 		w.Stale = true
 	}
-}
-
-// Equal reports whether two specs say the same, taking an empty list for none.
-func (s Spec) Equal(t Spec) bool { return reflect.DeepEqual(s.normal(), t.normal()) }
-
-func (s Spec) normal() Spec {
-	for _, list := range []*[]string{&s.Setup, &s.Copy, &s.Writable, &s.Allow, &s.Judge, &s.Manual, &s.Hide, &s.Lock, &s.Unlock} {
-		if len(*list) == 0 {
-			*list = nil
-		}
-	}
-	if len(s.Check) == 0 {
-		s.Check = nil
-	}
-	return s
-}
-
-// maxProposals bounds what an agent can put before the person at once.
-const maxProposals = 3
-
-func (m goalMove) propose(e Propose) error {
-	g := m.g
-	if err := needText("command", e.Command.Run, MaxCommand); err != nil {
-		return err
-	}
-	if err := needText("about", e.Command.About, MaxCommand); err != nil {
-		return err
-	}
-	c := Check{ID: g.LastCheck + 1, Kind: CheckCommand, About: e.Command.About, Status: Proposed, Command: e.Command}
-	switch {
-	case slices.ContainsFunc(g.Checks, func(old Check) bool { return old.identity() == c.identity() }):
-		return Refused("that command is a check, or a proposal, already")
-	case len(g.Where(CheckCommand, Proposed)) >= maxProposals:
-		return Refused("%d proposals are waiting for the person already", maxProposals)
-	}
-	g.LastCheck, g.Checks = c.ID, append(g.Checks, c)
-	m.say(Info, "The agent proposes check %s: %s", c.label(), c.Command.Run)
-	return nil
-}
-
-func (m goalMove) decide(e Decide) error {
-	g := m.g
-	c, err := pick(e.Check, g.Where(CheckCommand, Proposed), "proposed")
-	if err != nil {
-		return err
-	}
-	if e.Accept {
-		spec := m.Spec
-		spec.Check = append(slices.Clone(spec.Check), c.Command)
-		if err := spec.Validate(); err != nil {
-			return err
-		}
-		m.adopt(spec)
-		m.say(Info, "Check %s accepted%s", c.label(), m.by())
-	} else {
-		g.Checks = slices.DeleteFunc(g.Checks, func(other Check) bool { return other.ID == c.ID })
-		m.say(Info, "Check %s rejected%s", c.label(), m.by())
-	}
-	if m.Reason == ReasonProposal && !g.has(CheckCommand, Proposed) {
-		m.goOn()
-	}
-	return nil
-}
-
-// SameCast reports whether two specs ask the same of the same agents.
-func (s Spec) SameCast(t Spec) bool {
-	cast := func(s Spec) Spec {
-		return Spec{
-			Profile: s.Profile, JudgeAgent: s.JudgeAgent, PrepareAgent: s.PrepareAgent,
-			Permission: s.Permission, Pool: s.Pool, Destination: s.Destination, MaxCost: s.MaxCost, MaxTokens: s.MaxTokens,
-		}
-	}
-	return cast(s).Equal(cast(t)) && (len(s.Judge) > 0) == (len(t.Judge) > 0)
 }

@@ -177,5 +177,5 @@ func (m goalMove) beginWork(w Work) {
 		m.orderOn(g.Seal.Originals, w)
 		return
 	}
-	m.order(w)
+	m.orderOn(m.Commit, w)
 }

@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,7 +37,7 @@ type Search struct {
 func (p *Pass) Commands() (checks []Check) {
 	for i, command := range p.Spec.Check {
 		if !p.Search.Checked || slices.ContainsFunc(p.Search.Failures, func(f CheckResult) bool { return f.ID == i+1 }) {
-			checks = append(checks, Check{ID: i + 1, Kind: CheckCommand, About: cmp.Or(command.About, command.Run), Command: command})
+			checks = append(checks, command.check(i+1))
 		}
 	}
 	return checks
@@ -145,20 +144,17 @@ func (m scheduledMove) conclude(outcome Outcome, format string, args ...any) {
 	m.end(RunCompleted)
 }
 
-func (s Spec) sameRound(t Spec) bool {
-	return slices.Equal(s.Check, t.Check) && slices.Equal(s.Setup, t.Setup) && slices.Equal(s.Copy, t.Copy) && s.CheckTimeout == t.CheckTimeout
-}
-
 func (g Guard) views(spec Spec) []CheckView {
 	views := []CheckView{}
 	for i, command := range spec.Check {
-		v := CheckView{ID: i + 1, Kind: CheckCommand, About: cmp.Or(command.About, command.Run), Run: command.Run, Status: Pending}
-		if slices.Contains(g.Red, v.ID) {
-			v.Status = Failed
+		c := command.check(i + 1)
+		c.Status = Pending
+		if slices.Contains(g.Red, c.ID) {
+			c.Status = Failed
 		} else if g.Checked != "" {
-			v.Status = Passed
+			c.Status = Passed
 		}
-		views = append(views, v)
+		views = append(views, c.view())
 	}
 	return views
 }

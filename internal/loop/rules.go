@@ -56,9 +56,7 @@ func (m *move) become(state State, reason Reason, detail string) {
 	m.State, m.Reason, m.Detail = state, reason, detail
 }
 
-// order begins a step on the loop's commit.
-func (m *move) order(w Work) { m.orderOn(m.Commit, w) }
-
+// orderOn begins a step on a commit.
 func (m *move) orderOn(commit string, w Work) {
 	w.ID, w.Commit, w.Started = m.NextStep(w.Purpose), commit, m.in.At
 	if m.Steps == nil {

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"time"
 )
@@ -162,4 +163,20 @@ func Defaults(kind Kind) Spec {
 	}
 	s.MaxIterations, s.MaxStalls, s.BuildTime = 10, 3, Duration(2*time.Hour)
 	return s
+}
+
+// ProfileFor returns who plays a role. A role that names no agent of its own
+// is played by the builder's; a model never carries over to another agent.
+func (s Spec) ProfileFor(role Role) Profile {
+	var own Profile
+	switch role {
+	case RoleJudge:
+		own = Profile{s.JudgeAgent, s.JudgeModel, s.JudgeEffort}
+	case RolePrepare:
+		own = Profile{s.PrepareAgent, s.PrepareModel, s.PrepareEffort}
+	}
+	if own.Agent != "" {
+		return own
+	}
+	return Profile{s.Agent, cmp.Or(own.Model, s.Model), cmp.Or(own.Effort, s.Effort)}
 }

@@ -185,22 +185,6 @@ func (s Spec) Ready() error {
 	return nil
 }
 
-// ProfileFor returns who plays a role. A role that names no agent of its own
-// is played by the builder's; a model never carries over to another agent.
-func (s Spec) ProfileFor(role Role) Profile {
-	var own Profile
-	switch role {
-	case RoleJudge:
-		own = Profile{s.JudgeAgent, s.JudgeModel, s.JudgeEffort}
-	case RolePrepare:
-		own = Profile{s.PrepareAgent, s.PrepareModel, s.PrepareEffort}
-	}
-	if own.Agent != "" {
-		return own
-	}
-	return Profile{s.Agent, cmp.Or(own.Model, s.Model), cmp.Or(own.Effort, s.Effort)}
-}
-
 func needText(field, text string, limit int) error {
 	if strings.TrimSpace(text) == "" {
 		return Invalid(field, "cannot be empty")

@@ -76,6 +76,14 @@ type CheckView struct {
 	Reason string    `json:"reason,omitempty"`
 }
 
+func (c Check) view() CheckView {
+	v := CheckView{ID: c.ID, Kind: c.Kind, About: c.About, Status: c.Status, Run: c.Command.Run}
+	if c.Status != Pending {
+		v.Reason = c.Reason
+	}
+	return v
+}
+
 // View returns what faces show of a loop.
 func (l Loop) View() View {
 	v := View{
@@ -101,11 +109,7 @@ func (l Loop) View() View {
 			v.Error = g.LastError
 		}
 		for _, c := range g.Checks {
-			cv := CheckView{ID: c.ID, Kind: c.Kind, About: c.About, Status: c.Status, Run: c.Command.Run}
-			if c.Status != Pending {
-				cv.Reason = c.Reason
-			}
-			v.Checks = append(v.Checks, cv)
+			v.Checks = append(v.Checks, c.view())
 		}
 	}
 	return v

@@ -68,7 +68,7 @@ func newOn(system string, env []string) (Service, error) {
 
 // Install makes the system run "program serve" now and at each login. Under
 // launchd the server's output goes to the file log; systemd has its journal.
-// If the manager refuses, things are left as they were.
+// If the manager refuses, the service's file is left as it was.
 func (s Service) Install(ctx context.Context, program, log string) error {
 	m := s.manager
 	vars, err := s.variables()

@@ -84,7 +84,7 @@ func (c *Child) Follow(read func(stdout io.Reader)) {
 // become notices. The line is only good until handle returns.
 func (c *Child) FollowJSON(handle func(line []byte)) {
 	c.Follow(func(stdout io.Reader) {
-		readLines(stdout, MaxLine, func(line []byte, cut bool) {
+		readLines(stdout, maxLine, func(line []byte, cut bool) {
 			switch {
 			case cut:
 				c.Current().Notice("skipped a message from the agent that was over 16 MiB")

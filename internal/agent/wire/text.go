@@ -10,8 +10,8 @@ import (
 
 // What an agent sends is bounded, in bytes.
 const (
-	// MaxLine is the longest message. A longer one is skipped, with a notice.
-	MaxLine = 16 << 20
+	// maxLine is the longest message. A longer one is skipped, with a notice.
+	maxLine = 16 << 20
 	// MaxReply is how much of a reply's end a result keeps, and the longest
 	// question or plan.
 	MaxReply = 64 << 10

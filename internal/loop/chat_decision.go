@@ -1,0 +1,58 @@
+package loop
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// decision is what the last line of a self-paced tick's reply says.
+type decision struct {
+	done   bool
+	delay  time.Duration
+	reason string
+}
+
+// readDecision fails with the reason to pause: no delay is ever guessed.
+func readDecision(reply string) (decision, error) {
+	line, quoted := finalLine(reply)
+	value, found := strings.CutPrefix(line, "LOOP_NEXT:")
+	if !found || quoted {
+		return decision{}, errors.New("the agent made no decision on the next tick, with schedule_wakeup or a last line such as `LOOP_NEXT: 5m`")
+	}
+	word, reason := FirstWord(value)
+	d := decision{reason: Clip(strings.TrimLeft(reason, "-–—: "), 300)}
+	word = strings.TrimRight(word, ".,:")
+	if d.done = strings.EqualFold(word, "done"); d.done {
+		return d, nil
+	}
+	var err error
+	if next, _ := FirstWord(reason); durationShape().MatchString(next) {
+		word += " " + next // "1h 30m" is not one hour, with a reason.
+	}
+	if d.delay, err = parseInterval(word); err != nil {
+		return d, fmt.Errorf("the agent's LOOP_NEXT is invalid: %w", err)
+	}
+	return d, nil
+}
+
+// finalLine returns the last line of Markdown that is not blank, and whether it
+// lies in a code fence.
+func finalLine(text string) (last string, fenced bool) {
+	fence := ""
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		last = strings.TrimSpace(line)
+		if !strings.HasPrefix(last, "```") && !strings.HasPrefix(last, "~~~") {
+			continue
+		}
+		info := strings.TrimLeft(last, last[:1])
+		switch run := last[:len(last)-len(info)]; {
+		case fence == "" && !strings.Contains(info, "`"):
+			fence = run
+		case fence != "" && info == "" && strings.HasPrefix(run, fence):
+			fence = ""
+		}
+	}
+	return last, fence != ""
+}

@@ -1,0 +1,27 @@
+package loop
+
+import "strings"
+
+func (m goalMove) plan() {
+	switch plan := &m.g.Plan; {
+	case plan.Text == "" || plan.Corrections != "":
+		m.begin(ForPlan)
+	case m.Spec.Yes:
+		plan.Approved = true
+		m.advance()
+	default:
+		m.halt(ReasonPlanApproval, "The plan is ready. Approve it with `rondo approve %[1]s`, or correct it with `rondo send-back %[1]s TEXT`.", m.Slug)
+	}
+}
+
+func (m goalMove) planned(r Result) {
+	if r.End == EndAsked {
+		// A question in place of a plan is for the person too, who answers it by correcting.
+		r.End, r.Reply = EndFinished, r.Reply+"\n\n"+r.Question
+	}
+	text := strings.TrimSpace(r.Reply)
+	if !m.tally(failedUnless(text != "", r, "the agent ended without a plan")) {
+		m.g.Plan = Plan{Text: text}
+	}
+	m.advance()
+}
