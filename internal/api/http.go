@@ -88,7 +88,7 @@ func encode(w io.Writer, v any) error {
 
 // decode refuses unknown keys: a misspelt cap must not mean no cap.
 func decode(data []byte, v any) error {
-	d := json.NewDecoder(strings.NewReader(string(data)))
+	d := json.NewDecoder(bytes.NewReader(data))
 	d.DisallowUnknownFields()
 	return d.Decode(v)
 }

@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,7 +36,7 @@ type Reply struct {
 
 // ask is the agent.Handler of a chat's turns.
 func (r *room) ask(ctx context.Context, request agent.Request) agent.Answer {
-	c := &card{Card{strings.ToLower(rand.Text()[:10]), request}, make(chan agent.Answer, 1)}
+	c := &card{Card{newID(), request}, make(chan agent.Answer, 1)}
 	r.mu.Lock()
 	r.cards = append(r.cards, c)
 	r.mu.Unlock()

@@ -139,7 +139,7 @@ func (cs *Chats) act(ref Ref, do func(*room) error) (View, error) {
 // Stirred returns the bell that rings with each line of a chat's transcript, or
 // nil if there is no such chat.
 func (cs *Chats) Stirred(id string) *bell.Bell {
-	if r, err := cs.find(Ref{ID: id}); id != "" && err == nil {
+	if r, err := cs.find(Ref{ID: id}); err == nil {
 		return &r.stirred
 	}
 	return nil

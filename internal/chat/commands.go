@@ -75,8 +75,6 @@ func (cs *Chats) Send(ctx context.Context, m Message) (View, error) {
 	})
 }
 
-func (r *room) tell(format string, args ...any) { r.say(loop.Info, fmt.Sprintf(format, args...)) }
-
 func (r *room) stop(context.Context, string) error { return r.pacer.apply(loop.Stop{}) }
 
 func (r *room) leave(context.Context, string) error { return r.close("the chat was closed") }

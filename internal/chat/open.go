@@ -82,10 +82,12 @@ func (cs *Chats) defaultProfile(p project.Project, o Opening) (loop.Profile, err
 	return profile, err
 }
 
+func newID() string { return strings.ToLower(rand.Text()[:10]) }
+
 // found makes a chat and enters it. One that cannot start is not kept.
 func (cs *Chats) found(ctx context.Context, c loop.Chat, o Opening, begin func(*room, *Opened) error) (Opened, error) {
 	now := time.Now().Round(0)
-	c.ID, c.Created, c.Updated = strings.ToLower(rand.Text()[:10]), now, now
+	c.ID, c.Created, c.Updated = newID(), now, now
 	cs.mu.Lock()
 	cs.rooms[c.ID] = cs.newRoom(c)
 	cs.mu.Unlock()

@@ -100,8 +100,9 @@ func (cs *Chats) Continue(ctx context.Context, c Continuation) (Continued, error
 	}
 	chat := onRun(run, loop.ProjectChat, "Continuing")
 	c.layOver(&chat)
-	if _, err := cs.engine.Agent(chat.Agent); cmp.Or(err, chat.Validate()) != nil {
-		return Continued{}, cmp.Or(err, chat.Validate())
+	_, err = cs.engine.Agent(chat.Agent)
+	if err := cmp.Or(err, chat.Validate()); err != nil {
+		return Continued{}, err
 	}
 	tree, err := cs.engine.HandOver(ctx, run, gone, c.Env)
 	if err != nil {

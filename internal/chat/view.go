@@ -106,9 +106,3 @@ func (cs *Chats) Watch(ctx context.Context, w Watch) (u Update, err error) {
 	}
 	return u, err
 }
-
-// end is the cursor past the transcript's last entry.
-func (r *room) end() (int64, error) {
-	page, err := transcript.Last(r.logPath(), 1)
-	return page.Next, err
-}

@@ -34,3 +34,9 @@ func scanLine(rows *sql.Rows, l *loop.Line) error {
 	l.At = time.UnixMilli(at)
 	return err
 }
+
+// TrimEvents removes all but the latest of a loop's events.
+func (t *Tx) TrimEvents(loopID string, keep int) {
+	t.exec(`DELETE FROM events WHERE loop_id = ?1
+		AND seq <= (SELECT seq FROM events WHERE loop_id = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?2)`, loopID, keep)
+}

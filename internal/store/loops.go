@@ -67,12 +67,3 @@ func (t *Tx) PutDocument(loopID, name, body string) {
 func (t *Tx) DeleteDocuments(loopID string) {
 	t.exec("DELETE FROM documents WHERE loop_id = ?", loopID)
 }
-
-// first returns the first row, or the zero value if there is none.
-func first[T any](rows []T, err error) (T, error) {
-	var v T
-	if len(rows) > 0 {
-		v = rows[0]
-	}
-	return v, err
-}

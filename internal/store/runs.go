@@ -21,25 +21,3 @@ func (t *Tx) DeleteRun(loopID string, number int) {
 	t.exec("DELETE FROM runs WHERE loop_id = ? AND number = ?", loopID, number)
 	t.exec("DELETE FROM steps WHERE loop_id = ? AND number = ?", loopID, number)
 }
-
-// TrimEvents removes all but the latest of a loop's events.
-func (t *Tx) TrimEvents(loopID string, keep int) {
-	t.exec(`DELETE FROM events WHERE loop_id = ?1
-		AND seq <= (SELECT seq FROM events WHERE loop_id = ?1 ORDER BY seq DESC LIMIT 1 OFFSET ?2)`, loopID, keep)
-}
-
-// PutMemory adds a version of a loop's memory.
-func (t *Tx) PutMemory(loopID string, v loop.MemoryVersion) {
-	t.exec("INSERT INTO memories (loop_id, version, record) VALUES (?, ?, ?)", loopID, v.Number, t.json(v))
-}
-
-// Memories returns versions of a loop's memory, newest first, from one backward.
-func (s *Store) Memories(ctx context.Context, loopID string, from, limit int) ([]loop.MemoryVersion, error) {
-	return collect(ctx, s, scanJSON[loop.MemoryVersion],
-		"SELECT record FROM memories WHERE loop_id = ? AND version <= ? ORDER BY version DESC LIMIT ?", loopID, from, limit)
-}
-
-// Memory returns one version of a loop's memory. Version 0 is empty.
-func (s *Store) Memory(ctx context.Context, loopID string, version int) (loop.MemoryVersion, error) {
-	return first(s.Memories(ctx, loopID, version, 1))
-}

@@ -117,3 +117,12 @@ func scanJSON[T any](rows *sql.Rows, v *T) error {
 
 // scanValue scans a row of one plain column.
 func scanValue[T any](rows *sql.Rows, v *T) error { return rows.Scan(v) }
+
+// first returns the first row, or the zero value if there is none.
+func first[T any](rows []T, err error) (T, error) {
+	var v T
+	if len(rows) > 0 {
+		v = rows[0]
+	}
+	return v, err
+}

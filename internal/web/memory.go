@@ -6,8 +6,8 @@ import (
 )
 
 func memory(r *request) view {
-	d, from := ask(r, api.Show, r.ref()), engine.MemoryQuery{Ref: r.ref(), Version: r.index("version")}
-	return view{d.Name, memoryPage(d, ask(r, api.Memory, engine.MemoryQuery{Ref: r.ref()}), ask(r, api.MemoryLog, from))}
+	d := ask(r, api.Show, r.ref())
+	return view{d.Name, memoryPage(d, ask(r, api.Memory, engine.MemoryQuery{Ref: r.ref()}), ask(r, api.MemoryLog, r.memoryVersion()))}
 }
 
 func (r *request) memoryText() api.MemoryText {

@@ -55,7 +55,7 @@ func (r *request) target() api.Target { return api.Target{Ref: r.ref()} }
 
 // index reads a number that the app itself put in a link or a form.
 func (r *request) index(name string) int {
-	n, _ := strconv.Atoi(r.PathValue(name) + r.FormValue(name))
+	n, _ := strconv.Atoi(r.FormValue(name))
 	return max(n, 0)
 }
 

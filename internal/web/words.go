@@ -1,10 +1,8 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"path"
 	"strings"
@@ -12,11 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/a-h/templ"
-
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/transcript"
-	"github.com/rondo/rondo/internal/web/markup"
 )
 
 // link is the address of a loop, or of something under it.
@@ -29,48 +23,6 @@ func newLink(kind loop.Kind, dir string) string {
 }
 
 var kindNames = map[loop.Kind]string{loop.KindGoal: "Goal loop", loop.KindPipeline: "Pipeline", loop.KindScheduled: "Scheduled loop"}
-
-// mood picks the icon and the colour of a state.
-type mood string
-
-const (
-	draft     mood = "draft"
-	queued    mood = "queued"
-	working   mood = "working"
-	resting   mood = "resting"
-	asking    mood = "asking"
-	reviewing mood = "reviewing"
-	passed    mood = "passed"
-	failed    mood = "failed"
-	landed    mood = "landed"
-	pending   mood = "pending"
-	scheduled mood = "scheduled"
-	chatting  mood = "chat"
-)
-
-func moodOf(v loop.View) mood {
-	switch {
-	case v.State == loop.Waiting, v.State == loop.Queued:
-		return queued
-	case v.Step != nil, v.Reason == loop.ReasonPreparing:
-		return working
-	case v.State == loop.Review:
-		return reviewing
-	case v.State == loop.Done:
-		return landed
-	case v.Reason.AsksPerson(), v.Reason == loop.ReasonPrepared, v.Alert != nil && v.Alert.Kind == loop.AlertAttention:
-		return asking
-	case v.NeedsPerson:
-		return failed
-	case v.State == loop.Planning:
-		return draft
-	case v.State == loop.Active:
-		return scheduled
-	}
-	return resting
-}
-
-var statusMoods = map[loop.Status]mood{"": pending, loop.Pending: pending, loop.Passed: passed, loop.Failed: failed, loop.Proposed: asking}
 
 // standing is a loop's state in words, and for a running one what it is doing.
 func standing(v loop.View) string {
@@ -147,22 +99,6 @@ func fieldOf(err error) string {
 	return ""
 }
 
-// safe drops terminal escapes, and the marks that would show text in another order than it has.
-func safe(text string) string { return transcript.Safe(text) }
-
-// plain makes Markdown fit a line that has no markup.
-func plain(text string) string {
-	return safe(loop.Clip(strings.NewReplacer("`", "", "**", "").Replace(text), 200))
-}
-
-func markdownHTML(text string) templ.Component {
-	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return markup.Markdown(w, safe(text)) })
-}
-
-func highlighted(syntax markup.Syntax, line string) templ.Component {
-	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error { return syntax.Line(w, markup.Reveal(line)) })
-}
-
 // either picks one of two values, where a template has no room for an if.
 func either[T any](condition bool, yes, no T) T {
 	if condition {
@@ -197,13 +133,4 @@ func gist(v loop.View) string {
 		more = withoutCommands(v.Detail)
 	}
 	return joinFacts(standing(v), plain(more))
-}
-
-// revealed shows a command that the person is asked to allow, with nothing left out or out of order.
-func revealed(command string) string {
-	lines := strings.Split(command, "\n")
-	for i, line := range lines {
-		lines[i] = markup.Reveal(line)
-	}
-	return strings.Join(lines, "\n")
 }
