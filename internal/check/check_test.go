@@ -90,8 +90,8 @@ func TestACancelledRoundHasNoResult(t *testing.T) {
 			cancel()
 		}
 	}
-	got, err := r.Round(ctx, nil, time.Minute, []Check{command(`echo ready; sleep 600`)})
-	if !errors.Is(err, context.Canceled) || got.Checks != nil {
+	got, err := r.Checks(ctx, []Check{command(`echo ready; sleep 600`)})
+	if !errors.Is(err, context.Canceled) || got != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -107,11 +107,11 @@ func TestChecksAreSandboxed(t *testing.T) {
 	}
 }
 
-func TestAFailedSetupStepEndsTheRound(t *testing.T) {
+func TestAFailedSetupStepIsTheLast(t *testing.T) {
 	r := newRunner(t)
-	got, err := r.Round(t.Context(), []string{`echo 1 >log`, `echo 2 >>log; echo broke; exit 4`, `echo 3 >>log`}, time.Minute, []Check{command(`echo check >>log`)})
+	got, err := r.Setup(t.Context(), []string{`echo 1 >log`, `echo 2 >>log; echo broke; exit 4`, `echo 3 >>log`}, time.Minute)
 	log, _ := os.ReadFile(filepath.Join(r.Dir, "log"))
-	if err != nil || got.SetupFailure.Exit != 4 || got.SetupFailure.Extract != "broke" || got.Checks != nil || string(log) != "1\n2\n" {
+	if err != nil || got.Exit != 4 || got.Extract != "broke" || string(log) != "1\n2\n" {
 		t.Errorf("got %+v, %v, log %q", got, err, log)
 	}
 }
@@ -121,12 +121,14 @@ func TestRound(t *testing.T) {
 	checks := []Check{command(`echo hi >pipe`), command(`false`), command(`cat pipe`), command(`test -e seen || { touch seen; false; }`), command(`sleep 1; false`)}
 	checks[0].Parallel, checks[2].Parallel = true, true
 	checks[1].PassedBefore, checks[3].PassedBefore = true, true
-	got, err := newRunner(t).Round(t.Context(), []string{`mkfifo pipe`}, time.Minute, checks)
+	r := newRunner(t)
+	r.must(t, command(`mkfifo pipe`))
+	got, err := r.Checks(t.Context(), checks)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var summary []string
-	for _, c := range got.Checks {
+	for _, c := range got {
 		summary = append(summary, fmt.Sprint(c.Passed, c.Reran, c.Flaky))
 	}
 	if want := []string{"true false false", "false true false", "true false false", "false true true", "false false false"}; !slices.Equal(summary, want) {

@@ -11,20 +11,6 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
-// Round runs the setup steps, each within limit, and then the checks. If a
-// setup step fails, no check runs.
-func (r Runner) Round(ctx context.Context, setup []string, limit time.Duration, checks []Check) (loop.Result, error) {
-	result := loop.Result{End: loop.EndFinished}
-	var err error
-	if result.SetupFailure, err = r.Setup(ctx, setup, limit); err == nil && result.SetupFailure == nil {
-		result.Checks, err = r.checks(ctx, checks)
-	}
-	if err != nil {
-		return loop.Result{}, err
-	}
-	return result, nil
-}
-
 // Setup runs steps in order, each within limit, and returns the first that
 // fails, or nil.
 func (r Runner) Setup(ctx context.Context, steps []string, limit time.Duration) (*loop.CheckResult, error) {
@@ -42,8 +28,8 @@ func (r Runner) Setup(ctx context.Context, steps []string, limit time.Duration) 
 	return nil, nil
 }
 
-// checks runs every check, whatever the others said, and keeps their order.
-func (r Runner) checks(ctx context.Context, checks []Check) ([]loop.CheckResult, error) {
+// Checks runs every check, whatever the others said, and keeps their order.
+func (r Runner) Checks(ctx context.Context, checks []Check) ([]loop.CheckResult, error) {
 	results := make([]loop.CheckResult, len(checks))
 	for _, batch := range batches(checks) {
 		group, ctx := errgroup.WithContext(ctx)

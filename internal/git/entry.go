@@ -49,6 +49,14 @@ func Split(out []byte) []string {
 	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
 }
 
+// MatchPath is the path to give Match: patterns see a submodule as a folder.
+func (e Entry) MatchPath() string {
+	if e.Mode == ModeSubmodule {
+		return e.Path + "/"
+	}
+	return e.Path
+}
+
 // Regular reports whether the entry is an ordinary file.
 func (e Entry) Regular() bool { return strings.HasPrefix(e.Mode, "100") }
 

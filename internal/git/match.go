@@ -98,9 +98,7 @@ func (r Repo) ignored(ctx context.Context, rules string, paths []string) ([]stri
 func MatchEntries(ctx context.Context, patterns []string, entries []Entry) ([]Entry, error) {
 	paths := make([]string, len(entries))
 	for i, e := range entries {
-		if paths[i] = e.Path; e.Mode == ModeSubmodule {
-			paths[i] += "/"
-		}
+		paths[i] = e.MatchPath()
 	}
 	hits, err := Match(ctx, patterns, paths)
 	var matched []Entry

@@ -13,6 +13,22 @@ type Change struct {
 	Old, New Entry
 }
 
+// OldSides returns what each path held before its change.
+func OldSides(changes []Change) (entries []Entry) {
+	for _, c := range changes {
+		entries = append(entries, c.Old)
+	}
+	return entries
+}
+
+// NewSides returns what each path holds after its change.
+func NewSides(changes []Change) (entries []Entry) {
+	for _, c := range changes {
+		entries = append(entries, c.New)
+	}
+	return entries
+}
+
 // Changes lists what differs between two commits or trees, sorted by path.
 func (r Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 	items, err := r.List(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--end-of-options", from, to, "--")

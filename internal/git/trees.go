@@ -97,7 +97,8 @@ func (o *Objects) Changes(ctx context.Context, from, to string) ([]Entry, error)
 		}
 		return err
 	}
-	return changes, walk("", from, to)
+	err := walk("", from, to)
+	return changes, err
 }
 
 // Apply writes the tree that changes make of another, and returns its ID. It

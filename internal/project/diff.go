@@ -117,11 +117,7 @@ func (p Project) without(ctx context.Context, d Diff) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var before []git.Entry
-	for _, c := range changes {
-		before = append(before, c.Old)
-	}
-	hidden, err := git.MatchEntries(ctx, d.Hidden, before)
+	hidden, err := git.MatchEntries(ctx, d.Hidden, git.OldSides(changes))
 	if err != nil {
 		return "", err
 	}

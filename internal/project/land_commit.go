@@ -127,10 +127,4 @@ func checkOut(ctx context.Context, r git.Repo, commit string) error {
 	return err
 }
 
-func pathsOf(changes []git.Change) []string {
-	var paths []string
-	for _, c := range changes {
-		paths = append(paths, c.New.Path)
-	}
-	return paths
-}
+func pathsOf(changes []git.Change) []string { return git.Paths(git.NewSides(changes)) }

@@ -53,7 +53,7 @@ func (p Project) Resolve(ctx context.Context, name string) (Source, error) {
 	// A name such as ^main resolves, but not to a commit.
 	if commit == "" || strings.HasPrefix(commit, "^") {
 		const most = 30
-		known = slices.DeleteFunc(known, func(s Source) bool { return strings.HasPrefix(s.Branch, "rondo/") })
+		known = slices.DeleteFunc(known, func(s Source) bool { return strings.HasPrefix(s.Branch, ownBranches) })
 		return Source{}, loop.Invalid("from", "this project has no branch %q", name).Among(names(known[:min(most, len(known))])...)
 	}
 	return Source{Name: commit, Commit: commit}, nil

@@ -32,8 +32,6 @@ type Layout struct {
 	AgentState []string
 	// Writable holds the folders that the person named.
 	Writable []string
-	// Readable holds more of Home that the command needs to read.
-	Readable []string
 
 	// Project holds the person's checkouts and git folders. They stay unwritable
 	// also under /tmp or inside a Writable folder.
@@ -49,7 +47,7 @@ var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/shm", "/dev/
 func Default(l Layout) (Policy, error) {
 	p := Policy{
 		Writable:   given(slices.Concat(devices, []string{l.Temp}, l.Caches, l.AgentState, l.Writable)...),
-		Readable:   given(slices.Concat(l.Readable, l.Project)...),
+		Readable:   given(l.Project...),
 		Unreadable: append(given(l.Home.Dir, l.Home.Config, l.EnvFile, l.KeyFile), withoutLinks(l.Hidden)...),
 	}
 	if l.Home.Dir != "" {

@@ -1,6 +1,6 @@
 // Package sandbox says which files a command may read and write, and has the
-// kernel hold it to that: Landlock on Linux, sandbox-exec on macOS. It starts
-// no process, and knows nothing of git, agents or checks.
+// kernel hold it to that: Landlock on Linux, sandbox-exec on macOS. Its callers
+// start the command. It knows nothing of git, agents or checks.
 package sandbox
 
 import (

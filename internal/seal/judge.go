@@ -21,7 +21,7 @@ func ForJudge(ctx context.Context, repo git.Repo, commit string, seal loop.Seal)
 	if err != nil {
 		return "", err
 	}
-	originals, err := git.MatchEntries(ctx, strings.Fields(agentFiles), oldSides(changes))
+	originals, err := git.MatchEntries(ctx, strings.Fields(agentFiles), git.OldSides(changes))
 	if err != nil {
 		return "", err
 	}

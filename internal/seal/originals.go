@@ -28,7 +28,7 @@ func Restore(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) 
 	if err != nil {
 		return Restored{}, err
 	}
-	before := oldSides(changes)
+	before := git.OldSides(changes)
 	locked, err := git.MatchEntries(ctx, seal.Locked, before)
 	if err != nil {
 		return Restored{}, err
@@ -51,13 +51,6 @@ func Restore(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) 
 	restored := Restored{Touched: slices.Sorted(slices.Values(git.Paths(touched)))}
 	restored.Commit, err = putBack(ctx, repo, commit, append(touched, hidden...))
 	return restored, err
-}
-
-func oldSides(changes []git.Change) (entries []git.Entry) {
-	for _, c := range changes {
-		entries = append(entries, c.Old)
-	}
-	return entries
 }
 
 func putBack(ctx context.Context, repo git.Repo, commit string, originals []git.Entry) (string, error) {
@@ -130,13 +123,13 @@ func restorePart(ctx context.Context, repo git.Repo, c git.Change) (git.Entry, e
 	return git.Entry{Mode: c.New.Mode, ID: id, Path: c.New.Path}, err
 }
 
-// Hidden lists the files of a commit that a seal hides.
-func Hidden(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) ([]git.Entry, error) {
-	return repo.MatchCommit(ctx, commit, seal.Hidden)
-}
-
-// ReadHidden streams to visit the first limit bytes of each of these files.
-func ReadHidden(ctx context.Context, repo git.Repo, hidden []git.Entry, limit int64, visit func(path string, content io.Reader) error) error {
+// ReadHidden streams to visit the first limit bytes of each file of a commit
+// that a seal hides.
+func ReadHidden(ctx context.Context, repo git.Repo, commit string, seal loop.Seal, limit int64, visit func(path string, content io.Reader) error) error {
+	hidden, err := repo.MatchCommit(ctx, commit, seal.Hidden)
+	if err != nil {
+		return err
+	}
 	return repo.ReadBlobs(ctx, hidden, func(e git.Entry, content io.Reader) error {
 		return visit(e.Path, io.LimitReader(content, limit))
 	})

@@ -103,9 +103,8 @@ func TestOnlyTheRunnersPartOfAManifestIsLocked(t *testing.T) {
 
 func TestReadHidden(t *testing.T) {
 	r := gittest.New(t, files{"h/a": "12345678", "h/b": "", "h/c": "abc", "seen": "x"})
-	hidden := must(Hidden(t.Context(), r.Repo(), r.Head(), loop.Seal{Hidden: []string{"h/"}}))
 	var got []string
-	err := ReadHidden(t.Context(), r.Repo(), hidden, 4, func(path string, content io.Reader) error {
+	err := ReadHidden(t.Context(), r.Repo(), r.Head(), loop.Seal{Hidden: []string{"h/"}}, 4, func(path string, content io.Reader) error {
 		got = append(got, path+"="+string(must(io.ReadAll(content))))
 		return nil
 	})

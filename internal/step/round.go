@@ -67,9 +67,8 @@ func (l *Local) runChecks(ctx context.Context, b *bench, s Step, sink transcript
 		return err
 	}
 	if !s.Round.Gate {
-		return b.watchSeal(ctx, s, r, func() error {
-			round, err := runner.Round(ctx, nil, s.SetupTime, s.Round.Checks)
-			r.Checks = round.Checks
+		return b.watchSeal(ctx, s, r, func() (err error) {
+			r.Checks, err = runner.Checks(ctx, s.Round.Checks)
 			return err
 		})
 	}
@@ -137,12 +136,8 @@ func (b *bench) hiddenLines(ctx context.Context, s Step) (*check.Quotes, error) 
 	if err != nil {
 		return nil, err
 	}
-	hidden, err := seal.Hidden(ctx, p.Repo(), s.Commit, s.Seal)
-	if err != nil {
-		return nil, err
-	}
 	quotes := &check.Quotes{}
-	err = seal.ReadHidden(ctx, p.Repo(), hidden, maxQuoted, func(_ string, file io.Reader) error {
+	err = seal.ReadHidden(ctx, p.Repo(), s.Commit, s.Seal, maxQuoted, func(_ string, file io.Reader) error {
 		content, err := io.ReadAll(file)
 		quotes.Add(content)
 		return err

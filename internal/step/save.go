@@ -55,7 +55,8 @@ func (b *bench) read(file string, value any) {
 
 func (b *bench) forget(file string) { _ = os.Remove(b.dir + file) }
 
-// save adds the workspace's files and notes to a result. Nothing may be running there.
+// save adds the workspace's files and notes to a result. Nothing may be running
+// there, unless the snapshot is an interim one.
 func (b *bench) save(ctx context.Context, s Step, from start, r loop.Result) (loop.Result, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTime)
 	defer cancel()

@@ -156,11 +156,7 @@ func withoutSetup(ctx context.Context, s Step, from start, saved workspace.Snaps
 	if err != nil {
 		return saved, err
 	}
-	var written []git.Entry
-	for _, c := range changes {
-		written = append(written, c.New)
-	}
-	tree, err := p.Repo().EditTree(ctx, from.Commit, written)
+	tree, err := p.Repo().EditTree(ctx, from.Commit, git.NewSides(changes))
 	if err != nil || tree == saved.Tree {
 		return saved, err
 	}

@@ -94,11 +94,8 @@ func Prepare(s Site) (Tools, error) {
 	if browsers := filepath.Join(user.cacheDir(), "ms-playwright"); user.get("PLAYWRIGHT_BROWSERS_PATH") == "" && exists(browsers) {
 		vars = append(vars, "PLAYWRIGHT_BROWSERS_PATH="+browsers)
 	}
-	env := slices.DeleteFunc(slices.Clone(s.Env), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(elsewhere, name) || proc.Getenv(vars, name) != ""
-	})
-	return Tools{Env: append(env, vars...), Unreadable: editableSources(user, s.Checkout)}, nil
+	env := proc.Setenv(proc.Unsetenv(s.Env, elsewhere...), vars...)
+	return Tools{Env: env, Unreadable: editableSources(user, s.Checkout)}, nil
 }
 
 // joinPaths leaves out empty lists, which would stand for the current folder.

@@ -166,11 +166,3 @@ func (f *folder) removeStrays(root *os.Root, found *survey, spare func(sighting)
 	}
 	return uncovered, nil
 }
-
-func (s *survey) paths() []string {
-	paths := make([]string, len(s.written))
-	for i, w := range s.written {
-		paths[i] = w.path
-	}
-	return paths
-}

@@ -39,6 +39,15 @@ type sighting struct {
 
 func (s *survey) tidy() bool { return len(s.written)+len(s.gone)+len(s.odd) == 0 }
 
+// paths returns those of the written files.
+func (s *survey) paths() []string {
+	paths := make([]string, len(s.written))
+	for i, w := range s.written {
+		paths[i] = w.path
+	}
+	return paths
+}
+
 // surveyor walks a folder. It never follows a link.
 type surveyor struct {
 	survey
@@ -95,10 +104,7 @@ func (f *folder) survey(ctx context.Context, scan bool) (*survey, error) {
 		s.findGone(p)
 	}
 
-	f.unsettled = slices.Concat(s.gone, s.bare)
-	for _, w := range s.written {
-		f.unsettled = append(f.unsettled, w.path)
-	}
+	f.unsettled = slices.Concat(s.gone, s.bare, s.paths())
 	for p := range s.odd {
 		f.unsettled = append(f.unsettled, p)
 	}

@@ -142,17 +142,10 @@ func (v *View) split(ctx context.Context, entries []git.Entry) (visible []git.En
 	if len(v.hidden) == 0 {
 		return entries, nil, nil
 	}
-	// Patterns see a submodule as a folder.
-	key := func(e git.Entry) string {
-		if e.Mode == git.ModeSubmodule {
-			return e.Path + "/"
-		}
-		return e.Path
-	}
 	var unknown []string
 	for _, e := range entries {
-		if _, ok := v.hides[key(e)]; !ok {
-			unknown = append(unknown, key(e))
+		if _, ok := v.hides[e.MatchPath()]; !ok {
+			unknown = append(unknown, e.MatchPath())
 		}
 	}
 	hits, err := git.Match(ctx, v.hidden, unknown)
@@ -167,7 +160,7 @@ func (v *View) split(ctx context.Context, entries []git.Entry) (visible []git.En
 	}
 	visible = make([]git.Entry, 0, len(entries))
 	for _, e := range entries {
-		if v.hides[key(e)] {
+		if v.hides[e.MatchPath()] {
 			hidden = append(hidden, e.Path)
 		} else {
 			visible = append(visible, e)
