@@ -77,10 +77,13 @@ func (m *move) cancel() {
 // settle moves the step in hand into the history, and returns it with its
 // result as the rules should see it.
 func (m *move) settle(r Result) (Work, Result) {
-	w := *m.Work
+	w, spec := *m.Work, m.Spec
+	if s := m.Scheduled; s != nil && s.Pass != nil {
+		spec = s.Pass.Spec // An edit counts from the next run.
+	}
 	if w.Stopped {
 		r.End, r.Error = EndStopped, ""
-	} else if flag := m.Spec.unmetered(r.Usage); flag != "" && r.End == EndFinished && w.Purpose.Role() != "" {
+	} else if flag := spec.unmetered(r.Usage); flag != "" && r.End == EndFinished && w.Purpose.Role() != "" {
 		r.End, r.Error = EndUnmetered, fmt.Sprintf("The agent reported no figure for %s, so that cap cannot be held. Take it off, or change the agent, with `rondo edit %s`.", flag, m.Slug)
 	}
 	m.Work = nil

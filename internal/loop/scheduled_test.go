@@ -279,3 +279,21 @@ func TestRetain(t *testing.T) {
 		}
 	}
 }
+
+func TestACapAddedDuringARunDoesNotFailIt(t *testing.T) {
+	d := saved(t).wake(0).fetch("tip")
+	capped := d.Spec
+	capped.MaxCost = new(1.0)
+	d.send(Edit{Spec: capped}).end(ForRun, Result{}).history("completed", "")
+}
+
+func TestAScheduledLoopRefusesWhatItWouldIgnore(t *testing.T) {
+	d := saved(t)
+	for field, change := range map[string]func(*Spec){
+		"target": func(s *Spec) { s.Target = "5" }, "lock": func(s *Spec) { s.Lock = []string{"x"} }, "judge-agent": func(s *Spec) { s.JudgeModel = "big" },
+	} {
+		s := d.Spec
+		change(&s)
+		d.says(fmt.Sprint(s.Validate()), field+": a scheduled loop has no such setting")
+	}
+}

@@ -140,6 +140,10 @@ func (s Spec) validateKeys() error {
 		{"max-iterations", s.MaxIterations != 0, !scheduled}, {"build-time", s.BuildTime != 0, !scheduled},
 		{"max-stalls", s.MaxStalls != 0, !scheduled}, {"yes", s.Yes, s.Kind == KindPipeline},
 		{"hide", len(s.Hide) > 0, !scheduled || len(s.Check) > 0},
+		{"lock", len(s.Lock) > 0, !scheduled || len(s.Check) > 0}, {"unlock", len(s.Unlock) > 0, !scheduled || len(s.Check) > 0},
+		{"judge-agent", s.JudgeAgent+s.JudgeModel+s.JudgeEffort != "", !scheduled || len(s.Check) > 0},
+		{"prepare-agent", s.PrepareAgent+s.PrepareModel+s.PrepareEffort != "", !scheduled || len(s.Check) > 0},
+		{"target", s.Target != "", !scheduled}, {"pick", s.Pick != "", !scheduled},
 		{"minimize", s.Minimize != "", s.Kind == KindGoal}, {"maximize", s.Maximize != "", s.Kind == KindGoal},
 		{"schedule", s.Schedule != "", scheduled}, {"tz", s.TZ != "", scheduled}, {"if", s.If != "", scheduled},
 		{"if-changed", s.IfChanged, scheduled}, {"catch-up", s.CatchUp, scheduled}, {"run-time", s.RunTime != 0, scheduled},
@@ -169,7 +173,7 @@ func (s Spec) validateGoal() error {
 			return err
 		}
 	}
-	return cmp.Or(tooLong("goal", s.Text, MaxGoal), tooLong("minimize", s.Measure(), MaxCommand), validPattern("pick", s.Pick))
+	return cmp.Or(tooLong("goal", s.Text, MaxGoal), tooLong("minimize", s.Minimize, MaxCommand), tooLong("maximize", s.Maximize, MaxCommand), validPattern("pick", s.Pick))
 }
 
 // Ready reports what a valid draft lacks before it can start.
