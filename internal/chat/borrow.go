@@ -12,7 +12,10 @@ import (
 // borrow gets the workspace of a chat that works in a loop's.
 func (r *room) borrow(ctx context.Context, c loop.Chat, lent []string) (*engine.Loan, error) {
 	if c.Kind == loop.ProjectChat {
-		return nil, folders([]string{c.Dir})
+		if folders([]string{c.Dir}) != nil {
+			return nil, loop.Refused("this chat's folder, %s, is gone; put it back, or start a new chat", c.Dir)
+		}
+		return nil, nil
 	}
 	return r.engine.Lend(ctx, engine.Borrower{Chat: c, Env: lent, Sink: r.write, Recall: r.recalled})
 }

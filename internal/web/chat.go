@@ -24,6 +24,9 @@ func (r *request) chatReply() chat.Reply {
 	if r.on("choice") {
 		reply.Text = r.text("choice")
 	}
+	if r.on("skip") {
+		reply.Text = "" // Any text would be taken for the answer.
+	}
 	return reply
 }
 
