@@ -41,17 +41,38 @@ func (p person) goEnv(name string) string {
 	if value := p.get(name); value != "" {
 		return value
 	}
-	saved, _ := os.ReadFile(cmp.Or(p.get("GOENV"), filepath.Join(p.configDir(), "go", "env")))
+	return savedIn(cmp.Or(p.get("GOENV"), filepath.Join(p.configDir(), "go", "env")), name)
+}
+
+// goDefault returns the default that the person's Go was shipped with, which
+// distributions change.
+func (p person) goDefault(name string) string {
+	program, err := proc.LookPath("go", p)
+	if err == nil {
+		program, err = filepath.EvalSymlinks(program)
+	}
+	if err != nil {
+		return ""
+	}
+	return savedIn(filepath.Join(cmp.Or(p.get("GOROOT"), filepath.Dir(filepath.Dir(program))), "go.env"), name)
+}
+
+func savedIn(file, name string) string {
+	saved, _ := os.ReadFile(file)
 	return proc.Getenv(strings.Split(string(saved), "\n"), name)
 }
 
 // goProxy puts the person's download cache, which is laid out as a module
-// proxy, ahead of the proxies they use.
+// proxy, ahead of the proxies they use. Where those cannot be told, as behind a
+// version manager's shim, it is empty, and Go uses its default.
 func (p person) goProxy() string {
-	proxies := cmp.Or(p.goEnv("GOPROXY"), "direct")
+	proxies := p.goEnv("GOPROXY")
+	if proxies == "" {
+		proxies = p.goDefault("GOPROXY")
+	}
 	goPath, _, _ := strings.Cut(cmp.Or(p.goEnv("GOPATH"), p.inHome("go")), ":")
 	downloads := filepath.Join(cmp.Or(p.goEnv("GOMODCACHE"), filepath.Join(goPath, "pkg", "mod")), "cache", "download")
-	if !exists(downloads) {
+	if proxies == "" || !exists(downloads) {
 		return proxies
 	}
 	cache := url.URL{Scheme: "file", Path: downloads}

@@ -101,3 +101,17 @@ func BenchmarkPrepare(b *testing.B) {
 		}
 	}
 }
+
+func TestGoKeepsTheProxyThatItWasShippedWith(t *testing.T) {
+	root := t.TempDir()
+	write(t, root, "sdk/bin/go", "", "sdk/go.env", "GOPROXY=direct\n", "go/pkg/mod/cache/download/x", "")
+	if err := os.Chmod(root+"/sdk/bin/go", 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if got := (person{"HOME=" + root, "PATH=" + root + "/sdk/bin"}).goProxy(); got != "file://"+root+"/go/pkg/mod/cache/download,direct" {
+		t.Errorf("GOPROXY=%s", got)
+	}
+	if got := (person{"HOME=" + root}).goProxy(); got != "" {
+		t.Errorf("with no Go to ask, GOPROXY=%s", got)
+	}
+}
