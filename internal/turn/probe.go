@@ -3,6 +3,7 @@ package turn
 import (
 	"context"
 	"os"
+	"path/filepath"
 
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
@@ -26,7 +27,8 @@ func (h Host) Probe(ctx context.Context, a registry.Agent, p Place, profile loop
 	}
 
 	const fix = "`rondo doctor` examines the sandbox"
-	p.ID, p.Dir, p.Readable = dir, dir, []string{p.Project}
+	// No loop owns a probe, so nothing would remove what a crash left of it in Rondo's home.
+	p.Dir, p.temp, p.Readable = dir, filepath.Join(dir, ".tmp"), []string{p.Project}
 	site, err := h.Prepare(p)
 	if err != nil {
 		return failed(err, fix)

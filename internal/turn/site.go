@@ -46,6 +46,8 @@ type Place struct {
 	// Caches names one set of the project's caches. Places that share a set can
 	// read what the others compiled. Default: "chats".
 	Caches string
+	// temp replaces the TMPDIR that ID would give.
+	temp string
 
 	// Notes is a folder inside Dir that stays writable under read-only.
 	Notes string
@@ -77,12 +79,13 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	if p.Dir == p.Project && !p.Permission.Sandboxed() {
 		return s, nil // the person's own folder, with their own caches
 	}
-	caches, temp := filepath.Join(h.home.Caches(p.Project), cmp.Or(p.Caches, "chats")), h.Temp(p.ID)
+	caches, temp := filepath.Join(h.home.Caches(p.Project), cmp.Or(p.Caches, "chats")), cmp.Or(p.temp, h.Temp(p.ID))
 	if err := workspace.Remove(temp); err != nil {
 		return nil, err
 	}
 	tools, err := toolchain.Prepare(toolchain.Site{Env: s.Env, Checkout: p.Project, Tree: p.Dir, Caches: caches, Temp: temp})
 	if err != nil {
+		_ = workspace.Remove(temp)
 		return nil, err
 	}
 	s.Env = tools.Env
