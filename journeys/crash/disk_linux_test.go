@@ -90,7 +90,7 @@ func onSmallDisk(t *testing.T) {
 		t.Fatal(err)
 	}
 	disk := t.TempDir()
-	mounted := []string{"--mount", "sh", "-c", `mount -t tmpfs -o "size=$(($1 + 32000000))" none "$2" && shift 2 && exec "$@"`, "sh", strconv.FormatInt(binary.Size(), 10), disk}
+	mounted := []string{"--mount", "sh", "-c", `mount -t tmpfs -o "size=$(($1 + 128000000))" none "$2" && shift 2 && exec "$@"`, "sh", strconv.FormatInt(binary.Size(), 10), disk}
 	if os.Getuid() != 0 {
 		mounted = append([]string{"--map-root-user"}, mounted...)
 	}

@@ -102,7 +102,7 @@ func (m *machine) awaitGone(picks func(process string) bool) {
 // stored checks a dead server's store, and returns its loops. It opens a copy,
 // so that the next server has to do its own recovery.
 func (m *machine) stored() []loop.Loop {
-	dir, err := os.MkdirTemp(m.Root, "copy-")
+	dir, err := os.MkdirTemp(filepath.Dir(rondotest.Binary()), "copy-") // Not on a disk that is being filled.
 	m.must(err)
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "copy.db")
