@@ -25,6 +25,23 @@ type View struct {
 	Models   []agent.Model   `json:"models,omitempty"`
 }
 
+// Standing says in a few words what the chat is doing.
+func (v View) Standing(now time.Time) string {
+	switch {
+	case len(v.Cards) > 0:
+		return "waits for your answer"
+	case v.Loop != nil:
+		return loop.Facts(v.Loop.Cadence(), v.Loop.Status(now))
+	case v.Busy:
+		return "working"
+	case v.Archived:
+		return "archived"
+	case v.Open:
+		return "open"
+	}
+	return "closed"
+}
+
 func (r *room) summary() View {
 	t := r.pacer.talk()
 	r.mu.Lock()

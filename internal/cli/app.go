@@ -1,23 +1,17 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/server"
-	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/version"
 )
 
@@ -50,7 +44,7 @@ func (a *app) connect() (*api.Client, error) {
 	if a.client != nil {
 		return a.client, nil
 	}
-	if a.elsewhere() {
+	if elsewhere() {
 		if err := api.CheckAddress(os.Getenv("RONDO_SERVER")); err != nil {
 			return nil, err
 		}
@@ -83,6 +77,8 @@ func (a *app) folder() string {
 
 func (a *app) ref(name string) engine.Ref { return engine.Ref{Dir: a.folder(), Name: name} }
 
+func (a *app) target(name string) api.Target { return api.Target{Ref: a.ref(name)} }
+
 // lend names a loop, and lends it this command's environment.
 func (a *app) lend(name string) api.Target { return api.Target{Ref: a.ref(name), Env: a.env()} }
 
@@ -94,65 +90,9 @@ func (a *app) env() []string {
 	return os.Environ()
 }
 
-// print gives a command's answer: as JSON if that was asked for, else for people.
-func (a *app) print(value any, forPeople func()) error {
-	if a.json {
-		return a.printJSON(value)
-	}
-	forPeople()
-	return nil
-}
-
-func (a *app) printJSON(value any) error {
-	a.printed = true
-	var text strings.Builder
-	enc := json.NewEncoder(&text)
-	if enc.SetEscapeHTML(false); a.out.terminal {
-		enc.SetIndent("", "  ")
-	}
-	if err := enc.Encode(value); err != nil {
-		return err
-	}
-	_, err := os.Stdout.WriteString(transcript.SafeJSON(text.String()))
-	return err
-}
-
-// tell writes a line of progress, which never goes to stdout.
-func (a *app) tell(format string, args ...any) { a.err.prose("", fmt.Sprintf(format, args...)) }
-
-func (a *app) warn(format string, args ...any) {
-	a.err.styledProse(yellow, "", fmt.Sprintf(format, args...))
-}
-
-func interactive() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
-
-// confirm asks a question whose answer is no unless the person says yes. With
-// nobody to ask it refuses, and names the flag that answers in advance.
-func (a *app) confirm(flag, format string, args ...any) error {
-	question := plain.f(format, args...)
-	if !interactive() {
-		return loop.Invalid("", "%s To say yes without a terminal, add %s", question.text, flag)
-	}
-	a.err.write(question, dim.f(" [y/N] "))
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-a.ctx.Done():
-		return a.ctx.Err()
-	case said := <-answer:
-		if said != "y" && said != "yes" {
-			return loop.Refused("nothing was changed")
-		}
-		return nil
-	}
-}
-
 // elsewhere reports whether the command was told which server to use, as it is
 // inside a step or a chat, where the agent must act with its own token.
-func (a *app) elsewhere() bool { return os.Getenv("RONDO_SERVER") != "" }
+func elsewhere() bool { return os.Getenv("RONDO_SERVER") != "" }
 
 // remote reports whether the server was named by a URL, and so may be on
 // another machine.

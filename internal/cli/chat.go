@@ -39,7 +39,7 @@ func (a *app) chat() *cobra.Command {
 	})
 	chatFlags(resume, &o.Settings)
 
-	remove := a.onChat("delete", "Remove a chat and its transcript", "Deleted", api.DeleteChat)
+	remove := a.onChat("delete", "Delete a chat and its transcript", "Deleted", api.DeleteChat)
 	remove.Aliases = []string{"rm"}
 	cmd.AddCommand(a.listChats(), resume,
 		a.onChat("archive", "Close a chat and put it away", "Archived", api.ArchiveChat),
@@ -51,9 +51,9 @@ func (a *app) chat() *cobra.Command {
 func chatFlags(cmd *cobra.Command, s *chat.Settings) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&s.Agent, "agent", "", "the `AGENT`: claude, codex, opencode, gemini, a name from config.yaml, acp:COMMAND or cmd:COMMAND")
-	flags.StringVar(&s.Model, "model", "", "the agent's `MODEL`")
-	flags.StringVar(&s.Effort, "effort", "", "the model's `EFFORT`")
+	flags.StringVar(&s.Agent, "agent", "", usageOf(commonFlags, "agent"))
+	flags.StringVar(&s.Model, "model", "", usageOf(commonFlags, "model"))
+	flags.StringVar(&s.Effort, "effort", "", usageOf(commonFlags, "effort"))
 	flags.Func("permission", "the `PERMISSION`: ask (the default), read-only, edits or full", func(value string) error {
 		s.Permission = loop.Permission(strings.ToLower(value))
 		return nil
@@ -83,9 +83,7 @@ func (a *app) converse(opened chat.Opened) error {
 	if interactive() && a.out.terminal {
 		return a.fullScreen(opened)
 	}
-	for _, warning := range opened.Warnings {
-		a.warn("%s", warning)
-	}
+	a.warnOf(opened.Warnings)
 	return a.lines(opened)
 }
 
@@ -116,7 +114,7 @@ func (a *app) listChats() *cobra.Command {
 			var rows [][]span
 			for _, c := range chats {
 				rows = append(rows, []span{
-					bold.of(c.ID), plain.of(c.Updated.Local().Format("Jan 2 15:04")), plain.of(loop.Clip(c.Agent, 16)), plain.of(chatState(c)), plain.of(c.Title),
+					bold.of(c.ID), plain.of(c.Updated.Local().Format("Jan 2 15:04")), plain.of(loop.Clip(c.Agent, 16)), plain.of(loop.Clip(c.Standing(time.Now()), 48)), plain.of(c.Title),
 				})
 			}
 			a.out.table([]string{"ID", "USED", "AGENT", "STATE", "TITLE"}, rows)
@@ -125,20 +123,6 @@ func (a *app) listChats() *cobra.Command {
 	cmd.Aliases = []string{"ls"}
 	cmd.Flags().BoolVar(&archived, "archived", false, "list the archived ones instead")
 	return cmd
-}
-
-func chatState(c chat.View) string {
-	switch {
-	case len(c.Cards) > 0:
-		return "waits for you"
-	case c.Loop != nil:
-		return loop.Clip(c.Loop.Status(time.Now()), 30)
-	case c.Busy:
-		return "working"
-	case c.Open:
-		return "open"
-	}
-	return "closed"
 }
 
 func (a *app) onChat(verb, short, done string, op api.Op[chat.Ref, chat.View]) *cobra.Command {

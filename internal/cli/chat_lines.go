@@ -22,8 +22,7 @@ type lineChat struct {
 	*app
 	watch chat.Watch
 	// shown holds the cards that have been printed.
-	shown   map[string]bool
-	midLine bool
+	shown map[string]bool
 	// code is the exit code of the first line or turn that went wrong.
 	code int
 }
@@ -40,7 +39,7 @@ func (a *app) lines(opened chat.Opened) error {
 		_, quitErr = c.catchUp()
 		err = cmp.Or(err, quitErr)
 	}
-	switch c.endLine(); {
+	switch c.out.endLine(); {
 	case a.ctx.Err() != nil:
 		return exitCode(exitInterrupted)
 	case err == nil && c.code != 0:
@@ -106,14 +105,14 @@ func (c *lineChat) send(line string) error {
 	}
 	_, err := call(c.app, api.SendChat, chat.Message{Ref: c.watch.Ref, Text: line})
 	if refusal, ok := errors.AsType[*loop.Error](err); ok {
-		c.fail(refusal.Error(), map[bool]int{true: loop.ExitUsage, false: loop.ExitError}[refusal.Fault == loop.FaultInvalid])
+		c.fail(refusal.Error(), codeOf(refusal))
 		return nil
 	}
 	return err
 }
 
 func (c *lineChat) fail(text string, code int) {
-	c.endLine()
+	c.out.endLine()
 	c.err.line(red.of("rondo: " + text))
 	c.code = cmp.Or(c.code, code)
 }
@@ -136,7 +135,7 @@ func (c *lineChat) catchUp() (chat.View, error) {
 			continue
 		}
 		if !u.Chat.Busy {
-			c.endLine()
+			c.out.endLine()
 		}
 		// A line answers the oldest card, so that is the one to show.
 		if len(u.Chat.Cards) > 0 && !c.shown[u.Chat.Cards[0].ID] {
@@ -149,24 +148,23 @@ func (c *lineChat) catchUp() (chat.View, error) {
 func (c *lineChat) entry(e transcript.Entry) {
 	switch {
 	case e.Kind == transcript.Text && e.Text != "":
-		c.out.write(plain.of(e.Text))
-		c.midLine = !strings.HasSuffix(e.Text, "\n")
+		c.out.stream(plain.of(e.Text))
 	case e.Kind == transcript.Prompt:
-		c.endLine()
+		c.out.endLine()
 	case e.Kind == transcript.Notice && e.ID == chat.FromRondo && e.Failed:
 		c.fail(e.Text, loop.ExitError)
 	case e.Kind == transcript.Notice && e.ID == chat.FromRondo:
-		c.endLine()
+		c.out.endLine()
 		c.out.line(plain.of(e.Text))
 	case e.Kind == transcript.Notice, e.Kind == transcript.Tool, e.Kind == transcript.ToolEnd && e.Failed:
-		c.endLine()
+		c.out.endLine()
 		c.err.line(entrySpan(e))
 	}
 }
 
 func (c *lineChat) request(card chat.Card) {
 	c.shown[card.ID] = true
-	c.endLine()
+	c.out.endLine()
 	c.out.line(bold.of("? " + card.Title))
 	for _, part := range append(slices.Clone(card.Paths), card.Text) {
 		if !strings.Contains(card.Title, part) {
@@ -178,12 +176,5 @@ func (c *lineChat) request(card chat.Card) {
 	}
 	if card.Kind != agent.Question {
 		c.out.line(plain.of("Allow this? [y/n]"))
-	}
-}
-
-func (c *lineChat) endLine() {
-	if c.midLine {
-		c.out.line()
-		c.midLine = false
 	}
 }

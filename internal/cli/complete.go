@@ -75,6 +75,15 @@ func oneOf[T ~string](values ...T) func() []cobra.Completion {
 	}
 }
 
+// offerCompletion adds the command that prints each shell's script.
+func (a *app) offerCompletion(root *cobra.Command) {
+	a.completeFlags(root)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Short, completion.Example = "Print a script that completes commands and loop names in your shell", "  source <(rondo completion bash)"
+	}
+}
+
 // completeFlags gives each flag that has few values the same offers in every command.
 func (a *app) completeFlags(cmd *cobra.Command) {
 	for flag, offers := range map[string]func() []cobra.Completion{

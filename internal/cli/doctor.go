@@ -20,9 +20,9 @@ func (a *app) agents() *cobra.Command {
 		}
 		return a.print(reports, func() {
 			for _, r := range reports {
-				a.out.line(bold.of(r.Name), dim.f("  %s", joinFacts(r.Version, r.Path)))
+				a.out.line(bold.of(r.Name), dim.f("  %s", loop.Facts(r.Version, r.Path)))
 				if r.Problem != nil {
-					a.out.prose("  ", strings.Join(nonEmpty(r.Problem.Cause, r.Problem.Fix), "\n"))
+					a.out.prose("  ", strings.Join(loop.Filled(r.Problem.Cause, r.Problem.Fix), "\n"))
 				}
 				var rows [][]span
 				for _, m := range r.Models {

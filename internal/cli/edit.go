@@ -1,11 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
-	"os"
-	"os/exec"
-
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
@@ -13,10 +8,6 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 )
-
-var textFlags = []specFlag{
-	{"goal", "replace the goal with `TEXT`", func(s *loop.Spec) any { return &s.Text }},
-}
 
 func (a *app) edit() *cobra.Command {
 	var (
@@ -40,9 +31,7 @@ func (a *app) edit() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				for _, warning := range m.Warnings {
-					a.warn("%s", warning)
-				}
+				a.warnOf(m.Warnings)
 				return a.print(m.View, func() {
 					// Why it halted is what the edit has just answered.
 					if v := &m.View; v.State == loop.Halted && v.Reason != loop.ReasonPaused && !v.Reason.AsksPerson() {
@@ -64,7 +53,7 @@ func (a *app) edit() *cobra.Command {
 
 A repeatable flag replaces that whole list, unless --add is given; an empty
 value, as in --judge '', clears it. A cap is taken off with --max-cost none.`
-	flags.declare(cmd, textFlags, checkFlags, goalFlags, untilFlags, rescheduleFlags, timingFlags, runFlags, commonFlags)
+	flags.declare(cmd, argumentFlags, checkFlags, goalFlags, untilFlags, timingFlags, runFlags, commonFlags)
 	cmd.Flags().BoolVar(&add, "add", false, "add to lists instead of replacing them")
 	cmd.Flags().BoolVar(&pause, "pause", false, "if a step is in hand, halt the loop after it, and then edit")
 	return cmd
@@ -93,29 +82,4 @@ func inEditor(spec loop.Spec, save func(loop.Spec) error) error {
 		}
 		return save(spec)
 	})
-}
-
-// editText opens text in the person's editor, and hands the file to save. If
-// that fails the file is kept, and named, so that no typing is lost.
-func editText(text string, save func(path string) error) error {
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
-	if editor == "" && !interactive() {
-		return loop.Invalid("", "there is no terminal to edit in; say what to change with flags, or set EDITOR")
-	}
-	file, err := os.CreateTemp("", "rondo-*.md")
-	if err != nil {
-		return err
-	}
-	if _, err := file.WriteString(text); err != nil || file.Close() != nil {
-		return fmt.Errorf("write %s: %w", file.Name(), err)
-	}
-	cmd := exec.Command("sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "editor", file.Name())
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stderr, os.Stderr
-	if err = cmd.Run(); err == nil {
-		err = save(file.Name())
-	}
-	if err != nil {
-		return fmt.Errorf("%w\nYour edits are kept in %s", err, file.Name())
-	}
-	return os.Remove(file.Name())
 }

@@ -130,12 +130,12 @@ func (a *app) pinStatus(p engine.Progress) {
 	if !a.err.terminal || v.ID == "" {
 		return
 	}
-	head := []span{cyan.f("%c ", spinner[time.Now().UnixMilli()/spin.Milliseconds()%int64(len(spinner))]), bold.of(position(v)), plain.of("  ")}
+	head := []span{cyan.f("%c ", spinner[time.Now().UnixMilli()/spin.Milliseconds()%int64(len(spinner))]), bold.of(v.Position()), plain.of("  ")}
 	head = append(head, segments(v.Checks)...)
 	if r := v.LastRun; r != nil {
 		v.Since, v.Tokens, v.CostUSD = r.StartedAt, 0, 0 // Only this run's time and cost matter now.
 	}
-	head = append(head, dim.f("  %s", joinFacts(age(v.Since), v.Spent().Plus(p.Live.Usage).Words())))
+	head = append(head, dim.f("  %s", loop.Facts(age(v.Since), v.Spent().Plus(p.Live.Usage).Words())))
 	doing := v.Detail
 	if v.Step != nil && v.Reason != loop.ReasonNoWorker {
 		doing = fmt.Sprintf("%s %s  %s", v.Step.Purpose.Doing(), age(v.Step.StartedAt), p.Live.Activity)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -80,13 +81,27 @@ func (a *app) inbox() *cobra.Command {
 					a.out.line()
 				}
 				if v.Alert != nil {
-					a.out.line(bold.of(v.Slug), yellow.f("  %s", v.Alert.Kind), dim.f("  %s ago · %s", age(v.Alert.At), v.Project))
+					a.out.line(bold.of(v.Slug), yellow.of("  "+v.Alert.Title()), dim.f("  %s ago · %s", age(v.Alert.At), v.Project))
 					a.out.prose("  ", fmt.Sprintf("%s\nSee `rondo show %s:%d`, then `rondo dismiss %[2]s`.", v.Alert.Text, v.Slug, v.Alert.Run))
 					continue
 				}
 				a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v), dim.f("  %s ago · %s", age(v.Since), v.Project))
-				a.out.prose("  ", strings.Join(nonEmpty(v.Question, v.Detail), "\n"))
+				a.out.prose("  ", strings.Join(loop.Filled(v.Question, v.Detail), "\n"))
 			}
 		})
 	})
+}
+
+// runProgress is a scheduled loop's cell in a table: its last run, and its next.
+func runProgress(v loop.View) string {
+	var last, next string
+	if v.LastRun != nil {
+		last = v.LastRun.Standing()
+	}
+	if v.Manual {
+		next = "manual"
+	} else if !v.NextRun.IsZero() {
+		next = "next in " + loop.Roughly(time.Until(v.NextRun))
+	}
+	return loop.Facts(last, next)
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
@@ -84,7 +82,6 @@ type logPrinter struct {
 	prompts bool
 	step    string
 	kind    transcript.Kind
-	midLine bool
 }
 
 func (p *logPrinter) print(log engine.Log) {
@@ -98,8 +95,8 @@ func (p *logPrinter) print(log engine.Log) {
 		if log.Step != p.step {
 			p.line(bold.f("── %s", log.Step), dim.f("  %s", e.At.Local().Format("Jan 2 15:04:05")))
 		}
-		p.step, p.kind, p.midLine = log.Step, e.Kind, !strings.HasSuffix(e.Text, "\n")
-		p.write(entrySpan(e))
+		p.step, p.kind = log.Step, e.Kind
+		p.stream(entrySpan(e))
 	}
 }
 
@@ -117,9 +114,16 @@ func entrySpan(e transcript.Entry) span {
 	return dim.of(e.Text)
 }
 
-func (p *logPrinter) endLine() {
-	if p.midLine {
-		p.line()
-		p.midLine = false
+// runLogs prints the transcripts of one run.
+func (a *app) runLogs(d engine.Detail, show func(engine.Log)) error {
+	if d.Run == nil || len(d.Run.Steps) == 0 {
+		a.tell("No agent or command has said anything.")
+		return nil
 	}
+	for _, step := range d.Run.Steps {
+		if err := a.readLog(engine.LogQuery{Ref: engine.Ref{Name: d.ID}, Step: step}, show); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -15,7 +15,7 @@ import (
 func markdownSummary(d engine.Detail) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## %s: %s\n\n", code(d.Name), d.Standing())
-	fmt.Fprintf(&b, "%s\n\n", joinFacts(loop.Count(d.Iteration, "iteration"), d.Change.String(), d.Spent().Words(), code(d.Branch)))
+	fmt.Fprintf(&b, "%s\n\n", loop.Facts(loop.Count(d.Iteration, "iteration"), d.Change.String(), d.Spent().Words(), code(d.Branch)))
 	for _, c := range d.Checks {
 		fmt.Fprintf(&b, "- %s %s (%s check, %s)\n", marks[c.Status].text, code(c.About), c.Kind, c.Status)
 	}
@@ -26,12 +26,12 @@ func markdownSummary(d engine.Detail) string {
 	}
 	block("Result", d.Detail)
 	if r := d.Run; r != nil {
-		block(fmt.Sprintf("Run %d %s", r.Number, r.Standing()), strings.Join(nonEmpty(r.Error, r.Summary), "\n\n"))
+		block(fmt.Sprintf("Run %d %s", r.Number, r.Standing()), strings.Join(loop.Filled(r.Error, r.Summary), "\n\n"))
 	}
 	block("Question", d.Question)
 	block("Digest", d.Digest)
 	for _, f := range d.Failures {
-		block("Failed: "+code(f.Run), strings.Join(nonEmpty(f.Cause, f.Extract), "\n"))
+		block("Failed: "+code(f.Run), strings.Join(loop.Filled(f.Cause, f.Extract), "\n"))
 	}
 	return b.String()
 }

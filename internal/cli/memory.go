@@ -76,7 +76,7 @@ func (a *app) remembered(m engine.Memory, err error) error {
 		return err
 	}
 	return a.print(m, func() {
-		a.out.line(plain.f("The memory is at version %d.", m.Number), dim.f("  %s", joinFacts(m.Note, when(!m.On, "it is switched off"))))
+		a.out.line(plain.f("The memory is at version %d.", m.Number), dim.f("  %s", loop.Facts(m.Note, when(!m.On, "it is switched off"))))
 	})
 }
 
@@ -103,7 +103,7 @@ func (a *app) memoryLog() *cobra.Command {
 					all = append(all, change)
 					continue
 				}
-				a.out.line(bold.f("Version %d", change.Number), dim.f("  %s", joinFacts(change.Author, change.At.Local().Format("2 Jan 2006 15:04"), change.Note)))
+				a.out.line(bold.f("Version %d", change.Number), dim.f("  %s", loop.Facts(change.Author, change.At.Local().Format("2 Jan 2006 15:04"), change.Note)))
 				a.out.hunks("  ", change.Diff)
 				a.out.line()
 			}

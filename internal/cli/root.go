@@ -4,18 +4,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/version"
 )
 
@@ -29,10 +24,6 @@ func Main(args []string) int {
 	a := &app{ctx: ctx, out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
 	root := a.root()
 	root.SetArgs(args)
-	root.InitDefaultCompletionCmd()
-	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Short, completion.Example = "Print a script that completes commands and loop names in your shell", "  source <(rondo completion bash)"
-	}
 	return a.exit(root.Execute())
 }
 
@@ -88,91 +79,6 @@ pass, on a schedule, or inside a chat.`,
 	group("For agents",
 		a.tool(), a.mcp(),
 	)
-	a.completeFlags(root)
+	a.offerCompletion(root)
 	return root
-}
-
-// exitCode ends a command that has said all there is to say.
-type exitCode int
-
-func (c exitCode) Error() string { return "exit " + strconv.Itoa(int(c)) }
-
-const exitInterrupted = 130
-
-// exit is the one place where errors become messages and exit codes.
-func (a *app) exit(err error) int {
-	if err == nil {
-		return 0
-	}
-	if code, ok := errors.AsType[exitCode](err); ok {
-		return int(code)
-	}
-	if a.ctx.Err() != nil {
-		return exitInterrupted
-	}
-	refusal, ok := errors.AsType[*loop.Error](err)
-	if !ok {
-		refusal = &loop.Error{Cause: err.Error()}
-	}
-	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(err.Error())))
-	if a.json && !a.printed {
-		_ = a.printJSON(map[string]*loop.Error{"error": refusal})
-	}
-	switch {
-	case !a.parsed, refusal.Fault == loop.FaultInvalid, refusal.Fault == loop.FaultNotFound:
-		return loop.ExitUsage
-	case refusal.Fault == loop.FaultWaiting:
-		return loop.ExitWaiting
-	}
-	return loop.ExitError
-}
-
-// words checks a command's arguments against its usage line, in which an
-// optional one is in brackets.
-func words(cmd *cobra.Command, args []string) error {
-	names := strings.Fields(cmd.Use)[1:]
-	switch required := len(names) - strings.Count(cmd.Use, "["); {
-	case len(args) < required:
-		return fmt.Errorf("%s is missing; use `%s`", names[len(args)], cmd.UseLine())
-	case len(args) > len(names) && cmd.HasSubCommands():
-		return unknownCommand(cmd, args[0])
-	case len(args) > len(names):
-		return fmt.Errorf("%q is one word too many; put text in quotes, and use `%s`", args[len(names)], cmd.UseLine())
-	}
-	return nil
-}
-
-func unknownCommand(cmd *cobra.Command, word string) error {
-	return loop.Invalid("", "`%s` has no command %q", cmd.CommandPath(), word).Among(subcommands(cmd)...)
-}
-
-func subcommands(cmd *cobra.Command) (names []string) {
-	for _, sub := range cmd.Commands() {
-		names = append(names, sub.Name())
-	}
-	return names
-}
-
-// command makes a command whose usage line declares its arguments.
-func (a *app) command(use, short, example string, run func(args []string) error) *cobra.Command {
-	return &cobra.Command{
-		Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  "), Args: words,
-		ValidArgsFunction: a.completeWord,
-		RunE:              func(_ *cobra.Command, args []string) error { return run(args) },
-	}
-}
-
-// family makes a command that only holds others.
-func family(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: words}
-	var examples []string
-	for _, sub := range commands {
-		examples = append(examples, strings.SplitN(sub.Example, "\n", 2)[0])
-		cmd.AddCommand(sub)
-	}
-	cmd.Example = strings.Join(examples, "\n")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return loop.Invalid("", "`%s` needs a command", cmd.CommandPath()).Among(subcommands(cmd)...)
-	}
-	return cmd
 }

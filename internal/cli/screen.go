@@ -41,6 +41,8 @@ type screen struct {
 	terminal, colour bool
 	// pinned counts the lines at the bottom that the next write replaces.
 	pinned int
+	// midLine is set while streamed text has left its line open.
+	midLine bool
 }
 
 func newScreen(f *os.File) *screen {
@@ -78,6 +80,19 @@ func (s *screen) emit(rendered string) {
 func (s *screen) write(spans ...span) { s.emit(s.render(spans...)) }
 
 func (s *screen) line(spans ...span) { s.emit(s.render(spans...) + "\n") }
+
+// stream prints text that comes in pieces, and endLine closes the line that they left open.
+func (s *screen) stream(piece span) {
+	s.write(piece)
+	s.midLine = !strings.HasSuffix(piece.text, "\n")
+}
+
+func (s *screen) endLine() {
+	if s.midLine {
+		s.line()
+		s.midLine = false
+	}
+}
 
 // pin shows lines at the bottom of a terminal until the next write. Each is
 // cut to one row, or they could not be counted to be erased.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/server"
-	"github.com/rondo/rondo/internal/version"
 )
 
 func (a *app) serve() *cobra.Command {
@@ -28,7 +28,7 @@ func (a *app) serve() *cobra.Command {
 			}
 		}
 		return server.Serve(a.ctx, server.Options{Home: h, Foreground: true, Listen: listen, CertFile: cert, KeyFile: key, URL: public, Ready: func() {
-			a.tell("Serving %s on %s", h.Dir, joinFacts(h.Socket(), listen))
+			a.tell("Serving %s on %s", h.Dir, loop.Facts(h.Socket(), listen))
 		}})
 	})
 	cmd.Long = `Any command starts a server when it needs one, and that server exits when it is
@@ -58,7 +58,7 @@ func (a *app) server() *cobra.Command {
 		})
 	})
 	stop := a.command("stop", "Save all work in hand, and stop the server", "rondo server stop", func([]string) error {
-		if a.elsewhere() {
+		if elsewhere() {
 			_, err := call(a, api.ServerStop, api.None{})
 			return err
 		}
@@ -75,7 +75,7 @@ func (a *app) server() *cobra.Command {
 }
 
 func (a *app) serverStatus() (api.Status, error) {
-	if a.elsewhere() {
+	if elsewhere() {
 		return call(a, api.ServerStatus, api.None{})
 	}
 	h, err := home.Find()
@@ -84,11 +84,4 @@ func (a *app) serverStatus() (api.Status, error) {
 	}
 	_, status, err := server.Find(a.ctx, h)
 	return status, err
-}
-
-func (a *app) version() *cobra.Command {
-	return a.command("version", "Print the version", "rondo version", func([]string) error {
-		b := version.Current()
-		return a.print(b, func() { a.out.line(plain.of("rondo " + b.Version)) })
-	})
 }

@@ -36,7 +36,7 @@ func (a *app) service() *cobra.Command {
 }
 
 func (a *app) installService(s service.Service) error {
-	if a.elsewhere() {
+	if elsewhere() {
 		return loop.Forbidden("the service is for this user's own server, and RONDO_SERVER names another")
 	}
 	h, err := home.Find()

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,7 +40,7 @@ func (a *app) show() *cobra.Command {
 
 func (a *app) showGoal(d engine.Detail) {
 	a.card(d)
-	a.section("Goal", d.Spec.Text)
+	a.section(d.Spec.TextTitle(), d.Spec.Text)
 	if d.Reason != loop.ReasonPlanApproval {
 		a.section("Plan", d.Plan)
 	}
@@ -47,24 +48,48 @@ func (a *app) showGoal(d engine.Detail) {
 		a.section(fmt.Sprintf("%s (%s)", f.Run, f.Cause), f.Extract)
 	}
 	a.section("Digest", d.Digest)
-	a.out.line()
-	var rows facts
-	fact := rows.add
-	fact("Name", d.Name)
-	fact("Agent", joinFacts(d.Agent, d.Model, d.Effort, string(d.Permission)))
+	var now string
 	if d.Step != nil {
-		fact("Now", joinFacts(position(d.View), d.Step.Purpose.Doing(), age(d.Step.StartedAt)))
+		now = loop.Facts(d.Position(), d.Step.Purpose.Doing(), age(d.Step.StartedAt))
 	}
-	if d.Commit != "" {
-		fact("Branch", fmt.Sprintf("%s at %.10s, from %s", d.Branch, d.Commit, d.Spec.From))
-	}
-	fact("Hidden", strings.Join(d.Hidden, " "))
-	fact("Setup", strings.Join(d.Spec.Setup, "; "))
-	fact("Limits", joinFacts(loop.Count(d.MaxIterations, "iteration"), d.Spec.BuildTime.String()+" a build", caps(d.Spec)))
-	a.out.table(nil, rows)
+	a.facts(d.Spec, []loop.Fact{
+		{Name: "Now", Value: now},
+		{Name: "Branch", Value: when(d.Commit != "", fmt.Sprintf("%s at %.10s", d.Branch, d.Commit))},
+		{Name: "Hidden", Value: strings.Join(d.Hidden, " ")},
+	})
 }
 
-func caps(s loop.Spec) string {
-	left, _ := s.Left(loop.Usage{})
-	return left.Words()
+func (a *app) showSchedule(d engine.Detail) {
+	a.runCard(d.View, d.Run)
+	if d.Alert != nil && d.Alert.Kind != loop.AlertPaused && (d.Run == nil || d.Alert.Run != d.Run.Number || d.Alert.Kind == loop.AlertMemory) {
+		a.section("In your inbox", d.Alert.Text)
+	}
+	a.section(d.Spec.TextTitle(), d.Spec.Text)
+	facts := []loop.Fact{
+		{Name: "State", Value: string(d.State)},
+		{Name: "Schedule", Value: fmt.Sprintf("%s (%s)", d.ScheduleWords, d.TZ)},
+		{Name: "Next run", Value: nextRun(d.View)},
+	}
+	if r := d.Run; r != nil {
+		facts = append(facts,
+			loop.Fact{Name: "This run", Value: loop.Facts(loop.Moment(r.StartedAt, d.TZ), r.Source())},
+			loop.Fact{Name: "Continued", Value: strings.Join(r.Continued, ", ")},
+		)
+		if last := d.LastRun; last != nil && last.Number > r.Number {
+			facts = append(facts, loop.Fact{Name: "Latest", Value: loop.Facts(fmt.Sprintf("run %d", last.Number), last.Standing(), last.Gist())})
+		}
+	}
+	a.facts(d.Spec, facts)
+}
+
+// facts prints a loop's name, what is so of it now, and its settings.
+func (a *app) facts(s loop.Spec, now []loop.Fact) {
+	var rows [][]span
+	for _, f := range slices.Concat([]loop.Fact{{Name: "Name", Value: s.Name}}, now, s.Overview()) {
+		if f.Value != "" {
+			rows = append(rows, []span{dim.of("  " + f.Name), plain.of(f.Value)})
+		}
+	}
+	a.out.line()
+	a.out.table(nil, rows)
 }

@@ -1,14 +1,7 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/loop"
 )
@@ -85,130 +78,29 @@ var taskFlags = []specFlag{
 	{"yes", "carry out the plan without asking", func(s *loop.Spec) any { return &s.Yes }},
 }
 
-// changes holds the spec flags of a command line in the order typed, to be
-// laid over the defaults, a loop file, or a saved loop.
-type changes []change
-
-type change struct {
-	flag  specFlag
-	value string
+var timingFlags = []specFlag{
+	{"tz", "read the schedule in the time `ZONE` (default: this machine's)", func(s *loop.Spec) any { return &s.TZ }},
+	{"if", "run only if `CMD` exits 0; exit 1 skips the run", func(s *loop.Spec) any { return &s.If }},
+	{"catch-up", "make up for missed runs with one run", func(s *loop.Spec) any { return &s.CatchUp }},
 }
 
-func (c *changes) declare(cmd *cobra.Command, tables ...[]specFlag) {
-	cmd.Flags().SortFlags = false
-	for _, f := range slices.Concat(tables...) {
-		note := func(value string) error {
-			*c = append(*c, change{f, value})
-			return nil
-		}
-		if _, isSwitch := f.field(&loop.Spec{}).(*bool); isSwitch {
-			cmd.Flags().BoolFuncP(f.name, when(f.name == "yes", "y"), f.usage, note)
-		} else {
-			cmd.Flags().Func(f.name, f.usage, note)
-		}
-	}
+var runFlags = []specFlag{
+	{"if-changed", "skip the run if the branch has not moved", func(s *loop.Spec) any { return &s.IfChanged }},
+	{"run-time", "fail a run after `DURATION` (default 2h)", func(s *loop.Spec) any { return &s.RunTime }},
+	{"no-memory", "give the runs no memory", func(s *loop.Spec) any { return &s.NoMemory }},
+	{"destination", "send builds and tests to a new destination of `PROVIDER`, or to PROVIDER:ID", func(s *loop.Spec) any { return &s.Destination }},
 }
 
-// apply lays the flags over a spec. With replace, a list that they touch
-// starts empty, and an empty value leaves it so.
-func (c changes) apply(s *loop.Spec, replace bool) error {
-	touched := map[string]bool{}
-	for _, ch := range c {
-		field, fresh := ch.flag.field(s), replace && !touched[ch.flag.name]
-		touched[ch.flag.name] = true
-		if replace && ch.flag.name == "agent" && ch.value != s.Agent {
-			c.dropProfile(s)
-		}
-		if fresh && empty(field) && ch.value == blank(field) {
-			continue
-		}
-		if err := set(field, ch.value); err != nil {
-			return loop.Invalid(ch.flag.name, "%v", err)
-		}
-	}
-	for i, dir := range s.Writable {
-		if abs, err := filepath.Abs(dir); err == nil && dir != "" {
-			s.Writable[i] = abs
-		}
-	}
-	return nil
-}
-
-// dropProfile forgets the old agent's model and effort, unless the flags name them again.
-func (c changes) dropProfile(s *loop.Spec) {
-	for name, field := range map[string]*string{"model": &s.Model, "effort": &s.Effort} {
-		if !slices.ContainsFunc(c, func(ch change) bool { return ch.flag.name == name }) {
-			*field = ""
-		}
-	}
-}
-
-// empty empties a list or takes off a cap, and reports whether the field was one.
-func empty(field any) bool {
-	switch f := field.(type) {
-	case *[]string:
-		*f = nil
-	case *[]loop.Command:
-		*f = nil
-	case **float64:
-		*f = nil
-	case **int64:
-		*f = nil
-	default:
-		return false
-	}
-	return true
-}
-
-// blank is the value that leaves a field empty. For a cap it is a word, so
-// that a variable which is not set cannot take the cap off.
-func blank(field any) string {
-	switch field.(type) {
-	case **float64, **int64:
-		return "none"
-	}
-	return ""
-}
-
-func set(field any, value string) (err error) {
-	switch f := field.(type) {
-	case nil:
-		return errors.New("must come after the --check that it belongs to")
-	case *string:
-		*f = value
-	case *loop.Permission:
-		*f = loop.Permission(strings.ToLower(value))
-	case *[]string:
-		*f = append(*f, value)
-	case *[]loop.Command:
-		*f = append(*f, loop.Command{Run: value})
-	case *bool:
-		*f, err = strconv.ParseBool(value)
-	case *int:
-		*f, err = strconv.Atoi(value)
-	case **int64:
-		*f = new(int64)
-		**f, err = strconv.ParseInt(value, 10, 64)
-	case **float64:
-		*f = new(float64)
-		if **f, err = strconv.ParseFloat(strings.TrimPrefix(value, "$"), 64); err != nil || !(**f < 1e15 && **f > -1e15) {
-			return fmt.Errorf("%q is not an amount such as 2.50", value)
-		}
-	case *loop.Duration:
-		return f.UnmarshalText([]byte(value))
-	case **loop.Duration:
-		*f = new(loop.Duration)
-		return (*f).UnmarshalText([]byte(value))
-	}
-	if _, isSwitch := field.(*bool); err != nil && isSwitch {
-		return fmt.Errorf("%q is neither true nor false", value)
-	} else if err != nil {
-		return fmt.Errorf("%q is not a whole number", value)
-	}
-	return nil
+// argumentFlags stand in edit for the arguments that made the loop.
+var argumentFlags = []specFlag{
+	{"goal", "replace the goal with `TEXT`", func(s *loop.Spec) any { return &s.Text }},
+	{"instructions", "replace the instructions with `TEXT`", func(s *loop.Spec) any { return &s.Text }},
+	{"schedule", "run the loop `WHEN`", func(s *loop.Spec) any { return &s.Schedule }},
 }
 
 // only picks flags from a table by name.
 func only(table []specFlag, names ...string) []specFlag {
 	return slices.DeleteFunc(slices.Clone(table), func(f specFlag) bool { return !slices.Contains(names, f.name) })
 }
+
+func usageOf(table []specFlag, name string) string { return only(table, name)[0].usage }

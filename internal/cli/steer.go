@@ -33,8 +33,6 @@ func (a *app) steering(use, short, example string, do func(args []string) (api.M
 	})
 }
 
-func (a *app) target(name string) api.Target { return api.Target{Ref: a.ref(name)} }
-
 func (a *app) run() *cobra.Command {
 	var queue, detach bool
 	cmd := a.command("run NAME", "Start a draft or queued loop, or run a scheduled loop now", "rondo run iso-weeks\nrondo run iso-weeks --queue", func(args []string) error {
@@ -132,26 +130,8 @@ func (a *app) startOver() *cobra.Command {
 	})
 }
 
-func (a *app) rm() *cobra.Command {
-	var yes, withDestination bool
-	cmd := a.command("rm NAME", "Remove a loop with its history, workspace and branch", "rondo rm iso-weeks --yes", func(args []string) error {
-		d, err := call(a, api.Show, a.ref(args[0]))
-		if err == nil && !yes {
-			err = a.confirm("--yes", "Remove %s (%s), with its history and any work that has not landed?", d.Slug, d.State)
-		}
-		if err != nil {
-			return err
-		}
-		removed, err := call(a, api.Remove, api.Removal{Ref: a.ref(d.ID), WithDestination: withDestination})
-		if err != nil {
-			return err
-		}
-		for _, left := range removed.Left {
-			a.warn("Left behind: %s", left)
-		}
-		return a.print(removed, func() { a.out.line(plain.f("Removed %s.", d.Slug)) })
+func (a *app) dismiss() *cobra.Command {
+	return a.steering("dismiss NAME", "Take a scheduled loop out of the inbox", "rondo dismiss nightly-review", func(args []string) (api.Moved, error) {
+		return call(a, api.Dismiss, a.target(args[0]))
 	})
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
-	cmd.Flags().BoolVar(&withDestination, "with-destination", false, "also remove destinations that its earlier runs made and left behind")
-	return cmd
 }

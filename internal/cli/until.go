@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
@@ -89,29 +86,4 @@ func readSpec(kind loop.Kind, file string, flags changes) (spec loop.Spec, err e
 		}
 	}
 	return spec, flags.apply(&spec, false)
-}
-
-// announce says what was decided for a new loop, before any of it takes effect.
-func (a *app) announce(made engine.Created) {
-	v := made.View
-	a.err.line(bold.of(v.Slug), dim.f("  %s", joinFacts(loop.Clip(v.Agent, 40), v.Model, v.Effort, string(v.Permission), made.From)))
-	for _, remark := range made.Remarks {
-		a.err.styledProse(dim, "  ", remark)
-	}
-	if len(made.Hidden) > 0 {
-		a.err.styledProse(dim, "  ", fmt.Sprintf("Hidden (%s): %s", loop.Count(len(made.Hidden), "file"), listUpTo(made.Hidden, 20)))
-	}
-	if len(made.Locked) > 0 {
-		a.err.styledProse(dim, "  ", fmt.Sprintf("Locked (%s): %s", loop.Count(len(made.Locked), "file"), listUpTo(made.Locked, 4)))
-	}
-	for _, warning := range made.Warnings {
-		a.err.styledProse(yellow, "  ", warning)
-	}
-}
-
-func listUpTo(items []string, most int) string {
-	if len(items) > most {
-		return strings.Join(items[:most], ", ") + ", …"
-	}
-	return strings.Join(items, ", ")
 }

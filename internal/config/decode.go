@@ -2,12 +2,10 @@ package config
 
 import (
 	"encoding"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -186,19 +184,13 @@ func setScalar(v reflect.Value, text string) error {
 		}
 		v.SetBool(on)
 	case reflect.Int, reflect.Int64:
-		n, err := strconv.ParseInt(text, 10, 64)
-		if errors.Is(err, strconv.ErrRange) {
-			return fmt.Errorf("%s is too large", text)
-		} else if err != nil {
-			return fmt.Errorf("%q is not a whole number; write plain digits, like 10", text)
-		}
+		n, err := loop.ParseCount[int64](text)
 		v.SetInt(n)
+		return err
 	case reflect.Float64:
-		f, err := strconv.ParseFloat(text, 64)
-		if err != nil || strings.Trim(text, "+-.0123456789") != "" {
-			return fmt.Errorf("%q is not an amount; write plain digits, like 5 or 2.50", text)
-		}
-		v.SetFloat(f)
+		amount, err := loop.ParseDollars(text)
+		v.SetFloat(amount)
+		return err
 	default:
 		if v.Type() != reflect.TypeFor[string]() {
 			text = strings.ToLower(text) // a named type is a closed list of lower-case words

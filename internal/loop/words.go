@@ -86,8 +86,10 @@ func lastLine(output string) string {
 }
 
 // List joins the first few items, and counts the rest.
-func List(items []string) string {
-	const most = 8
+func List(items []string) string { return ListUpTo(items, 8) }
+
+// ListUpTo is List with room for a given number.
+func ListUpTo(items []string, most int) string {
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 	}

@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// brief says in a line or two where a command has left a loop.
+func (a *app) brief(v loop.View) {
+	a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v))
+	switch {
+	case v.Kind == loop.KindScheduled:
+		a.briefSchedule(v)
+	case v.Detail != "":
+		a.out.prose("  ", v.Detail)
+	case v.State == loop.Running:
+		a.out.prose("  ", "Follow it with `rondo wait "+v.Slug+"`.")
+	case v.State == loop.Planning && len(v.Checks) == 0:
+		a.out.prose("  ", "Have its checks written with `rondo prepare "+v.Slug+"`, or add them with `rondo edit "+v.Slug+"`.")
+	case v.State == loop.Planning:
+		a.out.prose("  ", "Start it with `rondo run "+v.Slug+"`.")
+	}
+}
+
+// briefSchedule is the rest of brief for a scheduled loop.
+func (a *app) briefSchedule(v loop.View) {
+	if r := v.LastRun; r != nil && r.Status == loop.RunRunning {
+		a.out.prose("  ", fmt.Sprintf("Run %d is going. Follow it with `rondo wait %s`.", r.Number, v.Slug))
+	}
+	if v.Detail != "" {
+		a.out.prose("  ", v.Detail)
+	} else {
+		a.timetable(v)
+	}
+}
+
+// card is the result of a loop: where it stands, and what to type next.
+func (a *app) card(d engine.Detail) {
+	if d.Kind == loop.KindScheduled {
+		a.runCard(d.View, d.Run)
+		return
+	}
+	if a.out.terminal {
+		a.out.line()
+	}
+	facts := []string{loop.Count(d.Iteration, "iteration"), "", d.Spent().Words()}
+	if d.Change.Files > 0 {
+		facts[1] = d.Change.String()
+	}
+	a.out.line(bold.of(d.Slug), plain.of("  "), stateSpan(d.View), dim.f("  %s", loop.Facts(facts...)))
+	a.checks(d.Checks)
+	if d.Metric != nil {
+		a.out.line(append(append([]span{plain.of("  ")}, sparkline(*d.Metric)...), plain.f("  %s", d.Metric))...)
+	}
+	a.section("Question", d.Question)
+	if d.Reason == loop.ReasonPlanApproval {
+		a.section("Plan", d.Plan)
+	}
+	if d.Reason == loop.ReasonTestsChanged {
+		a.lockedEdits(d.ID)
+	}
+	if d.Reason == loop.ReasonPrepared {
+		a.section("Summary", d.Summary)
+	}
+	if d.Detail != "" {
+		a.out.line()
+		a.out.prose("  ", d.Detail)
+	}
+}
+
+// runCard is the result of a run: the cause of a failure first, then the summary.
+func (a *app) runCard(v loop.View, r *loop.Run) {
+	if a.out.terminal {
+		a.out.line()
+	}
+	if r == nil {
+		a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v), dim.of("  no run yet"))
+		r = &loop.Run{}
+	} else {
+		a.out.line(bold.of(v.Slug), plain.f("  run %d  ", r.Number), runSpan(*r), dim.f("  %s", loop.Facts(string(r.Trigger), r.Took(time.Now()), r.Words())))
+	}
+	a.checks(v.Checks)
+	a.section("Cause", r.Error)
+	a.section("Summary", r.Summary)
+	a.section("Remarks", strings.Join(r.Remarks, "\n"))
+	if v.State == loop.Paused {
+		a.out.line()
+		a.out.prose("  ", v.Detail)
+	}
+}
+
+// followedRun returns the run that a command has just followed. It may have been
+// skipped, and then is not the one that a loop shows by itself.
+func followedRun(d engine.Detail) *loop.Run {
+	if d.LastRun != nil && (d.Run == nil || d.Run.Number != d.LastRun.Number) {
+		return d.LastRun
+	}
+	return d.Run
+}
+
+// lockedEdits shows the start of the agent's edits to locked files. The halt
+// names the command for all of them, so one that cannot be read is passed over.
+func (a *app) lockedEdits(id string) {
+	const mostFiles, mostLines = 3, 30
+	all, _ := call(a, api.Diff, engine.DiffQuery{Ref: engine.Ref{Name: id}})
+	locked := slices.DeleteFunc(all.Files, func(f engine.DiffFile) bool { return !f.Locked })
+	for _, f := range locked[:min(len(locked), mostFiles)] {
+		if one, err := call(a, api.Diff, engine.DiffQuery{Ref: engine.Ref{Name: id}, Path: f.Path, Patch: true}); err == nil {
+			lines := strings.SplitN(string(one.Patch), "\n", mostLines+1)
+			if len(lines) > mostLines && lines[mostLines] != "" {
+				lines[mostLines] = "…"
+			}
+			a.out.line()
+			a.out.hunks("  ", strings.Join(lines, "\n"))
+		}
+	}
+}
+
+func (a *app) checks(checks []loop.CheckView) {
+	for _, c := range checks {
+		note := ""
+		switch {
+		case c.Status == loop.Proposed:
+			note = "  proposed: " + c.Run
+		case c.Kind != loop.CheckCommand:
+			note = "  " + string(c.Kind)
+		}
+		a.out.line(plain.of("  "), marks[c.Status], dim.f(" %d ", c.ID), plain.of(c.About), dim.of(note))
+		if c.Status == loop.Failed && c.Reason != "" {
+			a.out.prose("      ", c.Reason)
+		}
+	}
+}
+
+func (a *app) section(title, text string) {
+	if strings.TrimSpace(text) != "" {
+		a.out.line()
+		a.out.line(bold.of("  " + title))
+		a.out.prose("  ", text)
+	}
+}
+
+// announce says what was decided for a new loop, before any of it takes effect.
+func (a *app) announce(made engine.Created) {
+	v := made.View
+	a.err.line(bold.of(v.Slug), dim.f("  %s", loop.Facts(v.Who(), string(v.Permission), made.From)))
+	for _, remark := range made.Remarks {
+		a.err.styledProse(dim, "  ", remark)
+	}
+	if len(made.Hidden) > 0 {
+		a.err.styledProse(dim, "  ", fmt.Sprintf("Hidden (%s): %s", loop.Count(len(made.Hidden), "file"), loop.ListUpTo(made.Hidden, 20)))
+	}
+	if len(made.Locked) > 0 {
+		a.err.styledProse(dim, "  ", fmt.Sprintf("Locked (%s): %s", loop.Count(len(made.Locked), "file"), loop.ListUpTo(made.Locked, 4)))
+	}
+	for _, warning := range made.Warnings {
+		a.err.styledProse(yellow, "  ", warning)
+	}
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// exitCode ends a command that has said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return "exit " + strconv.Itoa(int(c)) }
+
+const exitInterrupted = 130
+
+// exit is the one place where errors become messages and exit codes.
+func (a *app) exit(err error) int {
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	if a.ctx.Err() != nil {
+		return exitInterrupted
+	}
+	refusal, ok := errors.AsType[*loop.Error](err)
+	if !ok {
+		refusal = &loop.Error{Cause: err.Error()}
+	}
+	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(err.Error())))
+	if a.json && !a.printed {
+		_ = a.printJSON(map[string]*loop.Error{"error": refusal})
+	}
+	if !a.parsed {
+		return loop.ExitUsage
+	}
+	return codeOf(refusal)
+}
+
+func codeOf(refusal *loop.Error) int {
+	switch refusal.Fault {
+	case loop.FaultInvalid, loop.FaultNotFound:
+		return loop.ExitUsage
+	case loop.FaultWaiting:
+		return loop.ExitWaiting
+	}
+	return loop.ExitError
+}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+func (a *app) keep() *cobra.Command {
+	var flags changes
+	cmd := a.command("keep [NAME] WHEN", "Keep checks green: on a schedule, find what broke them and queue a repair",
+		"rondo keep iso-weeks hourly\nrondo keep --check \"go test ./...\" \"every 30m\"", func(args []string) (err error) {
+			in := api.Keeping{Creation: engine.Creation{Dir: a.folder(), Spec: loop.Defaults(loop.KindScheduled), Env: a.env()}}
+			if len(args) == 2 {
+				in.Of = a.ref(args[0])
+				if in.Spec, err = call(a, api.GuardOf, in.Of); err != nil {
+					return err
+				}
+			}
+			in.Spec.Schedule = args[len(args)-1]
+			switch err := flags.apply(&in.Spec, false); {
+			case err != nil:
+				return err
+			case len(args) == 2:
+				return a.saved(call(a, api.Keep, in))
+			case len(in.Spec.Check) == 0:
+				return loop.Invalid("check", "a guard needs checks; use `rondo keep NAME WHEN` for a finished goal loop's, or `rondo keep --check CMD WHEN`")
+			}
+			return a.saved(call(a, api.Create, in.Creation))
+		})
+	cmd.Long = `Runs the checks whenever the source branch has moved, at no token cost. When one
+stays red, it finds the first bad commit and queues one sealed repair loop, which
+waits for your approval.
+
+` + whenHelp
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("WHEN is missing; use `" + cmd.UseLine() + "`")
+		}
+		return words(cmd, args)
+	}
+	flags.declare(cmd, checkFlags, timingFlags, commonFlags)
+	return cmd
+}

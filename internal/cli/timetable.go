@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// timetable gives a loop's schedule in words, with its next three times.
+func (a *app) timetable(v loop.View) {
+	if v.Manual {
+		a.out.prose("  ", "It runs only when you ask, with `rondo run "+v.Slug+"`.")
+		return
+	}
+	times := engine.Times{Words: v.ScheduleWords, TZ: v.TZ}
+	if _, schedule, err := (loop.Spec{Schedule: v.Schedule, TZ: v.TZ}).Timed(time.Time{}); err == nil && !v.NextRun.IsZero() {
+		times.Times = schedule.Upcoming(v.NextRun.Add(-time.Nanosecond), 3)
+	}
+	a.times("  ", times)
+}
+
+func (a *app) times(indent string, t engine.Times) {
+	a.out.line(plain.of(indent+t.Words), dim.f(" (%s)", t.TZ))
+	for _, at := range t.Times {
+		a.out.line(plain.of(indent+"  "+loop.Moment(at, t.TZ)), dim.of("  "+ahead(at)))
+	}
+}
+
+func ahead(at time.Time) string {
+	if time.Until(at) < 0 {
+		return ""
+	}
+	return "in " + loop.Roughly(time.Until(at))
+}
+
+// mindServer warns if a loop has a time to come, and no server is sure to be there for it.
+func (a *app) mindServer(views ...loop.View) {
+	for _, v := range views {
+		if v.NextRun.IsZero() {
+			continue
+		}
+		if status, err := call(a, api.ServerStatus, api.None{}); err == nil && !status.Foreground {
+			a.err.prose("", "After a logout or a restart no server runs, and runs are missed. `rondo service install` keeps one up.")
+		}
+		return
+	}
+}
+
+func nextRun(v loop.View) string { return loop.Facts(v.Upcoming(), ahead(v.NextRun)) }

@@ -1,0 +1,30 @@
+package loop
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// ParseCount reads a whole number, as a flag, a form or a file gives it.
+func ParseCount[T int | int64](text string) (T, error) {
+	n, err := strconv.ParseInt(text, 10, 64)
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		return 0, fmt.Errorf("%s is too large", text)
+	case err != nil:
+		return 0, fmt.Errorf("%q is not a whole number; write plain digits, like 10", text)
+	}
+	return T(n), nil
+}
+
+// ParseDollars reads an amount in plain digits, so that "inf" cannot pass for a cap.
+func ParseDollars(text string) (float64, error) {
+	digits := strings.TrimPrefix(text, "$")
+	amount, err := strconv.ParseFloat(digits, 64)
+	if err != nil || strings.Trim(digits, "+-.0123456789") != "" {
+		return 0, fmt.Errorf("%q is not an amount; write plain digits, like 5 or 2.50", text)
+	}
+	return amount, nil
+}
