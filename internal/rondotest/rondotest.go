@@ -56,8 +56,8 @@ func Build() (cleanUp func(), err error) {
 // linkPrograms makes a PATH on which no agent and no desktop can be found.
 func linkPrograms() error {
 	unwanted := map[string]bool{"gh": true, "notify-send": true, "osascript": true, "systemctl": true, "launchctl": true, "xdg-open": true, "open": true}
-	for _, agent := range registry.Builtin() {
-		unwanted[agent.Name] = true
+	for _, name := range registry.Names() {
+		unwanted[name] = true
 	}
 	var programs []string
 	for _, name := range []string{"git", "go", "bash", "node", "npm"} {
@@ -65,8 +65,13 @@ func linkPrograms() error {
 			programs = append(programs, path)
 		}
 	}
-	for _, dir := range []string{"/usr/bin/*", "/bin/*"} {
-		found, _ := filepath.Glob(dir)
+	dirs := []string{"/usr/bin", "/bin"}
+	// Rust's own programs, since those of rustup need the person's home.
+	if root, err := exec.Command("rustc", "--print", "sysroot").Output(); err == nil {
+		dirs = append(dirs, filepath.Join(strings.TrimSpace(string(root)), "bin"))
+	}
+	for _, dir := range dirs {
+		found, _ := filepath.Glob(filepath.Join(dir, "*"))
 		programs = append(programs, found...)
 	}
 	for _, path := range programs {

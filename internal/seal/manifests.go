@@ -3,6 +3,7 @@ package seal
 import (
 	"bytes"
 	"encoding/json"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ const maxText = 4 << 20
 // change. A file that does not exist is given as empty.
 type graft func(original, edited []byte) ([]byte, verdict)
 
+// verdict is in rising order of what has to be undone.
 type verdict int
 
 const (
@@ -42,8 +44,13 @@ func graftFor(name string) graft {
 	case "go.mod":
 		return graftLines(ignoreDirectives)
 	}
-	if strings.HasSuffix(name, ".rs") {
+	switch ext := path.Ext(name); {
+	case ext == ".rs":
 		return graftRust
+	case ext == ".py":
+		return graftPython
+	case mayHoldExamples(name):
+		return graftPage
 	}
 	return nil
 }

@@ -21,9 +21,9 @@ type Restored struct {
 	Commit string
 }
 
-// Restore puts a seal's originals back in a commit. It writes only objects, and
-// its cost follows the size of the diff.
-func Restore(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) (Restored, error) {
+// Restore puts a seal's originals back in a commit, for the checks with these
+// shell lines. It writes only objects.
+func Restore(ctx context.Context, repo git.Repo, commit string, seal loop.Seal, checks ...string) (Restored, error) {
 	changes, err := repo.Changes(ctx, seal.Originals, commit)
 	if err != nil {
 		return Restored{}, err
@@ -43,7 +43,7 @@ func Restore(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) 
 		return Restored{}, err
 	}
 	maps.Copy(whole, set(git.Paths(links)))
-	parts, err := restoreParts(ctx, repo, changes, seal, whole)
+	parts, err := restoreParts(ctx, repo, changes, seal, whole, checks)
 	if err != nil {
 		return Restored{}, err
 	}
@@ -67,18 +67,25 @@ func putBack(ctx context.Context, repo git.Repo, commit string, originals []git.
 // notUnlocked matches every path but those that the person has unlocked.
 func notUnlocked(seal loop.Seal) []string { return append([]string{"*"}, seal.Locked...) }
 
-// restoreParts returns the manifests whose locked part was changed, mended. A
-// manifest is locked in part unless a pattern locks it whole or unlocks it.
-func restoreParts(ctx context.Context, repo git.Repo, changes []git.Change, seal loop.Seal, whole map[string]bool) ([]git.Entry, error) {
+// restoreParts returns the files whose locked part was changed, mended. A
+// manifest or source file is locked in part unless a pattern locks it whole or unlocks it.
+func restoreParts(ctx context.Context, repo git.Repo, changes []git.Change, seal loop.Seal, whole map[string]bool, checks []string) ([]git.Entry, error) {
 	byPath := map[string]git.Change{}
 	var paths []string
+	var documents []git.Entry
 	for _, c := range changes {
 		if file := c.New.Path; len(seal.Locked) > 0 && !whole[file] && graftFor(path.Base(file)) != nil {
-			byPath[file], paths = c, append(paths, file)
+			if byPath[file], paths = c, append(paths, file); mayHoldExamples(file) {
+				documents = append(documents, c.Old)
+			}
 		}
 	}
-	paths, err := git.Match(ctx, notUnlocked(seal), paths)
+	run, err := examplesRun(ctx, repo, seal.Originals, checks, documents)
 	if err != nil {
+		return nil, err
+	}
+	paths = slices.DeleteFunc(paths, func(file string) bool { return mayHoldExamples(file) && !run[file] })
+	if paths, err = git.Match(ctx, notUnlocked(seal), paths); err != nil {
 		return nil, err
 	}
 	var entries []git.Entry

@@ -7,53 +7,92 @@ import (
 	"sync"
 )
 
-// Rust keeps unit tests in the file that they test, so a source file is locked
-// in part, as a manifest is: its top-level items that exist only for tests.
+// Rust keeps tests in the file that they test, so a source file is locked in
+// part, as a manifest is: its doc tests, and the items that exist only for tests.
 
-// rustItem is a top-level item, with the space, comments and attributes before it.
+// rustItem is an item of a module, with the space, comments and attributes before it.
 type rustItem struct {
 	text string
 	// head is its code up to the first brace or semicolon, without attributes.
 	head string
-	test bool
+	// body is where the inside of its braces starts in text.
+	body       int
+	conditions string
+	test       bool
 }
 
-// graftRust puts each original test item in the place of its namesake, so that
-// a check of the formatting still passes.
 func graftRust(original, edited []byte) ([]byte, verdict) {
-	was, ok := rustItems(string(original))
-	is, readable := rustItems(string(edited))
-	if !ok {
+	if _, ok := rustItems(string(original)); !ok {
 		return nil, same // It did not compile, so none of its tests can be told apart.
 	}
-	if !readable {
-		return nil, unreadable
+	text, ofItems := graftRustItems(string(original), string(edited), 0)
+	text, ofDocs := graftRustDocs(string(original), text)
+	return []byte(text), max(ofItems, ofDocs)
+}
+
+// graftRustItems puts each original test item in the place of its namesake, so
+// that a check of the formatting still passes.
+func graftRustItems(original, edited string, depth int) (string, verdict) {
+	was, _ := rustItems(original)
+	is, readable := rustItems(edited)
+	if !readable || depth > maxRustDepth {
+		return "", unreadable
 	}
-	tests := slices.DeleteFunc(was, func(item rustItem) bool { return !item.test })
+	tests := slices.DeleteFunc(was, func(item rustItem) bool { return !item.test && !item.holdsTests() })
 	var text strings.Builder
 	result := same
 	for _, item := range is[:len(is)-1] {
-		i := slices.IndexFunc(tests, func(old rustItem) bool { return old.head == item.head })
-		if i >= 0 {
-			if strings.TrimSpace(tests[i].text) != strings.TrimSpace(item.text) {
-				item, result = tests[i], mended
-			}
+		grafted, change := item.text, same
+		if i := slices.IndexFunc(tests, func(old rustItem) bool { return old.head == item.head }); i >= 0 {
+			grafted, change = tests[i].over(item, depth)
 			tests = slices.Delete(tests, i, i+1)
 		} else if item.test {
-			item, result = rustItem{}, mended
+			grafted, change = "", mended
 		}
-		text.WriteString(item.text)
+		text.WriteString(grafted)
+		result = max(result, change)
 	}
+	first := ""
 	for _, removed := range tests {
-		text.WriteString(removed.text)
-		result = mended
+		if result = max(result, mended); strings.HasPrefix(removed.head, "#!") {
+			first += removed.text + "\n"
+		} else {
+			text.WriteString(removed.text)
+		}
 	}
-	return []byte(text.String() + is[len(is)-1].text), result
+	return first + text.String() + is[len(is)-1].text, result
 }
 
-var testAttribute = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^#\[(cfg\((all\()?test[,)]|(\w+::)*(rs)?test[\](])`)
-})
+// over returns an edited item with the tests of its original.
+func (old rustItem) over(item rustItem, depth int) (string, verdict) {
+	switch {
+	case strings.TrimSpace(old.text) == strings.TrimSpace(item.text):
+		return item.text, same
+	case old.test || old.conditions != item.conditions || !strings.HasSuffix(item.text, "}"):
+		return old.text, mended
+	}
+	inside, result := graftRustItems(old.inside(), item.inside(), depth+1)
+	return item.text[:item.body] + inside + "}", result
+}
+
+func (item rustItem) inside() string { return item.text[item.body : len(item.text)-1] }
+
+var (
+	// The attributes that make an item a test, or that can switch tests off.
+	testAttribute = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^#\[(cfg\((all\()?test[,)]|cfg\(.*(doctest|not\(doc\))|(\w+::)*(rs)?test[\](])|^#!\[(cfg\(|doc\(test\()`)
+	})
+	inlineModule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(pub(\(.*\))?)?mod\w+\{$`) })
+)
+
+// holdsTests reports whether the item is an inline module with a test in it.
+func (item rustItem) holdsTests() bool {
+	if !inlineModule().MatchString(item.head) || !strings.HasSuffix(item.text, "}") {
+		return false
+	}
+	items, _ := rustItems(item.inside())
+	return slices.ContainsFunc(items, func(inner rustItem) bool { return inner.test || inner.holdsTests() })
+}
 
 // rustItems splits a file. The last item is whatever follows the others.
 func rustItems(src string) (items []rustItem, ok bool) {
@@ -77,12 +116,18 @@ func rustItems(src string) (items []rustItem, ok bool) {
 			depth--
 		}
 		if item.head == "" && (c == '{' && depth == 1 || c == ';' && depth == 0) {
-			item.head = code.String()
+			item.head, item.body = code.String(), i+1-start
 		}
 		ends := depth == 0 && (c == '}' || c == ';')
 		if depth == 0 && c == ']' && strings.HasPrefix(code.String(), "#") {
 			item.test = item.test || testAttribute().MatchString(code.String())
-			ends = strings.HasPrefix(code.String(), "#!") // That one belongs to the file.
+			if strings.HasPrefix(code.String(), "#[cfg(") {
+				item.conditions += code.String()
+			}
+			// An inner attribute belongs to the module, and is an item by itself.
+			if ends = strings.HasPrefix(code.String(), "#!"); ends {
+				item.head = code.String()
+			}
 			code.Reset()
 		}
 		// The brace of "use a::{b, c};" is not the end.

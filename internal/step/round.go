@@ -28,6 +28,9 @@ func (l *Local) runRound(ctx context.Context, b *bench, s Step, sink transcript.
 		}
 	}
 	if err == nil {
+		s.Round, err = excuseEditedTests(ctx, s)
+	}
+	if err == nil {
 		err = l.runChecks(ctx, b, s, sink, &r)
 	}
 	if err != nil {
@@ -43,8 +46,36 @@ func originals(ctx context.Context, s Step) (commit string, touched []string, er
 	if err != nil {
 		return "", nil, err
 	}
-	restored, err := seal.Restore(ctx, p.Repo(), s.Commit, s.Seal)
+	var lines []string
+	for _, c := range s.Round.Checks {
+		lines = append(lines, c.Run)
+	}
+	restored, err := seal.Restore(ctx, p.Repo(), s.Commit, s.Seal, lines...)
 	return restored.Commit, restored.Touched, err
+}
+
+// excuseEditedTests returns the round with no test on a roster that comes from a
+// file which the work has changed. If that file is locked, the round with the
+// originals asks for the test; if it is unlocked, the person has let it go.
+func excuseEditedTests(ctx context.Context, s Step) (*Round, error) {
+	if !slices.ContainsFunc(s.Round.Checks, func(c check.Check) bool { return len(c.Roster) > 0 }) {
+		return s.Round, nil
+	}
+	p, err := project.Find(ctx, s.Project)
+	var touched []string
+	if err == nil && !s.Round.Originals {
+		_, touched, err = originals(ctx, s)
+	}
+	if err != nil {
+		return s.Round, err
+	}
+	edited, err := seal.Edited(ctx, p.Repo(), s.Commit, s.Seal, touched)
+	round := *s.Round
+	round.Checks = slices.Clone(round.Checks)
+	for i, c := range round.Checks {
+		round.Checks[i].Roster = slices.DeleteFunc(slices.Clone(c.Roster), edited.Hold)
+	}
+	return &round, err
 }
 
 func (l *Local) runChecks(ctx context.Context, b *bench, s Step, sink transcript.Sink, r *loop.Result) error {

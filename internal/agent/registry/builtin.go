@@ -39,6 +39,14 @@ func Builtin() []Agent {
 	}
 }
 
+// Names returns the names of the built-in agents.
+func Names() (names []string) {
+	for _, a := range Builtin() {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
 func one(folder func(env []string) string) func(env []string) []string {
 	return func(env []string) []string { return []string{folder(env)} }
 }

@@ -50,14 +50,12 @@ func Find(name string) (Agent, error) {
 		a.driver, a.ToolsVisible, a.ReportsCost, a.ReportsTokens = acp.Driver{Line: line}, true, true, true
 		return a, nil
 	}
-	var names []string
 	for _, b := range Builtin() {
 		if b.Name == name {
 			return b, nil
 		}
-		names = append(names, b.Name)
 	}
-	return Agent{}, loop.Invalid("agent", "there is no agent %q", name).Among(append(names, "acp:COMMAND", "cmd:COMMAND")...)
+	return Agent{}, loop.Invalid("agent", "there is no agent %q", name).Among(append(Names(), "acp:COMMAND", "cmd:COMMAND")...)
 }
 
 // Installed returns the built-in agents on the PATH of env, in order of preference.

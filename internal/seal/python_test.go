@@ -1,0 +1,67 @@
+package seal
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestPythonDoctests(t *testing.T) {
+	const (
+		doc = `r"""Prose.
+
+        >>> A().f()
+        1
+        """`
+		original = `'''
+>>> TEXT
+'x'
+'''
+TEXT = "x"  # it's not """
+
+class A:
+    def f(
+        self, a="):",
+    ):
+        ` + doc + `
+        return OLD
+
+    def g(self): pass
+
+
+if __name__ == "__main__":
+    main()
+`
+		apart = "\n\n\ndef _sealed_doctest_1() -> None:\n    r\"\"\"Prose.\n\n    >>> A().f()\n    1\n    \"\"\"\n\n\nif __name__"
+	)
+	work := strings.Replace(original, "OLD", "NEW", 1)
+	for _, tc := range []struct{ old, new, back string }{
+		{"Prose", "Other prose", ""},
+		{"pass", `"""\n>>> added()\n"""`, ""},
+		{"        1\n", "        2\n", work},
+		{"A().f()", "A().f()  # doctest: +SKIP", work},
+		{"Prose.", ">>> A = Stub", work},
+		{"'x'", "'y'", work},
+		{doc, "", apart},
+		{doc, "pass\n        " + doc, apart},
+		{"def f(", "def renamed(", apart},
+		{"def g(", "def f(", apart},
+	} {
+		got, v := graftPython([]byte(original), []byte(strings.Replace(work, tc.old, tc.new, 1)))
+		if (v == same) != (tc.back == "") || !strings.Contains(string(got), tc.back) || v != same && !strings.Contains(string(got), "NEW") {
+			t.Errorf("with %q for %q it is restored to\n%s", tc.new, tc.old, got)
+		}
+	}
+}
+
+func FuzzASourceFileThatIsUnchangedIsUntouched(f *testing.F) {
+	f.Add("def f():\n  '''>>> 1\n  2'''\n(\"", "/**/ /*!*/ /** #[doc=")
+	f.Add("#![cfg(x)] mod a { #[test] fn t() {} };\n/// ```\n/// x\nfn f() {}", "mod a {}; /**")
+	f.Fuzz(func(t *testing.T, original, edited string) {
+		for name, graft := range map[string]graft{"Python": graftPython, "Rust": graftRust, "a page": graftPage} {
+			graft([]byte(original), []byte(edited))
+			if _, v := graft([]byte(original), []byte(original)); v != same {
+				t.Errorf("as %s it is touched", name)
+			}
+		}
+	})
+}
