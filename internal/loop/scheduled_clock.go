@@ -77,7 +77,7 @@ func (m scheduledMove) miss(first time.Time, noServer bool) {
 		why = "no server was running"
 	}
 	m.passOver(RunMissed, first, fmt.Sprintf("It was due at %s, while %s.", m.clock(first), why))
-	if m.s.Misses++; m.s.Misses == 2 && !m.Spec.CatchUp {
+	if m.s.Misses++; m.s.Misses == 2 && !m.Spec.CatchUp && !m.WakeAt.IsZero() {
 		m.alert(AlertMissed, m.s.Runs, "Missed two runs in a row", fmt.Sprintf(
 			"The last was due while %s. `rondo edit %s --catch-up` makes up for a missed run, and `rondo service install` keeps the server running.", why, m.Slug))
 	}
@@ -88,6 +88,17 @@ func (m scheduledMove) passOver(status RunStatus, at time.Time, why string) {
 	m.s.Runs++
 	m.do(KeepRun{Run: Run{Number: m.s.Runs, Status: status, Trigger: BySchedule, Summary: why, StartedAt: at, EndedAt: at}})
 	m.say(Warn, "Run %d %s: %s", m.s.Runs, status, why)
+	if status == RunSkipped || !m.Spec.CatchUp {
+		m.lastChanceGone(m.s.Runs, why)
+	}
+}
+
+// lastChanceGone speaks of a time that was not used, if no later one makes up for it.
+func (m scheduledMove) lastChanceGone(run int, why string) {
+	if m.State == Active && m.WakeAt.IsZero() {
+		m.alert(AlertMissed, run, "Its one time has passed, and the task is not done", fmt.Sprintf(
+			"%s It will not run again by itself: use `rondo run %s`, or `rondo edit %[2]s --schedule WHEN`.", sentence(why), m.Slug))
+	}
 }
 
 // WakeOrder sorts loops that are due. Of those due together, the one that has

@@ -50,6 +50,9 @@ func (m scheduledMove) end(status RunStatus) {
 		m.succeeded(run)
 	default:
 		m.say(Info, "Run %d %s", run.Number, run.Standing())
+		if run.Trigger == BySchedule && status != RunStopped && !run.Gated {
+			m.lastChanceGone(run.Number, cmp.Or(run.Error, run.Summary))
+		}
 	}
 	m.release()
 }

@@ -204,6 +204,26 @@ func TestSleep(t *testing.T) {
 	}
 }
 
+func TestAOneTimeLoopThatDoesNotRunSaysSo(t *testing.T) {
+	once := func(change ...func(*Spec)) *diary {
+		return saved(t, append(change, func(s *Spec) { s.Schedule = "2027-01-04 09:00" })...)
+	}
+	d := once().wake(time.Hour).history("missed", "missed")
+	d.says(d.View().Alert.Text, "asleep. It will not run again by itself")
+	once().run(Result{End: EndUsageLimit}).history("skipped", "missed")
+	once().run(Result{End: EndInterrupted}).history("interrupted", "missed")
+
+	catchUp := func(s *Spec) { s.CatchUp = true }
+	once(catchUp).wake(time.Hour).history("missed running", "")
+	d = once(catchUp)
+	d.world.FreeSlots = 0
+	d.wake(time.Hour).history("missed skipped", "missed")
+
+	// What the person asked for is no news.
+	once().wake(0).send(Stop{}).fetch("tip").history("stopped", "")
+	once(func(s *Spec) { s.If = "false" }).wake(0).fetch("tip").end(ForGate, Result{Checks: []CheckResult{{Exit: gateShut}}}).history("skipped", "")
+}
+
 func TestACatchUpWaitsForTheRunInHand(t *testing.T) {
 	d := saved(t, func(s *Spec) { s.CatchUp = true }).wake(0).fetch("tip").wake(5*time.Hour + 20*time.Minute)
 	d.end(ForRun, Result{End: EndInterrupted}).send(Wake{}).history("interrupted missed running", "")
