@@ -68,7 +68,7 @@ func newOn(system string, env []string) (Service, error) {
 
 // Install makes the system run "program serve" now and at each login. Under
 // launchd the server's output goes to the file log; systemd has its journal.
-// If the manager refuses, the service's file is left as it was.
+// If the manager refuses, the service is put back as it was.
 func (s Service) Install(ctx context.Context, program, log string) error {
 	m := s.manager
 	vars, err := s.variables()
@@ -80,7 +80,8 @@ func (s Service) Install(ctx context.Context, program, log string) error {
 		return err
 	}
 	before, readErr := os.ReadFile(m.path)
-	if string(before) == text && m.reload && s.running(ctx) {
+	wasRunning := readErr == nil && s.running(ctx)
+	if string(before) == text && m.reload && wasRunning {
 		return nil // reloading would interrupt its steps for nothing
 	}
 	if err := cmp.Or(os.MkdirAll(filepath.Dir(log), 0o700), os.MkdirAll(filepath.Dir(m.path), 0o755)); err != nil {
@@ -89,16 +90,31 @@ func (s Service) Install(ctx context.Context, program, log string) error {
 	if err := os.WriteFile(m.path, []byte(text), 0o644); err != nil {
 		return err
 	}
-	if m.reload {
-		_, _ = s.run(ctx, m.stop) // fails if it was not loaded
+	if err = s.start(ctx); err == nil {
+		return nil
 	}
-	for _, args := range m.start {
+	err = fmt.Errorf(`%w; without a service manager, keep "rondo serve" running another way`, err)
+	if readErr != nil {
+		return errors.Join(err, os.Remove(m.path))
+	}
+	if undoErr := os.WriteFile(m.path, before, 0o644); undoErr != nil || !wasRunning {
+		return errors.Join(err, undoErr)
+	}
+	// A Ctrl+C between the stop and the start must not leave it stopped either.
+	if undoErr := s.start(context.WithoutCancel(ctx)); undoErr != nil {
+		return errors.Join(err, fmt.Errorf("start the service as it was before: %w", undoErr))
+	}
+	return err
+}
+
+// start has the manager run what the service's file now says.
+func (s Service) start(ctx context.Context) error {
+	if s.manager.reload {
+		_, _ = s.run(ctx, s.manager.stop) // fails if it was not loaded
+	}
+	for _, args := range s.manager.start {
 		if _, err := s.run(ctx, args); err != nil {
-			undo := os.Remove
-			if readErr == nil {
-				undo = func(path string) error { return os.WriteFile(path, before, 0o644) }
-			}
-			return errors.Join(fmt.Errorf(`%w; without a service manager, keep "rondo serve" running another way`, err), undo(m.path))
+			return err
 		}
 	}
 	return nil

@@ -16,6 +16,9 @@ import (
 const standIn = `#!/bin/sh
 echo "$*" >>"$HOME/calls"
 [ -z "$REFUSE" ] || { echo "no bus"; exit 1; }
+case "$*" in *"enable --now"* | bootstrap*)
+	while read -r line; do case $line in *unfit*) echo "bad file"; exit 5; esac; done <"$SERVICE_FILE"
+esac
 case "$*" in
 *"enable --now"* | bootstrap*) echo yes >"$HOME/running" ;;
 *disable* | bootout*) : >"$HOME/running" ;;
@@ -41,6 +44,7 @@ func setUp(t *testing.T, system string, env ...string) (Service, string) {
 	}
 	s, err := newOn(system, append(env, "HOME="+home, "PATH="+home, "RONDO_HOME="+home+`/"a\b"`, "API_KEY=hunter2"))
 	must(t, err)
+	s.env = append(s.env, "SERVICE_FILE="+s.manager.path)
 	return s, home
 }
 
@@ -89,6 +93,19 @@ func TestARefusedInstallLeavesNothing(t *testing.T) {
 	}
 	if got, _ := s.Status(t.Context()); got.Installed {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARefusedReinstallLeavesTheOldServiceRunning(t *testing.T) {
+	for _, system := range []string{"linux", "darwin"} {
+		s, home := setUp(t, system)
+		must(t, install(t, s, home))
+		if err := s.Install(t.Context(), "/unfit/rondo", filepath.Join(home, "log")); err == nil || !strings.Contains(err.Error(), "bad file") {
+			t.Errorf("%s: got %v", system, err)
+		}
+		if text, _ := os.ReadFile(s.manager.path); !s.running(t.Context()) || strings.Contains(string(text), "unfit") {
+			t.Errorf("%s: running is %v, with:\n%s", system, s.running(t.Context()), text)
+		}
 	}
 }
 
