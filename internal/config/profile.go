@@ -8,10 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
 )
-
-var builtinAgents = []string{"claude", "codex", "opencode", "gemini"}
 
 // Roles says which agent does what. It is all that a project's file may hold.
 type Roles struct {
@@ -136,7 +135,7 @@ func (c Config) Command(agent string) (string, error) {
 	if command, ok := c.Agents[agent]; ok {
 		return command, nil
 	}
-	if isCommand(agent) || slices.Contains(builtinAgents, agent) {
+	if isCommand(agent) || slices.Contains(registry.Names(), agent) {
 		return agent, nil
 	}
 	return "", loop.Invalid("agent", "there is no agent %q", agent).Among(append(c.AgentNames(), "acp:COMMAND", "cmd:COMMAND")...)
@@ -144,7 +143,7 @@ func (c Config) Command(agent string) (string, error) {
 
 // AgentNames lists the built-in agents, then the user's.
 func (c Config) AgentNames() []string {
-	return slices.Concat(builtinAgents, slices.Sorted(maps.Keys(c.Agents)))
+	return slices.Concat(registry.Names(), slices.Sorted(maps.Keys(c.Agents)))
 }
 
 // tidyAgent lowers the case of a name or prefix, and never that of a command.

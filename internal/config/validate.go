@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -44,7 +45,7 @@ func (c *Config) validateAgents(doc *document) error {
 	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
 		key, agent := "agents."+name, tidyAgent(c.Agents[name])
 		if err := cmp.Or(
-			doc.require(!slices.Contains(builtinAgents, name), key, "is a built-in agent; choose another name"),
+			doc.require(!slices.Contains(registry.Names(), name), key, "is a built-in agent; choose another name"),
 			doc.require(isCommand(agent), key, "must be acp:COMMAND or cmd:COMMAND"),
 		); err != nil {
 			return err
