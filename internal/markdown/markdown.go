@@ -58,10 +58,28 @@ var reader = sync.OnceValue(func() parser.Parser {
 })
 
 // Lines lays out a text, which may stop anywhere, as a stream does. Tables are
-// fitted to width.
+// fitted to width. A text that is TooLarge is shown as it was written.
 func Lines(source string, width int) []Line {
-	l := layout{source: []byte(transcript.Safe(source)), width: width}
+	if source = transcript.Safe(source); TooLarge(source) {
+		return Plain(source, 0)
+	}
+	l := layout{source: []byte(source), width: width}
 	return l.children(reader().Parse(text.NewReader(l.source)), true)
+}
+
+// TooLarge reports whether a text could cost too much to read as Markdown. The
+// parser's work can grow faster than the text, and so can the result: every row
+// of a table gets all the header's cells, and every link its reference's address.
+func TooLarge(source string) bool {
+	const maxBytes, maxCells, maxRepeated = 64 << 10, 100_000, 16 << 20
+	if len(source) > maxBytes {
+		return true
+	}
+	var lines, longest, columns int
+	for line := range strings.Lines(source) {
+		lines, longest, columns = lines+1, max(longest, len(line)), max(columns, strings.Count(line, "|"))
+	}
+	return lines*columns > maxCells || (lines+strings.Count(source, "["))*longest > maxRepeated
 }
 
 type layout struct {

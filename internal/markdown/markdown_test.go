@@ -20,11 +20,7 @@ func TestLines(t *testing.T) {
 		"wide table":    {"a|b\n-|-\n0123456789|0123456789\nx|y", "a: 0123456789\nb: 0123456789\n\na: x\nb: y"},
 		"deep":          {strings.Repeat(">", 500) + " a", strings.Repeat("│ ", maxDepth) + "a"},
 	} {
-		var got []string
-		for _, line := range Lines(c.source, 20) {
-			got = append(got, line.Lead+joined(line.Spans))
-		}
-		if text := strings.Join(got, "\n"); text != c.want {
+		if text := shown(Lines(c.source, 20)); text != c.want {
 			t.Errorf("%s: got\n%q, want\n%q", name, text, c.want)
 		}
 	}
@@ -36,4 +32,29 @@ func TestStylesAddUp(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+}
+
+func TestWhatIsTooLargeIsShownAsWritten(t *testing.T) {
+	many := strings.Repeat
+	for name, source := range map[string]string{
+		"long":              many("*a*\n", 20_000),
+		"many cells":        many("a|", 500) + "\n" + many("-|", 500) + "\n" + many("a\n", 500),
+		"a repeated header": many("a", 20_000) + "|b\n-|-\n" + many("a\n", 1000),
+		"a repeated link":   "[a]: " + many("x", 20_000) + "\n\n" + many("[a] ", 1000),
+	} {
+		if shown(Lines(source, 80)) != source {
+			t.Errorf("%s: it was read as Markdown", name)
+		}
+	}
+	if report := many("word ", 400) + "\n\na|b|c|d\n-|-|-|-\n" + many("[a](b)|2|3|4\n", 2000); TooLarge(report) {
+		t.Error("a long report is too large")
+	}
+}
+
+func shown(lines []Line) string {
+	var texts []string
+	for _, line := range lines {
+		texts = append(texts, line.Lead+joined(line.Spans))
+	}
+	return strings.Join(texts, "\n")
 }

@@ -16,13 +16,12 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/rondo/rondo/internal/markdown"
 )
 
-// maxMarkdown bounds the parser's work, which some inputs make grow faster than they do.
-const maxMarkdown = 64 << 10
-
 // With no parser for HTML, a tag is read as the text that it is.
-var markdown = sync.OnceValue(func() goldmark.Markdown {
+var converter = sync.OnceValue(func() goldmark.Markdown {
 	return goldmark.New(
 		goldmark.WithParser(parser.NewParser(
 			parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
@@ -44,11 +43,11 @@ func without(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedVa
 
 // Markdown writes Markdown as HTML that loads nothing and runs nothing.
 func Markdown(w io.Writer, text string) error {
-	if len(text) > maxMarkdown {
+	if markdown.TooLarge(text) {
 		_, err := io.WriteString(w, "<pre>"+html.EscapeString(text)+"</pre>")
 		return err
 	}
-	return markdown().Convert([]byte(text), w)
+	return converter().Convert([]byte(text), w)
 }
 
 // links renders an image as a link, since fetching one tells its host what the
