@@ -1,6 +1,7 @@
 package journeys
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,7 +11,6 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/rondo/rondo/internal/cli"
-	"github.com/rondo/rondo/internal/rondotest"
 )
 
 func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
@@ -24,45 +24,7 @@ func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
 	}
 }
 
-// anyRole is an agent that does the least that its role asks for.
-const anyRole = `#!/bin/sh
-case $RONDO_ROLE in
-build) date +%N >"work-$(date +%N)"; echo 50 >cost; touch passes ;;
-prepare) rondo tool configure_loop '{"check": [{"run": "test -e prepared"}]}'; echo 'cp cost prepared' >hint ;;
-judge) rondo tool submit_verdict '{"verdicts": [{"check": 1, "pass": true, "reason": "Fine"}]}' ;;
-esac
-if [ "$RONDO_ROLE" = build ] && [ -e hint ]; then sh hint; fi
-echo Done
-`
-
-// A page's sh blocks run in order, as one script. A command may end by waiting
-// for the person (exit 4), but not in any other failure.
-func TestTheManualsCommandsRun(t *testing.T) {
-	blocks := regexp.MustCompile("(?ms)^```sh\n(.*?)^```$")
-	eachPage(t, func(t *testing.T, _, text string) {
-		script := ""
-		for _, block := range blocks.FindAllStringSubmatch(text, -1) {
-			script += strings.NewReplacer("--agent codex", "--agent scripted").Replace(block[1])
-		}
-		if script == "" {
-			return
-		}
-		t.Parallel()
-		d := rondotest.New(t, map[string]string{"cost": "100\n", "bench.sh": "#!/bin/sh\ncat cost\n", "testdata/holdout/dates": "2027-W01\n"})
-		d.Write("bin/go", "#!/bin/sh\ntest -e passes\n")
-		d.Write("bin/agent", anyRole)
-		d.Write("project/.rondo/config.yaml", "agent: scripted\n")
-		config := d.Write("state/config.yaml", "agents: {scripted: 'cmd:agent'}\nnotices: {desktop: false}\n")
-		d.Sh(`set -e
-			rondo() {
-				mkdir -p "$RONDO_HOME" && cp -n ` + config + ` "$RONDO_HOME" || true
-				command rondo "$@" || test $? = 4
-			}
-			` + script)
-	})
-}
-
-// Commands that are only mentioned, or that need another machine, must at least exist.
+// Commands that are only mentioned must at least exist.
 func TestTheManualNamesOnlyRealCommandsAndFlags(t *testing.T) {
 	mentions := regexp.MustCompile("(?m)(?:^ *|`)rondo ([a-z][^`\n]*)")
 	eachPage(t, func(t *testing.T, _, text string) {
@@ -102,4 +64,40 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A go test whose pattern matches nothing passes, so a renamed test would leave a command that proves nothing.
+func TestTheManualNamesOnlyRealTests(t *testing.T) {
+	mentions := regexp.MustCompile("go test (\\./(?:internal|journeys)[^`#\n]*)")
+	eachPage(t, func(t *testing.T, _, text string) {
+		for _, mention := range mentions.FindAllStringSubmatch(text, -1) {
+			source, words := "", strings.Fields(mention[1])
+			for i, word := range words {
+				wanted := ""
+				switch {
+				case strings.HasPrefix(word, "./"):
+					source += testsIn(t, word)
+				case word == "-run" && words[i+1] != "'^$'", word == "-fuzz", word == "-bench":
+					wanted = `(?m)^func \w*` + strings.Split(words[i+1], "/")[0]
+				case word[0] == '-' && word != "-v" && flag.Lookup("test."+word[1:]) == nil:
+					wanted = `flag\.\w+\("` + word[1:] + `"`
+				}
+				if !regexp.MustCompile(wanted).MatchString(source) {
+					t.Errorf("%s: nothing answers to its %s", mention[0], word)
+				}
+			}
+		}
+	})
+}
+
+func testsIn(t *testing.T, pkg string) (source string) {
+	files, _ := filepath.Glob(filepath.Join("..", strings.Replace(pkg, "...", "*", 1), "*_test.go"))
+	if len(files) == 0 {
+		t.Errorf("%s has no tests", pkg)
+	}
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		source += string(text)
+	}
+	return source
 }

@@ -2,8 +2,6 @@ package pool_test
 
 import (
 	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -19,22 +17,8 @@ import (
 	"github.com/rondo/rondo/internal/pool/temporaltest"
 )
 
-// certificate writes the standard library's self-signed pair for 127.0.0.1.
-func (f *farm) certificate() (cert, key string) {
-	donor := httptest.NewTLSServer(nil)
-	defer donor.Close()
-	secret, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
-	if err != nil {
-		f.T.Fatal(err)
-	}
-	write := func(name, kind string, content []byte) string {
-		return f.Write(name, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content})))
-	}
-	return write("cert.pem", "CERTIFICATE", donor.Certificate().Raw), write("key.pem", "PRIVATE KEY", secret)
-}
-
 func (f *farm) serveTLS() {
-	cert, key := f.certificate()
+	cert, key := f.Certificate()
 	f.url, f.flags, f.workerEnv = "https://"+f.address, []string{"--tls-cert", cert, "--tls-key", key}, []string{"SSL_CERT_FILE=" + cert}
 	f.serve()
 }
@@ -105,7 +89,7 @@ func TestTemporalBehindMutualTLSAndAKey(t *testing.T) {
 	front.StartTLS()
 	t.Cleanup(front.Close)
 
-	cert, key := f.certificate()
+	cert, key := f.Certificate()
 	f.settings = fmt.Sprintf("temporal: {address: '%s', api_key: open-sesame, ca_file: %s, cert_file: %[2]s, key_file: %s}\n", front.Listener.Addr(), cert, key)
 	f.serveTLS()
 	f.workerEnv = append(f.workerEnv, "MY_KEY=open-sesame")

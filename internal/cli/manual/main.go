@@ -78,7 +78,10 @@ func describe(b *strings.Builder, cmd *cobra.Command) {
 		fmt.Fprintf(b, "%s\n\n", cmd.Long)
 	}
 	if !cmd.HasSubCommands() || cmd.HasAvailableLocalFlags() {
-		block(b, "text", cmd.Example+"\n\n"+cmd.LocalFlags().FlagUsagesWrapped(width))
+		block(b, "sh", strings.ReplaceAll(strings.TrimSpace(cmd.Example), "\n  ", "\n"))
+	}
+	if cmd.HasAvailableLocalFlags() {
+		block(b, "text", cmd.LocalFlags().FlagUsagesWrapped(width))
 	}
 	for _, sub := range cmd.Commands() {
 		describe(b, sub)

@@ -1,0 +1,139 @@
+package journeys
+
+import (
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/pool/temporaltest"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+// scene is what a page's commands need. They run in order, for one reader, and so come the cues.
+type scene struct {
+	setUp func(r *reader, page string)
+	cues  []cue
+}
+
+var scenes = map[string]scene{
+	"README.md": {cues: []cue{
+		{start: "go run . demo", says: "Ready for review"},
+		{start: "rondo approve", then: "test -e passes"},
+		{start: "rondo web", says: "/sign-in"},
+	}},
+	"agents.md": {},
+	"api.md": {withErrorOfPage, []cue{
+		{start: "state=", needs: "curl", given: inReview},
+		{start: "curl", says: `"slug":"iso-weeks"`},
+		{start: "curl", typed: `test "$(shown | tr -d ' ')" = "$ERROR"`},
+	}},
+	"chat.md": {cues: []cue{
+		{start: "rondo chat --agent", typed: "echo Hello | shown", says: "The agent is done"},
+		{start: "rondo chat list", says: "closed +Hello"},
+		{start: "/loop 5m", typed: inChat, says: "(?s)every 5m.*The agent is done"},
+		{start: "/loop 10m", typed: inChat, says: "(?s)every 10m.*The agent is done"},
+		{start: "/loop --until", typed: inChat, says: "(?s)18:00.*The agent is done"},
+		{start: "/loop list", typed: duringLoop, says: "tick.* so far"},
+		{start: "/loop stop", typed: duringLoop, says: "stopped"},
+		{start: "/loop help", typed: inChat, says: "--until"},
+	}},
+	"ci.md": {cues: []cue{
+		{start: "export RONDO_HOME", given: "TMPDIR=$ROOT/out", then: `cp ~/.config/rondo/config.yaml "$RONDO_HOME"`},
+		{start: "rondo show", then: "grep 'Ready for review' summary.md"},
+		{start: "if ", then: "git show rondo/ci-fix:passes"},
+	}},
+	"goal-loops.md": {cues: []cue{
+		{start: "rondo diff", says: "b/passes"},
+		{start: "rondo approve iso-weeks", then: "git rm -q passes && git commit -qm 'Break it again'"},
+		{start: "rondo run weeks", says: "Ready for review"},
+		{start: "rondo task", exit: 4, says: "plan_approval"},
+		{start: "rondo send-back", exit: 4, says: "plan_approval"},
+		{start: "rondo approve split", says: "Ready for review"},
+	}},
+	"keep.md":    {cues: []cue{{start: "rondo run", says: "repair"}}},
+	"numbers.md": {cues: []cue{{start: "rondo until", says: "Kept: 50, from 100"}}},
+	"pool.md": {withTemporal, []cue{
+		{start: "rondo serve", needs: "sqlite3", given: "cp $ROOT/*.pem . && git clone -q --bare . $ROOT/shop.git", stays: true, says: "Serving"},
+		{start: "RONDO_SERVER=", on: "linux", stays: true, says: "takes steps"},
+		{start: "RONDO_SERVER=", on: "mac", stays: true, says: "takes steps"},
+		{start: "rondo until", says: "Ready for review"},
+		{start: "rondo workers", says: `macos +\d/4`},
+		{start: "rondo workers ios", says: `build-2 +\w\S+ +finished`},
+		{start: "rondo token create", typed: "shown >$ROOT/out/token"},
+		{start: "export", on: "ada", given: "TOKEN=$(cat $ROOT/out/token)"},
+		{start: "rondo project add", on: "ada", says: "Added shop"},
+		{start: "rondo -C shop until", on: "ada", says: "Ready for review"},
+		{start: "rondo -C shop approve", on: "ada", says: "pull/1", then: "git -C $ROOT/shop.git show rondo/cart:passes"},
+		{start: "sqlite3", given: "mkdir $ROOT/backup"},
+		{start: "git clone", given: `rondo server stop; state=$PWD; cd; rm -rf $ROOT/project $state; mkdir -m 700 $state; cp -a $ROOT/backup/{rondo.db,token,logs} $state`},
+		{start: "git remote", then: "rondo diff ios | grep b/passes; rondo logs ios | grep 'The agent is done'"},
+	}},
+	"scheduled-loops.md": {cues: []cue{
+		{start: "rondo runs", says: "1 +completed"},
+		{start: "rondo apply", says: "as their files say"},
+	}},
+	"web.md": {withProxy, []cue{
+		{start: "rondo web", says: `http://127\S+/sign-in`},
+		{start: "rondo serve", stays: true, says: "Serving", then: "rondo token create ada >$ROOT/out/token"},
+		{start: "RONDO_SERVER=", needs: "curl", on: "ada", given: "TOKEN=$(cat $ROOT/out/token)", typed: `curl -f --cacert $SSL_CERT_FILE "$(shown)"`, says: `name="key"`},
+	}},
+}
+
+const (
+	inChat     = `rondo chat <<<"$SHOWN"`
+	duringLoop = `printf '%s\n' '/loop 1h look' "$SHOWN" | rondo chat`
+)
+
+func TestTheManualsCommandsRun(t *testing.T) {
+	eachPage(t, func(t *testing.T, path, text string) {
+		s, played := scenes[filepath.Base(path)]
+		if !played {
+			return
+		}
+		t.Parallel()
+		r, cues := newReader(t), s.cues
+		if s.setUp != nil {
+			s.setUp(r, text)
+		}
+		for _, command := range commandsOf(t, text) {
+			switch {
+			case excuseFor(command) != "":
+			case len(cues) > 0 && strings.HasPrefix(command, cues[0].start):
+				r.try(command, cues[0])
+				cues = cues[1:]
+			default:
+				r.try(command, cue{})
+			}
+		}
+		if len(cues) > 0 {
+			t.Errorf("the page has no %q where its scene expects it", cues[0].start)
+		}
+	})
+}
+
+func withErrorOfPage(r *reader, page string) {
+	blocks := blocksOf(page)
+	shown := blocks[slices.IndexFunc(blocks, func(b block) bool { return b.language == "json" })]
+	r.vars = append(r.vars, "ERROR="+regexp.MustCompile(`\s`).ReplaceAllString(shown.text, ""))
+	if dir := r.machine("").Home; !strings.HasPrefix(home.At(dir).Socket(), dir) {
+		r.T.Skip("TMPDIR is so long that the socket is not in its usual place")
+	}
+}
+
+func withTemporal(r *reader, _ string) {
+	cert, _ := r.Certificate()
+	r.config, r.vars = r.config+temporaltest.Start(r.T).Config(), append(r.vars, "SSL_CERT_FILE="+cert)
+}
+
+func withProxy(r *reader, _ string) {
+	proxy := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: proc.Getenv(r.vars, "ADDRESS")}))
+	r.T.Cleanup(proxy.Close)
+	cert, _ := r.Certificate()
+	r.vars = append(r.vars, "PROXY="+proxy.URL, "SSL_CERT_FILE="+cert)
+}
