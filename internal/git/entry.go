@@ -10,8 +10,10 @@ type Entry struct {
 	Mode, ID, Path string
 }
 
-// The modes that are not those of a regular file.
+// The modes of an entry.
 const (
+	ModeFile      = "100644"
+	ModeProgram   = "100755"
 	ModeSymlink   = "120000"
 	ModeSubmodule = "160000"
 )

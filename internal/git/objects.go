@@ -2,8 +2,6 @@ package git
 
 import (
 	"bufio"
-	"bytes"
-	"compress/zlib"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -12,12 +10,8 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 )
 
 // Format is a repository's hash function, by git's name for it.
@@ -28,6 +22,12 @@ func (f Format) hash() hash.Hash {
 		return sha256.New()
 	}
 	return sha1.New()
+}
+
+func (f Format) sum(content []byte) []byte {
+	h := f.hash()
+	h.Write(content)
+	return h.Sum(nil)
 }
 
 // ID returns the name of an object with this content.
@@ -48,6 +48,8 @@ type Objects struct {
 	dir    string
 	reader *Pipe
 	trees  map[string][]Entry
+	// inflater is kept, since making one costs more than a small object does.
+	inflater io.Reader
 }
 
 // Objects opens the repository's object store, which lies in dir.
@@ -63,6 +65,9 @@ func (o *Objects) Close() { o.reader.Close() }
 func (o *Objects) Read(ctx context.Context, kind, id string) ([]byte, error) {
 	if raw, err := hex.DecodeString(id); err != nil || len(raw) != o.format.hash().Size() {
 		return nil, fmt.Errorf("%q is not the full ID of a %s", id, kind)
+	}
+	if content, ok := o.Recent(kind, id); ok && ctx.Err() == nil {
+		return content, nil
 	}
 	var found string
 	var content []byte
@@ -94,51 +99,6 @@ func (o *Objects) Has(ctx context.Context, id string) bool {
 		_, err := o.Read(ctx, kind, id)
 		return err == nil
 	})
-}
-
-// A compressor's tables take longer to allocate than a tree takes to write.
-var compressors = sync.Pool{New: func() any {
-	z, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed)
-	return z
-}}
-
-// Write stores a loose object, as git would, and returns its ID.
-func (o *Objects) Write(kind string, content []byte) (string, error) {
-	id := o.format.ID(kind, content)
-	dir := filepath.Join(o.dir, id[:2])
-	path := filepath.Join(dir, id[2:])
-	// One that is there already only needs to look new, or git might prune it.
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 && os.Chtimes(path, time.Time{}, time.Now()) == nil {
-		return id, nil
-	}
-
-	var packed bytes.Buffer
-	z := compressors.Get().(*zlib.Writer)
-	defer compressors.Put(z)
-	z.Reset(&packed)
-	_, _ = fmt.Fprintf(z, "%s %d\x00%s", kind, len(content), content)
-	_ = z.Close()
-
-	// The store's own permissions carry core.sharedRepository, if it is set.
-	store, err := os.Stat(o.dir)
-	if err != nil {
-		return "", err
-	}
-	if os.Mkdir(dir, 0o700) == nil {
-		_ = os.Chmod(dir, store.Mode())
-	}
-	f, err := os.CreateTemp(dir, "tmp_obj_")
-	if err != nil {
-		return "", err
-	}
-	_, err = f.Write(packed.Bytes())
-	if err = errors.Join(err, f.Chmod(store.Mode()&0o444), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(f.Name())
-	}
-	return id, err
 }
 
 // CommitObject is a commit as it is stored, less any signature.

@@ -53,7 +53,7 @@ func canonical(mode string) string {
 	case "040000":
 		return modeTree
 	case "100664":
-		return "100644"
+		return ModeFile
 	}
 	return mode
 }
@@ -69,36 +69,45 @@ func (o *Objects) remember(id string, entries []Entry) {
 // only the folders that differ. From the empty ID, that is every entry.
 func (o *Objects) Changes(ctx context.Context, from, to string) ([]Entry, error) {
 	var changes []Entry
-	var walk func(dir, from, to string) error
-	walk = func(dir, from, to string) error {
-		if from == to {
-			return nil
+	err := o.compare(ctx, "", from, to, func(e Entry) {
+		if e.Mode != modeTree {
+			changes = append(changes, e)
 		}
-		before, err := o.readTree(ctx, from)
-		if err != nil {
-			return err
-		}
-		after, err := o.readTree(ctx, to)
-		for err == nil && len(before)+len(after) > 0 {
-			var was, is Entry
-			switch {
-			case len(before) > 0 && len(after) > 0 && before[0].sortName() == after[0].sortName():
-				was, is, before, after = before[0], after[0], before[1:], after[1:]
-			case len(after) == 0 || len(before) > 0 && before[0].sortName() < after[0].sortName():
-				was, is, before = before[0], Removal(before[0].Path), before[1:]
-			default:
-				is, after = after[0], after[1:]
-			}
-			if was.Mode == modeTree || is.Mode == modeTree {
-				err = walk(dir+is.Path+"/", was.ID, is.ID)
-			} else if was != is {
-				changes = append(changes, Entry{Mode: is.Mode, ID: is.ID, Path: dir + is.Path})
-			}
-		}
+	})
+	return changes, err
+}
+
+// compare visits the changes below dir, and the folders that hold them.
+func (o *Objects) compare(ctx context.Context, dir, from, to string, visit func(Entry)) error {
+	if from == to {
+		return nil
+	}
+	before, err := o.readTree(ctx, from)
+	if err != nil {
 		return err
 	}
-	err := walk("", from, to)
-	return changes, err
+	after, err := o.readTree(ctx, to)
+	for err == nil && len(before)+len(after) > 0 {
+		var was, is Entry
+		switch {
+		case len(before) > 0 && len(after) > 0 && before[0].sortName() == after[0].sortName():
+			was, is, before, after = before[0], after[0], before[1:], after[1:]
+		case len(after) == 0 || len(before) > 0 && before[0].sortName() < after[0].sortName():
+			was, is, before = before[0], Removal(before[0].Path), before[1:]
+		default:
+			is, after = after[0], after[1:]
+		}
+		if was == is {
+			continue
+		}
+		if is.Path = dir + is.Path; was.Mode != modeTree || !is.Removed() {
+			visit(is)
+		}
+		if was.Mode == modeTree || is.Mode == modeTree {
+			err = o.compare(ctx, is.Path+"/", was.ID, is.ID, visit)
+		}
+	}
+	return err
 }
 
 // Apply writes the tree that changes make of another, and returns its ID. It

@@ -77,7 +77,7 @@ func (p Policy) Confine() (Confinement, error) {
 	if err != nil {
 		return Confinement{}, err
 	}
-	file, err := p.ruleset(abi)
+	file, err := recent.ruleset(p, abi)
 	if err != nil {
 		return Confinement{}, fmt.Errorf("build the sandbox: %w", err)
 	}
@@ -89,7 +89,7 @@ type ruleset struct {
 	handled uint64
 }
 
-func (p Policy) ruleset(abi int) (*os.File, error) {
+func (p Policy) ruleset(abi int, links resolver) (*os.File, error) {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: handledRights}
 	if abi < abiRefer {
 		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_REFER
@@ -106,7 +106,7 @@ func (p Policy) ruleset(abi int) (*os.File, error) {
 		return nil, errno
 	}
 	file := os.NewFile(fd, "landlock")
-	if err := (ruleset{fd, attr.Handled_access_fs}).add("/", p.tree(), readable, denied); err != nil {
+	if err := (ruleset{fd, attr.Handled_access_fs}).add("/", p.tree(links), readable, denied); err != nil {
 		file.Close()
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func touch(t testing.TB, root string, names ...string) {
 // confined calls f under the policy, as a kernel of that Landlock version would hold it.
 func confined(t *testing.T, p Policy, abi int, f func()) {
 	t.Helper()
-	rules, err := p.ruleset(abi)
+	rules, err := p.ruleset(abi, resolver{})
 	must(t, err)
 	defer rules.Close()
 	must(t, Enter(rules, func() error { f(); return nil }))

@@ -30,7 +30,7 @@ func (p Policy) CanRead(path string) bool { return p.accessTo(path) != denied }
 func (p Policy) CanWrite(path string) bool { return p.accessTo(path) == writable }
 
 func (p Policy) accessTo(path string) access {
-	at, got := p.tree(), readable
+	at, got := p.tree(resolver{}), readable
 	for _, name := range names(resolver{}.resolve(path)) {
 		got = at.or(got)
 		if at = at.children[name]; at == nil {
@@ -56,8 +56,8 @@ type node struct {
 	children map[string]*node
 }
 
-func (p Policy) tree() *node {
-	root, links := &node{}, resolver{}
+func (p Policy) tree(links resolver) *node {
+	root := &node{}
 	for a, paths := range map[access][]string{readable: p.Readable, writable: p.Writable, denied: p.Unreadable} {
 		for _, path := range paths {
 			if path != "" {

@@ -53,7 +53,7 @@ func (l *Local) getAhead(ctx context.Context, b *bench, s Step, snapshot string)
 	}
 	session, err := site.Open(ctx, s.options())
 	if err != nil {
-		site.Close()
+		site.Clear()
 		return
 	}
 	b.standby = &standby{step: s, site: site, session: session}
@@ -84,7 +84,7 @@ func (s Step) opening() Step {
 func (b *bench) dismiss() {
 	if b.standby != nil {
 		b.standby.session.Close()
-		b.standby.site.Close()
+		b.standby.site.Clear()
 		b.standby = nil
 	}
 }

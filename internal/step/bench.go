@@ -34,7 +34,7 @@ func (s Step) benchName() string {
 // bench is one of a loop's folders, with all that is kept warm for it. One
 // holder has it at a time: a step, or the work done ahead of one.
 type bench struct {
-	loop, dir string
+	loop, dir, temp string
 
 	// These belong to Local.mu.
 	held    chan struct{} // nil while it is free; closed on release
@@ -93,7 +93,7 @@ func (l *Local) claim(loopID, name string) (*bench, <-chan struct{}) {
 	dir := l.folder(loopID, name)
 	b := l.benches[dir]
 	if b == nil {
-		b = &bench{loop: loopID, dir: dir}
+		b = &bench{loop: loopID, dir: dir, temp: l.host.Temp(dir)}
 		l.benches[dir] = b
 	}
 	if b.held != nil {
@@ -175,6 +175,7 @@ func (b *bench) close() {
 		b.tree.Close()
 	}
 	if b.lock != nil {
+		_ = workspace.Remove(b.temp)
 		b.lock.Close()
 	}
 }

@@ -86,7 +86,7 @@ func (l *Local) runChecks(ctx context.Context, b *bench, s Step, sink transcript
 	if err != nil {
 		return err
 	}
-	defer site.Close()
+	defer site.Clear()
 	runner, err := b.runner(site, sink)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package step
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -43,7 +44,13 @@ func (b *bench) write(file string, value any) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(b.dir+file, content, 0o600)
+	// Emptying the file first would have ext4 send it to the disk at once.
+	out, err := os.OpenFile(b.dir+file, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(content)
+	return errors.Join(err, out.Truncate(int64(len(content))), out.Close())
 }
 
 // read leaves value alone if the file is missing or torn, which says that what

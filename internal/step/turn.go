@@ -155,7 +155,7 @@ func (a *attempt) tidy() {
 		a.session.Close()
 	}
 	if a.site != nil {
-		a.site.Close()
+		a.site.Clear()
 	}
 }
 

@@ -80,7 +80,7 @@ func (h Host) Prepare(p Place) (*Site, error) {
 		return s, nil // the person's own folder, with their own caches
 	}
 	caches, temp := filepath.Join(h.home.Caches(p.Project), cmp.Or(p.Caches, "chats")), cmp.Or(p.temp, h.Temp(p.ID))
-	if err := workspace.Remove(temp); err != nil {
+	if err := workspace.Empty(temp); err != nil {
 		return nil, err
 	}
 	tools, err := toolchain.Prepare(toolchain.Site{Env: s.Env, Checkout: p.Project, Tree: p.Dir, Caches: caches, Temp: temp})
@@ -138,6 +138,13 @@ func (s *Site) confine(layout sandbox.Layout) (*sandbox.Policy, error) {
 func (s *Site) Close() {
 	if s.layout.Temp != "" {
 		_ = workspace.Remove(s.layout.Temp)
+	}
+}
+
+// Clear is Close for a place that will soon be prepared again: the TMPDIR stays, empty.
+func (s *Site) Clear() {
+	if s.layout.Temp != "" {
+		_ = workspace.Empty(s.layout.Temp)
 	}
 }
 

@@ -32,6 +32,7 @@ func (f *folder) pin(ctx context.Context, root string) (changed bool, err error)
 	if before, _ := os.ReadFile(f.private.path("info/attributes")); err != nil || string(before) == rules {
 		return false, err
 	}
+	f.private.attributes.Close()
 	return true, f.private.replace("info/attributes", []byte(rules))
 }
 

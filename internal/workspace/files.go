@@ -31,6 +31,28 @@ func Remove(dir string) error {
 	return nil
 }
 
+// Empty leaves an empty folder at dir. One that is there already stays the same
+// folder, so that a sandbox which was made for it still fits.
+func Empty(dir string) error {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return err
+	}
+	parent, err := os.OpenRoot(filepath.Dir(dir))
+	if err != nil {
+		return err
+	}
+	defer parent.Close()
+	name := filepath.Base(dir)
+	if err := makeFolders(parent, name); err != nil {
+		return err
+	}
+	children, err := readDir(parent, name)
+	for _, child := range children {
+		err = errors.Join(err, removeAll(parent, name+"/"+child.Name()))
+	}
+	return err
+}
+
 func removeAll(root *os.Root, name string) error {
 	if root.RemoveAll(name) == nil {
 		return nil

@@ -74,6 +74,7 @@ func (f *folder) forget() {
 	f.loaded, f.view, f.files, f.unsettled, f.inner = false, nil, nil, nil, inner{}
 	f.watcher.close()
 	f.private.ignores.close()
+	f.private.attributes.Close()
 }
 
 func (f *folder) exists() bool {

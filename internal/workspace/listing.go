@@ -37,6 +37,17 @@ func statOf(st *unix.Stat_t) git.Stat {
 	}
 }
 
+// modeOf returns the mode that git gives a file or a link.
+func modeOf(st *unix.Stat_t) string {
+	switch {
+	case st.Mode&unix.S_IFMT == unix.S_IFLNK:
+		return git.ModeSymlink
+	case st.Mode&0o100 != 0:
+		return git.ModeProgram
+	}
+	return git.ModeFile
+}
+
 // listing is all that a folder should hold, sorted by path.
 type listing []file
 

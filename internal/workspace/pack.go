@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"hash/crc32"
 	"io"
 	"os"
@@ -23,7 +24,7 @@ type packFile struct {
 // object, and returns its last commit.
 func (f *folder) packHistory(ctx context.Context, dotGit *os.Root) (head string, err error) {
 	if head, err = f.view.Filter(ctx, f.record.Held); err == nil && f.packsIntact(dotGit) {
-		if head == f.inner.head || f.pack(ctx, dotGit, head+"\n^"+f.inner.head+"\n") == nil {
+		if head == f.inner.head || f.packMore(ctx, dotGit, head) == nil {
 			return head, nil
 		}
 	}
@@ -76,22 +77,46 @@ func (f *folder) pack(ctx context.Context, dotGit *os.Root, revisions string) er
 		return err
 	}
 	for _, ext := range []string{".pack", ".idx"} {
-		name := "objects/pack/pack-" + strings.TrimSpace(string(id)) + ext
-		var file packFile
-		err := create(dotGit, name, 0o444, func(w io.Writer) (err error) {
-			file.sum, err = copyFrom(scratch, name, w)
-			return err
-		})
-		if err == nil {
-			file.stat, err = f.statInner(name)
-		}
-		if err != nil {
+		name := packName(strings.TrimSpace(string(id))) + ext
+		if err := f.give(dotGit, name, func(w io.Writer) (uint32, error) { return copyFrom(scratch, name, w) }); err != nil {
 			return err
 		}
-		f.inner.packs[name] = file
 		_ = scratch.Remove(name)
 	}
 	return nil
+}
+
+// packMore adds the history from the agent's last commit up to head.
+func (f *folder) packMore(ctx context.Context, dotGit *os.Root, head string) error {
+	pack, ok := f.src.objects.PackRecent(ctx, head, f.inner.head)
+	if !ok {
+		return f.pack(ctx, dotGit, head+"\n^"+f.inner.head+"\n")
+	}
+	give := func(ext string, content []byte) error {
+		return f.give(dotGit, packName(pack.ID)+ext, func(w io.Writer) (uint32, error) {
+			_, err := w.Write(content)
+			return crc32.ChecksumIEEE(content), err
+		})
+	}
+	return errors.Join(give(".pack", pack.Data), give(".idx", pack.Index))
+}
+
+func packName(id string) string { return "objects/pack/pack-" + id }
+
+// give writes a pack or its index, and notes how it looks.
+func (f *folder) give(dotGit *os.Root, name string, fill func(io.Writer) (sum uint32, err error)) error {
+	var file packFile
+	err := create(dotGit, name, 0o444, func(w io.Writer) (err error) {
+		file.sum, err = fill(w)
+		return err
+	})
+	if err == nil {
+		file.stat, err = f.statInner(name)
+	}
+	if err == nil {
+		f.inner.packs[name] = file
+	}
+	return err
 }
 
 // scratchStore returns the private directory with an empty object store of its

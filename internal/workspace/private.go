@@ -23,6 +23,8 @@ type private struct {
 	// repo stores its objects in the project.
 	repo    git.Repo
 	ignores *ignorer
+	// attributes answers how a path is converted. It reads the rules once.
+	attributes *git.Pipe
 	// submodules holds the object stores that submodules' files come from.
 	submodules []string
 }
@@ -37,7 +39,7 @@ func openPrivate(src *source, dir string) (*private, error) {
 		Env:  append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1"),
 		Vars: []string{"GIT_OBJECT_DIRECTORY=" + src.objectDir},
 	}
-	p.ignores = newIgnorer(p.repo)
+	p.ignores, p.attributes = newIgnorer(p.repo), askAttributes(p.repo)
 
 	// These outrank an .lfsconfig in the folder, which could otherwise name a
 	// server to call, or files to leave as pointers.

@@ -130,7 +130,7 @@ func (f *folder) restore(ctx context.Context, root *os.Root, found *survey, chan
 func (f *folder) extract(ctx context.Context, wanted listing) error {
 	// A submodule is its files, or else an empty folder.
 	wanted = slices.DeleteFunc(wanted, func(e file) bool { return e.Mode == git.ModeSubmodule && len(f.files.under(e.Path)) > 0 })
-	if len(wanted) == 0 {
+	if wanted = f.extractVerbatim(ctx, wanted); len(wanted) == 0 {
 		return nil
 	}
 	for i := range wanted {

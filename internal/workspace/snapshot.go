@@ -151,9 +151,19 @@ func (f *folder) sameContent(ctx context.Context, was *file) bool {
 	return err == nil && id == was.ID
 }
 
-func (f *folder) store(ctx context.Context, wanted map[string]sighting, found *survey, left dropped) ([]file, error) {
+func (f *folder) store(ctx context.Context, wanted map[string]sighting, found *survey, left dropped) (stored []file, err error) {
+	take := func(e git.Entry) {
+		// The look from before the file was read, so that a write in between shows.
+		file := fileOf(e)
+		file.note(wanted[e.Path].stat, found.at)
+		stored = append(stored, file)
+		delete(wanted, e.Path)
+	}
+	for _, e := range f.storeVerbatim(ctx, wanted) {
+		take(e)
+	}
 	if len(wanted) == 0 {
-		return nil, nil
+		return stored, nil
 	}
 	paths := slices.Sorted(maps.Keys(wanted))
 	var known listing
@@ -163,12 +173,8 @@ func (f *folder) store(ctx context.Context, wanted map[string]sighting, found *s
 		}
 	}
 	entries, err := f.private.store(ctx, known, paths)
-	stored := make([]file, len(entries))
-	for i, e := range entries {
-		// The look from before git read the file, so that a write in between shows.
-		stored[i] = fileOf(e.Entry)
-		stored[i].note(wanted[e.Path].stat, found.at)
-		delete(wanted, e.Path)
+	for _, e := range entries {
+		take(e.Entry)
 	}
 	left.add(badName, slices.Collect(maps.Keys(wanted))...)
 	return stored, err

@@ -35,6 +35,8 @@ type sighting struct {
 	path string
 	stat git.Stat
 	size int64
+	// mode is the one that git would record.
+	mode string
 }
 
 func (s *survey) tidy() bool { return len(s.written)+len(s.gone)+len(s.odd) == 0 }
@@ -169,7 +171,7 @@ func (s *surveyor) visit(ctx context.Context, in parent, p string) error {
 		return s.enter(ctx, in, p)
 	}
 	if known == nil || !s.unchanged(known, &st) {
-		s.written = append(s.written, sighting{p, statOf(&st), st.Size})
+		s.written = append(s.written, sighting{p, statOf(&st), st.Size, modeOf(&st)})
 	}
 	return nil
 }
@@ -233,34 +235,27 @@ func (s *surveyor) enter(ctx context.Context, above parent, dir string) error {
 	return nil
 }
 
-// maxCompare is the size up to which comparing a file is cheaper than calling git.
-const maxCompare = 1 << 20
-
 // unchanged reports whether a file surely still holds what the listing says.
 func (s *surveyor) unchanged(known *file, st *unix.Stat_t) bool {
 	stat := statOf(st)
 	if known.Stat == stat && known.settled {
 		return true
 	}
-	if known.Stat != stat && known.Stat != (git.Stat{}) || st.Size > maxCompare {
+	if known.Stat != stat && known.Stat != (git.Stat{}) || st.Size > git.MaxSmall {
 		return false
 	}
-	mode, content, err := s.read(known.Path, st)
-	if err != nil || mode != known.Mode || s.src.format.ID("blob", content) != known.ID {
+	content, err := s.read(known.Path, st)
+	if err != nil || modeOf(st) != known.Mode || s.src.format.ID("blob", content) != known.ID {
 		return false
 	}
 	known.note(stat, s.at)
 	return true
 }
 
-func (s *surveyor) read(p string, st *unix.Stat_t) (mode string, content []byte, err error) {
-	if st.Mode&unix.S_IFMT == unix.S_IFLNK {
+func (s *surveyor) read(p string, st *unix.Stat_t) ([]byte, error) {
+	if modeOf(st) == git.ModeSymlink {
 		target, err := s.root.Readlink(p)
-		return git.ModeSymlink, []byte(target), err
+		return []byte(target), err
 	}
-	if mode = "100644"; st.Mode&0o100 != 0 {
-		mode = "100755"
-	}
-	content, err = readRegular(s.root, p, maxCompare)
-	return mode, content, err
+	return readRegular(s.root, p, git.MaxSmall)
 }
