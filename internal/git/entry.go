@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -48,7 +49,7 @@ func Paths(entries []Entry) []string {
 
 // Split returns the items of output that git printed under -z.
 func Split(out []byte) []string {
-	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
+	return slices.DeleteFunc(strings.Split(string(out), "\x00"), func(item string) bool { return item == "" })
 }
 
 // MatchPath is the path to give Match: patterns see a submodule as a folder.

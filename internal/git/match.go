@@ -20,7 +20,39 @@ import (
 // pattern that matches a path or any folder above it decides. So "tests/" with
 // "!tests/keep.go" leaves keep.go out, which git alone would not.
 func Match(ctx context.Context, patterns, paths []string) ([]string, error) {
-	if len(patterns) == 0 || len(paths) == 0 {
+	return match(ctx, patterns, candidates(patterns, paths))
+}
+
+// candidates spares git, which tries every path on every rule, the paths that
+// lack the plain text of each pattern.
+func candidates(patterns, paths []string) (some []string) {
+	var texts []string
+	for _, pattern := range patterns {
+		if !strings.HasPrefix(pattern, "!") {
+			texts = append(texts, plainText(pattern))
+		}
+	}
+	slices.Sort(texts)
+	texts = slices.Compact(texts)
+	for _, p := range paths {
+		if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(p, text) }) {
+			some = append(some, p)
+		}
+	}
+	return some
+}
+
+// plainText returns the longest run of a pattern that can only match itself.
+func plainText(pattern string) string {
+	if from := strings.IndexByte(pattern, '['); from >= 0 {
+		pattern = pattern[:from] + "*" + pattern[max(from, strings.LastIndexByte(pattern, ']'))+1:]
+	}
+	runs := strings.FieldsFunc(pattern, func(c rune) bool { return c <= ' ' || c > '~' || strings.ContainsRune(`*?\/`, c) })
+	return slices.MaxFunc(append(runs, ""), func(a, b string) int { return len(a) - len(b) })
+}
+
+func match(ctx context.Context, patterns, paths []string) ([]string, error) {
+	if len(paths) == 0 {
 		return nil, nil
 	}
 	// An empty repository, so that no project's own ignore rules join in.
@@ -64,7 +96,7 @@ func Match(ctx context.Context, patterns, paths []string) ([]string, error) {
 // minShare is how many paths are worth a process of their own.
 const minShare = 5000
 
-// ignored shares the paths out among the cores, since git tries each on every rule.
+// ignored shares the paths out among the cores.
 func (r Repo) ignored(ctx context.Context, rules string, paths []string) ([]string, error) {
 	file := filepath.Join(r.GitDir, "rules")
 	if err := os.WriteFile(file, []byte(rules), 0o600); err != nil {

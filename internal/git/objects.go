@@ -44,6 +44,7 @@ var ErrMissing = errors.New("not in the repository")
 // Objects reads and writes single objects without starting a process for each.
 // It is not safe for concurrent use.
 type Objects struct {
+	repo   Repo
 	format Format
 	dir    string
 	reader *Pipe
@@ -55,7 +56,7 @@ type Objects struct {
 // Objects opens the repository's object store, which lies in dir.
 func (r Repo) Objects(dir string, format Format) *Objects {
 	r.Vars = append([]string{"GIT_NO_REPLACE_OBJECTS=1"}, r.Vars...)
-	return &Objects{format: format, dir: dir, reader: r.Pipe("cat-file", "--batch"), trees: map[string][]Entry{}}
+	return &Objects{repo: r, format: format, dir: dir, reader: r.Pipe("cat-file", "--batch"), trees: map[string][]Entry{}}
 }
 
 // Close ends the process that reads.

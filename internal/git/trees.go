@@ -37,14 +37,28 @@ func (o *Objects) readTree(ctx context.Context, id string) ([]Entry, error) {
 	for size := len(id) / 2; len(content) > 0; {
 		head, rest, _ := bytes.Cut(content, []byte{0})
 		mode, name, _ := strings.Cut(string(head), " ")
-		if len(rest) < size || name == "" || name == "." || name == ".." || strings.Contains(name, "/") || strings.EqualFold(name, ".git") {
-			return nil, fmt.Errorf("tree %s holds %q, which is not safe to check out", id, name)
+		if len(rest) < size || strings.Contains(name, "/") || !safe(name) {
+			return nil, unsafePath(id, name)
 		}
 		entries = append(entries, Entry{Mode: canonical(mode), ID: hex.EncodeToString(rest[:size]), Path: name})
 		content = rest[size:]
 	}
 	o.remember(id, entries)
 	return entries, nil
+}
+
+// safe reports whether writing at a path stays inside a folder, and out of its .git.
+func safe(path string) bool {
+	for name := range strings.SplitSeq(path, "/") {
+		if name == "" || name == "." || name == ".." || strings.EqualFold(name, ".git") {
+			return false
+		}
+	}
+	return true
+}
+
+func unsafePath(tree, path string) error {
+	return fmt.Errorf("tree %s holds %q, which is not safe to check out", tree, path)
 }
 
 // canonical maps the modes that old tools wrote to today's.
@@ -68,6 +82,9 @@ func (o *Objects) remember(id string, entries []Entry) {
 // Changes returns what turns one tree into another, sorted by path, reading
 // only the folders that differ. From the empty ID, that is every entry.
 func (o *Objects) Changes(ctx context.Context, from, to string) ([]Entry, error) {
+	if from == "" {
+		return o.all(ctx, to)
+	}
 	var changes []Entry
 	err := o.compare(ctx, "", from, to, func(e Entry) {
 		if e.Mode != modeTree {
@@ -75,6 +92,19 @@ func (o *Objects) Changes(ctx context.Context, from, to string) ([]Entry, error)
 		}
 	})
 	return changes, err
+}
+
+// all lists a whole tree in one call, where compare would ask for each folder.
+func (o *Objects) all(ctx context.Context, tree string) ([]Entry, error) {
+	// This tells a tree that is missing from any other failure.
+	if top, err := o.readTree(ctx, tree); len(top) == 0 {
+		return nil, err
+	}
+	entries, err := o.repo.Entries(ctx, tree)
+	if i := slices.IndexFunc(entries, func(e Entry) bool { return !safe(e.Path) }); i >= 0 {
+		return nil, unsafePath(tree, entries[i].Path)
+	}
+	return entries, err
 }
 
 // compare visits the changes below dir, and the folders that hold them.

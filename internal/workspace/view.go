@@ -13,7 +13,7 @@ type View struct {
 	src    *source
 	root   string
 	hidden []string
-	// hides remembers git's answer for each path, since asking takes a process.
+	// hides remembers git's answer for the paths that change, since asking can take a process.
 	hides    map[string]bool
 	filtered map[string]twin
 }
@@ -137,6 +137,9 @@ func (v *View) Graft(ctx context.Context, work, parent string, save Save) (Snaps
 	return s, v.src.keep(ctx, save.Ref, s.Commit)
 }
 
+// maxRemembered keeps a whole project's paths out of memory.
+const maxRemembered = 1000
+
 // split parts entries into the visible ones and the paths of the hidden ones.
 func (v *View) split(ctx context.Context, entries []git.Entry) (visible []git.Entry, hidden []string, err error) {
 	if len(v.hidden) == 0 {
@@ -152,7 +155,7 @@ func (v *View) split(ctx context.Context, entries []git.Entry) (visible []git.En
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, path := range unknown {
+	for _, path := range unknown[:min(len(unknown), maxRemembered)] {
 		v.hides[path] = false
 	}
 	for _, path := range hits {
