@@ -132,10 +132,7 @@ func (r Runner) show(line string, secrets secret.Masker) (string, bool) {
 	if r.Hidden.In(line) {
 		return "", false
 	}
-	if line = secrets.Mask(line); len(line) > maxShownLine {
-		line = strings.ToValidUTF8(line[:maxShownLine], "") + " […]"
-	}
-	return line, true
+	return transcript.Head(secrets.Mask(line), maxShownLine), true
 }
 
 // run runs the shell line, and passes it only if the readers agree.

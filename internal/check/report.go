@@ -81,9 +81,9 @@ func (r *report) judge(result *loop.CheckResult) (cause string) {
 	r.notes = append(list("Failed:", failing), list("Must pass, but skipped or not run:", absent)...)
 	switch {
 	case len(failing) > 0:
-		return countTests(failing) + " failed"
+		return loop.Count(len(failing), "test") + " failed"
 	case len(absent) > 0:
-		return countTests(absent) + " did not run"
+		return loop.Count(len(absent), "test") + " did not run"
 	case len(ran) == 0:
 		return "its report shows no test that ran"
 	}
@@ -104,11 +104,4 @@ func list(title string, names []string) []string {
 		lines = append(lines, fmt.Sprintf("  and %d more", more))
 	}
 	return lines
-}
-
-func countTests(names []string) string {
-	if len(names) == 1 {
-		return "1 test"
-	}
-	return fmt.Sprintf("%d tests", len(names))
 }

@@ -203,7 +203,7 @@ func (m goalMove) unlockCommand() string {
 	var b strings.Builder
 	b.WriteString("rondo resume " + m.Slug)
 	for _, path := range m.g.Failure.Locked {
-		b.WriteString(" --unlock " + shellQuote(PatternFor(path)))
+		b.WriteString(" --unlock " + ShellQuote(PatternFor(path)))
 	}
 	return b.String()
 }

@@ -59,7 +59,8 @@ func Slug(name string) string {
 	return "loop"
 }
 
-func shellQuote(word string) string {
+// ShellQuote makes a text one word of a shell line.
+func ShellQuote(word string) string {
 	plain := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("/._-", r) }
 	if !strings.ContainsFunc(word, func(r rune) bool { return !plain(r) }) {
 		return word

@@ -192,7 +192,7 @@ func (x *Executor) recordPath(loopID, stepID string) string {
 func (x *Executor) forget(loopID string) {
 	records, _ := os.ReadDir(x.recordDir(loopID))
 	for _, r := range records {
-		if !r.IsDir() && filepath.Ext(r.Name()) != draft && x.flight(r.Name()) == nil {
+		if !r.IsDir() && filepath.Ext(r.Name()) != home.Draft && x.flight(r.Name()) == nil {
 			_ = os.Remove(x.recordPath(loopID, r.Name()))
 		}
 	}

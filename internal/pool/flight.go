@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
@@ -85,17 +85,11 @@ func (f *flight) open(ctx context.Context) error {
 	return err
 }
 
-// draft ends the name of a record that is being written.
-const draft = ".new"
-
 // keep stores a record, and only then makes it the flight's. It needs the lock.
 func (f *flight) keep(r record) error {
 	content, err := json.Marshal(r)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(f.path), 0o700)); err == nil {
-		err = os.WriteFile(f.path+draft, content, 0o600)
-	}
 	if err == nil {
-		err = os.Rename(f.path+draft, f.path)
+		err = home.Save(f.path, content)
 	}
 	if err != nil {
 		return fmt.Errorf("record the step: %w", err)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 )
 
 // mirror is a worker's copy of a project: a repository with nothing checked
@@ -32,7 +33,7 @@ func (m mirror) furnish(ctx context.Context, o order) error {
 		if len(o.Step.Commit) == 64 {
 			format = "sha256"
 		}
-		fresh := m.dir + draft
+		fresh := m.dir + home.Draft
 		if _, err := (git.Repo{}).Run(ctx, "init", "--quiet", "--template=", "--object-format="+format, fresh); err != nil {
 			return err
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/web"
 )
@@ -104,7 +105,7 @@ func (w *site) invite(name, project string) (string, error) {
 
 func (w *site) keep() error {
 	data, err := json.Marshal(w.kept)
-	return errors.Join(err, os.WriteFile(w.path, data, 0o600))
+	return errors.Join(err, home.Save(w.path, data))
 }
 
 // handler sends programs to the operations, and browsers to the app.

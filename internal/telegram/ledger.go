@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"github.com/rondo/rondo/internal/home"
 )
 
 // ledger is what the bot remembers across restarts. Losing it loses no chat:
@@ -60,10 +62,7 @@ func (l *ledger) change(edit func()) {
 	edit()
 	data, err := json.Marshal(l)
 	if err == nil {
-		err = os.WriteFile(l.path+".new", data, 0o600)
-	}
-	if err == nil {
-		err = os.Rename(l.path+".new", l.path)
+		err = home.Save(l.path, data)
 	}
 	if err != nil {
 		slog.Error("write "+l.path, "error", err)

@@ -88,5 +88,5 @@ func runIn(dir, command string) string {
 	if strings.Contains(command, "||") {
 		command = "(" + command + ")"
 	}
-	return "cd './" + strings.ReplaceAll(dir, "'", `'\''`) + "' && " + command
+	return "cd " + loop.ShellQuote("./"+dir) + " && " + command
 }

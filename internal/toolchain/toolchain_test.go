@@ -40,7 +40,7 @@ func TestInstalls(t *testing.T) {
 	want := []loop.Install{
 		{Run: "npm ci", Lockfile: "package-lock.json"},
 		{Run: "uv sync --frozen", Lockfile: "uv.lock"},
-		{Run: `cd './api' && (test -n "$VIRTUAL_ENV" || poetry install)`, Lockfile: "api/poetry.lock"},
+		{Run: `cd ./api && (test -n "$VIRTUAL_ENV" || poetry install)`, Lockfile: "api/poetry.lock"},
 		{Run: `cd './apps/it'\''s web' && yarn install --immutable`, Lockfile: "apps/it's web/yarn.lock"},
 	}
 	if !slices.Equal(got, want) {

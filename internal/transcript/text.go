@@ -29,7 +29,26 @@ func Join(entries []Entry) []Entry {
 	return joined
 }
 
-const clipMark = "\n[…]\n"
+// CutMark stands where text is left out.
+const CutMark = "[…]"
+
+const clipMark = "\n" + CutMark + "\n"
+
+// Head keeps the first limit bytes of s, and marks a cut.
+func Head(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + CutMark
+}
+
+// Tail keeps the last limit bytes of s, and marks a cut.
+func Tail(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return CutMark + strings.ToValidUTF8(s[len(s)-limit:], "")
+}
 
 // Clip returns s, with a mark in place of its middle if it is longer than
 // limit bytes.

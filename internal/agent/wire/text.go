@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"strings"
+
+	"github.com/rondo/rondo/internal/transcript"
 )
 
 // What an agent sends is bounded, in bytes.
@@ -18,8 +20,6 @@ const (
 	// maxTitle holds for a tool's title, its short result, an error and a notice.
 	maxTitle = 2 << 10
 )
-
-const cutMark = "[…]"
 
 // readLines calls each for every line that is not blank. It keeps only the
 // first limit bytes of a line, and then says that it was cut.
@@ -45,29 +45,13 @@ func readLines(r io.Reader, limit int, each func(line []byte, cut bool)) {
 	}
 }
 
-// head keeps the start of a text, and marks a cut.
-func head(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + cutMark
-}
-
-// tail keeps the end of a text, and marks a cut.
-func tail(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return cutMark + strings.ToValidUTF8(text[len(text)-limit:], "")
-}
-
 // oneLine makes a title of a text, and marks what it leaves out.
 func oneLine(text string) string {
 	first, _, more := strings.Cut(strings.TrimSpace(text), "\n")
 	if more {
-		first += " " + cutMark
+		first += " " + transcript.CutMark
 	}
-	return head(first, maxTitle)
+	return transcript.Head(first, maxTitle)
 }
 
 // Change shows an edit to the person who is asked to allow it.

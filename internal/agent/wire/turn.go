@@ -70,7 +70,7 @@ func (t *Turn) Context() context.Context { return t.ctx }
 
 // Classify reads the program's own error text, with the user's patterns.
 func (t *Turn) Classify(text string) *agent.Failure {
-	return agent.Classify(head(text, maxTitle), time.Now(), t.spec.LimitPatterns)
+	return agent.Classify(transcript.Head(text, maxTitle), time.Now(), t.spec.LimitPatterns)
 }
 
 // AllowsOverage reports whether the user agreed to pay for extra usage.
@@ -104,7 +104,7 @@ func (t *Turn) Say(id, text string) {
 func (t *Turn) Reply() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return strings.TrimSpace(tail(string(t.reply), MaxReply))
+	return strings.TrimSpace(transcript.Tail(string(t.reply), MaxReply))
 }
 
 // Think adds a chunk of reasoning.
@@ -114,7 +114,7 @@ func (t *Turn) Think(id, text string) { t.chunk(transcript.Thought, id, text) }
 func (t *Turn) Output(id, text string) { t.chunk(transcript.Output, id, text) }
 
 // Notice adds a line that is no sign of life.
-func (t *Turn) Notice(text string) { t.chunk(transcript.Notice, "", head(text, maxTitle)) }
+func (t *Turn) Notice(text string) { t.chunk(transcript.Notice, "", transcript.Head(text, maxTitle)) }
 
 func (t *Turn) chunk(kind transcript.Kind, id, text string) {
 	t.mu.Lock()
@@ -140,7 +140,7 @@ func (t *Turn) ToolEnded(id, result string, failed bool) {
 	defer t.mu.Unlock()
 	if i := slices.Index(t.tools, id); i >= 0 {
 		t.tools = slices.Delete(t.tools, i, i+1)
-		t.emit(transcript.Entry{Kind: transcript.ToolEnd, ID: id, Text: head(strings.TrimSpace(result), maxTitle), Failed: failed})
+		t.emit(transcript.Entry{Kind: transcript.ToolEnd, ID: id, Text: transcript.Head(strings.TrimSpace(result), maxTitle), Failed: failed})
 	}
 }
 
@@ -179,7 +179,7 @@ func (t *Turn) Ask(r agent.Request) agent.Answer {
 		return agent.Answer{Allow: true}
 	}
 	t.Alive()
-	r.Title, r.Text = oneLine(cmp.Or(r.Title, r.Text, r.Tool)), head(r.Text, MaxReply)
+	r.Title, r.Text = oneLine(cmp.Or(r.Title, r.Text, r.Tool)), transcript.Head(r.Text, MaxReply)
 	answer := agent.Answer{Later: r.Kind == agent.Question || r.Kind == agent.Plan}
 	if t.spec.Ask != nil {
 		answer = t.spec.Ask(t.ctx, r)

@@ -1,0 +1,28 @@
+package home
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+)
+
+// Draft ends the name of a file that is still being written.
+const Draft = ".new"
+
+// Save writes a private file, so that a crash leaves the old content or the new.
+func Save(path string, content []byte) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(dir, "."+filepath.Base(path)+"-*"+Draft)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(content)
+	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}
