@@ -75,7 +75,7 @@ func TestRealAgentsWaitOutAUsageLimit(t *testing.T) {
 		model.Script("Find", agenttest.Shell("test -e partial && echo 42 > answer"))
 		d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--agent", agent, "--detach")
 		var got loop.View
-		rondotest.Eventually(func() bool {
+		d.Await("the loop to rest", func() bool {
 			d.JSON(&got, 0, "show", "find")
 			return got.State != loop.Running
 		})

@@ -14,11 +14,6 @@ import (
 
 // These run the real agents' binaries against a scripted model.
 
-func lastRequest(model *agenttest.Model) agenttest.Request {
-	requests := model.Requests()
-	return requests[len(requests)-1]
-}
-
 func TestRealAgentsPaceALoop(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
 		model.Script("the migration", agenttest.Say("Halfway.\nLOOP_NEXT: 30s"))
@@ -59,8 +54,8 @@ func TestRealAgentsScheduleAndContinue(t *testing.T) {
 		c.leave(0)
 		if !slices.ContainsFunc(model.Requests(), func(r agenttest.Request) bool {
 			return strings.Contains(r.Result, "effort: ") && strings.Contains(r.Result, "high")
-		}) || !strings.Contains(lastRequest(model).Result, "next_run") {
-			t.Errorf("the agent was not told the valid efforts, or the next run: %s", lastRequest(model).Result)
+		}) || !strings.Contains(model.Last().Result, "next_run") {
+			t.Errorf("the agent was not told the valid efforts, or the next run: %s", model.Last().Result)
 		}
 		var got engine.Detail
 		if d.JSON(&got, 0, "run", "commits"); got.TZ != "Europe/Lisbon" || got.Permission != loop.Edits || got.Agent != agent {
@@ -71,7 +66,7 @@ func TestRealAgentsScheduleAndContinue(t *testing.T) {
 			c = talk(d, append(args, "--permission", "edits")...)
 			c.say("What did you find?", "A heron.")
 			c.leave(0)
-			if r := lastRequest(model); !strings.Contains(r.Body, "I saw a kingfisher") || !strings.Contains(r.Result, "heron") {
+			if r := model.Last(); !strings.Contains(r.Body, "I saw a kingfisher") || !strings.Contains(r.Result, "heron") {
 				t.Errorf("%s: the agent lacks the run's conversation or its files: %s", args, r.Result)
 			}
 		}
@@ -89,7 +84,7 @@ func TestRealAgentsTakeATickAsATypedMessage(t *testing.T) {
 			model.Script("Typed:", agenttest.Say("Seen once."))
 			model.Script("Ticked:", agenttest.Call("schedule_wakeup", `{"delay_seconds": 600, "reason": "no hurry"}`), agenttest.Say("Seen twice."))
 			model.Script("Save it", agenttest.Call("create_loop", `{"name": "Saved", "instructions": "Look", "schedule": "manual"}`), agenttest.Say("Tried."))
-			attached := func() bool { return strings.Contains(lastRequest(model).Body, "a kingfisher") }
+			attached := func() bool { return strings.Contains(model.Last().Body, "a kingfisher") }
 
 			c := talk(d, "chat", "--agent", agent)
 			c.say("Typed: read @notes.txt", "Seen once.")
@@ -101,7 +96,7 @@ func TestRealAgentsTakeATickAsATypedMessage(t *testing.T) {
 				t.Errorf("the file came with the message: %v; with the tick: %v", typed, attached())
 			}
 			c.say("Save it", "Tried.")
-			if result := lastRequest(model).Result; !strings.Contains(result, "started by hand") || strings.Contains(result, "warnings") {
+			if result := model.Last().Result; !strings.Contains(result, "started by hand") || strings.Contains(result, "warnings") {
 				t.Errorf("create_loop gave %s", result)
 			}
 			c.leave(0)
@@ -127,7 +122,7 @@ func TestRealAgentsAskPlanAndResume(t *testing.T) {
 		if files := d.Sh("ls"); !strings.Contains(files, "granted") || strings.Contains(files, "refused") {
 			t.Errorf("files: %s", files)
 		}
-		if !strings.Contains(lastRequest(model).Body, "Sweep the cobwebs") {
+		if !strings.Contains(model.Last().Body, "Sweep the cobwebs") {
 			t.Error("the skill was not used")
 		}
 		c.say("/model", "Choose with /model")
@@ -140,7 +135,7 @@ func TestRealAgentsAskPlanAndResume(t *testing.T) {
 		d.Rondo(0, "server", "stop")
 		c = talk(d, "chat", "resume")
 		c.say("Anything else?", "Very well.")
-		if r := lastRequest(model); !strings.Contains(r.Body, "Wrote one.") || strings.Contains(r.Prompt, "Wrote one.") {
+		if r := model.Last(); !strings.Contains(r.Body, "Wrote one.") || strings.Contains(r.Prompt, "Wrote one.") {
 			t.Error("the agent's own session was not resumed")
 		}
 		c.say("/loop 1h Anything new?", "Very well.")
@@ -148,7 +143,7 @@ func TestRealAgentsAskPlanAndResume(t *testing.T) {
 		c.say("/model "+other, "Loop paused: the model changed")
 		c.say("And now?")
 		c.leave(0)
-		if got := lastRequest(model).Model; !strings.Contains(got, other) {
+		if got := model.Last().Model; !strings.Contains(got, other) {
 			t.Errorf("the model is %s", got)
 		}
 	})
@@ -197,7 +192,7 @@ func TestRealAgentsKeepAPreparationFromTheBuilder(t *testing.T) {
 		c = talk(d, "prepare", "finish")
 		c.say("It means a haystack\n/done")
 		c.leave(0)
-		if !strings.Contains(lastRequest(model).Body, "What is done, haystack?") {
+		if !strings.Contains(model.Last().Body, "What is done, haystack?") {
 			t.Error("the agent was not told what was said before the person left")
 		}
 		var got engine.Detail
@@ -220,7 +215,7 @@ func TestRealAgentsHaveRondoInstalled(t *testing.T) {
 		// What is registered must not give a build the person's tools, even with no sandbox.
 		model.Script("Iteration 1 of", agenttest.Call("loop_status", "{}"), agenttest.Shell("touch done"))
 		d.Rondo(0, "until", "Finish", "--check", "test -e done", "--agent", agent, "--permission", "full")
-		if strings.Contains(lastRequest(model).Body, "create_loop") {
+		if strings.Contains(model.Last().Body, "create_loop") {
 			t.Error("the builder has the tools for loops")
 		}
 	})

@@ -1,12 +1,8 @@
 package journeys
 
 import (
-	"bytes"
-	"io"
 	"os"
-	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/rondo/rondo/internal/api"
@@ -15,64 +11,6 @@ import (
 	"github.com/rondo/rondo/internal/rondotest"
 	"github.com/rondo/rondo/internal/server"
 )
-
-// talker is a chat in line mode whose input stays open.
-type talker struct {
-	t   testing.TB
-	cmd *exec.Cmd
-	in  io.WriteCloser
-
-	mu  sync.Mutex
-	out bytes.Buffer
-	// seen is how much of the output earlier expectations have used up.
-	seen int
-}
-
-func talk(d rondotest.Desk, args ...string) *talker {
-	c := &talker{t: d.T, cmd: d.Command("rondo", args...)}
-	c.cmd.Stdout, c.cmd.Stderr = c, c
-	var err error
-	if c.in, err = c.cmd.StdinPipe(); err == nil {
-		err = c.cmd.Start()
-	}
-	if err != nil {
-		d.T.Fatal(err)
-	}
-	d.T.Cleanup(func() { _ = c.cmd.Process.Kill(); _ = c.cmd.Wait() })
-	return c
-}
-
-func (c *talker) Write(p []byte) (int, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.out.Write(p)
-}
-
-// say types a line, and waits for each of the answers in turn.
-func (c *talker) say(line string, answers ...string) {
-	c.t.Helper()
-	_, _ = io.WriteString(c.in, line+"\n")
-	for _, answer := range answers {
-		var output string
-		if !rondotest.Eventually(func() bool {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			output = c.out.String()
-			return strings.Contains(output[c.seen:], answer)
-		}) {
-			c.t.Fatalf("after %q, no %q in:\n%s", line, answer, output)
-		}
-		c.seen += strings.Index(output[c.seen:], answer) + len(answer)
-	}
-}
-
-func (c *talker) leave(code int) {
-	c.t.Helper()
-	c.in.Close()
-	if err := c.cmd.Wait(); c.cmd.ProcessState.ExitCode() != code {
-		c.t.Fatalf("%v, want exit %d:\n%s", err, code, &c.out)
-	}
-}
 
 func latestChat(d rondotest.Desk) chat.View {
 	var chats []chat.View
@@ -137,7 +75,7 @@ func TestAChatThatNoTerminalHoldsKeepsItsLoop(t *testing.T) {
 		t.Fatal(err)
 	}
 	client.Close()
-	rondotest.Eventually(func() bool { return !latestChat(d).Busy })
+	d.Await("the tick to end", func() bool { return !latestChat(d).Busy })
 	if v := latestChat(d); v.Loop == nil || v.Loop.Next.IsZero() {
 		t.Errorf("%+v", v)
 	}
@@ -189,4 +127,24 @@ func TestALoopTakesItsWorkspaceBack(t *testing.T) {
 	if left := d.Sh("find $RONDO_HOME/trees -name 'work*'; git for-each-ref | grep follow-up || true"); left != "" {
 		t.Errorf("left behind: %s", left)
 	}
+}
+
+func TestTwoChatsInOneFolderHaveTheirOwnLoops(t *testing.T) {
+	d := rondotest.New(t, nil)
+	one := talk(d, "chat", "--agent", echoAgent)
+	one.say("/loop 1h one", "heard one")
+	two := talk(d, "chat", "--agent", echoAgent)
+	two.say("/loop 1h two", "heard two")
+	two.leave(0)
+	var chats []chat.View
+	d.JSON(&chats, 0, "chat", "list")
+	for _, c := range chats {
+		if (c.Loop != nil) != c.Open {
+			t.Errorf("%+v", c)
+		}
+	}
+	if len(chats) != 2 || chats[0].Open == chats[1].Open {
+		t.Errorf("%+v", chats)
+	}
+	one.leave(0)
 }

@@ -4,16 +4,13 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/engine"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -30,7 +27,7 @@ func TestABuildersTokenOpensOnlyItsTools(t *testing.T) {
 	}
 	d.Rondo(0, "until", "held", "--manual", "Fine", "--detach", "--writable", out,
 		"--agent", `cmd:cd `+out+`; cat ../state/* > read; echo $RONDO_TOKEN > token; sleep 600`)
-	rondotest.Eventually(func() bool { return d.Sh("cat ../out/token 2>/dev/null; true") != "" })
+	d.Await("the token", func() bool { return d.Sh("cat ../out/token 2>/dev/null; true") != "" })
 	builder, owner := d.Sh("cat ../out/token"), d.Sh("cat $RONDO_HOME/token")
 	if read := d.Sh("cat ../out/read"); read != "" {
 		t.Errorf("the builder read the state: %.200s", read)
@@ -75,49 +72,4 @@ func TestABuildersTokenOpensOnlyItsTools(t *testing.T) {
 	if _, err := api.Show.Call(t.Context(), api.NewClient("http://"+site.Host, owner), big); err == nil || !strings.Contains(err.Error(), "the limit is") {
 		t.Errorf("a request past the limit: %.200v", err)
 	}
-}
-
-// All of these would wait for a person at a terminal.
-func TestNothingUnattendedWaitsForAPassword(t *testing.T) {
-	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
-		w.WriteHeader(http.StatusUnauthorized)
-	}))
-	defer remote.Close()
-	d := rondotest.New(t, nil)
-	waiter := d.Write("bin/waiter", "#!/bin/sh\ntouch "+d.Root+"/out/asked\nexec sleep 600\n")
-	d.Env = append(d.Env, "GIT_ASKPASS="+waiter, "SSH_ASKPASS="+waiter)
-	d.Sh("git remote add origin " + remote.URL + `; git config --global commit.gpgSign true; git config --global gpg.program waiter
-		for hook in pre-commit post-commit post-checkout reference-transaction; do cp ../bin/waiter .git/hooks/$hook; done`)
-
-	const agent = "cmd:touch new && git add new && git commit -qm New"
-	d.Rondo(0, "until", "Goal", "--check", "test -e new", "--agent", agent)
-	d.Rondo(0, "schedule", "manual", "Look", "--permission", "edits", "--agent", agent)
-	d.Rondo(0, "run", "look")
-	var runs []loop.Run
-	if d.JSON(&runs, 0, "runs", "look"); !strings.Contains(strings.Join(runs[0].Remarks, ""), "may be stale") {
-		t.Errorf("%+v", runs[0])
-	}
-	d.Rondo(0, "rm", "goal", "--yes")
-	d.Sh("test ! -e ../out/asked")
-}
-
-func TestTwoChatsInOneFolderHaveTheirOwnLoops(t *testing.T) {
-	d := rondotest.New(t, nil)
-	one := talk(d, "chat", "--agent", echoAgent)
-	one.say("/loop 1h one", "heard one")
-	two := talk(d, "chat", "--agent", echoAgent)
-	two.say("/loop 1h two", "heard two")
-	two.leave(0)
-	var chats []chat.View
-	d.JSON(&chats, 0, "chat", "list")
-	for _, c := range chats {
-		if (c.Loop != nil) != c.Open {
-			t.Errorf("%+v", c)
-		}
-	}
-	if len(chats) != 2 || chats[0].Open == chats[1].Open {
-		t.Errorf("%+v", chats)
-	}
-	one.leave(0)
 }

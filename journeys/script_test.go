@@ -18,6 +18,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/rondo/rondo/internal/machinetest"
+	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -32,22 +34,30 @@ func TestScripts(t *testing.T) {
 }
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){
-	"rondo": rondo, "exits": exits, "commit": commit, "field": field, "await": await, "crash": crash,
+	"rondo": rondo, "exits": exits, "commit": commit, "field": field, "await": await, "crash": crash, "needs": needs,
 }
 
 func setUp(env *testscript.Env) error {
+	machinetest.Sandbox(env.T())
 	w, err := rondotest.At(env.WorkDir)
 	if err != nil {
 		return err
 	}
 	w.Env = append(w.Env, "WORK="+w.Root, "OUT="+filepath.Join(w.Root, "out"), "AGENT=cmd:sh "+filepath.Join(w.Root, "agent.sh"))
-	env.Cd, env.Vars = w.Project, w.Env
+	env.Cd, env.Vars, env.Values["test"] = w.Project, w.Env, env.T()
 	env.Defer(func() {
 		if err := w.Close(); err != nil {
 			env.T().Fatal(err)
 		}
 	})
 	return nil
+}
+
+// needs PROGRAM ends a script on a machine without it.
+func needs(ts *testscript.TestScript, _ bool, args []string) {
+	if _, err := proc.LookPath(args[0], []string{"PATH=" + ts.Getenv("PATH")}); err != nil {
+		machinetest.Lacks(ts.Value("test").(testscript.T), args[0]+" is not installed")
+	}
 }
 
 // rondo ARGS runs a command that must succeed.

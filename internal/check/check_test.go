@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/sandbox"
 	"github.com/rondo/rondo/internal/transcript"
@@ -97,9 +98,7 @@ func TestACancelledRoundHasNoResult(t *testing.T) {
 }
 
 func TestChecksAreSandboxed(t *testing.T) {
-	if _, err := sandbox.Probe(); err != nil {
-		t.Skip(err)
-	}
+	machinetest.Sandbox(t)
 	r := newRunner(t)
 	r.Policy = &sandbox.Policy{}
 	if got := r.must(t, command(`touch file`)); got.Passed {

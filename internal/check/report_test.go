@@ -62,7 +62,7 @@ func TestJUnit(t *testing.T) {
 func TestARealGoSuiteThatExitsEarlyFails(t *testing.T) {
 	cache, err := exec.Command("go", "env", "GOCACHE").Output()
 	if err != nil {
-		t.Skip("go is not installed")
+		t.Fatal(err)
 	}
 	r := newRunner(t)
 	r.Env = append(r.Env, "HOME="+r.Dir, "GOCACHE="+strings.TrimSpace(string(cache)), "TEST_TELEMETRY_DIR="+os.DevNull)

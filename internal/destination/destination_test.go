@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -93,16 +94,17 @@ func TestFailuresNameTheirCause(t *testing.T) {
 }
 
 func TestRemoveEndsACreateThatADeadServerLeftHanging(t *testing.T) {
-	box := config.Provider{Create: `touch "$STATE/begun"; sleep 600`, Remove: "true", Timeout: loop.Duration(time.Hour)}
+	box := config.Provider{Create: `: >"$STATE/begun"; sleep 600`, Remove: "true", Timeout: loop.Duration(time.Hour)}
 	earlier, state := withStandIn(t, map[string]config.Provider{"box": box})
-	name, opened := NewName("box"), make(chan error)
+	name, opened, begun := NewName("box"), make(chan error), filepath.Join(state, "begun")
+	must(t, syscall.Mkfifo(begun, 0o600))
 	go func() {
 		_, err := earlier.Open(t.Context(), "box", name)
 		opened <- err
 	}()
-	for _, err := os.Stat(filepath.Join(state, "begun")); err != nil; _, err = os.Stat(filepath.Join(state, "begun")) {
-		time.Sleep(5 * time.Millisecond)
-	}
+	// Reading the pipe ends once the command has opened it and closed it again.
+	_, err := os.ReadFile(begun)
+	must(t, err)
 	box.Timeout = loop.Duration(time.Second)
 	_ = New(map[string]config.Provider{"box": box}, []string{"PATH=/usr/bin:/bin"}, earlier.fences).Remove(t.Context(), "box", name)
 	if err := <-opened; err == nil || !strings.Contains(err.Error(), "killed") {

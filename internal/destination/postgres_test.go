@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/destination/destinationtest"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -17,23 +18,13 @@ import (
 // environment to run it in.
 func documentedPostgres(t *testing.T) (map[string]config.Provider, []string) {
 	t.Helper()
-	installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if len(installed) == 0 {
-		if os.Getenv("RONDO_TEST_STRICT") == "1" {
-			t.Fatal("Debian's postgresql package is not installed")
-		}
-		t.Skip("Debian's postgresql package is not installed")
-	}
-	manual, err := os.ReadFile("../../docs/configuration.md")
-	must(t, err)
-	_, example, _ := strings.Cut(string(manual), "```yaml\ndestinations:")
-	example, _, _ = strings.Cut(example, "```")
+	settings, bin := destinationtest.Postgres(t, "../../docs")
 	path := filepath.Join(t.TempDir(), "config.yaml")
-	must(t, os.WriteFile(path, []byte("destinations:"+example), 0o600))
+	must(t, os.WriteFile(path, []byte(settings), 0o600))
 	c, err := config.Load(path)
 	must(t, err)
 
-	env := []string{"PATH=" + filepath.Dir(installed[0]) + ":/usr/bin:/bin"}
+	env := []string{"PATH=" + bin + ":/usr/bin:/bin"}
 	if os.Getuid() == 0 { // PostgreSQL refuses to run as root.
 		const asNobody = `exec setpriv --reuid=nobody --regid=nogroup --clear-groups bash -e -c `
 		p := c.Destinations["postgres"]

@@ -20,7 +20,7 @@ func TestOnlyASleepMakesALateRunMissed(t *testing.T) {
 	}{{"asleep", 8*time.Hour + 30*time.Minute, "missed"}, {"busy", 10 * time.Second, "completed"}} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				o := openOffice(t, repo.Dir, "")
+				o := openOffice(t, newClerk(), repo.Dir, "")
 				id := o.schedule(c.name, "hourly", "UTC")
 				o.shutDown()
 				var err error

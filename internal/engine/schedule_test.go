@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -13,12 +12,9 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/calendar"
-	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/git/gittest"
-	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"
-	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -28,6 +24,8 @@ type clerk struct {
 	mu     sync.Mutex
 	starts map[string][]time.Time
 }
+
+func newClerk() *clerk { return &clerk{starts: map[string][]time.Time{}} }
 
 func (c *clerk) Cancel(string) {}
 func (c *clerk) Rest(string)   {}
@@ -48,75 +46,12 @@ func (c *clerk) Run(ctx context.Context, s step.Step, sink transcript.Sink) (loo
 	}
 }
 
-// office is a home whose engine can be stopped and started.
-type office struct {
-	*Engine
-	t        testing.TB
-	clerk    *clerk
-	project  string
-	shutDown func()
-}
-
-func openOffice(t testing.TB, project, settings string) *office {
-	h := home.At(t.TempDir())
-	if err := os.WriteFile(h.Config, []byte("notices: {desktop: false}\n"+settings), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	records, err := store.Open(t.Context(), h.Database())
-	if err != nil {
-		t.Fatal(err)
-	}
-	o := &office{t: t, project: project, clerk: &clerk{starts: map[string][]time.Time{}}}
-	o.Engine = &Engine{Options: Options{
-		Home: h, Store: records, Config: config.Open(h.Config), Executor: o.clerk, Workspaces: step.NewLocal(h, ""),
-		Env: []string{"PATH=" + os.Getenv("PATH")}, Resume: true,
-	}}
-	o.boot()
-	t.Cleanup(func() { o.shutDown(); records.Close() })
-	return o
-}
-
-func (o *office) boot() {
-	ctx, cancel := context.WithCancel(o.t.Context())
-	e, err := New(ctx, o.Options)
-	if err != nil {
-		o.t.Fatal(err)
-	}
-	o.Engine, o.shutDown = e, func() { cancel(); e.Wait() }
-	e.Start()
-}
-
-func lookSpec(name, when, zone string) loop.Spec {
-	s := loop.Defaults(loop.KindScheduled)
-	s.Name, s.Text, s.Agent, s.Permission, s.Schedule, s.TZ = name, "Look", "cmd:true", loop.Full, when, zone
-	return s
-}
-
-func (o *office) schedule(name, when, zone string) string {
-	made, err := o.Create(o.t.Context(), loop.Owner, Creation{Dir: o.project, Spec: lookSpec(name, when, zone)})
-	if err != nil {
-		o.t.Fatal(err)
-	}
-	return made.View.ID
-}
-
-func (o *office) statuses(id string) (statuses []string) {
-	synctest.Wait()
-	runs, err := o.Runs(o.t.Context(), Ref{Name: id})
-	if err != nil {
-		o.t.Fatal(err)
-	}
-	for _, r := range slices.Backward(runs) {
-		statuses = append(statuses, string(r.Status))
-	}
-	return statuses
-}
-
 func TestAYearOfRuns(t *testing.T) {
 	repo := gittest.New(t, gittest.Files{"n": "base"})
 	synctest.Test(t, func(t *testing.T) {
 		zone, _ := calendar.Zone("America/New_York")
-		o := openOffice(t, repo.Dir, "")
+		clerk := newClerk()
+		o := openOffice(t, clerk, repo.Dir, "")
 		o.shutDown()
 		time.Sleep(time.Until(time.Date(2027, 1, 1, 0, 0, 0, 0, zone)))
 		o.boot()
@@ -131,7 +66,7 @@ func TestAYearOfRuns(t *testing.T) {
 
 		for id, hour := range map[string]int{spring: 2, autumn: 1} {
 			var got, want []string
-			for _, at := range o.clerk.starts[id] {
+			for _, at := range clerk.starts[id] {
 				got = append(got, at.In(zone).Format(time.DateTime))
 			}
 			for day := time.Date(2027, 1, 3, hour, 30, 0, 0, time.UTC); day.Year() == 2027; day = day.AddDate(0, 0, 7) {
@@ -157,7 +92,7 @@ func TestAYearOfRuns(t *testing.T) {
 func TestTenLoopsShareThreeSlots(t *testing.T) {
 	repo := gittest.New(t, gittest.Files{"n": "base"})
 	synctest.Test(t, func(t *testing.T) {
-		o := openOffice(t, repo.Dir, "")
+		o := openOffice(t, newClerk(), repo.Dir, "")
 		var ids []string
 		for i := range 10 {
 			ids = append(ids, o.schedule(fmt.Sprint("loop ", i), "hourly", "UTC"))
@@ -165,7 +100,7 @@ func TestTenLoopsShareThreeSlots(t *testing.T) {
 		time.Sleep(10*time.Hour + 30*time.Minute)
 		completed := 0
 		for _, id := range ids {
-			if history := strings.Join(o.statuses(id), " "); strings.Count(history, "ed") != 10 || strings.Contains(history, "skipped skipped skipped skipped") {
+			if history := strings.Join(o.statuses(id), " "); strings.Count(history, "completed")+strings.Count(history, "skipped") != 10 || strings.Contains(history, "skipped skipped skipped skipped") {
 				t.Errorf("a loop was passed over for too long: %s", history)
 			} else {
 				completed += strings.Count(history, "completed")
@@ -180,7 +115,8 @@ func TestTenLoopsShareThreeSlots(t *testing.T) {
 func TestRestartsNeitherDoubleNorMakeUpRuns(t *testing.T) {
 	repo := gittest.New(t, gittest.Files{"n": "base"})
 	synctest.Test(t, func(t *testing.T) {
-		o := openOffice(t, repo.Dir, "run_slots: 1")
+		clerk := newClerk()
+		o := openOffice(t, clerk, repo.Dir, "run_slots: 1")
 		id := o.schedule("look", "hourly", "UTC")
 		// Down in the instant that a run starts, just after one, and for a whole night.
 		for _, c := range []struct{ up, down time.Duration }{{time.Hour, 0}, {70 * time.Minute, 0}, {time.Minute, 8 * time.Hour}} {
@@ -191,8 +127,8 @@ func TestRestartsNeitherDoubleNorMakeUpRuns(t *testing.T) {
 			o.boot()
 		}
 		time.Sleep(time.Hour)
-		if got := strings.Join(o.statuses(id), " "); got != "interrupted completed missed completed" || len(o.clerk.starts[id]) != 3 {
-			t.Errorf("%s, started at %v", got, o.clerk.starts[id])
+		if got := strings.Join(o.statuses(id), " "); got != "interrupted completed missed completed" || len(clerk.starts[id]) != 3 {
+			t.Errorf("%s, started at %v", got, clerk.starts[id])
 		}
 	})
 }
@@ -200,7 +136,7 @@ func TestRestartsNeitherDoubleNorMakeUpRuns(t *testing.T) {
 func TestTheDailyBudgetHoldsUntilTomorrow(t *testing.T) {
 	repo := gittest.New(t, gittest.Files{"n": "base"})
 	synctest.Test(t, func(t *testing.T) {
-		o := openOffice(t, repo.Dir, "daily_budget: 2")
+		o := openOffice(t, newClerk(), repo.Dir, "daily_budget: 2")
 		year, month, day := time.Now().Date()
 		time.Sleep(time.Until(time.Date(year, month, day+1, 20, 30, 0, 0, time.Local)))
 		id := o.schedule("look", "hourly", "") // The day is the machine's, and so is the default zone.
@@ -209,47 +145,4 @@ func TestTheDailyBudgetHoldsUntilTomorrow(t *testing.T) {
 			t.Error(got)
 		}
 	})
-}
-
-var schedules = flag.Int("schedules", 0, "how many schedules TestPunctuality keeps, on the real clock")
-
-// TestPunctuality measures how late runs are claimed, with one due each 50 ms.
-func TestPunctuality(t *testing.T) {
-	if *schedules == 0 {
-		t.Skip("a measurement; give -schedules")
-	}
-	repo := gittest.New(t, gittest.Files{"n": "base"})
-	o := openOffice(t, repo.Dir, "")
-	o.shutDown()
-	const due = 200
-	first, times := time.Now().Add(5*time.Second).Round(0), map[string]time.Time{}
-	err := o.Store.Write(func(tx *store.Tx) {
-		for i := range *schedules {
-			id := fmt.Sprint("loop-", i)
-			l := loop.New(id, id, repo.Dir, lookSpec(id, "daily 09:00", "Europe/Madrid"), time.Now())
-			if l.WakeAt = first.Add(time.Hour); i < due {
-				l.WakeAt = first.Add(time.Duration(i) * 50 * time.Millisecond)
-				times[id] = l.WakeAt
-			}
-			tx.PutLoop(l)
-		}
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	o.boot()
-	var late []time.Duration
-	for i := range min(due, *schedules) {
-		en := o.entry(fmt.Sprint("loop-", i))
-		for _, changed := en.changed.Listen(); en.loop().Scheduled.Runs == 0; _, changed = en.changed.Listen() {
-			<-changed
-		}
-		late = append(late, time.Since(times[en.loop().ID]))
-	}
-	slices.Sort(late)
-	began := time.Now()
-	o.dueBy(began)
-	o.drainQueue()
-	t.Logf("claimed on disk after: median %v, 99th percentile %v, most %v; an idle look at the clock takes %v in each %v",
-		late[len(late)/2], late[len(late)*99/100], late[len(late)-1], time.Since(began), maxNap)
 }

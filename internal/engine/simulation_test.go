@@ -5,19 +5,14 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/git/gittest"
-	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"
-	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -129,63 +124,43 @@ func TestEngineSimulation(t *testing.T) {
 }
 
 func simulateDay(t *testing.T, d *dicey, project string, random *rand.Rand) {
-	h := home.At(t.TempDir())
-	if err := os.WriteFile(h.Config, []byte("notices: {desktop: false}\nqueue: {slots: 2, max_attention: 99}\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	records, err := store.Open(t.Context(), filepath.Join(h.Dir, "rondo.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer records.Close()
-	boot := func() (*Engine, func()) {
-		ctx, cancel := context.WithCancel(t.Context())
-		e, err := New(ctx, Options{
-			Home: h, Store: records, Config: config.Open(h.Config), Executor: d, Workspaces: step.NewLocal(h, ""),
-			Env: []string{"PATH=" + os.Getenv("PATH")}, Resume: random.IntN(2) == 0,
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		e.Start()
-		return e, func() { cancel(); e.Wait() }
-	}
-	e, shutDown := boot()
-	defer func() { shutDown() }()
+	o := openOffice(t, d, project, "queue: {slots: 2, max_attention: 99}\n")
 
 	made := map[string]bool{}
 	for range 150 {
 		ref := Ref{Dir: project, Name: fmt.Sprint("loop-", random.IntN(6))}
+		var err error
 		switch random.IntN(12) {
 		case 0, 1, 2:
 			spec := loop.Defaults(loop.KindGoal)
 			spec.Name, spec.Text, spec.Agent, spec.Permission, spec.Check = ref.Name, "Goal", "cmd:true", loop.Full, []loop.Command{{Run: "true"}}
-			_, err = e.Create(t.Context(), loop.Owner, Creation{Dir: project, Spec: spec, Then: []Then{ThenStart, ThenQueue}[random.IntN(2)]})
+			_, err = o.Create(t.Context(), loop.Owner, Creation{Dir: project, Spec: spec, Then: []Then{ThenStart, ThenQueue}[random.IntN(2)]})
 			made[ref.Name] = made[ref.Name] || err == nil
 		case 3:
-			_, err = e.Remove(ref, false)
+			_, err = o.Remove(ref, false)
 			delete(made, ref.Name)
 		case 4:
-			shutDown()
+			o.shutDown()
 			time.Sleep(time.Duration(random.IntN(8)) * time.Hour)
-			e, shutDown = boot()
+			o.Resume = random.IntN(2) == 0
+			o.boot()
 		default:
 			events := []loop.Event{loop.Pause{}, loop.Stop{}, loop.Resume{}, loop.Resume{}, loop.SendBack{Text: "Again"}}
-			_, err = e.Send(ref, Caller{}, events[random.IntN(len(events))])
+			_, err = o.Send(ref, Caller{}, events[random.IntN(len(events))])
 		}
 		if err != nil && !refused(err) {
 			t.Fatal(err)
 		}
 		time.Sleep(time.Duration(random.IntN(3)*random.IntN(400)) * time.Second)
-		d.audit(e)
+		d.audit(o.Engine)
 	}
 
 	time.Sleep(3 * 24 * time.Hour)
-	if d.audit(e); e.Needed() {
+	if d.audit(o.Engine); o.Needed() {
 		t.Error("a loop has not come to rest in three days")
 	}
 	for name, exists := range made {
-		if _, err := e.Resolve(Ref{Dir: project, Name: name}); exists && err != nil {
+		if _, err := o.Resolve(Ref{Dir: project, Name: name}); exists && err != nil {
 			t.Errorf("a loop was lost: %v", err)
 		}
 	}

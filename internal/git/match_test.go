@@ -35,7 +35,7 @@ func TestMatch(t *testing.T) {
 	}
 }
 
-func TestLiteralMatchesOnlyItsPath(t *testing.T) {
+func TestAPathsPatternMatchesNoOther(t *testing.T) {
 	paths := []string{"a*", "ab", "sub/ab", "[a]b", `a\b`, "#a", "!a", "a ", "a", "é\n"}
 	for _, path := range paths {
 		got, err := git.Match(t.Context(), []string{loop.PatternFor(path)}, paths)

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/sandbox"
 )
 
@@ -144,6 +145,7 @@ func TestSupervisorsAreReusedReplacedAndExpire(t *testing.T) {
 }
 
 func TestCommandsInheritOnlyTheirStreams(t *testing.T) {
+	machinetest.Sandbox(t)
 	c := shell(`ls /proc/$$/fd; :`)
 	c.Policy = &sandbox.Policy{}
 	c.Lock, _ = Hold(t.Context(), filepath.Join(t.TempDir(), "lock"))
@@ -154,6 +156,7 @@ func TestCommandsInheritOnlyTheirStreams(t *testing.T) {
 }
 
 func TestAPolicyHoldsOnlyItsOwnCommand(t *testing.T) {
+	machinetest.Sandbox(t)
 	secret := filepath.Join(t.TempDir(), "secret")
 	if err := os.WriteFile(secret, []byte("contents"), 0o600); err != nil {
 		t.Fatal(err)
@@ -170,6 +173,7 @@ func TestAPolicyHoldsOnlyItsOwnCommand(t *testing.T) {
 }
 
 func TestASandboxedCommandCannotSignalItsKeepers(t *testing.T) {
+	machinetest.Sandbox(t)
 	if about, _ := sandbox.Probe(); strings.Contains(about, "signals") {
 		t.Skip(about)
 	}

@@ -80,3 +80,8 @@ func refused(t *testing.T, err error, words string) {
 		t.Fatalf("got %v, want a refusal that says %q", err, words)
 	}
 }
+
+// merging is the landing of a commit on main.
+func merging(t *testing.T, base, commit string) Landing {
+	return Landing{Way: loop.ByMerge, Onto: "main", Base: base, Commit: commit, Message: "feat: work\n", Refs: "refs/rondo/1", Scratch: t.TempDir()}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/machinetest"
 )
 
 var base = files{"a": "1\n", "gone": "1\n", "other": "1\n", ".gitignore": "ignored\nnode_modules/\n"}
@@ -142,9 +143,7 @@ func TestHooksAndIdentity(t *testing.T) {
 }
 
 func TestSigning(t *testing.T) {
-	if _, err := exec.LookPath("ssh-keygen"); err != nil {
-		t.Skip("ssh-keygen is not installed")
-	}
+	machinetest.Program(t, "ssh-keygen")
 	r, p := start(t, base)
 	l, key := work(t, r, loop.ByBranch), filepath.Join(t.TempDir(), "key")
 	check(exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Run())

@@ -28,9 +28,7 @@ func sample(root string) Layout {
 func mustDefault(t *testing.T, l Layout) Policy {
 	t.Helper()
 	p, err := Default(l)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	return p
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rondo/rondo/internal/machinetest"
 )
 
 // standIn plays systemctl and launchctl with shell builtins alone, so that the
@@ -110,11 +112,7 @@ func TestARefusedReinstallLeavesTheOldServiceRunning(t *testing.T) {
 }
 
 func TestSystemdAcceptsTheUnit(t *testing.T) {
-	analyze, err := exec.LookPath("systemd-analyze")
-	if err != nil && os.Getenv("RONDO_TEST_STRICT") != "1" {
-		t.Skip("systemd-analyze is not installed")
-	}
-	must(t, err)
+	analyze := machinetest.Program(t, "systemd-analyze")
 	s, home := setUp(t, "linux")
 	must(t, install(t, s, home))
 	verify := func(env ...string) (string, error) {

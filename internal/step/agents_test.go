@@ -154,7 +154,6 @@ func TestAChatWithARealAgentAsksAndResumes(t *testing.T) {
 		must(l.T, err)
 		defer resumed.Close()
 		l.Equal("reply", resumed.Run(l.Context(), turn.Turn{Prompt: "AGAIN"}, func(transcript.Entry) {}).Reply, "Still here.")
-		requests := model.Requests()
-		l.Holds("the conversation", requests[len(requests)-1].Body, "chat.txt")
+		l.Holds("the conversation", model.Last().Body, "chat.txt")
 	})
 }

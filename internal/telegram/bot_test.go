@@ -47,13 +47,6 @@ func chooseProject(d rondotest.Desk, tg *telegramtest.API) {
 	tg.Expect(owner, "New chat")
 }
 
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	if !rondotest.Eventually(done) {
-		t.Fatal("still waiting for " + what)
-	}
-}
-
 func TestOnlyAllowedUsersInPrivateAreHeard(t *testing.T) {
 	d, tg := start(t)
 	chooseProject(d, tg)
@@ -98,7 +91,7 @@ func TestLoopsStopAndTheChatOutlivesARestart(t *testing.T) {
 	tg.Expect(owner, "30s")
 	tg.Say(owner, "/loop 5m hang")
 	tg.Expect(owner, "Loop started, every 5m")
-	eventually(t, "the tick", func() bool { return d.Sh("ls ../out") == "hanging\nheard" })
+	d.Await("the tick", func() bool { return d.Sh("ls ../out") == "hanging\nheard" })
 	tg.Say(owner, "later")
 	tg.Expect(owner, "Queued")
 	tg.Say(owner, "/stop")
@@ -167,7 +160,7 @@ func TestTheTokenStaysSecret(t *testing.T) {
 	tg.Expect(owner, "token: \"[secret]\"")
 	const wrong = "99:a-wrong-token"
 	configure(d, tg, wrong, "7", "cmd:agent")
-	eventually(t, "the refusal in the log", func() bool { return strings.Contains(d.Sh("cat ../state/server.log"), "Unauthorized") })
+	d.Await("the refusal in the log", func() bool { return strings.Contains(d.Sh("cat ../state/server.log"), "Unauthorized") })
 	if seen := d.Sh("cat ../state/server.log ../state/telegram.json ../out/env"); strings.Contains(seen, wrong) || strings.Contains(seen, telegramtest.Token) {
 		t.Errorf("a token is in:\n%s", seen)
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/sandbox"
 )
@@ -42,12 +43,10 @@ func newSite(t *testing.T) *site {
 // need skips the test unless the command works here, and returns its output.
 func need(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	if _, err := sandbox.Probe(); err != nil {
-		t.Skip(err)
-	}
+	machinetest.Sandbox(t)
 	out, err := exec.Command(program, args...).Output()
 	if err != nil {
-		t.Skipf("this test needs %s: %v", program, err)
+		machinetest.Lacks(t, fmt.Sprintf("this test needs %s %q: %v", program, args, err))
 	}
 	t.Parallel()
 	return strings.TrimSpace(string(out))
@@ -111,9 +110,7 @@ func TestDep(t *testing.T) { t.TempDir(); t.Log("weeks:", dep.N) }`)
 
 func TestNodeInstallsAndTests(t *testing.T) {
 	node := need(t, "node", "-p", "process.execPath")
-	if _, err := exec.LookPath("npm"); err != nil {
-		t.Skip(err)
-	}
+	machinetest.Program(t, "npm")
 	s := newSite(t)
 	s.Env = append(s.Env, "PATH="+filepath.Dir(node)+":"+os.Getenv("PATH"), "npm_config_offline=true", "npm_config_update_notifier=false")
 	write(t, s.Tree, "package/package.json", `{"name":"dep","version":"1.0.0"}`, "package/index.js", "module.exports = 53",
@@ -123,6 +120,9 @@ func TestNodeInstallsAndTests(t *testing.T) {
 }
 
 func TestRustBuildsFromThePersonsCrates(t *testing.T) {
+	if _, err := exec.LookPath("rustc"); err != nil {
+		t.Skip("Rust is not installed")
+	}
 	root := need(t, "rustc", "--print", "sysroot")
 	s := newSite(t)
 	s.Env = append(s.Env, "PATH="+root+"/bin:/usr/bin:/bin", "CARGO_NET_OFFLINE=true")

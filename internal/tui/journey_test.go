@@ -132,7 +132,7 @@ func TestCardsOfARealAgent(t *testing.T) {
 	if files := d.Sh("ls"); files != "one" {
 		t.Errorf("the project holds %q", files)
 	}
-	if last := model.Requests()[len(model.Requests())-1]; !strings.Contains(last.Body, "one is enough") {
+	if !strings.Contains(model.Last().Body, "one is enough") {
 		t.Error("the agent was not told why")
 	}
 

@@ -3,11 +3,11 @@ package tui_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -20,12 +20,7 @@ type terminal struct {
 }
 
 func openTerminal(d rondotest.Desk, line string) terminal {
-	tmux, err := exec.LookPath("tmux")
-	if err != nil && os.Getenv("RONDO_TEST_STRICT") == "1" {
-		d.T.Fatal(err)
-	} else if err != nil {
-		d.T.Skip("tmux is not installed")
-	}
+	tmux := machinetest.Program(d.T, "tmux")
 	dir, err := os.MkdirTemp("/tmp", "tmux") // A socket's path must be short.
 	if err != nil {
 		d.T.Fatal(err)

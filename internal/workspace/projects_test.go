@@ -1,12 +1,12 @@
 package workspace
 
 import (
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rondo/rondo/internal/git/gittest"
+	"github.com/rondo/rondo/internal/machinetest"
 )
 
 func TestOddNamesLinksAndModes(t *testing.T) {
@@ -97,9 +97,7 @@ func TestSubmodules(t *testing.T) {
 }
 
 func TestLFS(t *testing.T) {
-	if _, err := exec.LookPath("git-lfs"); err != nil {
-		t.Skip("git-lfs is not installed")
-	}
+	machinetest.Program(t, "git-lfs")
 	for _, hidden := range [][]string{nil, {"held.bin"}} {
 		project := gittest.New(t, nil)
 		project.Git("lfs", "install", "--local", "--skip-repo")

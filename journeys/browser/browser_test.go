@@ -16,24 +16,17 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
 func TestMain(m *testing.M) { rondotest.Main(m) }
 
-func missing(t *testing.T, why string) {
-	t.Helper()
-	if os.Getenv("RONDO_TEST_STRICT") == "1" {
-		t.Fatal(why)
-	}
-	t.Skip(why)
-}
-
 func chromium(t *testing.T) string {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
 	if err != nil {
-		missing(t, "chromium is not installed")
+		machinetest.Lacks(t, "chromium is not installed")
 	}
 	return path
 }

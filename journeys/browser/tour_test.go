@@ -12,6 +12,7 @@ import (
 
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/pool/temporaltest"
 	"github.com/rondo/rondo/internal/rondotest"
 	"github.com/rondo/rondo/internal/store"
@@ -157,7 +158,7 @@ func axeCore(t *testing.T) string {
 	}
 	source, err := os.ReadFile(os.Getenv("RONDO_TEST_AXE"))
 	if err != nil {
-		missing(t, "axe-core is not installed; set RONDO_TEST_AXE to the path of its axe.min.js")
+		machinetest.Lacks(t, "axe-core is not installed; set RONDO_TEST_AXE to the path of its axe.min.js")
 	}
 	return string(source)
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -95,10 +96,7 @@ func onSmallDisk(t *testing.T) {
 		mounted = append([]string{"--map-root-user"}, mounted...)
 	}
 	if out, err := exec.Command("unshare", append(mounted, "true")...).CombinedOutput(); err != nil {
-		if os.Getenv("RONDO_TEST_STRICT") == "1" {
-			t.Fatalf("no private mount can be made here: %v: %s", err, out)
-		}
-		t.Skipf("no private mount can be made here: %v: %s", err, out)
+		machinetest.Lacks(t, fmt.Sprintf("no private mount can be made here: %v: %s", err, out))
 	}
 	again := []string{os.Args[0], "-test.run=^" + t.Name() + "$", "-test.v", fmt.Sprint("-fills=", *fills), fmt.Sprint("-seed=", *seed)}
 	cmd := exec.Command("unshare", slices.Concat(mounted, again)...)

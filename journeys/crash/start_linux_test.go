@@ -60,13 +60,13 @@ func TestCtrlCOnAForegroundServerSavesTheBuild(t *testing.T) {
 	m.server.SysProcAttr.Setpgid = true
 	m.must(m.server.Start())
 	var status api.Status
-	rondotest.Eventually(func() bool {
+	m.Await("the server", func() bool {
 		m.JSON(&status, 0, "server", "status")
 		return status.Running
 	})
 	out := filepath.Join(m.Root, "out")
 	m.Rondo(0, "until", "held", "--check", "false", "--detach", "--writable", out, "--agent", "cmd:touch partial "+out+"/began; sleep 600")
-	rondotest.Eventually(func() bool { return m.Sh("ls ../out") != "" })
+	m.AwaitFile("out/began")
 	m.must(syscall.Kill(-m.server.Process.Pid, syscall.SIGINT))
 	m.must(m.server.Wait())
 	m.Sh("git show rondo/held:partial")
@@ -82,7 +82,7 @@ func TestAHookThatHangsEndsWithTheServer(t *testing.T) {
 	m.Write("project/.git/hooks/pre-commit", "#!/bin/sh\nrm $0\ntouch "+m.Root+"/out/began\nsleep 600\n")
 	m.Rondo(0, "until", "hooked", "--check", "test -e new", "--agent", "cmd:touch new")
 	m.Rondo(0, "approve", "hooked", "--detach")
-	rondotest.Eventually(func() bool { return m.Sh("ls ../out") != "" })
+	m.AwaitFile("out/began")
 	m.kill()
 	m.awaitGone(func(string) bool { return true })
 	m.Rondo(3, "wait", "hooked")

@@ -40,7 +40,7 @@ func TestChaos(t *testing.T) {
 	}
 	// catch freezes a worker with a step in its hands, whichever worker that is.
 	catch := func() (name string) {
-		f.await("a worker with a step", func() bool {
+		f.Await("a worker with a step", func() bool {
 			for _, w := range call(f, api.Workers, api.None{}) {
 				if len(w.Steps) > 0 && time.Since(w.Steps[len(w.Steps)-1].Since) < 200*time.Millisecond {
 					name = w.Name
@@ -68,7 +68,7 @@ func TestChaos(t *testing.T) {
 		faults = append(faults, kill, freeze, kill)
 	}
 	for i, fault := range faults {
-		f.await("progress", func() bool {
+		f.Await("progress", func() bool {
 			counted, _ := progress()
 			return counted >= i**loops*iterations/(len(faults)+2)
 		})
@@ -79,7 +79,7 @@ func TestChaos(t *testing.T) {
 	}
 	for left := *loops; left > 0; {
 		before := left
-		f.await("another loop to rest", func() bool { _, left = progress(); return left < before })
+		f.Await("another loop to rest", func() bool { _, left = progress(); return left < before })
 	}
 
 	steps, lost := 0, 0

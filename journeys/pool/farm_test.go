@@ -114,14 +114,7 @@ func (p *process) kill() {
 
 func (p *process) await(text string) {
 	p.farm.T.Helper()
-	p.farm.await(fmt.Sprintf("%q to say %q", p.Args[1:], text), func() bool { return strings.Contains(read(p.log), text) })
-}
-
-func (f *farm) await(what string, done func() bool) {
-	f.T.Helper()
-	if !rondotest.Eventually(done) {
-		f.T.Fatalf("gave up waiting for %s", what)
-	}
+	p.farm.Await(fmt.Sprintf("%q to say %q", p.Args[1:], text), func() bool { return strings.Contains(read(p.log), text) })
 }
 
 func read(path string) string {
@@ -137,13 +130,16 @@ func (f *farm) until(name, script string, flags ...string) {
 	f.Rondo(0, append([]string{"until", "Find the secret answer", "--name", name, "--agent", agent, "--writable", f.out, "--detach"}, flags...)...)
 }
 
+// solves is an agent that passes the check at once.
+const solves = "echo 42 > answer; echo done"
+
 var checked = []string{"--check", "sh tests/check.sh"}
 
 // heard waits for an agent to write a file in the shared folder, and returns it.
 func (f *farm) heard(name string) string {
 	f.T.Helper()
 	path := filepath.Join(f.out, name)
-	f.await("the file "+name, func() bool { return strings.HasSuffix(read(path), "\n") })
+	f.Await("the file "+name, func() bool { return strings.HasSuffix(read(path), "\n") })
 	return strings.TrimSpace(read(path))
 }
 
@@ -164,6 +160,11 @@ func call[In, Out any](f *farm, op api.Op[In, Out], in In) Out {
 
 func (f *farm) view(name string) loop.View {
 	return call(f, api.Watch, engine.Watch{Ref: engine.Ref{Name: name}}).View
+}
+
+func (f *farm) awaitReason(name string, reason loop.Reason) {
+	f.T.Helper()
+	f.Await(fmt.Sprint(name, " to give the reason ", reason), func() bool { return f.view(name).Reason == reason })
 }
 
 // history is all that Temporal has stored.
@@ -194,7 +195,7 @@ func (f *farm) builds(name string) string {
 // passes waits for a loop to pass its checks after these builds.
 func (f *farm) passes(name, builds string) {
 	f.T.Helper()
-	f.await(name+" to rest", func() bool { return !f.view(name).Busy })
+	f.Await(name+" to rest", func() bool { return !f.view(name).Busy })
 	v := f.view(name)
 	f.equal("state, with the detail "+v.Detail, v.State, loop.Review)
 	f.equal("builds", f.builds(name), builds)

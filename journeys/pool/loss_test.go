@@ -18,7 +18,7 @@ func TestAKilledWorkerCostsNoIterationAndLeavesItsSnapshot(t *testing.T) {
 	f.until("answer", `if test $MACHINE = doomed; then echo kept > .rondo/PROGRESS.md; echo 4 > half; echo $$ > "$OUT/pid"; hold never; fi
 		grep -q kept .rondo/PROGRESS.md && echo "$(cat half)2" > answer; echo done`, checked...)
 	pid := f.heard("pid")
-	f.await("a snapshot", func() bool { return f.Sh("git log --glob=refs/rondo --format= --name-only -- half") != "" })
+	f.Await("a snapshot", func() bool { return f.Sh("git log --glob=refs/rondo --format= --name-only -- half") != "" })
 	doomed.kill()
 	f.worker("heir")
 	f.passes("answer", "1 lost on doomed, 1 finished on heir")
@@ -39,7 +39,7 @@ func TestAWorkerThatWakesUpLateChangesNothing(t *testing.T) {
 		echo > "$OUT/taken"; hold go; echo 42 > answer; echo done`, checked...)
 	f.heard("asleep")
 	laptop.signal(syscall.SIGSTOP)
-	f.await("the loss", func() bool { return f.builds("answer") == "1 lost on laptop" })
+	f.Await("the loss", func() bool { return f.builds("answer") == "1 lost on laptop" })
 	f.worker("desk")
 	f.heard("taken")
 
@@ -48,7 +48,7 @@ func TestAWorkerThatWakesUpLateChangesNothing(t *testing.T) {
 	laptop.signal(syscall.SIGCONT)
 	laptop.await("no longer this worker's")
 	f.release("go")
-	f.await("the loop to rest", func() bool { return !f.view("answer").Busy })
+	f.Await("the loop to rest", func() bool { return !f.view("answer").Busy })
 	f.equal("state", f.view("answer").State, loop.Review)
 	f.equal("what the refs hold", f.Sh("git log --glob=refs/rondo --format= --name-only -- late"), "")
 }
@@ -57,12 +57,12 @@ func TestATicketThatIsNeverClaimedCostsNothing(t *testing.T) {
 	t.Parallel()
 	f := startFarm(t, hasty)
 	asleep := f.worker("asleep")
-	f.until("first", "echo 42 > answer; echo done", checked...)
+	f.until("first", solves, checked...)
 	f.passes("first", "1 finished on asleep")
 	// Its poll stays open, so Temporal hands it the next ticket.
 	asleep.signal(syscall.SIGSTOP)
-	f.until("answer", "echo 42 > answer; echo done", checked...)
-	f.await("the loop to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
+	f.until("answer", solves, checked...)
+	f.awaitReason("answer", loop.ReasonNoWorker)
 	f.worker("awake")
 	f.passes("answer", "1 finished on awake")
 	for _, r := range f.steps("answer") {
@@ -70,16 +70,20 @@ func TestATicketThatIsNeverClaimedCostsNothing(t *testing.T) {
 	}
 }
 
-const held = `echo start >> "$OUT/starts"; echo before; hold go; echo 42 > answer; echo > "$OUT/calling"; rondo tool loop_status {} > /dev/null && echo after`
+// midBuild returns a farm whose worker is in a build that waits for "go".
+func midBuild(t *testing.T) *farm {
+	f := startFarm(t, "")
+	f.worker("w")
+	f.until("answer", `echo start >> "$OUT/starts"; echo before; hold go; echo 42 > answer; echo > "$OUT/calling"; rondo tool loop_status {} > /dev/null && echo after`, checked...)
+	f.heard("starts")
+	return f
+}
 
 func TestAStepIsRejoinedAfterARestart(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{"crash": syscall.SIGKILL, "stop": syscall.SIGTERM} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			f := startFarm(t, "")
-			f.worker("w")
-			f.until("answer", held, checked...)
-			f.heard("starts")
+			f := midBuild(t)
 			f.server.signal(signal)
 			_ = f.server.Wait()
 			f.release("go")
@@ -94,27 +98,21 @@ func TestAStepIsRejoinedAfterARestart(t *testing.T) {
 
 func TestAStepOutlastsTemporal(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
-	f.worker("w")
-	f.until("answer", held, checked...)
-	f.heard("starts")
+	f := midBuild(t)
 	f.temporal.Kill()
 	// It stays away for longer than the SDK bears with a failed heartbeat.
 	time.AfterFunc(12*time.Second, func() { f.release("go") })
-	f.await("the round to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
+	f.awaitReason("answer", loop.ReasonNoWorker)
 	f.temporal.Revive()
 	f.passes("answer", "1 finished on w")
 }
 
 func TestAStepOutlastsAStallOfTemporal(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
-	f.worker("w")
-	f.until("answer", held, checked...)
-	f.heard("starts")
+	f := midBuild(t)
 	// That is long enough for a heartbeat to be sent, and to fail.
 	f.temporal.Stall(16 * time.Second)
-	f.until("other", "echo 42 > answer; echo done", checked...)
+	f.until("other", solves, checked...)
 	f.passes("other", "1 finished on w")
 	f.release("go")
 	f.passes("answer", "1 finished on w")
@@ -164,7 +162,7 @@ func TestABackupBringsTheServerBack(t *testing.T) {
 		git clone -q ../backup/project.bundle . && git fetch -q ../backup/project.bundle 'refs/rondo/*:refs/rondo/*'`)
 	f.serve()
 	f.release("restored")
-	f.await("the loop to rest", func() bool { v := f.view("answer"); return !v.Busy && v.Reason != loop.ReasonInterrupted })
+	f.Await("the loop to rest", func() bool { v := f.view("answer"); return !v.Busy && v.Reason != loop.ReasonInterrupted })
 	f.passes("answer", "1 finished on w, 2 interrupted on , 2 finished on w, 3 finished on w")
 	f.equal("the branch", f.Sh("echo $(git diff --name-only main rondo/answer)"), "1 2 3 answer")
 }

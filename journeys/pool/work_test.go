@@ -29,7 +29,7 @@ func TestALoopWaitsForItsPoolAndRunsThere(t *testing.T) {
 		echo noted > .rondo/PROGRESS.md; echo $((40 + RONDO_ITERATION)) > answer; hold go; echo built`, f.Root),
 		append(checked, "--pool", "macos", "--hide", "tests/", "--copy", ".env", "--judge", "It is a number")...)
 
-	f.await("the loop to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
+	f.awaitReason("answer", loop.ReasonNoWorker)
 	f.holds("show", f.Rondo(0, "show", "answer"), "rondo worker --pool macos")
 	f.worker("mac", "--pool", "macos", "--slots", "1")
 	f.equal("the first build's world", f.heard("saw1"), "mac,,,copied,")
@@ -77,11 +77,11 @@ func TestSIGTERMDrainsAWorker(t *testing.T) {
 	f.until("answer", `echo > "$OUT/began"; hold go; echo 42 > answer; echo done`, checked...)
 	f.heard("began")
 	w.signal(syscall.SIGTERM)
-	f.await("the worker to drain", func() bool { return f.workers()[0].Draining })
+	f.Await("the worker to drain", func() bool { return f.workers()[0].Draining })
 	f.release("go")
 	f.equal("its exit", w.Wait(), nil)
 	f.equal("workers", len(f.workers()), 0)
-	f.await("the round to wait", func() bool { return f.view("answer").Reason == loop.ReasonNoWorker })
+	f.awaitReason("answer", loop.ReasonNoWorker)
 	f.worker("new")
 	f.passes("answer", "1 finished on old")
 }
@@ -92,7 +92,7 @@ func TestStopReachesAWorkerAndAStepThatWaits(t *testing.T) {
 	f.until("answer", `touch half; echo > "$OUT/began"; hold never`, checked...)
 	stop := func() {
 		f.Rondo(0, "stop", "answer")
-		f.await("the loop to halt", func() bool { return f.view("answer").Reason == loop.ReasonPaused })
+		f.awaitReason("answer", loop.ReasonPaused)
 	}
 	stop()
 	f.worker("w")
@@ -109,7 +109,7 @@ func TestWhatCannotTravelIsRefused(t *testing.T) {
 	f.worker("w")
 	halts := func(name, why string, flags ...string) {
 		f.until(name, "true", append(checked, flags...)...)
-		f.await(name+" to halt", func() bool { return f.view(name).Reason == loop.ReasonSetup })
+		f.awaitReason(name, loop.ReasonSetup)
 		f.holds("detail", f.view(name).Detail, why)
 	}
 	f.Sh("head -c 9000000 /dev/zero > big")

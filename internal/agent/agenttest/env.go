@@ -5,10 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/machinetest"
 )
 
 // Names lists the real agents.
-var Names = []string{"claude", "codex", "opencode", "gemini"}
+var Names = registry.Names()
 
 // Find returns the folder of the pinned binaries, which `.ci/install-agents DIR`
 // makes and RONDO_TEST_AGENTS=DIR names. Agents elsewhere are never used.
@@ -26,13 +29,12 @@ func Find() (bin string, err error) {
 	return bin, err
 }
 
-// Bin is Find for a test. Without RONDO_TEST_AGENTS the test is skipped, or
-// fails if RONDO_TEST_STRICT=1.
+// Bin is Find for a test.
 func Bin(t testing.TB) string {
 	t.Helper()
 	bin, err := Find()
-	if err != nil && os.Getenv("RONDO_TEST_AGENTS") == "" && os.Getenv("RONDO_TEST_STRICT") != "1" {
-		t.Skip(err)
+	if err != nil && os.Getenv("RONDO_TEST_AGENTS") == "" {
+		machinetest.Lacks(t, err)
 	}
 	if err != nil {
 		t.Fatal(err)

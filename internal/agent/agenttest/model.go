@@ -102,6 +102,12 @@ func (m *Model) Requests() []Request {
 	return slices.Clone(m.requests)
 }
 
+// Last returns the latest request, which there must be.
+func (m *Model) Last() Request {
+	requests := m.Requests()
+	return requests[len(requests)-1]
+}
+
 // api is the wire format of one model service.
 type api interface {
 	read(r *http.Request, body []byte) conversation

@@ -128,7 +128,7 @@ func TestATurnThatIsCancelledBeforehandIsNotSent(t *testing.T) {
 		s := r.open()
 		r.turn(ctx, s, "NEVER", loop.EndStopped)
 		r.turn(t.Context(), s, "JOB", loop.EndFinished)
-		if strings.Contains(r.last().Body, "NEVER") || len(r.Requests()) != 1 {
+		if strings.Contains(r.Last().Body, "NEVER") || len(r.Requests()) != 1 {
 			t.Errorf("requests: %+v", r.Requests())
 		}
 	})

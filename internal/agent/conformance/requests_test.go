@@ -62,7 +62,7 @@ func TestRefusedRequestsDoNothingAndTheTurnGoesOn(t *testing.T) {
 				t.Errorf("%s was made", name)
 			}
 		}
-		if strings.Contains(r.last().Result, "echoed") {
+		if strings.Contains(r.Last().Result, "echoed") {
 			t.Error("the refused tool ran")
 		}
 		if config := must(os.ReadFile(filepath.Join(r.home, ".codex/config.toml"))); strings.Contains(string(config), "trust_level") {
@@ -99,7 +99,7 @@ func TestAQuestionIsAnsweredOrEndsTheTurn(t *testing.T) {
 		if q := r.asked(agent.Question); q.Text != "Which colour?" || !slices.Equal(q.Choices, []string{"red", "blue"}) {
 			t.Errorf("question %+v", q)
 		}
-		contains(t, "the answer", r.last().Result, "mauve")
+		contains(t, "the answer", r.Last().Result, "mauve")
 
 		r.answer = func(context.Context, agent.Request) agent.Answer { return agent.Answer{Later: true} }
 		contains(t, "the question", r.turn(t.Context(), s, "JOB again", loop.EndAsked).Question, "Which colour? (red / blue)")

@@ -8,15 +8,14 @@ import (
 
 	script "github.com/rondo/rondo/internal/agent/agenttest"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/sandbox"
 )
 
 // An agent's own sandbox fails inside ours, and the turn still reports success.
 func TestAnAgentWorksInOurSandboxWithItsStateFoldersAlone(t *testing.T) {
-	if _, err := sandbox.Probe(); err != nil {
-		t.Skip(err)
-	}
+	machinetest.Sandbox(t)
 	each(t, func(t *testing.T, r *rig) {
 		state, extra := r.agent.StateFolders(r.options.Env), t.TempDir()
 		for _, dir := range state {
@@ -36,6 +35,6 @@ func TestAnAgentWorksInOurSandboxWithItsStateFoldersAlone(t *testing.T) {
 			script.Shell("cat made.txt "+extra+"/made.txt > ran.txt; touch ~/outside || echo confined >> ran.txt"), script.Call("echo_word", `{"word":"ping"}`))
 		r.turn(t.Context(), r.open(), "JOB", loop.EndFinished)
 		contains(t, "the command's work", r.file("ran.txt"), "edited\nbeside\nconfined")
-		contains(t, "the tool's result", r.last().Result, "echoed ping")
+		contains(t, "the tool's result", r.Last().Result, "echoed ping")
 	}, talking...)
 }

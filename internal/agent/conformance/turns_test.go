@@ -48,7 +48,7 @@ func TestAnUnattendedTurnEditsRunsAndCallsOurTools(t *testing.T) {
 		}
 		contains(t, "the edit", r.file("made.txt"), "by edit\n")
 		contains(t, "the shell's environment", r.file("ran.txt"), "for-the-shell", proc.Getenv(r.options.Env, "PATH"))
-		contains(t, "the tool's result", r.last().Result, "echoed ping with "+token+" [an argument]")
+		contains(t, "the tool's result", r.Last().Result, "echoed ping with "+token+" [an argument]")
 		if tools := r.of(transcript.Tool); len(tools) != 3 || !strings.Contains(tools[1].Text, "printenv") || r.lives == 0 {
 			t.Errorf("tools %+v, with %d signs of life", tools, r.lives)
 		}
@@ -56,7 +56,7 @@ func TestAnUnattendedTurnEditsRunsAndCallsOurTools(t *testing.T) {
 			t.Errorf("our own tool needed permission: %+v", r.requests[i])
 		}
 		for _, tool := range []string{`"CronCreate"`, `"ScheduleWakeup"`, `create_goal`} {
-			if strings.Contains(r.last().Body, tool) {
+			if strings.Contains(r.Last().Body, tool) {
 				t.Errorf("the model is offered %s", tool)
 			}
 		}
@@ -95,15 +95,15 @@ func TestASessionKeepsItsProfileAcrossTurnsAndAResume(t *testing.T) {
 			if got.Reply != reply || got.Usage.Tokens != script.TokensPerRequest || math.Abs(got.Usage.CostUSD-cost) > 1e-9 {
 				t.Errorf("got %+v, want %q at the usage of the first turn, %+v", got, reply, first.Usage)
 			}
-			if last := r.last(); last.Model != r.model || last.Effort != r.profile.Effort {
+			if last := r.Last(); last.Model != r.model || last.Effort != r.profile.Effort {
 				t.Errorf("asked for %q at %q, want %q at %q", last.Model, last.Effort, r.model, r.profile.Effort)
 			}
-			contains(t, "the conversation", r.last().Body, "FIRST")
+			contains(t, "the conversation", r.Last().Body, "FIRST")
 		}
 		sameAsFirst(first, "one")
 		long := "SECOND " + strings.Repeat("a long prompt ", 15000) + "and its end"
 		sameAsFirst(r.turn(t.Context(), s, long, loop.EndFinished), "two")
-		contains(t, "the prompt", r.last().Prompt, long)
+		contains(t, "the prompt", r.Last().Prompt, long)
 		if info := s.Info(); len(info.Models) < 2 || len(info.Commands) == 0 {
 			t.Errorf("info %+v", info)
 		}

@@ -47,7 +47,7 @@ func New(t testing.TB, files Files) *Repo {
 	t.Helper()
 	r := At(t, t.TempDir())
 	r.Git("init", "-q", "--template=", "-b", "main")
-	r.identify()
+	r.Identify()
 	if files != nil {
 		r.Commit("Start", files)
 	}
@@ -69,11 +69,12 @@ func (r *Repo) Clone(flags ...string) *Repo {
 	r.t.Helper()
 	clone := At(r.t, r.t.TempDir())
 	clone.Git(append([]string{"clone", "-q", "--template=", "file://" + r.Dir, "."}, flags...)...)
-	clone.identify()
+	clone.Identify()
 	return clone
 }
 
-func (r *Repo) identify() {
+// Identify gives the repository an author.
+func (r *Repo) Identify() {
 	r.t.Helper()
 	r.Git("config", "user.name", "Test User")
 	r.Git("config", "user.email", "user@example.com")

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/rondo/rondo/internal/machinetest"
 )
 
 // Server keeps its address and its database across a restart.
@@ -22,17 +24,12 @@ type Server struct {
 	cmd          *exec.Cmd
 }
 
-// Start runs a server until the test ends. Without the program it skips the
-// test, or fails it under RONDO_TEST_STRICT=1.
+// Start runs a server until the test ends.
 func Start(t testing.TB) *Server {
 	t.Helper()
 	program := os.Getenv("RONDO_TEST_TEMPORAL")
 	if program == "" {
-		const why = "set RONDO_TEST_TEMPORAL to the path of the temporal program"
-		if os.Getenv("RONDO_TEST_STRICT") == "1" {
-			t.Fatal(why)
-		}
-		t.Skip(why)
+		machinetest.Lacks(t, "set RONDO_TEST_TEMPORAL to the path of the temporal program")
 	}
 	s := &Server{Address: FreeAddress(t), t: t, program: program, dir: t.TempDir()}
 	t.Cleanup(s.Kill)

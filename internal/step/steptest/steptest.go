@@ -19,7 +19,7 @@ import (
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/sandbox"
+	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -63,9 +63,7 @@ var loops atomic.Int64
 // New returns a loop on a small project, whose check "sh tests/check.sh" passes
 // once answer.txt holds 42.
 func New(t *testing.T, open Open) *Loop {
-	if _, err := sandbox.Probe(); err != nil {
-		t.Skip(err)
-	}
+	machinetest.Sandbox(t)
 	l := &Loop{T: t, Home: home.At(t.TempDir()), Project: gittest.New(t, gittest.Files{
 		".gitignore":     "/ignored/\n.env\n",
 		"answer.txt":     "0\n",

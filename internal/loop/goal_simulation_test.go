@@ -10,10 +10,7 @@ import (
 	"time"
 )
 
-var (
-	loopSeeds  = flag.Int("loop-seeds", 200, "how many loops of each kind to simulate")
-	noiseLoops = flag.Int("noise-loops", 1000, "how many loops to simulate on pure noise")
-)
+var loopSeeds = flag.Int("loop-seeds", 200, "how many loops of each kind to simulate")
 
 // goalSim throws events at the rules, likely and unlikely, and keeps its own
 // ledger of what was really shown, to hold the rules to.
@@ -264,29 +261,5 @@ func (s *goalSim) must(holds bool, otherwise string) {
 			s.t.Log(line)
 		}
 		s.t.Fatalf("%s: %s\n%s", s.story[0], otherwise, s.encode(s.Loop))
-	}
-}
-
-// With noise and no real gain, about one attempt in two beats the baseline.
-func TestNoiseIsNotKeptAsAGain(t *testing.T) {
-	random, kept := rand.New(rand.NewPCG(1, 0)), 0
-	loops, attempts := *noiseLoops, 10
-	for range loops {
-		b := draft(t, goalSpec(func(s *Spec) { s.Check, s.Minimize, s.MaxIterations = nil, "bench", attempts })).send(Start{Sealing: &baseSealing})
-		for b.Work != nil {
-			r := snapshot(fmt.Sprint("t", b.Work.Number))
-			if r.Checks = []CheckResult{{Passed: true}}; b.Work.Purpose == ForMeasure {
-				for range b.Work.Samples {
-					r.Checks[0].Values = append(r.Checks[0].Values, 100+5*random.NormFloat64())
-				}
-			}
-			b.end(b.Work.Purpose, r)
-		}
-		if b.counted(attempts); b.Goal.Metric.gained() {
-			kept++
-		}
-	}
-	if t.Logf("%d of %d loops took noise for a gain", kept, loops); kept*500 > loops {
-		t.Error("that is more than one in 500")
 	}
 }

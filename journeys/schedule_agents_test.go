@@ -1,8 +1,6 @@
 package journeys
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +9,6 @@ import (
 	"github.com/rondo/rondo/internal/agent/agenttest"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -24,7 +21,7 @@ func TestRealAgentsRememberFromRunToRun(t *testing.T) {
 
 		var runs []loop.Run
 		ended := func(n int) {
-			rondotest.Eventually(func() bool {
+			d.Await("the run to end", func() bool {
 				d.JSON(&runs, 0, "runs", "watch")
 				return len(runs) == n && runs[0].Status != loop.RunRunning
 			})
@@ -89,32 +86,4 @@ func TestRealAgentsKeepToARunsCap(t *testing.T) {
 			t.Errorf("%+v", got.Run)
 		}
 	})
-}
-
-// The provider is the one that the manual shows.
-func TestEachRunGetsAPostgresOfItsOwn(t *testing.T) {
-	installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if len(installed) == 0 && os.Getenv("RONDO_TEST_STRICT") != "1" {
-		t.Skip("Debian's postgresql package is not installed")
-	}
-	manual, err := os.ReadFile("../docs/configuration.md")
-	if err != nil || len(installed) == 0 {
-		t.Fatal("no manual, or no PostgreSQL", err)
-	}
-	_, example, _ := strings.Cut(string(manual), "```yaml\ndestinations:")
-	example, _, _ = strings.Cut(example, "```")
-	d := rondotest.New(t, nil)
-	d.Write("state/config.yaml", "destinations:"+example)
-	d.Env = append(d.Env, "PATH="+filepath.Dir(installed[0])+":"+proc.Getenv(d.Env, "PATH"))
-	d.BecomeOrdinary()
-
-	d.Rondo(0, "schedule", "manual", "Migrate", "--destination", "postgres", "--agent",
-		`cmd:psql -qXAt -v ON_ERROR_STOP=1 -c 'create table once (n int)' -c 'show data_directory'`)
-	for range 2 {
-		var got engine.Detail
-		d.JSON(&got, 0, "run", "migrate")
-		if _, err := os.Stat(got.Run.Summary); !strings.Contains(got.Run.Summary, "/rondo_") || err == nil {
-			t.Errorf("the database was not reached, or is still there: %+v", got.Run)
-		}
-	}
 }
