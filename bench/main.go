@@ -58,6 +58,10 @@ func main() {
 }
 
 func run(pick *regexp.Regexp, passes int) error {
+	// As a release is built.
+	if err := os.Setenv("CGO_ENABLED", "0"); err != nil {
+		return err
+	}
 	cleanUp, err := rondotest.Build()
 	if err != nil {
 		return err

@@ -3,9 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -71,7 +68,7 @@ func (e *Engine) Recheck(ctx context.Context, ref Ref, by Caller) (loop.View, er
 // removeCheckout removes the person's checkout, unless it may hold their edits.
 func (e *Engine) removeCheckout(l loop.Loop) error {
 	ctx, dir := context.WithoutCancel(e.ctx), e.Home.Checkout(l.ID)
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+	if !exists(dir) {
 		return nil
 	}
 	var edited []string

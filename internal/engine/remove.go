@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -88,7 +86,7 @@ func (e *Engine) clean(l loop.Loop) (left []string) {
 }
 
 func (e *Engine) removeRefs(l loop.Loop) error {
-	if _, err := os.Stat(l.Project); errors.Is(err, fs.ErrNotExist) {
+	if stillThere(l) != nil {
 		return nil
 	}
 	ctx := context.WithoutCancel(e.ctx)

@@ -62,7 +62,7 @@ func (e *Engine) rehearse(ctx context.Context, l loop.Loop, old loop.Spec, lent 
 			return nil, err
 		}
 	}
-	if spec.Profile != old.Profile && spec.Pool == "" {
+	if spec.Profile != old.Profile && !loop.Remote(spec.Pool) {
 		switch problem := e.probeLoop(ctx, l, p.Env); {
 		case problem == nil:
 		case problem.End == loop.EndUnavailable && (strings.HasPrefix(problem.Cause, "model ") || strings.HasPrefix(problem.Cause, "effort ")):

@@ -157,7 +157,8 @@ func (e *Engine) readLog(ctx context.Context, l loop.Loop, q LogQuery) (log Log,
 	}
 	next, err := e.Store.StepAfter(ctx, l.ID, q.Step)
 	if next != "" {
-		log = Log{Step: next, Busy: log.Busy}
+		log, err = e.readLog(ctx, l, LogQuery{Step: next})
+		log.End = false
 	}
 	return log, err
 }

@@ -26,10 +26,10 @@ func (o *Objects) Recent(kind, id string) (content []byte, ok bool) {
 		return nil, false
 	}
 	defer file.Close()
-	if o.inflater == nil {
-		o.inflater, err = zlib.NewReader(file)
+	if o.deflated.Reset(file); o.inflater == nil {
+		o.inflater, err = zlib.NewReader(&o.deflated)
 	} else {
-		err = o.inflater.(zlib.Resetter).Reset(file, nil)
+		err = o.inflater.(zlib.Resetter).Reset(&o.deflated, nil)
 	}
 	if err != nil {
 		return nil, false

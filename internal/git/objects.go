@@ -49,7 +49,8 @@ type Objects struct {
 	dir    string
 	reader *Pipe
 	trees  map[string][]Entry
-	// inflater is kept, since making one costs more than a small object does.
+	// These are kept, since making them costs more than a small object does.
+	deflated bufio.Reader
 	inflater io.Reader
 }
 

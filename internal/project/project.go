@@ -8,9 +8,7 @@ package project
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -33,7 +31,7 @@ type Project struct {
 
 // Find returns the project that a folder lies in.
 func Find(ctx context.Context, dir string) (Project, error) {
-	if _, err := GitVersion(ctx); err != nil {
+	if err := needGit(ctx); err != nil {
 		return Project{}, err
 	}
 	dir, err := filepath.Abs(dir)
@@ -84,23 +82,6 @@ func notAProject(dir string, err error) error {
 
 func noCommit(dir string) error {
 	return loop.Invalid("", "%s has no commit yet; make one with git add and git commit", dir)
-}
-
-// GitVersion returns the version of git, or says why it will not do.
-func GitVersion(ctx context.Context) (string, error) {
-	out, err := git.Repo{}.Run(ctx, "version")
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", loop.Refused("git is not on the PATH; install git 2.39 or later")
-	}
-	if err != nil {
-		return "", err
-	}
-	version := strings.TrimPrefix(out, "git version ")
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major < 2 || major == 2 && minor < 39 {
-		return "", loop.Refused("git %s is too old; install git 2.39 or later", version)
-	}
-	return version, nil
 }
 
 // Repo returns the checkout for calls through package git.

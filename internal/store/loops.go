@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -9,7 +10,11 @@ import (
 
 // Loops returns every loop.
 func (s *Store) Loops(ctx context.Context) ([]loop.Loop, error) {
-	return collect(ctx, s, scanJSON[loop.Loop], "SELECT state FROM loops")
+	var common loop.Commons
+	return collect(ctx, s, func(rows *sql.Rows, l *loop.Loop) error {
+		defer common.Share(l)
+		return scanJSON(rows, l)
+	}, "SELECT state FROM loops")
 }
 
 // PutLoop adds a loop or replaces its state.

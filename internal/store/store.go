@@ -28,7 +28,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	// the last transactions, but cannot damage the file.
 	s := &Store{
 		writer: connect(path, "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "journal_size_limit(4194304)"),
-		reader: connect(path, "query_only(ON)", "cache_size(-512)"),
+		reader: connect(path, "query_only(ON)"),
 	}
 	s.writer.SetMaxOpenConns(1)
 	s.reader.SetMaxOpenConns(4)
@@ -39,7 +39,8 @@ func Open(ctx context.Context, path string) (*Store, error) {
 }
 
 func connect(path string, pragmas ...string) *sql.DB {
-	query := url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}
+	// The system's own cache holds the file already.
+	query := url.Values{"_pragma": append([]string{"busy_timeout(10000)", "cache_size(-256)"}, pragmas...)}
 	// Open fails only for a driver that is not registered.
 	db, _ := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String())
 	return db
