@@ -161,19 +161,25 @@ func (s *screen) table(header []string, rows [][]span) {
 		}
 		rows = append([][]span{top}, rows...)
 	}
-	cells, widths := make([][]string, len(rows)), map[int]int{}
+	type cell struct {
+		text  string
+		width int
+	}
+	cells, widths := make([][]cell, len(rows)), map[int]int{}
 	for r, row := range rows {
-		for i, cell := range row {
-			cells[r] = append(cells[r], oneLine(s.render(cell)))
-			widths[i] = max(widths[i], ansi.StringWidth(cells[r][i]))
+		cells[r] = make([]cell, len(row))
+		for i, content := range row {
+			text := oneLine(s.render(content))
+			cells[r][i] = cell{text, ansi.StringWidth(text)}
+			widths[i] = max(widths[i], cells[r][i].width)
 		}
 	}
 	var b strings.Builder
 	width := s.width()
 	for _, row := range cells {
 		line := ""
-		for i, cell := range row {
-			line += cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2)
+		for i, c := range row {
+			line += c.text + strings.Repeat(" ", widths[i]-c.width+2)
 		}
 		if line = strings.TrimRight(line, " "); s.terminal {
 			line = ansi.Truncate(line, width, "…")
