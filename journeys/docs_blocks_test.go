@@ -76,7 +76,8 @@ func TestEveryCommandShownIsRun(t *testing.T) {
 		_, played := scenes[filepath.Base(path)]
 		for _, command := range commandsOf(t, text) {
 			excuse := excuseFor(command)
-			if used[excuse] = true; excuse == "" && !played && !slices.Contains(help, command) {
+			inHelp := filepath.Base(path) == "cli.md" && slices.Contains(help, command)
+			if used[excuse] = true; excuse == "" && !played && !inHelp {
 				t.Errorf("nothing runs %s\nGive the page a scene, or the command a reason in notRun", command)
 			}
 		}
