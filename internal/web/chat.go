@@ -1,17 +1,10 @@
 package web
 
 import (
-	"path"
-	"time"
-
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/loop"
 )
-
-func chatLink(c chat.View, rest ...string) string {
-	return path.Join("/chats", c.ID, path.Join(rest...))
-}
 
 func (r *request) chat() chat.Ref { return chat.Ref{ID: r.PathValue("chat")} }
 
@@ -64,33 +57,7 @@ func join(r *request) string {
 func donePreparing(r *request) string {
 	c := ask(r, api.OpenChat, chat.Opening{Prepare: r.PathValue("loop")}).Chat
 	ask(r, api.SendChat, chat.Message{Ref: chat.Ref{ID: c.ID}, Text: "/done"})
-	return link(loop.View{ID: c.LoopID})
+	return loopLink(c.LoopID)
 }
 
 func chatTitle(c chat.View) string { return either(c.Title == "", "New chat", c.Title) }
-
-func chatMood(c chat.View) mood {
-	switch {
-	case len(c.Cards) > 0:
-		return asking
-	case c.Busy:
-		return working
-	case c.Loop != nil:
-		return scheduled
-	}
-	return chatting
-}
-
-func chatStanding(c chat.View) string {
-	switch {
-	case len(c.Cards) > 0:
-		return "Waits for your answer"
-	case c.Loop != nil:
-		return capital(c.Loop.Cadence()) + " · " + c.Loop.Status(time.Now())
-	case c.Busy:
-		return "Working"
-	case c.Archived:
-		return "Archived"
-	}
-	return "Chat"
-}

@@ -49,9 +49,6 @@ func (p diffPage) with(key, value string) string {
 	return u.String()
 }
 
-// diffSource changes with the commit, which makes the page load the diff again.
-func diffSource(name, commit string) string { return "/parts/diff/" + name + "?at=" + commit }
-
 func changes(r *request) view {
 	d := ask(r, api.Show, r.ref())
 	return view{d.Name, changesPage(d)}

@@ -23,9 +23,9 @@ type editor struct {
 func (e editor) isNew() bool { return e.ID == "" }
 
 // started reports whether what is hidden, and where the work starts, are fixed.
-func (e editor) started() bool {
-	return !e.isNew() && e.State != loop.Planning && e.State != loop.Queued
-}
+func (e editor) started() bool { return !e.isNew() && !unstarted(e.View) }
+
+func unstarted(v loop.View) bool { return v.State == loop.Planning || v.State == loop.Queued }
 
 func (e editor) action() string {
 	if e.isNew() {
@@ -44,16 +44,6 @@ func blankEditor(r *request, spec loop.Spec) editor {
 	return e
 }
 
-func (r *request) profile() loop.Profile {
-	return loop.Profile{Agent: r.text("agent"), Model: r.text("model"), Effort: r.text("effort")}
-}
-
-func (r *request) kind() loop.Kind {
-	kind := loop.Kind(cmp.Or(r.text("kind"), string(loop.KindGoal)))
-	r.fail(kind.Validate())
-	return kind
-}
-
 func newLoop(r *request) view {
 	e := blankEditor(r, loop.Defaults(r.kind()))
 	return view{"New " + strings.ToLower(kindNames[e.Kind]), newPage(e)}
@@ -62,57 +52,6 @@ func newLoop(r *request) view {
 func editLoop(r *request) view {
 	d := ask(r, api.Show, r.ref())
 	return view{d.Name, editPage(openEditor(r, d))}
-}
-
-// spec lays the form over a spec, and leaves alone what the form does not show.
-func (r *request) spec(s loop.Spec) loop.Spec {
-	defaults := loop.Defaults(s.Kind)
-	s.Name, s.Text, s.From, s.Pool = r.text("name"), r.text("text"), r.text("from"), r.text("pool")
-	s.Profile, s.Permission, s.Setup = r.profile(), loop.Permission(r.text("permission")), r.list("setup")
-	s.MaxCost, s.MaxTokens = optional(r, "max-cost", dollars), optional(r, "max-tokens", wholeNumber[int64])
-	if s.Kind == loop.KindScheduled {
-		s.Schedule, s.TZ, s.If, s.Destination = r.text("schedule"), r.text("tz"), r.text("if"), r.text("destination")
-		s.IfChanged, s.CatchUp = r.on("if-changed"), r.on("catch-up")
-		if !s.Guards() {
-			s.NoMemory = !r.on("memory")
-		}
-		s.RunTime = orElse(optional(r, "run-time", loop.ParseDuration), defaults.RunTime)
-		return s
-	}
-
-	s.Check, s.Judge, s.Manual = r.commands(), r.list("judge"), r.list("manual")
-	s.Hide, s.Lock, s.Unlock = r.patterns("hide"), r.patterns("lock"), r.patterns("unlock")
-	s.CheckTimeout = orElse(optional(r, "check-timeout", loop.ParseDuration), defaults.CheckTimeout)
-	s.BuildTime = orElse(optional(r, "build-time", loop.ParseDuration), defaults.BuildTime)
-	s.MaxIterations = orElse(optional(r, "max-iterations", wholeNumber[int]), defaults.MaxIterations)
-	s.MaxStalls = orElse(optional(r, "max-stalls", wholeNumber[int]), defaults.MaxStalls)
-	s.JudgeAgent, s.JudgeModel, s.JudgeEffort = r.text("judge-agent"), r.text("judge-model"), r.text("judge-effort")
-	s.PrepareAgent, s.PrepareModel, s.PrepareEffort = r.text("prepare-agent"), r.text("prepare-model"), r.text("prepare-effort")
-	s.Minimize, s.Maximize, s.Target = r.text("minimize"), r.text("maximize"), r.text("target")
-	return s
-}
-
-func (r *request) commands() (commands []loop.Command) {
-	for row := range r.Form["check"] {
-		c := loop.Command{
-			Run: r.nth("check", row), About: r.nth("about", row), Expect: r.nth("expect", row), Report: r.nth("report", row),
-			Timeout:  orElse(parsed(r, "timeout", r.nth("timeout", row), loop.ParseDuration), 0),
-			Feedback: loop.Feedback(r.nth("feedback", row)), Parallel: r.nth("parallel", row) != "",
-		}
-		if c != (loop.Command{}) {
-			commands = append(commands, c)
-		}
-	}
-	return commands
-}
-
-// dir reads the project's folder. A relative one would be taken from wherever the server stands.
-func (r *request) dir() string {
-	dir := r.text("project")
-	if !strings.HasPrefix(dir, "/") {
-		r.fail(loop.Invalid("project", "give the full path of a git repository, starting with /"))
-	}
-	return dir
 }
 
 func create(r *request) string {

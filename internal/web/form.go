@@ -61,34 +61,18 @@ func optional[T any](r *request, name string, parse func(string) (T, error)) *T 
 	return parsed(r, name, r.text(name), parse)
 }
 
-// orElse gives what a field holds, or the default if it was left blank.
-func orElse[T any](value *T, blank T) T {
-	if value == nil {
-		return blank
-	}
-	return *value
-}
-
-func wholeNumber[T int | int64](text string) (T, error) {
-	n, err := strconv.Atoi(text)
-	if err != nil {
-		return 0, fmt.Errorf("%q is not a whole number; write it in digits alone", text)
-	}
-	return T(n), nil
-}
-
-func dollars(text string) (float64, error) {
-	amount, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)
-	if err != nil {
-		return 0, fmt.Errorf("%q is not an amount of dollars; write it like 2.50", text)
-	}
-	return amount, nil
-}
-
 // shown is what a field shows of a value that may be unset.
 func shown[T any](value *T) string {
 	if value == nil {
 		return ""
 	}
 	return fmt.Sprint(*value)
+}
+
+// dollars has no exponent, which would not be read back.
+func dollars(amount *float64) string {
+	if amount == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*amount, 'f', -1, 64)
 }

@@ -48,3 +48,9 @@ func moment(v loop.View) time.Time {
 	}
 	return cmp.Or(v.NextRun, v.ResumeAt, v.Since)
 }
+
+func projectList(r *request) view {
+	p := r.world().project(r.dir())
+	archived := where(ask(r, api.ListChats, chat.Filter{Archived: true}), func(c chat.View) bool { return c.Project == p.dir })
+	return view{projectName(p.dir), projectPage(p, archived)}
+}

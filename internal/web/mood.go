@@ -1,6 +1,11 @@
 package web
 
-import "github.com/rondo/rondo/internal/loop"
+import (
+	"slices"
+
+	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/loop"
+)
 
 // mood picks the icon and the colour of a state.
 type mood string
@@ -43,3 +48,48 @@ func moodOf(v loop.View) mood {
 }
 
 var statusMoods = map[loop.Status]mood{"": pending, loop.Pending: pending, loop.Passed: passed, loop.Failed: failed, loop.Proposed: asking}
+
+func runMood(r loop.Run) mood {
+	switch {
+	case r.Status == loop.RunRunning:
+		return working
+	case r.Failed():
+		return failed
+	case r.Outcome == loop.OutcomeAttention:
+		return asking
+	case r.Status == loop.RunCompleted:
+		return passed
+	case r.Real():
+		return resting
+	}
+	return draft
+}
+
+func chatMood(c chat.View) mood {
+	switch {
+	case len(c.Cards) > 0:
+		return asking
+	case c.Busy:
+		return working
+	case c.Loop != nil:
+		return scheduled
+	}
+	return chatting
+}
+
+// stepMood says how a step went.
+func stepMood(s loop.Record) mood {
+	switch r := s.Result; {
+	case r == nil:
+		return working
+	case r.End == loop.EndStopped, r.End == loop.EndInterrupted, r.End == loop.EndUsageLimit:
+		return resting
+	case r.End != loop.EndFinished, r.SetupFailure != nil,
+		slices.ContainsFunc(r.Checks, func(c loop.CheckResult) bool { return !c.Passed }),
+		slices.ContainsFunc(s.Verdicts, func(v loop.Verdict) bool { return !v.Pass }):
+		return failed
+	}
+	return passed
+}
+
+var toneMoods = map[loop.Tone]mood{loop.Info: pending, loop.Good: passed, loop.Bad: failed, loop.Warn: asking}

@@ -4,7 +4,6 @@ import (
 	"net/http"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/loop"
 )
 
 func (a *App) route(mux *http.ServeMux) {
@@ -77,35 +76,4 @@ func (a *App) route(mux *http.ServeMux) {
 	} {
 		mux.Handle(pattern, handler)
 	}
-}
-
-// steer serves a form that is one operation, after which the page stays where it is.
-func steer[In, Out any](a *App, op api.Op[In, Out], read func(*request) In) http.HandlerFunc {
-	return a.action(func(r *request) string {
-		ask(r, op, read(r))
-		return ""
-	})
-}
-
-func (r *request) pausing() api.Pausing { return api.Pausing{Target: r.target()} }
-
-func (r *request) message() api.Message { return api.Message{Target: r.target(), Text: r.text("text")} }
-
-func (r *request) onCheck() api.OnCheck {
-	return api.OnCheck{Target: r.target(), Check: r.index("check")}
-}
-
-func (r *request) approval() api.Approval {
-	return api.Approval{Target: r.target(), Land: loop.Way(r.text("land")), NoSquash: r.on("no-squash")}
-}
-
-func (r *request) resumption() api.Resumption {
-	return api.Resumption{
-		Target: r.target(), Note: r.text("text"), Unlock: r.Form["unlock"], MaxIterations: optional(r, "max-iterations", wholeNumber[int]),
-	}
-}
-
-func nowhere(r *request) view {
-	r.fail(loop.NotFound("there is no page at this address"))
-	return view{}
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,10 +21,6 @@ type run struct {
 	// step is the one that output comes from.
 	step   string
 	output engine.Log
-}
-
-func runLink(v loop.View, number int, rest ...string) string {
-	return link(v, append([]string{"runs", strconv.Itoa(number)}, rest...)...)
 }
 
 // runRef names the run in the path.
@@ -95,37 +90,6 @@ func continueRun(r *request) string {
 	return ""
 }
 
-func runMood(r loop.Run) mood {
-	switch {
-	case r.Status == loop.RunRunning:
-		return working
-	case r.Failed():
-		return failed
-	case r.Outcome == loop.OutcomeAttention:
-		return asking
-	case r.Status == loop.RunCompleted:
-		return passed
-	case r.Real():
-		return resting
-	}
-	return draft
-}
-
-// clock gives a time as the clocks of a loop's zone show it.
-func clock(t time.Time, zone string) string {
-	if place, err := time.LoadLocation(zone); err == nil {
-		t = t.In(place)
-	}
-	return t.Format("Mon 2 Jan, 15:04")
-}
-
 func runFacts(r loop.Run) string {
-	facts := []string{string(r.Trigger)}
-	if r.Real() && !r.EndedAt.IsZero() {
-		facts = append(facts, loop.Roughly(r.EndedAt.Sub(r.StartedAt)))
-	}
-	if r.Usage != (loop.Usage{}) {
-		facts = append(facts, amount(r.Usage))
-	}
-	return capital(strings.Join(facts, " · "))
+	return capital(loop.Facts(string(r.Trigger), r.Took(time.Now()), either(r.Usage == loop.Usage{}, "", amount(r.Usage))))
 }

@@ -28,12 +28,6 @@ func agents(r *request) templ.Component { return agentList(ask(r, api.Agents, ap
 
 func models(r *request) templ.Component { return modelLists(ask(r, api.Agents, api.Examination{})) }
 
-func lacksWorker(v loop.View) bool { return v.Reason == loop.ReasonNoWorker }
-
-func workers(r *request) view {
-	return view{"Workers", workersPage(ask(r, api.Workers, api.None{}), where(r.world().loops, lacksWorker))}
-}
-
 func efforts(reports []registry.Report) (all []string) {
 	for _, agent := range reports {
 		for _, model := range agent.Models {

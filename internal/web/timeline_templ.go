@@ -224,7 +224,7 @@ func checkGrid(g goal, all []iteration) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, c := range checksOf(g.View, func(c loop.CheckView) bool { return isAccepted(c) && !isManual(c) }) {
+		for _, c := range where(g.Checks, func(c loop.CheckView) bool { return isAccepted(c) && !isManual(c) }) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<tr>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -62,14 +62,3 @@ func children(s engine.SealedFiles, folder string) []node {
 	slices.SortFunc(nodes, func(a, b node) int { return cmp.Or(firstIf(a.folder, b.folder), cmp.Compare(a.name, b.name)) })
 	return nodes
 }
-
-// firstIf orders what has a property ahead of what has not.
-func firstIf(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
-}

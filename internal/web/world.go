@@ -68,19 +68,6 @@ func survey(r *request, visited []string) func() world {
 	})
 }
 
-func where[T any](all []T, keep func(T) bool) (kept []T) {
-	for _, item := range all {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-// first and last return at most n items.
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
-func last[T any](items []T, n int) []T  { return items[max(len(items)-n, 0):] }
-
 // listing is some loops and chats.
 type listing struct {
 	loops []loop.View
@@ -102,12 +89,6 @@ func (w world) project(dir string) project {
 		return w.projects[i]
 	}
 	return project{dir: dir}
-}
-
-func projectList(r *request) view {
-	p := r.world().project(r.dir())
-	archived := where(ask(r, api.ListChats, chat.Filter{Archived: true}), func(c chat.View) bool { return c.Project == p.dir })
-	return view{projectName(p.dir), projectPage(p, archived)}
 }
 
 // search finds the names that hold every word of the query.

@@ -1,11 +1,11 @@
 // Wires the page's controls, each marked by an attribute, to what they do.
-import { addRow, edited, seal, toast } from "./forms.js";
+import { addRow, closeMenus, edited, seal, toast } from "./forms.js";
 import { refresh, reload, visit } from "./live.js";
 
 const finder = document.getElementById("finder");
 
 function openDialog(dialog) {
-  document.querySelectorAll(":popover-open").forEach((menu) => menu.hidePopover());
+  closeMenus();
   dialog.showModal();
   dialog.querySelectorAll("[data-src]").forEach(reload);
   if (dialog === finder) finder.querySelector("input").select();
@@ -16,14 +16,14 @@ const clicks = {
     if (event.metaKey || event.ctrlKey || event.shiftKey) return;
     event.preventDefault();
     link.closest("dialog")?.close();
-    document.querySelectorAll(":popover-open").forEach((menu) => menu.hidePopover());
+    closeMenus();
     visit(link.getAttribute("href"));
   },
   "[data-dialog]": (button) => openDialog(document.getElementById(button.dataset.dialog)),
   "[data-submit]": (button) => document.getElementById(button.dataset.submit).requestSubmit(),
   "[data-close]": (button) => button.closest("dialog").close(),
   "[data-copy]": (button) => {
-    button.closest(".menu")?.hidePopover();
+    closeMenus();
     const copying = navigator.clipboard?.writeText(button.dataset.copy) ?? Promise.reject();
     copying.then(() => toast("Copied", 1500), () => toast("The browser does not let this page copy."));
   },

@@ -11,6 +11,8 @@ export function toast(content, milliseconds = 8000) {
   fading = setTimeout(() => toastBox.replaceChildren(), milliseconds);
 }
 
+export const closeMenus = () => document.querySelectorAll(":popover-open").forEach((menu) => menu.hidePopover());
+
 const draftKey = (form) => `draft ${address()} ${form.getAttribute("id")}`;
 const inputs = (form) => [...form.querySelectorAll("input[name], textarea[name], select[name]")];
 
@@ -83,7 +85,7 @@ function refuse(form, problem) {
   field?.setAttribute?.("aria-invalid", "true");
   if (slot) slot.replaceChildren(problem);
   else toast(problem);
-  form.querySelector(":popover-open")?.hidePopover();
+  closeMenus();
   if (form.matches("[data-instant]")) form.reset();
 }
 
@@ -103,8 +105,7 @@ document.addEventListener("submit", async (event) => {
     const unchanged = fields(form).toString() === sent;
     if (unchanged) form.matches(".editor, [data-instant]") ? forget(form, key) : form.reset();
     form.closest("dialog")?.close();
-    form.closest(".menu")?.hidePopover();
-    form.querySelector(":popover-open")?.hidePopover();
+    closeMenus();
     if (answer.querySelector("dialog")) ask(answer.querySelector("dialog"));
     else if (answer.firstChild) toast(answer);
     else if (form.dataset.done) toast(form.dataset.done, 2000);

@@ -1,0 +1,121 @@
+package web
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/web/session"
+)
+
+const maxForm = 4 << 20
+
+// signedIn is the only way to a handler that can call operations.
+func (a *App) signedIn(handle func(http.ResponseWriter, *request)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		holder, ok := a.gate.Identify(r)
+		_, scripted := r.Header[session.KeyHeader]
+		switch navigating := !scripted && r.Method == http.MethodGet; {
+		case navigating && a.gate.Knows(r):
+			render(w, r, http.StatusOK, shell("", nil))
+		case navigating:
+			render(w, r, http.StatusUnauthorized, shell("", signedOut("")))
+		case !ok || !a.service.Honours(r.Context(), holder.Name, holder.Invited):
+			render(w, r, http.StatusUnauthorized, signedOut(""))
+		default:
+			r.Body = http.MaxBytesReader(w, r.Body, maxForm)
+			req := &request{Request: r, door: api.Direct{Service: a.service, Caller: api.Caller{Name: holder.Name}}}
+			req.world = survey(req, a.visits())
+			if err := r.ParseForm(); err != nil {
+				req.fail(loop.Invalid("", "the form cannot be read: %v", err))
+			}
+			handle(w, req)
+		}
+	}
+}
+
+// view is a page without the frame around it.
+type view struct {
+	title string
+	body  templ.Component
+}
+
+const (
+	// markHeader carries the mark of the state that a page shows.
+	markHeader = "Rondo-Mark"
+	// pace gathers a burst of changes into one rendering.
+	pace = 150 * time.Millisecond
+	// workersPace stands in for news, since a worker's report rings no bell.
+	workersPace = time.Second
+)
+
+// page serves a page. Given the mark of the last one, it first waits for news.
+func (a *App) page(build func(*request) view) http.HandlerFunc {
+	return a.signedIn(func(w http.ResponseWriter, r *request) {
+		wait := api.Wait{Mark: r.Header.Get(markHeader), Loop: r.PathValue("loop"), Chat: r.PathValue("chat")}
+		if wait.Mark != "" {
+			if r.URL.Path == "/workers" {
+				time.Sleep(workersPace)
+			} else {
+				ask(r, api.Await, wait)
+				time.Sleep(pace)
+			}
+			wait.Mark = ""
+		}
+		w.Header().Set(markHeader, ask(r, api.Await, wait).Mark)
+		world := r.world()
+		v := build(r)
+		if r.err != nil {
+			v = view{"Cannot show this", failure(r.err)}
+		}
+		render(w, r.Request, r.status(), frame(world, r.URL, v))
+	})
+}
+
+// part serves a piece of a page, or in its place the reason why there is none.
+func (a *App) part(build func(*request) templ.Component) http.HandlerFunc {
+	return a.signedIn(func(w http.ResponseWriter, r *request) {
+		c := build(r)
+		if r.err != nil {
+			c = problem(r.err)
+		}
+		render(w, r.Request, http.StatusOK, c)
+	})
+}
+
+// action serves a form. It answers with the page to go to, if any, or with the error.
+func (a *App) action(do func(*request) (next string)) http.HandlerFunc {
+	return a.signedIn(func(w http.ResponseWriter, r *request) {
+		next := do(r)
+		if r.err != nil {
+			render(w, r.Request, r.status(), problem(r.err))
+			return
+		}
+		switch w.Header().Set("Rondo-Location", next); {
+		case r.question != nil:
+			render(w, r.Request, http.StatusOK, r.question)
+		case r.remark != nil:
+			render(w, r.Request, http.StatusOK, problem(r.remark))
+		}
+	})
+}
+
+func render(w http.ResponseWriter, r *http.Request, status int, c templ.Component) {
+	templ.Handler(c, templ.WithStatus(status)).ServeHTTP(w, r)
+}
+
+// steer serves a form that is one operation, after which the page stays where it is.
+func steer[In, Out any](a *App, op api.Op[In, Out], read func(*request) In) http.HandlerFunc {
+	return a.action(func(r *request) string {
+		ask(r, op, read(r))
+		return ""
+	})
+}
+
+func nowhere(r *request) view {
+	r.fail(loop.NotFound("there is no page at this address"))
+	return view{}
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+type iteration struct {
+	number int
+	steps  []loop.Record
+	// results holds the last word on each check, by its id.
+	results map[int]loop.Status
+}
+
+func (it iteration) name() string {
+	switch {
+	case slices.ContainsFunc(it.steps, func(s loop.Record) bool { return s.Purpose == loop.ForPlan }):
+		return "Planning"
+	case it.number == 0:
+		return "Baseline"
+	}
+	return "Iteration " + strconv.Itoa(it.number)
+}
+
+// gist gives what the builder said of an iteration, after how its checks went.
+func (it iteration) gist() string {
+	var words []string
+	if n := len(it.results); n > 0 {
+		passing := where(slices.Collect(maps.Values(it.results)), func(s loop.Status) bool { return s == loop.Passed })
+		words = append(words, fmt.Sprintf("%d of %d passed", len(passing), n))
+	}
+	if s := it.steps[0]; s.Result != nil {
+		words = append(words, plain(loop.Title(s.Result.Reply, 160)))
+	}
+	return loop.Facts(words...)
+}
+
+// iterations groups the steps since the loop last started, or started over.
+func iterations(steps []loop.Record) (all []iteration) {
+	for _, s := range steps {
+		if s.Purpose == loop.ForSeal || s.Purpose == loop.ForPrepare {
+			continue
+		}
+		if s.Purpose == loop.ForBaseline {
+			all = nil
+		}
+		if s.Purpose.Role() == "" && s.Purpose != loop.ForLand && stepMood(s) == passed && len(s.Result.Checks) == 0 {
+			continue // A round with no command has nothing to show.
+		}
+		// A recheck after a stopped build has the number of the iteration before.
+		if len(all) == 0 || s.Number > all[len(all)-1].number {
+			all = append(all, iteration{number: s.Number, results: map[int]loop.Status{}})
+		}
+		it := &all[len(all)-1]
+		it.steps = append(it.steps, s)
+		for _, v := range s.Verdicts {
+			it.results[v.Check] = statusOf(v.Pass)
+		}
+		if s.Result != nil && s.Purpose != loop.ForMeasure {
+			for _, c := range s.Result.Checks {
+				it.results[c.ID] = statusOf(c.Passed)
+			}
+		}
+	}
+	return all
+}
+
+func statusOf(passed bool) loop.Status {
+	if passed {
+		return loop.Passed
+	}
+	return loop.Failed
+}
+
+var stepNames = map[loop.Purpose]string{
+	loop.ForPrepare: "Preparation", loop.ForPlan: "Plan", loop.ForBuild: "Build", loop.ForJudge: "Verdicts",
+	loop.ForBaseline: "Commands", loop.ForRound: "Commands", loop.ForOriginals: "With the locked files put back",
+	loop.ForConfirm: "On a clean checkout", loop.ForMeasure: "Measurement", loop.ForCombine: "Combined with the base", loop.ForLand: "Landing",
+}
+
+// stepFacts says how long a step took, what it cost, and on which worker it ran.
+func stepFacts(s loop.Record) string {
+	facts := []string{loop.Roughly(s.Ended.Sub(s.Started)), s.Result.Usage.Words()}
+	if s.Result.Host != "" {
+		facts = append(facts, "on "+s.Result.Host)
+	}
+	return loop.Facts(facts...)
+}
