@@ -67,7 +67,7 @@ func (cs *Chats) prepare(ctx context.Context, o Opening) (Opened, error) {
 		Profile: d.Spec.ProfileFor(loop.RolePrepare), Permission: d.Spec.Permission, Writable: d.Spec.Writable,
 	}
 	return cs.found(ctx, c, o, func(r *room, _ *Opened) error {
-		r.tell("Preparing %s. Leave with /quit and join again with `rondo prepare %[1]s`; end the preparation with /done.", d.Slug)
+		r.tell("Preparing %s. You can leave and join again; /done ends the preparation.", d.Slug)
 		return r.pacer.apply(loop.Typed{Text: "Let's work out what done means for this goal."})
 	})
 }

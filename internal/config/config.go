@@ -158,8 +158,10 @@ func Load(path string) (Config, error) {
 	return parse(path, text)
 }
 
-func parse(path, text string) (Config, error) {
-	c, doc := Default(), newDocument(path)
+func parse(path, text string) (Config, error) { return configIn(newDocument(path), text) }
+
+func configIn(doc *document, text string) (Config, error) {
+	c := Default()
 	if err := doc.read(text, &c); err != nil {
 		return Config{}, err
 	}
@@ -169,7 +171,7 @@ func parse(path, text string) (Config, error) {
 	t := &c.Temporal
 	t.TLS = t.TLS || t.APIKey+t.CAFile+t.ServerName+t.CertFile != ""
 	for _, file := range []*string{&c.EnvFile, &t.CAFile, &t.CertFile, &t.KeyFile} {
-		*file = resolvePath(filepath.Dir(path), *file)
+		*file = resolvePath(filepath.Dir(doc.name), *file)
 	}
 	return c, nil
 }

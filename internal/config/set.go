@@ -23,20 +23,16 @@ import (
 func (f *File) Set(values map[string]string) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	text, err := readOptional(f.path)
+	saved, err := readOptional(f.path)
 	if err != nil {
 		return err
 	}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		path := strings.Split(strings.ToLower(key), ".")
-		if slices.ContainsFunc(path, func(name string) bool { return !isName(name) }) {
-			return loop.Invalid("", "%q is not a setting; write a key like queue.auto", key)
+	text, err := f.changed(saved, values)
+	if err != nil {
+		// A mistake that the file had before is named by its line there.
+		if _, old := parse(f.path, saved); old != nil && !isAbout(err, values) {
+			return old
 		}
-		if text, err = setKey(newDocument(f.path), text, path, values[key]); err != nil {
-			return err
-		}
-	}
-	if _, err := parse(f.path, text); err != nil {
 		return err
 	}
 	if len(text) > maxFileSize {
@@ -46,6 +42,27 @@ func (f *File) Set(values map[string]string) error {
 		return fmt.Errorf("save %s: %w", f.path, err)
 	}
 	return nil
+}
+
+func (f *File) changed(text string, values map[string]string) (_ string, err error) {
+	doc := newDocument(f.path)
+	doc.unsaved = true
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		path := strings.Split(strings.ToLower(key), ".")
+		if slices.ContainsFunc(path, func(name string) bool { return !isName(name) }) {
+			return "", loop.Invalid("", "%q is not a setting; write a key like queue.auto", key)
+		}
+		if text, err = setKey(doc, text, path, values[key]); err != nil {
+			return "", err
+		}
+	}
+	_, err = configIn(doc, text)
+	return text, err
+}
+
+func isAbout(err error, values map[string]string) bool {
+	refusal, ok := errors.AsType[*loop.Error](err)
+	return ok && values[refusal.Field] != ""
 }
 
 // setKey edits the text itself: printing a parsed tree would restyle the file.
@@ -62,7 +79,7 @@ func setKey(doc *document, text string, path []string, value string) (string, er
 	for ; ; rest = rest[1:] {
 		mapping, ok := node.(*ast.MappingNode)
 		if ok && mapping.IsFlowStyle || !ok && node != nil && node.Type() != ast.NullType {
-			return "", doc.invalidAt(lineOf(node), "", `to change %s from here, write this part as one "key: value" on each line`, strings.Join(path, "."))
+			return "", loop.Invalid(strings.Join(path, "."), `to change it from here, write its part of %s as one "key: value" on each line`, doc.name)
 		}
 		if !ok {
 			break

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -45,4 +47,19 @@ func TestSetSavesAllOrNothingThroughALink(t *testing.T) {
 	same(t, string(got), err, "run_slots: 4\ntelegram:\n  allowed_users: 7\n  token: 1:a\n")
 	c, err := f.Current()
 	same(t, c.Telegram.Token, err, "1:a")
+}
+
+func TestSetCitesOnlyLinesThatAreInTheFile(t *testing.T) {
+	for _, tc := range []struct{ file, key, value, want string }{
+		{"run_slots: 4\n", "daily_budget", "lots", `daily_budget: "lots" is not an amount; write plain digits, like 5 or 2.50`},
+		{"run_slots: 4\n", "queue.max_attention", "0", "queue.max_attention: must be 1 or more"},
+		{"run_slots: 0\n", "run_slots", "-1", "run_slots: must be 1 or more"},
+		{"queue:\n  auto: true\nrun_slots: 0\n", "queue.slots", "2", "config.yaml, line 3: run_slots: must be 1 or more"},
+	} {
+		dir := t.TempDir()
+		err := Open(write(t, filepath.Join(dir, "config.yaml"), tc.file)).Set(map[string]string{tc.key: tc.value})
+		if got := strings.TrimPrefix(fmt.Sprint(err), dir+"/"); got != tc.want {
+			t.Errorf("setting %s to %s gives %q, want %q", tc.key, tc.value, got, tc.want)
+		}
+	}
 }

@@ -35,6 +35,8 @@ var pastedSpace = sync.OnceValue(func() *regexp.Regexp {
 type document struct {
 	name  string
 	lines map[string]int
+	// unsaved is set for text that is in no file, and so has no line to point at.
+	unsaved bool
 }
 
 func newDocument(name string) *document { return &document{name: name, lines: map[string]int{}} }
@@ -117,6 +119,9 @@ func (d *document) screen(tokens token.Tokens) error {
 func lineOf(n ast.Node) int { return n.GetToken().Position.Line }
 
 func (d *document) invalidAt(line int, key, format string, args ...any) *loop.Error {
+	if d.unsaved {
+		return loop.Invalid(key, format, args...)
+	}
 	where := fmt.Sprintf("%s, line %d: ", d.name, line)
 	if key != "" {
 		where += key + ": "

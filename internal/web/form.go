@@ -22,10 +22,14 @@ func (r *request) on(name string) bool { return r.latest(name) != "" && r.latest
 // list reads a field that repeats.
 func (r *request) list(name string) []string { return filled(r.Form[name]) }
 
-// patterns reads one from each line. They stay as typed, since a space can be part of a name.
-func (r *request) patterns(name string) []string {
-	lines := strings.FieldsFunc(r.FormValue(name), func(c rune) bool { return c == '\n' || c == '\r' })
-	return where(lines, func(line string) bool { return tidy(line) != "" })
+// lines reads a list from a field that has an item on each line. They stay as typed, since
+// a space can be part of a name. A form without the field, or with it unchanged, keeps the list.
+func (r *request) lines(name string, list []string) []string {
+	typed := strings.FieldsFunc(r.FormValue(name), func(c rune) bool { return c == '\n' || c == '\r' })
+	if !r.Form.Has(name) || strings.Join(typed, "\n") == strings.Join(list, "\n") {
+		return list
+	}
+	return where(typed, func(line string) bool { return tidy(line) != "" })
 }
 
 func filled(values []string) (items []string) {
@@ -38,9 +42,12 @@ func filled(values []string) (items []string) {
 }
 
 // nth reads a field of one row of a form.
-func (r *request) nth(name string, row int) string {
+func (r *request) nth(name string, row int) string { return tidy(r.exactly(name, row)) }
+
+// exactly is nth for a pattern, in which a space at either end counts.
+func (r *request) exactly(name string, row int) string {
 	if values := r.Form[name]; row < len(values) {
-		return tidy(values[row])
+		return values[row]
 	}
 	return ""
 }

@@ -45,6 +45,7 @@ func populate(d rondotest.Desk) {
 	d.Rondo(0, "run", "morning-review")
 	d.Rondo(0, "schedule", "weekly mon 7:00", "Ask the registry for newer versions.", "--name", "Dependency check")
 	d.Rondo(1, "run", "dependency-check")
+	d.Rondo(0, "keep", "--check", "bash tests/calendar.sh", "manual", "--name", "Keep the tests green")
 }
 
 // spend writes a fortnight's spend, which a scripted agent cannot report.
@@ -120,6 +121,9 @@ func TestEveryPage(t *testing.T) {
 	b.goTo(at("morning-review") + "/edit")
 	b.press("Advanced")
 	audit("advanced")
+	b.goTo(at("keep-the-tests-green") + "/edit")
+	b.press("Advanced")
+	audit("guard")
 	b.press("New in almanac")
 	audit("menu")
 	b.keys("k", chromedp.ModifierCtrl)

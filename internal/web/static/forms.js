@@ -79,10 +79,19 @@ function ask(question) {
   question.showModal();
 }
 
+// blame shows the field that an error is about, and has the error call it what the page does.
+function blame(field, message) {
+  field.setAttribute("aria-invalid", "true");
+  for (let fold = field.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  const label = field.closest(".field")?.firstElementChild.textContent;
+  const [words, name] = [message.firstChild, `${field.name}:`];
+  if (label && words.data?.toLowerCase().startsWith(name)) words.replaceData(0, field.name.length, label);
+}
+
 function refuse(form, problem) {
   const slot = form.querySelector("[data-error]");
   const field = form.elements.namedItem(problem.firstElementChild?.dataset.field ?? "");
-  field?.setAttribute?.("aria-invalid", "true");
+  if (field instanceof Element) blame(field, problem.firstElementChild);
   if (slot) slot.replaceChildren(problem);
   else toast(problem);
   closeMenus();
