@@ -11,7 +11,7 @@ import (
 // timetable gives a loop's schedule in words, with its next three times.
 func (a *app) timetable(v loop.View) {
 	if v.Manual {
-		a.out.prose("  ", "It runs only when you ask, with `rondo run "+v.Slug+"`.")
+		a.out.prose("  ", "It runs only when started by hand, with `rondo run "+v.Slug+"`.")
 		return
 	}
 	times := engine.Times{Words: v.ScheduleWords, TZ: v.TZ}

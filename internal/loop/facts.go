@@ -85,7 +85,7 @@ func (v View) Upcoming() string {
 	case v.State == Paused:
 		return "none, while it is paused"
 	case v.NextRun.IsZero():
-		return "only when you ask"
+		return "only when started by hand"
 	}
 	return Moment(v.NextRun, v.TZ)
 }

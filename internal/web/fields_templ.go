@@ -1233,7 +1233,7 @@ func reach(s loop.Spec) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = listField("Tools of other MCP servers", "allow", s.Allow, "mcp__github__create_issue", false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = listField("Tools of other MCP servers", "allow", s.Allow, "github/create_issue", false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

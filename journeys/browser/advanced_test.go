@@ -50,6 +50,8 @@ func TestWhatALoopCanReach(t *testing.T) {
 	b.press("Advanced")
 	b.fill("Ignored files to copy in", "local.env")
 	b.fill("Folders that it can write", "out")
+	b.fill("Lock", "README.md")
+	b.until(`person.control("Lock README.md")?.ariaPressed === "true" || document.querySelector(".tree").scrollIntoView()`)
 	b.fill("Tools of other MCP servers", "mcp__a__b\n\nmcp__c__d\n")
 
 	// An error opens the fold that its field is in.
