@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/workspace"
@@ -68,7 +69,7 @@ func (e *Engine) Recheck(ctx context.Context, ref Ref, by Caller) (loop.View, er
 // removeCheckout removes the person's checkout, unless it may hold their edits.
 func (e *Engine) removeCheckout(l loop.Loop) error {
 	ctx, dir := context.WithoutCancel(e.ctx), e.Home.Checkout(l.ID)
-	if !exists(dir) {
+	if !home.Exists(dir) {
 		return nil
 	}
 	var edited []string

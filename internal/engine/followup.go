@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
@@ -61,7 +62,7 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 	}
 	commit := cmp.Or(run.Commit, run.Base, n.Loop.Spec.From)
 	// The workspace holds what the latest run left, unless that ran on a worker.
-	keep := exists(e.Workspaces.Folder(n.Loop.ID)) && !loop.Remote(n.Loop.Spec.Pool)
+	keep := home.Exists(e.Workspaces.Folder(n.Loop.ID)) && !loop.Remote(n.Loop.Spec.Pool)
 	if keep {
 		runs, err := e.Runs(ctx, Ref{Name: n.Loop.ID})
 		if err != nil {

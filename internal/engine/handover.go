@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/store"
 )
 
@@ -48,7 +49,7 @@ func (e *Engine) HandOver(ctx context.Context, r PastRun, fromSource bool, lent 
 		if taken, err = p.BranchExists(ctx, w.Branch); err != nil {
 			return w, err
 		}
-		taken = taken || exists(w.Dir)
+		taken = taken || home.Exists(w.Dir)
 	}
 	run, err := e.pickRun(ctx, r.Loop, r.Number)
 	if err == nil {

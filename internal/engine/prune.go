@@ -2,13 +2,13 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/workspace"
@@ -92,7 +92,7 @@ func (e *Engine) prune(ctx context.Context, in Pruning) Pruned {
 // go last, so that their absence says that all else has gone.
 func (e *Engine) pruneLoop(ctx context.Context, l loop.Loop, p *Pruned) bool {
 	logs, checkout := e.Home.Logs(l.ID), e.Home.Checkout(l.ID)
-	if !exists(logs) && !exists(checkout) {
+	if !home.Exists(logs) && !home.Exists(checkout) {
 		return false
 	}
 	repo, err := project.Find(ctx, l.Project)
@@ -101,7 +101,7 @@ func (e *Engine) pruneLoop(ctx context.Context, l loop.Loop, p *Pruned) bool {
 		edited, err = repo.Edited(ctx, checkout)
 	}
 	switch {
-	case err != nil && exists(checkout):
+	case err != nil && home.Exists(checkout):
 		p.Left = append(p.Left, checkout+", which may hold your edits: "+err.Error())
 	case len(edited) > 0:
 		p.Left = append(p.Left, checkout+", which holds your edits to "+loop.List(edited))
@@ -115,12 +115,12 @@ func (e *Engine) pruneLoop(ctx context.Context, l loop.Loop, p *Pruned) bool {
 		p.remove(checkout)
 	}
 	p.remove(filepath.Join(e.Home.Trees(), l.ID))
-	return p.remove(logs) || !exists(checkout)
+	return p.remove(logs) || !home.Exists(checkout)
 }
 
 // remove reports whether there was anything to remove.
 func (p *Pruned) remove(dir string) bool {
-	if !exists(dir) {
+	if !home.Exists(dir) {
 		return false
 	}
 	if p.Freed += measure(dir).bytes; p.dry {
@@ -130,11 +130,6 @@ func (p *Pruned) remove(dir string) bool {
 		p.Freed, p.Left = p.Freed-measure(dir).bytes, append(p.Left, err.Error())
 	}
 	return true
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
 }
 
 type measurement struct {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/store"
@@ -101,7 +102,7 @@ func (e *Engine) removeRun(ctx context.Context, l loop.Loop, r loop.Run) error {
 			return err
 		}
 	}
-	if !r.Real() && len(r.Steps) == 0 || !exists(l.Project) {
+	if !r.Real() && len(r.Steps) == 0 || !home.Exists(l.Project) {
 		return nil // It has no ref.
 	}
 	p, err := project.Find(ctx, l.Project)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 )
@@ -43,12 +44,12 @@ func (e *Engine) lacks(l loop.Loop, env, lent []string) (warnings []string) {
 		return ""
 	})
 	for _, file := range l.Spec.Copy {
-		if !exists(filepath.Join(l.Project, file)) {
+		if !home.Exists(filepath.Join(l.Project, file)) {
 			warnings = append(warnings, fmt.Sprintf("Its runs would fail: the project has no %s to copy.", file))
 		}
 	}
 	for _, dir := range l.Spec.Writable {
-		if !exists(dir) {
+		if !home.Exists(dir) {
 			warnings = append(warnings, fmt.Sprintf("Its runs cannot write in %s until you make that folder.", dir))
 		}
 	}

@@ -1,5 +1,5 @@
-// Package home names the places where Rondo keeps its state. It knows paths and
-// how to replace a file, and nothing of what the files hold.
+// Package home names the places where Rondo keeps its state. It knows paths, and
+// how to look for a file and replace one, but nothing of what the files hold.
 package home
 
 import (

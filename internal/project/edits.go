@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -20,7 +21,7 @@ func (p Project) edits(ctx context.Context, dir string) (tree string, changes []
 	if old == "" {
 		return "", nil, nil
 	}
-	if exists(filepath.Join(r.GitDir, openingFile)) {
+	if home.Exists(filepath.Join(r.GitDir, openingFile)) {
 		return "", nil, loop.Refused("the last refresh of %s was cut short; run rondo open again", dir)
 	}
 	r, done, err := withOwnIndex(r)

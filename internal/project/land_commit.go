@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -40,7 +41,7 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 		return "", err
 	}
 	hooked := slices.ContainsFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"},
-		func(name string) bool { return exists(filepath.Join(hooks, name)) })
+		func(name string) bool { return home.Exists(filepath.Join(hooks, name)) })
 	if hooked {
 		err = errors.Join(checkOut(ctx, r, l.Commit), p.lendTools(ctx, r.WorkTree))
 	} else {
@@ -114,7 +115,7 @@ func (p Project) link(ctx context.Context, gitDir, head string, files map[string
 		err = errors.Join(err, os.WriteFile(filepath.Join(gitDir, name), []byte(content), 0o600))
 	}
 	// With reftable the file only marks a git directory, and HEAD is in a table.
-	if err == nil && exists(filepath.Join(p.CommonDir, "reftable")) {
+	if err == nil && home.Exists(filepath.Join(p.CommonDir, "reftable")) {
 		if err = os.MkdirAll(filepath.Join(gitDir, "reftable"), 0o700); err == nil {
 			_, err = git.Repo{GitDir: gitDir, Env: p.Env}.Run(ctx, "update-ref", "--no-deref", "HEAD", head)
 		}

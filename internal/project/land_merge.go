@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -90,5 +91,5 @@ func midway(ctx context.Context, r git.Repo) bool {
 			return true
 		}
 	}
-	return exists(filepath.Join(r.GitDir, "rebase-merge")) || exists(filepath.Join(r.GitDir, "rebase-apply"))
+	return home.Exists(filepath.Join(r.GitDir, "rebase-merge")) || home.Exists(filepath.Join(r.GitDir, "rebase-apply"))
 }

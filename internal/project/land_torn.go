@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 )
 
 // mendTorn puts back the files that a merge left missing or half written, as it
@@ -31,7 +32,7 @@ func mendTorn(ctx context.Context, r git.Repo, from, to string) error {
 				return err
 			}
 		}
-		if tracked[e.Path] && !exists(path) {
+		if tracked[e.Path] && !home.Exists(path) {
 			again = append(again, e.Path)
 		}
 		return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -32,12 +33,12 @@ func (p Project) Open(ctx context.Context, dir, commit string) (conflicts []stri
 	r, old := p.opened(dir)
 	opening := filepath.Join(r.GitDir, openingFile)
 	switch {
-	case old == commit && !exists(opening):
+	case old == commit && !home.Exists(opening):
 		return nil, nil
 	case old != "":
 		conflicts, err = p.refresh(ctx, r, old, commit)
 	default:
-		if files, _ := os.ReadDir(dir); len(files) > 0 && !exists(opening) {
+		if files, _ := os.ReadDir(dir); len(files) > 0 && !home.Exists(opening) {
 			return nil, loop.Refused("%s is not empty; move it away, and open the loop again", dir)
 		}
 		if err = p.link(ctx, r.GitDir, commit, map[string]string{openingFile: commit}); err == nil {

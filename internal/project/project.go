@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -60,7 +61,7 @@ func Find(ctx context.Context, dir string) (Project, error) {
 			return Project{}, err
 		}
 		// A bare repository has no main checkout, so each worktree stands for itself.
-		if exists(filepath.Join(all[0].dir, ".git")) && !all[0].bare {
+		if home.Exists(filepath.Join(all[0].dir, ".git")) && !all[0].bare {
 			p.Root = all[0].dir
 		}
 	}
@@ -94,7 +95,7 @@ func (p Project) Checkouts(ctx context.Context) ([]string, error) {
 	all, err := p.worktrees(ctx)
 	dirs := []string{p.Dir}
 	for _, w := range all {
-		if !w.bare && w.dir != p.Dir && exists(w.dir) {
+		if !w.bare && w.dir != p.Dir && home.Exists(w.dir) {
 			dirs = append(dirs, w.dir)
 		}
 	}
@@ -125,11 +126,6 @@ func (p Project) worktrees(ctx context.Context) ([]worktree, error) {
 		}
 	}
 	return all, err
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // answer turns the exit code 1, by which git says "no" or "none", into no error.

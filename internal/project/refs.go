@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -117,7 +118,7 @@ func (p Project) mayChange(ctx context.Context, branch string) error {
 func (p Project) holder(ctx context.Context, branch string) (*git.Repo, error) {
 	all, err := p.worktrees(ctx)
 	for _, w := range all {
-		if w.bare || w.ref != "" && w.ref != heads+branch || !exists(filepath.Join(w.dir, ".git")) {
+		if w.bare || w.ref != "" && w.ref != heads+branch || !home.Exists(filepath.Join(w.dir, ".git")) {
 			continue
 		}
 		dir, err := git.Repo{Env: p.Env}.Run(ctx, "rev-parse", "--resolve-git-dir", filepath.Join(w.dir, ".git"))

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/turn"
 )
@@ -28,7 +29,7 @@ func (l *Local) warmUp(s Step) {
 	}
 	s.Round, s.Turn = nil, &Turn{Role: loop.RoleBuild}
 	l.handOver(b, func(ctx context.Context) {
-		if exists(b.dir) || b.hold(ctx) != nil {
+		if home.Exists(b.dir) || b.hold(ctx) != nil {
 			return
 		}
 		var looking sync.WaitGroup

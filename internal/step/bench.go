@@ -179,8 +179,3 @@ func (b *bench) close() {
 		b.lock.Close()
 	}
 }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/turn"
@@ -36,7 +37,7 @@ func (l *Local) Lend(ctx context.Context, s Step, keep bool, sink transcript.Sin
 func (n *Loan) prepare(ctx context.Context, keep bool) (err error) {
 	b := n.bench
 	b.read(startFile, &n.start)
-	if !exists(b.dir) || !keep && n.start.Step != n.ID {
+	if !home.Exists(b.dir) || !keep && n.start.Step != n.ID {
 		defer n.tidy()
 		_, err = n.attempt.prepare(ctx)
 		return err

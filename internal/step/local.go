@@ -143,7 +143,7 @@ func (l *Local) Save(ctx context.Context, s Step) (loop.Result, error) {
 	defer l.Rest(s.Loop)
 	defer l.release(b)
 	b.dismiss()
-	if !exists(b.dir) {
+	if !home.Exists(b.dir) {
 		return loop.Result{End: loop.EndFinished}, nil
 	}
 	r, err := b.save(ctx, s, start{}, loop.Result{End: loop.EndFinished})

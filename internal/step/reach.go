@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/toolchain"
@@ -90,7 +91,7 @@ func (r reach) worktreesChanged() time.Time {
 
 func survey(ctx context.Context, s Step) (reach, error) {
 	r, err := surveyProject(ctx, s, s.Project)
-	if err == nil && s.Original != "" && exists(s.Original) {
+	if err == nil && s.Original != "" && home.Exists(s.Original) {
 		original, unfit := surveyProject(ctx, s, s.Original)
 		if unfit != nil {
 			original = reach{hidden: []string{s.Original}}
@@ -166,7 +167,7 @@ func objectStores(ctx context.Context, p project.Project) []string {
 	remotes, _ := p.Repo().List(ctx, "config", "-z", "--get-regexp", `^remote\..*\.url$`)
 	for _, setting := range remotes {
 		_, url, _ := strings.Cut(setting, "\n")
-		if dir := from(p.Root, strings.TrimPrefix(url, "file://")); dir != p.Root && exists(dir) {
+		if dir := from(p.Root, strings.TrimPrefix(url, "file://")); dir != p.Root && home.Exists(dir) {
 			stores = append(stores, dir)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/check"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/seal"
@@ -146,7 +147,7 @@ func (b *bench) checkOut(ctx context.Context, s Step) (err error) {
 		}
 	}
 	clean := s.Round.fromNothing()
-	if clean || !exists(b.dir) {
+	if clean || !home.Exists(b.dir) {
 		b.forget(setupFile)
 		b.quotesOf = ""
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/toolchain"
 	"github.com/rondo/rondo/internal/workspace"
@@ -137,7 +138,7 @@ func (l *Local) rejoin(ctx context.Context, s Step) (loop.Result, error) {
 	var from start
 	// Without its record the agent never started, and whatever state the
 	// workspace is in is not its doing.
-	if b.read(startFile, &from); s.Turn == nil || from.Step != s.ID || !exists(b.dir) {
+	if b.read(startFile, &from); s.Turn == nil || from.Step != s.ID || !home.Exists(b.dir) {
 		return unchanged(ctx, s, r), nil
 	}
 	return b.save(ctx, s, from, r)

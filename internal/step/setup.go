@@ -11,6 +11,7 @@ import (
 
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/transcript"
@@ -98,7 +99,7 @@ func (b *bench) beside(j job) (paths []string) {
 	return paths
 }
 
-func missing(path string) bool { return !exists(path) }
+func missing(path string) bool { return !home.Exists(path) }
 
 // digest is empty for anything but a regular file.
 func (b *bench) digest(name string) string {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/turn"
@@ -124,7 +125,7 @@ func (b *bench) sync(ctx context.Context, s Step) (left workspace.Snapshot, err 
 	if reflect.DeepEqual(b.synced, &target) {
 		return left, nil
 	}
-	if b.synced = nil; !exists(b.dir) {
+	if b.synced = nil; !home.Exists(b.dir) {
 		b.forget(setupFile)
 	}
 	if err := b.openWorkspace(ctx, s); err != nil {

@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"github.com/rondo/rondo/internal/home"
 )
 
 const maxCargoLock = 16 << 20
@@ -22,7 +24,7 @@ const maxCargoLock = 16 << 20
 // all writing goes through an os.Root.
 func fillCargo(user person, s Site) {
 	theirs := cmp.Or(user.get("CARGO_HOME"), user.inHome(".cargo"))
-	if !exists(theirs) {
+	if !home.Exists(theirs) {
 		return
 	}
 	caches, err := os.OpenRoot(s.Caches)
@@ -32,7 +34,7 @@ func fillCargo(user person, s Site) {
 	defer caches.Close()
 	_ = caches.Mkdir("cargo", 0o700)
 	for _, name := range []string{"config.toml", "config", "credentials.toml"} {
-		if exists(filepath.Join(theirs, name)) {
+		if home.Exists(filepath.Join(theirs, name)) {
 			_ = caches.Symlink(filepath.Join(theirs, name), path.Join("cargo", name))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -72,7 +73,7 @@ func (p person) goProxy() string {
 	}
 	goPath, _, _ := strings.Cut(cmp.Or(p.goEnv("GOPATH"), p.inHome("go")), ":")
 	downloads := filepath.Join(cmp.Or(p.goEnv("GOMODCACHE"), filepath.Join(goPath, "pkg", "mod")), "cache", "download")
-	if proxies == "" || !exists(downloads) {
+	if proxies == "" || !home.Exists(downloads) {
 		return proxies
 	}
 	cache := url.URL{Scheme: "file", Path: downloads}
@@ -109,7 +110,7 @@ func Copies(env, checkouts, hidden []string) []string {
 	}
 	var copies []string
 	for place := range places {
-		if filepath.IsAbs(place) && exists(place) {
+		if filepath.IsAbs(place) && home.Exists(place) {
 			copies = append(copies, place)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/rondo/rondo/internal/home"
 )
 
 //go:embed sitecustomize.py
@@ -60,7 +62,7 @@ func editableSources(user person, checkout string) (sources []string) {
 	}
 	slices.Sort(venvs)
 	for _, venv := range slices.Compact(venvs) {
-		if !filepath.IsAbs(venv) || !exists(venv+"/pyvenv.cfg") && !exists(venv+"/conda-meta") {
+		if !filepath.IsAbs(venv) || !home.Exists(venv+"/pyvenv.cfg") && !home.Exists(venv+"/conda-meta") {
 			continue
 		}
 		realVenv, _ := filepath.EvalSymlinks(venv)
@@ -107,7 +109,7 @@ func importedPaths(venv string) (paths []string) {
 func modulesIn(dir string) (modules []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name()); filepath.Ext(path) == ".py" || exists(path+"/__init__.py") {
+		if path := filepath.Join(dir, entry.Name()); filepath.Ext(path) == ".py" || home.Exists(path+"/__init__.py") {
 			modules = append(modules, path)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -91,7 +92,7 @@ func Prepare(s Site) (Tools, error) {
 		vars = append(vars, cache[0]+"="+filepath.Join(s.Caches, cache[1]))
 	}
 	// Browsers are too big to fetch again, and Playwright only reads them.
-	if browsers := filepath.Join(user.cacheDir(), "ms-playwright"); user.get("PLAYWRIGHT_BROWSERS_PATH") == "" && exists(browsers) {
+	if browsers := filepath.Join(user.cacheDir(), "ms-playwright"); user.get("PLAYWRIGHT_BROWSERS_PATH") == "" && home.Exists(browsers) {
 		vars = append(vars, "PLAYWRIGHT_BROWSERS_PATH="+browsers)
 	}
 	env := proc.Setenv(proc.Unsetenv(s.Env, elsewhere...), vars...)
@@ -101,9 +102,4 @@ func Prepare(s Site) (Tools, error) {
 // joinPaths leaves out empty lists, which would stand for the current folder.
 func joinPaths(lists ...string) string {
 	return strings.Join(slices.DeleteFunc(lists, func(list string) bool { return list == "" }), ":")
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

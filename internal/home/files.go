@@ -6,6 +6,12 @@ import (
 	"path/filepath"
 )
 
+// Exists reports whether anything is at a path, be it a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // Draft ends the name of a file that is still being written.
 const Draft = ".new"
 
