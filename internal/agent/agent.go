@@ -56,6 +56,8 @@ type Options struct {
 	// Ephemeral keeps the conversation out of the agent's state folder, as far
 	// as the agent allows. It cannot be resumed.
 	Ephemeral bool
+	// StandIn says that Env leads to private state folders, which go with the session.
+	StandIn bool
 	// Resume is the ID of an earlier session to continue.
 	Resume string
 }

@@ -13,6 +13,10 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
+// NoRenewal is an address that leads nowhere, for an agent that must not renew its
+// login. An error that names it means that a renewal is due.
+const NoRenewal = "login-renewed-apart:"
+
 // Failure is why a session did not open, or a turn did not finish.
 type Failure struct {
 	End     loop.End
@@ -63,8 +67,8 @@ var shapes = sync.OnceValue(func() []shape {
 			`(?:claude(?: ai)? |the )?usage limit (?:has been )?reached`, `usage_limit_reached`),
 		of(loop.EndLogin,
 			`not logged in(?:$|[^ ]| [^t])`, `(?:invalid|incorrect) (?:x-)?api[ -]key`, `api key not valid`,
-			`oauth token (?:has expired|(?:has been )?revoked)`, `your access token could not be refreshed`,
-			`please run /login`, `^authentication required`, `authentication_error`,
+			`oauth token (?:has expired|(?:has been )?revoked)`, `your access token could not be refreshed`, `url \(`+NoRenewal+`\)`,
+			`please run /login`, `^authentication required`, `^failed to authenticate[.:]`, `authentication_error`,
 			`\b401 unauthorized`, `\b(?:api error|status(?: code)?|http):? 401\b`, `^401$`),
 	}
 })

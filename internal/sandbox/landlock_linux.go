@@ -110,6 +110,12 @@ func (p Policy) ruleset(abi int, links resolver) (*os.File, error) {
 		file.Close()
 		return nil, err
 	}
+	for _, dir := range p.WriteOnly {
+		if err := (ruleset{fd, attr.Handled_access_fs &^ readRights}).allow(unix.AT_FDCWD, dir, writable); err != nil {
+			file.Close()
+			return nil, err
+		}
+	}
 	return file, nil
 }
 

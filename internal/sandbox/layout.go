@@ -39,6 +39,13 @@ type Layout struct {
 	// Hidden holds what the command must not read: the hidden files in every
 	// checkout, and the git folders and caches that have copies of them.
 	Hidden []string
+	// Past holds what agents have kept of their sessions. It is unreadable too,
+	// wherever a link in it leads.
+	Past []string
+	// Scratch holds shared folders, such as /tmp, of which the command can read
+	// only the entries that it needs: those that hold a path of this layout, or one
+	// that a text in Mentions has.
+	Scratch, Mentions []string
 }
 
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/shm", "/dev/tty", "/dev/ptmx", "/dev/pts"}
@@ -92,6 +99,8 @@ func Default(l Layout) (Policy, error) {
 	if !slices.ContainsFunc(p.Unreadable, underTmp) && !slices.ContainsFunc(p.Readable, underTmp) {
 		p.Writable = append(p.Writable, "/tmp")
 	}
+	p.Unreadable = append(p.Unreadable, l.Past...)
+	p.closeScratch(l, links)
 	return p, nil
 }
 

@@ -21,13 +21,19 @@ type Policy struct {
 	// Readable paths can be read and not written, though they lie inside an
 	// unreadable or a writable one.
 	Readable []string `json:"readable,omitempty"`
+	// WriteOnly folders can be written throughout, whatever the other lists say.
+	// What can be read in them is left to those. They must be real paths.
+	WriteOnly []string `json:"write_only,omitempty"`
 }
 
 // CanRead reports whether the policy lets a command read the file at path.
 func (p Policy) CanRead(path string) bool { return p.accessTo(path) != denied }
 
 // CanWrite reports whether the policy lets a command write the file at path.
-func (p Policy) CanWrite(path string) bool { return p.accessTo(path) == writable }
+func (p Policy) CanWrite(path string) bool {
+	holds := func(dir string) bool { return within(resolver{}.resolve(path), dir) }
+	return p.accessTo(path) == writable || slices.ContainsFunc(p.WriteOnly, holds)
+}
 
 func (p Policy) accessTo(path string) access {
 	at, got := p.tree(resolver{}), readable

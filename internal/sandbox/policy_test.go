@@ -115,3 +115,29 @@ func TestSeatbeltProfile(t *testing.T) {
 		t.Errorf("got:\n%s", got)
 	}
 }
+
+func TestScratchFoldersShowOnlyWhatIsNeeded(t *testing.T) {
+	l := sample("/Nowhere/ann")
+	l.Scratch = []string{"/tmp", "/Nowhere/scratch", l.UserHome}
+	l.Writable = []string{"/tmp/out/logs"}
+	l.Mentions = []string{"PATH=/bin:/tmp/my tools/bin", "cmd:sh /tmp/agent.sh --in=/Nowhere/scratch/in", "TMP=/tmp"}
+	p := mustDefault(t, l)
+	for path, want := range map[string][2]bool{
+		"/tmp/copy": {false, true}, "/tmp/out/logs/x": {true, true}, "/tmp/my tools/lib/x": {true, true}, "/tmp/agent.sh": {true, true},
+		"/Nowhere/scratch/copy": {false, false}, "/Nowhere/scratch/in": {true, false}, l.UserHome + "/.gitconfig": {true, false},
+	} {
+		if got := [2]bool{p.CanRead(path), p.CanWrite(path)}; got != want {
+			t.Errorf("%s: read and write are %v", path, got)
+		}
+	}
+
+	l.Writable = []string{"/tmp"}
+	if !mustDefault(t, l).CanRead("/tmp/copy") {
+		t.Error("a folder that the person named was closed")
+	}
+	l = sample("/dev/shm/ann")
+	l.Scratch = []string{"/dev/shm"}
+	if p := mustDefault(t, l); p.CanWrite(l.Project[0]+"/file") || p.CanWrite(l.Home.Dir+"/token") {
+		t.Errorf("what lies in a scratch folder became writable: %+v", p)
+	}
+}

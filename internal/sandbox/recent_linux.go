@@ -50,7 +50,7 @@ func (r *rulesets) ruleset(p Policy, abi int) (*os.File, error) {
 	}
 	if folders, settled := consulted(links, began); settled {
 		if kept, err := duplicate(file); err == nil {
-			r.keep(&keptRuleset{Policy{slices.Clone(p.Writable), slices.Clone(p.Unreadable), slices.Clone(p.Readable)}, kept, folders})
+			r.keep(&keptRuleset{Policy{slices.Clone(p.Writable), slices.Clone(p.Unreadable), slices.Clone(p.Readable), slices.Clone(p.WriteOnly)}, kept, folders})
 		}
 	}
 	return file, nil

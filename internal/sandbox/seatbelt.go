@@ -20,13 +20,18 @@ func (p Policy) seatbelt() string {
 	var b strings.Builder
 	b.WriteString(seatbeltHead)
 	writeSeatbelt(&b, "/", p.tree(resolver{}), readable)
+	for _, dir := range p.WriteOnly {
+		writeRule(&b, "allow file-write*", "subpath", dir)
+	}
 	return b.String()
 }
 
+func writeRule(b *strings.Builder, action, filter, path string) {
+	fmt.Fprintf(b, "(%s (%s \"%s\"))\n", action, filter, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path))
+}
+
 func writeSeatbelt(b *strings.Builder, path string, n *node, parent access) {
-	rule := func(action, filter string) {
-		fmt.Fprintf(b, "(%s (%s \"%s\"))\n", action, filter, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path))
-	}
+	rule := func(action, filter string) { writeRule(b, action, filter, path) }
 	own := n.or(parent)
 	switch own {
 	case parent:

@@ -28,6 +28,8 @@ type reach struct {
 	// readable holds the checkouts and git folders, and hidden the places where
 	// the text of hidden files lies.
 	readable, hidden []string
+	// scratch holds the shared folders in which any program may have left that text.
+	scratch []string
 
 	patterns  []string
 	at        time.Time
@@ -50,6 +52,7 @@ func (b *bench) prepareSite(ctx context.Context, host turn.Host, s Step) (*turn.
 		return nil, err
 	}
 	place.Readable, place.Hidden = b.reach.readable, b.reach.hidden
+	place.Sealed, place.Scratch = len(s.Hidden()) > 0, b.reach.scratch
 	return host.Prepare(place)
 }
 
@@ -78,8 +81,14 @@ func (s Step) caches() string {
 	return fmt.Sprintf("%s-%x", s.benchName(), sum[:6])
 }
 
-// outgrown reports whether a worktree was added or removed since the look.
-func (r reach) outgrown() bool { return !r.at.IsZero() && !r.worktreesChanged().Equal(r.worktrees) }
+// outgrown reports whether a worktree was added or removed since the look, or a
+// round may have left a copy of a hidden file where none lay.
+func (r reach) outgrown() bool {
+	if r.scratch != nil && slices.Contains(r.scratch, toolchain.SharedMemory) != toolchain.SharedMemoryHoldsFiles() {
+		return true
+	}
+	return !r.at.IsZero() && !r.worktreesChanged().Equal(r.worktrees)
+}
 
 func (r reach) worktreesChanged() time.Time {
 	info, err := os.Stat(filepath.Join(r.project.CommonDir, "worktrees"))
@@ -98,6 +107,9 @@ func survey(ctx context.Context, s Step) (reach, error) {
 		}
 		r.project, r.worktrees = original.project, original.worktrees
 		r.readable, r.hidden = append(r.readable, original.readable...), append(r.hidden, original.hidden...)
+	}
+	if len(s.Hidden()) > 0 {
+		r.scratch = toolchain.Scratch(s.Env)
 	}
 	r.hidden = append(r.hidden, slices.DeleteFunc(slices.Clone(s.Unreadable), missing)...)
 	return r, err

@@ -54,7 +54,7 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	if err != nil {
 		return nil, agent.Fail(loop.EndUnavailable, "%v", err)
 	}
-	policy, err := s.agentPolicy(found.StateFolders(s.Env))
+	env, policy, err := s.admit(found)
 	if err != nil {
 		return nil, agent.Fail(loop.EndSetup, "%v", err)
 	}
@@ -67,8 +67,9 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	vars := []string{"RONDO_ROLE=" + string(o.Role), "RONDO_SERVER=" + s.host.server, "RONDO_TOKEN=" + o.Token}
 	path := "PATH=" + strings.TrimSuffix(bin+":"+proc.Getenv(s.Env, "PATH"), ":")
 	options := agent.Options{
-		Profile: o.Profile, Dir: s.place.Dir, Env: proc.Setenv(s.Env, append(vars, path)...), Launch: session.launch,
+		Profile: o.Profile, Dir: s.place.Dir, Env: proc.Setenv(env, append(vars, path)...), Launch: session.launch,
 		Folders: s.place.Writable, Plan: o.Plan, Unattended: o.Unattended, Ephemeral: o.Ephemeral, Resume: o.Resume,
+		StandIn: s.place.Sealed,
 	}
 	if o.Token != "" {
 		options.Tools = &agent.Server{Command: filepath.Join(bin, "rondo"), Args: []string{"mcp"}, Env: vars}
@@ -77,7 +78,11 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	limit := cmp.Or(o.StartTime, DefaultSilence)
 	starting, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	if session.agent, err = found.Open(starting, options); err == nil {
+	open := found.Open
+	if s.place.Sealed && found.FrozenLogins(s.Env) != nil {
+		open = (&renewing{site: s, agent: found}).open
+	}
+	if session.agent, err = open(starting, options); err == nil {
 		return session, nil
 	}
 	r := agent.ResultOf(err)
@@ -88,6 +93,15 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 		r.End, r.Error = loop.EndFailed, "the agent did not start within "+loop.Duration(limit).String()
 	}
 	return nil, &agent.Failure{End: r.End, Message: session.masker.Mask(r.Error), ResetAt: r.ResetAt}
+}
+
+// admit returns the environment and the sandbox of an agent at the site.
+func (s *Site) admit(a registry.Agent) ([]string, *sandbox.Policy, error) {
+	if s.place.Sealed {
+		return s.seal(a)
+	}
+	policy, err := s.agentPolicy(a.StateFolders(s.Env))
+	return s.Env, policy, err
 }
 
 // shortGrace is for an agent with no conversation to keep. Codex and Gemini CLI

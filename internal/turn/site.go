@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
@@ -56,6 +57,10 @@ type Place struct {
 	// Readable folders cannot be written, even under /tmp or a Writable one.
 	Readable []string
 	Hidden   []string
+	// Sealed says that files are hidden. Then so is the past of every built-in
+	// agent, and from an agent also the Scratch folders.
+	Sealed  bool
+	Scratch []string
 	// Lock is as in proc.Command.
 	Lock *os.File
 }
@@ -69,6 +74,8 @@ type Site struct {
 	host   Host
 	place  Place
 	layout sandbox.Layout
+	// standIn is the folder that replaces a sealed agent's own.
+	standIn string
 }
 
 // Prepare makes a place ready. Close the site after its sessions.
@@ -97,6 +104,9 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	if p.Dir != p.Project {
 		s.layout.Hidden = slices.Concat(p.Hidden, tools.Unreadable)
 	}
+	if p.Sealed {
+		s.layout.Past = registry.Past(p.Env)
+	}
 	s.layout.EnvFile, s.layout.KeyFile = settings.EnvFile, settings.Temporal.KeyFile
 	return s, nil
 }
@@ -113,9 +123,18 @@ func (h Host) Temp(id string) string {
 func (s *Site) Policy() (*sandbox.Policy, error) { return s.confine(s.layout) }
 
 func (s *Site) agentPolicy(state []string) (*sandbox.Policy, error) {
+	if s.place.Permission.Sandboxed() {
+		if err := makeFolders(state); err != nil {
+			return nil, err
+		}
+	}
+	return s.confine(s.agentLayout(state))
+}
+
+func (s *Site) agentLayout(state []string) sandbox.Layout {
 	layout := s.layout
 	layout.ReadOnly, layout.AgentState = s.place.Permission == loop.ReadOnly, state
-	return s.confine(layout)
+	return layout
 }
 
 func (s *Site) confine(layout sandbox.Layout) (*sandbox.Policy, error) {
@@ -125,26 +144,22 @@ func (s *Site) confine(layout sandbox.Layout) (*sandbox.Policy, error) {
 	if _, err := sandbox.Probe(); err != nil {
 		return nil, err
 	}
-	for _, dir := range layout.AgentState {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, fmt.Errorf("make the agent's state folder: %w", err)
-		}
-	}
 	policy, err := sandbox.Default(layout)
 	return &policy, err
 }
 
-// Close removes the private TMPDIR. What stays is removed by the next Prepare.
-func (s *Site) Close() {
-	if s.layout.Temp != "" {
-		_ = workspace.Remove(s.layout.Temp)
-	}
-}
+// Close removes the private folders. What stays is removed at their next use.
+func (s *Site) Close() { s.leave(workspace.Remove) }
 
 // Clear is Close for a place that will soon be prepared again: the TMPDIR stays, empty.
-func (s *Site) Clear() {
+func (s *Site) Clear() { s.leave(workspace.Empty) }
+
+func (s *Site) leave(tidyTemp func(dir string) error) {
 	if s.layout.Temp != "" {
-		_ = workspace.Empty(s.layout.Temp)
+		_ = tidyTemp(s.layout.Temp)
+	}
+	if s.standIn != "" {
+		_ = workspace.Remove(s.standIn)
 	}
 }
 

@@ -1,22 +1,29 @@
 package acp
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
 
 	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/agent/wire"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/proc"
 )
 
 // Gemini runs the gemini on the PATH.
 type Gemini struct{}
 
 // GeminiFolder is where Gemini CLI keeps its settings, sessions and login.
-func GeminiFolder(env []string) string {
-	return filepath.Join(cmp.Or(proc.Getenv(env, "GEMINI_CLI_HOME"), proc.Getenv(env, "HOME")), ".gemini")
+var GeminiFolder = state.Folder{
+	Variable: "GEMINI_CLI_HOME", Name: ".gemini",
+	Past:      []string{"tmp", "history", "projects.json*", "antigravity*"},
+	Rewritten: []string{"mcp-oauth-tokens.json", "a2a-oauth-tokens.json", "gemini-credentials.json"},
+}
+
+// GeminiState is all that Gemini CLI keeps.
+var GeminiState = state.State{
+	Folders: []state.Folder{GeminiFolder},
+	// That is where it keeps its sessions when it runs in its own sandbox on macOS.
+	Elsewhere: func(env []string) []string { return []string{state.Expand(env, "~/.cache/.gemini")} },
 }
 
 // Open starts Gemini CLI and a session in it.
@@ -37,8 +44,8 @@ func (Gemini) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 		},
 		// It cannot be told to keep no transcript. File names hold the start of the ID.
 		forget: func(id string, _ []string) {
-			wire.Forget(GeminiFolder(o.Env), id, "tmp/*/ID", "tmp/*/chats/ID", "tmp/*/tool-outputs/session-ID")
-			wire.Forget(GeminiFolder(o.Env), id[:min(len(id), 8)], "tmp/*/chats/session-*-ID.json*")
+			wire.Forget(GeminiFolder.Path(o.Env), id, "tmp/*/ID", "tmp/*/chats/ID", "tmp/*/tool-outputs/session-ID")
+			wire.Forget(GeminiFolder.Path(o.Env), id[:min(len(id), 8)], "tmp/*/chats/session-*-ID.json*")
 		},
 	})
 }

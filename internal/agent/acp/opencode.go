@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/agent/wire"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
@@ -17,15 +17,31 @@ import (
 // OpenCode runs the opencode on the PATH.
 type OpenCode struct{}
 
-// OpenCodeFolders returns the folders that OpenCode writes, its data first.
-func OpenCodeFolders(env []string) []string {
-	in := func(name, usual string) string {
-		return filepath.Join(cmp.Or(proc.Getenv(env, name), filepath.Join(proc.Getenv(env, "HOME"), usual)), "opencode")
-	}
-	return []string{
-		in("XDG_DATA_HOME", ".local/share"), in("XDG_STATE_HOME", ".local/state"),
-		in("XDG_CONFIG_HOME", ".config"), in("XDG_CACHE_HOME", ".cache"),
-	}
+var openCodeData = state.Folder{
+	Variable: "XDG_DATA_HOME", Usual: ".local/share", Name: "opencode",
+	Past:      []string{"*.db*", "storage", "project", "snapshot", "tool-output", "plans", "worktree", "log"},
+	Rewritten: []string{"auth.json", "mcp-auth.json"},
+}
+
+// OpenCodeState is all that OpenCode keeps.
+var OpenCodeState = state.State{
+	Folders: []state.Folder{
+		openCodeData,
+		{Variable: "XDG_STATE_HOME", Usual: ".local/state", Name: "opencode", Past: []string{"prompt-history.jsonl", "prompt-stash.jsonl"}},
+		{Variable: "XDG_CONFIG_HOME", Usual: ".config", Name: "opencode"},
+		{Variable: "XDG_CACHE_HOME", Usual: ".cache", Name: "opencode"},
+	},
+	Elsewhere: func(env []string) []string {
+		db := proc.Getenv(env, "OPENCODE_DB")
+		if db != "" && !filepath.IsAbs(db) {
+			db = filepath.Join(openCodeData.Path(env), db)
+		}
+		return []string{db, db + "-wal"}
+	},
+	Adapt: func(_ []string, s *state.StandIn) error {
+		s.Set("OPENCODE_DB=:memory:")
+		return nil
+	},
 }
 
 // openCodePassword guards the HTTP port that OpenCode opens beside ACP, through
@@ -58,7 +74,7 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 		mcp: openCodeMCP, announcesRun: true, stuckToFolder: true,
 		forget: func(_ string, spilled []string) {
 			for _, path := range spilled {
-				wire.Forget(OpenCodeFolders(o.Env)[0], filepath.Base(path), "tool-output/ID")
+				wire.Forget(openCodeData.Path(o.Env), filepath.Base(path), "tool-output/ID")
 			}
 		},
 	})

@@ -32,6 +32,7 @@ type Model struct {
 	turns    []turn // those that have begun; a tool call's ID says which it is of
 	refused  map[string]int
 	requests []Request
+	login    *Login
 }
 
 type script struct {
@@ -79,6 +80,9 @@ func Start() *Model {
 func (m *Model) Close() {
 	m.server.CloseClientConnections()
 	m.server.Close()
+	if m.login != nil {
+		m.login.close()
+	}
 }
 
 // Script adds a turn for prompts that hold the marker. Turns with one marker
@@ -133,7 +137,9 @@ func (m *Model) handler(a api) http.HandlerFunc {
 		body, _ := io.ReadAll(r.Body)
 		c := a.read(r, body)
 		step, id := Say(`{"title":"Scripted"}`), "side"
-		if !c.side {
+		if m.refuses(r) {
+			step = BadKey()
+		} else if !c.side {
 			step, id = m.next(c, Request{At: at, Model: c.model, Effort: c.effort, Result: c.result, Body: string(body)})
 		}
 		switch step.kind {

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -19,18 +18,10 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/wire"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/proc"
 )
 
 // Driver runs the claude on the PATH.
 type Driver struct{}
-
-// StateFolder is where Claude Code keeps its sessions and its login. The file
-// ~/.claude.json is left out on purpose: it is rewritten with no lock, and
-// turns work without it.
-func StateFolder(env []string) string {
-	return cmp.Or(proc.Getenv(env, "CLAUDE_CONFIG_DIR"), filepath.Join(proc.Getenv(env, "HOME"), ".claude"))
-}
 
 type session struct {
 	*wire.Child
@@ -106,7 +97,8 @@ func commandLine(o agent.Options, id string) (args, vars []string) {
 		off = unattendedOff
 	}
 	args = append(args, "--disallowedTools="+off)
-	if o.Ephemeral {
+	// In a stand-in it is saved, so that a turn can go on after its login is renewed.
+	if o.Ephemeral && !o.StandIn {
 		args = append(args, "--no-session-persistence")
 	}
 	if o.Ephemeral || o.Unattended {
@@ -235,8 +227,8 @@ func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
 
 func (s *session) Close() {
 	s.Child.Close()
-	if s.options.Ephemeral && s.options.Resume == "" {
+	if s.options.Ephemeral && s.options.Resume == "" && !s.options.StandIn {
 		// Long tool results are saved even when the conversation is not.
-		wire.Forget(StateFolder(s.options.Env), s.Info().ID, "projects/*/ID", "file-history/ID", "session-env/ID", "tasks/ID", "debug/ID.txt")
+		wire.Forget(Folder.Path(s.options.Env), s.Info().ID, "projects/*/ID", "file-history/ID", "session-env/ID", "tasks/ID", "debug/ID.txt")
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -20,11 +19,6 @@ import (
 
 // Driver runs the codex on the PATH.
 type Driver struct{}
-
-// StateFolder is where Codex keeps its settings, sessions and login.
-func StateFolder(env []string) string {
-	return cmp.Or(proc.Getenv(env, "CODEX_HOME"), filepath.Join(proc.Getenv(env, "HOME"), ".codex"))
-}
 
 type session struct {
 	*wire.Child
@@ -52,7 +46,13 @@ func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 	// Unless told that the folder is trusted, Codex adds that to the user's
 	// config.toml. Told this early, it also lists the project's MCP servers.
 	dir, _ := json.Marshal(o.Dir) // a JSON string is a TOML string
-	child, err := wire.Start(o, nil, "codex", "app-server", "-c", fmt.Sprintf(`projects={%s={trust_level="trusted"}}`, dir))
+	args := []string{"app-server", "-c", fmt.Sprintf(`projects={%s={trust_level="trusted"}}`, dir)}
+	if o.StandIn {
+		// The person's own setting would outrank the variable.
+		kept, _ := json.Marshal(proc.Getenv(o.Env, databaseDir))
+		args = append(args, "-c", "sqlite_home="+string(kept))
+	}
+	child, err := wire.Start(o, nil, "codex", args...)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (e turnError) kind() (name string, status int) {
 
 func (e turnError) unauthorized() bool {
 	name, status := e.kind()
-	return name == "unauthorized" || status == http.StatusUnauthorized
+	return name == "unauthorized" || status == http.StatusUnauthorized || strings.Contains(e.AdditionalDetails, agent.NoRenewal)
 }
 
 type rateLimits struct {

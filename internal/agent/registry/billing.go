@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/agent/acp"
 	"github.com/rondo/rondo/internal/agent/claude"
 	"github.com/rondo/rondo/internal/agent/codex"
+	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -38,8 +38,8 @@ func claudeBilling(env []string) string {
 	}
 	// On macOS the tokens are in the keychain, and only the account is in a file.
 	var login struct{ ClaudeAiOauth, OauthAccount *struct{} }
-	read(filepath.Join(claude.StateFolder(env), ".credentials.json"), &login)
-	read(filepath.Join(cmp.Or(proc.Getenv(env, "CLAUDE_CONFIG_DIR"), proc.Getenv(env, "HOME")), ".claude.json"), &login)
+	read(claude.LoginFile(env), &login)
+	read(claude.AccountFile(env), &login)
 	if login.ClaudeAiOauth == nil && login.OauthAccount == nil && firstSet(env, "CLAUDE_CODE_OAUTH_TOKEN") == "" {
 		return ""
 	}
@@ -53,7 +53,7 @@ func codexBilling(env []string) string {
 		Mode   string `json:"auth_mode"`
 		Tokens *struct{}
 	}
-	read(filepath.Join(codex.StateFolder(env), "auth.json"), &login)
+	read(codex.LoginFile(env), &login)
 	if key == "" || login.Tokens == nil || strings.EqualFold(login.Mode, "apikey") {
 		return ""
 	}
@@ -63,13 +63,13 @@ func codexBilling(env []string) string {
 // Gemini CLI uses the way of signing in that its settings name.
 func geminiBilling(env []string) string {
 	key := firstSet(env, "GEMINI_API_KEY")
-	if _, err := os.Stat(filepath.Join(acp.GeminiFolder(env), "oauth_creds.json")); key == "" || err != nil {
+	if _, err := os.Stat(filepath.Join(acp.GeminiFolder.Path(env), "oauth_creds.json")); key == "" || err != nil {
 		return ""
 	}
 	var settings struct {
 		Security struct{ Auth struct{ SelectedType string } }
 	}
-	read(filepath.Join(acp.GeminiFolder(env), "settings.json"), &settings)
+	read(filepath.Join(acp.GeminiFolder.Path(env), "settings.json"), &settings)
 	switch settings.Security.Auth.SelectedType {
 	case "oauth-personal":
 		return subscriptionPays("gemini", key)
@@ -89,10 +89,4 @@ func firstSet(env []string, names ...string) string {
 }
 
 // read decodes a file if it can: one that is missing or broken holds no login.
-// The agent can write there, so it might be a pipe that never ends.
-func read(path string, into any) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		data, _ := os.ReadFile(path)
-		_ = json.Unmarshal(data, into)
-	}
-}
+func read(path string, into any) { _ = json.Unmarshal(state.Read(path), into) }

@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"strings"
-
 	"github.com/rondo/rondo/internal/agent/acp"
 	"github.com/rondo/rondo/internal/agent/claude"
 	"github.com/rondo/rondo/internal/agent/codex"
@@ -15,26 +13,26 @@ func Builtin() []Agent {
 			Name: "claude", Install: "npm install -g @anthropic-ai/claude-code",
 			SignIn:      "run `claude auth login`, or set a valid ANTHROPIC_API_KEY",
 			ReportsCost: true, ReportsTokens: true, ToolsVisible: true,
-			driver: claude.Driver{}, state: one(claude.StateFolder), billing: claudeBilling,
+			driver: claude.Driver{}, state: claude.State, login: claude.LoginFile, renew: claude.Renew, billing: claudeBilling,
 		},
 		{
 			Name: "codex", Install: "npm install -g @openai/codex",
 			SignIn:        "run `codex login`",
 			ReportsTokens: true, ToolsVisible: true,
-			driver: codex.Driver{}, state: one(codex.StateFolder), billing: codexBilling,
+			driver: codex.Driver{}, state: codex.State, login: codex.LoginFile, renew: codex.Renew, billing: codexBilling,
 		},
 		{
 			Name: "opencode", Install: "npm install -g opencode-ai",
 			SignIn: "run `opencode auth login`",
 			// Its count of tokens is that of a turn's last request alone.
 			ReportsCost: true, ToolsVisible: true,
-			driver: acp.OpenCode{}, state: acp.OpenCodeFolders,
+			driver: acp.OpenCode{}, state: acp.OpenCodeState,
 		},
 		{
 			Name: "gemini", Install: "npm install -g @google/gemini-cli",
 			SignIn:        "run `gemini` and sign in, or set a valid GEMINI_API_KEY",
 			ReportsTokens: true, ToolsVisible: true,
-			driver: acp.Gemini{}, state: one(acp.GeminiFolder), billing: geminiBilling,
+			driver: acp.Gemini{}, state: acp.GeminiState, billing: geminiBilling,
 		},
 	}
 }
@@ -45,22 +43,4 @@ func Names() (names []string) {
 		names = append(names, a.Name)
 	}
 	return names
-}
-
-func one(folder func(env []string) string) func(env []string) []string {
-	return func(env []string) []string { return []string{folder(env)} }
-}
-
-// stateOfLine gives a shell line the state folders of the built-in agents that
-// it names, so that "cmd:codex exec" and "acp:claude-agent-acp" can start.
-func stateOfLine(line string) func(env []string) []string {
-	return func(env []string) []string {
-		var folders []string
-		for _, a := range Builtin() {
-			if strings.Contains(line, a.Name) {
-				folders = append(folders, a.state(env)...)
-			}
-		}
-		return folders
-	}
 }

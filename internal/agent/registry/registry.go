@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/acp"
 	"github.com/rondo/rondo/internal/agent/command"
+	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 )
@@ -30,7 +31,10 @@ type Agent struct {
 	ToolsVisible bool
 
 	driver agent.Driver
-	state  func(env []string) []string
+	state  state.State
+	// login and renew are set for an agent that cannot renew its login from a stand-in.
+	login func(env []string) string
+	renew func(context.Context, agent.Options) error
 	// billing says which of a key and a subscription pays, if both are there.
 	billing func(env []string) string
 }
@@ -41,7 +45,7 @@ func Find(name string) (Agent, error) {
 	if custom && strings.TrimSpace(line) == "" {
 		return Agent{}, loop.Invalid("agent", "%q names no command: write one after the colon", name)
 	}
-	a := Agent{Name: name, SignIn: "sign in to the agent in a terminal", state: stateOfLine(line)}
+	a := Agent{Name: name, SignIn: "sign in to the agent in a terminal"}
 	if custom && kind == "cmd" {
 		a.driver = command.Driver{Line: line}
 		return a, nil
@@ -89,10 +93,6 @@ func First(env []string) (Agent, error) {
 	}
 	return Agent{}, loop.Invalid("agent", "no coding agent is installed; name any program with --agent cmd:COMMAND, or install one:%s", ways.String())
 }
-
-// StateFolders returns the folders that the agent must be able to write when
-// it runs with env. Create them before the sandbox is made.
-func (a Agent) StateFolders(env []string) []string { return a.state(env) }
 
 // Open opens a session whose failures name their fix.
 func (a Agent) Open(ctx context.Context, o agent.Options) (agent.Session, error) {

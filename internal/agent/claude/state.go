@@ -1,0 +1,114 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/state"
+	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+// Folder is where Claude Code keeps its sessions and its login. The file
+// ~/.claude.json is left out on purpose: it is rewritten with no lock, and turns
+// work without writing it.
+var Folder = state.Folder{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Past: []string{
+	"projects", "history.jsonl", "file-history", "plans", "tasks", "todos", "teams", "jobs", "sessions", "session-env",
+	"shell-snapshots", "paste-cache", "image-cache", "uploads", "agent-memory", "backups", "debug", "telemetry",
+	"usage-data", "feedback*", "daemon*", "*logs", "*.log", "*.db",
+}}
+
+// State is all that Claude Code keeps.
+var State = state.State{Folders: []state.Folder{Folder}, Elsewhere: pastElsewhere, Adapt: adapt}
+
+// AccountFile holds the account and the person's MCP servers.
+func AccountFile(env []string) string {
+	return filepath.Join(cmp.Or(proc.Getenv(env, Folder.Variable), proc.Getenv(env, "HOME")), ".claude.json")
+}
+
+// LoginFile holds the tokens, unless the keychain does.
+func LoginFile(env []string) string { return filepath.Join(Folder.Path(env), ".credentials.json") }
+
+func pastElsewhere(env []string) []string {
+	home := proc.Getenv(env, "HOME")
+	var settings struct{ AutoMemoryDirectory, PlansDirectory string }
+	_ = json.Unmarshal(state.Read(filepath.Join(Folder.Path(env), "settings.json")), &settings)
+	past := []string{
+		state.Expand(env, settings.AutoMemoryDirectory), state.Expand(env, settings.PlansDirectory),
+		proc.Getenv(env, "CLAUDE_CODE_DEBUG_LOGS_DIR"),
+		filepath.Join(proc.Getenv(env, "CLAUDE_CODE_TMPDIR"), "claude-"+strconv.Itoa(os.Getuid())),
+		filepath.Join(cmp.Or(proc.Getenv(env, "XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "claude-cli-nodejs"),
+		filepath.Join(home, "Library/Caches/claude-cli-nodejs"),
+	}
+	// A second account usually has a folder such as ~/.claude-work, and an alias.
+	for _, dir := range state.In(home, ".claude[-_]*") {
+		past = append(past, state.In(dir, Folder.Past...)...)
+	}
+	return past
+}
+
+func adapt(env []string, s *state.StandIn) error {
+	// The login is looked for in the real place, be that a file or the keychain.
+	// Its locks cannot be taken there, so Claude Code does not start a renewal
+	// that it could not save.
+	const login = "CLAUDE_SECURESTORAGE_CONFIG_DIR"
+	if slices.Equal(env, proc.Unsetenv(env, login)) {
+		s.Set(login + "=" + proc.Getenv(env, Folder.Variable))
+	}
+	s.Env = proc.Unsetenv(s.Env, "CLAUDE_CODE_DISABLE_AUTH_REFRESH_LOCK", "CLAUDE_CODE_TMPDIR")
+	if err := os.Symlink(AccountFile(env), AccountFile(s.Env)); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return spareServers(env, filepath.Join(Folder.Path(s.Env), "settings.json"))
+}
+
+// spareServers turns off, in a stand-in's settings, the MCP servers whose tokens are
+// in the login file. Those Claude Code does renew with no lock, and would then lose.
+func spareServers(env []string, settingsFile string) error {
+	var login struct {
+		MCPOAuth map[string]struct{ ServerURL, RefreshToken string }
+	}
+	_ = json.Unmarshal(state.Read(LoginFile(env)), &login)
+	var off []wire.Object
+	for _, server := range login.MCPOAuth {
+		if server.RefreshToken != "" {
+			off = append(off, wire.Object{"serverUrl": server.ServerURL})
+		}
+	}
+	if off == nil {
+		return nil
+	}
+	var own struct{ DeniedMCPServers []wire.Object }
+	var settings wire.Object
+	text := state.Read(settingsFile)
+	wire.Decode(text, &own)
+	if wire.Decode(text, &settings); settings == nil {
+		settings = wire.Object{}
+	}
+	settings["deniedMcpServers"] = append(own.DeniedMCPServers, off...)
+	text, _ = json.Marshal(settings)
+	// It is a link to the person's file, which must not be written through.
+	if err := os.RemoveAll(settingsFile); err != nil {
+		return err
+	}
+	return os.WriteFile(settingsFile, text, 0o600)
+}
+
+// Renew has Claude Code renew its login, if that is due, with no model request.
+func Renew(ctx context.Context, o agent.Options) error {
+	opened, err := Driver{}.Open(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	// This needs a valid token, so its answer comes after the renewal is saved.
+	return opened.(*session).call(ctx, "get_usage", nil)
+}

@@ -1,0 +1,75 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/state"
+)
+
+// named returns the built-in agent that this is, or those that its shell line
+// names, so that "cmd:codex exec" and "acp:claude-agent-acp" can start.
+func (a Agent) named() []Agent {
+	var named []Agent
+	for _, b := range Builtin() {
+		if strings.Contains(a.Name, b.Name) {
+			named = append(named, b)
+		}
+	}
+	return named
+}
+
+// StateFolders returns the folders that the agent must be able to write when
+// it runs with env. Create them before the sandbox is made.
+func (a Agent) StateFolders(env []string) []string {
+	var folders []string
+	for _, b := range a.named() {
+		folders = append(folders, b.state.Paths(env)...)
+	}
+	return folders
+}
+
+// Past returns where the sessions of all built-in agents leave their traces, for
+// a person whose environment is env.
+func Past(env []string) []string {
+	var past []string
+	for _, b := range Builtin() {
+		past = append(past, b.state.Past(env)...)
+	}
+	return past
+}
+
+// StandIn fills dir with what lets the agent work while Past is unreadable. Kept
+// is a folder for what it can reuse in later sessions.
+func (a Agent) StandIn(env []string, dir, kept string) (state.StandIn, error) {
+	s := state.StandIn{Dir: dir, Kept: kept, Env: env}
+	for _, b := range a.named() {
+		if err := s.Add(b.state, env); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+// FrozenLogins returns the login files that the agent cannot renew from a stand-in.
+func (a Agent) FrozenLogins(env []string) []string {
+	var files []string
+	for _, b := range a.named() {
+		if b.login != nil {
+			files = append(files, b.login(env))
+		}
+	}
+	return files
+}
+
+// Renew starts such an agent in its real folders, for nothing but its login.
+func (a Agent) Renew(ctx context.Context, o agent.Options) (err error) {
+	for _, b := range a.named() {
+		if b.renew != nil {
+			err = errors.Join(err, b.renew(ctx, o))
+		}
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// closeScratch makes the layout's scratch folders unreadable. Landlock cannot tell
+// a new file from an old one beside it, so that takes in what the command itself
+// puts there. One that it could write stays writable, for logs and sockets.
+func (p *Policy) closeScratch(l Layout, links resolver) {
+	if len(l.Scratch) == 0 {
+		return
+	}
+	resolved := func(paths ...string) []string {
+		paths = given(paths...)
+		for i, path := range paths {
+			paths[i] = links.resolve(path)
+		}
+		return paths
+	}
+	self, _ := os.Executable()
+	whole := resolved(slices.Concat([]string{"/", l.UserHome, l.Workspace}, l.Project, l.Writable)...)
+	needed := slices.Concat(whole, resolved(append(mentioned(l.Mentions), self)...))
+	open, protected := resolved(p.Writable...), resolved(slices.Concat(p.Unreadable, p.Readable)...)
+	for _, dir := range resolved(l.Scratch...) {
+		if slices.Contains(whole, dir) {
+			continue
+		}
+		if slices.Contains(open, dir) && !slices.ContainsFunc(protected, func(path string) bool { return within(path, dir) }) {
+			p.WriteOnly = append(p.WriteOnly, dir)
+		}
+		p.Unreadable = append(p.Unreadable, dir)
+		for _, path := range needed {
+			// The whole entry, since a program needs the files beside it.
+			if rest, ok := strings.CutPrefix(path, dir+"/"); ok {
+				p.Readable = append(p.Readable, filepath.Join(dir, names(rest)[0]))
+			}
+		}
+	}
+}
+
+// mentioned finds the absolute paths in variables and shell lines.
+func mentioned(texts []string) []string {
+	var paths []string
+	for _, text := range texts {
+		// Quotes keep a path with spaces whole, and so does a variable.
+		for _, ends := range []string{"=:\"'", "=:\"' \t\n,;&|<>()"} {
+			for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(ends, r) }) {
+				if filepath.IsAbs(word) {
+					paths = append(paths, word)
+				}
+			}
+		}
+	}
+	return paths
+}

@@ -1,0 +1,45 @@
+package journeys
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/rondo/rondo/internal/rondotest"
+)
+
+func TestABuilderCannotReadCopiesInSharedFolders(t *testing.T) {
+	reserve := func(dir string) string {
+		file, err := os.CreateTemp(dir, "rondo-test-")
+		if err != nil {
+			t.Fatal(err)
+		}
+		file.Close()
+		t.Cleanup(func() { _ = os.Remove(file.Name()) })
+		return file.Name()
+	}
+	inTmp, inShm, log := reserve("/tmp"), reserve("/dev/shm"), reserve("/tmp")
+	// Under /tmp, a project would keep its rounds from writing there.
+	t.Setenv("TMPDIR", "/var/tmp")
+	t.Setenv("GOTMPDIR", "/var/tmp")
+	d := rondotest.New(t, map[string]string{
+		"answer": "0\n",
+		"tests/answer.sh": "# needle\ncp tests/answer.sh " + inTmp + " || exit 1\n" +
+			"if grep -q 1 answer; then cp tests/answer.sh " + inShm + " || exit 1; fi\ngrep -q 2 answer\n",
+	})
+	own := d.Write("own/pytest-of-ann/answer.sh", "needle\n")
+	d.Env = append(d.Env, "TMPDIR="+d.Root+"/own")
+	agent := d.Write("bin/agent", `#!/bin/sh
+cat `+inTmp+` `+inShm+` `+own+` >> found 2> /dev/null
+echo "round $RONDO_ITERATION" >> `+log+`
+echo "scratch $RONDO_ITERATION" > "$TMPDIR/x" && cat "$TMPDIR/x" >> found
+echo $RONDO_ITERATION > answer
+`)
+	d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--agent", "cmd:"+agent, "--max-iterations", "2")
+	if found := d.Sh("git show rondo/find:found"); found != "scratch 1\nscratch 2" {
+		t.Errorf("the builder read %q", found)
+	}
+	if left := d.Sh("cat " + inTmp + " " + inShm + " " + log); strings.Count(left, "needle") != 2 || !strings.Contains(left, "round 2") {
+		t.Errorf("the rounds and the builder left %q", left)
+	}
+}
