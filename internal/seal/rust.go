@@ -63,16 +63,16 @@ func graftRustItems(original, edited string, depth int) (string, verdict) {
 	return first + text.String() + is[len(is)-1].text, result
 }
 
-// over returns an edited item with the tests of its original.
-func (old rustItem) over(item rustItem, depth int) (string, verdict) {
+// over returns an edited version of the item with its tests put back.
+func (item rustItem) over(edited rustItem, depth int) (string, verdict) {
 	switch {
-	case strings.TrimSpace(old.text) == strings.TrimSpace(item.text):
-		return item.text, same
-	case old.test || old.conditions != item.conditions || !strings.HasSuffix(item.text, "}"):
-		return old.text, mended
+	case strings.TrimSpace(item.text) == strings.TrimSpace(edited.text):
+		return edited.text, same
+	case item.test || item.conditions != edited.conditions || !strings.HasSuffix(edited.text, "}"):
+		return item.text, mended
 	}
-	inside, result := graftRustItems(old.inside(), item.inside(), depth+1)
-	return item.text[:item.body] + inside + "}", result
+	inside, result := graftRustItems(item.inside(), edited.inside(), depth+1)
+	return edited.text[:edited.body] + inside + "}", result
 }
 
 func (item rustItem) inside() string { return item.text[item.body : len(item.text)-1] }

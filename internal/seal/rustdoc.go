@@ -164,9 +164,10 @@ func rustAttributeAt(src string, start int) int {
 		return 0
 	}
 	for i, depth := start, 0; i < len(src); i += max(1, rustLiteral(src, i)) {
-		if src[i] == '[' {
+		switch src[i] {
+		case '[':
 			depth++
-		} else if src[i] == ']' {
+		case ']':
 			if depth--; depth == 0 {
 				return i + 1 - start
 			}
