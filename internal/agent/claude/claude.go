@@ -36,6 +36,8 @@ type session struct {
 	// limit is the subscription's state, which is only sent when it changes.
 	limit rateLimit
 	turn  progress
+	// asking holds what ends each request that awaits its answer.
+	asking map[string]context.CancelCauseFunc
 }
 
 // Open starts Claude Code and learns its models and commands.
@@ -46,7 +48,7 @@ func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Child: child, options: o}
+	s := &session{Child: child, options: o, asking: map[string]context.CancelCauseFunc{}}
 	s.Learn(func(i *agent.Info) { i.ID = id })
 	s.FollowJSON(s.handle)
 	if err := s.initialize(ctx); err != nil {

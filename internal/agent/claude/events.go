@@ -93,7 +93,10 @@ func (s *session) handle(line []byte) {
 	t := s.Current()
 	switch e.Type {
 	case "control_request":
-		go s.serve(t, e.RequestID, e.Request)
+		s.serve(t, e.RequestID, e.Request)
+		return
+	case "control_cancel_request":
+		s.withdraw(e.RequestID)
 		return
 	case "control_response":
 		var err error

@@ -2,7 +2,9 @@ package claude
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
@@ -37,19 +39,42 @@ func title(tool string, in input) string {
 	return strings.TrimSpace(tool + " " + cmp.Or(in.Command, in.FilePath, in.NotebookPath, in.Pattern, in.URL, in.Query, in.Description))
 }
 
+var errWithdrawn = errors.New("the agent withdrew its request")
+
+// serve answers a request in the background. It is noted first, since the very
+// next line may withdraw it.
 func (s *session) serve(t *wire.Turn, id string, p permission) {
-	response := wire.Object{"subtype": "error", "request_id": id, "error": "unsupported request: " + p.Subtype}
-	if p.Subtype == "can_use_tool" {
-		response = wire.Object{"subtype": "success", "request_id": id, "response": s.decide(t, p)}
-	}
-	s.Send(wire.Object{"type": "control_response", "response": response})
+	ctx, end := context.WithCancelCause(t.Context())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.asking[id] = end
+	go func() {
+		defer s.withdraw(id)
+		response := wire.Object{"subtype": "error", "request_id": id, "error": "unsupported request: " + p.Subtype}
+		if p.Subtype == "can_use_tool" {
+			response = wire.Object{"subtype": "success", "request_id": id, "response": s.decide(ctx, t, p)}
+		}
+		if !errors.Is(context.Cause(ctx), errWithdrawn) {
+			s.Send(wire.Object{"type": "control_response", "response": response})
+		}
+	}()
 }
 
-func (s *session) decide(t *wire.Turn, p permission) wire.Object {
+// withdraw ends the wait for an answer, as when a hook has given one.
+func (s *session) withdraw(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if end := s.asking[id]; end != nil {
+		end(errWithdrawn)
+		delete(s.asking, id)
+	}
+}
+
+func (s *session) decide(ctx context.Context, t *wire.Turn, p permission) wire.Object {
 	var in input
 	wire.Decode(p.Input, &in)
 	if p.Tool == "AskUserQuestion" {
-		return ask(t, p, in)
+		return ask(ctx, t, p, in)
 	}
 
 	r := agent.Request{Kind: agent.Other, Tool: p.Tool, Title: title(p.Tool, in)}
@@ -70,7 +95,7 @@ func (s *session) decide(t *wire.Turn, p permission) wire.Object {
 		r.Kind, r.Server, r.Tool, r.Text = agent.MCP, server, tool, string(p.Input)
 	}
 
-	answer := t.Ask(r)
+	answer := t.AskWhile(ctx, r)
 	if !answer.Allow {
 		return deny(t, answer)
 	}
@@ -82,14 +107,14 @@ func (s *session) decide(t *wire.Turn, p permission) wire.Object {
 	return allow
 }
 
-func ask(t *wire.Turn, p permission, in input) wire.Object {
+func ask(ctx context.Context, t *wire.Turn, p permission, in input) wire.Object {
 	answers := map[string]string{}
 	for _, q := range in.Questions {
 		r := agent.Request{Kind: agent.Question, Tool: p.Tool, Text: q.Question}
 		for _, o := range q.Options {
 			r.Choices = append(r.Choices, o.Label)
 		}
-		answer := t.Ask(r)
+		answer := t.AskWhile(ctx, r)
 		if !answer.Allow {
 			return deny(t, answer)
 		}

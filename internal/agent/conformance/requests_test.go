@@ -89,6 +89,26 @@ func TestCancellingEndsAWaitForAPerson(t *testing.T) {
 	}, talking...)
 }
 
+// Claude Code asks its hooks and the person at once, and withdraws the slower.
+func TestAWithdrawnRequestEndsTheWaitForAPerson(t *testing.T) {
+	eachThat(t, func(s subject) bool { return s.real && s.name == "claude" }, func(t *testing.T, r *rig) {
+		const allow = `{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}`
+		hook := fmt.Sprintf("until test -e %q; do sleep 0.05; done; echo '%s'", r.path("asked"), allow)
+		check(t, os.MkdirAll(r.home+"/.claude", 0o700))
+		check(t, os.WriteFile(r.home+"/.claude/settings.json",
+			fmt.Appendf(nil, `{"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": %q}]}]}}`, hook), 0o600))
+		r.answer = func(asking context.Context, _ agent.Request) agent.Answer {
+			_ = os.WriteFile(r.path("asked"), nil, 0o600)
+			<-asking.Done()
+			_ = os.WriteFile(r.path("withdrawn"), nil, 0o600)
+			return agent.Answer{}
+		}
+		r.Script("JOB", script.Shell("timeout 20 sh -c 'until test -e withdrawn; do sleep 0.05; done' && echo gone > card.txt"))
+		r.turn(t.Context(), r.open(), "JOB", loop.EndFinished)
+		contains(t, "the request, while the turn went on,", r.file("card.txt"), "gone")
+	})
+}
+
 func TestAQuestionIsAnsweredOrEndsTheTurn(t *testing.T) {
 	each(t, func(t *testing.T, r *rig) {
 		r.options.Plan = r.name == "codex"

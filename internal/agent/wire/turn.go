@@ -171,8 +171,12 @@ func (t *Turn) alive() {
 }
 
 // Ask puts a request to the caller, and may wait long for the answer.
-func (t *Turn) Ask(r agent.Request) agent.Answer {
-	if t.ctx.Err() != nil {
+func (t *Turn) Ask(r agent.Request) agent.Answer { return t.AskWhile(t.ctx, r) }
+
+// AskWhile is Ask for a request that the agent can withdraw, which ends ctx. That
+// must come from Context.
+func (t *Turn) AskWhile(ctx context.Context, r agent.Request) agent.Answer {
+	if ctx.Err() != nil {
 		return agent.Answer{}
 	}
 	if t.ownTools && r.Kind == agent.MCP && r.Server == agent.ServerName {
@@ -182,16 +186,16 @@ func (t *Turn) Ask(r agent.Request) agent.Answer {
 	r.Title, r.Text = oneLine(cmp.Or(r.Title, r.Text, r.Tool)), transcript.Head(r.Text, MaxReply)
 	answer := agent.Answer{Later: r.Kind == agent.Question || r.Kind == agent.Plan}
 	if t.spec.Ask != nil {
-		answer = t.spec.Ask(t.ctx, r)
+		answer = t.spec.Ask(ctx, r)
 	}
-	if answer.Later {
+	if answer.Later && ctx.Err() == nil {
 		question := cmp.Or(r.Text, r.Title)
 		if len(r.Choices) > 0 {
 			question += " (" + strings.Join(r.Choices, " / ") + ")"
 		}
 		t.giveUp(agent.Fail(loop.EndAsked, "the agent is waiting for an answer"), question)
 	}
-	if t.ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return agent.Answer{}
 	}
 	t.Alive()
