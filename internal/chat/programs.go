@@ -11,8 +11,8 @@ import (
 
 // An agent with the permission edits works in the person's checkout, and no
 // sandbox can open a folder while closing one file in it. So it can write git's
-// settings, which Rondo's own git obeys outside the sandbox. What a turn adds
-// there that names a program is taken out again.
+// settings and hooks, which Rondo's git and the person's obey outside the sandbox.
+// What a turn adds there that is or names a program is taken out again.
 
 // notePrograms comes before a turn: what is there then is the person's.
 func (r *room) notePrograms(ctx context.Context, s *seat) (err error) {
@@ -21,7 +21,7 @@ func (r *room) notePrograms(ctx context.Context, s *seat) (err error) {
 	}
 	r.vetting.Lock()
 	defer r.vetting.Unlock()
-	r.programs, err = project.Programs(ctx, s.chat.Dir)
+	r.programs, err = project.NotePrograms(ctx, s.chat.Dir)
 	if err == nil {
 		r.watched = s
 	}
@@ -43,13 +43,17 @@ func (r *room) vetPrograms(last bool) error {
 	if err != nil {
 		return err
 	}
-	removed, err := project.RestorePrograms(context.WithoutCancel(r.ctx), s.chat.Dir, r.programs, policy.CanWrite)
-	for _, p := range removed {
+	undone, err := r.programs.Restore(context.WithoutCancel(r.ctx), policy.CanWrite)
+	for _, h := range undone.Hooks {
+		r.say(loop.Warn, fmt.Sprintf("The git hook %s was written during this turn, and is undone, since git would run it outside the sandbox. If you want it, move it back from %s between turns.",
+			loop.Clip(h.From, 500), loop.Clip(h.To, 500)))
+	}
+	for _, p := range undone.Settings {
 		r.say(loop.Warn, fmt.Sprintf("The git setting %s = %q appeared during this turn, and is undone, since git would act on it outside the sandbox. If you want it, set it between turns.",
 			loop.Clip(p.Key, 200), loop.Clip(p.Value, 500)))
 	}
 	if err != nil {
-		return loop.Refused("the project's git settings could not be cleared of programs that this turn may have added; read them before you use git there: %v", err)
+		return loop.Refused("the project's git settings and hooks could not be cleared of programs that this turn may have added; read them before you use git there: %v", err)
 	}
 	return nil
 }

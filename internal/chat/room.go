@@ -34,7 +34,7 @@ type room struct {
 	// programs that those named before it.
 	vetting  sync.Mutex
 	watched  *seat
-	programs []project.Program
+	programs project.Programs
 
 	mu    sync.Mutex
 	chat  loop.Chat

@@ -1,8 +1,8 @@
 // Package project is all that Rondo does with the user's repository. It keeps
 // there only objects, fetched remote refs, a loop's branch and refs under
 // refs/rondo/; the user's files, index and HEAD change only when they ask for a
-// merge or a hand-over, and their settings only in RestorePrograms. It knows
-// nothing of agents, checks or a loop's state.
+// merge or a hand-over, and their settings and hooks only in Programs.Restore.
+// It knows nothing of agents, checks or a loop's state.
 package project
 
 import (
