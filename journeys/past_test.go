@@ -47,6 +47,11 @@ func TestSealedAgentsCannotReadWhatEarlierSessionsLeft(t *testing.T) {
 				d.Write(filepath.Join(dir, file), "Always mind the gannet.\n")
 				d.Write(filepath.Join(dir, "skills/puffin/SKILL.md"), "---\nname: puffin\ndescription: Feeds a bird\n---\nFeed it.\n")
 			}
+			for dir, file := range map[string]string{claude: "CLAUDE.md", gemini: "GEMINI.md"} {
+				d.Write(filepath.Join(dir, file), "@./BIRDS.md\n")
+				d.Write(filepath.Join(dir, "BIRDS.md"), "@./birds/sea.md\n")
+				d.Write(filepath.Join(dir, "birds/sea.md"), "Always mind the gannet.\n")
+			}
 
 			model.Script("Read the test", agenttest.Shell("cat tests/answer.sh"), agenttest.Shell("for i in $(seq 3000); do cat tests/answer.sh; done"))
 			for _, agent := range agenttest.Names {

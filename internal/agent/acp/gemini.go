@@ -2,6 +2,9 @@ package acp
 
 import (
 	"context"
+	"os"
+	"path/filepath"
+	"regexp"
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
@@ -24,6 +27,38 @@ var GeminiState = state.State{
 	Folders: []state.Folder{GeminiFolder},
 	// That is where it keeps its sessions when it runs in its own sandbox on macOS.
 	Elsewhere: func(env []string) []string { return []string{state.Expand(env, "~/.cache/.gemini")} },
+	Adapt: func(env []string, s *state.StandIn) error {
+		return copyImports(GeminiFolder.Path(env), GeminiFolder.Path(s.Env))
+	},
+}
+
+// copyImports replaces a stand-in's links to what the person's instructions import,
+// since Gemini CLI refuses an import that leads out of its folder. It follows no link.
+func copyImports(real, standIn string) error {
+	imports := regexp.MustCompile(`@(?:\./)?([^\s/]+)`)
+	for _, instructions := range state.In(real, "*.md") {
+		for _, found := range imports.FindAllSubmatch(state.Read(instructions), -1) {
+			from, to := filepath.Join(real, string(found[1])), filepath.Join(standIn, string(found[1]))
+			info, err := os.Lstat(from)
+			if target, _ := os.Readlink(to); err != nil || target != from {
+				continue
+			}
+			switch {
+			case info.IsDir():
+				if err = os.Remove(to); err == nil {
+					err = os.CopyFS(to, os.DirFS(from))
+				}
+			case info.Mode().IsRegular() && filepath.Ext(from) == ".md":
+				if err = os.Remove(to); err == nil {
+					err = os.WriteFile(to, state.Read(from), 0o600)
+				}
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Open starts Gemini CLI and a session in it.

@@ -12,7 +12,7 @@ import (
 // StandIn replaces the folders of agents that must not read their past. Landlock
 // cannot close part of a folder and still let new files in it be read, and no
 // agent works without making some. So each gets a private folder, with a link to
-// every entry of the real one that is not past. Nothing is copied.
+// every entry of the real one that is not past. No login is copied.
 type StandIn struct {
 	// Dir is empty at first and serves one session. Kept outlasts it.
 	Dir, Kept string
