@@ -147,7 +147,7 @@ func TestASealedAgentsLoginIsRenewedInItsRealPlace(t *testing.T) {
 
 func TestOtherSealedLoginsAreRenewed(t *testing.T) {
 	for name, test := range map[string]struct{ login, agent, before string }{
-		"keyring":     {"codex", "codex", `sed -i '1i cli_auth_credentials_store = "auto"' ~/.codex/config.toml; codex app-server < /dev/null`},
+		"keyring":     {"codex", "codex", `sed -i '1i cli_auth_credentials_store = "auto"' ~/.codex/config.toml; timeout 2 codex exec hello; ls ~/.codex/sessions/*`},
 		"moved":       {"codex", "codex", `sed -i "1i sqlite_home = '$HOME/db'" ~/.codex/config.toml`},
 		"codex line":  {"codex", "cmd:codex exec --dangerously-bypass-approvals-and-sandbox", ""},
 		"claude line": {"claude", "cmd:claude -p --allowedTools Bash", ""},

@@ -51,7 +51,7 @@ func (r *room) sit(ctx context.Context, c loop.Chat) (*seat, error) {
 	place := turn.Place{ID: c.ID, Project: c.Project, Dir: c.Dir, Permission: c.Permission, Env: v.env, Writable: c.Writable}
 	options := turn.Options{
 		Profile: c.Profile, Role: c.Role(), StartTime: startTime, Plan: c.Plan, Resume: c.Session,
-		// Every builder can read the agent's state folder.
+		// It quotes the hidden tests, and Rondo does not know where every agent keeps its past.
 		Ephemeral: c.Kind == loop.PrepareChat,
 	}
 	if s.agent, err = settings.Command(c.Agent); err != nil {

@@ -92,8 +92,8 @@ func programSettings(ctx context.Context, dir string, which ...string) (settings
 			if !filepath.IsAbs(file) {
 				file = filepath.Join(dir, file)
 			}
-			if real, err := filepath.EvalSymlinks(file); err == nil {
-				file = real
+			if resolved, err := filepath.EvalSymlinks(file); err == nil {
+				file = resolved
 			}
 			settings = append(settings, Setting{file, key, value})
 		}
@@ -126,17 +126,17 @@ func gitDirs(ctx context.Context, dir string, found []string) []string {
 		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
 			// Git does not follow a link to one, which could also lead in a circle.
 			sub := filepath.Join(dir, name)
-			if real, _ := filepath.EvalSymlinks(sub); home.Exists(filepath.Join(sub, ".git")) && isBeneath(real, dir) {
-				found = gitDirs(ctx, real, found)
+			if resolved, _ := filepath.EvalSymlinks(sub); home.Exists(filepath.Join(sub, ".git")) && isBeneath(resolved, dir) {
+				found = gitDirs(ctx, resolved, found)
 			}
 		}
 	}
 	return found
 }
 
-func isBeneath(real, dir string) bool {
+func isBeneath(resolved, dir string) bool {
 	dir, err := filepath.EvalSymlinks(dir)
-	return err == nil && strings.HasPrefix(real, dir+"/")
+	return err == nil && strings.HasPrefix(resolved, dir+"/")
 }
 
 // Restore takes out the programs that the checkout has gained since they were

@@ -172,7 +172,7 @@ func (s Step) options() turn.Options {
 	}
 	return turn.Options{
 		Profile: t.Profile, Role: t.Role, Token: s.Token, Allow: t.Allow, StartTime: patience, Unattended: true,
-		// Every builder can read the agent's state folder. Only a run is ever resumed.
+		// Only a run is ever resumed.
 		Ephemeral: t.Role != loop.RoleRun,
 	}
 }

@@ -34,11 +34,11 @@ var GeminiState = state.State{
 
 // copyImports replaces a stand-in's links to what the person's instructions import,
 // since Gemini CLI refuses an import that leads out of its folder. It follows no link.
-func copyImports(real, standIn string) error {
+func copyImports(actual, standIn string) error {
 	imports := regexp.MustCompile(`@(?:\./)?([^\s/]+)`)
-	for _, instructions := range state.In(real, "*.md") {
+	for _, instructions := range state.In(actual, "*.md") {
 		for _, found := range imports.FindAllSubmatch(state.Read(instructions), -1) {
-			from, to := filepath.Join(real, string(found[1])), filepath.Join(standIn, string(found[1]))
+			from, to := filepath.Join(actual, string(found[1])), filepath.Join(standIn, string(found[1]))
 			info, err := os.Lstat(from)
 			if target, _ := os.Readlink(to); err != nil || target != from {
 				continue

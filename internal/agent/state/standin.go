@@ -40,24 +40,24 @@ func (s *StandIn) Add(state State, env []string) error {
 // Set adds NAME=value pairs to the agent's environment.
 func (s *StandIn) Set(pairs ...string) { s.Env = proc.Setenv(s.Env, pairs...) }
 
-func (s *StandIn) mirror(f Folder, real string) error {
+func (s *StandIn) mirror(f Folder, actual string) error {
 	s.Set(f.Variable + "=" + filepath.Join(s.Dir, f.Variable))
 	private := f.Path(s.Env)
 	if f.Name != "" {
 		// The variable leads other programs to their folders too.
-		if _, err := link(filepath.Dir(real), filepath.Dir(private), func(name string) bool { return name == f.Name }); err != nil {
+		if _, err := link(filepath.Dir(actual), filepath.Dir(private), func(name string) bool { return name == f.Name }); err != nil {
 			return err
 		}
 	}
 	if runtime.GOOS == "darwin" {
 		// Its sandbox goes by names, and can close the past within an open folder.
-		s.Writable = append(s.Writable, real)
+		s.Writable = append(s.Writable, actual)
 	}
-	linked, err := link(real, private, f.isPast)
+	linked, err := link(actual, private, f.isPast)
 	for _, entry := range linked {
 		// Never a link: an earlier session could have left one that leads anywhere.
 		if entry.IsDir() || entry.Type().IsRegular() && slices.Contains(f.Rewritten, entry.Name()) {
-			s.Writable = append(s.Writable, filepath.Join(real, entry.Name()))
+			s.Writable = append(s.Writable, filepath.Join(actual, entry.Name()))
 		}
 	}
 	return err
