@@ -35,6 +35,7 @@ var experiments = []experiment{
 	{"clock", clock},
 	{"memory", memory},
 	{"faces", faces},
+	{"features", features},
 	{"year", yearOfRuns},
 }
 

@@ -11,10 +11,18 @@ import (
 
 // instantAgent returns a line that changes one file, and notes when it began
 // and ended. It starts no process but its shell.
-func (w *world) instantAgent() string {
-	return w.script("agent.sh", fmt.Sprintf(`began=$EPOCHREALTIME
-echo $began > %s
-echo $began $EPOCHREALTIME >> %s`, edited, w.out("turns")))
+func (w *world) instantAgent() string { return w.agentThat("echo $began > " + edited) }
+
+// busyAgent does more of what a real one does: it adds a file and a test, edits
+// those of its earlier turns, and uses git.
+func (w *world) busyAgent() string {
+	return w.agentThat(`mkdir -p made; touch made/$began.txt made/${began}_test.go
+for file in $(ls -r made/*.txt | head -5); do echo $began >> $file; done
+git status -s; git diff --stat`)
+}
+
+func (w *world) agentThat(does string) string {
+	return w.script("agent.sh", fmt.Sprintf("began=$EPOCHREALTIME\n%s\necho $began $EPOCHREALTIME >> %s", does, w.out("turns")))
 }
 
 // turns is what the instant agent noted.
@@ -63,8 +71,7 @@ type race struct {
 	start, worktree samples
 }
 
-func (r *race) pass(w *world, iterations int) {
-	agent := w.instantAgent()
+func (r *race) pass(w *world, agent string, iterations int) {
 	w.shellLoop(iterations, agent, instantCheck)
 	r.shell = append(r.shell, w.takeTurns(iterations).gaps...)
 
@@ -79,24 +86,27 @@ func (r *race) pass(w *world, iterations int) {
 	r.ours, r.start = append(r.ours, t.gaps...), append(r.start, t.first.Sub(began))
 }
 
-func (l *lab) race(w *world, iterations int) (r race) {
+func (l *lab) race(w *world, agent string, iterations int) (r race) {
 	for range l.passes {
-		r.pass(w, iterations)
+		r.pass(w, agent, iterations)
 	}
 	return r
 }
 
 func smallProject(l *lab) {
-	r := l.race(l.generated(200), 50)
+	w := l.generated(200)
+	r := l.race(w, w.instantAgent(), 50)
 	compare("Turnaround, instant agent, 200 files", r.ours.median(), r.shell.median(), 1.5)
+	r = l.race(w, w.busyAgent(), 50)
+	compare("Turnaround, busy agent, 200 files", r.ours.median(), r.shell.median(), noTarget)
 }
 
 func largeProjects(l *lab) {
 	middling, large := l.generated(5_000), l.generated(50_000)
 	var m, r race
 	for range l.passes {
-		m.pass(middling, 20)
-		r.pass(large, 20)
+		m.pass(middling, middling.instantAgent(), 20)
+		r.pass(large, large.instantAgent(), 20)
 	}
 	compare("Turnaround, instant agent, 5,000 files", m.ours.median(), m.shell.median(), noTarget)
 	compare("Turnaround, instant agent, 50,000 files", r.ours.median(), r.shell.median(), 0.25)
@@ -108,7 +118,10 @@ func largeProjects(l *lab) {
 
 // goSource tries a real tree: deep, with large files, and many that look like tests.
 func goSource(l *lab) {
-	r := l.race(l.goroot(), 20)
+	w := l.goroot()
+	r := l.race(w, w.instantAgent(), 20)
 	compare("Turnaround, instant agent, Go's `src`", r.ours.median(), r.shell.median(), noTarget)
 	compare("A goal loop's first start, Go's `src`, against `git worktree add`", r.start.median(), r.worktree.median(), noTarget)
+	r = l.race(w, w.busyAgent(), 20)
+	compare("Turnaround, busy agent, Go's `src`", r.ours.median(), r.shell.median(), noTarget)
 }
