@@ -69,20 +69,24 @@ func plan(ctx context.Context, p project.Project, l loop.Loop, origin loop.Origi
 		made.From = fmt.Sprintf("from %.10s", origin.Base)
 	}
 	made.Hidden, made.Locked, made.Warnings = planned.Hidden, planned.Locked, append(made.Warnings, planned.Warnings...)
-	s := loop.Sealing{Origin: origin, Seal: planned.Seal}
-	s.Installs, err = installs(ctx, p, l.Spec, origin.Commit)
+	s := loop.Sealing{Origin: origin, Seal: planned.Seal, Installs: inferred(l.Spec, planned.Files)}
 	for _, install := range s.Installs {
 		made.Remarks = append(made.Remarks, install.String())
 	}
-	return s, err
+	return s, nil
 }
 
 func installs(ctx context.Context, p project.Project, spec loop.Spec, commit string) ([]loop.Install, error) {
-	if len(spec.Setup) > 0 {
-		return nil, nil
-	}
 	files, err := p.Files(ctx, commit)
-	return toolchain.Installs(slices.Values(files)), err
+	return inferred(spec, files), err
+}
+
+// inferred returns the installs that stand in for setup steps, if a loop has none.
+func inferred(spec loop.Spec, files []string) []loop.Install {
+	if len(spec.Setup) > 0 {
+		return nil
+	}
+	return toolchain.Installs(slices.Values(files))
 }
 
 // seal is the chore that seals a loop: at its start, and again when its checks change.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/store"
@@ -86,7 +87,7 @@ func (e *Engine) clean(l loop.Loop) (left []string) {
 }
 
 func (e *Engine) removeRefs(l loop.Loop) error {
-	if stillThere(l) != nil {
+	if !home.Exists(l.Project) {
 		return nil
 	}
 	ctx := context.WithoutCancel(e.ctx)

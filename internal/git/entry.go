@@ -40,7 +40,7 @@ func parseEntry(line string) Entry {
 
 // Paths returns the path of each entry.
 func Paths(entries []Entry) []string {
-	var paths []string
+	paths := slices.Grow([]string(nil), len(entries))
 	for _, e := range entries {
 		paths = append(paths, e.Path)
 	}

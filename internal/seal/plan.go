@@ -21,6 +21,8 @@ type Sealed struct {
 	// Hidden lists the hidden files, and Locked the visible ones that are locked whole.
 	Hidden, Locked []string
 	Warnings       []string
+	// Files lists all that the commit holds.
+	Files []string
 }
 
 // Plan seals a commit for a loop's commands and patterns.
@@ -53,7 +55,7 @@ func Plan(ctx context.Context, p project.Project, commit string, spec loop.Spec)
 	if len(hidden) == 0 && !slices.ContainsFunc(given.hide, func(p string) bool { return !strings.HasPrefix(p, "!") }) {
 		s.Seal.Hidden = nil
 	}
-	s.Hidden = git.Paths(hidden)
+	s.Files, s.Hidden = git.Paths(r.entries), git.Paths(hidden)
 	locked, err := git.MatchEntries(ctx, s.Seal.Locked, r.entries)
 	if err != nil {
 		return Sealed{}, err

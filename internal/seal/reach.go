@@ -54,7 +54,7 @@ func follow(ctx context.Context, repo git.Repo, commit string, spec loop.Spec) (
 		return nil, err
 	}
 	r := &reach{
-		repo: repo, entries: entries, files: map[string]git.Entry{}, dirs: map[string]bool{},
+		repo: repo, entries: entries, files: make(map[string]git.Entry, len(entries)), dirs: map[string]bool{},
 		written: map[string]bool{}, followed: map[[3]string]bool{},
 	}
 	for _, e := range entries {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/rondo/rondo/internal/git"
 )
@@ -143,6 +143,14 @@ func (f *folder) load(ctx context.Context, r record) error {
 		return err
 	}
 	f.view = newView(f.src, r.Root, r.Hidden)
+	var seen []git.IndexEntry
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	reading.Go(func() {
+		// It is only a cache: see Close.
+		index, _ := os.ReadFile(f.private.path("seen"))
+		seen, _ = f.src.format.ReadIndex(index)
+	})
 	files, err := f.changes(ctx, nil, "", tree)
 	if err != nil {
 		return err
@@ -150,14 +158,14 @@ func (f *folder) load(ctx context.Context, r record) error {
 	slices.SortFunc(files, byPath)
 	f.files, f.tree, f.loaded = files, tree, true
 
-	index, err := os.ReadFile(f.private.path("seen"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	seen, _ := f.src.format.ReadIndex(index)
-	for _, e := range seen {
-		if known := f.files.find(e.Path); known != nil && known.Entry == e.Entry {
-			known.Stat, known.settled = e.Stat, true
+	reading.Wait()
+	// Both are sorted by path.
+	for i := range files {
+		for len(seen) > 0 && seen[0].Path < files[i].Path {
+			seen = seen[1:]
+		}
+		if len(seen) > 0 && seen[0].Entry == files[i].Entry {
+			files[i].Stat, files[i].settled = seen[0].Stat, true
 		}
 	}
 	return nil
