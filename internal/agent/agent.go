@@ -56,6 +56,9 @@ type Options struct {
 	// Ephemeral keeps the conversation out of the agent's state folder, as far
 	// as the agent allows. It cannot be resumed.
 	Ephemeral bool
+	// Ahead says that the prompt is some time off, and that a failure to start
+	// costs nothing, since the agent would be started again.
+	Ahead bool
 	// StandIn says that Env leads to private state folders, which go with the session.
 	StandIn bool
 	// Resume is the ID of an earlier session to continue.

@@ -52,7 +52,9 @@ func (l *Local) getAhead(ctx context.Context, b *bench, s Step, snapshot string)
 	if err != nil {
 		return
 	}
-	session, err := site.Open(ctx, s.options())
+	options := s.options()
+	options.Ahead = true
+	session, err := site.Open(ctx, options)
 	if err != nil {
 		site.Clear()
 		return

@@ -30,8 +30,8 @@ type Options struct {
 	// StartTime bounds the agent's start. Default: DefaultSilence.
 	StartTime time.Duration
 	// These are as in agent.Options.
-	Plan, Unattended, Ephemeral bool
-	Resume                      string
+	Plan, Unattended, Ephemeral, Ahead bool
+	Resume                             string
 }
 
 // Session is an agent that is ready for a prompt.
@@ -69,7 +69,7 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	options := agent.Options{
 		Profile: o.Profile, Dir: s.place.Dir, Env: proc.Setenv(env, append(vars, path)...), Launch: session.launch,
 		Folders: s.place.Writable, Plan: o.Plan, Unattended: o.Unattended, Ephemeral: o.Ephemeral, Resume: o.Resume,
-		StandIn: s.place.Sealed,
+		Ahead: o.Ahead, StandIn: s.place.Sealed,
 	}
 	if o.Token != "" {
 		options.Tools = &agent.Server{Command: filepath.Join(bin, "rondo"), Args: []string{"mcp"}, Env: vars}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +47,9 @@ func openPrivate(src *source, dir string) (*private, error) {
 	config := src.sharedConfig() + section("lfs",
 		"storage", src.lfsDir(), "url", "file://"+p.path("no-remote"), "skipDownloadErrors", "true",
 		"fetchInclude", "", "fetchExclude", "") +
-		section("core", "safecrlf", "false", "fsync", "none") + section("index", "version", "2") + section("checkout", "workers", "0")
+		section("core", "safecrlf", "false", "fsync", "none") + section("index", "version", "2") +
+		// A loop's two folders are filled at the same time.
+		section("checkout", "workers", strconv.Itoa(max(1, runtime.GOMAXPROCS(0)/2)))
 	for _, sub := range []string{"refs", "info", "objects/pack"} {
 		if err := os.MkdirAll(p.path(sub), 0o700); err != nil {
 			return nil, err

@@ -25,7 +25,7 @@ type Driver struct{ Line string }
 // Open starts the agent and a session in it.
 func (d Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
 	// The line may well start OpenCode.
-	child, err := wire.StartShell(o, []string{openCodePassword()}, d.Line)
+	child, err := wire.StartShell(o, []string{newOpenCodePort().guard()}, d.Line)
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,12 @@ func (Gemini) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 		args = append(args, "--include-directories="+dir)
 	}
 	// Nobody is there to sign in, so it must not open a browser for that.
-	child, err := wire.Start(o, []string{"GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_SANDBOX=false", "NO_BROWSER=1"}, "gemini", args...)
+	vars := []string{"GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_SANDBOX=false", "NO_BROWSER=1"}
+	if o.Ephemeral {
+		// A third of its start goes on starting Node again with a larger heap, which one turn does not need.
+		vars = append(vars, "GEMINI_CLI_NO_RELAUNCH=true")
+	}
+	child, err := wire.Start(o, vars, "gemini", args...)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package acp
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"path/filepath"
 	"strings"
@@ -44,18 +43,15 @@ var OpenCodeState = state.State{
 	},
 }
 
-// openCodePassword guards the HTTP port that OpenCode opens beside ACP, through
-// which any local program could otherwise run commands.
-func openCodePassword() string { return "OPENCODE_SERVER_PASSWORD=" + rand.Text() }
-
 // Open starts OpenCode and a session in it.
 func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
 	config, err := openCodeConfig(o)
 	if err != nil {
 		return nil, agent.Fail(loop.EndSetup, "OPENCODE_CONFIG_CONTENT must be a JSON object with no comments: %v", err)
 	}
+	port := newOpenCodePort()
 	vars := []string{
-		openCodePassword(), "OPENCODE_CONFIG_CONTENT=" + config, "OPENCODE_PERMISSION=" + openCodePermissions(o),
+		port.guard(), "OPENCODE_CONFIG_CONTENT=" + config, "OPENCODE_PERMISSION=" + openCodePermissions(o),
 		// Over ACP its question reaches nobody, and the turn hangs.
 		"OPENCODE_ENABLE_QUESTION_TOOL=0",
 	}
@@ -66,11 +62,15 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 	if o.Unattended {
 		vars = append(vars, "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=0")
 	}
-	child, err := wire.Start(o, vars, "opencode", "acp")
+	args := []string{"acp"}
+	if o.Ahead && port.choose() {
+		args = append(args, "--port", port.number)
+	}
+	child, err := wire.Start(o, vars, "opencode", args...)
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, child, o, dialect{
+	session, err := open(ctx, child, o, dialect{
 		mcp: openCodeMCP, announcesRun: true, stuckToFolder: true,
 		forget: func(_ string, spilled []string) {
 			for _, path := range spilled {
@@ -78,6 +78,10 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 			}
 		},
 	})
+	if err == nil && port.number != "" {
+		go port.warmUp(o.Env)
+	}
+	return session, err
 }
 
 // openCodeConfig adds to the settings that the user passes by variable.
