@@ -104,7 +104,7 @@ func (s *Site) admit(a registry.Agent) ([]string, *sandbox.Policy, error) {
 	return s.Env, policy, err
 }
 
-// shortGrace is for an agent with no conversation to keep. Codex and Gemini CLI
+// shortGrace is for an agent with no conversation to keep. Gemini CLI
 // can take seconds over SIGTERM, while the next step waits.
 const shortGrace = 25 * time.Millisecond
 
@@ -112,7 +112,7 @@ func (s *Session) launch(c proc.Command) (*proc.Process, error) {
 	c.Policy, c.Lock = s.policy, s.place.Lock
 	// A cmd: agent may be saving its work.
 	if s.options.Ephemeral && s.toolsVisible {
-		c.Grace = shortGrace
+		c.Grace = cmp.Or(c.Grace, shortGrace)
 	}
 	if s.number > 0 {
 		c.Env = append(slices.Clip(c.Env), "RONDO_ITERATION="+strconv.Itoa(s.number))

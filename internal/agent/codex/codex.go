@@ -40,7 +40,9 @@ func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 	launch := o.Launch
 	o.Launch = func(c proc.Command) (*proc.Process, error) {
 		// After SIGTERM, Codex waits two seconds for MCP servers that are already dead.
-		c.Grace = 100 * time.Millisecond
+		if c.Grace = 100 * time.Millisecond; o.Ephemeral {
+			c.Grace = time.Millisecond // It has nothing to save, and would sit out any grace.
+		}
 		return launch(c)
 	}
 	// Unless told that the folder is trusted, Codex adds that to the user's
