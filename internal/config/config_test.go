@@ -206,3 +206,25 @@ func TestMachineZone(t *testing.T) {
 	_, err := MachineZone()
 	refused(t, "XYZ-3", err, "--tz")
 }
+
+func TestAFileThatComesAndGoes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config.yaml")
+	f := Open(path)
+	want := func(slots int) {
+		t.Helper()
+		for range 2 {
+			if c, err := f.Current(); c.RunSlots != slots || err != nil {
+				t.Fatalf("got %d slots, %v; want %d", c.RunSlots, err, slots)
+			}
+		}
+	}
+	want(Default().RunSlots)
+	if err := os.WriteFile(path, []byte("run_slots: 17\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	want(17)
+	if err := os.Remove(path); err != nil {
+		t.Fatal(err)
+	}
+	want(Default().RunSlots)
+}

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"sync"
 	"time"
@@ -12,8 +14,10 @@ type File struct {
 
 	mu   sync.Mutex
 	seen os.FileInfo // nil when the file must be read again
-	good Config
-	err  error
+	// absent is set while good holds the defaults, for want of a file.
+	absent bool
+	good   Config
+	err    error
 }
 
 // Open returns the File at path, which need not exist.
@@ -26,13 +30,15 @@ func (f *File) Current() (Config, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	info, err := os.Stat(f.path)
-	if err == nil && f.seen != nil && unchanged(info, f.seen) {
+	absent := errors.Is(err, fs.ErrNotExist)
+	if absent && f.absent || err == nil && f.seen != nil && unchanged(info, f.seen) {
 		return f.good, f.err
 	}
 	var c Config
 	if c, f.err = Load(f.path); f.err == nil {
 		f.good = c
 	}
+	f.absent = absent && f.err == nil
 	// File times are coarse: a file this fresh could change again unnoticed.
 	if f.seen = nil; err == nil && time.Since(info.ModTime()) > 2*time.Second {
 		f.seen = info
