@@ -49,24 +49,31 @@ func faces(l *lab) {
 
 	state("API `loops.list`, 1,000 loops", typical(func() { call(w, api.List, engine.Filter{}) }), noTarget, span)
 	state("API `loops.history`, 200 iterations", typical(func() { call(w, api.History, engine.Ref{Name: long}) }), noTarget, span)
-	w.timeMCP()
+	var tools mcpClient
+	state("MCP: start and handshake", timed(func() { tools = w.connectMCP() }), noTarget, span)
+	defer tools.Close()
+	state("MCP `list_loops`, 1,000 loops", typical(func() { tools.use("list_loops", map[string]string{}) }), noTarget, span)
+	drafts := 0
+	state("`rondo until --draft`, 1,000 loops", typical(func() {
+		drafts++
+		w.rondo(0, "until", goal, "--name", fmt.Sprint("draft-", drafts), "--agent", "cmd:true", "--check", instantCheck, "--draft")
+	}), noTarget, span)
 
 	page, project := w.pageOf(long), "?project="+url.QueryEscape(w.Project)
 	w.timePages("1,000 loops", "/", "/board", "/project"+project, "/new"+project, "/settings", "/workers", "/chats/new"+project,
 		page, page+"/edit", page+"/changes", page+"/history", page+"/steps/"+call(w, api.History, engine.Ref{Name: long}).Steps[1].ID)
 }
 
-func (w *world) timeMCP() {
-	ctx, client := context.Background(), mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil)
-	var session *mcp.ClientSession
-	start := timed(func() {
-		session = must(client.Connect(ctx, &mcp.CommandTransport{Command: w.Command("rondo", "mcp")}, nil))
-	})
-	defer session.Close()
-	state("MCP: start and handshake", start, noTarget, span)
-	state("MCP `list_loops`, 1,000 loops", typical(func() {
-		if result := must(session.CallTool(ctx, &mcp.CallToolParams{Name: "list_loops"})); result.IsError {
-			failf("list_loops: %+v", result.Content[0])
-		}
-	}), noTarget, span)
+// mcpClient is a session with `rondo mcp`.
+type mcpClient struct{ *mcp.ClientSession }
+
+func (w *world) connectMCP() mcpClient {
+	client := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil)
+	return mcpClient{must(client.Connect(context.Background(), &mcp.CommandTransport{Command: w.Command("rondo", "mcp")}, nil))}
+}
+
+func (c mcpClient) use(tool string, arguments map[string]string) {
+	if result := must(c.CallTool(context.Background(), &mcp.CallToolParams{Name: tool, Arguments: arguments})); result.IsError {
+		failf("%s: %+v", tool, result.Content[0])
+	}
 }

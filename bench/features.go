@@ -34,6 +34,12 @@ func (w *world) live(project string) {
 	command("A guard's run after a commit", "run", "guard")
 	command("`rondo rm`", "rm", "guard", "--yes")
 
+	tools := w.connectMCP()
+	defer tools.Close()
+	once("MCP `create_loop`", func() {
+		tools.use("create_loop", map[string]string{"name": "tidy", "instructions": "Tidy up", "schedule": "manual", "agent": "claude"})
+	})
+
 	const turns = 20
 	chat := func(lines int) time.Duration {
 		cmd := w.Command("rondo", "chat", "--agent", "cmd:cat", "--permission", "edits")
