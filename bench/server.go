@@ -66,16 +66,20 @@ func (w *world) memory(field string) int64 {
 func memory(l *lab) {
 	w := l.thousandLoops()
 	w.until(loop.ExitHalted, 50, "cmd:"+w.instantAgent(), instantCheck)
-	quiet := w.memory("VmHWM")
-	state("The server's peak memory, 1,000 loops stored and one running", quiet, 43<<20, mebibytes)
+	state("The server's peak memory, 1,000 loops stored and one running", w.memory("VmHWM"), 43<<20, mebibytes)
 	state("Of that, pages of the binary, which all its processes share", w.memory("RssFile"), noTarget, mebibytes)
 
+	// Each peak is of a new server and one iteration, so that only the output differs.
+	peak := func(output string) int64 {
+		w.rondo(0, "server", "stop")
+		w.until(loop.ExitHalted, 1, "cmd:"+output+"; "+w.instantAgent(), w.script("check.sh", output+"; exit 1"))
+		return w.memory("VmHWM")
+	}
+	quiet := peak("echo a line")
 	for _, flood := range []struct{ shape, line string }{
 		{"in one line", `head -c 200000000 /dev/zero | tr '\0' x`},
 		{"in many lines", `yes 'a line of output, as a test might print' | head -c 200000000`},
 	} {
-		w.rondo(0, "server", "stop")
-		w.until(loop.ExitHalted, 1, "cmd:"+flood.line+"; "+w.instantAgent(), w.script("check.sh", flood.line+"; exit 1"))
-		state("More under 200 MB from the agent and from the check, "+flood.shape, max(0, w.memory("VmHWM")-quiet), 16<<20, mebibytes)
+		state("More under 200 MB from the agent and from the check, "+flood.shape, max(0, peak(flood.line)-quiet), 16<<20, mebibytes)
 	}
 }
