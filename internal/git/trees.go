@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 )
 
 const (
@@ -61,15 +63,20 @@ func unsafePath(tree, path string) error {
 	return fmt.Errorf("tree %s holds %q, which is not safe to check out", tree, path)
 }
 
-// canonical maps the modes that old tools wrote to today's.
+// canonical maps the modes that old tools wrote to today's, as git does.
 func canonical(mode string) string {
-	switch mode {
-	case "040000":
+	bits, _ := strconv.ParseUint(mode, 8, 32)
+	switch kind := bits & syscall.S_IFMT; {
+	case kind == syscall.S_IFDIR:
 		return modeTree
-	case "100664":
-		return ModeFile
+	case kind == syscall.S_IFLNK:
+		return ModeSymlink
+	case kind != syscall.S_IFREG:
+		return ModeSubmodule
+	case bits&0o100 != 0:
+		return ModeProgram
 	}
-	return mode
+	return ModeFile
 }
 
 func (o *Objects) remember(id string, entries []Entry) {

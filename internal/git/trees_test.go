@@ -3,7 +3,9 @@ package git_test
 import (
 	"bytes"
 	"context"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,4 +94,24 @@ func TestIndexIsAsGitWritesIt(t *testing.T) {
 	}
 	r.Git("fsck")
 	r.Git("diff-files", "--quiet", "d", "run")
+}
+
+func TestOldModesAreReadAsGitReadsThem(t *testing.T) {
+	r := gittest.New(t, gittest.Files{"a": "1"})
+	objects := openObjects(t, r)
+	blob, _ := hex.DecodeString(r.Git("rev-parse", "HEAD:a"))
+	var content []byte
+	for i, mode := range []string{"100664", "100775", "100600", "100744", "100655", "0100644", "120777"} {
+		content = fmt.Appendf(content, "%s file%d\x00%s", mode, i, blob)
+	}
+	empty, _ := objects.Write("tree", nil)
+	tree, _ := objects.Write("tree", content)
+	want, err := r.Repo().Entries(t.Context(), tree)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := objects.Changes(t.Context(), empty, tree)
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Fatal(err, diff)
+	}
 }
