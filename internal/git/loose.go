@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"compress/zlib"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -18,23 +20,31 @@ import (
 // MaxSmall is the size up to which it is cheaper to handle a file than to call git.
 const MaxSmall = 1 << 20
 
-// Recent returns a small object that is in no pack yet, as those of a new
-// snapshot are. It takes a tenth of the time that asking git does.
-func (o *Objects) Recent(kind, id string) (content []byte, ok bool) {
-	file, err := os.Open(filepath.Join(o.dir, id[:2], id[2:]))
-	if err != nil {
-		return nil, false
-	}
-	defer file.Close()
+func (o *Objects) loosePath(id string) string { return filepath.Join(o.dir, id[:2], id[2:]) }
+
+// inflate returns a loose object's header and content. It is good until the next call.
+func (o *Objects) inflate(file *os.File) (_ io.Reader, err error) {
 	if o.deflated.Reset(file); o.inflater == nil {
 		o.inflater, err = zlib.NewReader(&o.deflated)
 	} else {
 		err = o.inflater.(zlib.Resetter).Reset(&o.deflated, nil)
 	}
+	return o.inflater, err
+}
+
+// Recent returns a small object that is in no pack yet, as those of a new
+// snapshot are. It takes a tenth of the time that asking git does.
+func (o *Objects) Recent(kind, id string) (content []byte, ok bool) {
+	file, err := os.Open(o.loosePath(id))
 	if err != nil {
 		return nil, false
 	}
-	in := bufio.NewReaderSize(o.inflater, 64)
+	defer file.Close()
+	object, err := o.inflate(file)
+	if err != nil {
+		return nil, false
+	}
+	in := bufio.NewReaderSize(object, 64)
 	header, _ := in.ReadSlice(0)
 	size, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(string(header), kind+" "), "\x00"))
 	if err != nil || size < 0 || size > MaxSmall {
@@ -43,6 +53,27 @@ func (o *Objects) Recent(kind, id string) (content []byte, ok bool) {
 	content = make([]byte, size)
 	_, err = io.ReadFull(in, content)
 	return content, err == nil && o.format.ID(kind, content) == id
+}
+
+// DropDamaged removes a loose object that a power cut has left empty or garbled,
+// and reports whether there was one. Git takes any file of that name for the
+// object, and so would never store it again.
+func (o *Objects) DropDamaged(id string) bool {
+	file, err := os.Open(o.loosePath(id))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	sum := o.format.hash()
+	object, err := o.inflate(file)
+	if err == nil {
+		_, err = io.Copy(sum, object)
+	}
+	// A disk that cannot be read says nothing of what it holds.
+	if _, unread := errors.AsType[*fs.PathError](err); unread || err == nil && hex.EncodeToString(sum.Sum(nil)) == id {
+		return false
+	}
+	return os.Remove(file.Name()) == nil
 }
 
 // A compressor's tables take longer to allocate than a tree takes to write.
@@ -64,10 +95,10 @@ func deflate(to *bytes.Buffer, parts ...[]byte) {
 // Write stores a loose object, as git would, and returns its ID.
 func (o *Objects) Write(kind string, content []byte) (string, error) {
 	id := o.format.ID(kind, content)
-	dir := filepath.Join(o.dir, id[:2])
-	path := filepath.Join(dir, id[2:])
+	path := o.loosePath(id)
+	dir := filepath.Dir(path)
 	// One that is there already only needs to look new, or git might prune it.
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 && os.Chtimes(path, time.Time{}, time.Now()) == nil {
+	if !o.DropDamaged(id) && os.Chtimes(path, time.Time{}, time.Now()) == nil {
 		return id, nil
 	}
 

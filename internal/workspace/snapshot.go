@@ -173,6 +173,13 @@ func (f *folder) store(ctx context.Context, wanted map[string]sighting, found *s
 		}
 	}
 	entries, err := f.private.store(ctx, known, paths)
+	again := false
+	for _, e := range entries {
+		again = f.src.objects.DropDamaged(e.ID) || again
+	}
+	if again {
+		entries, err = f.private.store(ctx, known, paths)
+	}
 	for _, e := range entries {
 		take(e.Entry)
 	}
