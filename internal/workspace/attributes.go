@@ -50,7 +50,6 @@ func (f *folder) pinnedAttributes(ctx context.Context, files listing) (string, e
 	slices.SortStableFunc(sources, func(a, b file) int { return cmp.Compare(len(a.Path), len(b.Path)) })
 
 	var rules strings.Builder
-	rules.WriteString("[attr]binary -diff -merge -text\n* !" + strings.Join(conversions, " !") + "\n")
 	for _, e := range sources {
 		content, err := f.src.objects.Read(ctx, "blob", e.ID)
 		if e.inSubmodule {
@@ -63,7 +62,24 @@ func (f *folder) pinnedAttributes(ctx context.Context, files listing) (string, e
 			rules.WriteString(fromRoot(path.Dir(e.Path), strings.TrimSpace(line)))
 		}
 	}
-	return rules.String() + f.src.file("info/attributes"), nil
+	rules.WriteString(f.src.file("info/attributes"))
+	return noMacros(rules.String()) + "[attr]binary -diff -merge -text\n* !" + strings.Join(conversions, " !") + "\n" + rules.String(), nil
+}
+
+// noMacros defines each attribute that the rules set as standing for no other.
+// A later line of theirs can say otherwise, but then no .gitattributes can.
+func noMacros(rules string) string {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+	var lines []string
+	for line := range strings.Lines(rules) {
+		for i, word := range strings.Fields(line) {
+			if i > 0 && line[0] != '#' && word[0] != '-' && strings.Trim(word, letters) == "" {
+				lines = append(lines, "[attr]"+word+"\n")
+			}
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(slices.Compact(lines), "")
 }
 
 // fromRoot rewrites a line of the .gitattributes in dir so that it means the
