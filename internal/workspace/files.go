@@ -31,26 +31,31 @@ func Remove(dir string) error {
 	return nil
 }
 
-// Empty leaves an empty folder at dir. One that is there already stays the same
-// folder, so that a sandbox which was made for it still fits.
+// Empty leaves a private, empty folder at dir. One that differs from that only
+// by its entries stays the same folder, so that a sandbox made for it still fits.
 func Empty(dir string) error {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return err
+	if !asMade(dir) {
+		if err := Remove(dir); err != nil {
+			return err
+		}
+		return os.MkdirAll(dir, 0o700)
 	}
-	parent, err := os.OpenRoot(filepath.Dir(dir))
-	if err != nil {
-		return err
-	}
-	defer parent.Close()
-	name := filepath.Base(dir)
-	if err := makeFolders(parent, name); err != nil {
-		return err
-	}
-	children, err := readDir(parent, name)
+	children, err := os.ReadDir(dir)
 	for _, child := range children {
-		err = errors.Join(err, removeAll(parent, name+"/"+child.Name()))
+		err = errors.Join(err, Remove(filepath.Join(dir, child.Name())))
 	}
 	return err
+}
+
+// asMade reports whether dir is a private folder with no extended attribute,
+// such as an access list, but the label that SELinux gives to everything.
+func asMade(dir string) bool {
+	if info, err := os.Lstat(dir); err != nil || info.Mode() != fs.ModeDir|0o700 {
+		return false
+	}
+	names := make([]byte, len("security.selinux\x00"))
+	n, err := unix.Llistxattr(dir, names)
+	return errors.Is(err, unix.ENOTSUP) || err == nil && (n == 0 || string(names) == "security.selinux\x00")
 }
 
 func removeAll(root *os.Root, name string) error {
@@ -108,7 +113,7 @@ func makeFolders(root *os.Root, name string) error {
 		switch {
 		case err != nil || !info.IsDir():
 			_ = root.Remove(dir)
-			err = root.Mkdir(dir, 0o755)
+			err = root.Mkdir(dir, 0o777)
 		case info.Mode()&0o700 != 0o700:
 			err = root.Chmod(dir, info.Mode()|0o700)
 		}

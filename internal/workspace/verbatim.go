@@ -25,13 +25,17 @@ const maxVerbatim = 16
 
 // storeVerbatim puts what it can in the project's store, and returns that.
 func (f *folder) storeVerbatim(ctx context.Context, wanted map[string]sighting) (stored []git.Entry) {
+	// In a shared repository, git knows who may read an object.
+	if len(wanted) > maxVerbatim || f.src.setting("core.sharedrepository", "") != "" {
+		return nil
+	}
 	root, err := os.OpenRoot(f.dir)
 	if err != nil {
 		return nil
 	}
 	defer root.Close()
 	for p, seen := range wanted {
-		if len(wanted) > maxVerbatim || seen.size > git.MaxSmall || f.files.find(p) == nil && !plainName(p) {
+		if seen.mode == git.ModeSymlink || seen.size > git.MaxSmall || f.files.find(p) == nil && !plainName(p) {
 			continue
 		}
 		content, err := readRegular(root, p, seen.size+1)

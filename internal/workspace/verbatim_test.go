@@ -1,10 +1,16 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/rondo/rondo/internal/git/gittest"
 )
@@ -48,11 +54,86 @@ func TestASmallChangeHoldsNoNameThatGitRefuses(t *testing.T) {
 
 func TestEmpty(t *testing.T) {
 	dir := t.TempDir()
-	sh(t, dir, "mkdir -p kept/sub other; touch kept/sub/x other/x; chmod 0 kept/sub kept; ln -s other link")
+	sh(t, dir, "mkdir -p kept/sub other; touch kept/sub/x other/x; chmod 0 kept/sub; chmod 700 kept; ln -s other link")
 	before := sh(t, dir, "ls -di kept")
 	for _, name := range []string{"kept", "link", "new/deep"} {
 		must(t, Empty(filepath.Join(dir, name)))
 	}
 	equal(t, "what is left", sh(t, dir, "find . -mindepth 1 | sort | xargs"), "./kept ./link ./new ./new/deep ./other ./other/x")
 	equal(t, "the folder", sh(t, dir, "test ! -L link; ls -di kept"), before)
+}
+
+func TestEmptyKeepsNothingThatWasSetOnTheFolder(t *testing.T) {
+	for name, set := range map[string]func(dir string) error{
+		"nothing":               func(string) error { return nil },
+		"no rights":             func(dir string) error { return errors.Join(os.Mkdir(dir+"/x", 0o700), os.Chmod(dir, 0)) },
+		"a mode":                func(dir string) error { return unix.Chmod(dir, 0o1777) },
+		"an extended attribute": func(dir string) error { return unix.Setxattr(dir, "user.mark", []byte("1"), 0) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := filepath.Join(t.TempDir(), "temp")
+			must(t, Empty(dir))
+			if err := set(dir); !errors.Is(err, unix.ENOTSUP) {
+				must(t, err)
+			}
+			must(t, Empty(dir))
+			info, err := os.Lstat(dir)
+			must(t, err)
+			equal(t, "the mode", info.Mode(), fs.ModeDir|0o700)
+			if _, err := unix.Getxattr(dir, "user.mark", nil); err == nil {
+				t.Error("the attribute is still there")
+			}
+		})
+	}
+}
+
+func TestASmallChangeHasTheRightsThatGitGives(t *testing.T) {
+	defer unix.Umask(unix.Umask(0o002))
+	project := gittest.New(t, files{"a": "1"})
+	project.Git("config", "core.sharedRepository", "0640")
+	r := rigOn(t, project)
+	r.checkout()
+	s := r.iterate("mkdir new; echo 2 > new/b")
+	blob := project.Git("rev-parse", s.Commit+":new/b")
+	for path, want := range map[string]fs.FileMode{
+		filepath.Join(r.tree.Dir(), "new"):                             0o775,
+		filepath.Join(r.tree.Dir(), "new/b"):                           0o664,
+		filepath.Join(project.Dir, ".git/objects", blob[:2], blob[2:]): 0o440,
+	} {
+		info, err := os.Stat(path)
+		must(t, err)
+		if got := info.Mode().Perm(); got != want {
+			t.Errorf("%s: got %v, want %v", path, got, want)
+		}
+	}
+}
+
+// The folder is made afresh by git, and kept up to date without it.
+func TestAnAgentsMacroConvertsNothing(t *testing.T) {
+	const rules = "*.txt text\n*.gen generated\n[attr]windows eol=crlf\n*.bat windows\n"
+	content := many(maxVerbatim)
+	maps.Copy(content, files{".gitattributes": rules, "a.txt": "1\n", "b.gen": "1\n", "c.bat": "1\n"})
+	r := newRig(t, content)
+	r.checkout()
+	r.iterate(`echo 2 | tee a.txt b.gen; printf '[attr]%s\n' 'text eol=crlf' 'generated eol=crlf' 'windows eol=lf' >> .gitattributes`)
+	for _, clean := range []bool{false, true} {
+		must(t, r.tree.Checkout(t.Context(), r.target, clean))
+		equal(t, "the tree", r.check("cat a.txt b.gen c.bat; echo end"), "2\n2\n1\r\nend")
+	}
+}
+
+func TestASnapshotMendsADamagedObject(t *testing.T) {
+	for name, script := range map[string]string{"small": "", "with many others": "touch other{1..20}"} {
+		for _, damage := range []string{"", "\x00\x00\x00\x00"} {
+			t.Run(fmt.Sprint(name, len(damage)), func(t *testing.T) {
+				r := newRig(t, files{"a": "1"})
+				r.sync()
+				r.agent("echo work > a; " + script)
+				id := r.agent("git hash-object a")
+				dir := filepath.Join(r.project.Dir, ".git/objects", id[:2])
+				must(t, errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, id[2:]), []byte(damage), 0o444)))
+				equal(t, "what is saved", r.committed(r.snapshot().Commit)["a"], "work\n")
+			})
+		}
+	}
 }
