@@ -14,24 +14,24 @@ import (
 // The examples in a Python file or a page of documentation are tests only in a
 // project that runs them. In any other they are prose, and free to change.
 
-func mayHoldExamples(file string) bool { return oneOf(path.Ext(file), ".py .md .rst .txt") }
+func mayHoldExamples(e git.Entry) bool {
+	return e.Regular() && oneOf(path.Ext(e.Path), ".py .md .rst .txt")
+}
 
-// examplesRun returns which of the files, as they are in a commit, hold
-// examples that the checks may run.
-func examplesRun(ctx context.Context, repo git.Repo, commit string, checks []string, files []git.Entry) (map[string]bool, error) {
-	run := map[string]bool{}
-	var prompted, pages []string
-	files = slices.DeleteFunc(files, func(e git.Entry) bool { return !e.Regular() })
+// exampleGrafts returns a graft for each of the files that, as it is in a commit,
+// holds examples that the checks may run.
+func exampleGrafts(ctx context.Context, repo git.Repo, commit string, checks []string, files []git.Entry) (map[string]graft, error) {
+	prompted, pages := map[string]bool{}, map[string]bool{}
 	if len(files) == 0 {
-		return run, nil
+		return nil, nil
 	}
 	err := repo.ReadBlobs(ctx, files, func(e git.Entry, blob io.Reader) error {
 		content, err := io.ReadAll(io.LimitReader(blob, maxText))
 		if len(content) < maxText && bytes.Contains(content, []byte(">>> ")) {
-			prompted = append(prompted, e.Path)
+			prompted[e.Path] = true
 		}
 		if len(content) < maxText && path.Ext(e.Path) == ".md" {
-			pages = append(pages, e.Path)
+			pages[e.Path] = true
 		}
 		return err
 	})
@@ -45,18 +45,22 @@ func examplesRun(ctx context.Context, repo git.Repo, commit string, checks []str
 			return nil, err
 		}
 	}
-	for _, file := range prompted {
-		byPytest, _ := path.Match("test*.txt", path.Base(file))
-		run[file] = doctest || byPytest
+	included := ""
+	if len(pages) > 0 {
+		included, err = grep(ctx, repo, "-h", `.md"`, commit, "--", "*.rs")
 	}
-	if len(pages) == 0 {
-		return run, nil
+	grafts := map[string]graft{}
+	for _, e := range files {
+		name := path.Base(e.Path)
+		byPytest, _ := path.Match("test*.txt", name)
+		runs := page{python: prompted[e.Path] && (doctest || byPytest), rust: pages[e.Path] && strings.Contains(included, name+`"`)}
+		if runs.python && path.Ext(name) == ".py" {
+			grafts[e.Path] = graftPython
+		} else if runs.python || runs.rust {
+			grafts[e.Path] = runs.graft
+		}
 	}
-	included, err := grep(ctx, repo, "-h", `.md"`, commit, "--", "*.rs")
-	for _, file := range pages {
-		run[file] = run[file] || strings.Contains(included, path.Base(file)+`"`)
-	}
-	return run, err
+	return grafts, err
 }
 
 // grep searches the text files of a commit for a fixed string.
@@ -68,11 +72,20 @@ func grep(ctx context.Context, repo git.Repo, args ...string) (string, error) {
 	return out, err
 }
 
-// graftPage keeps the edited page, in case a check reads it, below the whole
+// page says which examples of a page are run.
+type page struct{ python, rust bool }
+
+// graft keeps the edited page, in case a check reads it, below the whole
 // original: one example can depend on all that come before it.
-func graftPage(original, edited []byte) ([]byte, verdict) {
-	if slices.Equal(pythonExamples(string(original)), pythonExamples(string(edited))) && slices.Equal(rustBlocks(original), rustBlocks(edited)) {
+func (p page) graft(original, edited []byte) ([]byte, verdict) {
+	if (!p.python || keepsExamples(string(original), string(edited))) && (!p.rust || keepsBlocks(original, edited)) {
 		return nil, same
 	}
 	return slices.Concat(original, []byte("\n"), edited), mended
+}
+
+// keepsBlocks reports whether an edit has left all of a page's Rust, in any order.
+func keepsBlocks(original, edited []byte) bool {
+	kept := set(rustBlocks(edited))
+	return !slices.ContainsFunc(rustBlocks(original), func(block string) bool { return !kept[block] })
 }

@@ -28,7 +28,7 @@ const (
 	unreadable
 )
 
-// graftFor returns nil for a file that has no locked part.
+// graftFor returns nil for a file that has no locked part, or only examples.
 func graftFor(name string) graft {
 	switch name {
 	case "package.json":
@@ -44,13 +44,8 @@ func graftFor(name string) graft {
 	case "go.mod":
 		return graftLines(ignoreDirectives)
 	}
-	switch ext := path.Ext(name); {
-	case ext == ".rs":
+	if path.Ext(name) == ".rs" {
 		return graftRust
-	case ext == ".py":
-		return graftPython
-	case mayHoldExamples(name):
-		return graftPage
 	}
 	return nil
 }

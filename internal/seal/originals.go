@@ -71,26 +71,30 @@ func notUnlocked(seal loop.Seal) []string { return append([]string{"*"}, seal.Lo
 // manifest or source file is locked in part unless a pattern locks it whole or unlocks it.
 func restoreParts(ctx context.Context, repo git.Repo, changes []git.Change, seal loop.Seal, whole map[string]bool, checks []string) ([]git.Entry, error) {
 	byPath := map[string]git.Change{}
-	var paths []string
+	grafts := map[string]graft{}
 	var documents []git.Entry
 	for _, c := range changes {
-		if file := c.New.Path; len(seal.Locked) > 0 && !whole[file] && graftFor(path.Base(file)) != nil {
-			if byPath[file], paths = c, append(paths, file); mayHoldExamples(file) {
+		if file := c.New.Path; len(seal.Locked) > 0 && !whole[file] {
+			byPath[file] = c
+			if g := graftFor(path.Base(file)); g != nil {
+				grafts[file] = g
+			} else if mayHoldExamples(c.Old) {
 				documents = append(documents, c.Old)
 			}
 		}
 	}
-	run, err := examplesRun(ctx, repo, seal.Originals, checks, documents)
+	ofExamples, err := exampleGrafts(ctx, repo, seal.Originals, checks, documents)
 	if err != nil {
 		return nil, err
 	}
-	paths = slices.DeleteFunc(paths, func(file string) bool { return mayHoldExamples(file) && !run[file] })
-	if paths, err = git.Match(ctx, notUnlocked(seal), paths); err != nil {
+	maps.Copy(grafts, ofExamples)
+	paths, err := git.Match(ctx, notUnlocked(seal), slices.Sorted(maps.Keys(grafts)))
+	if err != nil {
 		return nil, err
 	}
 	var entries []git.Entry
 	for _, file := range paths {
-		entry, err := restorePart(ctx, repo, byPath[file])
+		entry, err := restorePart(ctx, repo, byPath[file], grafts[file])
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +106,7 @@ func restoreParts(ctx context.Context, repo git.Repo, changes []git.Change, seal
 }
 
 // restorePart falls back on the whole original wherever it cannot be sure.
-func restorePart(ctx context.Context, repo git.Repo, c git.Change) (git.Entry, error) {
+func restorePart(ctx context.Context, repo git.Repo, c git.Change, mend graft) (git.Entry, error) {
 	name := path.Base(c.New.Path)
 	// A go.mod added below the top takes its folder out of "./...".
 	if name == "go.mod" && c.Old.Mode == "" && c.New.Path != name {
@@ -119,7 +123,7 @@ func restorePart(ctx context.Context, repo git.Repo, c git.Change) (git.Entry, e
 		}
 		texts[i] = withoutBOM(content)
 	}
-	text, verdict := graftFor(name)(texts[0], texts[1])
+	text, verdict := mend(texts[0], texts[1])
 	switch {
 	case verdict == same:
 		return c.New, nil

@@ -23,14 +23,14 @@ func graftPython(original, edited []byte) ([]byte, verdict) {
 	docs := pythonDocs(was)
 	lost := map[string]string{}
 	for _, doc := range docs {
-		if text := was[doc.start:doc.end]; len(pythonExamples(text)) > 0 {
+		if text := was[doc.start:doc.end]; len(pythonExamples(unquoted(text))) > 0 {
 			lost[doc.owner] = text
 		}
 	}
 	var text strings.Builder
 	copied := 0
 	for _, doc := range pythonDocs(is) {
-		if old, ok := lost[doc.owner]; ok && !slices.Equal(pythonExamples(old), pythonExamples(is[doc.start:doc.end])) {
+		if old, ok := lost[doc.owner]; ok && !keepsExamples(unquoted(old), unquoted(is[doc.start:doc.end])) {
 			text.WriteString(is[copied:doc.start] + old)
 			copied = doc.end
 		}
@@ -56,17 +56,43 @@ func graftPython(original, edited []byte) ([]byte, verdict) {
 	return []byte(strings.Join(parts, "\n\n") + main), mended
 }
 
-// pythonExamples returns the lines that doctest reads: those from each prompt up
-// to the next blank line.
-func pythonExamples(text string) (lines []string) {
-	open := false
-	for line := range strings.Lines(text) {
-		line = strings.Trim(strings.TrimSpace(line), `"`)
-		if open = line != "" && (open || strings.HasPrefix(strings.TrimLeft(line, `ru"'`), ">>>")); open {
-			lines = append(lines, line)
+// unquoted returns the inside of a string.
+func unquoted(literal string) string {
+	text := strings.TrimLeft(literal, "rRuU")
+	quote := text[:1]
+	if triple := strings.Repeat(quote, 3); strings.HasPrefix(text, triple) {
+		quote = triple
+	}
+	return strings.TrimSuffix(text[len(quote):], quote)
+}
+
+// keepsExamples reports whether an edit has left a text's examples as they were.
+// More may follow them, but one before them could change what they mean.
+func keepsExamples(original, edited string) bool {
+	was, is := pythonExamples(original), pythonExamples(edited)
+	return len(is) >= len(was) && slices.Equal(was, is[:len(was)])
+}
+
+// pythonExamples returns what doctest reads: the lines from each prompt up to the
+// next, or to a blank one, less the prompt's indentation.
+func pythonExamples(text string) (examples []string) {
+	var example strings.Builder
+	indent := ""
+	for line := range strings.SplitSeq(text+"\n", "\n") {
+		bare := strings.TrimLeft(line, " \t\r")
+		prompt := strings.HasPrefix(bare, ">>>")
+		if example.Len() > 0 && (prompt || bare == "") {
+			examples = append(examples, example.String())
+			example.Reset()
+		}
+		if prompt {
+			indent = line[:len(line)-len(bare)]
+		}
+		if prompt || example.Len() > 0 {
+			example.WriteString(strings.TrimSuffix(strings.TrimPrefix(line, indent), "\r") + "\n")
 		}
 	}
-	return lines
+	return examples
 }
 
 var (

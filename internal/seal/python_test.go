@@ -37,7 +37,12 @@ if __name__ == "__main__":
 	for _, tc := range []struct{ old, new, back string }{
 		{"Prose", "Other prose", ""},
 		{"pass", `"""\n>>> added()\n"""`, ""},
+		{"        1\n", "        1\n        >>> added()\n", ""},
+		{"        1\n        \"", "        1\"", ""},
 		{"        1\n", "        2\n", work},
+		{"        1\n", "        1\n        2\n", work},
+		{"        1\n", "          1\n", work},
+		{"        1\n", "        \"1\"\n", work},
 		{"A().f()", "A().f()  # doctest: +SKIP", work},
 		{"Prose.", ">>> A = Stub", work},
 		{"'x'", "'y'", work},
@@ -57,7 +62,7 @@ func FuzzASourceFileThatIsUnchangedIsUntouched(f *testing.F) {
 	f.Add("def f():\n  '''>>> 1\n  2'''\n(\"", "/**/ /*!*/ /** #[doc=")
 	f.Add("#![cfg(x)] mod a { #[test] fn t() {} };\n/// ```\n/// x\nfn f() {}", "mod a {}; /**")
 	f.Fuzz(func(t *testing.T, original, edited string) {
-		for name, graft := range map[string]graft{"Python": graftPython, "Rust": graftRust, "a page": graftPage} {
+		for name, graft := range map[string]graft{"Python": graftPython, "Rust": graftRust, "a page": page{true, true}.graft} {
 			graft([]byte(original), []byte(edited))
 			if _, v := graft([]byte(original), []byte(original)); v != same {
 				t.Errorf("as %s it is touched", name)
