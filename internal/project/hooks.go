@@ -73,7 +73,8 @@ func readHooks(dirs []string) (map[string]hook, error) {
 }
 
 func restoreHooks(dirs []string, before map[string]hook, mayChange func(path string) bool) (moved []MovedHook, err error) {
-	err = eachHook(dirs, func(dir, path string, info fs.FileInfo) error {
+	aside := map[string]string{}
+	err = eachHook(dirs, func(dir, path string, info fs.FileInfo) (err error) {
 		if was, ok := before[path]; ok && was.size == info.Size() {
 			if now, _ := readHook(path, info); now == was {
 				return nil
@@ -82,12 +83,13 @@ func restoreHooks(dirs []string, before map[string]hook, mayChange func(path str
 		if !mayChange(filepath.Dir(path)) {
 			return nil
 		}
-		aside, err := os.MkdirTemp(filepath.Dir(dir), "hooks-undone-")
-		if err != nil {
-			return err
+		if aside[dir] == "" {
+			if aside[dir], err = os.MkdirTemp(filepath.Dir(dir), "hooks-undone-"); err != nil {
+				return err
+			}
 		}
-		to := filepath.Join(aside, filepath.Base(path))
-		if err := os.Rename(path, to); err != nil {
+		to := filepath.Join(aside[dir], cmp.Or(strings.TrimPrefix(path, dir), filepath.Base(dir)))
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o755), os.Rename(path, to)); err != nil {
 			return err
 		}
 		moved = append(moved, MovedHook{path, to})

@@ -143,24 +143,35 @@ func isBeneath(resolved, dir string) bool {
 // noted, and puts back any that those replaced. It changes only paths that pass
 // the test, so a link or an include cannot turn it on another.
 func (p Programs) Restore(ctx context.Context, mayChange func(path string) bool) (undone Undone, err error) {
-	now, err := findPrograms(ctx, p.dir)
-	if err != nil {
-		return undone, err
-	}
-	if undone.Settings, err = p.restoreSettings(ctx, now.settings, mayChange); err != nil {
-		return undone, err
+	var now Programs
+	for again := true; again; {
+		if now, err = findPrograms(ctx, p.dir); err != nil {
+			return undone, err
+		}
+		added := slices.DeleteFunc(slices.Clone(now.settings), func(s Setting) bool {
+			return slices.Contains(p.settings, s) || slices.Contains(undone.Settings, s) || !mayChange(s.File)
+		})
+		// What a new include brings goes with it, and its file is left as it is.
+		first := slices.IndexFunc(added, func(s Setting) bool { return strings.HasPrefix(s.Key, "include") })
+		if again = first >= 0; again {
+			added = added[first : first+1]
+		}
+		removed, err := p.restoreSettings(ctx, now.settings, added)
+		if undone.Settings = append(undone.Settings, removed...); err != nil {
+			return undone, err
+		}
 	}
 	undone.Hooks, err = restoreHooks(slices.Concat(p.hookDirs, now.hookDirs), p.hooks, mayChange)
 	return undone, err
 }
 
-func (p Programs) restoreSettings(ctx context.Context, now []Setting, mayChange func(path string) bool) (removed []Setting, err error) {
+func (p Programs) restoreSettings(ctx context.Context, now, added []Setting) (removed []Setting, err error) {
 	change := func(s Setting, how ...string) error {
 		_, err := git.Repo{WorkTree: p.dir}.Run(ctx, slices.Concat([]string{"config", "--file", s.File}, how, []string{"--", s.Key, s.Value})...)
 		return err
 	}
-	for _, s := range now {
-		if slices.Contains(p.settings, s) || slices.Contains(removed, s) || !mayChange(s.File) {
+	for _, s := range added {
+		if slices.Contains(removed, s) {
 			continue
 		}
 		if err := change(s, "--fixed-value", "--unset-all"); err != nil {
