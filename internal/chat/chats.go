@@ -30,6 +30,8 @@ type Chats struct {
 
 	mu    sync.RWMutex
 	rooms map[string]*room
+	// checkouts holds a *checkout for each folder in which a turn was watched.
+	checkouts sync.Map
 	// Changed rings when a chat is made, removed, renamed, opened or closed, and
 	// when a turn begins or ends.
 	Changed bell.Bell

@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -14,15 +15,49 @@ import (
 // settings and hooks, which Rondo's git and the person's obey outside the sandbox.
 // What a turn adds there that is or names a program is taken out again.
 
-// notePrograms comes before a turn: what is there then is the person's.
+// checkout is shared by the turns in one folder. What is there while none is in
+// hand is the person's; what a later turn finds may be the work of an earlier one.
+type checkout struct {
+	mu       sync.Mutex
+	turns    int
+	programs project.Programs
+}
+
+func (c *checkout) enter(ctx context.Context, dir string) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.turns == 0 {
+		if c.programs, err = project.NotePrograms(ctx, dir); err != nil {
+			return err
+		}
+	}
+	c.turns++
+	return nil
+}
+
+func (c *checkout) restore(ctx context.Context, s *seat, leave bool) (project.Undone, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if leave {
+		c.turns--
+	}
+	policy, err := s.site.Policy()
+	if err != nil {
+		return project.Undone{}, err
+	}
+	return c.programs.Restore(context.WithoutCancel(ctx), policy.CanWrite)
+}
+
+// notePrograms comes before a turn.
 func (r *room) notePrograms(ctx context.Context, s *seat) (err error) {
 	if s.chat.Kind != loop.ProjectChat || s.chat.Permission != loop.Edits {
 		return nil
 	}
 	r.vetting.Lock()
 	defer r.vetting.Unlock()
-	r.programs, err = project.NotePrograms(ctx, s.chat.Dir)
-	if err == nil {
+	shared, _ := r.checkouts.LoadOrStore(s.chat.Dir, &checkout{})
+	r.checkout = shared.(*checkout)
+	if err = r.checkout.enter(ctx, s.chat.Dir); err == nil {
 		r.watched = s
 	}
 	return err
@@ -39,11 +74,7 @@ func (r *room) vetPrograms(last bool) error {
 	if last {
 		r.watched = nil
 	}
-	policy, err := s.site.Policy()
-	if err != nil {
-		return err
-	}
-	undone, err := r.programs.Restore(context.WithoutCancel(r.ctx), policy.CanWrite)
+	undone, err := r.checkout.restore(r.ctx, s, last)
 	for _, h := range undone.Hooks {
 		r.say(loop.Warn, fmt.Sprintf("The git hook %s was written during this turn, and is undone, since git would run it outside the sandbox. If you want it, move it back from %s between turns.",
 			loop.Clip(h.From, 500), loop.Clip(h.To, 500)))

@@ -12,7 +12,6 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
-	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -31,10 +30,10 @@ type room struct {
 	pacer pacer
 
 	// vetting guards the agent whose turn can write git's settings, and the
-	// programs that those named before it.
+	// checkout in which it can.
 	vetting  sync.Mutex
 	watched  *seat
-	programs project.Programs
+	checkout *checkout
 
 	mu    sync.Mutex
 	chat  loop.Chat
