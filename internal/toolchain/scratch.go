@@ -6,7 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
+
+	"github.com/rondo/rondo/internal/proc"
 )
 
 // SharedMemory is where Linux keeps it. Python's multiprocessing makes its locks
@@ -24,6 +27,13 @@ func Scratch(env []string) []string {
 		dirs = append(dirs, SharedMemory)
 	}
 	return dirs
+}
+
+// WithoutScratch leads to temp the programs that use /tmp whatever TMPDIR says: zsh,
+// for every here-document, and the JVM.
+func WithoutScratch(env []string, temp string) []string {
+	java := `-Djava.io.tmpdir="` + temp + `" ` + proc.Getenv(env, "JAVA_TOOL_OPTIONS")
+	return proc.Setenv(env, "TMP="+temp, "TEMP="+temp, "TMPPREFIX="+filepath.Join(temp, "zsh"), "JAVA_TOOL_OPTIONS="+strings.TrimSpace(java))
 }
 
 // SharedMemoryHoldsFiles reports whether this user has put more there than shared

@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/sandbox"
+	"github.com/rondo/rondo/internal/toolchain"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
@@ -23,7 +24,7 @@ func (s *Site) seal(a registry.Agent) ([]string, *sandbox.Policy, error) {
 	layout := s.agentLayout(standIn.Writable)
 	layout.Scratch, layout.Mentions = s.place.Scratch, append(proc.Unsetenv(s.Env, "OLDPWD"), a.Name, program)
 	policy, err := s.confine(layout)
-	return standIn.Env, policy, err
+	return toolchain.WithoutScratch(standIn.Env, s.layout.Temp), policy, err
 }
 
 func (s *Site) makeStandIn(a registry.Agent) (state.StandIn, error) {
