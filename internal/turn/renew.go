@@ -18,7 +18,7 @@ import (
 const renewTime = 30 * time.Second
 
 // renew starts the agent with its real state folder, past and all. It is given
-// no prompt, and no folder in which another could have left it hooks.
+// no prompt, and runs nothing that another could have left it.
 func (s *Site) renew(a registry.Agent) error {
 	layout := s.agentLayout(a.StateFolders(s.Env))
 	layout.Past = nil
@@ -71,11 +71,25 @@ func (s *renewing) open(ctx context.Context, o agent.Options) (agent.Session, er
 
 func (s *renewing) loginReplaced() bool {
 	for path, was := range s.logins {
-		if now, err := os.Stat(path); err == nil && !os.SameFile(was, now) {
+		if now, err := os.Stat(path); err == nil && (!os.SameFile(was, now) || !now.ModTime().Equal(was.ModTime())) {
 			return true
 		}
 	}
 	return false
+}
+
+// renew reports whether it tried. Loops that share a login run out together, and a
+// refresh token works once, so the first renews it for all.
+func (s *renewing) renew(ctx context.Context) (tried bool, err error) {
+	select {
+	case s.site.host.renewal <- struct{}{}:
+		defer func() { <-s.site.host.renewal }()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil || s.loginReplaced() {
+		return false, nil
+	}
+	return true, s.site.renew(s.agent)
 }
 
 func (s *renewing) Turn(ctx context.Context, t agent.Turn) loop.Result {
@@ -88,21 +102,20 @@ func (s *renewing) Turn(ctx context.Context, t agent.Turn) loop.Result {
 		}
 		sink(e)
 	}
-	for restarts := 0; ; restarts++ {
+	for restarts, renewed := 0, false; ; restarts++ {
 		r := s.current().Turn(ctx, t)
-		replaced := s.loginReplaced()
 		// A login that is refused straight after its renewal needs the person.
-		renewable := r.End == loop.EndLogin && (restarts == 0 || r.Usage.Tokens > 0 || replaced)
+		renewable := r.End == loop.EndLogin && (!renewed || r.Usage.Tokens > 0)
+		replaced := (r.End == loop.EndLogin || r.End == loop.EndFailed) && s.loginReplaced()
 		spent = spent.Plus(r.Usage)
 		r.Usage = spent
-		if mendable := renewable || r.End == loop.EndFailed && replaced; !mendable || restarts == maxRestarts {
+		if !renewable && !replaced || restarts == maxRestarts {
 			return r
 		}
 		notice("the agent's login has changed or run out; starting it again")
-		if renewable {
-			if err := s.site.renew(s.agent); err != nil {
-				notice("the login could not be renewed: " + err.Error())
-			}
+		var err error
+		if renewed, err = s.renew(ctx); err != nil {
+			notice("the login could not be renewed: " + err.Error())
 		}
 		if !s.reopen(ctx, r.Session) {
 			return r

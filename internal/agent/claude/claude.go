@@ -41,10 +41,12 @@ type session struct {
 }
 
 // Open starts Claude Code and learns its models and commands.
-func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
+func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) { return open(ctx, o) }
+
+func open(ctx context.Context, o agent.Options, flags ...string) (agent.Session, error) {
 	id := cmp.Or(o.Resume, uuid.NewString())
 	args, vars := commandLine(o, id)
-	child, err := wire.Start(o, vars, "claude", args...)
+	child, err := wire.Start(o, vars, "claude", append(args, flags...)...)
 	if err != nil {
 		return nil, err
 	}

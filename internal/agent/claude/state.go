@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
@@ -67,7 +68,26 @@ func adapt(env []string, s *state.StandIn) error {
 	if err := os.Symlink(AccountFile(env), AccountFile(s.Env)); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return spareServers(env, filepath.Join(Folder.Path(s.Env), "settings.json"))
+	dir := Folder.Path(s.Env)
+	return cmp.Or(jamLock(dir+".lock"), jamLock(filepath.Join(dir, ".oauth_refresh.lock")), spareServers(env, filepath.Join(dir, "settings.json")))
+}
+
+// jamLock stops a version that looks for its login in the stand-in from renewing it
+// there, which would spend the person's. A lock is a folder, and a stale one is
+// removed: a file that looks stale fails both at once.
+func jamLock(path string) error {
+	if err := replace(path, nil); err != nil {
+		return err
+	}
+	return os.Chtimes(path, time.Time{}, time.Unix(1, 0))
+}
+
+// replace writes a file of a stand-in, and never through a link to the person's.
+func replace(path string, text []byte) error {
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o600)
 }
 
 // spareServers turns off, in a stand-in's settings, the MCP servers whose tokens are
@@ -95,16 +115,13 @@ func spareServers(env []string, settingsFile string) error {
 	}
 	settings["deniedMcpServers"] = append(own.DeniedMCPServers, off...)
 	text, _ = json.Marshal(settings)
-	// It is a link to the person's file, which must not be written through.
-	if err := os.RemoveAll(settingsFile); err != nil {
-		return err
-	}
-	return os.WriteFile(settingsFile, text, 0o600)
+	return replace(settingsFile, text)
 }
 
-// Renew has Claude Code renew its login, if that is due, with no model request.
+// Renew has Claude Code renew its login, if that is due, with no model request,
+// and with no hook, plugin or MCP server.
 func Renew(ctx context.Context, o agent.Options) error {
-	opened, err := Driver{}.Open(ctx, o)
+	opened, err := open(ctx, o, "--safe-mode")
 	if err != nil {
 		return err
 	}

@@ -37,6 +37,18 @@ type session struct {
 
 // Open starts Codex and a thread in it.
 func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
+	s, err := connect(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.startThread(ctx); err != nil {
+		return nil, s.abandon(err)
+	}
+	return s, nil
+}
+
+// connect starts Codex alone. Its hooks and MCP servers come with a thread.
+func connect(ctx context.Context, o agent.Options) (*session, error) {
 	launch := o.Launch
 	o.Launch = func(c proc.Command) (*proc.Process, error) {
 		// After SIGTERM, Codex waits two seconds for MCP servers that are already dead.
@@ -60,14 +72,22 @@ func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 	}
 	s := &session{Child: child, rpc: wire.NewRPC(child), options: o, planning: o.Plan, totals: map[string]int64{}}
 	s.rpc.Listen(s.notified, s.serve)
-	if err := s.start(ctx); err != nil {
-		s.Kill()
-		if _, known := errors.AsType[*agent.Failure](err); !known {
-			err = fmt.Errorf("start codex: %w", err)
-		}
-		return nil, err
+	// Plan mode, and ending a command after an interrupt, are experimental.
+	hello := wire.Object{"clientInfo": wire.Object{"name": "rondo", "version": "1"}, "capabilities": wire.Object{"experimentalApi": true}}
+	if err := s.rpc.Call(ctx, "initialize", hello, nil); err != nil {
+		return nil, s.abandon(err)
 	}
+	s.rpc.Notify("initialized", wire.Object{})
 	return s, nil
+}
+
+// abandon ends a Codex whose start has failed.
+func (s *session) abandon(err error) error {
+	s.Kill()
+	if _, known := errors.AsType[*agent.Failure](err); known {
+		return err
+	}
+	return fmt.Errorf("start codex: %w", err)
 }
 
 // settings is the part of the user's configuration that matters here.
@@ -76,15 +96,8 @@ type settings struct {
 	Servers map[string]struct{ Tools map[string]json.RawMessage } `json:"mcp_servers"`
 }
 
-func (s *session) start(ctx context.Context) error {
+func (s *session) startThread(ctx context.Context) error {
 	o := s.options
-	// Plan mode, and ending a command after an interrupt, are experimental.
-	hello := wire.Object{"clientInfo": wire.Object{"name": "rondo", "version": "1"}, "capabilities": wire.Object{"experimentalApi": true}}
-	if err := s.rpc.Call(ctx, "initialize", hello, nil); err != nil {
-		return err
-	}
-	s.rpc.Notify("initialized", wire.Object{})
-
 	var user struct{ Config settings }
 	if err := s.rpc.Call(ctx, "config/read", wire.Object{"cwd": o.Dir}, &user); err != nil {
 		return err

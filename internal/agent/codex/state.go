@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -69,12 +70,16 @@ func adapt(env []string, s *state.StandIn) error {
 	return nil
 }
 
-// Renew has Codex renew its login, with no model request.
+// Renew has Codex renew its login, with no thread.
 func Renew(ctx context.Context, o agent.Options) error {
-	opened, err := Driver{}.Open(ctx, o)
+	before := state.Read(LoginFile(o.Env))
+	s, err := connect(ctx, o)
 	if err != nil {
 		return err
 	}
-	defer opened.Close()
-	return opened.(*session).rpc.Call(ctx, "account/read", wire.Object{"refreshToken": true}, nil)
+	defer s.Close()
+	if !bytes.Equal(before, state.Read(LoginFile(o.Env))) {
+		return nil // It renews one that it knows to be stale as it starts.
+	}
+	return s.rpc.Call(ctx, "account/read", wire.Object{"refreshToken": true}, nil)
 }
