@@ -14,7 +14,7 @@ case $(cat ../out/last) in
 wait) echo "Half a **reply"; until [ -e ../out/go ]; do sleep 0.05; done; echo "and its end**" ;;
 hang) echo Hanging; exec sleep 600 ;;
 count) seq -f 'row %g.' 4000 ;;
-padding) yes '' | head -n 200000; echo padded ;;
+padding) printf '\a%.0s' $(seq 70000); echo padded ;;
 tricks) printf 'be\033]0;owned\007\033[2Jfore &#27;[31m after' ;;
 *) echo "Heard $(cat ../out/last)" ;;
 esac
