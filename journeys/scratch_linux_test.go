@@ -43,3 +43,16 @@ echo $RONDO_ITERATION > answer
 		t.Errorf("the rounds and the builder left %q", left)
 	}
 }
+
+func TestABuilderReadsTheScratchFileThatItsGoalNames(t *testing.T) {
+	d := rondotest.New(t, map[string]string{"tests/found.sh": "test -s found # needle\n"})
+	crash, trace := d.Write("own/logs/crash.log", "crash\n"), d.Write("own/logs/trace one", "trace\n")
+	copied, hidden := d.Write("own/logs/found.sh", "needle\n"), d.Project+"/tests/found.sh"
+	d.Env = append(d.Env, "TMPDIR="+d.Root+"/own")
+	agent := d.Write("bin/agent", "#!/bin/sh\ncat "+crash+" '"+trace+"' "+copied+" "+hidden+" > found\nexit 0\n")
+	goal := "Pass " + hidden + ", given `" + trace + "` in " + d.Root + "/own/logs and " + crash + "."
+	d.Rondo(0, "until", goal, "--name", "find", "--check", "sh tests/found.sh", "--agent", "cmd:"+agent)
+	if found := d.Sh("git show rondo/find:found"); found != "crash\ntrace" {
+		t.Errorf("the builder read %q", found)
+	}
+}

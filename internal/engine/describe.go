@@ -83,6 +83,13 @@ func (e *Engine) describeGoal(ctx context.Context, j job, s *step.Step) (err err
 	}
 
 	t.Time, t.Budget = j.Spec.BuildTime.Std(), e.budget(j.Spec, j.Usage)
+	// A repair's goal quotes what the checks said.
+	if j.Repairs == "" {
+		t.Words = []string{j.Spec.Text}
+	}
+	for _, note := range g.Notes {
+		t.Words = append(t.Words, note.Text)
+	}
 	switch purpose {
 	case loop.ForBuild:
 		t.NotesFile, t.Subject = step.ProgressFile, fmt.Sprintf("chore(%s): iteration %d", j.Slug, j.Work.Number)

@@ -46,6 +46,8 @@ type Layout struct {
 	// only the entries that it needs: those that hold a path of this layout, or one
 	// that a text in Mentions has.
 	Scratch, Mentions []string
+	// Words are the person's own. A file there that they name is readable too.
+	Words []string
 }
 
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/shm", "/dev/tty", "/dev/ptmx", "/dev/pts"}

@@ -25,6 +25,7 @@ func (p *Policy) closeScratch(l Layout, links resolver) {
 	whole := resolved(slices.Concat([]string{"/", l.UserHome, l.Workspace}, l.Project, l.Writable)...)
 	needed := slices.Concat(whole, resolved(append(mentioned(l.Mentions), self)...))
 	open, protected := resolved(p.Writable...), resolved(slices.Concat(p.Unreadable, p.Readable)...)
+	secret := resolved(p.Unreadable...)
 	for _, dir := range resolved(l.Scratch...) {
 		if slices.Contains(whole, dir) {
 			continue
@@ -39,7 +40,25 @@ func (p *Policy) closeScratch(l Layout, links resolver) {
 				p.Readable = append(p.Readable, filepath.Join(dir, names(rest)[0]))
 			}
 		}
+		for _, file := range resolved(filesIn(l.Words)...) {
+			if within(file, dir) && !slices.ContainsFunc(secret, func(path string) bool { return within(file, path) }) {
+				p.Readable = append(p.Readable, file)
+			}
+		}
 	}
+}
+
+// filesIn finds the regular files that sentences name.
+func filesIn(sentences []string) (files []string) {
+	for _, sentence := range sentences {
+		for _, word := range mentioned([]string{strings.ReplaceAll(sentence, "`", `"`)}) {
+			word = strings.TrimRight(word, ".!?")
+			if info, err := os.Lstat(word); err == nil && info.Mode().IsRegular() {
+				files = append(files, word)
+			}
+		}
+	}
+	return files
 }
 
 // mentioned finds the absolute paths in variables and shell lines.

@@ -52,7 +52,9 @@ func (b *bench) prepareSite(ctx context.Context, host turn.Host, s Step) (*turn.
 		return nil, err
 	}
 	place.Readable, place.Hidden = b.reach.readable, b.reach.hidden
-	place.Sealed, place.Scratch = len(s.Hidden()) > 0, b.reach.scratch
+	if place.Sealed, place.Scratch = len(s.Hidden()) > 0, b.reach.scratch; place.Sealed {
+		place.Words = s.Turn.Words
+	}
 	return host.Prepare(place)
 }
 

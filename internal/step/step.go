@@ -73,6 +73,8 @@ type Turn struct {
 	// Profile's agent is a built-in name, "acp:COMMAND" or "cmd:COMMAND".
 	Profile loop.Profile `json:"profile"`
 	Prompt  string       `json:"prompt"`
+	// Words are the person's own part of the prompt. They may name a file to read.
+	Words []string `json:"words,omitempty"`
 	// Number is the iteration or run, from 1.
 	Number int      `json:"number"`
 	Allow  []string `json:"allow,omitempty"`

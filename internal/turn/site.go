@@ -63,6 +63,8 @@ type Place struct {
 	// agent, and from an agent also the Scratch folders.
 	Sealed  bool
 	Scratch []string
+	// Words are as in sandbox.Layout.
+	Words []string
 	// Lock is as in proc.Command.
 	Lock *os.File
 }
