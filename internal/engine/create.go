@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/project"
@@ -109,12 +111,21 @@ func (e *Engine) foundGoal(ctx context.Context, p project.Project, l *loop.Loop,
 			return nil, err
 		}
 	}
-	origin, err := firstOrigin(ctx, p, l.Spec, made)
+	origin, err := firstOrigin(ctx, p, l.Spec)
 	if err != nil {
 		return nil, err
 	}
 	l.Spec.From, l.Goal.Origin, l.Goal.Start = origin.Branch, origin, origin
+	// Each of these two reads every path of the project.
+	var looking errgroup.Group
+	var uncommitted []string
+	looking.Go(func() (err error) {
+		uncommitted, err = leftOut(ctx, p, l.Spec, origin)
+		return err
+	})
 	sealing, err := plan(ctx, p, *l, origin, made)
+	err = cmp.Or(looking.Wait(), err)
+	made.Warnings = append(made.Warnings, uncommitted...)
 	switch {
 	case err != nil:
 		return nil, err

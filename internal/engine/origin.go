@@ -13,33 +13,35 @@ import (
 
 // firstOrigin finds where a new loop starts, and takes in the person's
 // uncommitted changes if they asked for that.
-func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec, made *Created) (loop.Origin, error) {
+func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec) (loop.Origin, error) {
 	origin, err := originAt(ctx, p, spec.From)
-	if err != nil {
+	if err != nil || !spec.Dirty {
 		return origin, err
 	}
-	head, err := p.Lookup(ctx, "HEAD")
-	switch {
-	case err != nil:
+	if head, err := p.Lookup(ctx, "HEAD"); err != nil {
 		return origin, err
-	case head != origin.Base && spec.Dirty:
+	} else if head != origin.Base {
 		return origin, loop.Invalid("dirty", "your uncommitted changes are not on %s; check that out, or leave out --from", spec.From)
-	case spec.Dirty:
-		if origin.Commit, err = p.CommitDirty(ctx); err == nil {
-			origin.Tree, err = p.Repo().Tree(ctx, origin.Commit)
-		}
-		if origin.Pinned() {
-			origin.Dirty = origin.Commit
-		}
-		return origin, err
-	case head != origin.Base:
-		return origin, nil
 	}
-	changed, err := p.Uncommitted(ctx)
-	if len(changed) > 0 {
-		made.Warnings = append(made.Warnings, fmt.Sprintf("Your uncommitted changes are left out (%s); --dirty includes them.", loop.List(changed)))
+	if origin.Commit, err = p.CommitDirty(ctx); err == nil {
+		origin.Tree, err = p.Repo().Tree(ctx, origin.Commit)
+	}
+	if origin.Pinned() {
+		origin.Dirty = origin.Commit
 	}
 	return origin, err
+}
+
+// leftOut warns of the uncommitted changes that a loop from this checkout will not have.
+func leftOut(ctx context.Context, p project.Project, spec loop.Spec, origin loop.Origin) ([]string, error) {
+	if head, err := p.Lookup(ctx, "HEAD"); err != nil || head != origin.Base || spec.Dirty {
+		return nil, err
+	}
+	changed, err := p.Uncommitted(ctx)
+	if len(changed) == 0 {
+		return nil, err
+	}
+	return []string{fmt.Sprintf("Your uncommitted changes are left out (%s); --dirty includes them.", loop.List(changed))}, err
 }
 
 func originAt(ctx context.Context, p project.Project, from string) (loop.Origin, error) {

@@ -28,7 +28,11 @@ func (f *folder) pin(ctx context.Context, root string) (changed bool, err error)
 	if err != nil {
 		return false, err
 	}
-	rules, err := f.pinnedAttributes(ctx, slices.Clone(f.files).with(changes))
+	files := f.files
+	if len(changes) > 0 {
+		files = slices.Clone(files).with(changes)
+	}
+	rules, err := f.pinnedAttributes(ctx, files)
 	if before, _ := os.ReadFile(f.private.path("info/attributes")); err != nil || string(before) == rules {
 		return false, err
 	}

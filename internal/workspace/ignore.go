@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -15,6 +16,8 @@ import (
 // ignorer asks git which paths the ignore files cover. Git reads each of those
 // files once, so it is started again when one changes.
 type ignorer struct {
+	// mu is for meet and covers, which a scan calls from several goroutines.
+	mu  sync.Mutex
 	git *git.Pipe
 	// read holds the ignore files as they were when git may have read them.
 	read map[string]file
@@ -45,6 +48,8 @@ func (g *ignorer) recheck(dir string) {
 
 // meet comes before any question about the folder that holds an ignore file.
 func (g *ignorer) meet(p string, st *unix.Stat_t) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	if was, ok := g.read[p]; !ok || !was.settled || was.Stat != statOf(st) {
 		g.git.Close()
 		was.note(statOf(st), time.Now())
@@ -53,6 +58,8 @@ func (g *ignorer) meet(p string, st *unix.Stat_t) {
 }
 
 func (g *ignorer) covers(ctx context.Context, p string) (bool, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	// The answer is the file and line of the deciding pattern, the pattern and
 	// the path. The "./" keeps a leading colon from being read as magic.
 	var answer [4]string

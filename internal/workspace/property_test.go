@@ -153,3 +153,20 @@ func TestWatcher(t *testing.T) {
 	r.target.Commit = r.target.Root
 	equal(t, "an unseen edit before a reset", r.committed(r.sync().Commit)["new"], "5\n")
 }
+
+func TestLargeFoldersAreScannedTogether(t *testing.T) {
+	content := files{}
+	for name, text := range many(minBranch) {
+		content["x/a/"+name], content["x/b/"+name], content["y/"+name] = text, text, text
+	}
+	r := newRig(t, content)
+	r.sync()
+	r.agent(`for d in x/a x/b y; do
+		echo out >$d/.gitignore; mkdir -p $d/new/deep $d/pkg1/out; rm $d/pkg0/file2.txt
+		echo 1 | tee $d/new/deep/kept $d/pkg1/out/ignored $d/pkg0/file1.txt; mkfifo $d/pipe
+	done`)
+	want := addAll(t, r.project, r.target.Commit, r.ws.Dir())
+	s := r.snapshot()
+	equal(t, "the snapshot", s.Tree, want)
+	equal(t, "dropped", len(s.Dropped), 3)
+}

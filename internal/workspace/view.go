@@ -140,12 +140,12 @@ func (v *View) Graft(ctx context.Context, work, parent string, save Save) (Snaps
 // maxRemembered keeps a whole project's paths out of memory.
 const maxRemembered = 1000
 
-// split parts entries into the visible ones and the paths of the hidden ones.
+// split parts entries into the visible ones and the paths of the hidden ones. It reuses entries.
 func (v *View) split(ctx context.Context, entries []git.Entry) (visible []git.Entry, hidden []string, err error) {
 	if len(v.hidden) == 0 {
 		return entries, nil, nil
 	}
-	var unknown []string
+	unknown := make([]string, 0, len(entries))
 	for _, e := range entries {
 		if _, ok := v.hides[e.MatchPath()]; !ok {
 			unknown = append(unknown, e.MatchPath())
@@ -161,13 +161,11 @@ func (v *View) split(ctx context.Context, entries []git.Entry) (visible []git.En
 	for _, path := range hits {
 		v.hides[path] = true
 	}
-	visible = make([]git.Entry, 0, len(entries))
-	for _, e := range entries {
+	visible = slices.DeleteFunc(entries, func(e git.Entry) bool {
 		if v.hides[e.MatchPath()] {
 			hidden = append(hidden, e.Path)
-		} else {
-			visible = append(visible, e)
 		}
-	}
+		return v.hides[e.MatchPath()]
+	})
 	return visible, hidden, nil
 }

@@ -3,6 +3,7 @@ package workspace
 import (
 	"maps"
 	"slices"
+	"sync"
 )
 
 // watchFrom is the number of files below which a scan is as quick as a watcher.
@@ -11,7 +12,9 @@ const watchFrom = 100
 // watcher says where in a folder something happened. It is read only when its
 // answer is needed, so it takes no goroutine and cannot lag behind.
 type watcher struct {
-	root string
+	// adding is all that a scan does from several goroutines.
+	adding sync.Mutex
+	root   string
 	// events is nil while the watcher is off, and every survey is then a scan.
 	events *events
 	// dirs holds the watched folders, by the kernel's number and by path.
@@ -28,6 +31,8 @@ func (w *watcher) restart(root string, files int) {
 }
 
 func (w *watcher) add(dir string) {
+	w.adding.Lock()
+	defer w.adding.Unlock()
 	if w.events == nil {
 		return
 	}
