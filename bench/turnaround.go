@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -72,14 +73,18 @@ type race struct {
 }
 
 func (r *race) pass(w *world, agent string, iterations int) {
+	// Each part begins with nothing left to write, so that none pays for the files of the one before.
+	syscall.Sync()
 	w.shellLoop(iterations, agent, instantCheck)
 	r.shell = append(r.shell, w.takeTurns(iterations).gaps...)
 
+	syscall.Sync()
 	r.worktree = append(r.worktree, w.worktreeAdd())
 	// Rondo would look for hidden files in it. The files stay, since a file
 	// system is slow to make files just after it has removed many.
 	w.sh("rm -r .git/worktrees")
 
+	syscall.Sync()
 	began := time.Now()
 	w.until(loop.ExitHalted, iterations, "cmd:"+agent, instantCheck)
 	t := w.takeTurns(iterations)
@@ -105,8 +110,8 @@ func largeProjects(l *lab) {
 	middling, large := l.generated(5_000), l.generated(50_000)
 	var m, r race
 	for range l.passes {
-		m.pass(middling, middling.instantAgent(), 20)
-		r.pass(large, large.instantAgent(), 20)
+		m.pass(middling, middling.instantAgent(), 50)
+		r.pass(large, large.instantAgent(), 50)
 	}
 	compare("Turnaround, instant agent, 5,000 files", m.ours.median(), m.shell.median(), noTarget)
 	compare("Turnaround, instant agent, 50,000 files", r.ours.median(), r.shell.median(), 0.25)
@@ -119,9 +124,9 @@ func largeProjects(l *lab) {
 // goSource tries a real tree: deep, with large files, and many that look like tests.
 func goSource(l *lab) {
 	w := l.goroot()
-	r := l.race(w, w.instantAgent(), 20)
+	r := l.race(w, w.instantAgent(), 50)
 	compare("Turnaround, instant agent, Go's `src`", r.ours.median(), r.shell.median(), noTarget)
 	compare("A goal loop's first start, Go's `src`, against `git worktree add`", r.start.median(), r.worktree.median(), noTarget)
-	r = l.race(w, w.busyAgent(), 20)
+	r = l.race(w, w.busyAgent(), 50)
 	compare("Turnaround, busy agent, Go's `src`", r.ours.median(), r.shell.median(), noTarget)
 }
