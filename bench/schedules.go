@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/rondo/rondo/internal/api"
@@ -24,6 +25,7 @@ func (w *world) warmStarts(n int) (starts samples) {
 	w.schedule("manual", w.instantAgent())
 	for range n + 1 {
 		w.sh("date +%N > news; git add news; git commit -qm news")
+		syscall.Sync()
 		began := time.Now()
 		w.rondo(0, "run", scheduled)
 		starts = append(starts, w.takeTurns(1).first.Sub(began))

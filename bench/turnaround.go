@@ -117,7 +117,7 @@ func largeProjects(l *lab) {
 	compare("Turnaround, instant agent, 50,000 files", r.ours.median(), r.shell.median(), 0.25)
 	compare("The same, against our own at 5,000", r.ours.median(), m.ours.median(), 2)
 	compare("A goal loop's first start, 50,000 files, against `git worktree add`", r.start.median(), r.worktree.median(), 2)
-	compare("A scheduled run's start, warm, 50,000 files, against the same", large.warmStarts(5).median(), r.worktree.median(), 0.2)
+	compare("A scheduled run's start, warm, 50,000 files, against the same", large.warmStarts(9).median(), r.worktree.median(), 0.2)
 	compare("From the last agent to review, with a clean checkout, against the same", large.confirmation(), r.worktree.median(), noTarget)
 }
 
