@@ -72,7 +72,8 @@ type race struct {
 	start, worktree samples
 }
 
-func (r *race) pass(w *world, agent string, iterations int) {
+func (r *race) pass(w *world, agent string) {
+	const iterations = 50
 	// Each part begins with nothing left to write, so that none pays for the files of the one before.
 	syscall.Sync()
 	w.shellLoop(iterations, agent, instantCheck)
@@ -91,18 +92,18 @@ func (r *race) pass(w *world, agent string, iterations int) {
 	r.ours, r.start = append(r.ours, t.gaps...), append(r.start, t.first.Sub(began))
 }
 
-func (l *lab) race(w *world, agent string, iterations int) (r race) {
+func (l *lab) race(w *world, agent string) (r race) {
 	for range l.passes {
-		r.pass(w, agent, iterations)
+		r.pass(w, agent)
 	}
 	return r
 }
 
 func smallProject(l *lab) {
 	w := l.generated(200)
-	r := l.race(w, w.instantAgent(), 50)
+	r := l.race(w, w.instantAgent())
 	compare("Turnaround, instant agent, 200 files", r.ours.median(), r.shell.median(), 1.5)
-	r = l.race(w, w.busyAgent(), 50)
+	r = l.race(w, w.busyAgent())
 	compare("Turnaround, busy agent, 200 files", r.ours.median(), r.shell.median(), noTarget)
 }
 
@@ -110,8 +111,8 @@ func largeProjects(l *lab) {
 	middling, large := l.generated(5_000), l.generated(50_000)
 	var m, r race
 	for range l.passes {
-		m.pass(middling, middling.instantAgent(), 50)
-		r.pass(large, large.instantAgent(), 50)
+		m.pass(middling, middling.instantAgent())
+		r.pass(large, large.instantAgent())
 	}
 	compare("Turnaround, instant agent, 5,000 files", m.ours.median(), m.shell.median(), noTarget)
 	compare("Turnaround, instant agent, 50,000 files", r.ours.median(), r.shell.median(), 0.25)
@@ -124,9 +125,9 @@ func largeProjects(l *lab) {
 // goSource tries a real tree: deep, with large files, and many that look like tests.
 func goSource(l *lab) {
 	w := l.goroot()
-	r := l.race(w, w.instantAgent(), 50)
+	r := l.race(w, w.instantAgent())
 	compare("Turnaround, instant agent, Go's `src`", r.ours.median(), r.shell.median(), noTarget)
 	compare("A goal loop's first start, Go's `src`, against `git worktree add`", r.start.median(), r.worktree.median(), noTarget)
-	r = l.race(w, w.busyAgent(), 50)
+	r = l.race(w, w.busyAgent())
 	compare("Turnaround, busy agent, Go's `src`", r.ours.median(), r.shell.median(), noTarget)
 }
