@@ -31,7 +31,7 @@ func (e *Engine) DayLeft() *float64 { return e.dayLeft(time.Now()) }
 // budget is what a turn may spend under a loop's caps and the day's.
 func (e *Engine) budget(spec loop.Spec, spent loop.Usage) loop.Usage {
 	left, _ := spec.Left(spent)
-	if day := e.dayLeft(time.Now()); day != nil && (left.CostUSD == 0 || *day < left.CostUSD) {
+	if day := e.DayLeft(); day != nil && (left.CostUSD == 0 || *day < left.CostUSD) {
 		const cent = 0.01 // Zero would mean no limit.
 		left.CostUSD = max(*day, cent)
 	}

@@ -34,7 +34,10 @@ func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec) (loop.O
 
 // leftOut warns of the uncommitted changes that a loop from this checkout will not have.
 func leftOut(ctx context.Context, p project.Project, spec loop.Spec, origin loop.Origin) ([]string, error) {
-	if head, err := p.Lookup(ctx, "HEAD"); err != nil || head != origin.Base || spec.Dirty {
+	if spec.Dirty {
+		return nil, nil
+	}
+	if head, err := p.Lookup(ctx, "HEAD"); err != nil || head != origin.Base {
 		return nil, err
 	}
 	changed, err := p.Uncommitted(ctx)

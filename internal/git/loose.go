@@ -33,7 +33,7 @@ func (o *Objects) inflate(file *os.File) (_ io.Reader, err error) {
 }
 
 // Recent returns a small object that is in no pack yet, as those of a new
-// snapshot are. It takes a tenth of the time that asking git does.
+// snapshot are. That spares a round trip to git.
 func (o *Objects) Recent(kind, id string) (content []byte, ok bool) {
 	file, err := os.Open(o.loosePath(id))
 	if err != nil {

@@ -39,7 +39,7 @@ func (o *Objects) readTree(ctx context.Context, id string) ([]Entry, error) {
 	for size := len(id) / 2; len(content) > 0; {
 		head, rest, _ := bytes.Cut(content, []byte{0})
 		mode, name, _ := strings.Cut(string(head), " ")
-		if len(rest) < size || strings.Contains(name, "/") || !safe(name) {
+		if len(rest) < size || strings.Contains(name, "/") || !SafePath(name) {
 			return nil, unsafePath(id, name)
 		}
 		entries = append(entries, Entry{Mode: canonical(mode), ID: hex.EncodeToString(rest[:size]), Path: name})
@@ -49,8 +49,8 @@ func (o *Objects) readTree(ctx context.Context, id string) ([]Entry, error) {
 	return entries, nil
 }
 
-// safe reports whether writing at a path stays inside a folder, and out of its .git.
-func safe(path string) bool {
+// SafePath reports whether writing at a path stays inside a folder, and out of its .git.
+func SafePath(path string) bool {
 	for name := range strings.SplitSeq(path, "/") {
 		if name == "" || name == "." || name == ".." || strings.EqualFold(name, ".git") {
 			return false
@@ -108,7 +108,7 @@ func (o *Objects) all(ctx context.Context, tree string) ([]Entry, error) {
 		return nil, err
 	}
 	entries, err := o.repo.Entries(ctx, tree)
-	if i := slices.IndexFunc(entries, func(e Entry) bool { return !safe(e.Path) }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(e Entry) bool { return !SafePath(e.Path) }); i >= 0 {
 		return nil, unsafePath(tree, entries[i].Path)
 	}
 	return entries, err

@@ -4,12 +4,23 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // Exists reports whether anything is at a path, be it a link that leads nowhere.
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// Settled reports whether any change after a moment would alter a file's time of
+// change. File times move in ticks, so one in the tick of the last leaves no trace.
+func Settled(changed, at time.Time) bool {
+	tick := 20 * time.Millisecond
+	if changed.Nanosecond() == 0 {
+		tick = 2 * time.Second
+	}
+	return at.Sub(changed) > tick
 }
 
 // Draft ends the name of a file that is still being written.

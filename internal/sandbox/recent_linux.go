@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rondo/rondo/internal/home"
 )
 
 // rulesetLife is short because a ruleset keeps the files that it names from
@@ -113,12 +115,8 @@ func consulted(links resolver, began time.Time) (folders map[string]stamp, settl
 		if _, ok := folders[dir]; ok {
 			continue
 		}
-		// File times move in ticks, so a change in the tick of the last leaves no trace.
-		s, tick := stampOf(dir), 20*time.Millisecond
-		if s.changed.Nsec == 0 {
-			tick = 2 * time.Second
-		}
-		if folders[dir] = s; began.Sub(time.Unix(s.changed.Unix())) <= tick {
+		s := stampOf(dir)
+		if folders[dir] = s; !home.Settled(time.Unix(s.changed.Unix()), began) {
 			return nil, false
 		}
 	}

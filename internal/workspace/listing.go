@@ -9,13 +9,13 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 )
 
 // file is something that a folder should hold, and how it looked when it last did.
 type file struct {
 	git.IndexEntry
-	// settled says that any later write would show in Stat. File times move in
-	// ticks, so a write in the same tick as the one before leaves no trace.
+	// settled says that any later write would show in Stat.
 	settled bool
 	// inSubmodule marks a file that is there to be read, and is in no commit of the project.
 	inSubmodule bool
@@ -23,11 +23,7 @@ type file struct {
 
 // note records how the file looked at a moment when its content was right.
 func (f *file) note(stat git.Stat, at time.Time) {
-	tick := 20 * time.Millisecond
-	if stat.CNsec == 0 {
-		tick = 2 * time.Second
-	}
-	f.Stat, f.settled = stat, at.Sub(time.Unix(int64(stat.CSec), int64(stat.CNsec))) > tick
+	f.Stat, f.settled = stat, home.Settled(time.Unix(int64(stat.CSec), int64(stat.CNsec)), at)
 }
 
 func statOf(st *unix.Stat_t) git.Stat {

@@ -3,12 +3,10 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rondo/rondo/internal/git"
 )
@@ -66,7 +64,7 @@ func (f *folder) submoduleEntries(ctx context.Context, sub git.Entry) ([]git.Ent
 	all := make([]git.Entry, 0, len(entries))
 	for i := 0; i < len(entries) && err == nil; i++ {
 		e := entries[i]
-		if !fs.ValidPath(strings.ToValidUTF8(e.Path, "_")) || strings.Contains("/"+strings.ToLower(e.Path)+"/", "/.git/") {
+		if !git.SafePath(e.Path) {
 			return nil, fmt.Errorf("the submodule %s holds %q, which is not safe to check out", sub.Path, e.Path)
 		}
 		e.Path = sub.Path + "/" + e.Path

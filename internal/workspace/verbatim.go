@@ -51,13 +51,15 @@ func (f *folder) storeVerbatim(ctx context.Context, wanted map[string]sighting) 
 
 // extractVerbatim writes what it can into the folder, and returns the rest.
 func (f *folder) extractVerbatim(ctx context.Context, wanted listing) listing {
+	if len(wanted) > maxVerbatim {
+		return wanted
+	}
 	root, err := os.OpenRoot(f.dir)
 	if err != nil {
 		return wanted
 	}
 	defer root.Close()
-	few := len(wanted) <= maxVerbatim
-	return slices.DeleteFunc(wanted, func(e file) bool { return few && e.Regular() && f.copyOut(ctx, root, e.Entry) })
+	return slices.DeleteFunc(wanted, func(e file) bool { return e.Regular() && f.copyOut(ctx, root, e.Entry) })
 }
 
 func (f *folder) copyOut(ctx context.Context, root *os.Root, e git.Entry) bool {
