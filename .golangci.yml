@@ -60,6 +60,7 @@ linters:
           allow:
             - github.com/rondo/rondo/internal/loop$
             - github.com/rondo/rondo/internal/calendar$
+            - github.com/rondo/rondo/internal/results$
           deny:
             - {pkg: github.com/rondo/rondo, desc: the ground imports only the ground}
             - {pkg: os, desc: rules do no I/O}

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -30,6 +31,8 @@ type Check struct {
 	PassedBefore bool `json:"passed_before,omitempty"`
 	// Roster names the tests that the report must show as passed.
 	Roster []string `json:"roster,omitempty"`
+	// MayRunNoTests lets it pass although its runners ran no test.
+	MayRunNoTests bool `json:"may_run_no_tests,omitempty"`
 	// Samples, if above zero, is how often to run it and read a number from its
 	// output: the first group of Pick, or else the last number.
 	Samples int    `json:"samples,omitempty"`
@@ -39,7 +42,8 @@ type Check struct {
 // Runner runs commands in one tree. Its methods return an error only when a
 // command could not be run or ctx ended; a command that fails is a result.
 type Runner struct {
-	Dir string
+	// Dir is the top of the tree, and Folder the part of it where commands start.
+	Dir, Folder string
 	// Env is the commands' whole environment.
 	Env []string
 	// Policy is nil for no sandbox. Lock is as in proc.Command.
@@ -149,7 +153,7 @@ func (r Runner) run(ctx context.Context, id string, c Check, readers []reader) (
 	began := time.Now()
 	exit, err := proc.Run(limited, proc.Command{
 		Args: []string{"bash", "-o", "pipefail", "-c", "--", c.Run},
-		Dir:  r.Dir, Env: r.Env, Policy: r.Policy, Lock: r.Lock,
+		Dir:  filepath.Join(r.Dir, r.Folder), Env: r.Env, Policy: r.Policy, Lock: r.Lock,
 	}, io.MultiWriter(writers...))
 	result := loop.CheckResult{ID: c.ID, Run: c.Run, Exit: exit.Code, Took: time.Since(began)}
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/rondo/rondo/internal/results"
 )
 
 // End says how a step, or one turn of an agent, ended. These are outcomes and
@@ -96,6 +98,13 @@ type CheckResult struct {
 	// Tests names the tests that the check's report shows to have run, when no
 	// roster was given.
 	Tests []string `json:"tests,omitempty"`
+	// Report is what its test runners said. It is nil if no runner was seen.
+	Report *results.Report `json:"report,omitempty"`
+	// OnlyTestsFailed is set when the failed tests and unloaded files in Report
+	// are all that is wrong with the check.
+	OnlyTestsFailed bool `json:"only_tests_failed,omitempty"`
+	// NoTests is set when all that is wrong is that there was no test to run.
+	NoTests bool `json:"no_tests,omitempty"`
 	// Values holds the numbers that a measuring command printed, one a run.
 	Values []float64 `json:"values,omitempty"`
 }

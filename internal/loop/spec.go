@@ -111,7 +111,13 @@ type Spec struct {
 	Unlock       []string  `json:"unlock,omitempty" yaml:"unlock,omitempty"`
 
 	// Goal loops and pipelines.
-	Dirty         bool     `json:"dirty,omitempty" yaml:"dirty,omitempty"`
+	Dirty bool `json:"dirty,omitempty" yaml:"dirty,omitempty"`
+	// Folder is where the agent and the checks work, from the top of the project.
+	Folder        string   `json:"folder,omitempty" yaml:"folder,omitempty"`
+	IfRed         bool     `json:"if_red,omitempty" yaml:"if-red,omitempty"`
+	AllowFailing  bool     `json:"allow_failing,omitempty" yaml:"allow-failing,omitempty"`
+	NoJudge       bool     `json:"no_judge,omitempty" yaml:"no-judge,omitempty"`
+	NoSetup       bool     `json:"no_setup,omitempty" yaml:"no-setup,omitempty"`
 	MaxIterations int      `json:"max_iterations" yaml:"max-iterations,omitempty"`
 	BuildTime     Duration `json:"build_time,omitempty" yaml:"build-time,omitempty"`
 	MaxStalls     int      `json:"max_stalls" yaml:"max-stalls,omitempty"`

@@ -67,7 +67,7 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	vars := []string{"RONDO_ROLE=" + string(o.Role), "RONDO_SERVER=" + s.host.server, "RONDO_TOKEN=" + o.Token}
 	path := "PATH=" + strings.TrimSuffix(bin+":"+proc.Getenv(s.Env, "PATH"), ":")
 	options := agent.Options{
-		Profile: o.Profile, Dir: s.place.Dir, Env: proc.Setenv(env, append(vars, path)...), Launch: session.launch,
+		Profile: o.Profile, Dir: filepath.Join(s.place.Dir, s.place.Folder), Env: proc.Setenv(env, append(vars, path)...), Launch: session.launch,
 		Folders: s.place.Writable, Plan: o.Plan, Unattended: o.Unattended, Ephemeral: o.Ephemeral, Resume: o.Resume,
 		Ahead: o.Ahead, StandIn: s.place.Sealed,
 	}

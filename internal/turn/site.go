@@ -43,7 +43,9 @@ type Place struct {
 	ID string
 	// Project is the root of the person's checkout. Dir may be the same.
 	Project, Dir string
-	Permission   loop.Permission
+	// Folder is the part of Dir where the agent starts. Default: all of it.
+	Folder     string
+	Permission loop.Permission
 	// Env is the person's environment.
 	Env []string
 	// Caches names one set of the project's caches. Places that share a set can
