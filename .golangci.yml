@@ -44,11 +44,11 @@ linters:
             - {pkg: github.com/rondo/rondo/internal/store, desc: it is in a layer above}
         hands:
           list-mode: lax
-          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**", "!**/internal/pool/**", "!**/internal/step/**", "!**/internal/turn/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**", "!**/internal/pool/**", "!**/internal/step/**", "!**/internal/runner/**"]
           deny:
             - {pkg: github.com/rondo/rondo/internal/pool, desc: it is in a layer above}
             - {pkg: github.com/rondo/rondo/internal/step, desc: it is in a layer above}
-            - {pkg: github.com/rondo/rondo/internal/turn, desc: it is in a layer above}
+            - {pkg: github.com/rondo/rondo/internal/runner, desc: it is in a layer above}
         temporal:
           list-mode: lax
           files: ["!$test", "!**/internal/pool/**"]

@@ -24,7 +24,7 @@ type Session interface {
 	// overlap. Cancelling ctx interrupts it, and it ends as loop.EndStopped.
 	// The result has End, Error, Reply, Question, ResetAt, Session, and the
 	// Usage of this turn alone. Nothing reaches the sink after it returns.
-	Turn(ctx context.Context, t Turn) loop.Result
+	Turn(ctx context.Context, t TurnInput) loop.Result
 	// Info describes the session as it is now.
 	Info() Info
 	// Ended reports whether the agent is gone, so that no turn can succeed.
@@ -76,8 +76,8 @@ type Server struct {
 	Env []string
 }
 
-// Turn is a prompt, and where to send what comes of it. Only Prompt is needed.
-type Turn struct {
+// TurnInput is a prompt, and where to send what comes of it. Only Prompt is needed.
+type TurnInput struct {
 	Prompt string
 	// Sink gets the entries, though not the prompt. Retries and the program's
 	// stderr are transcript.Notice. Every Tool entry gets its ToolEnd.

@@ -10,10 +10,10 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/prompt"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/transcript"
-	"github.com/rondo/rondo/internal/turn"
 )
 
 const titleLength = 60
@@ -72,9 +72,9 @@ func (r *room) answer(ctx context.Context, m loop.Message) loop.Result {
 
 // compose makes a message into a turn, and says whether the agent will then know
 // the conversation, which lies before the given cursor.
-func (r *room) compose(s *seat, v *visit, m loop.Message, before int64) (t turn.Turn, briefs bool, err error) {
+func (r *room) compose(s *seat, v *visit, m loop.Message, before int64) (t runner.TurnOptions, briefs bool, err error) {
 	settings, _ := r.engine.Config.Current()
-	t = turn.Turn{Number: m.Tick, Ask: r.ask, AllowOverage: settings.AllowOverage, LimitPatterns: settings.LimitPatterns}
+	t = runner.TurnOptions{Number: m.Tick, Ask: r.ask, AllowOverage: settings.AllowOverage, LimitPatterns: settings.LimitPatterns}
 	if left := r.engine.DayLeft(); left != nil && m.Tick > 0 {
 		if t.Budget.CostUSD = *left; *left <= 0 {
 			return t, false, agent.Fail(loop.EndOverBudget, "the daily budget is spent; raise daily_budget in config.yaml to go on today")

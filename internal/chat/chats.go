@@ -15,9 +15,9 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/token"
-	"github.com/rondo/rondo/internal/turn"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
@@ -26,7 +26,7 @@ type Chats struct {
 	// ctx ends when the server stops.
 	ctx    context.Context
 	engine *engine.Engine
-	host   turn.Host
+	host   runner.Host
 
 	mu    sync.RWMutex
 	rooms map[string]*room
@@ -38,7 +38,7 @@ type Chats struct {
 }
 
 // New loads the chats. All are closed, and none has a loop.
-func New(ctx context.Context, e *engine.Engine, host turn.Host) (*Chats, error) {
+func New(ctx context.Context, e *engine.Engine, host runner.Host) (*Chats, error) {
 	cs := &Chats{ctx: ctx, engine: e, host: host, rooms: map[string]*room{}}
 	saved, err := e.Store.Chats(ctx)
 	for _, c := range saved {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/token"
-	"github.com/rondo/rondo/internal/turn"
 )
 
 // startTime is as long as a person will watch an agent start.
@@ -23,8 +23,8 @@ type seat struct {
 	// agent is what the chat's name for it stands for.
 	agent   string
 	claim   token.Claim
-	site    *turn.Site
-	session *turn.Session
+	site    *runner.Site
+	session *runner.Session
 	// briefed says that its session holds the conversation so far.
 	briefed bool
 }
@@ -48,8 +48,8 @@ func (r *room) sit(ctx context.Context, c loop.Chat) (*seat, error) {
 		return nil, err
 	}
 	s := &seat{chat: c, claim: token.Claim{Role: c.Role(), Chat: c.ID, Step: rand.Text()}}
-	place := turn.Place{ID: c.ID, Project: c.Project, Dir: c.Dir, Permission: c.Permission, Env: v.env, Writable: c.Writable}
-	options := turn.Options{
+	place := runner.Place{ID: c.ID, Project: c.Project, Dir: c.Dir, Permission: c.Permission, Env: v.env, Writable: c.Writable}
+	options := runner.Options{
 		Profile: c.Profile, Role: c.Role(), StartTime: startTime, Plan: c.Plan, Resume: c.Session,
 		// It quotes the hidden tests, and Rondo does not know where every agent keeps its past.
 		Ephemeral: c.Kind == loop.PrepareChat,

@@ -10,8 +10,8 @@ import (
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/sandbox"
-	"github.com/rondo/rondo/internal/turn"
 )
 
 // Agents describes every agent that has a name, as it would run with an
@@ -21,7 +21,7 @@ func (e *Engine) Agents(ctx context.Context, lent []string) ([]registry.Report, 
 	if err != nil {
 		return nil, err
 	}
-	return e.probeAll(ctx, turn.Place{Permission: loop.Full, Env: env}), nil
+	return e.probeAll(ctx, runner.Place{Permission: loop.Full, Env: env}), nil
 }
 
 // AgentsFor is Agents for a chat's agent, for which nothing is started outside a
@@ -31,14 +31,14 @@ func (e *Engine) AgentsFor(ctx context.Context, c loop.Chat) ([]registry.Report,
 	if err != nil {
 		return nil, err
 	}
-	place := turn.Place{Project: c.Project, Permission: loop.Edits, Env: env}
+	place := runner.Place{Project: c.Project, Permission: loop.Edits, Env: env}
 	if c.Permission == loop.Full {
 		place.Permission = loop.Full
 	}
 	return e.probeAll(ctx, place), nil
 }
 
-func (e *Engine) probeAll(ctx context.Context, place turn.Place) []registry.Report {
+func (e *Engine) probeAll(ctx context.Context, place runner.Place) []registry.Report {
 	names := e.settings().AgentNames()
 	reports := make([]registry.Report, len(names))
 	var probes sync.WaitGroup
@@ -51,17 +51,17 @@ func (e *Engine) probeAll(ctx context.Context, place turn.Place) []registry.Repo
 
 // probeLoop tries a loop's agent as its turns would start it.
 func (e *Engine) probeLoop(ctx context.Context, l loop.Loop, env []string) *registry.Problem {
-	place := turn.Place{Project: l.Project, Permission: l.Spec.Permission, Env: env, Writable: l.Spec.Writable}
+	place := runner.Place{Project: l.Project, Permission: l.Spec.Permission, Env: env, Writable: l.Spec.Writable}
 	return e.probe(ctx, place, l.Spec.Profile).Problem
 }
 
 // probe learns whether a profile could take a turn, without asking a model anything.
-func (e *Engine) probe(ctx context.Context, place turn.Place, p loop.Profile) registry.Report {
+func (e *Engine) probe(ctx context.Context, place runner.Place, p loop.Profile) registry.Report {
 	a, err := e.Agent(p.Agent)
 	if err != nil {
 		return registry.Report{Name: p.Agent, Problem: &registry.Problem{End: loop.EndUnavailable, Cause: err.Error()}}
 	}
-	report := turn.NewHost(e.Home, "").Probe(ctx, a, place, p)
+	report := runner.NewHost(e.Home, "").Probe(ctx, a, place, p)
 	report.Name = p.Agent
 	return report
 }

@@ -23,11 +23,11 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/pool"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/telegram"
 	"github.com/rondo/rondo/internal/token"
-	"github.com/rondo/rondo/internal/turn"
 	"github.com/rondo/rondo/internal/version"
 )
 
@@ -109,7 +109,7 @@ func Serve(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	chats, err := chat.New(ctx, brain, turn.NewHost(o.Home, address(o.Home)))
+	chats, err := chat.New(ctx, brain, runner.NewHost(o.Home, address(o.Home)))
 	if err != nil {
 		return err
 	}

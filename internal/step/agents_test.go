@@ -15,9 +15,9 @@ import (
 	"github.com/rondo/rondo/internal/agent/agenttest"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/step/steptest"
 	"github.com/rondo/rondo/internal/transcript"
-	"github.com/rondo/rondo/internal/turn"
 )
 
 // serveTools stands in for "rondo mcp", with a tool that says who called it.
@@ -119,13 +119,13 @@ func TestNobodyAnswersARealAgentInAStep(t *testing.T) {
 		l.Holds("question", l.Do(s, loop.EndAsked).Question, "Which colour?")
 
 		model.Script("PLAN", agenttest.Propose("First this, then that."))
-		site, err := turn.NewHost(l.Home, address).Prepare(turn.Place{ID: "plan", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.ReadOnly, Env: l.Base.Env})
+		site, err := runner.NewHost(l.Home, address).Prepare(runner.Place{ID: "plan", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.ReadOnly, Env: l.Base.Env})
 		must(l.T, err)
 		defer site.Close()
-		session, err := site.Open(l.Context(), turn.Options{Profile: profile, Role: loop.RolePlan, Plan: true})
+		session, err := site.Open(l.Context(), runner.Options{Profile: profile, Role: loop.RolePlan, Plan: true})
 		must(l.T, err)
 		defer session.Close()
-		r := session.Run(l.Context(), turn.Turn{Prompt: "PLAN"}, func(transcript.Entry) {})
+		r := session.Run(l.Context(), runner.TurnOptions{Prompt: "PLAN"}, func(transcript.Entry) {})
 		l.Equal("plan", fmt.Sprint(r.End, ": ", r.Reply), "finished: First this, then that.")
 	})
 }
@@ -134,16 +134,16 @@ func TestAChatWithARealAgentAsksAndResumes(t *testing.T) {
 	withAgents(t, []string{"claude", "codex"}, func(l *steptest.Loop, model *agenttest.Model, profile loop.Profile) {
 		model.Script("EDIT", agenttest.Write("chat.txt", "hello\n"))
 		model.Script("AGAIN", agenttest.Say("Still here."))
-		site, err := turn.NewHost(l.Home, address).Prepare(turn.Place{ID: "chat", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.Ask, Env: l.Base.Env})
+		site, err := runner.NewHost(l.Home, address).Prepare(runner.Place{ID: "chat", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.Ask, Env: l.Base.Env})
 		must(l.T, err)
 		defer site.Close()
-		options := turn.Options{Profile: profile, Role: loop.RoleChat}
+		options := runner.Options{Profile: profile, Role: loop.RoleChat}
 		session, err := site.Open(l.Context(), options)
 		must(l.T, err)
 		defer session.Close()
 		for _, allow := range []bool{false, true} {
 			person := func(context.Context, agent.Request) agent.Answer { return agent.Answer{Allow: allow} }
-			r := session.Run(l.Context(), turn.Turn{Prompt: "EDIT", Ask: person}, func(transcript.Entry) {})
+			r := session.Run(l.Context(), runner.TurnOptions{Prompt: "EDIT", Ask: person}, func(transcript.Entry) {})
 			l.Equal("end", r.End, loop.EndFinished)
 			l.Equal("the edit was made", l.Project.Git("status", "--porcelain") != "", allow)
 			options.Resume = r.Session
@@ -153,7 +153,7 @@ func TestAChatWithARealAgentAsksAndResumes(t *testing.T) {
 		resumed, err := site.Open(l.Context(), options)
 		must(l.T, err)
 		defer resumed.Close()
-		l.Equal("reply", resumed.Run(l.Context(), turn.Turn{Prompt: "AGAIN"}, func(transcript.Entry) {}).Reply, "Still here.")
+		l.Equal("reply", resumed.Run(l.Context(), runner.TurnOptions{Prompt: "AGAIN"}, func(transcript.Entry) {}).Reply, "Still here.")
 		l.Holds("the conversation", model.Last().Body, "chat.txt")
 	})
 }

@@ -7,48 +7,48 @@ import (
 
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/turn"
+	"github.com/rondo/rondo/internal/runner"
 )
 
 // Work done ahead of a build reports no failure: the build does again whatever
 // is not ready, and meets the failure itself.
 
-// standby is the next build's agent, started while a round runs.
-type standby struct {
+// prestarted is the next build's agent, started while a round runs.
+type prestarted struct {
 	step    Step
-	site    *turn.Site
-	session *turn.Session
+	site    *runner.Site
+	session *runner.Session
 }
 
 // warmUp makes the builder's workspace while the round s runs. Its setup waits
 // for the build, because two at once might want the same port or database.
 func (l *Local) warmUp(s Step) {
-	b, _ := l.claim(s.Loop, builder)
-	if b == nil {
+	w, _ := l.tryAcquire(s.Loop, buildFolder)
+	if w == nil {
 		return
 	}
 	s.Round, s.Turn = nil, &Turn{Role: loop.RoleBuild}
-	l.handOver(b, func(ctx context.Context) {
-		if home.Exists(b.dir) || b.hold(ctx) != nil {
+	l.inBackground(w, func(ctx context.Context) {
+		if home.Exists(w.dir) || w.lockFolder(ctx) != nil {
 			return
 		}
 		var looking sync.WaitGroup
 		defer looking.Wait()
 		if s.Permission.Sandboxed() {
-			looking.Go(func() { _ = b.lookAround(ctx, s) })
+			looking.Go(func() { _ = w.refreshProtected(ctx, s) })
 		}
-		_, _ = b.sync(ctx, s)
+		_, _ = w.sync(ctx, s)
 	})
 }
 
-// getAhead readies a bench for the build that follows s, from its snapshot. The
+// prepareNextBuild readies a workdir for the build that follows s, from its snapshot. The
 // agent comes last, since it reads the workspace once, as it starts.
-func (l *Local) getAhead(ctx context.Context, b *bench, s Step, snapshot string) {
+func (l *Local) prepareNextBuild(ctx context.Context, w *workdir, s Step, snapshot string) {
 	s.Commit, s.Token = snapshot, s.Turn.NextToken
-	if _, err := b.sync(ctx, s); err != nil || s.Token == "" || len(b.due(s.jobs())) > 0 {
+	if _, err := w.sync(ctx, s); err != nil || s.Token == "" || len(w.due(s.jobs())) > 0 {
 		return
 	}
-	site, err := b.prepareSite(ctx, l.host, s)
+	site, err := w.prepareSite(ctx, l.host, s)
 	if err != nil {
 		return
 	}
@@ -59,24 +59,24 @@ func (l *Local) getAhead(ctx context.Context, b *bench, s Step, snapshot string)
 		site.Clear()
 		return
 	}
-	b.standby = &standby{step: s, site: site, session: session}
+	w.prestarted = &prestarted{step: s, site: site, session: session}
 }
 
-// adopt returns the agent that was started ahead, if it is just what this step
+// takePrestarted returns the agent that was started ahead, if it is just what this step
 // would start. Any other is ended.
-func (b *bench) adopt(s Step) (*turn.Site, *turn.Session) {
-	ready := b.standby
-	if ready == nil || ready.session.Ended() || !reflect.DeepEqual(ready.step.opening(), s.opening()) || b.reach.outgrown() {
-		b.dismiss()
+func (w *workdir) takePrestarted(s Step) (*runner.Site, *runner.Session) {
+	ready := w.prestarted
+	if ready == nil || ready.session.Ended() || !reflect.DeepEqual(ready.step.startSettings(), s.startSettings()) || w.protected.stale() {
+		w.closePrestarted()
 		return nil, nil
 	}
-	b.standby = nil
+	w.prestarted = nil
 	return ready.site, ready.session
 }
 
-// opening returns the step less all that is only used once the agent is open.
+// startSettings returns the step less all that is only used once the agent is open.
 // A field that is added later therefore has to match.
-func (s Step) opening() Step {
+func (s Step) startSettings() Step {
 	t := *s.Turn
 	t.Prompt, t.Number, t.Notes, t.Subject, t.Ref, t.NextToken = "", 0, "", "", "", ""
 	t.Time, t.Silence, t.Budget, t.AllowOverage, t.LimitPatterns = 0, 0, loop.Usage{}, false, nil
@@ -84,10 +84,10 @@ func (s Step) opening() Step {
 	return s
 }
 
-func (b *bench) dismiss() {
-	if b.standby != nil {
-		b.standby.session.Close()
-		b.standby.site.Clear()
-		b.standby = nil
+func (w *workdir) closePrestarted() {
+	if w.prestarted != nil {
+		w.prestarted.session.Close()
+		w.prestarted.site.Clear()
+		w.prestarted = nil
 	}
 }

@@ -22,7 +22,7 @@ func (l *Local) RunSaving(ctx context.Context, s Step, sink transcript.Sink, eve
 }
 
 // keepSaving takes the interim snapshots until stop returns.
-func (a *attempt) keepSaving(ctx context.Context) (stop func()) {
+func (a *turnRun) keepSaving(ctx context.Context) (stop func()) {
 	if a.interim.take == nil || a.Turn.Role != loop.RoleBuild {
 		return func() {}
 	}
@@ -37,7 +37,7 @@ func (a *attempt) keepSaving(ctx context.Context) (stop func()) {
 			case <-time.After(a.interim.every):
 			}
 			// Files that change under it can fail a snapshot, and the next mends that.
-			if r, err := a.bench.save(ctx, a.Step, a.start, loop.Result{}); err == nil {
+			if r, err := a.workdir.save(ctx, a.Step, a.start, loop.Result{}); err == nil {
 				a.interim.take(ctx, a.masker().Result(r))
 			}
 		}

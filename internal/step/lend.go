@@ -7,26 +7,26 @@ import (
 
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/transcript"
-	"github.com/rondo/rondo/internal/turn"
 )
 
 // Loan is a workspace that a chat has, in the place of one long turn. No step
 // can use it until it is returned.
 type Loan struct {
 	local *Local
-	*attempt
+	*turnRun
 }
 
 // Lend makes ready the workspace that the turn s would have. With keep, or after
 // a loan that was never returned, the files that it holds stay as they are.
 func (l *Local) Lend(ctx context.Context, s Step, keep bool, sink transcript.Sink) (*Loan, error) {
-	b, err := l.take(ctx, s.Loop, s.benchName())
+	w, err := l.acquire(ctx, s.Loop, s.workdirName())
 	if err != nil {
 		return nil, err
 	}
-	b.dismiss()
-	loan := &Loan{l, &attempt{Step: s, host: l.host, bench: b, sink: sink}}
+	w.closePrestarted()
+	loan := &Loan{l, &turnRun{Step: s, host: l.host, workdir: w, sink: sink}}
 	if err := loan.prepare(ctx, keep); err != nil {
 		loan.release()
 		return nil, err
@@ -35,23 +35,23 @@ func (l *Local) Lend(ctx context.Context, s Step, keep bool, sink transcript.Sin
 }
 
 func (n *Loan) prepare(ctx context.Context, keep bool) (err error) {
-	b := n.bench
-	b.read(startFile, &n.start)
-	if !home.Exists(b.dir) || !keep && n.start.Step != n.ID {
-		defer n.tidy()
-		_, err = n.attempt.prepare(ctx)
+	w := n.workdir
+	w.readRecord(startFile, &n.start)
+	if !home.Exists(w.dir) || !keep && n.start.Step != n.ID {
+		defer n.cleanUp()
+		_, err = n.turnRun.prepare(ctx)
 		return err
 	}
 	n.start.Step, n.start.NoNotes = n.ID, ""
-	if err := b.openWorkspace(ctx, n.Step); err != nil {
+	if err := w.openWorkspace(ctx, n.Step); err != nil {
 		return err
 	}
-	return cmp.Or(n.SetNotes(n.Turn.Notes), b.write(startFile, n.start))
+	return cmp.Or(n.SetNotes(n.Turn.Notes), w.writeRecord(startFile, n.start))
 }
 
 // Notes returns the notes file if it has changed since it was last set.
 func (n *Loan) Notes() (*string, error) {
-	changed, dropped := n.bench.notes(n.Turn, n.start)
+	changed, dropped := n.workdir.notes(n.Turn, n.start)
 	if len(dropped) > 0 {
 		return nil, errors.New("not saved: " + dropped[0])
 	}
@@ -61,30 +61,30 @@ func (n *Loan) Notes() (*string, error) {
 // SetNotes replaces the notes file.
 func (n *Loan) SetNotes(text string) error {
 	n.Turn.Notes = text
-	return n.bench.work.WriteNotes(n.Turn.NotesFile, text)
+	return n.workdir.workspace.WriteNotes(n.Turn.NotesFile, text)
 }
 
 // Site makes the workspace ready for an agent with the given reach.
-func (n *Loan) Site(ctx context.Context, permission loop.Permission, writable []string) (*turn.Site, error) {
+func (n *Loan) Site(ctx context.Context, permission loop.Permission, writable []string) (*runner.Site, error) {
 	s := n.Step
 	s.Permission, s.Writable = permission, writable
-	return n.bench.prepareSite(ctx, n.host, s)
+	return n.workdir.prepareSite(ctx, n.host, s)
 }
 
 // Return saves the workspace as a turn's end would, and frees it. Nothing may be running there.
 func (n *Loan) Return(ctx context.Context) (loop.Result, error) {
 	defer n.release()
-	r, err := n.bench.save(ctx, n.Step, n.start, loop.Result{End: loop.EndFinished})
+	r, err := n.workdir.save(ctx, n.Step, n.start, loop.Result{End: loop.EndFinished})
 	if err == nil {
 		n.start.Step = ""
-		err = n.bench.write(startFile, n.start)
+		err = n.workdir.writeRecord(startFile, n.start)
 	}
 	return n.masker().Result(r), err
 }
 
 func (n *Loan) release() {
-	n.local.release(n.bench)
-	n.local.rest(func(b *bench) bool { return b == n.bench })
+	n.local.release(n.workdir)
+	n.local.closeWorkdirs(func(w *workdir) bool { return w == n.workdir })
 }
 
 // PrepareFolder returns the workspace in which a loop is prepared. It need not exist.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/transcript"
-	"github.com/rondo/rondo/internal/turn"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
@@ -21,11 +21,11 @@ import (
 // home at a time; a second waits for the first to rest.
 type Local struct {
 	home home.Home
-	host turn.Host
+	host runner.Host
 
-	mu      sync.Mutex
-	benches map[string]*bench // by folder
-	running map[string]context.CancelCauseFunc
+	mu       sync.Mutex
+	workdirs map[string]*workdir // by folder
+	running  map[string]context.CancelCauseFunc
 	// early holds the steps that were cancelled while not running.
 	early map[string]time.Time
 }
@@ -34,8 +34,8 @@ type Local struct {
 // "unix:PATH".
 func NewLocal(h home.Home, server string) *Local {
 	return &Local{
-		home: h, host: turn.NewHost(h, server),
-		benches: map[string]*bench{}, running: map[string]context.CancelCauseFunc{}, early: map[string]time.Time{},
+		home: h, host: runner.NewHost(h, server),
+		workdirs: map[string]*workdir{}, running: map[string]context.CancelCauseFunc{}, early: map[string]time.Time{},
 	}
 }
 
@@ -74,18 +74,18 @@ func (l *Local) perform(ctx context.Context, s Step, sink transcript.Sink, savin
 	if s.Rejoin {
 		return l.rejoin(ctx, s)
 	}
-	b, err := l.take(ctx, s.Loop, s.benchName())
+	w, err := l.acquire(ctx, s.Loop, s.workdirName())
 	if err != nil {
 		return notStarted(ctx, s, err), nil
 	}
 	if s.Turn != nil {
-		return l.runTurn(ctx, b, s, sink, saving)
+		return l.runTurn(ctx, w, s, sink, saving)
 	}
-	defer l.release(b)
+	defer l.release(w)
 	if s.Round.WarmUp {
 		l.warmUp(s)
 	}
-	return l.runRound(ctx, b, s, sink), nil
+	return l.runRound(ctx, w, s, sink), nil
 }
 
 func (l *Local) track(ctx context.Context, id string) (_ context.Context, done func()) {
@@ -120,13 +120,15 @@ func (l *Local) Cancel(id string) {
 
 // Rest implements Executor. It does not wait for a step that is running, whose
 // share is freed when it ends.
-func (l *Local) Rest(loopID string) { l.rest(func(b *bench) bool { return b.loop == loopID }) }
+func (l *Local) Rest(loopID string) {
+	l.closeWorkdirs(func(w *workdir) bool { return w.loop == loopID })
+}
 
 // Close rests every loop.
-func (l *Local) Close() { l.rest(func(*bench) bool { return true }) }
+func (l *Local) Close() { l.closeWorkdirs(func(*workdir) bool { return true }) }
 
 // Folder returns the workspace of a loop's builds or runs. It need not exist.
-func (l *Local) Folder(loopID string) string { return l.folder(loopID, builder) }
+func (l *Local) Folder(loopID string) string { return l.folder(loopID, buildFolder) }
 
 func (l *Local) folder(loopID, name string) string {
 	return filepath.Join(l.home.Trees(), loopID, name)
@@ -136,17 +138,17 @@ func (l *Local) folder(loopID, name string) string {
 // s had written it. Of s it needs Loop, Project and Env, and the turn's Ref,
 // Subject, NotesFile and Notes. Commit is empty if the loop has no workspace.
 func (l *Local) Save(ctx context.Context, s Step) (loop.Result, error) {
-	b, err := l.take(ctx, s.Loop, builder)
+	w, err := l.acquire(ctx, s.Loop, buildFolder)
 	if err != nil {
 		return loop.Result{}, err
 	}
 	defer l.Rest(s.Loop)
-	defer l.release(b)
-	b.dismiss()
-	if !home.Exists(b.dir) {
+	defer l.release(w)
+	w.closePrestarted()
+	if !home.Exists(w.dir) {
 		return loop.Result{End: loop.EndFinished}, nil
 	}
-	r, err := b.save(ctx, s, start{}, loop.Result{End: loop.EndFinished})
+	r, err := w.save(ctx, s, startRecord{}, loop.Result{End: loop.EndFinished})
 	return s.masker().Result(r), err
 }
 
@@ -158,7 +160,7 @@ func (l *Local) Remove(loopID string) error {
 	}
 	l.Rest(loopID)
 	var errs []error
-	for _, name := range benchNames {
+	for _, name := range workdirNames {
 		errs = append(errs, workspace.Remove(l.host.Temp(l.folder(loopID, name))))
 	}
 	return errors.Join(append(errs, workspace.Remove(filepath.Join(l.home.Trees(), loopID)))...)

@@ -18,7 +18,7 @@ import (
 // maxQuoted is how much of one hidden file is recognised in a check's output.
 const maxQuoted = 8 << 20
 
-func (l *Local) runRound(ctx context.Context, b *bench, s Step, sink transcript.Sink) loop.Result {
+func (l *Local) runRound(ctx context.Context, w *workdir, s Step, sink transcript.Sink) loop.Result {
 	r := loop.Result{End: loop.EndFinished}
 	var err error
 	if s.Round.Originals {
@@ -32,7 +32,7 @@ func (l *Local) runRound(ctx context.Context, b *bench, s Step, sink transcript.
 		s.Round, err = excuseEditedTests(ctx, s)
 	}
 	if err == nil {
-		err = l.runChecks(ctx, b, s, sink, &r)
+		err = l.runChecks(ctx, w, s, sink, &r)
 	}
 	if err != nil {
 		return notStarted(ctx, s, err)
@@ -79,27 +79,27 @@ func excuseEditedTests(ctx context.Context, s Step) (*Round, error) {
 	return &round, err
 }
 
-func (l *Local) runChecks(ctx context.Context, b *bench, s Step, sink transcript.Sink, r *loop.Result) error {
-	if err := b.checkOut(ctx, s); err != nil {
+func (l *Local) runChecks(ctx context.Context, w *workdir, s Step, sink transcript.Sink, r *loop.Result) error {
+	if err := w.checkOut(ctx, s); err != nil {
 		return err
 	}
-	site, err := b.prepareSite(ctx, l.host, s)
+	site, err := w.prepareSite(ctx, l.host, s)
 	if err != nil {
 		return err
 	}
 	defer site.Clear()
-	runner, err := b.runner(site, sink)
+	runner, err := w.checkRunner(site, sink)
 	if err != nil {
 		return err
 	}
-	if runner.Hidden, err = b.hiddenLines(ctx, s); err != nil {
+	if runner.Hidden, err = w.hiddenLines(ctx, s); err != nil {
 		return err
 	}
-	if r.SetupFailure, err = b.runJobs(ctx, runner, s, b.due(s.jobs())); r.SetupFailure != nil || err != nil {
+	if r.SetupFailure, err = w.runJobs(ctx, runner, s, w.due(s.jobs())); r.SetupFailure != nil || err != nil {
 		return err
 	}
 	if !s.Round.Gate {
-		return b.watchSeal(ctx, s, r, func() (err error) {
+		return w.watchSeal(ctx, s, r, func() (err error) {
 			r.Checks, err = runner.Checks(ctx, s.Round.Checks)
 			return err
 		})
@@ -117,21 +117,21 @@ func (l *Local) runChecks(ctx context.Context, b *bench, s Step, sink transcript
 // watchSeal runs the checks and, in a clean tree, names the sealed files that
 // they altered: they run the agent's code, which could rewrite a test before it
 // is read. What the setup steps did is the person's own wish.
-func (b *bench) watchSeal(ctx context.Context, s Step, r *loop.Result, checks func() error) (err error) {
+func (w *workdir) watchSeal(ctx context.Context, s Step, r *loop.Result, checks func() error) (err error) {
 	sealed := slices.Concat(s.Seal.Hidden, s.Seal.Locked)
 	if !s.Round.fromNothing() || len(sealed) == 0 {
 		return checks()
 	}
 	var bySetup []string
 	if len(s.jobs()) > 0 {
-		if bySetup, err = b.tree.Altered(ctx, sealed); err != nil {
+		if bySetup, err = w.tree.Altered(ctx, sealed); err != nil {
 			return err
 		}
 	}
 	if err := checks(); err != nil {
 		return err
 	}
-	r.Altered, err = b.tree.Altered(ctx, sealed)
+	r.Altered, err = w.tree.Altered(ctx, sealed)
 	r.Altered = slices.DeleteFunc(r.Altered, func(path string) bool { return slices.Contains(bySetup, path) })
 	return err
 }
@@ -140,29 +140,29 @@ func (b *bench) watchSeal(ctx context.Context, s Step, r *loop.Result, checks fu
 // could stand in for a file that is put back.
 func (r *Round) fromNothing() bool { return r.Clean || r.Originals }
 
-func (b *bench) checkOut(ctx context.Context, s Step) (err error) {
-	if b.tree == nil {
-		if b.tree, err = workspace.OpenTree(ctx, s.Project, b.dir); err != nil {
+func (w *workdir) checkOut(ctx context.Context, s Step) (err error) {
+	if w.tree == nil {
+		if w.tree, err = workspace.OpenTree(ctx, s.Project, w.dir); err != nil {
 			return err
 		}
 	}
 	clean := s.Round.fromNothing()
-	if clean || !home.Exists(b.dir) {
-		b.forget(setupFile)
-		b.quotesOf = ""
+	if clean || !home.Exists(w.dir) {
+		w.removeRecord(setupFile)
+		w.quotesOf = ""
 	}
-	return b.tree.Checkout(ctx, s.target(), clean)
+	return w.tree.Checkout(ctx, s.target(), clean)
 }
 
 // hiddenLines reads the hidden files. Builds cannot change them, so they are read
 // again only when the seal changes, or for a clean round, as follows a merge.
-func (b *bench) hiddenLines(ctx context.Context, s Step) (*check.Quotes, error) {
+func (w *workdir) hiddenLines(ctx context.Context, s Step) (*check.Quotes, error) {
 	if len(s.Seal.Hidden) == 0 {
 		return nil, nil
 	}
 	key := fmt.Sprintf("%q", []any{s.Root, s.Seal.Originals, s.Seal.Hidden})
-	if key == b.quotesOf {
-		return b.quotes, nil
+	if key == w.quotesOf {
+		return w.quotes, nil
 	}
 	p, err := project.Find(ctx, s.Project)
 	if err != nil {
@@ -177,6 +177,6 @@ func (b *bench) hiddenLines(ctx context.Context, s Step) (*check.Quotes, error) 
 	if err != nil {
 		return nil, err
 	}
-	b.quotes, b.quotesOf = quotes, key
+	w.quotes, w.quotesOf = quotes, key
 	return quotes, nil
 }

@@ -22,9 +22,9 @@ const MaxNotes = 64 << 10
 // saveTime bounds saving, which goes on after a step is cancelled.
 const saveTime = 10 * time.Minute
 
-// start is what a turn's agent found. It is written just before the agent
+// startRecord is what a turn's agent found. It is written just before the agent
 // starts, so that a later server knows whose work the workspace holds.
-type start struct {
+type startRecord struct {
 	Step string `json:"step"`
 	// Commit is what the workspace was brought to.
 	Commit string `json:"commit"`
@@ -34,19 +34,19 @@ type start struct {
 	NoNotes string `json:"no_notes,omitempty"`
 }
 
-// The files that lie beside a bench's folder, out of every sandbox's reach.
+// The files that lie beside a workdir's folder, out of every sandbox's reach.
 const (
 	startFile = ".start.json"
 	setupFile = ".setup.json"
 )
 
-func (b *bench) write(file string, value any) error {
+func (w *workdir) writeRecord(file string, value any) error {
 	content, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
 	// Emptying the file first would have ext4 send it to the disk at once.
-	out, err := os.OpenFile(b.dir+file, os.O_WRONLY|os.O_CREATE, 0o600)
+	out, err := os.OpenFile(w.dir+file, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -54,33 +54,33 @@ func (b *bench) write(file string, value any) error {
 	return errors.Join(err, out.Truncate(int64(len(content))), out.Close())
 }
 
-// read leaves value alone if the file is missing or torn, which says that what
+// readRecord leaves value alone if the file is missing or torn, which says that what
 // it stands for has not happened.
-func (b *bench) read(file string, value any) {
-	content, _ := os.ReadFile(b.dir + file)
+func (w *workdir) readRecord(file string, value any) {
+	content, _ := os.ReadFile(w.dir + file)
 	_ = json.Unmarshal(content, value)
 }
 
-func (b *bench) forget(file string) { _ = os.Remove(b.dir + file) }
+func (w *workdir) removeRecord(file string) { _ = os.Remove(w.dir + file) }
 
 // save adds the workspace's files and notes to a result. Nothing may be running
 // there, unless the snapshot is an interim one.
-func (b *bench) save(ctx context.Context, s Step, from start, r loop.Result) (loop.Result, error) {
+func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Result) (loop.Result, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTime)
 	defer cancel()
 	if s.reviews() {
 		return unchanged(ctx, s, r), nil
 	}
-	if err := b.openWorkspace(ctx, s); err != nil {
+	if err := w.openWorkspace(ctx, s); err != nil {
 		return r, err
 	}
-	r.Notes, r.Dropped = b.notes(s.Turn, from)
+	r.Notes, r.Dropped = w.notes(s.Turn, from)
 	if s.Permission == loop.ReadOnly {
 		return unchanged(ctx, s, r), nil
 	}
 
-	b.synced = nil
-	saved, err := b.work.Snapshot(ctx, workspace.Save{Ref: s.Turn.Ref, Subject: s.Turn.Subject})
+	w.synced = nil
+	saved, err := w.workspace.Snapshot(ctx, workspace.Save{Ref: s.Turn.Ref, Subject: s.Turn.Subject})
 	if err == nil && saved.Commit == "" {
 		return unchanged(ctx, s, r), nil
 	}
@@ -89,7 +89,7 @@ func (b *bench) save(ctx context.Context, s Step, from start, r loop.Result) (lo
 		// this fails the next run tries again, before it resets anything.
 		held := s
 		held.Commit = saved.Commit
-		_, _ = b.work.Sync(ctx, held.target(), s.leftovers())
+		_, _ = w.workspace.Sync(ctx, held.target(), s.leftovers())
 	}
 	if err == nil && from.Setup != "" {
 		saved, err = withoutSetup(ctx, s, from, saved)
@@ -98,19 +98,19 @@ func (b *bench) save(ctx context.Context, s Step, from start, r loop.Result) (lo
 		return r, fmt.Errorf("the agent's work could not be saved, and stays in its workspace: %w", err)
 	}
 	r.Commit, r.Tree, r.Dropped = saved.Commit, saved.Tree, append(saved.Dropped, r.Dropped...)
-	r.NewLockfiles = s.Turn.Role == loop.RoleBuild && len(s.Setup) == 0 && !slices.Equal(s.Installs, toolchain.Installs(b.work.Paths))
+	r.NewLockfiles = s.Turn.Role == loop.RoleBuild && len(s.Setup) == 0 && !slices.Equal(s.Installs, toolchain.Installs(w.workspace.Paths))
 	return r, nil
 }
 
 // notes returns the notes file if the agent changed it, and what went wrong.
-func (b *bench) notes(t *Turn, from start) (changed *string, dropped []string) {
+func (w *workdir) notes(t *Turn, from startRecord) (changed *string, dropped []string) {
 	if t.NotesFile == "" {
 		return nil, nil
 	}
 	if from.NoNotes != "" {
 		return nil, []string{t.NotesFile + ": " + from.NoNotes}
 	}
-	text, cut, err := b.work.ReadNotes(t.NotesFile, max(MaxNotes, len(t.Notes)))
+	text, cut, err := w.workspace.ReadNotes(t.NotesFile, max(MaxNotes, len(t.Notes)))
 	if err != nil {
 		return nil, []string{fmt.Sprintf("%s: %v", t.NotesFile, err)}
 	}
@@ -129,19 +129,19 @@ func (l *Local) rejoin(ctx context.Context, s Step) (loop.Result, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTime)
 	defer cancel()
 	r := loop.Result{End: loop.EndInterrupted, Error: "the server died during this step"}
-	b, err := l.take(ctx, s.Loop, s.benchName())
+	w, err := l.acquire(ctx, s.Loop, s.workdirName())
 	if err != nil {
 		return r, err
 	}
-	defer l.release(b)
-	b.dismiss()
-	var from start
+	defer l.release(w)
+	w.closePrestarted()
+	var from startRecord
 	// Without its record the agent never started, and whatever state the
 	// workspace is in is not its doing.
-	if b.read(startFile, &from); s.Turn == nil || from.Step != s.ID || !home.Exists(b.dir) {
+	if w.readRecord(startFile, &from); s.Turn == nil || from.Step != s.ID || !home.Exists(w.dir) {
 		return unchanged(ctx, s, r), nil
 	}
-	return b.save(ctx, s, from, r)
+	return w.save(ctx, s, from, r)
 }
 
 // leftovers says how to keep what a workspace holds that no step has saved.
@@ -162,14 +162,14 @@ func unchanged(ctx context.Context, s Step, r loop.Result) loop.Result {
 	if s.Turn == nil || s.Commit == "" {
 		return r
 	}
-	if r.Tree = lookUp(context.WithoutCancel(ctx), s.Project, s.Commit+"^{tree}"); r.Tree != "" {
+	if r.Tree = objectID(context.WithoutCancel(ctx), s.Project, s.Commit+"^{tree}"); r.Tree != "" {
 		r.Commit = s.Commit
 	}
 	return r
 }
 
-// lookUp returns the ID of an object in the project, or "" if there is none.
-func lookUp(ctx context.Context, project, name string) string {
+// objectID returns the ID of an object in the project, or "" if there is none.
+func objectID(ctx context.Context, project, name string) string {
 	id, _ := git.Repo{}.Run(ctx, "-C", project, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
 	return id
 }

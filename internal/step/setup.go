@@ -14,8 +14,8 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/transcript"
-	"github.com/rondo/rondo/internal/turn"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
@@ -41,57 +41,57 @@ func (s Step) jobs() (jobs []job) {
 	return jobs
 }
 
-// done says what a job ran on, and what it left. Setup files map commands to it.
-type done struct {
+// jobRecord says what a job ran on, and what it left. Setup files map commands to it.
+type jobRecord struct {
 	Lockfile string `json:"lockfile"`
 	// Made lists what appeared beside the lockfile. Once any is gone, say by
 	// "git clean", the job is due again.
 	Made []string `json:"made"`
 }
 
-func (b *bench) due(jobs []job) []job {
+func (w *workdir) due(jobs []job) []job {
 	if len(jobs) == 0 {
 		return nil
 	}
-	past := map[string]done{}
-	b.read(setupFile, &past)
+	past := map[string]jobRecord{}
+	w.readRecord(setupFile, &past)
 	return slices.DeleteFunc(jobs, func(j job) bool {
 		was, ok := past[j.Run]
-		return ok && !j.always && was.Lockfile == b.digest(j.Lockfile) && !slices.ContainsFunc(was.Made, missing)
+		return ok && !j.always && was.Lockfile == w.digest(j.Lockfile) && !slices.ContainsFunc(was.Made, missing)
 	})
 }
 
 // runJobs returns the first job that fails, or nil.
-func (b *bench) runJobs(ctx context.Context, runner check.Runner, s Step, jobs []job) (*loop.CheckResult, error) {
+func (w *workdir) runJobs(ctx context.Context, commands check.Runner, s Step, jobs []job) (*loop.CheckResult, error) {
 	var lines []string
 	for _, j := range jobs {
 		lines = append(lines, j.Run)
 	}
 	once := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return j.always })
 	if len(once) == 0 {
-		return runner.Setup(ctx, lines, s.SetupTime)
+		return commands.Setup(ctx, lines, s.SetupTime)
 	}
 
-	past, before := map[string]done{}, map[string][]string{}
-	b.read(setupFile, &past)
+	past, before := map[string]jobRecord{}, map[string][]string{}
+	w.readRecord(setupFile, &past)
 	for _, j := range once {
-		before[j.Run] = slices.DeleteFunc(b.beside(j), func(path string) bool { return slices.Contains(past[j.Run].Made, path) })
+		before[j.Run] = slices.DeleteFunc(w.filesBeside(j), func(path string) bool { return slices.Contains(past[j.Run].Made, path) })
 	}
 	// A job that is cut short leaves nothing that can be trusted.
-	b.forget(setupFile)
-	failure, err := runner.Setup(ctx, lines, s.SetupTime)
+	w.removeRecord(setupFile)
+	failure, err := commands.Setup(ctx, lines, s.SetupTime)
 	if failure != nil || err != nil {
 		return failure, err
 	}
 	for _, j := range once {
-		made := slices.DeleteFunc(b.beside(j), func(path string) bool { return slices.Contains(before[j.Run], path) })
-		past[j.Run] = done{Lockfile: b.digest(j.Lockfile), Made: made}
+		made := slices.DeleteFunc(w.filesBeside(j), func(path string) bool { return slices.Contains(before[j.Run], path) })
+		past[j.Run] = jobRecord{Lockfile: w.digest(j.Lockfile), Made: made}
 	}
-	return nil, b.write(setupFile, past)
+	return nil, w.writeRecord(setupFile, past)
 }
 
-func (b *bench) beside(j job) (paths []string) {
-	dir := filepath.Join(b.dir, filepath.Dir(j.Lockfile))
+func (w *workdir) filesBeside(j job) (paths []string) {
+	dir := filepath.Join(w.dir, filepath.Dir(j.Lockfile))
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		paths = append(paths, filepath.Join(dir, entry.Name()))
@@ -102,11 +102,11 @@ func (b *bench) beside(j job) (paths []string) {
 func missing(path string) bool { return !home.Exists(path) }
 
 // digest is empty for anything but a regular file.
-func (b *bench) digest(name string) string {
-	if info, err := os.Lstat(filepath.Join(b.dir, name)); err != nil || !info.Mode().IsRegular() {
+func (w *workdir) digest(name string) string {
+	if info, err := os.Lstat(filepath.Join(w.dir, name)); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	file, err := os.OpenInRoot(b.dir, name)
+	file, err := os.OpenInRoot(w.dir, name)
 	if err != nil {
 		return ""
 	}
@@ -116,31 +116,31 @@ func (b *bench) digest(name string) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-func (b *bench) runner(site *turn.Site, sink transcript.Sink) (check.Runner, error) {
+func (w *workdir) checkRunner(site *runner.Site, sink transcript.Sink) (check.Runner, error) {
 	policy, err := site.Policy()
-	return check.Runner{Dir: b.dir, Env: site.Env, Policy: policy, Lock: b.lock, Sink: sink}, err
+	return check.Runner{Dir: w.dir, Env: site.Env, Policy: policy, Lock: w.lock, Sink: sink}, err
 }
 
 // setUp runs what is due in an agent's workspace, and notes what that changed.
-func (a *attempt) setUp(ctx context.Context) (*loop.CheckResult, error) {
-	b := a.bench
-	jobs := b.due(a.jobs())
+func (a *turnRun) setUp(ctx context.Context) (*loop.CheckResult, error) {
+	w := a.workdir
+	jobs := w.due(a.jobs())
 	if len(jobs) == 0 {
 		return nil, nil
 	}
-	runner, err := b.runner(a.site, a.sink)
+	commands, err := w.checkRunner(a.site, a.sink)
 	if err != nil {
 		return nil, err
 	}
-	b.forget(startFile)
-	failure, err := b.runJobs(ctx, runner, a.Step, jobs)
+	w.removeRecord(startFile)
+	failure, err := w.runJobs(ctx, commands, a.Step, jobs)
 	if err != nil {
 		return nil, err
 	}
-	after, err := b.work.Snapshot(ctx, workspace.Save{Ref: "refs/rondo/" + a.Loop + "/setup", Subject: "chore: keep what the setup steps wrote"})
+	after, err := w.workspace.Snapshot(ctx, workspace.Save{Ref: "refs/rondo/" + a.Loop + "/setup", Subject: "chore: keep what the setup steps wrote"})
 	if err == nil && after.Commit != a.start.Commit {
 		// These files are in no commit, so the next reset takes them away.
-		b.forget(setupFile)
+		w.removeRecord(setupFile)
 		a.start.Setup = after.Commit
 	}
 	return failure, err
@@ -148,7 +148,7 @@ func (a *attempt) setUp(ctx context.Context) (*loop.CheckResult, error) {
 
 // withoutSetup returns the commit that holds only what changed after the setup
 // steps had run, so that their files never count as the agent's work.
-func withoutSetup(ctx context.Context, s Step, from start, saved workspace.Snapshot) (workspace.Snapshot, error) {
+func withoutSetup(ctx context.Context, s Step, from startRecord, saved workspace.Snapshot) (workspace.Snapshot, error) {
 	p, err := project.Find(ctx, s.Project)
 	if err != nil {
 		return saved, err
@@ -162,7 +162,7 @@ func withoutSetup(ctx context.Context, s Step, from start, saved workspace.Snaps
 		return saved, err
 	}
 	saved.Commit, saved.Tree = from.Commit, tree
-	if tree != lookUp(ctx, s.Project, from.Commit+"^{tree}") {
+	if tree != objectID(ctx, s.Project, from.Commit+"^{tree}") {
 		if saved.Commit, err = p.Repo().CommitTree(ctx, tree, s.Turn.Subject, from.Commit); err != nil {
 			return saved, err
 		}

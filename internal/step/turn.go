@@ -11,42 +11,42 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/transcript"
-	"github.com/rondo/rondo/internal/turn"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
-// runTurn releases the bench, for a build only after it has got the next one ready.
-func (l *Local) runTurn(ctx context.Context, b *bench, s Step, sink transcript.Sink, saving interim) (loop.Result, error) {
-	a := &attempt{Step: s, host: l.host, bench: b, sink: sink, interim: saving}
+// runTurn releases the workdir, for a build only after it has got the next one ready.
+func (l *Local) runTurn(ctx context.Context, w *workdir, s Step, sink transcript.Sink, saving interim) (loop.Result, error) {
+	a := &turnRun{Step: s, host: l.host, workdir: w, sink: sink, interim: saving}
 	r, err := a.run(ctx)
 	if s.Turn.Role != loop.RoleBuild || r.Commit == "" || !a.began || ctx.Err() != nil {
-		a.tidy()
-		l.release(b)
+		a.cleanUp()
+		l.release(w)
 		return r, err
 	}
-	l.handOver(b, func(ctx context.Context) {
-		a.tidy()
-		l.getAhead(ctx, b, s, r.Commit)
+	l.inBackground(w, func(ctx context.Context) {
+		a.cleanUp()
+		l.prepareNextBuild(ctx, w, s, r.Commit)
 	})
 	return r, err
 }
 
-// attempt is a turn on its way.
-type attempt struct {
+// turnRun is a turn on its way.
+type turnRun struct {
 	Step
-	host    turn.Host
-	bench   *bench
+	host    runner.Host
+	workdir *workdir
 	sink    transcript.Sink
 	interim interim
 
-	site    *turn.Site
-	session *turn.Session
-	start   start
+	site    *runner.Site
+	session *runner.Session
+	start   startRecord
 	began   bool
 }
 
-func (a *attempt) run(ctx context.Context) (loop.Result, error) {
+func (a *turnRun) run(ctx context.Context) (loop.Result, error) {
 	failure, err := a.prepare(ctx)
 	if err != nil {
 		r := notStarted(ctx, a.Step, err)
@@ -60,26 +60,26 @@ func (a *attempt) run(ctx context.Context) (loop.Result, error) {
 		r = agent.ResultOf(err)
 	} else {
 		stop := a.keepSaving(ctx)
-		r = a.session.Run(ctx, turn.Turn{
+		r = a.session.Run(ctx, runner.TurnOptions{
 			Prompt: t.Prompt, Number: t.Number, Time: t.Time, Silence: t.Silence,
 			Budget: t.Budget, AllowOverage: t.AllowOverage, LimitPatterns: t.LimitPatterns,
 		}, a.sink)
 		a.session.Close()
 		stop()
 	}
-	return a.bench.save(ctx, a.Step, a.start, r)
+	return a.workdir.save(ctx, a.Step, a.start, r)
 }
 
 // prepare makes the workspace what the agent is to find.
-func (a *attempt) prepare(ctx context.Context) (failure *loop.CheckResult, err error) {
-	b := a.bench
-	a.site, a.session = b.adopt(a.Step)
+func (a *turnRun) prepare(ctx context.Context) (failure *loop.CheckResult, err error) {
+	w := a.workdir
+	a.site, a.session = w.takePrestarted(a.Step)
 	if a.start, err = a.sync(ctx); err != nil {
 		return nil, err
 	}
-	b.synced = nil
+	w.synced = nil
 	if a.site == nil {
-		if a.site, err = b.prepareSite(ctx, a.host, a.Step); err != nil {
+		if a.site, err = w.prepareSite(ctx, a.host, a.Step); err != nil {
 			return nil, err
 		}
 	}
@@ -93,65 +93,65 @@ func (a *attempt) prepare(ctx context.Context) (failure *loop.CheckResult, err e
 		}
 		a.notice("%v; the agent starts anyway", err)
 	}
-	if err := b.work.WriteNotes(a.Turn.NotesFile, a.Turn.Notes); err != nil {
+	if err := w.workspace.WriteNotes(a.Turn.NotesFile, a.Turn.Notes); err != nil {
 		a.notice("%s could not be written: %v", a.Turn.NotesFile, err)
 		a.start.NoNotes = err.Error()
 	}
-	return nil, b.write(startFile, a.start)
+	return nil, w.writeRecord(startFile, a.start)
 }
 
 // sync brings the workspace to the step's commit. A build goes on from work
 // that the last one could not save, as on a full disk.
-func (a *attempt) sync(ctx context.Context) (start, error) {
-	b, from := a.bench, start{Step: a.ID, Commit: a.Commit}
-	left, err := b.sync(ctx, a.Step)
+func (a *turnRun) sync(ctx context.Context) (startRecord, error) {
+	w, from := a.workdir, startRecord{Step: a.ID, Commit: a.Commit}
+	left, err := w.sync(ctx, a.Step)
 	if err != nil || left.Commit == "" {
 		return from, err
 	}
-	var last start
-	if b.read(startFile, &last); a.Turn.Role == loop.RoleBuild && last.Commit == a.Commit && last.Setup == "" && lookUp(ctx, a.Project, left.Commit+"^") == a.Commit {
+	var last startRecord
+	if w.readRecord(startFile, &last); a.Turn.Role == loop.RoleBuild && last.Commit == a.Commit && last.Setup == "" && objectID(ctx, a.Project, left.Commit+"^") == a.Commit {
 		a.notice("going on from work that the last build could not save")
 		next := a.Step
 		next.Commit, from.Commit = left.Commit, left.Commit
-		_, err = b.sync(ctx, next)
+		_, err = w.sync(ctx, next)
 		return from, err
 	}
 	a.notice("the workspace held unsaved changes; they are kept as %s", a.leftovers().Ref)
 	return from, nil
 }
 
-func (b *bench) sync(ctx context.Context, s Step) (left workspace.Snapshot, err error) {
+func (w *workdir) sync(ctx context.Context, s Step) (left workspace.Snapshot, err error) {
 	target := s.target()
-	if reflect.DeepEqual(b.synced, &target) {
+	if reflect.DeepEqual(w.synced, &target) {
 		return left, nil
 	}
-	if b.synced = nil; !home.Exists(b.dir) {
-		b.forget(setupFile)
+	if w.synced = nil; !home.Exists(w.dir) {
+		w.removeRecord(setupFile)
 	}
-	if err := b.openWorkspace(ctx, s); err != nil {
+	if err := w.openWorkspace(ctx, s); err != nil {
 		return left, err
 	}
-	if left, err = b.work.Sync(ctx, target, s.leftovers()); err == nil {
-		b.synced = &target
+	if left, err = w.workspace.Sync(ctx, target, s.leftovers()); err == nil {
+		w.synced = &target
 	}
 	return left, err
 }
 
-func (b *bench) openWorkspace(ctx context.Context, s Step) (err error) {
-	if b.work == nil {
-		b.work, err = workspace.Open(ctx, s.Project, b.dir)
+func (w *workdir) openWorkspace(ctx context.Context, s Step) (err error) {
+	if w.workspace == nil {
+		w.workspace, err = workspace.Open(ctx, s.Project, w.dir)
 	}
 	return err
 }
 
-func (a *attempt) open(ctx context.Context) (err error) {
+func (a *turnRun) open(ctx context.Context) (err error) {
 	if a.session == nil {
 		a.session, err = a.site.Open(ctx, a.options())
 	}
 	return err
 }
 
-func (a *attempt) tidy() {
+func (a *turnRun) cleanUp() {
 	if a.session != nil {
 		a.session.Close()
 	}
@@ -160,17 +160,17 @@ func (a *attempt) tidy() {
 	}
 }
 
-func (a *attempt) notice(format string, args ...any) {
+func (a *turnRun) notice(format string, args ...any) {
 	a.sink(transcript.Entry{At: time.Now(), Kind: transcript.Notice, Text: fmt.Sprintf(format, args...)})
 }
 
-func (s Step) options() turn.Options {
+func (s Step) options() runner.Options {
 	t := s.Turn
-	patience := min(turn.DefaultSilence, t.Time)
+	patience := min(runner.DefaultSilence, t.Time)
 	if t.Silence > 0 && (t.Time == 0 || t.Silence < t.Time) {
 		patience = t.Silence
 	}
-	return turn.Options{
+	return runner.Options{
 		Profile: t.Profile, Role: t.Role, Token: s.Token, Allow: t.Allow, StartTime: patience, Unattended: true,
 		// Only a run is ever resumed.
 		Ephemeral: t.Role != loop.RoleRun,

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -25,7 +25,7 @@ type Driver struct{ Line string }
 // Open starts the agent and a session in it.
 func (d Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
 	// The line may well start OpenCode.
-	child, err := wire.StartShell(o, []string{newOpenCodePort().guard()}, d.Line)
+	child, err := stdio.StartShell(o, []string{newOpenCodePort().guard()}, d.Line)
 	if err != nil {
 		return nil, err
 	}
@@ -49,9 +49,9 @@ type dialect struct {
 }
 
 type session struct {
-	*wire.Child
+	*stdio.Child
 	dialect
-	rpc     *wire.RPC
+	rpc     *stdio.RPC
 	options agent.Options
 
 	mu sync.Mutex
@@ -63,14 +63,14 @@ type session struct {
 	turn      progress
 }
 
-func open(ctx context.Context, child *wire.Child, o agent.Options, d dialect) (agent.Session, error) {
-	s := &session{Child: child, dialect: d, rpc: wire.NewRPC(child), options: o, costKnown: o.Resume == ""}
+func open(ctx context.Context, child *stdio.Child, o agent.Options, d dialect) (agent.Session, error) {
+	s := &session{Child: child, dialect: d, rpc: stdio.NewRPC(child), options: o, costKnown: o.Resume == ""}
 	s.rpc.Listen(s.notified, s.serve)
 	err := s.start(ctx)
 	if err == nil {
 		return s, nil
 	}
-	if refusal, ok := errors.AsType[*wire.RPCError](err); ok {
+	if refusal, ok := errors.AsType[*stdio.RPCError](err); ok {
 		err = classify(refusal, func(text string) *agent.Failure { return agent.Classify(text, time.Now(), nil) })
 	} else if s.Ended() && s.Exit() == loop.ExitNotFound {
 		err = agent.Fail(loop.EndUnavailable, "%v", err)
@@ -92,9 +92,9 @@ func (s *session) start(ctx context.Context) error {
 		ProtocolVersion   int
 		AgentCapabilities capabilities
 	}
-	err := s.rpc.Call(ctx, "initialize", wire.Object{
-		"protocolVersion": protocolVersion, "clientCapabilities": wire.Object{},
-		"clientInfo": wire.Object{"name": "rondo", "version": "1"},
+	err := s.rpc.Call(ctx, "initialize", stdio.Object{
+		"protocolVersion": protocolVersion, "clientCapabilities": stdio.Object{},
+		"clientInfo": stdio.Object{"name": "rondo", "version": "1"},
 	}, &hello)
 	if err != nil {
 		return err
@@ -104,7 +104,7 @@ func (s *session) start(ctx context.Context) error {
 	}
 
 	can := hello.AgentCapabilities
-	method, params := "session/new", wire.Object{"cwd": o.Dir, "mcpServers": servers(o.Tools)}
+	method, params := "session/new", stdio.Object{"cwd": o.Dir, "mcpServers": servers(o.Tools)}
 	if len(o.Folders) > 0 && can.SessionCapabilities.AdditionalDirectories != nil {
 		params["additionalDirectories"] = o.Folders
 	}
@@ -122,16 +122,16 @@ func (s *session) start(ctx context.Context) error {
 	return s.configure(ctx, got)
 }
 
-func servers(tools *agent.Server) []wire.Object {
+func servers(tools *agent.Server) []stdio.Object {
 	if tools == nil {
-		return []wire.Object{}
+		return []stdio.Object{}
 	}
-	env := []wire.Object{}
+	env := []stdio.Object{}
 	for _, pair := range tools.Env {
 		name, value, _ := strings.Cut(pair, "=")
-		env = append(env, wire.Object{"name": name, "value": value})
+		env = append(env, stdio.Object{"name": name, "value": value})
 	}
-	return []wire.Object{{"name": agent.ServerName, "command": tools.Command, "args": append([]string{}, tools.Args...), "env": env}}
+	return []stdio.Object{{"name": agent.ServerName, "command": tools.Command, "args": append([]string{}, tools.Args...), "env": env}}
 }
 
 // resumeBy picks the method that continues a session. Loading replays the
@@ -140,7 +140,7 @@ func (s *session) resumeBy(ctx context.Context, can capabilities) (string, error
 	if s.stuckToFolder {
 		type listed struct{ SessionID, Cwd string }
 		var here struct{ Sessions []listed }
-		if err := s.rpc.Call(ctx, "session/list", wire.Object{"cwd": s.options.Dir}, &here); err != nil {
+		if err := s.rpc.Call(ctx, "session/list", stdio.Object{"cwd": s.options.Dir}, &here); err != nil {
 			return "", err
 		}
 		if !slices.ContainsFunc(here.Sessions, func(l listed) bool { return l.SessionID == s.options.Resume && sameFolder(l.Cwd, s.options.Dir) }) {
@@ -162,15 +162,15 @@ func sameFolder(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
+func (s *session) Turn(ctx context.Context, spec agent.TurnInput) loop.Result {
 	s.mu.Lock()
 	s.turn = progress{paid: s.cost, calls: map[string]toolCall{}}
 	s.mu.Unlock()
 	id := s.Info().ID
-	return s.Run(ctx, spec, func(t *wire.Turn) {
-		params := wire.Object{"sessionId": id, "prompt": []wire.Object{{"type": "text", "text": spec.Prompt}}}
+	return s.Run(ctx, spec, func(t *stdio.Collector) {
+		params := stdio.Object{"sessionId": id, "prompt": []stdio.Object{{"type": "text", "text": spec.Prompt}}}
 		s.rpc.Send("session/prompt", params, func(result json.RawMessage, err error) { s.finish(t, result, err) })
-	}, func() { s.rpc.Notify("session/cancel", wire.Object{"sessionId": id}) })
+	}, func() { s.rpc.Notify("session/cancel", stdio.Object{"sessionId": id}) })
 }
 
 func (s *session) Close() {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -73,7 +73,7 @@ func (Gemini) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 		// A third of its start goes on starting Node again with a larger heap, which one turn does not need.
 		vars = append(vars, "GEMINI_CLI_NO_RELAUNCH=true")
 	}
-	child, err := wire.Start(o, vars, "gemini", args...)
+	child, err := stdio.Start(o, vars, "gemini", args...)
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +84,8 @@ func (Gemini) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 		},
 		// It cannot be told to keep no transcript. File names hold the start of the ID.
 		forget: func(id string, _ []string) {
-			wire.Forget(GeminiFolder.Path(o.Env), id, "tmp/*/ID", "tmp/*/chats/ID", "tmp/*/tool-outputs/session-ID")
-			wire.Forget(GeminiFolder.Path(o.Env), id[:min(len(id), 8)], "tmp/*/chats/session-*-ID.json*")
+			stdio.Forget(GeminiFolder.Path(o.Env), id, "tmp/*/ID", "tmp/*/chats/ID", "tmp/*/tool-outputs/session-ID")
+			stdio.Forget(GeminiFolder.Path(o.Env), id[:min(len(id), 8)], "tmp/*/chats/session-*-ID.json*")
 		},
 	})
 }

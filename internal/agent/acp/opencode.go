@@ -8,7 +8,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 )
@@ -66,7 +66,7 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 	if o.Ahead && port.choose() {
 		args = append(args, "--port", port.number)
 	}
-	child, err := wire.Start(o, vars, "opencode", args...)
+	child, err := stdio.Start(o, vars, "opencode", args...)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 		mcp: openCodeMCP, announcesRun: true, stuckToFolder: true,
 		forget: func(_ string, spilled []string) {
 			for _, path := range spilled {
-				wire.Forget(openCodeData.Path(o.Env), filepath.Base(path), "tool-output/ID")
+				stdio.Forget(openCodeData.Path(o.Env), filepath.Base(path), "tool-output/ID")
 			}
 		},
 	})

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -129,7 +129,7 @@ func (s *session) set(ctx context.Context, f *offer, what string, o option, valu
 	if !slices.Contains(o.values(), value) {
 		return agent.Unavailable(what, value, o.values())
 	}
-	params := wire.Object{"sessionId": f.SessionID, o.key: value}
+	params := stdio.Object{"sessionId": f.SessionID, o.key: value}
 	if o.ID != "" {
 		params["configId"] = o.ID
 	}

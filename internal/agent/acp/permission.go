@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 )
 
-func (s *session) serve(t *wire.Turn, method string, params json.RawMessage) wire.Object {
+func (s *session) serve(t *stdio.Collector, method string, params json.RawMessage) stdio.Object {
 	if method != "session/request_permission" {
 		return nil
 	}
@@ -17,7 +17,7 @@ func (s *session) serve(t *wire.Turn, method string, params json.RawMessage) wir
 		ToolCall toolCall
 		Options  []struct{ OptionID, Kind string }
 	}
-	wire.Decode(params, &p)
+	stdio.Decode(params, &p)
 	s.mu.Lock()
 	known := s.turn.calls[p.ToolCall.ToolCallID]
 	s.mu.Unlock()
@@ -33,11 +33,11 @@ func (s *session) serve(t *wire.Turn, method string, params json.RawMessage) wir
 	for _, kind := range wanted {
 		for _, o := range p.Options {
 			if o.Kind == kind && t.Context().Err() == nil {
-				return wire.Object{"outcome": wire.Object{"outcome": "selected", "optionId": o.OptionID}}
+				return stdio.Object{"outcome": stdio.Object{"outcome": "selected", "optionId": o.OptionID}}
 			}
 		}
 	}
-	return wire.Object{"outcome": wire.Object{"outcome": "cancelled"}}
+	return stdio.Object{"outcome": stdio.Object{"outcome": "cancelled"}}
 }
 
 func (s *session) request(c toolCall) agent.Request {
@@ -45,7 +45,7 @@ func (s *session) request(c toolCall) agent.Request {
 	for _, l := range c.Locations {
 		paths = append(paths, l.Path)
 	}
-	r := agent.Request{Kind: agent.Other, Tool: cmp.Or(c.Kind, c.Title), Title: c.Title, Paths: wire.Paths(s.options.Dir, paths...)}
+	r := agent.Request{Kind: agent.Other, Tool: cmp.Or(c.Kind, c.Title), Title: c.Title, Paths: stdio.Paths(s.options.Dir, paths...)}
 	switch c.Kind {
 	case "read", "search":
 		r.Kind = agent.Read

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -20,17 +20,17 @@ const (
 	codeUsageLimit   = -32003
 )
 
-func (s *session) finish(t *wire.Turn, result json.RawMessage, err error) {
+func (s *session) finish(t *stdio.Collector, result json.RawMessage, err error) {
 	var end struct {
 		StopReason string
 		Usage      struct{ TotalTokens int64 }
 	}
-	wire.Decode(result, &end)
+	stdio.Decode(result, &end)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t.Spent(s.usage(end.Usage.TotalTokens))
 
-	switch refusal, refused := errors.AsType[*wire.RPCError](err); {
+	switch refusal, refused := errors.AsType[*stdio.RPCError](err); {
 	case refused:
 		f := classify(refusal, t.Classify)
 		if f.End == loop.EndUsageLimit {
@@ -47,12 +47,12 @@ func (s *session) finish(t *wire.Turn, result json.RawMessage, err error) {
 }
 
 // classify reads an error's fields first, and then its text.
-func classify(e *wire.RPCError, byText func(string) *agent.Failure) *agent.Failure {
+func classify(e *stdio.RPCError, byText func(string) *agent.Failure) *agent.Failure {
 	var data struct {
 		ErrorKind, Details string
 		ResetsAt           time.Time
 	}
-	wire.Decode(e.Data, &data)
+	stdio.Decode(e.Data, &data)
 	f := byText(strings.TrimSpace(e.Message + " " + data.Details))
 	switch {
 	case f.End == loop.EndBilling:

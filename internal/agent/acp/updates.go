@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -45,7 +45,7 @@ type toolCall struct {
 type input struct{ Command, Plan, Server, Tool string }
 
 func (c toolCall) input() (in input) {
-	wire.Decode(c.RawInput, &in)
+	stdio.Decode(c.RawInput, &in)
 	return in
 }
 
@@ -55,9 +55,9 @@ func (c toolCall) contents() (text string, paths []string) {
 		Path, OldText, NewText string
 		Content                struct{ Text string }
 	}
-	wire.Decode(c.Content, &parts)
+	stdio.Decode(c.Content, &parts)
 	for _, part := range parts {
-		text, paths = text+part.Content.Text+wire.Change(part.OldText, part.NewText), append(paths, part.Path)
+		text, paths = text+part.Content.Text+stdio.Change(part.OldText, part.NewText), append(paths, part.Path)
 	}
 	return text, paths
 }
@@ -97,7 +97,7 @@ func (s *session) notified(method string, params json.RawMessage) {
 			}
 		}
 	}
-	wire.Decode(params, &n)
+	stdio.Decode(params, &n)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if method == "session/update" {
@@ -113,9 +113,9 @@ func (s *session) notified(method string, params json.RawMessage) {
 	}
 }
 
-func (s *session) updated(t *wire.Turn, u update) {
+func (s *session) updated(t *stdio.Collector, u update) {
 	var chunk struct{ Text string }
-	wire.Decode(u.Content, &chunk)
+	stdio.Decode(u.Content, &chunk)
 	switch u.SessionUpdate {
 	case "agent_message_chunk":
 		// Gemini CLI announces its modes and retries as if the model did.
@@ -155,7 +155,7 @@ func (s *session) usage(tokens int64) loop.Usage {
 	return loop.Usage{Tokens: tokens, CostUSD: max(0, s.cost-s.turn.paid)}
 }
 
-func (s *session) called(t *wire.Turn, u update) {
+func (s *session) called(t *stdio.Collector, u update) {
 	if path := u.RawOutput.Metadata.OutputPath; path != "" {
 		s.spilled = append(s.spilled, path)
 	}

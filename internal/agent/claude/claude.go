@@ -16,7 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -24,9 +24,9 @@ import (
 type Driver struct{}
 
 type session struct {
-	*wire.Child
+	*stdio.Child
 	options agent.Options
-	calls   wire.Calls
+	calls   stdio.Calls
 
 	mu sync.Mutex
 	// paid is what the session had cost when its last turn ended.
@@ -46,7 +46,7 @@ func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 func open(ctx context.Context, o agent.Options, flags ...string) (agent.Session, error) {
 	id := cmp.Or(o.Resume, uuid.NewString())
 	args, vars := commandLine(o, id)
-	child, err := wire.Start(o, vars, "claude", append(args, flags...)...)
+	child, err := stdio.Start(o, vars, "claude", append(args, flags...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -116,8 +116,8 @@ func commandLine(o agent.Options, id string) (args, vars []string) {
 			env[name] = "${RONDO_MCP_" + name + "}"
 			vars = append(vars, "RONDO_MCP_"+pair)
 		}
-		server := wire.Object{"command": o.Tools.Command, "args": append([]string{}, o.Tools.Args...), "env": env, "alwaysLoad": true}
-		config, _ := json.Marshal(wire.Object{"mcpServers": wire.Object{agent.ServerName: server}})
+		server := stdio.Object{"command": o.Tools.Command, "args": append([]string{}, o.Tools.Args...), "env": env, "alwaysLoad": true}
+		config, _ := json.Marshal(stdio.Object{"mcpServers": stdio.Object{agent.ServerName: server}})
 		args = append(args, "--mcp-config="+string(config))
 	}
 	return args, vars
@@ -199,19 +199,19 @@ func (s *session) choose(models, fullNames []agent.Model) error {
 	return agent.Choose(p, models)
 }
 
-func (s *session) control(subtype string, then wire.Then) {
-	s.Send(wire.Object{"type": "control_request", "request_id": s.calls.Expect(then), "request": wire.Object{"subtype": subtype}})
+func (s *session) control(subtype string, then stdio.Then) {
+	s.Send(stdio.Object{"type": "control_request", "request_id": s.calls.Expect(then), "request": stdio.Object{"subtype": subtype}})
 }
 
 func (s *session) call(ctx context.Context, subtype string, result any) error {
-	err := s.Await(ctx, result, func(then wire.Then) { s.control(subtype, then) })
+	err := s.Await(ctx, result, func(then stdio.Then) { s.control(subtype, then) })
 	if _, known := errors.AsType[*agent.Failure](err); err != nil && !known {
 		return fmt.Errorf("start claude: %w", err)
 	}
 	return err
 }
 
-func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
+func (s *session) Turn(ctx context.Context, spec agent.TurnInput) loop.Result {
 	s.mu.Lock()
 	s.turn = progress{}
 	if !s.limit.resetAt().After(time.Now()) {
@@ -220,12 +220,12 @@ func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
 	limit := s.limit
 	s.mu.Unlock()
 
-	return s.Run(ctx, spec, func(t *wire.Turn) {
+	return s.Run(ctx, spec, func(t *stdio.Collector) {
 		if limit.IsUsingOverage && !spec.AllowOverage {
 			t.Finish(limit.overage())
 			return
 		}
-		s.Send(wire.Object{"type": "user", "message": wire.Object{"role": "user", "content": spec.Prompt}})
+		s.Send(stdio.Object{"type": "user", "message": stdio.Object{"role": "user", "content": spec.Prompt}})
 	}, func() { s.control("interrupt", nil) })
 }
 
@@ -233,6 +233,6 @@ func (s *session) Close() {
 	s.Child.Close()
 	if s.options.Ephemeral && s.options.Resume == "" && !s.options.StandIn {
 		// Long tool results are saved even when the conversation is not.
-		wire.Forget(Folder.Path(s.options.Env), s.Info().ID, "projects/*/ID", "file-history/ID", "session-env/ID", "tasks/ID", "debug/ID.txt")
+		stdio.Forget(Folder.Path(s.options.Env), s.Info().ID, "projects/*/ID", "file-history/ID", "session-env/ID", "tasks/ID", "debug/ID.txt")
 	}
 }

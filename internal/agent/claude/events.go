@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -53,8 +53,8 @@ type block struct {
 func (b block) text() string {
 	var text string
 	var parts []block
-	wire.Decode(b.Content, &text)
-	wire.Decode(b.Content, &parts)
+	stdio.Decode(b.Content, &text)
+	stdio.Decode(b.Content, &parts)
 	for _, part := range parts {
 		text += part.Text
 	}
@@ -89,7 +89,7 @@ type progress struct {
 
 func (s *session) handle(line []byte) {
 	var e event
-	wire.Decode(line, &e)
+	stdio.Decode(line, &e)
 	t := s.Current()
 	switch e.Type {
 	case "control_request":
@@ -133,7 +133,7 @@ func (s *session) handle(line []byte) {
 	}
 }
 
-func (s *session) system(t *wire.Turn, e event) {
+func (s *session) system(t *stdio.Collector, e event) {
 	switch e.Subtype {
 	case "init":
 		if e.SessionID != "" {
@@ -147,7 +147,7 @@ func (s *session) system(t *wire.Turn, e event) {
 	}
 }
 
-func (s *session) stream(t *wire.Turn, e event) {
+func (s *session) stream(t *stdio.Collector, e event) {
 	if e.Event.Type == "ping" {
 		return
 	}
@@ -167,7 +167,7 @@ func (s *session) stream(t *wire.Turn, e event) {
 	}
 }
 
-func (s *session) assistant(t *wire.Turn, e event) {
+func (s *session) assistant(t *stdio.Collector, e event) {
 	m := e.Message
 	if e.Parent == "" {
 		s.turn.errorKind, s.turn.errorText = e.Error, ""
@@ -189,7 +189,7 @@ func (s *session) assistant(t *wire.Turn, e event) {
 }
 
 // count adds up a message's tokens, which arrive in parts and more than once.
-func (s *session) count(t *wire.Turn, id string, now tokens) {
+func (s *session) count(t *stdio.Collector, id string, now tokens) {
 	if s.turn.tokens == nil {
 		s.turn.tokens = map[string]tokens{}
 	}
@@ -202,9 +202,9 @@ func (s *session) count(t *wire.Turn, id string, now tokens) {
 
 // costSoFar lets a budget stop a turn that is still going. Until the turn ends,
 // its cost is to be had only as the text of /cost.
-func (s *session) costSoFar(t *wire.Turn, answer json.RawMessage) {
+func (s *session) costSoFar(t *stdio.Collector, answer json.RawMessage) {
 	var report struct{ Text string }
-	wire.Decode(answer, &report)
+	stdio.Decode(answer, &report)
 	m := regexp.MustCompile(`cost: +\$([\d,]+\.\d+)`).FindStringSubmatch(report.Text)
 	if m == nil || t != s.Current() {
 		return

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 )
 
 // permission is a control request from Claude Code.
@@ -43,19 +43,19 @@ var errWithdrawn = errors.New("the agent withdrew its request")
 
 // serve answers a request in the background. It is noted first, since the very
 // next line may withdraw it.
-func (s *session) serve(t *wire.Turn, id string, p permission) {
+func (s *session) serve(t *stdio.Collector, id string, p permission) {
 	ctx, end := context.WithCancelCause(t.Context())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.asking[id] = end
 	go func() {
 		defer s.withdraw(id)
-		response := wire.Object{"subtype": "error", "request_id": id, "error": "unsupported request: " + p.Subtype}
+		response := stdio.Object{"subtype": "error", "request_id": id, "error": "unsupported request: " + p.Subtype}
 		if p.Subtype == "can_use_tool" {
-			response = wire.Object{"subtype": "success", "request_id": id, "response": s.decide(ctx, t, p)}
+			response = stdio.Object{"subtype": "success", "request_id": id, "response": s.decide(ctx, t, p)}
 		}
 		if !errors.Is(context.Cause(ctx), errWithdrawn) {
-			s.Send(wire.Object{"type": "control_response", "response": response})
+			s.Send(stdio.Object{"type": "control_response", "response": response})
 		}
 	}()
 }
@@ -70,9 +70,9 @@ func (s *session) withdraw(id string) {
 	}
 }
 
-func (s *session) decide(ctx context.Context, t *wire.Turn, p permission) wire.Object {
+func (s *session) decide(ctx context.Context, t *stdio.Collector, p permission) stdio.Object {
 	var in input
-	wire.Decode(p.Input, &in)
+	stdio.Decode(p.Input, &in)
 	if p.Tool == "AskUserQuestion" {
 		return ask(ctx, t, p, in)
 	}
@@ -80,10 +80,10 @@ func (s *session) decide(ctx context.Context, t *wire.Turn, p permission) wire.O
 	r := agent.Request{Kind: agent.Other, Tool: p.Tool, Title: title(p.Tool, in)}
 	switch p.Tool {
 	case "Read", "Glob", "Grep":
-		r.Kind, r.Paths = agent.Read, wire.Paths(s.options.Dir, in.FilePath, in.Path)
+		r.Kind, r.Paths = agent.Read, stdio.Paths(s.options.Dir, in.FilePath, in.Path)
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
-		r.Kind, r.Paths = agent.Edit, wire.Paths(s.options.Dir, in.FilePath, in.NotebookPath)
-		r.Text = cmp.Or(wire.Change(in.OldString, in.NewString+in.Content), string(p.Input))
+		r.Kind, r.Paths = agent.Edit, stdio.Paths(s.options.Dir, in.FilePath, in.NotebookPath)
+		r.Text = cmp.Or(stdio.Change(in.OldString, in.NewString+in.Content), string(p.Input))
 	case "Bash", "PowerShell", "Monitor":
 		r.Kind, r.Text = agent.Execute, in.Command
 	case "WebFetch", "WebSearch":
@@ -99,15 +99,15 @@ func (s *session) decide(ctx context.Context, t *wire.Turn, p permission) wire.O
 	if !answer.Allow {
 		return deny(t, answer)
 	}
-	allow := wire.Object{"behavior": "allow", "updatedInput": p.Input}
+	allow := stdio.Object{"behavior": "allow", "updatedInput": p.Input}
 	if r.Kind == agent.Plan {
 		// Left to itself it would go to a mode in which a model grants permission.
-		allow["updatedPermissions"] = []wire.Object{{"type": "setMode", "mode": "default", "destination": "session"}}
+		allow["updatedPermissions"] = []stdio.Object{{"type": "setMode", "mode": "default", "destination": "session"}}
 	}
 	return allow
 }
 
-func ask(ctx context.Context, t *wire.Turn, p permission, in input) wire.Object {
+func ask(ctx context.Context, t *stdio.Collector, p permission, in input) stdio.Object {
 	answers := map[string]string{}
 	for _, q := range in.Questions {
 		r := agent.Request{Kind: agent.Question, Tool: p.Tool, Text: q.Question}
@@ -120,15 +120,15 @@ func ask(ctx context.Context, t *wire.Turn, p permission, in input) wire.Object 
 		}
 		answers[q.Question] = answer.Text
 	}
-	updated := wire.Object{}
-	wire.Decode(p.Input, &updated)
+	updated := stdio.Object{}
+	stdio.Decode(p.Input, &updated)
 	if updated == nil {
 		return deny(t, agent.Answer{})
 	}
 	updated["answers"] = answers
-	return wire.Object{"behavior": "allow", "updatedInput": updated}
+	return stdio.Object{"behavior": "allow", "updatedInput": updated}
 }
 
-func deny(t *wire.Turn, a agent.Answer) wire.Object {
-	return wire.Object{"behavior": "deny", "message": cmp.Or(a.Text, "The request was refused."), "interrupt": t.Context().Err() != nil}
+func deny(t *stdio.Collector, a agent.Answer) stdio.Object {
+	return stdio.Object{"behavior": "deny", "message": cmp.Or(a.Text, "The request was refused."), "interrupt": t.Context().Err() != nil}
 }

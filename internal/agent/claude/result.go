@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -51,7 +51,7 @@ func (s *session) spent(r result) loop.Usage {
 	return usage
 }
 
-func (s *session) finish(t *wire.Turn, e event) {
+func (s *session) finish(t *stdio.Collector, e event) {
 	t.Spent(s.spent(e.result))
 	switch {
 	case e.IsError || strings.HasPrefix(e.Subtype, "error"):
@@ -68,7 +68,7 @@ func (s *session) finish(t *wire.Turn, e event) {
 
 var loginErrors = []string{"authentication_failed", "oauth_org_not_allowed", "verification_required", "cloud_credential_error"}
 
-func (s *session) failure(t *wire.Turn, e event) *agent.Failure {
+func (s *session) failure(t *stdio.Collector, e event) *agent.Failure {
 	text := cmp.Or(s.turn.errorText, strings.Join(e.Errors, "\n"))
 	// The result can repeat the model's last words, which are never classified.
 	if text == "" && (strings.TrimSpace(e.Result) != t.Reply() || agent.IsRefusal(e.Result, nil)) {
@@ -130,7 +130,7 @@ type retry struct {
 // longestRetry is the longest wait for a rate limit that is left to the agent.
 const longestRetry = 2 * time.Minute
 
-func (r retry) report(t *wire.Turn, kind string) {
+func (r retry) report(t *stdio.Collector, kind string) {
 	t.Notice(fmt.Sprintf("retry %d of %d: %s", r.Attempt, r.MaxRetries, kind))
 	delay := time.Duration(r.DelayMillis) * time.Millisecond
 	switch {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -97,21 +97,21 @@ func spareServers(env []string, settingsFile string) error {
 		MCPOAuth map[string]struct{ ServerURL, RefreshToken string }
 	}
 	_ = json.Unmarshal(state.Read(LoginFile(env)), &login)
-	var off []wire.Object
+	var off []stdio.Object
 	for _, server := range login.MCPOAuth {
 		if server.RefreshToken != "" {
-			off = append(off, wire.Object{"serverUrl": server.ServerURL})
+			off = append(off, stdio.Object{"serverUrl": server.ServerURL})
 		}
 	}
 	if off == nil {
 		return nil
 	}
-	var own struct{ DeniedMCPServers []wire.Object }
-	var settings wire.Object
+	var own struct{ DeniedMCPServers []stdio.Object }
+	var settings stdio.Object
 	text := state.Read(settingsFile)
-	wire.Decode(text, &own)
-	if wire.Decode(text, &settings); settings == nil {
-		settings = wire.Object{}
+	stdio.Decode(text, &own)
+	if stdio.Decode(text, &settings); settings == nil {
+		settings = stdio.Object{}
 	}
 	settings["deniedMcpServers"] = append(own.DeniedMCPServers, off...)
 	text, _ = json.Marshal(settings)

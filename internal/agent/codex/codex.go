@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -21,8 +21,8 @@ import (
 type Driver struct{}
 
 type session struct {
-	*wire.Child
-	rpc     *wire.RPC
+	*stdio.Child
+	rpc     *stdio.RPC
 	options agent.Options
 	// model and effort are those that the thread started with.
 	model, effort string
@@ -66,18 +66,18 @@ func connect(ctx context.Context, o agent.Options) (*session, error) {
 		kept, _ := json.Marshal(proc.Getenv(o.Env, databaseDir))
 		args = append(args, "-c", "sqlite_home="+string(kept))
 	}
-	child, err := wire.Start(o, nil, "codex", args...)
+	child, err := stdio.Start(o, nil, "codex", args...)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Child: child, rpc: wire.NewRPC(child), options: o, planning: o.Plan, totals: map[string]int64{}}
+	s := &session{Child: child, rpc: stdio.NewRPC(child), options: o, planning: o.Plan, totals: map[string]int64{}}
 	s.rpc.Listen(s.notified, s.serve)
 	// Plan mode, and ending a command after an interrupt, are experimental.
-	hello := wire.Object{"clientInfo": wire.Object{"name": "rondo", "version": "1"}, "capabilities": wire.Object{"experimentalApi": true}}
+	hello := stdio.Object{"clientInfo": stdio.Object{"name": "rondo", "version": "1"}, "capabilities": stdio.Object{"experimentalApi": true}}
 	if err := s.rpc.Call(ctx, "initialize", hello, nil); err != nil {
 		return nil, s.abandon(err)
 	}
-	s.rpc.Notify("initialized", wire.Object{})
+	s.rpc.Notify("initialized", stdio.Object{})
 	return s, nil
 }
 
@@ -99,7 +99,7 @@ type settings struct {
 func (s *session) startThread(ctx context.Context) error {
 	o := s.options
 	var user struct{ Config settings }
-	if err := s.rpc.Call(ctx, "config/read", wire.Object{"cwd": o.Dir}, &user); err != nil {
+	if err := s.rpc.Call(ctx, "config/read", stdio.Object{"cwd": o.Dir}, &user); err != nil {
 		return err
 	}
 	s.readAccount(ctx)
@@ -116,9 +116,9 @@ func (s *session) startThread(ctx context.Context) error {
 		s.readSkills(ctx)
 	}
 
-	method, params := "thread/start", wire.Object{"ephemeral": o.Ephemeral}
+	method, params := "thread/start", stdio.Object{"ephemeral": o.Ephemeral}
 	if o.Resume != "" {
-		method, params = "thread/resume", wire.Object{"threadId": o.Resume, "excludeTurns": true}
+		method, params = "thread/resume", stdio.Object{"threadId": o.Resume, "excludeTurns": true}
 	}
 	params["cwd"], params["config"] = o.Dir, overrides(o, user.Config)
 	params["sandbox"], params["approvalPolicy"], params["approvalsReviewer"] = "danger-full-access", "untrusted", "user"
@@ -138,15 +138,15 @@ func (s *session) startThread(ctx context.Context) error {
 }
 
 // overrides is laid over the user's config.toml, for this thread only.
-func overrides(o agent.Options, user settings) wire.Object {
-	servers := wire.Object{}
+func overrides(o agent.Options, user settings) stdio.Object {
+	servers := stdio.Object{}
 	for name, server := range user.Servers {
 		// Otherwise tools that are read-only or approved before would run unasked.
-		tools := wire.Object{}
+		tools := stdio.Object{}
 		for tool := range server.Tools {
-			tools[tool] = wire.Object{"approval_mode": "prompt"}
+			tools[tool] = stdio.Object{"approval_mode": "prompt"}
 		}
-		servers[name] = wire.Object{"default_tools_approval_mode": "prompt", "tools": tools}
+		servers[name] = stdio.Object{"default_tools_approval_mode": "prompt", "tools": tools}
 	}
 	if o.Tools != nil {
 		env := map[string]string{}
@@ -154,12 +154,12 @@ func overrides(o agent.Options, user settings) wire.Object {
 			name, value, _ := strings.Cut(pair, "=")
 			env[name] = value
 		}
-		servers[agent.ServerName] = wire.Object{
+		servers[agent.ServerName] = stdio.Object{
 			"command": o.Tools.Command, "args": append([]string{}, o.Tools.Args...), "env": env,
 			"enabled": true, "required": true, "default_tools_approval_mode": "approve",
 		}
 	}
-	config := wire.Object{
+	config := stdio.Object{
 		"mcp_servers": servers,
 		"apps._default.default_tools_approval_mode": "prompt",
 		// A login shell would replace the PATH that the caller made.
@@ -178,7 +178,7 @@ func (s *session) readAccount(ctx context.Context) {
 		Account            *struct{ Type string }
 		RequiresOpenaiAuth bool
 	}
-	if s.rpc.Call(ctx, "account/read", wire.Object{}, &got) != nil {
+	if s.rpc.Call(ctx, "account/read", stdio.Object{}, &got) != nil {
 		return
 	}
 	s.Learn(func(i *agent.Info) {
@@ -205,7 +205,7 @@ func (s *session) readModels(ctx context.Context, configured string) error {
 			SupportedReasoningEfforts []struct{ ReasoningEffort string }
 		}
 	}
-	if err := s.rpc.Call(ctx, "model/list", wire.Object{"includeHidden": true, "limit": 1000}, &list); err != nil {
+	if err := s.rpc.Call(ctx, "model/list", stdio.Object{"includeHidden": true, "limit": 1000}, &list); err != nil {
 		return err
 	}
 	var models []agent.Model
@@ -239,7 +239,7 @@ func (s *session) readSkills(ctx context.Context) {
 			}
 		}
 	}
-	_ = s.rpc.Call(ctx, "skills/list", wire.Object{"cwds": []string{s.options.Dir}}, &list)
+	_ = s.rpc.Call(ctx, "skills/list", stdio.Object{"cwds": []string{s.options.Dir}}, &list)
 	s.Learn(func(i *agent.Info) {
 		for _, folder := range list.Data {
 			for _, skill := range folder.Skills {

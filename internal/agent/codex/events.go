@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -95,7 +95,7 @@ type progress struct {
 
 func (s *session) notified(method string, params json.RawMessage) {
 	var n notification
-	wire.Decode(params, &n)
+	stdio.Decode(params, &n)
 	t := s.Current()
 	ours := n.ThreadID == s.Info().ID
 	s.mu.Lock()
@@ -154,7 +154,7 @@ func (s *session) notified(method string, params json.RawMessage) {
 	}
 }
 
-func (s *session) completed(t *wire.Turn, i item, ours bool) {
+func (s *session) completed(t *stdio.Collector, i item, ours bool) {
 	if title := i.title(); title != "" {
 		s.turn.open = slices.DeleteFunc(s.turn.open, func(open item) bool { return open.ID == i.ID })
 		t.ToolEnded(i.ID, i.result(), i.Status == "failed" || i.Status == "declined")

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 )
 
 // request holds the parameters of every request that is answered.
@@ -22,35 +22,35 @@ type request struct {
 	}
 }
 
-func (s *session) serve(t *wire.Turn, method string, params json.RawMessage) wire.Object {
+func (s *session) serve(t *stdio.Collector, method string, params json.RawMessage) stdio.Object {
 	var p request
-	wire.Decode(params, &p)
+	stdio.Decode(params, &p)
 	switch method {
 	case "item/commandExecution/requestApproval":
 		r := agent.Request{Kind: agent.Execute, Tool: "shell", Title: "Run " + cmp.Or(p.Command, p.Reason), Text: p.Command}
-		return wire.Object{"decision": decide(t, r)}
+		return stdio.Object{"decision": decide(t, r)}
 	case "item/fileChange/requestApproval":
 		call := s.call(func(i item) bool { return i.ID == p.ItemID })
-		r := agent.Request{Kind: agent.Edit, Tool: "apply_patch", Title: call.title(), Paths: wire.Paths(s.options.Dir, call.paths()...)}
+		r := agent.Request{Kind: agent.Edit, Tool: "apply_patch", Title: call.title(), Paths: stdio.Paths(s.options.Dir, call.paths()...)}
 		for _, change := range call.Changes {
 			r.Text += change.Diff
 		}
-		return wire.Object{"decision": decide(t, r)}
+		return stdio.Object{"decision": decide(t, r)}
 	case "mcpServer/elicitation/request":
 		// Anything else is a form of the server's own, which nobody can fill in.
 		if p.Meta.Kind != "mcp_tool_call" {
-			return wire.Object{"action": "decline"}
+			return stdio.Object{"action": "decline"}
 		}
 		// The request names its tool only in a sentence. With several calls open,
 		// that decides which of them is meant.
 		call := s.call(func(i item) bool { return i.Server == p.ServerName && strings.Contains(p.Message, `"`+i.Tool+`"`) })
 		r := agent.Request{Kind: agent.MCP, Server: p.ServerName, Tool: call.Tool, Title: cmp.Or(call.title(), p.Message), Text: string(call.Arguments)}
-		return wire.Object{"action": decide(t, r), "content": wire.Object{}}
+		return stdio.Object{"action": decide(t, r), "content": stdio.Object{}}
 	case "item/permissions/requestApproval":
 		// These widen Codex's own sandbox, which is off.
-		return wire.Object{"permissions": wire.Object{}}
+		return stdio.Object{"permissions": stdio.Object{}}
 	case "item/tool/requestUserInput":
-		return wire.Object{"answers": ask(t, p)}
+		return stdio.Object{"answers": ask(t, p)}
 	}
 	return nil
 }
@@ -65,7 +65,7 @@ func (s *session) call(is func(item) bool) item {
 	return item{}
 }
 
-func decide(t *wire.Turn, r agent.Request) string {
+func decide(t *stdio.Collector, r agent.Request) string {
 	switch {
 	case t.Ask(r).Allow:
 		return "accept"
@@ -75,8 +75,8 @@ func decide(t *wire.Turn, r agent.Request) string {
 	return "decline"
 }
 
-func ask(t *wire.Turn, p request) wire.Object {
-	answers := wire.Object{}
+func ask(t *stdio.Collector, p request) stdio.Object {
+	answers := stdio.Object{}
 	for _, q := range p.Questions {
 		r := agent.Request{Kind: agent.Question, Tool: "request_user_input", Text: q.Question}
 		for _, o := range q.Options {
@@ -86,7 +86,7 @@ func ask(t *wire.Turn, p request) wire.Object {
 		if !answer.Allow {
 			break
 		}
-		answers[q.ID] = wire.Object{"answers": []string{answer.Text}}
+		answers[q.ID] = stdio.Object{"answers": []string{answer.Text}}
 	}
 	return answers
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -20,8 +20,8 @@ type turnError struct {
 
 func (e turnError) kind() (name string, status int) {
 	var detailed map[string]struct{ HTTPStatusCode int }
-	wire.Decode(e.CodexErrorInfo, &name)
-	wire.Decode(e.CodexErrorInfo, &detailed)
+	stdio.Decode(e.CodexErrorInfo, &name)
+	stdio.Decode(e.CodexErrorInfo, &detailed)
 	for key, detail := range detailed {
 		name, status = key, detail.HTTPStatusCode
 	}
@@ -55,7 +55,7 @@ func (l rateLimits) resetAt() time.Time {
 	return time.Unix(at, 0)
 }
 
-func (s *session) retrying(t *wire.Turn, e turnError) {
+func (s *session) retrying(t *stdio.Collector, e turnError) {
 	t.Notice(strings.TrimSpace(e.Message + " " + e.AdditionalDetails))
 	if !e.unauthorized() {
 		return
@@ -66,11 +66,11 @@ func (s *session) retrying(t *wire.Turn, e turnError) {
 	}
 }
 
-func (s *session) finish(t *wire.Turn, status string, e turnError) {
+func (s *session) finish(t *stdio.Collector, status string, e turnError) {
 	switch plan, question := s.turn.plan, s.turn.lateQuestion; {
 	case status == "interrupted":
 		// An interrupt leaves the running command alive.
-		go s.rpc.Send("thread/backgroundTerminals/clean", wire.Object{"threadId": s.Info().ID}, func(json.RawMessage, error) {
+		go s.rpc.Send("thread/backgroundTerminals/clean", stdio.Object{"threadId": s.Info().ID}, func(json.RawMessage, error) {
 			t.Finish(agent.Fail(loop.EndFailed, "codex broke off the turn"))
 		})
 	case status != "completed":
@@ -88,7 +88,7 @@ func (s *session) finish(t *wire.Turn, status string, e turnError) {
 
 // followUp asks what Codex ended its turn to have answered. An answer goes back
 // as another of Codex's turns, within the same one of ours.
-func (s *session) followUp(t *wire.Turn, r agent.Request) {
+func (s *session) followUp(t *stdio.Collector, r agent.Request) {
 	answer := t.Ask(r)
 	if answer.Allow && r.Kind == agent.Plan {
 		s.mu.Lock()
@@ -103,7 +103,7 @@ func (s *session) followUp(t *wire.Turn, r agent.Request) {
 	s.prompt(t, answer.Text)
 }
 
-func (s *session) failure(t *wire.Turn, e turnError) *agent.Failure {
+func (s *session) failure(t *stdio.Collector, e turnError) *agent.Failure {
 	f := t.Classify(cmp.Or(e.Message, "codex failed, and did not say why"))
 	name, status := e.kind()
 	switch {

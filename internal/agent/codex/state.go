@@ -8,7 +8,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -81,5 +81,5 @@ func Renew(ctx context.Context, o agent.Options) error {
 	if !bytes.Equal(before, state.Read(LoginFile(o.Env))) {
 		return nil // It renews one that it knows to be stale as it starts.
 	}
-	return s.rpc.Call(ctx, "account/read", wire.Object{"refreshToken": true}, nil)
+	return s.rpc.Call(ctx, "account/read", stdio.Object{"refreshToken": true}, nil)
 }

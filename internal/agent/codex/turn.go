@@ -5,15 +5,15 @@ import (
 	"encoding/json"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
-func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
+func (s *session) Turn(ctx context.Context, spec agent.TurnInput) loop.Result {
 	s.mu.Lock()
 	s.turn = progress{}
 	s.mu.Unlock()
-	return s.Run(ctx, spec, func(t *wire.Turn) {
+	return s.Run(ctx, spec, func(t *stdio.Collector) {
 		if s.Info().Login == agent.LoginNone {
 			t.Finish(agent.Fail(loop.EndLogin, "codex is not signed in"))
 			return
@@ -23,9 +23,9 @@ func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
 }
 
 // prompt returns once the turn has its ID, without which it cannot be interrupted.
-func (s *session) prompt(t *wire.Turn, text string) {
-	params := wire.Object{"threadId": s.Info().ID, "input": []wire.Object{{"type": "text", "text": text}}}
-	choice := wire.Object{"model": s.model}
+func (s *session) prompt(t *stdio.Collector, text string) {
+	params := stdio.Object{"threadId": s.Info().ID, "input": []stdio.Object{{"type": "text", "text": text}}}
+	choice := stdio.Object{"model": s.model}
 	if s.effort != "" {
 		params["effort"], choice["reasoning_effort"] = s.effort, s.effort
 	}
@@ -36,17 +36,17 @@ func (s *session) prompt(t *wire.Turn, text string) {
 	}
 	s.mu.Unlock()
 	if s.options.Plan || s.options.Resume != "" {
-		params["collaborationMode"] = wire.Object{"mode": mode, "settings": choice}
+		params["collaborationMode"] = stdio.Object{"mode": mode, "settings": choice}
 	}
 
-	_ = s.Await(context.Background(), nil, func(answered wire.Then) {
+	_ = s.Await(context.Background(), nil, func(answered stdio.Then) {
 		s.rpc.Send("turn/start", params, func(result json.RawMessage, err error) {
 			defer answered(nil, nil)
 			if err != nil {
 				t.Finish(t.Classify(err.Error()))
 			}
 			var started struct{ Turn struct{ ID string } }
-			wire.Decode(result, &started)
+			stdio.Decode(result, &started)
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.turn.id = started.Turn.ID
@@ -59,6 +59,6 @@ func (s *session) interrupt() {
 	id := s.turn.id
 	s.mu.Unlock()
 	if id != "" {
-		s.rpc.Send("turn/interrupt", wire.Object{"threadId": s.Info().ID, "turnId": id}, nil)
+		s.rpc.Send("turn/interrupt", stdio.Object{"threadId": s.Info().ID, "turnId": id}, nil)
 	}
 }

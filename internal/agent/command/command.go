@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -47,7 +47,7 @@ func (s *session) Close() {
 	defer s.running.Unlock()
 }
 
-func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
+func (s *session) Turn(ctx context.Context, spec agent.TurnInput) loop.Result {
 	s.running.Lock()
 	defer s.running.Unlock()
 	if s.Ended() {
@@ -60,7 +60,7 @@ func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
 	defer cancel()
 	defer context.AfterFunc(s.open, cancel)()
 
-	child, err := wire.StartShell(s.options, nil, s.line)
+	child, err := stdio.StartShell(s.options, nil, s.line)
 	if err != nil {
 		return agent.ResultOf(err)
 	}
@@ -75,7 +75,7 @@ func (s *session) Turn(ctx context.Context, spec agent.Turn) loop.Result {
 	return child.Wait(ctx, turn, child.Kill)
 }
 
-func failure(child *wire.Child, stdout string, patterns []string) *agent.Failure {
+func failure(child *stdio.Child, stdout string, patterns []string) *agent.Failure {
 	if child.Exit() == 0 {
 		return nil
 	}
@@ -86,7 +86,7 @@ func failure(child *wire.Child, stdout string, patterns []string) *agent.Failure
 	return child.Crash(patterns)
 }
 
-type reply struct{ turn *wire.Turn }
+type reply struct{ turn *stdio.Collector }
 
 func (r reply) Write(p []byte) (int, error) {
 	r.turn.Say("", string(p))

@@ -42,7 +42,7 @@ func TestTurn(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer s.Close()
-			got := s.Turn(t.Context(), agent.Turn{Prompt: strings.Repeat("x", 300000), Sink: func(e transcript.Entry) {
+			got := s.Turn(t.Context(), agent.TurnInput{Prompt: strings.Repeat("x", 300000), Sink: func(e transcript.Entry) {
 				if !utf8.ValidString(e.Text) {
 					t.Error("a chunk splits a character")
 				}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	script "github.com/rondo/rondo/internal/agent/agenttest"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -28,14 +28,14 @@ func TestAGoodResultCountsAfterAFloodOfOutput(t *testing.T) {
 				var peak uint64
 				entries := 0
 				runtime.GC()
-				got := s.Turn(t.Context(), agent.Turn{Prompt: "BASH " + flood, Sink: func(transcript.Entry) {
+				got := s.Turn(t.Context(), agent.TurnInput{Prompt: "BASH " + flood, Sink: func(transcript.Entry) {
 					if entries++; entries%1000 == 1 {
 						var m runtime.MemStats
 						runtime.ReadMemStats(&m)
 						peak = max(peak, m.HeapAlloc)
 					}
 				}})
-				if got.End != loop.EndFinished || !strings.HasSuffix(got.Reply, "the good result") || len(got.Reply) > wire.MaxReply+10 {
+				if got.End != loop.EndFinished || !strings.HasSuffix(got.Reply, "the good result") || len(got.Reply) > stdio.MaxReply+10 {
 					t.Errorf("ended as %s, %q, with a reply of %d bytes", got.End, got.Error, len(got.Reply))
 				}
 				if peak == 0 || peak > 150<<20 {
@@ -194,7 +194,7 @@ func TestFinalEventsAreReadByTheirFields(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			eachFake(t, func(t *testing.T, r *rig) {
 				r.options.Unattended = true
-				got := r.open().Turn(t.Context(), agent.Turn{
+				got := r.open().Turn(t.Context(), agent.TurnInput{
 					Prompt: "BASH cat <<END\n" + c.lines + "\nEND\nfalse", AllowOverage: c.allowOverage, LimitPatterns: []string{`out of \w+ce`},
 				})
 				if got.End != c.want || got.ResetAt.Equal(time.Unix(4102444800, 0)) != c.resets {
@@ -209,7 +209,7 @@ func TestClaudesTokensIncludeThoseOfCompaction(t *testing.T) {
 	const result = `{"type":"result","subtype":"success","result":"done","usage":{"input_tokens":10},` +
 		`"modelUsage":{"large":{"inputTokens":10},"small":{"cacheReadInputTokens":9000,"outputTokens":500}}}`
 	eachFake(t, func(t *testing.T, r *rig) {
-		if got := r.open().Turn(t.Context(), agent.Turn{Prompt: "BASH cat <<END\n" + result + "\nEND\nfalse"}); got.Usage.Tokens != 9510 {
+		if got := r.open().Turn(t.Context(), agent.TurnInput{Prompt: "BASH cat <<END\n" + result + "\nEND\nfalse"}); got.Usage.Tokens != 9510 {
 			t.Errorf("%+v", got)
 		}
 	}, "claude")

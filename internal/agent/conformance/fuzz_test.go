@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/agent/wire"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -29,8 +29,8 @@ func FuzzStream(f *testing.F) {
 			check(t, os.WriteFile(r.path("stream"), stream, 0o644))
 			ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 			defer cancel()
-			got := r.open().Turn(ctx, agent.Turn{Prompt: "BASH cat stream; kill -9 $PPID", Sink: r.sink})
-			if ctx.Err() != nil || got.End == "" || len(got.Reply) > wire.MaxReply+10 || len(r.of(transcript.Tool)) != len(r.of(transcript.ToolEnd)) {
+			got := r.open().Turn(ctx, agent.TurnInput{Prompt: "BASH cat stream; kill -9 $PPID", Sink: r.sink})
+			if ctx.Err() != nil || got.End == "" || len(got.Reply) > stdio.MaxReply+10 || len(r.of(transcript.Tool)) != len(r.of(transcript.ToolEnd)) {
 				t.Errorf("got %+v from %+v", got, r.entries)
 			}
 		}, talking...)

@@ -95,7 +95,7 @@ func (r *rig) turn(ctx context.Context, s agent.Session, prompt string, want loo
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	r.entries, r.requests, r.lives = nil, nil, 0
-	got := s.Turn(ctx, agent.Turn{Prompt: prompt, Sink: r.sink, Alive: func() { r.lives++ }, Ask: r.ask})
+	got := s.Turn(ctx, agent.TurnInput{Prompt: prompt, Sink: r.sink, Alive: func() { r.lives++ }, Ask: r.ask})
 	if got.End != want || errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		r.t.Fatalf("the turn ended as %s, want %s: %s\nentries: %+v\nrequests: %+v", got.End, want, got.Error, r.entries, r.requests)
 	}

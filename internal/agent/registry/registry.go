@@ -119,6 +119,6 @@ type advised struct {
 	agent Agent
 }
 
-func (s advised) Turn(ctx context.Context, t agent.Turn) loop.Result {
+func (s advised) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
 	return s.agent.advise(s.Session.Turn(ctx, t))
 }

@@ -14,16 +14,16 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/toolchain"
-	"github.com/rondo/rondo/internal/turn"
 )
 
-// reachLife is how long a look at the person's checkouts is reused. In a large
+// protectedMaxAge is how long a look at the person's checkouts is reused. In a large
 // project it costs more than all the rest of a step.
-const reachLife = 30 * time.Second
+const protectedMaxAge = 30 * time.Second
 
-// reach is what a bench's sandbox must know of the person's own folders.
-type reach struct {
+// protectedPaths is what a workdir's sandbox must know of the person's own folders.
+type protectedPaths struct {
 	project project.Project
 	// readable holds the checkouts and git folders, and hidden the places where
 	// the text of hidden files lies.
@@ -36,11 +36,11 @@ type reach struct {
 	worktrees time.Time
 }
 
-// prepareSite makes the bench's folder ready for the step's commands.
-func (b *bench) prepareSite(ctx context.Context, host turn.Host, s Step) (*turn.Site, error) {
-	place := turn.Place{
-		ID: b.dir, Project: s.Project, Dir: b.dir, Permission: s.Permission, Env: slices.Concat(s.Env, s.Vars),
-		Caches: s.caches(), Notes: s.notesFolder(b.dir), Writable: s.Writable, Lock: b.lock,
+// prepareSite makes the workdir's folder ready for the step's commands.
+func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*runner.Site, error) {
+	place := runner.Place{
+		ID: w.dir, Project: s.Project, Dir: w.dir, Permission: s.Permission, Env: slices.Concat(s.Env, s.Vars),
+		Caches: s.caches(), Notes: s.notesFolder(w.dir), Writable: s.Writable, Lock: w.lock,
 	}
 	if !s.Permission.Sandboxed() {
 		return host.Prepare(place)
@@ -48,23 +48,23 @@ func (b *bench) prepareSite(ctx context.Context, host turn.Host, s Step) (*turn.
 	if s.reviews() {
 		place.Permission = loop.ReadOnly
 	}
-	if err := b.lookAround(ctx, s); err != nil {
+	if err := w.refreshProtected(ctx, s); err != nil {
 		return nil, err
 	}
-	place.Readable, place.Hidden = b.reach.readable, b.reach.hidden
-	if place.Sealed, place.Scratch = len(s.Hidden()) > 0, b.reach.scratch; place.Sealed {
+	place.Readable, place.Hidden = w.protected.readable, w.protected.hidden
+	if place.Sealed, place.Scratch = len(s.Hidden()) > 0, w.protected.scratch; place.Sealed {
 		place.Words = s.Turn.Words
 	}
 	return host.Prepare(place)
 }
 
-// lookAround brings the bench's reach up to date.
-func (b *bench) lookAround(ctx context.Context, s Step) (err error) {
-	if time.Since(b.reach.at) <= reachLife && !b.reach.outgrown() && slices.Equal(b.reach.patterns, s.Hidden()) {
+// refreshProtected brings the workdir's reach up to date.
+func (w *workdir) refreshProtected(ctx context.Context, s Step) (err error) {
+	if time.Since(w.protected.at) <= protectedMaxAge && !w.protected.stale() && slices.Equal(w.protected.patterns, s.Hidden()) {
 		return nil
 	}
-	if b.reach, err = survey(ctx, s); err != nil {
-		b.reach = reach{}
+	if w.protected, err = findProtectedPaths(ctx, s); err != nil {
+		w.protected = protectedPaths{}
 		return fmt.Errorf("look at the project's checkouts: %w", err)
 	}
 	return nil
@@ -77,22 +77,22 @@ func (s Step) caches() string {
 		return "rounds"
 	}
 	if len(s.Hidden()) == 0 {
-		return s.benchName()
+		return s.workdirName()
 	}
 	sum := sha256.Sum256([]byte(strings.Join(s.Hidden(), "\n")))
-	return fmt.Sprintf("%s-%x", s.benchName(), sum[:6])
+	return fmt.Sprintf("%s-%x", s.workdirName(), sum[:6])
 }
 
-// outgrown reports whether a worktree was added or removed since the look, or a
+// stale reports whether a worktree was added or removed since the look, or a
 // round may have left a copy of a hidden file where none lay.
-func (r reach) outgrown() bool {
+func (r protectedPaths) stale() bool {
 	if r.scratch != nil && slices.Contains(r.scratch, toolchain.SharedMemory) != toolchain.SharedMemoryHoldsFiles() {
 		return true
 	}
 	return !r.at.IsZero() && !r.worktreesChanged().Equal(r.worktrees)
 }
 
-func (r reach) worktreesChanged() time.Time {
+func (r protectedPaths) worktreesChanged() time.Time {
 	info, err := os.Stat(filepath.Join(r.project.CommonDir, "worktrees"))
 	if err != nil {
 		return time.Time{}
@@ -100,12 +100,12 @@ func (r reach) worktreesChanged() time.Time {
 	return info.ModTime()
 }
 
-func survey(ctx context.Context, s Step) (reach, error) {
-	r, err := surveyProject(ctx, s, s.Project)
+func findProtectedPaths(ctx context.Context, s Step) (protectedPaths, error) {
+	r, err := findProjectPaths(ctx, s, s.Project)
 	if err == nil && s.Original != "" && home.Exists(s.Original) {
-		original, unfit := surveyProject(ctx, s, s.Original)
+		original, unfit := findProjectPaths(ctx, s, s.Original)
 		if unfit != nil {
-			original = reach{hidden: []string{s.Original}}
+			original = protectedPaths{hidden: []string{s.Original}}
 		}
 		r.project, r.worktrees = original.project, original.worktrees
 		r.readable, r.hidden = append(r.readable, original.readable...), append(r.hidden, original.hidden...)
@@ -117,16 +117,16 @@ func survey(ctx context.Context, s Step) (reach, error) {
 	return r, err
 }
 
-func surveyProject(ctx context.Context, s Step, root string) (reach, error) {
+func findProjectPaths(ctx context.Context, s Step, root string) (protectedPaths, error) {
 	p, err := project.Find(ctx, root)
 	if err != nil {
-		return reach{}, err
+		return protectedPaths{}, err
 	}
-	r := reach{project: p, patterns: s.Hidden(), at: time.Now()}
+	r := protectedPaths{project: p, patterns: s.Hidden(), at: time.Now()}
 	r.worktrees = r.worktreesChanged()
 	checkouts, err := p.Checkouts(ctx)
 	if err != nil {
-		return reach{}, err
+		return protectedPaths{}, err
 	}
 	r.readable = append(slices.Clone(checkouts), p.CommonDir)
 	if len(r.patterns) == 0 {
@@ -141,7 +141,7 @@ func surveyProject(ctx context.Context, s Step, root string) (reach, error) {
 			files, err = []string{"."}, nil
 		}
 		if err != nil {
-			return reach{}, err
+			return protectedPaths{}, err
 		}
 		for _, name := range files {
 			r.hidden = append(r.hidden, filepath.Join(dir, name))
@@ -174,21 +174,21 @@ func objectStores(ctx context.Context, p project.Project) []string {
 	alternates, _ := os.ReadFile(filepath.Join(objects, "info", "alternates"))
 	for line := range strings.Lines(string(alternates)) {
 		if line = strings.TrimSpace(line); line != "" {
-			stores = append(stores, from(objects, line))
+			stores = append(stores, resolvePath(objects, line))
 		}
 	}
 	// Git exits 1 when there is no remote.
 	remotes, _ := p.Repo().List(ctx, "config", "-z", "--get-regexp", `^remote\..*\.url$`)
 	for _, setting := range remotes {
 		_, url, _ := strings.Cut(setting, "\n")
-		if dir := from(p.Root, strings.TrimPrefix(url, "file://")); dir != p.Root && home.Exists(dir) {
+		if dir := resolvePath(p.Root, strings.TrimPrefix(url, "file://")); dir != p.Root && home.Exists(dir) {
 			stores = append(stores, dir)
 		}
 	}
 	return stores
 }
 
-func from(dir, path string) string {
+func resolvePath(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}

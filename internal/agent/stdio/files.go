@@ -1,4 +1,4 @@
-package wire
+package stdio
 
 import (
 	"io/fs"

@@ -1,4 +1,4 @@
-package turn
+package runner
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 // watch ends a turn that passes one of its limits. The cause that it gives is
 // an *agent.Failure.
 type watch struct {
-	turn Turn
+	turn TurnOptions
 	end  context.CancelCauseFunc
 
 	mu             sync.Mutex
@@ -22,7 +22,7 @@ type watch struct {
 	busy int
 }
 
-func startWatch(t Turn, end context.CancelCauseFunc) *watch {
+func startWatch(t TurnOptions, end context.CancelCauseFunc) *watch {
 	after := func(limit time.Duration, as loop.End, format string) *time.Timer {
 		if limit <= 0 {
 			return nil

@@ -1,4 +1,4 @@
-package turn
+package runner
 
 import (
 	"context"
@@ -92,7 +92,7 @@ func (s *renewing) renew(ctx context.Context) (tried bool, err error) {
 	return true, s.site.renew(s.agent)
 }
 
-func (s *renewing) Turn(ctx context.Context, t agent.Turn) loop.Result {
+func (s *renewing) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
 	var spent loop.Usage
 	sink := t.Sink
 	notice := func(text string) { sink(transcript.Entry{At: time.Now(), Kind: transcript.Notice, Text: text}) }

@@ -1,4 +1,4 @@
-package turn
+package runner
 
 import (
 	"context"
@@ -19,10 +19,10 @@ import (
 // its turn was ended.
 type fake struct {
 	agent.Session
-	play func(context.Context, agent.Turn)
+	play func(context.Context, agent.TurnInput)
 }
 
-func (f fake) Turn(ctx context.Context, t agent.Turn) loop.Result {
+func (f fake) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
 	f.play(ctx, t)
 	return loop.Result{End: loop.EndFinished, Reply: "done"}
 }
@@ -39,8 +39,8 @@ func pause(ctx context.Context, d time.Duration) {
 func TestLimits(t *testing.T) {
 	const day = 24 * time.Hour
 	// does sends an entry every five minutes, and then stays quiet for a day.
-	does := func(entries ...transcript.Entry) func(context.Context, agent.Turn) {
-		return func(ctx context.Context, t agent.Turn) {
+	does := func(entries ...transcript.Entry) func(context.Context, agent.TurnInput) {
+		return func(ctx context.Context, t agent.TurnInput) {
 			for _, e := range entries {
 				pause(ctx, 5*time.Minute)
 				if t.Sink(e); e.Kind != transcript.Notice {
@@ -62,8 +62,8 @@ func TestLimits(t *testing.T) {
 	for _, c := range []struct {
 		name    string
 		command bool
-		turn    Turn
-		play    func(context.Context, agent.Turn)
+		turn    TurnOptions
+		play    func(context.Context, agent.TurnInput)
 		end     loop.End
 		minutes time.Duration
 	}{
@@ -71,15 +71,15 @@ func TestLimits(t *testing.T) {
 		{name: "text starts it anew", play: does(text, text), end: loop.EndFailed, minutes: 20},
 		{name: "a retry does not", play: does(retry, retry), end: loop.EndFailed, minutes: 10},
 		{name: "an open tool excuses it", play: does(tool, retry, retry, retry, toolEnd), end: loop.EndFailed, minutes: 35},
-		{name: "a tool that never closes", turn: Turn{Time: time.Hour}, play: does(tool, tool, toolEnd), end: loop.EndTimedOut, minutes: 60},
+		{name: "a tool that never closes", turn: TurnOptions{Time: time.Hour}, play: does(tool, tool, toolEnd), end: loop.EndTimedOut, minutes: 60},
 		{name: "a command may be silent", command: true, play: does(), end: loop.EndFinished, minutes: 24 * 60},
-		{name: "unless told not to", command: true, turn: Turn{Silence: time.Minute}, play: does(), end: loop.EndFailed, minutes: 1},
-		{name: "a person may take their time", turn: Turn{Ask: slowPerson}, end: loop.EndFailed, minutes: 70, play: func(ctx context.Context, t agent.Turn) {
+		{name: "unless told not to", command: true, turn: TurnOptions{Silence: time.Minute}, play: does(), end: loop.EndFailed, minutes: 1},
+		{name: "a person may take their time", turn: TurnOptions{Ask: slowPerson}, end: loop.EndFailed, minutes: 70, play: func(ctx context.Context, t agent.TurnInput) {
 			t.Ask(ctx, agent.Request{Kind: agent.Question})
 			pause(ctx, day)
 		}},
-		{name: "tokens", turn: Turn{Budget: loop.Usage{Tokens: 100}}, play: does(spent(100, 9), spent(101, 9)), end: loop.EndOverBudget, minutes: 10},
-		{name: "cost", turn: Turn{Budget: loop.Usage{CostUSD: 1}}, play: does(spent(999, 0.5), spent(999, 1.5)), end: loop.EndOverBudget, minutes: 10},
+		{name: "tokens", turn: TurnOptions{Budget: loop.Usage{Tokens: 100}}, play: does(spent(100, 9), spent(101, 9)), end: loop.EndOverBudget, minutes: 10},
+		{name: "cost", turn: TurnOptions{Budget: loop.Usage{CostUSD: 1}}, play: does(spent(999, 0.5), spent(999, 1.5)), end: loop.EndOverBudget, minutes: 10},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -96,8 +96,8 @@ func TestLimits(t *testing.T) {
 
 func TestOurCancelWinsOverTheAgentsAnswer(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	s := &Session{agent: fake{play: func(context.Context, agent.Turn) { cancel() }}}
-	if r := s.Run(ctx, Turn{}, discard); r.End != loop.EndStopped || r.Reply != "done" {
+	s := &Session{agent: fake{play: func(context.Context, agent.TurnInput) { cancel() }}}
+	if r := s.Run(ctx, TurnOptions{}, discard); r.End != loop.EndStopped || r.Reply != "done" {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -143,14 +143,14 @@ func TestRequests(t *testing.T) {
 		if c.permission.Sandboxed() {
 			s.policy = &sandbox.Policy{Writable: []string{"/ws"}, Unreadable: []string{"/hidden"}}
 		}
-		s.agent = fake{play: func(ctx context.Context, t agent.Turn) {
+		s.agent = fake{play: func(ctx context.Context, t agent.TurnInput) {
 			if answer := t.Ask(ctx, c.request); answer.Allow {
 				got = append(got, "allowed")
 			} else if answer.Later {
 				got = append(got, "later")
 			}
 		}}
-		var turn Turn
+		var turn TurnOptions
 		if c.attended {
 			turn.Ask = func(context.Context, agent.Request) agent.Answer {
 				got = append(got, "asked")

@@ -1,7 +1,7 @@
-// Package turn runs an agent's turns, for steps and chats alike. It gives the
+// Package runner runs an agent's turns, for steps and chats alike. It gives the
 // agent its environment, sandbox and tools, holds it to its limits, and answers
 // its requests. It knows nothing of commits, or of what a result leads to.
-package turn
+package runner
 
 import (
 	"cmp"

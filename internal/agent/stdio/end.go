@@ -1,4 +1,4 @@
-package wire
+package stdio
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 )
 
 // Finish records the agent's final event; a nil failure is success.
-func (t *Turn) Finish(f *agent.Failure) {
+func (t *Collector) Finish(f *agent.Failure) {
 	t.finish.Do(func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -23,7 +23,7 @@ func (t *Turn) Finish(f *agent.Failure) {
 	})
 }
 
-func (t *Turn) finished() bool {
+func (t *Collector) finished() bool {
 	select {
 	case <-t.done:
 		return true
@@ -33,7 +33,7 @@ func (t *Turn) finished() bool {
 }
 
 // MayBeEmpty lets the turn succeed with no text and no tool call.
-func (t *Turn) MayBeEmpty() {
+func (t *Collector) MayBeEmpty() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.acted = true
@@ -41,9 +41,9 @@ func (t *Turn) MayBeEmpty() {
 
 // GiveUp interrupts the turn, and ends it with this failure whatever the agent
 // then answers. It is for what no retry of the agent's can mend.
-func (t *Turn) GiveUp(f *agent.Failure) { t.giveUp(f, "") }
+func (t *Collector) GiveUp(f *agent.Failure) { t.giveUp(f, "") }
 
-func (t *Turn) giveUp(f *agent.Failure, question string) {
+func (t *Collector) giveUp(f *agent.Failure, question string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ctx.Err() == nil {
@@ -54,7 +54,7 @@ func (t *Turn) giveUp(f *agent.Failure, question string) {
 
 // Run is one whole turn of an agent that stays alive between turns. It calls
 // interrupt only once send has returned.
-func (c *Child) Run(ctx context.Context, spec agent.Turn, send func(*Turn), interrupt func()) loop.Result {
+func (c *Child) Run(ctx context.Context, spec agent.TurnInput, send func(*Collector), interrupt func()) loop.Result {
 	r := agent.ResultOf(context.Canceled)
 	if ctx.Err() == nil {
 		t := c.Begin(ctx, spec)
@@ -74,7 +74,7 @@ func (c *Child) Run(ctx context.Context, spec agent.Turn, send func(*Turn), inte
 
 // Wait waits for the turn to end, and returns its result. If the turn is cut
 // short, it calls interrupt, and kills an agent that does not then finish.
-func (c *Child) Wait(ctx context.Context, t *Turn, interrupt func()) loop.Result {
+func (c *Child) Wait(ctx context.Context, t *Collector, interrupt func()) loop.Result {
 	defer t.cancel()
 	select {
 	case <-t.done:
@@ -106,7 +106,7 @@ func (c *Child) Wait(ctx context.Context, t *Turn, interrupt func()) loop.Result
 	return t.result(stopped)
 }
 
-func (t *Turn) result(stopped bool) loop.Result {
+func (t *Collector) result(stopped bool) loop.Result {
 	reply := t.Reply()
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -1,6 +1,6 @@
-// Package wire is what all drivers share: the agent's process and pipes, lines
+// Package stdio is what all drivers share: the agent's process and pipes, lines
 // of JSON, and the course of a turn. It knows no agent's protocol.
-package wire
+package stdio
 
 import (
 	"encoding/json"
@@ -38,7 +38,7 @@ type Child struct {
 	writing sync.Mutex
 
 	mu       sync.Mutex
-	turn     *Turn
+	turn     *Collector
 	lastSaid []string
 	info     agent.Info
 }

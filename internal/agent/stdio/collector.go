@@ -1,4 +1,4 @@
-package wire
+package stdio
 
 import (
 	"cmp"
@@ -13,10 +13,10 @@ import (
 	"github.com/rondo/rondo/internal/transcript"
 )
 
-// Turn gathers what a driver reads during one turn. Once the turn is over it
+// Collector gathers what a driver reads during one turn. Once the turn is over it
 // drops all that it is told, and refuses every request.
-type Turn struct {
-	spec     agent.Turn
+type Collector struct {
+	spec     agent.TurnInput
 	ownTools bool
 	// ctx ends when the turn is stopped, given up or over.
 	ctx    context.Context
@@ -39,8 +39,8 @@ type Turn struct {
 }
 
 // Begin makes a turn the current one. Wait must follow.
-func (c *Child) Begin(ctx context.Context, spec agent.Turn) *Turn {
-	t := &Turn{spec: spec, ownTools: c.ownTools, done: make(chan struct{})}
+func (c *Child) Begin(ctx context.Context, spec agent.TurnInput) *Collector {
+	t := &Collector{spec: spec, ownTools: c.ownTools, done: make(chan struct{})}
 	t.ctx, t.cancel = context.WithCancel(ctx)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -52,39 +52,39 @@ func (c *Child) Begin(ctx context.Context, spec agent.Turn) *Turn {
 }
 
 // Current returns the latest turn, which may be over.
-func (c *Child) Current() *Turn {
+func (c *Child) Current() *Collector {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.turn
 }
 
-func noTurn() *Turn {
-	t := &Turn{over: true, done: make(chan struct{})}
+func noTurn() *Collector {
+	t := &Collector{over: true, done: make(chan struct{})}
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.cancel()
 	return t
 }
 
 // Context ends when the turn is stopped, given up or over.
-func (t *Turn) Context() context.Context { return t.ctx }
+func (t *Collector) Context() context.Context { return t.ctx }
 
 // Classify reads the program's own error text, with the user's patterns.
-func (t *Turn) Classify(text string) *agent.Failure {
+func (t *Collector) Classify(text string) *agent.Failure {
 	return agent.Classify(transcript.Head(text, maxTitle), time.Now(), t.spec.LimitPatterns)
 }
 
 // AllowsOverage reports whether the user agreed to pay for extra usage.
-func (t *Turn) AllowsOverage() bool { return t.spec.AllowOverage }
+func (t *Collector) AllowsOverage() bool { return t.spec.AllowOverage }
 
 // Alive records a sign of life that has no entry.
-func (t *Turn) Alive() {
+func (t *Collector) Alive() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.alive()
 }
 
 // Say adds a chunk to the agent's message of that ID.
-func (t *Turn) Say(id, text string) {
+func (t *Collector) Say(id, text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if text == "" {
@@ -101,22 +101,24 @@ func (t *Turn) Say(id, text string) {
 }
 
 // Reply returns the agent's last message so far.
-func (t *Turn) Reply() string {
+func (t *Collector) Reply() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return strings.TrimSpace(transcript.Tail(string(t.reply), MaxReply))
 }
 
 // Think adds a chunk of reasoning.
-func (t *Turn) Think(id, text string) { t.chunk(transcript.Thought, id, text) }
+func (t *Collector) Think(id, text string) { t.chunk(transcript.Thought, id, text) }
 
 // Output adds a chunk of a tool's output.
-func (t *Turn) Output(id, text string) { t.chunk(transcript.Output, id, text) }
+func (t *Collector) Output(id, text string) { t.chunk(transcript.Output, id, text) }
 
 // Notice adds a line that is no sign of life.
-func (t *Turn) Notice(text string) { t.chunk(transcript.Notice, "", transcript.Head(text, maxTitle)) }
+func (t *Collector) Notice(text string) {
+	t.chunk(transcript.Notice, "", transcript.Head(text, maxTitle))
+}
 
-func (t *Turn) chunk(kind transcript.Kind, id, text string) {
+func (t *Collector) chunk(kind transcript.Kind, id, text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if text != "" {
@@ -125,7 +127,7 @@ func (t *Turn) chunk(kind transcript.Kind, id, text string) {
 }
 
 // ToolBegan opens a tool call, unless it is open already.
-func (t *Turn) ToolBegan(id, title string) {
+func (t *Collector) ToolBegan(id, title string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.over && !slices.Contains(t.tools, id) {
@@ -135,7 +137,7 @@ func (t *Turn) ToolBegan(id, title string) {
 }
 
 // ToolEnded closes a tool call, if it is open.
-func (t *Turn) ToolEnded(id, result string, failed bool) {
+func (t *Collector) ToolEnded(id, result string, failed bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if i := slices.Index(t.tools, id); i >= 0 {
@@ -145,7 +147,7 @@ func (t *Turn) ToolEnded(id, result string, failed bool) {
 }
 
 // Spent records the turn's total so far.
-func (t *Turn) Spent(u loop.Usage) {
+func (t *Collector) Spent(u loop.Usage) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if u != t.usage && !t.finished() {
@@ -154,7 +156,7 @@ func (t *Turn) Spent(u loop.Usage) {
 	}
 }
 
-func (t *Turn) emit(e transcript.Entry) {
+func (t *Collector) emit(e transcript.Entry) {
 	if e.Kind != transcript.Notice {
 		t.alive()
 	}
@@ -164,18 +166,18 @@ func (t *Turn) emit(e transcript.Entry) {
 	}
 }
 
-func (t *Turn) alive() {
+func (t *Collector) alive() {
 	if !t.over && t.spec.Alive != nil {
 		t.spec.Alive()
 	}
 }
 
 // Ask puts a request to the caller, and may wait long for the answer.
-func (t *Turn) Ask(r agent.Request) agent.Answer { return t.AskWhile(t.ctx, r) }
+func (t *Collector) Ask(r agent.Request) agent.Answer { return t.AskWhile(t.ctx, r) }
 
 // AskWhile is Ask for a request that the agent can withdraw, which ends ctx. That
 // must come from Context.
-func (t *Turn) AskWhile(ctx context.Context, r agent.Request) agent.Answer {
+func (t *Collector) AskWhile(ctx context.Context, r agent.Request) agent.Answer {
 	if ctx.Err() != nil {
 		return agent.Answer{}
 	}

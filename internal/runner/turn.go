@@ -1,4 +1,4 @@
-package turn
+package runner
 
 import (
 	"cmp"
@@ -14,8 +14,8 @@ import (
 // DefaultSilence is how long an agent may show no sign of life with no tool open.
 const DefaultSilence = 10 * time.Minute
 
-// Turn is one prompt, with its limits. Only Prompt is needed.
-type Turn struct {
+// TurnOptions is one prompt, with its limits. Only Prompt is needed.
+type TurnOptions struct {
 	Prompt string
 	// Number is the iteration or run, which a cmd: agent is told.
 	Number int
@@ -35,7 +35,7 @@ type Turn struct {
 // Run sends a prompt and waits for the turn to end; turns must not overlap.
 // Cancelling ctx ends it as stopped, whatever the agent answers. The sink gets
 // the prompt first. Entries, requests and the result have their secrets masked.
-func (s *Session) Run(ctx context.Context, t Turn, sink transcript.Sink) loop.Result {
+func (s *Session) Run(ctx context.Context, t TurnOptions, sink transcript.Sink) loop.Result {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	if s.toolsVisible {
@@ -49,7 +49,7 @@ func (s *Session) Run(ctx context.Context, t Turn, sink transcript.Sink) loop.Re
 
 	s.number = t.Number
 	stream.Write(transcript.Entry{At: time.Now(), Kind: transcript.Prompt, Text: t.Prompt})
-	r := s.agent.Turn(ctx, agent.Turn{
+	r := s.agent.Turn(ctx, agent.TurnInput{
 		Prompt: t.Prompt, AllowOverage: t.AllowOverage, LimitPatterns: t.LimitPatterns,
 		Alive: watch.alive, Ask: desk.answer,
 		Sink: func(e transcript.Entry) {
