@@ -23,6 +23,7 @@ var commonFlags = []specFlag{
 	{"from", "start from `BRANCH`", func(s *loop.Spec) any { return &s.From }},
 	{"pool", "run steps on the workers of `POOL`", func(s *loop.Spec) any { return &s.Pool }},
 	{"setup", "run `CMD` to make a checkout ready (repeatable)", func(s *loop.Spec) any { return &s.Setup }},
+	{"no-setup", "do not install dependencies unless --setup says how", func(s *loop.Spec) any { return &s.NoSetup }},
 	{"copy", "bring in `FILE`, which git ignores (repeatable)", func(s *loop.Spec) any { return &s.Copy }},
 	{"writable", "let the agent and the checks write in `DIR` (repeatable)", func(s *loop.Spec) any { return &s.Writable }},
 	{"allow", "let the agent use `TOOL` of another MCP server (repeatable)", func(s *loop.Spec) any { return &s.Allow }},
@@ -45,11 +46,12 @@ var checkFlags = []specFlag{
 	{"check", "done when `CMD` exits 0 (repeatable)", func(s *loop.Spec) any { return &s.Check }},
 	{"about", "tell the agent `SENTENCE` when the --check before this fails", lastCheck(func(c *loop.Command) any { return &c.About })},
 	{"expect", "the output of the --check before this must match `REGEXP`", lastCheck(func(c *loop.Command) any { return &c.Expect })},
-	{"report", "the --check before this writes a test report: go-test-json, or the `PATH` of JUnit XML", lastCheck(func(c *loop.Command) any { return &c.Report })},
+	{"report", "the --check before this writes a test report: go-test-json, or the `PATH` of JUnit XML as a file, a folder or a glob", lastCheck(func(c *loop.Command) any { return &c.Report })},
 	{"check-timeout", "stop and fail a check or setup step after `DURATION` (default 10m)", func(s *loop.Spec) any { return &s.CheckTimeout }},
-	{"hide", "hide files that match `PATTERN` from the agent (repeatable)", func(s *loop.Spec) any { return &s.Hide }},
+	{"hide", "hide files that match `PATTERN` from the agent; hide only tests that stand alone, since other tests or build files may need the file (repeatable)", func(s *loop.Spec) any { return &s.Hide }},
 	{"lock", "also lock files that match `PATTERN` (repeatable)", func(s *loop.Spec) any { return &s.Lock }},
 	{"unlock", "do not lock files that match `PATTERN` (repeatable)", func(s *loop.Spec) any { return &s.Unlock }},
+	{"folder", "work in `DIR`, a path from the project's root (default: the current folder)", func(s *loop.Spec) any { return &s.Folder }},
 }
 
 var goalFlags = []specFlag{
@@ -65,6 +67,9 @@ var goalFlags = []specFlag{
 }
 
 var untilFlags = []specFlag{
+	{"if-red", "halt before any agent runs if the checks already pass", func(s *loop.Spec) any { return &s.IfRed }},
+	{"allow-failing", "excuse the tests that already fail; nothing else may fail", func(s *loop.Spec) any { return &s.AllowFailing }},
+	{"no-judge", "add no judge when the checks cannot tell that the goal is met; you decide instead", func(s *loop.Spec) any { return &s.NoJudge }},
 	{"prepare-agent", "the `AGENT` that prepares a draft", func(s *loop.Spec) any { return &s.PrepareAgent }},
 	{"prepare-model", "the preparing agent's `MODEL`", func(s *loop.Spec) any { return &s.PrepareModel }},
 	{"prepare-effort", "the preparing agent's `EFFORT`", func(s *loop.Spec) any { return &s.PrepareEffort }},

@@ -46,7 +46,7 @@ type Chat struct {
 func (c Chat) Validate() error {
 	switch c.Permission {
 	case Ask, ReadOnly, Edits, Full:
-		return Spec{Writable: c.Writable}.validateLists()
+		return Spec{Writable: c.Writable}.ValidateLists()
 	}
 	return Invalid("permission", "a chat cannot have the permission %q", c.Permission).Among(names([]Permission{Ask, ReadOnly, Edits, Full})...)
 }

@@ -41,8 +41,8 @@ type Check struct {
 	PassedBefore bool `json:"passed_before,omitempty"`
 }
 
-// check returns the check that runs the command.
-func (c Command) check(id int) Check {
+// commandCheck returns the check that runs a command.
+func commandCheck(c Command, id int) Check {
 	return Check{ID: id, Kind: CheckCommand, About: cmp.Or(c.About, c.Run), Command: c}
 }
 
@@ -72,7 +72,7 @@ func (g *Goal) reconcile(s Spec) {
 		checks = append(checks, c)
 	}
 	for _, command := range s.Check {
-		add(command.check(0)) // add gives it its id.
+		add(commandCheck(command, 0)) // add gives it its id.
 	}
 	if s.Kind == KindPipeline {
 		add(Check{Kind: CheckJudge, About: SelfReview})

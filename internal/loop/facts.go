@@ -2,64 +2,10 @@ package loop
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 )
 
 // The terminal and the browser both take their wording from here, so that one thing has one name.
-
-// Filled returns the texts that are not empty.
-func Filled(texts ...string) []string {
-	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
-}
-
-// Facts puts on one line those that there are.
-func Facts(facts ...string) string { return strings.Join(Filled(facts...), " · ") }
-
-// Fact is one line of a table about a loop. Faces leave out one with no value.
-type Fact struct {
-	Name, Value string
-	// Code is set if the value is something that a person would type.
-	Code bool
-}
-
-// Overview lists the settings that say most about how a loop runs.
-func (s Spec) Overview() []Fact {
-	caps, _ := s.Left(Usage{})
-	memory, limits := "", Facts(Count(s.MaxIterations, "iteration"), s.BuildTime.String()+" a build", caps.Words())
-	switch {
-	case s.Guards():
-		limits = ""
-	case s.Kind == KindScheduled:
-		if memory, limits = "on", Facts(s.RunTime.String()+" a run", caps.Words()); s.NoMemory {
-			memory = "off"
-		}
-	}
-	skips := ""
-	if s.IfChanged {
-		skips = "when the branch has not moved"
-	}
-	return []Fact{
-		{"Agent", s.Who(), false}, {"Permission", string(s.Permission), false}, {"From", s.From, true}, {"Pool", s.Pool, false},
-		{"Gate", s.If, true}, {"Skipped", skips, false}, {"Setup", strings.Join(s.Setup, "; "), true},
-		{"Destination", s.Destination, true}, {"Memory", memory, false}, {"Limits", limits, false},
-	}
-}
-
-// TextTitle says what a loop's text is for. A guard hands it to its repairs.
-func (s Spec) TextTitle() string {
-	switch {
-	case s.Guards():
-		return "Goal of a repair"
-	case s.Kind == KindScheduled:
-		return "Instructions"
-	}
-	return "Goal"
-}
-
-// Who names the agent, with its model and effort.
-func (p Profile) Who() string { return Facts(Clip(p.Agent, 40), p.Model, p.Effort) }
 
 // Position says how far a loop has come.
 func (v View) Position() string {

@@ -89,7 +89,7 @@ func (m goalMove) adopt(spec Spec) {
 	if spec.Target != old.Target {
 		g.Metric.Enough = m.reached()
 	}
-	if spec.sameRound(old) && slices.Equal(spec.Lock, old.Lock) && slices.Equal(spec.Unlock, old.Unlock) && spec.Measure() == old.Measure() {
+	if spec.SameRound(old) && slices.Equal(spec.Lock, old.Lock) && slices.Equal(spec.Unlock, old.Unlock) && spec.Measure() == old.Measure() {
 		return
 	}
 	g.Sealed, g.Approval = false, nil

@@ -17,8 +17,8 @@ const (
 
 func (m goalMove) reached() bool {
 	metric := m.g.Metric
-	target, err := m.Spec.target(metric.Baseline)
-	return err == nil && metric.gained() && m.Spec.gain(metric.Best, target) >= 0
+	target, err := m.Spec.TargetFrom(metric.Baseline)
+	return err == nil && metric.gained() && m.Spec.Gain(metric.Best, target) >= 0
 }
 
 // onTrial reports whether the present tree has yet to earn its place as the best.
@@ -59,7 +59,7 @@ func (m goalMove) measured(w Work, r Result) {
 		m.retake(median)
 	default:
 		metric.Trial, metric.Samples = median, w.Samples
-		if m.Spec.gain(median, metric.Best) > max(metric.Noise, spread) {
+		if m.Spec.Gain(median, metric.Best) > max(metric.Noise, spread) {
 			m.advance()
 			return
 		}
@@ -85,7 +85,7 @@ func (m goalMove) unmeasured(result CheckResult) {
 func (m goalMove) takeBaseline(value, noise float64) {
 	metric := &m.g.Metric
 	m.say(Info, "Baseline: %s, with noise of %s", Number(value), Number(noise))
-	if target, err := m.Spec.target(value); err == nil && m.Spec.gain(value, target) >= 0 {
+	if target, err := m.Spec.TargetFrom(value); err == nil && m.Spec.Gain(value, target) >= 0 {
 		m.halt(ReasonAlreadyGreen, "The number is %s, which meets the target already. Set a harder one with `rondo edit %[2]s --target VALUE`, then run `rondo resume %[2]s`.",
 			Number(value), m.Slug)
 		return
@@ -112,7 +112,7 @@ func (m goalMove) retake(value float64) {
 // improved reports whether the best is a real gain over the baseline.
 func (m goalMove) improved() bool {
 	metric := m.g.Metric
-	return m.Spec.gain(metric.Best, metric.Baseline) > metric.Noise
+	return m.Spec.Gain(metric.Best, metric.Baseline) > metric.Noise
 }
 
 func (m goalMove) attempt() Attempt {

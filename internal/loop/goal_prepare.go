@@ -96,7 +96,7 @@ func (m goalMove) takePreparation(r Result) {
 		m.halt(ReasonBlocked, "The agent asked: %s Talk it over with `rondo prepare %s`.", sentence(r.Question), m.Slug)
 	case r.End != EndFinished:
 		m.haltOn(ReasonFailing, r)
-	case m.Spec.Ready() != nil:
+	case m.Spec.Ready() != nil, m.Spec.Kind == KindGoal && !m.Spec.HasChecks():
 		m.halt(ReasonFailing, "The agent set no check. Try `rondo prepare %[1]s` again, or add one with `rondo edit %[1]s --check CMD`.", m.Slug)
 	default:
 		g.Summary, g.Sealed, g.Baselined = strings.TrimSpace(r.Reply), false, false

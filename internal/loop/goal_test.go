@@ -31,9 +31,6 @@ func TestBaseline(t *testing.T) {
 	t.Run("a failed setup step", func(t *testing.T) {
 		start(t).end(ForBaseline, Result{SetupFailure: &CheckResult{Run: "npm ci"}}).rests(Halted, ReasonSetup, ExitHalted, "npm ci")
 	})
-	t.Run("no check, no start", func(t *testing.T) {
-		draft(t, goalSpec(func(s *Spec) { s.Check = nil })).refuses(Start{}, FaultInvalid, "at least one check")
-	})
 }
 
 func TestARoundThatLeavesOutACheckIsNotGreen(t *testing.T) {

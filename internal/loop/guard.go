@@ -7,10 +7,6 @@ import (
 	"time"
 )
 
-// Guards reports whether a scheduled loop keeps checks green, and so has no
-// agent's turn of its own.
-func (s Spec) Guards() bool { return s.Kind == KindScheduled && len(s.Check) > 0 }
-
 // Guard is what a guard knows of its branch.
 type Guard struct {
 	// Checked is the last commit that was dealt with in full, and Red the checks that failed there.
@@ -37,7 +33,7 @@ type Search struct {
 func (p *Pass) Commands() (checks []Check) {
 	for i, command := range p.Spec.Check {
 		if !p.Search.Checked || slices.ContainsFunc(p.Search.Failures, func(f CheckResult) bool { return f.ID == i+1 }) {
-			checks = append(checks, command.check(i+1))
+			checks = append(checks, commandCheck(command, i+1))
 		}
 	}
 	return checks
@@ -128,7 +124,7 @@ func (m scheduledMove) tended(w Work, r Result) {
 // that a run which is cut short is taken up by the next.
 func (m scheduledMove) conclude(outcome Outcome, format string, args ...any) {
 	g, p := &m.s.Guard, m.s.Pass
-	if p.Spec.sameRound(m.Spec) && p.From == m.Spec.From {
+	if p.Spec.SameRound(m.Spec) && p.From == m.Spec.From {
 		g.Checked, g.Red = p.Base, nil
 		for _, f := range p.Search.Failures {
 			g.Red = append(g.Red, f.ID)
@@ -147,7 +143,7 @@ func (m scheduledMove) conclude(outcome Outcome, format string, args ...any) {
 func (g Guard) views(spec Spec) []CheckView {
 	views := []CheckView{}
 	for i, command := range spec.Check {
-		c := command.check(i + 1)
+		c := commandCheck(command, i+1)
 		c.Status = Pending
 		if slices.Contains(g.Red, c.ID) {
 			c.Status = Failed
@@ -157,16 +153,6 @@ func (g Guard) views(spec Spec) []CheckView {
 		views = append(views, c.view())
 	}
 	return views
-}
-
-// Recast returns the settings of a loop of another kind with the same agent,
-// checks and seal: a goal loop's guard, or a guard's repair.
-func (s Spec) Recast(kind Kind) Spec {
-	t := Defaults(kind)
-	t.Profile, t.Permission, t.From, t.Pool, t.Silence, t.MaxCost, t.MaxTokens = s.Profile, s.Permission, s.From, s.Pool, s.Silence, s.MaxCost, s.MaxTokens
-	t.Setup, t.Copy, t.Writable, t.Allow = s.Setup, s.Copy, s.Writable, s.Allow
-	t.Check, t.CheckTimeout, t.Hide, t.Lock, t.Unlock = s.Check, s.CheckTimeout, s.Hide, s.Lock, s.Unlock
-	return t
 }
 
 // Withdraw closes a repair that is no longer needed. Its work stays on its branch.

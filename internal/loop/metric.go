@@ -1,12 +1,10 @@
 package loop
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Metric is the progress of a loop that improves a number.
@@ -38,38 +36,6 @@ type Attempt struct {
 	// Why says why it was dropped; Tried is the agent's word on what it did.
 	Why   string `json:"why,omitempty"`
 	Tried string `json:"tried,omitempty"`
-}
-
-// Measures reports whether the loop improves a number.
-func (s Spec) Measures() bool { return s.Measure() != "" }
-
-// Measure returns the command that prints the number.
-func (s Spec) Measure() string { return cmp.Or(s.Minimize, s.Maximize) }
-
-// gain returns by how much one value is better than another.
-func (s Spec) gain(value, over float64) float64 {
-	if s.Minimize != "" {
-		return over - value
-	}
-	return value - over
-}
-
-// target returns the value to reach. A percentage is a change from the
-// baseline, in the direction of better.
-func (s Spec) target(baseline float64) (float64, error) {
-	text, percent := strings.CutSuffix(strings.TrimSpace(s.Target), "%")
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, Invalid("target", "%q is neither a number nor a percentage such as -30%%", s.Target)
-	}
-	if !percent {
-		return value, nil
-	}
-	better := s.gain(1, 0)
-	if signed := text[0] == '+' || text[0] == '-'; value == 0 || signed && value*better < 0 {
-		return 0, Invalid("target", "%s is no improvement; use a fall such as -30%% with minimize, and a rise such as +30%% with maximize", s.Target)
-	}
-	return baseline + better*math.Abs(baseline*value)/100, nil
 }
 
 func (x Metric) gained() bool {

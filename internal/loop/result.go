@@ -1,8 +1,6 @@
 package loop
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/rondo/rondo/internal/results"
@@ -29,15 +27,6 @@ const (
 	EndSetup       End = "setup"       // the step's tree or sandbox could not be made ready
 	EndLost        End = "lost"        // its worker vanished
 )
-
-// Usage is what agent turns cost.
-type Usage struct {
-	Tokens  int64   `json:"tokens,omitempty"`
-	CostUSD float64 `json:"cost_usd,omitempty"`
-}
-
-// Plus adds two usages.
-func (u Usage) Plus(v Usage) Usage { return Usage{u.Tokens + v.Tokens, u.CostUSD + v.CostUSD} }
 
 // Result is what one step, or one turn of a chat, came to.
 type Result struct {
@@ -116,21 +105,4 @@ const ExitNotFound = 127
 // away to learn if it is flaky: when that is cheap, or the failure is news.
 func RerunAtOnce(took time.Duration, passedBefore bool) bool {
 	return took < time.Second || passedBefore
-}
-
-// Words gives what was spent, less what the agent did not report.
-func (u Usage) Words() string {
-	var parts []string
-	switch t := float64(u.Tokens); {
-	case t >= 1e6:
-		parts = append(parts, fmt.Sprintf("%.1fM tokens", t/1e6))
-	case t >= 1e3:
-		parts = append(parts, fmt.Sprintf("%.1fk tokens", t/1e3))
-	case t > 0:
-		parts = append(parts, Count(int(u.Tokens), "token"))
-	}
-	if u.CostUSD > 0 {
-		parts = append(parts, fmt.Sprintf("$%.2f", u.CostUSD))
-	}
-	return strings.Join(parts, " · ")
 }

@@ -83,7 +83,7 @@ func (m *move) settle(r Result) (Work, Result) {
 	}
 	if w.Stopped {
 		r.End, r.Error = EndStopped, ""
-	} else if flag := spec.unmetered(r.Usage); flag != "" && r.End == EndFinished && w.Purpose.Role() != "" {
+	} else if flag := unmetered(spec, r.Usage); flag != "" && r.End == EndFinished && w.Purpose.Role() != "" {
 		r.End, r.Error = EndUnmetered, fmt.Sprintf("The agent reported no figure for %s, so that cap cannot be held. Take it off, or change the agent, with `rondo edit %s`.", flag, m.Slug)
 	}
 	m.Work = nil
@@ -127,7 +127,7 @@ func (r *Refusals) retryAt(now, reset time.Time) time.Time {
 
 // unmetered names a cap that a whole turn added nothing to. That is an agent
 // which does not report it, as one whose model has no known price.
-func (s Spec) unmetered(turn Usage) string {
+func unmetered(s Spec, turn Usage) string {
 	switch {
 	case s.MaxCost != nil && turn.CostUSD == 0:
 		return "--max-cost"
@@ -135,21 +135,6 @@ func (s Spec) unmetered(turn Usage) string {
 		return "--max-tokens"
 	}
 	return ""
-}
-
-// Left returns what may still be spent under the spec's caps, and whether
-// anything may. A zero field has no cap.
-func (s Spec) Left(spent Usage) (left Usage, ok bool) {
-	ok = true
-	if s.MaxCost != nil {
-		left.CostUSD = *s.MaxCost - spent.CostUSD
-		ok = left.CostUSD > 0
-	}
-	if s.MaxTokens != nil {
-		left.Tokens = *s.MaxTokens - spent.Tokens
-		ok = ok && left.Tokens > 0
-	}
-	return left, ok
 }
 
 // Owner is the name of the token of the user whose server it is.

@@ -126,7 +126,7 @@ func (m scheduledMove) edit(spec Spec) error {
 	}
 	if spec.From != old.From {
 		m.s.Seen, m.s.Guard = Sighting{}, Guard{}
-	} else if !spec.sameRound(old) {
+	} else if !spec.SameRound(old) {
 		m.s.Guard = Guard{Good: m.s.Guard.Good}
 	}
 	if m.s.Manual {

@@ -1,25 +1,26 @@
-package loop
+// Package fault holds the errors that a person or an agent can act on.
+package fault
 
 import (
 	"fmt"
 	"strings"
 )
 
-// Fault classes an Error, so that each face can map it to its own codes.
-type Fault string
+// Kind classes an Error, so that each face can map it to its own codes.
+type Kind string
 
-// The faults.
+// The kinds of error.
 const (
-	FaultInvalid   Fault = "invalid"   // bad usage or input
-	FaultNotFound  Fault = "not_found" // no such loop, check or run
-	FaultRefused   Fault = "refused"   // good input that cannot be acted on now
-	FaultWaiting   Fault = "waiting"   // a person must tick or decide first
-	FaultForbidden Fault = "forbidden" // this caller may not
+	KindInvalid   Kind = "invalid"   // bad usage or input
+	KindNotFound  Kind = "not_found" // no such loop, check or run
+	KindRefused   Kind = "refused"   // good input that cannot be acted on now
+	KindWaiting   Kind = "waiting"   // a person must tick or decide first
+	KindForbidden Kind = "forbidden" // this caller may not
 )
 
 // Error is a refusal that a person or an agent can act on.
 type Error struct {
-	Fault Fault `json:"fault"`
+	Fault Kind `json:"fault"`
 	// Field is the flag or key at fault, if one is.
 	Field string `json:"field,omitempty"`
 	// Cause says what is wrong and how to put it right.
@@ -46,20 +47,20 @@ func (e *Error) Among(choices ...string) *Error {
 
 // Invalid reports bad input in a field.
 func Invalid(field, format string, args ...any) *Error {
-	return &Error{Fault: FaultInvalid, Field: field, Cause: fmt.Sprintf(format, args...)}
+	return &Error{Fault: KindInvalid, Field: field, Cause: fmt.Sprintf(format, args...)}
 }
 
 // NotFound reports a name or number that matches nothing.
 func NotFound(format string, args ...any) *Error {
-	return &Error{Fault: FaultNotFound, Cause: fmt.Sprintf(format, args...)}
+	return &Error{Fault: KindNotFound, Cause: fmt.Sprintf(format, args...)}
 }
 
 // Refused reports a request that the present state does not allow.
 func Refused(format string, args ...any) *Error {
-	return &Error{Fault: FaultRefused, Cause: fmt.Sprintf(format, args...)}
+	return &Error{Fault: KindRefused, Cause: fmt.Sprintf(format, args...)}
 }
 
 // Forbidden reports a request that the caller has no right to make.
 func Forbidden(format string, args ...any) *Error {
-	return &Error{Fault: FaultForbidden, Cause: fmt.Sprintf(format, args...)}
+	return &Error{Fault: KindForbidden, Cause: fmt.Sprintf(format, args...)}
 }

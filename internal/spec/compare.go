@@ -1,4 +1,4 @@
-package loop
+package spec
 
 import (
 	"reflect"
@@ -31,7 +31,8 @@ func (s Spec) SameCast(t Spec) bool {
 	return cast(s).Equal(cast(t)) && (len(s.Judge) > 0) == (len(t.Judge) > 0)
 }
 
-// sameRound reports whether two specs run the same checks in the same way.
-func (s Spec) sameRound(t Spec) bool {
-	return slices.Equal(s.Check, t.Check) && slices.Equal(s.Setup, t.Setup) && slices.Equal(s.Copy, t.Copy) && s.CheckTimeout == t.CheckTimeout
+// SameRound reports whether two specs run the same checks in the same way.
+func (s Spec) SameRound(t Spec) bool {
+	return slices.Equal(s.Check, t.Check) && slices.Equal(s.Setup, t.Setup) && slices.Equal(s.Copy, t.Copy) &&
+		s.CheckTimeout == t.CheckTimeout && s.Folder == t.Folder && s.NoSetup == t.NoSetup
 }

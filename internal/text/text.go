@@ -1,4 +1,5 @@
-package loop
+// Package text holds small functions that shape words for people: counts, titles, lists and quoting.
+package text
 
 import (
 	"fmt"
@@ -68,8 +69,8 @@ func ShellQuote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// sentence makes someone else's message fit between two sentences of ours.
-func sentence(text string) string {
+// Sentence makes someone else's message fit between two sentences of ours.
+func Sentence(text string) string {
 	text = Clip(strings.TrimSpace(text), 1000)
 	if text == "" || strings.ContainsAny(text[len(text)-1:], ".!?") {
 		return text
@@ -77,13 +78,13 @@ func sentence(text string) string {
 	return text + "."
 }
 
-// lastLine gives the last line of some output as a further sentence.
-func lastLine(output string) string {
+// LastLine gives the last line of some output as a further sentence.
+func LastLine(output string) string {
 	output = strings.TrimSpace(output)
 	if output == "" {
 		return ""
 	}
-	return " It said: " + sentence(Clip(output[strings.LastIndexByte(output, '\n')+1:], 200))
+	return " It said: " + Sentence(Clip(output[strings.LastIndexByte(output, '\n')+1:], 200))
 }
 
 // List joins the first few items, and counts the rest.
@@ -97,7 +98,8 @@ func ListUpTo(items []string, most int) string {
 	return strings.Join(items, ", ")
 }
 
-func names[T ~string](values []T) []string {
+// Strings converts a list of a named string type.
+func Strings[T ~string](values []T) []string {
 	out := make([]string, len(values))
 	for i, v := range values {
 		out[i] = string(v)

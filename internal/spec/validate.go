@@ -1,4 +1,4 @@
-package loop
+package spec
 
 import (
 	"cmp"
@@ -9,6 +9,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // The stated limits of input, in characters or items.
@@ -31,19 +34,21 @@ func (s Spec) Validate() error {
 	permissions := []Permission{ReadOnly, Edits, Full}
 	switch {
 	case strings.ContainsFunc(s.Name, unicode.IsControl):
-		return Invalid("name", "must be one line of plain text")
+		return fault.Invalid("name", "must be one line of plain text")
 	case !slices.Contains(permissions, s.Permission):
-		return Invalid("permission", "a loop cannot have the permission %q", s.Permission).Among(names(permissions)...)
+		return fault.Invalid("permission", "a loop cannot have the permission %q", s.Permission).Among(text.Strings(permissions)...)
 	case s.MaxCost != nil && !(*s.MaxCost > 0 && *s.MaxCost < math.Inf(1)):
-		return Invalid("max-cost", "must be an amount of dollars above zero; leave it out for no cap")
+		return fault.Invalid("max-cost", "must be an amount of dollars above zero; leave it out for no cap")
 	case s.MaxTokens != nil && *s.MaxTokens <= 0:
-		return Invalid("max-tokens", "must be above zero; leave it out for no cap")
+		return fault.Invalid("max-tokens", "must be above zero; leave it out for no cap")
 	case s.Silence != nil && *s.Silence <= 0:
-		return Invalid("silence", "must be above zero")
+		return fault.Invalid("silence", "must be above zero")
+	case !inside(s.Folder) && path.Clean(s.Folder) != ".":
+		return fault.Invalid("folder", "%q is not a path inside the project; give it from the project's root", s.Folder)
 	case s.CheckTimeout <= 0:
-		return Invalid("check-timeout", "must be above zero")
+		return fault.Invalid("check-timeout", "must be above zero")
 	}
-	if err := cmp.Or(tooLong("name", s.Name, MaxName), s.validateLines(), s.validateLists(), s.validateChecks(), s.validateKeys()); err != nil {
+	if err := cmp.Or(CheckLength("name", s.Name, MaxName), s.validateLines(), s.ValidateLists(), s.validateChecks(), s.validateKeys()); err != nil {
 		return err
 	}
 	if s.Kind == KindScheduled {
@@ -55,7 +60,7 @@ func (s Spec) Validate() error {
 // Validate refuses a word that is no kind of loop.
 func (k Kind) Validate() error {
 	if kinds := []Kind{KindGoal, KindPipeline, KindScheduled}; !slices.Contains(kinds, k) {
-		return Invalid("kind", "there is no kind of loop called %q", k).Among(names(kinds)...)
+		return fault.Invalid("kind", "there is no kind of loop called %q", k).Among(text.Strings(kinds)...)
 	}
 	return nil
 }
@@ -66,14 +71,15 @@ func (s Spec) validateLines() error {
 		{"judge-agent", s.JudgeAgent}, {"judge-model", s.JudgeModel}, {"judge-effort", s.JudgeEffort},
 		{"prepare-agent", s.PrepareAgent}, {"prepare-model", s.PrepareModel}, {"prepare-effort", s.PrepareEffort},
 	} {
-		if err := tooLong(line[0], line[1], MaxCommand); err != nil {
+		if err := CheckLength(line[0], line[1], MaxCommand); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s Spec) validateLists() error {
+// ValidateLists checks only the lists, some of which a chat has too.
+func (s Spec) ValidateLists() error {
 	for _, l := range []struct {
 		field string
 		items []string
@@ -82,22 +88,22 @@ func (s Spec) validateLists() error {
 		{"manual", s.Manual}, {"hide", s.Hide}, {"lock", s.Lock}, {"unlock", s.Unlock},
 	} {
 		if len(l.items) > MaxItems {
-			return Invalid(l.field, "has %d entries, and the limit is %d", len(l.items), MaxItems)
+			return fault.Invalid(l.field, "has %d entries, and the limit is %d", len(l.items), MaxItems)
 		}
 		for _, item := range l.items {
-			if err := needText(l.field, item, MaxCommand); err != nil {
+			if err := NeedText(l.field, item, MaxCommand); err != nil {
 				return err
 			}
 		}
 	}
 	for _, file := range s.Copy {
 		if !inside(file) {
-			return Invalid("copy", "%q is not a path inside the project; give it from the project's root", file)
+			return fault.Invalid("copy", "%q is not a path inside the project; give it from the project's root", file)
 		}
 	}
 	for _, dir := range s.Writable {
 		if !path.IsAbs(dir) {
-			return Invalid("writable", "%q is not an absolute path", dir)
+			return fault.Invalid("writable", "%q is not an absolute path", dir)
 		}
 	}
 	return nil
@@ -110,19 +116,19 @@ func inside(file string) bool {
 
 func (s Spec) validateChecks() error {
 	if len(s.Check) > MaxItems {
-		return Invalid("check", "has %d entries, and the limit is %d", len(s.Check), MaxItems)
+		return fault.Invalid("check", "has %d entries, and the limit is %d", len(s.Check), MaxItems)
 	}
 	for _, c := range s.Check {
-		if err := cmp.Or(needText("check", c.Run, MaxCommand), tooLong("about", c.About, MaxCommand), validPattern("expect", c.Expect)); err != nil {
+		if err := cmp.Or(NeedText("check", c.Run, MaxCommand), CheckLength("about", c.About, MaxCommand), validPattern("expect", c.Expect)); err != nil {
 			return err
 		}
 		switch {
 		case c.Feedback != "" && c.Feedback != FeedbackOutput && c.Feedback != FeedbackSentence:
-			return Invalid("feedback", "there is no level called %q", c.Feedback).Among(string(FeedbackOutput), string(FeedbackSentence))
+			return fault.Invalid("feedback", "there is no level called %q", c.Feedback).Among(string(FeedbackOutput), string(FeedbackSentence))
 		case c.Timeout < 0:
-			return Invalid("timeout", "must be above zero")
+			return fault.Invalid("timeout", "must be above zero")
 		case c.Report != "" && !inside(c.Report):
-			return Invalid("report", "must be %s, or the path of a JUnit XML file inside the project", ReportGoTest)
+			return fault.Invalid("report", "must be %s, or a file, folder or glob of JUnit XML inside the project", ReportGoTest)
 		}
 	}
 	return nil
@@ -143,6 +149,8 @@ func (s Spec) validateKeys() error {
 		{"lock", len(s.Lock) > 0, !scheduled || len(s.Check) > 0}, {"unlock", len(s.Unlock) > 0, !scheduled || len(s.Check) > 0},
 		{"judge-agent", s.JudgeAgent+s.JudgeModel+s.JudgeEffort != "", !scheduled || len(s.Check) > 0},
 		{"prepare-agent", s.PrepareAgent+s.PrepareModel+s.PrepareEffort != "", !scheduled || len(s.Check) > 0},
+		{"if-red", s.IfRed, s.Kind == KindGoal}, {"allow-failing", s.AllowFailing, s.Kind == KindGoal},
+		{"no-judge", s.NoJudge, s.Kind == KindGoal}, {"folder", s.Folder != "", !scheduled || len(s.Check) > 0},
 		{"target", s.Target != "", !scheduled}, {"pick", s.Pick != "", !scheduled},
 		{"minimize", s.Minimize != "", s.Kind == KindGoal}, {"maximize", s.Maximize != "", s.Kind == KindGoal},
 		{"schedule", s.Schedule != "", scheduled}, {"tz", s.TZ != "", scheduled}, {"if", s.If != "", scheduled},
@@ -150,7 +158,7 @@ func (s Spec) validateKeys() error {
 		{"no-memory", s.NoMemory, scheduled}, {"destination", s.Destination != "", scheduled},
 	} {
 		if k.given && !k.fits {
-			return Invalid(k.field, "a %s loop has no such setting; leave it out", s.Kind)
+			return fault.Invalid(k.field, "a %s loop has no such setting; leave it out", s.Kind)
 		}
 	}
 	return nil
@@ -159,59 +167,64 @@ func (s Spec) validateKeys() error {
 func (s Spec) validateGoal() error {
 	switch {
 	case s.MaxIterations < 1 || s.MaxIterations > maxIterations:
-		return Invalid("max-iterations", "must be from 1 to %d", maxIterations)
+		return fault.Invalid("max-iterations", "must be from 1 to %d", maxIterations)
 	case s.MaxStalls < 1:
-		return Invalid("max-stalls", "must be 1 or more")
+		return fault.Invalid("max-stalls", "must be 1 or more")
 	case s.BuildTime <= 0:
-		return Invalid("build-time", "must be above zero")
+		return fault.Invalid("build-time", "must be above zero")
+	case s.NoJudge && len(s.Judge) > 0:
+		return fault.Invalid("no-judge", "cannot be given together with judge; leave one of them out")
 	case s.Minimize != "" && s.Maximize != "":
-		return Invalid("minimize", "a loop improves one number; give minimize or maximize, not both")
+		return fault.Invalid("minimize", "a loop improves one number; give minimize or maximize, not both")
 	case !s.Measures() && s.Target+s.Pick != "":
-		return Invalid("target", "target and pick need a command to measure; add minimize or maximize")
+		return fault.Invalid("target", "target and pick need a command to measure; add minimize or maximize")
 	case s.Target != "":
-		if _, err := s.target(1); err != nil {
+		if _, err := s.TargetFrom(1); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(tooLong("goal", s.Text, MaxGoal), tooLong("minimize", s.Minimize, MaxCommand), tooLong("maximize", s.Maximize, MaxCommand), validPattern("pick", s.Pick))
+	return cmp.Or(CheckLength("goal", s.Text, MaxGoal), CheckLength("minimize", s.Minimize, MaxCommand), CheckLength("maximize", s.Maximize, MaxCommand), validPattern("pick", s.Pick))
 }
 
 // Ready reports what a valid draft lacks before it can start.
 func (s Spec) Ready() error {
 	switch {
 	case strings.TrimSpace(s.Text) == "":
-		return Invalid("goal", "a loop needs a goal")
+		return fault.Invalid("goal", "a loop needs a goal")
 	case s.Permission == ReadOnly:
-		return Invalid("permission", "a read-only agent cannot build anything").Among(string(Edits), string(Full))
-	case s.Kind == KindGoal && len(s.Check)+len(s.Judge)+len(s.Manual) == 0 && !s.Measures():
-		return Invalid("check", "a loop needs at least one check to know when it is done; add --check, --judge or --manual, or save it with --draft and run `rondo prepare`")
+		return fault.Invalid("permission", "a read-only agent cannot build anything").Among(string(Edits), string(Full))
 	}
 	return nil
 }
 
-func needText(field, text string, limit int) error {
+// HasChecks reports whether anything says when the loop is done: a check of any kind, or a number.
+func (s Spec) HasChecks() bool { return len(s.Check)+len(s.Judge)+len(s.Manual) > 0 || s.Measures() }
+
+// NeedText is CheckLength for a text that must not be blank.
+func NeedText(field, text string, limit int) error {
 	if strings.TrimSpace(text) == "" {
-		return Invalid(field, "cannot be empty")
+		return fault.Invalid(field, "cannot be empty")
 	}
-	return tooLong(field, text, limit)
+	return CheckLength(field, text, limit)
 }
 
-func tooLong(field, text string, limit int) error {
+// CheckLength refuses a text that is over a limit, or that holds a NUL byte.
+func CheckLength(field, text string, limit int) error {
 	if n := utf8.RuneCountInString(text); n > limit {
-		return Invalid(field, "has %d characters, and the limit is %d; shorten it, or point to a file in the project", n, limit)
+		return fault.Invalid(field, "has %d characters, and the limit is %d; shorten it, or point to a file in the project", n, limit)
 	}
 	if strings.ContainsRune(text, 0) {
-		return Invalid(field, "holds a NUL byte; give plain text")
+		return fault.Invalid(field, "holds a NUL byte; give plain text")
 	}
 	return nil
 }
 
 func validPattern(field, pattern string) error {
-	if err := tooLong(field, pattern, MaxCommand); err != nil {
+	if err := CheckLength(field, pattern, MaxCommand); err != nil {
 		return err
 	}
 	if _, err := regexp.Compile(pattern); err != nil {
-		return Invalid(field, "%v", err)
+		return fault.Invalid(field, "%v", err)
 	}
 	return nil
 }

@@ -1,4 +1,5 @@
-package loop
+// Package spec holds the settings of a loop: what they are, their defaults and their limits.
+package spec
 
 import (
 	"bytes"
@@ -71,7 +72,7 @@ type Command struct {
 	Feedback Feedback `json:"feedback,omitempty" yaml:"feedback,omitempty"`
 	// Expect is a regular expression that the output must match.
 	Expect string `json:"expect,omitempty" yaml:"expect,omitempty"`
-	// Report is ReportGoTest, or the path of a JUnit XML file that Run writes.
+	// Report is ReportGoTest, or the file, folder or glob of the JUnit XML that Run writes.
 	Report string `json:"report,omitempty" yaml:"report,omitempty"`
 	// Parallel lets this check run together with the others so marked.
 	Parallel bool `json:"parallel,omitempty" yaml:"parallel,omitempty"`
