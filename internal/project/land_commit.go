@@ -51,9 +51,13 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 		return "", err
 	}
 	r.Hooks, r.Tethered = true, true
-	_, err = r.Feed(ctx, strings.NewReader(l.Message), "-c", "include.path="+filepath.Join(p.GitDir, "config.worktree"),
-		"-c", "core.hooksPath="+hooks, "commit", "--quiet", "--cleanup=whitespace", "--file=-")
+	settings := []string{"-c", "include.path=" + filepath.Join(p.GitDir, "config.worktree"), "-c", "core.hooksPath=" + hooks}
+	_, err = r.Feed(ctx, strings.NewReader(l.Message), append(settings, "commit", "--quiet", "--cleanup=whitespace", "--file=-")...)
 	if git.ExitCode(err) > 0 {
+		if messageRefused(ctx, r, settings) {
+			return "", loop.Refused("the commit-msg hook refused the message; write your own with `rondo approve %s -m TEXT`. It said: %s",
+				l.name(), reason(err))
+		}
 		return "", loop.Refused("git commit failed; put right what it or its hook says: %s", reason(err))
 	}
 	if err != nil {
@@ -70,6 +74,21 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	}
 	return result, err
 }
+
+// messageRefused reports whether it was the commit-msg hook that failed a commit.
+// Git does not say which hook did, so that one is asked again.
+func messageRefused(ctx context.Context, r git.Repo, settings []string) bool {
+	// Git writes this file only once pre-commit has passed.
+	message := filepath.Join(r.GitDir, "COMMIT_EDITMSG")
+	if !home.Exists(message) {
+		return false
+	}
+	_, err := r.Run(ctx, append(settings, "hook", "run", "--ignore-missing", "commit-msg", "--", message)...)
+	return git.ExitCode(err) > 0
+}
+
+// name returns the loop's name, for commands that a refusal suggests.
+func (l Landing) name() string { return strings.TrimPrefix(l.Branch, ownBranches) }
 
 func (l Landing) folders() string { return "rondo-landing-" + path.Base(l.Refs) + "-" }
 
