@@ -40,6 +40,9 @@ type Landing struct {
 	URL    string    `json:"url,omitempty"`
 	By     string    `json:"by,omitempty"`
 	At     time.Time `json:"at"`
+
+	// Unopened is set if the person must open the pull request, at URL.
+	Unopened bool `json:"unopened,omitempty"`
 }
 
 func (m goalMove) review() {
@@ -188,6 +191,9 @@ func (l Landing) String() string {
 	case ByPush:
 		return fmt.Sprintf("Pushed to %s as %.10s.", l.Branch, l.Commit)
 	case ByPR:
+		if l.Unopened {
+			return fmt.Sprintf("Pushed the branch %s. Open a request to merge it at %s", l.Branch, l.URL)
+		}
 		return "Opened a pull request: " + l.URL
 	case ByBranch:
 		return fmt.Sprintf("Left on the branch %s as %.10s.", l.Branch, l.Commit)

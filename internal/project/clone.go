@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 const cloneTime = 30 * time.Minute
@@ -23,10 +23,10 @@ func Clone(ctx context.Context, remote, dir string, env []string) error {
 	}
 	defer os.RemoveAll(fresh)
 	if _, err := (Project{Env: env}).online().Run(ctx, "clone", "--quiet", "--no-local", "--", remote, fresh); err != nil {
-		return loop.Refused("could not clone %s: %s", withoutLogin(remote), reason(err))
+		return fault.Refused("could not clone %s: %s", withoutLogin(remote), reason(err))
 	}
 	if _, err := Find(ctx, fresh); err != nil {
-		return loop.Invalid("url", "%s has no commit yet; push one first", withoutLogin(remote))
+		return fault.Invalid("url", "%s has no commit yet; push one first", withoutLogin(remote))
 	}
 	return os.Rename(fresh, dir)
 }
@@ -36,7 +36,7 @@ func (p Project) CatchUp(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
 	if _, err := p.online().Run(ctx, "pull", "--quiet", "--prune", "--ff-only", "--no-rebase"); err != nil {
-		return loop.Refused("%s", reason(err))
+		return fault.Refused("%s", reason(err))
 	}
 	return nil
 }

@@ -108,7 +108,8 @@ func (p Project) mergeTrees(ctx context.Context, base, ours, theirs string) (mer
 	if err != nil {
 		return merged{}, err
 	}
-	if theirs, err = r.CommitTree(ctx, theirs+"^{tree}", "theirs", base); err != nil {
+	theirs, err = r.CommitTree(ctx, theirs+"^{tree}", "theirs", base)
+	if err != nil {
 		return merged{}, err
 	}
 	items, err := r.List(ctx, "-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs)

@@ -133,7 +133,8 @@ type boundedWriter struct {
 
 func (b *boundedWriter) Write(data []byte) (int, error) {
 	n, err := b.w.Write(data[:min(int64(len(data)), b.left)])
-	if b.left -= int64(n); err == nil && n < len(data) {
+	b.left -= int64(n)
+	if err == nil && n < len(data) {
 		b.cut, err = true, errors.New("the patch is too long")
 	}
 	return n, err

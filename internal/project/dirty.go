@@ -19,7 +19,8 @@ func (p Project) Uncommitted(ctx context.Context, within ...string) ([]string, e
 }
 
 func uncommitted(ctx context.Context, r git.Repo, within ...string) ([]string, error) {
-	status := []string{"--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty", "--"}
+	status := []string{"--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=dirty", "--"}
 	paths, err := r.List(ctx, append(status, within...)...)
 	for i, line := range paths {
 		paths[i] = line[len("XY "):]

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 const fetchTime = 2 * time.Minute
@@ -36,7 +37,8 @@ func (p Project) Fetch(ctx context.Context, from string) (Tip, error) {
 	theirs, err := p.fetch(ctx, remote, s.Branch, fetchTime)
 	if err != nil {
 		tip.Stale = fmt.Sprintf("The last copy of %s is used, and may be stale: %v", s.Branch, err)
-		if theirs, err = p.Lookup(ctx, remotes+remote+"/"+s.Branch); err != nil {
+		theirs, err = p.Lookup(ctx, remotes+remote+"/"+s.Branch)
+		if err != nil {
 			return Tip{}, err
 		}
 	} else if theirs == "" && s.Remote != "" {
@@ -63,9 +65,9 @@ func (p Project) fetch(ctx context.Context, remote, branch string, limit time.Du
 	defer cancel()
 	failed := func(err error) error {
 		if ctx.Err() != nil {
-			return loop.Refused("could not fetch from %s: no answer within %s", remote, loop.Duration(limit))
+			return fault.Refused("could not fetch from %s: no answer within %s", remote, spec.Duration(limit))
 		}
-		return loop.Refused("could not fetch from %s: %s", remote, reason(err))
+		return fault.Refused("could not fetch from %s: %s", remote, reason(err))
 	}
 	theirs, err := p.remoteTip(ctx, remote, branch)
 	if err != nil {
@@ -108,8 +110,8 @@ func (p Project) online() git.Repo {
 func (p Project) FetchBranches(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
-	names, err := p.Repo().Run(ctx, "remote")
-	for remote := range strings.FieldsSeq(names) {
+	names, err := p.remoteNames(ctx)
+	for _, remote := range names {
 		_, _ = p.fetchInto(ctx, remote, "+"+heads+"*:"+remotes+remote+"/*")
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/loop"
 )
@@ -76,12 +77,15 @@ func equal[T any](t *testing.T, got, want T) {
 
 func refused(t *testing.T, err error, words string) {
 	t.Helper()
-	if _, ok := errors.AsType[*loop.Error](err); !ok || !strings.Contains(err.Error(), words) {
+	if _, ok := errors.AsType[*fault.Error](err); !ok || !strings.Contains(err.Error(), words) {
 		t.Fatalf("got %v, want a refusal that says %q", err, words)
 	}
 }
 
 // merging is the landing of a commit on main.
 func merging(t *testing.T, base, commit string) Landing {
-	return Landing{Way: loop.ByMerge, Onto: "main", Base: base, Commit: commit, Message: "feat: work\n", Refs: "refs/rondo/1", Scratch: t.TempDir()}
+	return Landing{
+		Way: loop.ByMerge, Onto: "main", Base: base, Commit: commit, Message: "feat: work\n",
+		Refs: "refs/rondo/1", Scratch: t.TempDir(),
+	}
 }

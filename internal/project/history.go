@@ -69,7 +69,8 @@ func (p Project) Since(ctx context.Context, last, tip string, now time.Time) (Ra
 	r := Range{From: last, To: tip}
 	if last != "" {
 		kept, err := p.Lookup(ctx, last)
-		if r.Rewritten = kept == ""; !r.Rewritten {
+		r.Rewritten = kept == ""
+		if !r.Rewritten {
 			var held bool
 			held, err = p.Contains(ctx, tip, last)
 			r.Rewritten = !held
@@ -81,7 +82,8 @@ func (p Project) Since(ctx context.Context, last, tip string, now time.Time) (Ra
 	if last == "" || r.Rewritten {
 		var err error
 		before := fmt.Sprintf("--min-age=%d", now.Add(-24*time.Hour).Unix())
-		if r.From, err = p.Repo().Run(ctx, "rev-list", "-1", "--first-parent", before, "--end-of-options", tip, "--"); err != nil {
+		r.From, err = p.Repo().Run(ctx, "rev-list", "-1", "--first-parent", before, "--end-of-options", tip, "--")
+		if err != nil {
 			return Range{}, err
 		}
 	}

@@ -84,7 +84,8 @@ func restoreHooks(dirs []string, before map[string]hook, mayChange func(path str
 			return nil
 		}
 		if aside[dir] == "" {
-			if aside[dir], err = os.MkdirTemp(filepath.Dir(dir), "hooks-undone-"); err != nil {
+			aside[dir], err = os.MkdirTemp(filepath.Dir(dir), "hooks-undone-")
+			if err != nil {
 				return err
 			}
 		}

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // ErrBaseMoved says that the base is no longer the one that the work was
@@ -22,7 +24,7 @@ const landTime = 30 * time.Minute
 // Landing asks for checked work to be landed.
 type Landing struct {
 	Way loop.Way
-	// Onto is the name of the loop's source, and Base the tip of it, as BaseTip
+	// Onto is the name of the loop's source, and Base the tip of it, as Ready
 	// gave it, that Commit holds.
 	Onto, Base string
 	// Commit is what was checked. Exactly its tree lands.
@@ -34,8 +36,12 @@ type Landing struct {
 	NoSquash bool
 	// Message is the commit's. Its first line is also a pull request's title.
 	Message string
-	// Body describes a pull request.
+	// Body describes a pull request, in Markdown. It may quote anyone: nothing in it stays live.
 	Body string
+	// Checks are listed below it.
+	Checks []Check
+	// Checkout is the folder of the person's own checkout, which need not exist.
+	Checkout string
 	// Branch is the loop's own, rondo/NAME.
 	Branch string
 	// Refs is the loop's folder under refs/rondo/. What is about to land is
@@ -49,6 +55,7 @@ type Landing struct {
 // target is where a way of landing leads, as it stands now.
 type target struct {
 	Source
+	// remote has the branch to land on. It is empty unless the way publishes the work.
 	remote string
 	// current is what the branch to be moved holds; "" if it does not exist yet.
 	current string
@@ -62,8 +69,28 @@ func (p Project) BaseTip(ctx context.Context, onto string, way loop.Way) (string
 	return t.tip, err
 }
 
+// Ready returns the commit that work must hold before it lands, or refuses if
+// something of the person's stands in the way. Here l.Base is the base that the
+// work holds so far.
+func (p Project) Ready(ctx context.Context, l Landing) (tip string, err error) {
+	t, err := p.vettedTarget(ctx, l)
+	return t.tip, err
+}
+
+func (p Project) vettedTarget(ctx context.Context, l Landing) (target, error) {
+	if err := p.refuseUncheckedEdits(ctx, l); err != nil {
+		return target{}, err
+	}
+	t, err := p.target(ctx, l.Onto, l.Way)
+	if err != nil || t.remote == "" {
+		return t, err
+	}
+	return t, p.refuseUnpushed(ctx, l, t)
+}
+
 func (p Project) target(ctx context.Context, onto string, way loop.Way) (t target, err error) {
-	if t.Source, err = p.Resolve(ctx, onto); err != nil {
+	t.Source, err = p.Resolve(ctx, onto)
+	if err != nil {
 		return t, err
 	}
 	t.tip = t.Commit
@@ -71,10 +98,12 @@ func (p Project) target(ctx context.Context, onto string, way loop.Way) (t targe
 	case way == loop.ByBranch:
 		return t, nil
 	case t.Branch == "":
-		return t, loop.Refused("this loop started from a commit and not from a branch, so it has none to land on; use --land branch, or give it one with `rondo edit NAME --from BRANCH`")
+		return t, fault.Refused("this loop started from a commit and not from a branch, so it has none to land on; " +
+			"use --land branch, or give it one with `rondo edit NAME --from BRANCH`")
 	case way == loop.ByMerge:
 		// A local branch that is only behind the remote one catches up as it lands.
-		if t.current, err = p.Lookup(ctx, heads+t.Branch); err != nil || t.current == "" {
+		t.current, err = p.Lookup(ctx, heads+t.Branch)
+		if err != nil || t.current == "" {
 			return t, err
 		}
 		behind, err := p.Contains(ctx, t.Commit, t.current)
@@ -83,17 +112,24 @@ func (p Project) target(ctx context.Context, onto string, way loop.Way) (t targe
 		}
 		return t, err
 	}
-	if t.remote, err = p.remoteOf(ctx, t.Source); err != nil {
+	choose := p.pushRemote
+	if way == loop.ByPR {
+		choose = p.requestRemote
+	}
+	t.remote, err = choose(ctx, t.Source)
+	if err != nil {
 		return t, err
 	}
 	if t.remote == "" {
-		return t, loop.Refused("%s has no remote to push to; add one called origin, or use --land merge", t.Branch)
+		return t, fault.Refused("%s has no remote to push to; add one called origin, or use --land merge", t.Branch)
 	}
-	if t.current, err = p.fetch(ctx, t.remote, t.Branch, fetchTime); err != nil {
+	t.current, err = p.fetch(ctx, t.remote, t.Branch, fetchTime)
+	if err != nil {
 		return t, err
 	}
-	t.tip, err = p.newer(ctx, t.Source, t.current)
-	return t, err
+	// The local branch may have commits that nobody has reviewed, so the work goes on the remote's.
+	t.tip = cmp.Or(t.current, t.Commit)
+	return t, nil
 }
 
 // Land lands checked work with the user's identity, hooks and signing. It is
@@ -101,9 +137,10 @@ func (p Project) target(ctx context.Context, onto string, way loop.Way) (t targe
 // caller fills in who landed the result, and when.
 func (p Project) Land(ctx context.Context, l Landing) (loop.Landing, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, landTime,
-		loop.Refused("landing was stopped after %s; see whether a hook, a signing key or the remote is waiting for something", loop.Duration(landTime)))
+		fault.Refused("landing was stopped after %s; see whether a hook, a signing key or the remote is waiting for something",
+			spec.Duration(landTime)))
 	defer cancel()
-	t, err := p.target(ctx, l.Onto, l.Way)
+	t, err := p.vettedTarget(ctx, l)
 	if err != nil {
 		return loop.Landing{}, err
 	}
@@ -119,8 +156,7 @@ func (p Project) Land(ctx context.Context, l Landing) (loop.Landing, error) {
 	case l.Way == loop.ByPush:
 		err = p.pushBase(ctx, t, result)
 	case l.Way == loop.ByPR:
-		landed.Branch = l.Branch
-		landed.URL, err = p.pullRequest(ctx, l, t, result)
+		landed, err = p.pullRequest(ctx, l, t, result)
 	case l.Way == loop.ByBranch:
 		landed.Branch = l.Branch
 		err = p.SetBranch(ctx, l.Branch, result)
@@ -137,11 +173,13 @@ func (p Project) Land(ctx context.Context, l Landing) (loop.Landing, error) {
 func (p Project) result(ctx context.Context, l Landing, t target) (result string, arrived bool, err error) {
 	key := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, l.Commit, l.Base, l.NoSquash, l.Message)))
 	record := l.records() + key
-	if result, err = p.Lookup(ctx, record); err != nil {
+	result, err = p.Lookup(ctx, record)
+	if err != nil {
 		return "", false, err
 	}
 	if result != "" && t.current != "" {
-		if arrived, err = p.Contains(ctx, t.current, result); err != nil || arrived {
+		arrived, err = p.Contains(ctx, t.current, result)
+		if err != nil || arrived {
 			return result, arrived, err
 		}
 	}
@@ -157,7 +195,8 @@ func (p Project) result(ctx context.Context, l Landing, t target) (result string
 	if changes, err := p.Repo().Changes(ctx, l.Base, l.Commit); err != nil || len(changes) == 0 {
 		return l.Base, t.current == l.Base, err
 	}
-	if result, err = p.commitAsUser(ctx, l); err != nil {
+	result, err = p.commitAsUser(ctx, l)
+	if err != nil {
 		return "", false, err
 	}
 	return result, false, p.SetRef(ctx, record, result)

@@ -10,9 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // commitAsUser runs a real git commit of the checked tree, in a throwaway
@@ -55,10 +56,10 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	_, err = r.Feed(ctx, strings.NewReader(l.Message), append(settings, "commit", "--quiet", "--cleanup=whitespace", "--file=-")...)
 	if git.ExitCode(err) > 0 {
 		if messageRefused(ctx, r, settings) {
-			return "", loop.Refused("the commit-msg hook refused the message; write your own with `rondo approve %s -m TEXT`. It said: %s",
+			return "", fault.Refused("the commit-msg hook refused the message; write your own with `rondo approve %s -m TEXT`. It said: %s",
 				l.name(), reason(err))
 		}
-		return "", loop.Refused("git commit failed; put right what it or its hook says: %s", reason(err))
+		return "", fault.Refused("git commit failed; put right what it or its hook says: %s", reason(err))
 	}
 	if err != nil {
 		return "", err
@@ -69,8 +70,8 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	}
 	changes, err := r.Changes(ctx, l.Commit, result)
 	if len(changes) > 0 {
-		return "", loop.Refused("a hook changed %s after the checks; send the work back with what the hook wants",
-			loop.List(pathsOf(changes)))
+		return "", fault.Refused("a hook changed %s after the checks; send the work back with what the hook wants",
+			text.List(pathsOf(changes)))
 	}
 	return result, err
 }
@@ -135,7 +136,8 @@ func (p Project) link(ctx context.Context, gitDir, head string, files map[string
 	}
 	// With reftable the file only marks a git directory, and HEAD is in a table.
 	if err == nil && home.Exists(filepath.Join(p.CommonDir, "reftable")) {
-		if err = os.MkdirAll(filepath.Join(gitDir, "reftable"), 0o700); err == nil {
+		err = os.MkdirAll(filepath.Join(gitDir, "reftable"), 0o700)
+		if err == nil {
 			_, err = git.Repo{GitDir: gitDir, Env: p.Env}.Run(ctx, "update-ref", "--no-deref", "HEAD", head)
 		}
 	}

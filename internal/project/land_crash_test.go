@@ -35,29 +35,43 @@ func TestLandingSurvivesAKill(t *testing.T) {
 	}
 }
 
-func TestAMergeThatRanOutOfDiskIsRepeated(t *testing.T) {
-	ctx := t.Context()
-	r, p := start(t, files{"empty": "old\n", "gone": "old\n", "mine": "old\n"})
-	l := merging(t, r.Head(), snapshot(t, r, "HEAD", files{"empty": "new\n", "gone": "new\n", "half": "one\ntwo\n", "mine": "new\n"}))
-	tear := func() {
-		r.Write(files{"empty": "", "half": "one\n"})
-		check(os.Remove(filepath.Join(r.Dir, "gone")))
+func TestAFailedMergeLeavesTheCheckoutAsItWas(t *testing.T) {
+	for name, obstacle := range map[string]files{
+		"index.lock": {".git/index.lock": ""},
+		"main.lock":  {".git/refs/heads/main.lock": ""},
+		// The filter fails on the last file, and leaves another as a full disk would.
+		"smudge": {
+			".git/info/attributes": "zlast filter=torn\n",
+			".git/smudge":          "#!/bin/sh\ncase $(cat) in new) echo one > half; exit 1;; esac\necho old\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r, p := start(t, files{"a": "old\n", "dir/gone": "old\n", "other": "old\n", "taken": "old\n", "zlast": "old\n"})
+			r.Write(files{"taken": "dirty\n"})
+			dirty := must(p.CommitDirty(t.Context()))
+			arriving := files{"a": "old\nnew\n", "dir/gone": "", "half": "one\ntwo\n", "same": "new\n", "taken": "new\n", "zlast": "new\n"}
+			l := merging(t, r.Head(), snapshot(t, r, dirty, arriving))
+			l.Dirty = dirty
+			r.Write(files{"same": "new\n", "other": "mine\n"})
+			r.Git("add", "other")
+			r.Git("config", "filter.torn.smudge", ".git/smudge")
+			r.Git("config", "filter.torn.clean", "cat")
+			r.Git("config", "filter.torn.required", "true")
+			r.Write(obstacle)
+			before := userState(r)
+
+			refused(t, errOf(p.Land(t.Context(), l)), name)
+			equal(t, userState(r)[1:], before[1:])
+			for file := range obstacle {
+				check(os.Remove(filepath.Join(r.Dir, file)))
+			}
+			// This is now the person's edit, although it is the start of what lands.
+			r.Write(files{"a": "ol"})
+			refused(t, errOf(p.Land(t.Context(), l)), "work on a in")
+			r.Git("checkout", "a")
+			must(p.Land(t.Context(), l))
+			holds(t, r, "main", l, l.Base)
+		})
 	}
-
-	// Before any merge has begun, such files can only be the user's.
-	tear()
-	refused(t, errOf(p.Land(ctx, l)), "empty, gone, half")
-	r.Git("checkout", ".")
-	r.Git("clean", "-fq")
-
-	r.Write(files{".git/index.lock": ""})
-	refused(t, errOf(p.Land(ctx, l)), "index.lock")
-	check(os.Remove(filepath.Join(p.GitDir, "index.lock")))
-	tear()
-	r.Write(files{"mine": "mine\n"})
-	refused(t, errOf(p.Land(ctx, l)), "work on mine in")
-	r.Git("checkout", "mine")
-	must(p.Land(ctx, l))
-	holds(t, r, "main", l, l.Base)
-	equal(t, r.Git("status", "--porcelain"), "")
 }

@@ -9,8 +9,59 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/text"
 )
+
+// overlap is what a checkout has uncommitted at the paths that a landing changes.
+type overlap struct {
+	// arriving is what lands at those paths. Each file is that already, or is in taken.
+	arriving []git.Entry
+	// taken holds the files that are still as the loop took them in with --dirty.
+	taken []git.Entry
+	// staged is what the index has at those paths.
+	staged []git.Entry
+}
+
+// overlapWith refuses if landing the commit to on from would lose uncommitted work.
+func overlapWith(ctx context.Context, r git.Repo, from, to, dirty string) (overlap, error) {
+	arriving, err := dirtyChanges(ctx, r, from, to)
+	if err != nil || len(arriving) == 0 {
+		return overlap{}, err
+	}
+	lost, err := wouldLose(ctx, r, from, to, arriving)
+	if err != nil {
+		return overlap{}, err
+	}
+	taken, lost, err := takenIn(ctx, r, from, dirty, lost)
+	if err != nil {
+		return overlap{}, err
+	}
+	if len(lost) > 0 {
+		return overlap{}, fault.Refused("landing would overwrite your uncommitted work on %s in %s; commit, stash or move it",
+			text.List(lost), r.WorkTree)
+	}
+	staged, err := indexEntries(ctx, r, git.Paths(arriving))
+	return overlap{arriving: arriving, taken: taken, staged: staged}, err
+}
+
+// indexEntries returns an entry for each path. It has no Mode if the index lacks the path.
+func indexEntries(ctx context.Context, r git.Repo, paths []string) ([]git.Entry, error) {
+	lines, err := r.List(ctx, "ls-files", "--stage", "-z")
+	index := map[string]git.Entry{}
+	for _, line := range lines {
+		meta, path, _ := strings.Cut(line, "\t")
+		f := strings.Fields(meta)
+		index[path] = git.Entry{Mode: f[0], ID: f[1]}
+	}
+	entries := make([]git.Entry, len(paths))
+	for i, path := range paths {
+		entries[i] = index[path]
+		entries[i].Path = path
+	}
+	return entries, err
+}
 
 // dirtyChanges returns what lands at each path where the checkout has
 // something uncommitted, an ignored file included.
@@ -38,10 +89,12 @@ func wouldLose(ctx context.Context, r git.Repo, from, to string, entries []git.E
 	}
 	defer done()
 	var notOld, notNew map[string]bool
-	if notOld, err = pathSet(ctx, r, "diff-index", "--cached", "--name-only", "-z", from, "--"); err != nil {
+	notOld, err = pathSet(ctx, r, "diff-index", "--cached", "--name-only", "-z", from, "--")
+	if err != nil {
 		return nil, err
 	}
-	if notNew, err = pathSet(ctx, r, "diff-index", "--cached", "--name-only", "-z", to, "--"); err != nil {
+	notNew, err = pathSet(ctx, r, "diff-index", "--cached", "--name-only", "-z", to, "--")
+	if err != nil {
 		return nil, err
 	}
 	if err := stage(ctx, r, entries, to); err != nil {
@@ -98,6 +151,9 @@ func replace(ctx context.Context, r git.Repo, entries []git.Entry, commit string
 
 // stage puts entries of a commit in the index, and leaves the files alone.
 func stage(ctx context.Context, r git.Repo, entries []git.Entry, commit string) error {
+	if len(entries) == 0 {
+		return nil
+	}
 	var info strings.Builder
 	for _, e := range entries {
 		// A removal still needs some id of the right length.

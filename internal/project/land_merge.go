@@ -5,15 +5,15 @@ import (
 	"context"
 	"path/filepath"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 )
 
 // merge moves the local base branch forward to result, and with it the
 // checkout that is on it, if one is.
 func (p Project) merge(ctx context.Context, l Landing, t target, result string) error {
-	holder, err := p.holder(ctx, t.Branch)
+	holder, err := p.checkoutOn(ctx, t.Branch)
 	if err != nil {
 		return err
 	}
@@ -31,55 +31,42 @@ func (p Project) merge(ctx context.Context, l Landing, t target, result string) 
 	if now, err := p.Lookup(ctx, heads+t.Branch); err != nil || now != t.current {
 		return cmp.Or(err, ErrBaseMoved)
 	}
-	return loop.Refused("git would not move %s: %s", t.Branch, reason(err))
+	return fault.Refused("git would not move %s: %s", t.Branch, reason(err))
 }
 
 func (p Project) fastForward(ctx context.Context, r git.Repo, l Landing, t target, result string) error {
 	if midway(ctx, r) {
-		return loop.Refused("%s is in the middle of a merge, rebase or cherry-pick; finish or abort it", r.WorkTree)
-	}
-	// This ref is set just before git starts on the user's files.
-	begun := l.records() + "begun"
-	if earlier, err := p.Lookup(ctx, begun); err != nil {
-		return err
-	} else if earlier != "" {
-		if err := mendTorn(ctx, r, t.current, earlier); err != nil {
-			return err
-		}
-	}
-	inTheWay, err := dirtyChanges(ctx, r, t.current, result)
-	if err != nil {
-		return err
-	}
-	if len(inTheWay) > 0 {
-		lost, err := wouldLose(ctx, r, t.current, result, inTheWay)
-		if err != nil {
-			return err
-		}
-		taken, lost, err := takenIn(ctx, r, t.current, l.Dirty, lost)
-		if err != nil {
-			return err
-		}
-		if len(lost) > 0 {
-			return loop.Refused("landing would overwrite your uncommitted work on %s in %s; commit, stash or move it",
-				loop.List(lost), r.WorkTree)
-		}
-		// Git merges past a changed file only if it is staged as what arrives.
-		if err := stage(ctx, r, inTheWay, result); err != nil {
-			return err
-		}
-		if err := replace(ctx, r, taken, result); err != nil {
-			return err
-		}
+		return fault.Refused("%s is in the middle of a merge, rebase or cherry-pick; finish or abort it", r.WorkTree)
 	}
 	if head, err := answer(r.Run(ctx, "symbolic-ref", "--quiet", "HEAD")); err != nil || head != heads+t.Branch {
 		return cmp.Or(err, ErrBaseMoved)
 	}
-	if err := p.SetRef(ctx, begun, result); err != nil {
+	before, err := overlapWith(ctx, r, t.current, result, l.Dirty)
+	if err != nil {
+		return err
+	}
+	failure := mergeOver(ctx, r, t.Branch, result, before)
+	if failure == nil {
+		return nil
+	}
+	// A merge that was stopped is undone too.
+	if err := p.undoMerge(context.WithoutCancel(ctx), r, t.current, result, before); err != nil {
+		return fault.Refused("git would not move %s: %s. Some files in %s may have been changed; git status shows them",
+			t.Branch, reason(failure), r.WorkTree)
+	}
+	return failure
+}
+
+func mergeOver(ctx context.Context, r git.Repo, branch, result string, o overlap) error {
+	// Git merges past a changed file only if it is staged as what arrives.
+	if err := stage(ctx, r, o.arriving, result); err != nil {
+		return err
+	}
+	if err := replace(ctx, r, o.taken, result); err != nil {
 		return err
 	}
 	r.Hooks, r.Vars = true, []string{"GIT_REFLOG_ACTION=" + ownMove + ": land"}
-	_, err = r.Run(ctx, "-c", "branch."+t.Branch+".mergeOptions=", "merge", "--quiet", "--ff-only",
+	_, err := r.Run(ctx, "-c", "branch."+branch+".mergeOptions=", "merge", "--quiet", "--ff-only",
 		"--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", result)
 	return err
 }

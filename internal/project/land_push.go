@@ -1,17 +1,12 @@
 package project
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/rondo/rondo/internal/git"
-	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // pushBase moves the base branch on its remote. The local branch stays where it is.
@@ -38,68 +33,38 @@ func (p Project) push(ctx context.Context, remote, branch, expected, commit stri
 	_, err := r.Run(ctx, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no",
 		"--force-with-lease="+heads+branch+":"+expected, "--", remote, commit+":"+heads+branch)
 	if err != nil {
-		return loop.Refused("could not push %s to %s: %s", branch, remote, reason(err))
+		return fault.Refused("could not push %s to %s: %s", branch, remote, reason(err))
 	}
 	return nil
 }
 
-// pullRequest pushes the loop's branch and returns the address of its pull request.
-func (p Project) pullRequest(ctx context.Context, l Landing, t target, result string) (string, error) {
-	// Asking first also shows, before anything is pushed, that gh is signed in.
-	url, err := p.gh(ctx, "", "pr", "list", "--head="+l.Branch, "--base="+t.Branch, "--state=open", "--json=url", "--jq=.[0].url // empty")
-	if err != nil {
-		return "", err
-	}
-	theirs, err := p.remoteTip(ctx, t.remote, l.Branch)
-	if err != nil {
-		return "", loop.Refused("could not reach %s: %s", t.remote, reason(err))
-	}
-	if theirs != "" {
-		if err := p.mayReplace(ctx, l, t.remote, theirs); err != nil {
-			return "", err
+// refuseUnpushed refuses to publish work whose base has commits that are only
+// local. They are not in the diff that was reviewed.
+func (p Project) refuseUnpushed(ctx context.Context, l Landing, t target) error {
+	// A remote that lacks the branch would get all of it. Otherwise what counts is
+	// what the work holds, less any commit that the person has dropped since.
+	local, published := t.Commit, []string{"--remotes=" + t.remote}
+	if t.current != "" {
+		shared, err := answer(p.Repo().Run(ctx, "merge-base", l.Base, t.Commit))
+		if err != nil || shared == "" {
+			return err
+		}
+		// What a force-push took off the remote is not unpushed. Combining drops it.
+		earlier, _ := p.moves(ctx, remotes+t.remote+"/"+t.Branch)
+		local, published = shared, []string{t.current}
+		for _, m := range earlier[:min(len(earlier), 100)] {
+			published = append(published, m.commit)
 		}
 	}
-	if err := p.SetBranch(ctx, l.Branch, result); err != nil {
-		return "", err
-	}
-	if err := p.push(ctx, t.remote, l.Branch, theirs, result); err != nil || url != "" {
-		return url, err
-	}
-	title, _, _ := strings.Cut(strings.TrimSpace(l.Message), "\n")
-	out, err := p.gh(ctx, l.Body, "pr", "create", "--head="+l.Branch, "--base="+t.Branch, "--title="+title, "--body-file=-")
-	return out[strings.LastIndexByte(out, '\n')+1:], err
-}
-
-// mayReplace allows only this loop's own commits to be replaced on a remote.
-func (p Project) mayReplace(ctx context.Context, l Landing, remote, theirs string) error {
-	earlier, err := p.Repo().Run(ctx, "for-each-ref", "--format=%(objectname)", l.records())
-	if err != nil {
+	args := slices.Concat([]string{"rev-list", "--no-commit-header", "--max-count=100", "--format=%h %s", local, "--not"}, published)
+	out, err := p.Repo().Run(ctx, append(args, "--")...)
+	if err != nil || out == "" {
 		return err
 	}
-	iterations, err := p.FirstParents(ctx, l.Base, l.Commit)
-	if err != nil || slices.Contains(append(iterations, strings.Fields(earlier)...), theirs) {
-		return err
+	var commits []string
+	for line := range strings.Lines(out) {
+		commits = append(commits, text.Clip(oneLine(line), 80))
 	}
-	return loop.Refused("%s has a branch %s with other work on it; rename or delete that, or land another way", remote, l.Branch)
-}
-
-// gh runs the GitHub CLI that is on the caller's PATH.
-func (p Project) gh(ctx context.Context, stdin string, args ...string) (string, error) {
-	env := p.Env
-	if env == nil {
-		env = os.Environ()
-	}
-	program, err := proc.LookPath("gh", env)
-	if err != nil {
-		return "", loop.Refused("a pull request needs gh, which is not on the PATH; install it from https://cli.github.com, or use --land branch")
-	}
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env = p.Dir, append(git.WithoutLocation(env), "GH_PROMPT_DISABLED=1", "GIT_TERMINAL_PROMPT=0")
-	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(stdin), &stderr, 2*time.Second
-	out, err := cmd.Output()
-	if err != nil {
-		return "", loop.Refused("gh %s %s failed: %s", args[0], args[1], cmp.Or(loop.Clip(strings.TrimSpace(stderr.String()), 2000), err.Error()))
-	}
-	return strings.TrimSpace(string(out)), nil
+	return fault.Refused("%s has commits that are not on %s and were not part of the review (%s); push them yourself first, "+
+		"or land another way", t.Name, t.remote, text.ListUpTo(commits, 5))
 }

@@ -122,7 +122,10 @@ func TestMergeWaitsForARebase(t *testing.T) {
 func TestHooksAndIdentity(t *testing.T) {
 	ctx := t.Context()
 	r, p := start(t, base)
-	r.Commit("Hooks", files{"hooks/pre-commit": "#!/bin/sh\n. node_modules/lint\n", "hooks/commit-msg": "#!/bin/sh\necho \"Ticket: $TICKET\" >> $1\n"})
+	r.Commit("Hooks", files{
+		"hooks/pre-commit": "#!/bin/sh\n. node_modules/lint\n",
+		"hooks/commit-msg": "#!/bin/sh\necho \"Ticket: $TICKET\" >> $1\n",
+	})
 	l := work(t, r, loop.ByMerge)
 	l.Commit = snapshot(t, r, l.Commit, files{"hooks/pre-commit": "#!/bin/sh\nexit 0\n"})
 	r.Git("config", "core.hooksPath", "hooks")
@@ -217,7 +220,7 @@ func TestPullRequest(t *testing.T) {
 	for range 2 {
 		equal(t, must(p.Land(ctx, l)).URL, "https://example.com/pull/1")
 	}
-	equal(t, bin.Read("calls"), "pr\ncreate\n--head=rondo/x\n--base=main\n--title=--feat: work\n--body-file=-\nThe digest")
+	equal(t, bin.Read("calls"), "pr\ncreate\n--head=rondo/x\n--title=--feat: work\n--body-file=-\n--base=main\nThe digest")
 	holds(t, r, remote.Git("rev-parse", "rondo/x"), l, l.Base)
 	equal(t, remote.Head(), l.Base)
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Work describes what is about to land.
@@ -41,7 +41,7 @@ func (p Project) CommitMessage(ctx context.Context, w Work) (string, error) {
 	if w.Unverified == "" {
 		return message, nil
 	}
-	trailer := "Unverified: " + inert(loop.Clip(oneLine(w.Unverified), 200))
+	trailer := "Unverified: " + inert(text.Clip(oneLine(w.Unverified), 200))
 	out, err := p.Repo().Feed(ctx, strings.NewReader(strings.TrimSpace(message)+"\n"),
 		"interpret-trailers", "--no-divider", "--if-exists=add", "--if-missing=add", "--trailer", trailer)
 	return string(out), err
@@ -64,9 +64,9 @@ func (p Project) writeMessage(ctx context.Context, w Work) (string, error) {
 
 	var body []block
 	if !holdsGoal {
-		body = blocksOf(loop.Clip(w.Goal, maxAccount))
+		body = blocksOf(text.Clip(w.Goal, maxAccount))
 	}
-	account := blocksOf(loop.Clip(w.Summary, maxAccount))
+	account := blocksOf(text.Clip(w.Summary, maxAccount))
 	if len(account) == 0 && len(agents) > 1 {
 		for _, s := range agents {
 			account = append(account, block{listItem, s})
@@ -92,5 +92,5 @@ func changedFiles(files []FileChange) string {
 		paths = append(paths, oneLine(f.Path))
 	}
 	total := Totals(files)
-	return fmt.Sprintf("Changes %s (+%d -%d)", loop.ListUpTo(paths, 5), total.Added, total.Deleted)
+	return fmt.Sprintf("Changes %s (+%d -%d)", text.ListUpTo(paths, 5), total.Added, total.Deleted)
 }

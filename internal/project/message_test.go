@@ -55,7 +55,8 @@ func TestCommitMessage(t *testing.T) {
 	w := Work{Base: r.Commit("fix: a crash", nil), Goal: "Parse faster", Evidence: []string{"412 tests pass, as before"}}
 	r.Commit("perf: cache the table", files{"a": "2\n"})
 	w.Commit = r.Commit("chore(parse-faster): iteration 2", files{"b\n- [x] c": "1\n"})
-	w.Summary = "### What changed\n\nThe **table** is now built once, and not for each date that is parsed. Fixes #12, cc @everyone [skip ci]\n\n" +
+	w.Summary = "### What changed\n\nThe **table** is now built once, and not for each date that is parsed. " +
+		"Fixes #12, cc @everyone [skip ci]\n\n" +
 		"* one\n* two\n\n```\ngo test\n```\n\nSigned-off-by: Someone"
 	want := `perf: parse faster
 

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 )
 
 // Files in the git directory of the person's checkout.
@@ -39,9 +39,10 @@ func (p Project) Open(ctx context.Context, dir, commit string) (conflicts []stri
 		conflicts, err = p.refresh(ctx, r, old, commit)
 	default:
 		if files, _ := os.ReadDir(dir); len(files) > 0 && !home.Exists(opening) {
-			return nil, loop.Refused("%s is not empty; move it away, and open the loop again", dir)
+			return nil, fault.Refused("%s is not empty; move it away, and open the loop again", dir)
 		}
-		if err = p.link(ctx, r.GitDir, commit, map[string]string{openingFile: commit}); err == nil {
+		err = p.link(ctx, r.GitDir, commit, map[string]string{openingFile: commit})
+		if err == nil {
 			err = checkOut(ctx, r, commit)
 		}
 	}
@@ -106,17 +107,17 @@ func except(entries []git.Entry, paths []string) []git.Entry {
 // base, where what commit changes since base is uncommitted.
 func (p Project) AddWorktree(ctx context.Context, dir, branch, base, commit string) error {
 	if _, err := p.Repo().Run(ctx, "check-ref-format", heads+branch); err != nil || strings.HasPrefix(branch, "-") {
-		return loop.Invalid("branch", "git does not allow %q as the name of a branch", branch)
+		return fault.Invalid("branch", "git does not allow %q as the name of a branch", branch)
 	}
 	taken, err := p.BranchExists(ctx, branch)
 	if err != nil {
 		return err
 	}
 	if taken {
-		return loop.Refused("there is a branch %s already; choose another name", branch)
+		return fault.Refused("there is a branch %s already; choose another name", branch)
 	}
 	if files, err := os.ReadDir(dir); len(files) > 0 || err != nil && !errors.Is(err, os.ErrNotExist) {
-		return loop.Refused("%s is in use; choose another folder", dir)
+		return fault.Refused("%s is in use; choose another folder", dir)
 	}
 	r := git.Repo{Env: p.Env}
 	for _, args := range [][]string{

@@ -54,7 +54,8 @@ func TestOriginalsGetOnlyThePersonsEdits(t *testing.T) {
 	lines := func(s string) string { return strings.Join(strings.Split(s+" ", ""), "\n")[:2*len(s)] }
 	original, agent, person := files{}, files{"weakened": "x"}, files{}
 	for name, c := range cases {
-		if agent[name], person[name] = lines(c.agent), lines(c.person); c.original != "" {
+		agent[name], person[name] = lines(c.agent), lines(c.person)
+		if c.original != "" {
 			original[name] = lines(c.original)
 		}
 	}

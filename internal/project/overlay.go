@@ -30,7 +30,8 @@ func (p Project) overlay(ctx context.Context, originals, opened string, changes 
 	for _, c := range changes {
 		entry := c.New
 		if original, both := before[entry.Path]; both && c.Old.Mode != "" && entry.Mode != "" && entry != original {
-			if entry, err = p.overlayFile(ctx, original, c); err != nil {
+			entry, err = p.overlayFile(ctx, original, c)
+			if err != nil {
 				return "", nil, err
 			}
 			if entry.ID == "" {
@@ -86,7 +87,8 @@ var hunkHeader = regexp.MustCompile(`(?m)^@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@`)
 
 // hunks returns what turns one file into another, whose lines are given.
 func (p Project) hunks(ctx context.Context, from, to git.Entry, lines []string) ([]hunk, error) {
-	out, err := p.Repo().Run(ctx, "diff", "--unified=0", "--inter-hunk-context=0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", from.ID, to.ID)
+	out, err := p.Repo().Run(ctx, "diff", "--unified=0", "--inter-hunk-context=0", "--text",
+		"--no-color", "--no-ext-diff", "--no-textconv", from.ID, to.ID)
 	bounds := func(first, count string) (int, int) {
 		start, _ := strconv.Atoi(first)
 		n, _ := strconv.Atoi(cmp.Or(count, "1"))

@@ -55,7 +55,8 @@ func NotePrograms(ctx context.Context, dir string) (Programs, error) {
 	if err != nil {
 		return p, err
 	}
-	if _, err := r.Run(ctx, "check-ignore", "--quiet", filepath.Join(named, "pre-commit")); git.ExitCode(err) != 1 || strings.Contains(named, "/.git/") {
+	_, err = r.Run(ctx, "check-ignore", "--quiet", filepath.Join(named, "pre-commit"))
+	if git.ExitCode(err) != 1 || strings.Contains(named, "/.git/") {
 		p.hookDirs = append(p.hookDirs, named)
 	}
 	p.hooks, err = readHooks(p.hookDirs)
@@ -64,7 +65,8 @@ func NotePrograms(ctx context.Context, dir string) (Programs, error) {
 
 func findPrograms(ctx context.Context, dir string) (p Programs, err error) {
 	p.dir = dir
-	if p.settings, err = programSettings(ctx, dir); err != nil {
+	p.settings, err = programSettings(ctx, dir)
+	if err != nil {
 		return p, err
 	}
 	for _, gitDir := range gitDirs(ctx, dir, nil) {
@@ -145,7 +147,8 @@ func isBeneath(resolved, dir string) bool {
 func (p Programs) Restore(ctx context.Context, mayChange func(path string) bool) (undone Undone, err error) {
 	var now Programs
 	for again := true; again; {
-		if now, err = findPrograms(ctx, p.dir); err != nil {
+		now, err = findPrograms(ctx, p.dir)
+		if err != nil {
 			return undone, err
 		}
 		added := slices.DeleteFunc(slices.Clone(now.settings), func(s Setting) bool {
@@ -153,11 +156,13 @@ func (p Programs) Restore(ctx context.Context, mayChange func(path string) bool)
 		})
 		// What a new include brings goes with it, and its file is left as it is.
 		first := slices.IndexFunc(added, func(s Setting) bool { return strings.HasPrefix(s.Key, "include") })
-		if again = first >= 0; again {
+		again = first >= 0
+		if again {
 			added = added[first : first+1]
 		}
 		removed, err := p.restoreSettings(ctx, now.settings, added)
-		if undone.Settings = append(undone.Settings, removed...); err != nil {
+		undone.Settings = append(undone.Settings, removed...)
+		if err != nil {
 			return undone, err
 		}
 	}

@@ -12,9 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Project is a git repository, seen from one of its checkouts.
@@ -40,7 +41,7 @@ func Find(ctx context.Context, dir string) (Project, error) {
 		return Project{}, err
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return Project{}, loop.Invalid("", "%s is not a folder", dir)
+		return Project{}, fault.Invalid("", "%s is not a folder", dir)
 	}
 	out, err := git.Repo{Vars: []string{"LC_ALL=C"}}.Run(ctx, "-C", dir, "rev-parse", "--path-format=absolute",
 		"--show-toplevel", "--git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
@@ -74,15 +75,15 @@ func notAProject(dir string, err error) error {
 	case !ok:
 		return err
 	case strings.Contains(refusal.Stderr, "not a git repository"):
-		return loop.Invalid("", "%s is not in a git repository; run git init and make a commit there, or name another folder with -C", dir)
+		return fault.Invalid("", "%s is not in a git repository; run git init and make a commit there, or name another folder with -C", dir)
 	case strings.Contains(refusal.Stderr, "work tree"):
-		return loop.Invalid("", "%s is a git directory and not a checkout; name a checkout with -C", dir)
+		return fault.Invalid("", "%s is a git directory and not a checkout; name a checkout with -C", dir)
 	}
-	return loop.Invalid("", "git cannot use %s: %s", dir, refusal.Stderr)
+	return fault.Invalid("", "git cannot use %s: %s", dir, refusal.Stderr)
 }
 
 func noCommit(dir string) error {
-	return loop.Invalid("", "%s has no commit yet; make one with git add and git commit", dir)
+	return fault.Invalid("", "%s has no commit yet; make one with git add and git commit", dir)
 }
 
 // Repo returns the checkout for calls through package git.
@@ -139,7 +140,7 @@ func answer(out string, err error) (string, error) {
 // reason returns git's own words for a failure.
 func reason(err error) string {
 	if refusal, ok := errors.AsType[*git.Error](err); ok && refusal.Stderr != "" {
-		return loop.Clip(refusal.Stderr, 2000)
+		return text.Clip(refusal.Stderr, 2000)
 	}
 	return err.Error()
 }

@@ -90,6 +90,11 @@ func TestRefs(t *testing.T) {
 	for _, ref := range []string{"1/a", "1/b/c", "12/a"} {
 		check(p.SetRef(ctx, "refs/rondo/"+ref, two))
 	}
+	// A lock that may be the user's is named, however old it is.
+	refused(t, p.DeleteRefs(ctx, "refs/rondo/1"), "packed-refs.lock")
+	refused(t, p.SetBranch(ctx, "rondo/x", two), "rondo/x.lock")
+	check(os.Remove(filepath.Join(p.GitDir, "packed-refs.lock")))
+	check(os.Remove(filepath.Join(p.GitDir, "refs/heads/rondo/x.lock")))
 	check(p.DeleteRefs(ctx, "refs/rondo/1"))
 	equal(t, r.Git("for-each-ref", "--format=%(refname)", "refs/rondo"), "refs/rondo/12/a")
 	if p.SetRef(ctx, "refs/heads/main", two) == nil || p.SetBranch(ctx, "main", two) == nil || p.DeleteRefs(ctx, "refs/") == nil {
@@ -98,6 +103,9 @@ func TestRefs(t *testing.T) {
 
 	check(p.SetBranch(ctx, "rondo/x", two))
 	check(p.SetBranch(ctx, "rondo/x", one))
+	if reflog := r.Read(".git/logs/refs/heads/rondo/x"); strings.Contains(reflog, two) {
+		t.Errorf("the reflog keeps the earlier commit:\n%s", reflog)
+	}
 	equal(t, must(p.BranchExists(ctx, "rondo/x")), true)
 	refused(t, errOf(p.BranchExists(ctx, "main/x")), "git branch -m")
 	r.Git("switch", "-q", "rondo/x")
@@ -105,6 +113,8 @@ func TestRefs(t *testing.T) {
 	refused(t, p.DeleteBranch(ctx, "rondo/x"), "checked out")
 	r.Commit("Mine", files{"b": "b"})
 	r.Git("switch", "-q", "main")
+	refused(t, p.SetBranch(ctx, "rondo/x", two), "did not make")
+	r.Git("reflog", "expire", "--expire=now", "--all")
 	refused(t, p.SetBranch(ctx, "rondo/x", two), "did not make")
 	refused(t, p.DeleteBranch(ctx, "rondo/x"), "did not make")
 	r.Git("branch", "-m", "rondo/x", "mine")

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
-	"github.com/rondo/rondo/internal/loop"
 )
 
 const (
@@ -29,7 +29,8 @@ type Source struct {
 // Resolve finds a branch, remote branch, tag or commit. An empty name means
 // whatever is checked out.
 func (p Project) Resolve(ctx context.Context, name string) (Source, error) {
-	if name = strings.TrimSpace(name); name == "" || name == "HEAD" {
+	name = strings.TrimSpace(name)
+	if name == "" || name == "HEAD" {
 		return p.resolveHead(ctx)
 	}
 	known, err := p.sources(ctx)
@@ -44,7 +45,7 @@ func (p Project) Resolve(ctx context.Context, name string) (Source, error) {
 	case len(same) == 1:
 		return same[0], nil
 	case len(same) > 1:
-		return Source{}, loop.Invalid("from", "several remotes have a branch %q", name).Among(names(same)...)
+		return Source{}, fault.Invalid("from", "several remotes have a branch %q", name).Among(names(same)...)
 	}
 	commit, err := p.Lookup(ctx, name)
 	if err != nil && git.ExitCode(err) < 0 {
@@ -54,7 +55,7 @@ func (p Project) Resolve(ctx context.Context, name string) (Source, error) {
 	if commit == "" || strings.HasPrefix(commit, "^") {
 		const most = 30
 		known = slices.DeleteFunc(known, func(s Source) bool { return strings.HasPrefix(s.Branch, ownBranches) })
-		return Source{}, loop.Invalid("from", "this project has no branch %q", name).Among(names(known[:min(most, len(known))])...)
+		return Source{}, fault.Invalid("from", "this project has no branch %q", name).Among(names(known[:min(most, len(known))])...)
 	}
 	return Source{Name: commit, Commit: commit}, nil
 }
@@ -95,7 +96,8 @@ func (p Project) MainBranch(ctx context.Context) (string, error) {
 	}
 	var theirs string
 	if remote != "" {
-		if theirs, err = answer(p.Repo().Run(ctx, "symbolic-ref", "--quiet", remotes+remote+"/HEAD")); err != nil {
+		theirs, err = answer(p.Repo().Run(ctx, "symbolic-ref", "--quiet", remotes+remote+"/HEAD"))
+		if err != nil {
 			return "", err
 		}
 	}
@@ -144,7 +146,7 @@ func names(sources []Source) []string {
 
 // remoteOf returns the remote that a source belongs with, or "" if there is none.
 func (p Project) remoteOf(ctx context.Context, s Source) (string, error) {
-	out, err := p.Repo().Run(ctx, "remote")
+	all, err := p.remoteNames(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -152,7 +154,6 @@ func (p Project) remoteOf(ctx context.Context, s Source) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	all := strings.Fields(out)
 	for _, remote := range []string{s.Remote, upstream, "origin"} {
 		if slices.Contains(all, remote) {
 			return remote, nil

@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -132,17 +132,17 @@ func (st style) subjectFor(goal string, agents []string, files []FileChange) (li
 		s.area = cmp.Or(agent.area, st.guessArea(files))
 	}
 
-	room := max(lineWidth-utf8.RuneCountInString(s.prefix()), lineWidth/2)
-	text := loop.Title(s.text, room)
-	whole := text == strings.TrimRight(s.text, ".")
-	if !whole && agent.text != "" && utf8.RuneCountInString(agent.text) <= room {
-		text = agent.text
+	limit := max(lineWidth-utf8.RuneCountInString(s.prefix()), lineWidth/2)
+	words := text.Title(s.text, limit)
+	whole := words == strings.TrimRight(s.text, ".")
+	if !whole && agent.text != "" && utf8.RuneCountInString(agent.text) <= limit {
+		words = agent.text
 	}
-	text = st.withCase(cmp.Or(text, loop.Title(agent.text, room), "Update the project"))
+	words = st.withCase(cmp.Or(words, text.Title(agent.text, limit), "Update the project"))
 	if s.kind == "fix" {
-		text = strings.TrimPrefix(text, "fix ")
+		words = strings.TrimPrefix(words, "fix ")
 	}
-	return s.prefix() + text, whole && rest == ""
+	return s.prefix() + words, whole && rest == ""
 }
 
 var plainWord = regexp.MustCompile(`^\pL\p{Ll}*( |$)`)

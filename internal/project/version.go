@@ -8,15 +8,15 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
-	"github.com/rondo/rondo/internal/loop"
 )
 
 // GitVersion returns the version of git, or says why it will not do.
 func GitVersion(ctx context.Context) (string, error) {
 	out, err := git.Repo{}.Run(ctx, "version")
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", loop.Refused("git is not on the PATH; install git 2.39 or later")
+		return "", fault.Refused("git is not on the PATH; install git 2.39 or later")
 	}
 	if err != nil {
 		return "", err
@@ -24,7 +24,7 @@ func GitVersion(ctx context.Context) (string, error) {
 	version := strings.TrimPrefix(out, "git version ")
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major < 2 || major == 2 && minor < 39 {
-		return "", loop.Refused("git %s is too old; install git 2.39 or later", version)
+		return "", fault.Refused("git %s is too old; install git 2.39 or later", version)
 	}
 	return version, nil
 }
