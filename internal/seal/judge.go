@@ -25,5 +25,7 @@ func ForJudge(ctx context.Context, repo git.Repo, commit string, seal loop.Seal)
 	if err != nil {
 		return "", err
 	}
-	return putBack(ctx, repo, commit, originals)
+	undo := edits{}
+	undo.add(originals)
+	return undo.commitOn(ctx, repo, commit, "Put the agents' original instructions back")
 }

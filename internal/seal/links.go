@@ -12,6 +12,7 @@ import (
 
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // links maps each symlink of a commit to what it says. Patterns match names,
@@ -33,8 +34,8 @@ func onlyLinks(entries []git.Entry) []git.Entry {
 func readLinks(ctx context.Context, repo git.Repo, entries []git.Entry) (links, error) {
 	all := links{}
 	return all, repo.ReadBlobs(ctx, onlyLinks(entries), func(e git.Entry, content io.Reader) error {
-		text, err := io.ReadAll(io.LimitReader(content, maxLinkText))
-		all[e.Path] = string(text)
+		target, err := io.ReadAll(io.LimitReader(content, maxLinkText))
+		all[e.Path] = string(target)
 		return err
 	})
 }
@@ -45,12 +46,14 @@ func (l links) follow(link string) (end string, hops []string) {
 	end = "."
 	for rest := strings.Split(link, "/"); len(rest) > 0; {
 		next := path.Join(end, rest[0])
-		text, isLink := l[next]
-		switch rest = rest[1:]; {
-		case next == "..", path.IsAbs(text), len(hops) > maxHops:
+		target, isLink := l[next]
+		rest = rest[1:]
+		switch {
+		case next == "..", path.IsAbs(target), len(hops) > maxHops:
 			return "", hops
 		case isLink:
-			hops, rest = append(hops, next), append(strings.Split(text, "/"), rest...)
+			hops = append(hops, next)
+			rest = append(strings.Split(target, "/"), rest...)
 		default:
 			end = next
 		}
@@ -58,46 +61,46 @@ func (l links) follow(link string) (end string, hops []string) {
 	return end, hops
 }
 
-// lockBehindLinks locks what sealed links lead to, and reports whether any of
-// that is new. Otherwise a test could be rewritten under its other name.
-func (r *reach) lockBehindLinks(ctx context.Context, patterns ...[]string) (more bool, err error) {
-	for _, list := range patterns {
-		sealed, err := git.MatchEntries(ctx, list, onlyLinks(r.entries))
+// behindLinks returns patterns for what sealed links lead to, since a test could
+// otherwise be rewritten under its other name. It skips the links in followed, and adds to it.
+func (s *survey) behindLinks(ctx context.Context, followed map[string]bool, sealed ...[]string) (patterns []string, err error) {
+	for _, list := range sealed {
+		matched, err := git.MatchEntries(ctx, list, onlyLinks(s.tree.Entries))
 		if err != nil {
-			return false, err
+			return nil, err
 		}
-		for _, link := range sealed {
-			end, hops := r.links.follow(link.Path)
+		for _, link := range matched {
+			end, hops := s.links.follow(link.Path)
 			// A link to a folder above it is a way to the code, not to a test.
-			if end == "" || end == "." || strings.HasPrefix(link.Path, end+"/") || !r.once("link", link.Path, "") {
+			if end == "" || end == "." || strings.HasPrefix(link.Path, end+"/") || followed[link.Path] {
 				continue
 			}
+			followed[link.Path] = true
 			for _, behind := range append(hops[1:], end) {
-				r.lock(behind)
+				patterns = append(patterns, loop.PatternFor(behind))
 			}
-			more = true
 		}
 	}
-	return more, nil
+	return patterns, nil
 }
 
-// openBehindLinks warns of hidden links to what is not hidden. That may well be
-// the code to work on, so it is for the person to hide.
-func (r *reach) openBehindLinks(hidden map[string]bool) (warnings []string) {
-	var open []string
-	for _, link := range onlyLinks(r.entries) {
+// warnOfHiddenLinks names the visible files that hidden links lead to. They may well be
+// the code to work on, so it is for the person to hide them.
+func (s *survey) warnOfHiddenLinks(hidden map[string]bool) []string {
+	var visible []string
+	for _, link := range onlyLinks(s.tree.Entries) {
 		if !hidden[link.Path] {
 			continue
 		}
-		end, _ := r.links.follow(link.Path)
-		if end != "." && slices.ContainsFunc(at(r.entries, end), func(e git.Entry) bool { return !hidden[e.Path] }) {
-			open = append(open, end)
+		end, _ := s.links.follow(link.Path)
+		if end != "." && slices.ContainsFunc(at(s.tree.Entries, end), func(e git.Entry) bool { return !hidden[e.Path] }) {
+			visible = append(visible, end)
 		}
 	}
-	if len(open) == 0 {
+	if len(visible) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("Hidden links lead to %s, which the agent can read; use --hide for any that it must not", loop.List(open))}
+	return []string{fmt.Sprintf("Hidden links lead to %s, which the agent can read; use --hide for any that it must not", text.List(visible))}
 }
 
 // at returns the entry at a path, or those below it. Entries are sorted by path.
@@ -116,55 +119,52 @@ func at(entries []git.Entry, name string) []git.Entry {
 	return entries[from:to]
 }
 
-// restoreLinks returns the originals of the links that an agent made and that
-// could stand in for work: those that lead out of the tree or to a hidden file,
-// and those through which a file gets a locked name.
-func restoreLinks(ctx context.Context, repo git.Repo, commit string, changes []git.Change, seal loop.Seal, whole map[string]bool) ([]git.Entry, error) {
-	made := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !isLink(c.New) || whole[c.New.Path] })
+// maxAliases keeps many links to one large folder from costing their product.
+const maxAliases = 100_000
+
+// suspectLinks returns the originals of the new links that could stand in for work: those
+// that lead out of the tree or to a hidden file, and those that give a file a locked name.
+func (w *work) suspectLinks(ctx context.Context, undone edits) ([]git.Entry, error) {
+	made := w.where(func(file string) bool { return isLink(w.changes[file].New) && !undone.has(file) })
 	if len(made) == 0 {
 		return nil, nil
 	}
-	entries, err := repo.Entries(ctx, commit)
+	entries, err := w.repo.Entries(ctx, w.commit)
 	if err != nil {
 		return nil, err
 	}
-	all, err := readLinks(ctx, repo, entries)
+	all, err := readLinks(ctx, w.repo, entries)
 	if err != nil {
 		return nil, err
 	}
-	// Both map a path to the links that it casts doubt on.
-	reached, renamed := map[string][]string{}, map[string][]string{}
-	doubted := map[string]bool{}
-	for _, c := range made {
-		link := c.New.Path
+	// These map each file behind a link, by its own name and by its new one, to the links.
+	targets, aliases := map[string][]string{}, map[string][]string{}
+	suspect := map[string]bool{}
+	for _, link := range made {
 		end, _ := all.follow(link)
 		behind := at(entries, end)
-		// The bound keeps many links to one large folder from costing their product.
-		if doubted[link] = end == "" || len(renamed)+len(behind) > len(entries)+100_000; doubted[link] {
+		if end == "" || len(aliases)+len(behind) > len(entries)+maxAliases {
+			suspect[link] = true
 			continue
 		}
 		for _, e := range behind {
 			alias := path.Join(link, strings.TrimPrefix(e.Path, strings.TrimSuffix(end, ".")))
-			reached[e.Path], renamed[alias] = append(reached[e.Path], link), append(renamed[alias], link)
+			targets[e.Path] = append(targets[e.Path], link)
+			aliases[alias] = append(aliases[alias], link)
 		}
 	}
-	if err := cmp.Or(doubt(ctx, doubted, seal.Hidden, reached), doubt(ctx, doubted, seal.Locked, renamed)); err != nil {
+	if err := cmp.Or(markLinks(ctx, suspect, w.seal.Hidden, targets), markLinks(ctx, suspect, w.seal.Locked, aliases)); err != nil {
 		return nil, err
 	}
-	var originals []git.Entry
-	for _, c := range made {
-		if doubted[c.New.Path] {
-			originals = append(originals, c.Old)
-		}
-	}
-	return git.MatchEntries(ctx, notUnlocked(seal), originals)
+	return git.MatchEntries(ctx, notUnlocked(w.seal), w.before(w.where(func(file string) bool { return suspect[file] })))
 }
 
-func doubt(ctx context.Context, doubted map[string]bool, patterns []string, casts map[string][]string) error {
-	hits, err := git.Match(ctx, patterns, slices.Collect(maps.Keys(casts)))
+// markLinks marks the links of each path that the patterns select.
+func markLinks(ctx context.Context, marked map[string]bool, patterns []string, linksOf map[string][]string) error {
+	hits, err := git.Match(ctx, patterns, slices.Collect(maps.Keys(linksOf)))
 	for _, hit := range hits {
-		for _, link := range casts[hit] {
-			doubted[link] = true
+		for _, link := range linksOf[hit] {
+			marked[link] = true
 		}
 	}
 	return err

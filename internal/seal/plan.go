@@ -6,6 +6,7 @@ package seal
 import (
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/seal/command"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Sealed is a seal, with what to tell the person about it.
@@ -26,144 +30,149 @@ type Sealed struct {
 }
 
 // Plan seals a commit for a loop's commands and patterns.
-func Plan(ctx context.Context, p project.Project, commit string, spec loop.Spec) (Sealed, error) {
-	given, err := patternsOf(p, spec)
+func Plan(ctx context.Context, p project.Project, commit string, settings spec.Spec) (Sealed, error) {
+	given, err := patternsOf(p, settings)
 	if err != nil {
 		return Sealed{}, err
 	}
-	r, err := follow(ctx, p.Repo(), commit, spec)
+	s, err := newSurvey(ctx, p.Repo(), commit, settings)
 	if err != nil {
 		return Sealed{}, err
 	}
-	tests, err := r.namedTests(ctx)
+	tests, err := s.namedTests(ctx)
 	if err != nil {
 		return Sealed{}, err
 	}
-	warnings, err := r.uncommitted(ctx, p, commit, spec, tests)
+	notCommitted, err := s.checkCommitted(ctx, p, settings, tests)
 	if err != nil {
 		return Sealed{}, err
 	}
-	s := Sealed{Seal: loop.Seal{Hidden: append(r.hidden(tests), given.hide...), Originals: commit}}
-	if s.Seal.Locked, err = given.locked(ctx, r, s.Seal.Hidden); err != nil {
-		return Sealed{}, err
-	}
-	hidden, err := git.MatchEntries(ctx, s.Seal.Hidden, r.entries)
+	seal := loop.Seal{Hidden: append(s.hiddenScripts(), given.hide...), Originals: commit}
+	seal.Locked, err = s.locked(ctx, given, seal.Hidden)
 	if err != nil {
 		return Sealed{}, err
 	}
-	// With nothing hidden, and no pattern to hold new files back, the agent gets the full history.
+	hidden, err := git.MatchEntries(ctx, seal.Hidden, s.tree.Entries)
+	if err != nil {
+		return Sealed{}, err
+	}
+	// With nothing hidden, and no pattern that could hide a file later, the agent gets the full history.
 	if len(hidden) == 0 && !slices.ContainsFunc(given.hide, func(p string) bool { return !strings.HasPrefix(p, "!") }) {
-		s.Seal.Hidden = nil
+		seal.Hidden = nil
 	}
-	s.Files, s.Hidden = git.Paths(r.entries), git.Paths(hidden)
-	locked, err := git.MatchEntries(ctx, s.Seal.Locked, r.entries)
+	locked, err := git.MatchEntries(ctx, seal.Locked, s.tree.Entries)
 	if err != nil {
 		return Sealed{}, err
 	}
-	isHidden := set(s.Hidden)
-	s.Locked = slices.DeleteFunc(git.Paths(locked), func(file string) bool { return isHidden[file] })
-	unmatched, err := given.unmatched(ctx, r.entries)
-	s.Warnings = slices.Concat(unmatched, warnings, r.visible(isHidden, set(s.Locked), tests), r.openBehindLinks(isHidden))
-	return s, err
+	unmatched, err := given.unmatched(ctx, s.tree.Entries, settings.Folder)
+	if err != nil {
+		return Sealed{}, err
+	}
+	isHidden, isLocked := set(git.Paths(hidden)), set(git.Paths(locked))
+	return Sealed{
+		Seal:   seal,
+		Hidden: git.Paths(hidden),
+		Locked: slices.DeleteFunc(git.Paths(locked), func(file string) bool { return isHidden[file] }),
+		Warnings: slices.Concat(unmatched, notCommitted, s.warnOfHiddenCode(isHidden, tests, settings.Folder),
+			s.warnOfUnlockedInputs(isHidden, isLocked, tests), s.warnOfHiddenLinks(isHidden)),
+		Files: git.Paths(s.tree.Entries),
+	}, nil
 }
 
 // Relock returns the seal of a running loop whose commands, locks or unlocks
 // have changed. What is hidden stays as it is.
-func Relock(ctx context.Context, p project.Project, seal loop.Seal, spec loop.Spec) (loop.Seal, error) {
-	given, err := patternsOf(p, spec)
+func Relock(ctx context.Context, p project.Project, seal loop.Seal, settings spec.Spec) (loop.Seal, error) {
+	given, err := patternsOf(p, settings)
 	if err != nil {
 		return loop.Seal{}, err
 	}
-	r, err := follow(ctx, p.Repo(), seal.Originals, spec)
+	s, err := newSurvey(ctx, p.Repo(), seal.Originals, settings)
 	if err != nil {
 		return loop.Seal{}, err
 	}
-	seal.Locked, err = given.locked(ctx, r, seal.Hidden)
+	seal.Locked, err = s.locked(ctx, given, seal.Hidden)
 	return seal, err
 }
 
-// namedTests returns those of the mentioned paths that look like tests.
-func (r *reach) namedTests(ctx context.Context) (map[string]bool, error) {
-	var paths []string
-	for _, m := range r.mentions {
-		if r.dirs[m.path] {
-			paths = append(paths, m.path+"/")
-		} else if r.has(m.path) {
-			paths = append(paths, m.path)
-		}
+// ReadHidden streams to visit the first limit bytes of each file of a commit that a seal hides.
+func ReadHidden(
+	ctx context.Context, repo git.Repo, commit string, seal loop.Seal, limit int64, visit func(path string, content io.Reader) error,
+) error {
+	hidden, err := repo.MatchCommit(ctx, commit, seal.Hidden)
+	if err != nil {
+		return err
 	}
-	tests, err := git.Match(ctx, testPatterns(), paths)
-	for i, test := range tests {
-		tests[i] = strings.TrimSuffix(test, "/")
-	}
-	return set(tests), err
+	return repo.ReadBlobs(ctx, hidden, func(e git.Entry, content io.Reader) error {
+		return visit(e.Path, io.LimitReader(content, limit))
+	})
 }
 
-// hidden returns the patterns for the scripts and tests that the checks name.
-func (r *reach) hidden(tests map[string]bool) []string {
-	// Setup steps also run in the workspace, and need their files there.
-	skip := map[string]bool{}
-	var patterns []string
-	for _, m := range r.mentions {
-		if !m.from.setup && (m.via != direct || !tests[m.path] && (!m.script || !r.has(m.path))) {
-			continue
+// namedTests returns those of the mentioned files that look like tests.
+func (s *survey) namedTests(ctx context.Context) (map[string]bool, error) {
+	var files []string
+	for _, m := range s.usage.Mentions {
+		if s.tree.HasFile(m.Path) {
+			files = append(files, m.Path)
 		}
-		if !m.from.setup && !skip[m.path] {
-			pattern := loop.PatternFor(m.path)
-			if r.dirs[m.path] {
-				pattern += "/"
-			}
-			patterns = append(patterns, pattern)
-		}
-		skip[m.path] = true
 	}
-	for _, m := range r.mentions {
-		if m.from.setup && r.has(m.path) && tests[m.path] && len(patterns) > 0 {
-			patterns = append(patterns, "!"+loop.PatternFor(m.path))
+	return matching(ctx, testPatterns(), files)
+}
+
+// hiddenScripts returns the patterns of the scripts that the checks run. A file
+// that a setup step uses stays visible, since those also run in the workspace.
+func (s *survey) hiddenScripts() (patterns []string) {
+	skip := map[string]bool{}
+	for _, m := range s.usage.Mentions {
+		skip[m.Path] = skip[m.Path] || m.From.Setup
+	}
+	for _, m := range s.usage.Mentions {
+		if m.IsScript && s.tree.HasFile(m.Path) && !skip[m.Path] {
+			patterns = append(patterns, loop.PatternFor(m.Path))
+			skip[m.Path] = true
 		}
 	}
 	return patterns
 }
 
-// visible says what the checks depend on that the agent can see, and warns of
-// a hidden script that may well be the code to work on.
-func (r *reach) visible(hidden, locked, tests map[string]bool) []string {
-	showing := map[string]bool{}
-	for _, e := range r.entries {
-		for dir := e.Path; !hidden[e.Path] && dir != "." && !showing[dir]; dir = filepath.Dir(dir) {
-			showing[dir] = true
-		}
-	}
-	var readable, changeable, warnings []string
-	said := map[string]bool{}
-	for _, m := range r.mentions {
-		switch {
-		case m.from.setup || said[m.path] || m.via != direct && r.dirs[m.path]:
+// warnOfHiddenCode names each hidden script that may well be the code to work on.
+func (s *survey) warnOfHiddenCode(hidden, tests map[string]bool, folder string) (warnings []string) {
+	for _, m := range s.usage.Mentions {
+		if !m.IsScript || m.From.Setup || !hidden[m.Path] || tests[m.Path] || command.ServesChecks(m.Path) {
 			continue
-		case hidden[m.path] && m.script && !tests[m.path] && !isHarness(m.path):
-			warnings = append(warnings, fmt.Sprintf("%s is hidden because a check runs it; if the agent is to work on it, add --hide '!%s' --unlock '%[2]s'",
-				m.path, loop.PatternFor(m.path)))
-		case !showing[m.path]:
-		case locked[m.path] || tests[m.path]:
-			readable = append(readable, m.path)
-		default:
-			changeable = append(changeable, m.path)
 		}
-		said[m.path] = true
-	}
-	if len(changeable) > 0 {
-		warnings = append(warnings, "The checks depend on visible files that the agent can change: "+loop.List(changeable)+"; use --hide or --lock for any that it must not")
-	}
-	if len(readable) > 0 {
-		warnings = append(warnings, "The checks depend on visible files that the agent can read: "+loop.List(readable)+"; use --hide for any that it must not")
+		const format = "%s is hidden because a check runs it; if the agent is to work on it, add --hide '!%s' --unlock '%[2]s'"
+		if warning := fmt.Sprintf(format, m.Path, PatternIn(folder, m.Path)); !slices.Contains(warnings, warning) {
+			warnings = append(warnings, warning)
+		}
 	}
 	return warnings
 }
 
-func set(items []string) map[string]bool {
-	has := make(map[string]bool, len(items))
-	for _, item := range items {
-		has[item] = true
+// PatternIn returns the pattern that a person gives, for a loop that works in a
+// folder, to name one file by its path from the top.
+func PatternIn(folder, file string) string {
+	relative, _ := filepath.Rel("/"+folder, "/"+file) // Both are absolute, so this cannot fail.
+	if strings.HasPrefix(relative, "../") {
+		return loop.PatternFor(relative)[1:]
 	}
-	return has
+	return loop.PatternFor(relative)
+}
+
+// warnOfUnlockedInputs names the files that the checks read and the agent may change,
+// any of which could hold what is expected. Folders, and what a build tool names, are the code itself.
+func (s *survey) warnOfUnlockedInputs(hidden, locked, tests map[string]bool) []string {
+	var files []string
+	listed := map[string]bool{}
+	for _, m := range s.usage.Mentions {
+		isSealed := hidden[m.Path] || locked[m.Path] || tests[m.Path]
+		if s.tree.HasFile(m.Path) && !m.From.Setup && !m.ByBuildTool && !isSealed && !listed[m.Path] {
+			files = append(files, m.Path)
+			listed[m.Path] = true
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	const format = "The checks depend on visible files that the agent can change: %s; use --hide or --lock for any that it must not"
+	return []string{fmt.Sprintf(format, text.List(files))}
 }

@@ -35,45 +35,51 @@ func checks(lines ...string) (spec loop.Spec) {
 
 func sample(t *testing.T) (*gittest.Repo, project.Project) {
 	r := gittest.New(t, files{
-		"src/app.py": "", "app.sh": "#!/bin/sh\n", "want.txt": "", "gradlew": "#!/bin/sh\n", "ci.ini": "",
+		"src/app.py": "", "app.sh": "#!/bin/sh\n", "words.txt": "", "gradlew": "#!/bin/sh\n", "ci.ini": "",
 		"tests/test_a.py": "", "tests/test_b.py": "", "test/x.js": "", "pkg/a_test.go": "", "my spec/a_spec.rb": "",
-		"check.sh":       "#!/bin/sh\r\ncd \"$(dirname \"$0\")\"\r\n./app.sh | diff - want.txt\r\n. scripts/lib.sh\r\n./check.sh\r\n",
+		"check.sh":       "#!/bin/sh\r\ncd \"$(dirname \"$0\")\"\r\n./app.sh | diff - words.txt\r\n. scripts/lib.sh\r\n./check.sh\r\n",
 		"grade.py":       "",
-		"scripts/lib.sh": "", "Makefile": "include rules.mk\nRUN := sh gate.sh\nall: unit\nunit: dep\n\t@$(RUN) \\\n\t  -v\ndep: ; $(MAKE) -C web\nserve:\n\t./app.sh\n",
+		"scripts/lib.sh": "",
+		"Makefile": "include rules.mk\nRUN := sh gate.sh\nall: unit\n" +
+			"unit: dep\n\t@$(RUN) \\\n\t  -v\ndep: ; $(MAKE) -C web\nserve:\n\t./app.sh\n",
 		"rules.mk": "", "gate.sh": "", "web/Makefile": "x:\n\tnpm test\n", "web/run.js": "", "web/before.js": "", "web/index.js": "",
-		"web/package.json": "\ufeff" + `{"scripts": {"pretest": "node before.js", "test": "npm run unit", "unit": "node run.js", "start": "node index.js"}}`,
-		".gitignore":       ".env\nout\n.venv\n",
+		"web/package.json": "\ufeff" + `{"scripts": {"pretest": "node before.js",
+			"test": "npm run unit", "unit": "node run.js", "start": "node index.js"}}`,
+		".gitignore": ".env\nout\n.venv\n",
 	})
 	return r, must(project.Find(t.Context(), r.Dir))
 }
 
 func TestWhatACheckNames(t *testing.T) {
 	r, p := sample(t)
-	head := r.Head()
+	head := r.Commit("More", files{"CMakeLists.txt": "", "revive.toml": ""})
+	r.Write(files{"out/CMakeCache.txt": ""})
 	byDefault := set(must(Plan(t.Context(), p, head, loop.Spec{})).Locked)
-	const both = "tests/test_a.py tests/test_b.py"
 	for _, tc := range []struct{ check, hidden, locked, flagged string }{
 		{check: "go test ./..."},
 		{check: "cargo test && echo tests"},
 		{check: "pytest -k test"},
-		{check: "pytest tests/", hidden: both},
-		{check: "go test ./tests/...", hidden: both},
-		{check: "uv run pytest 'tests/test_a.py::test_x[1]' -q", hidden: "tests/test_a.py"},
-		{check: "python3 -m unittest tests.test_b", hidden: "tests/test_b.py"},
+		{check: "pytest tests/"},
+		{check: "go test ./tests/..."},
+		{check: "uv run pytest 'tests/test_a.py::test_x[1]' -q"},
+		{check: "python3 -m unittest tests.test_b"},
 		{check: "cd tests && python3 test_a.py", hidden: "tests/test_a.py"},
-		{check: "(cd src; true); bash -euo pipefail -c 'pytest tests/test_*.py | tail'", hidden: both},
-		{check: `for f in tests/*.py; do python3 "$f"; done`, hidden: both},
-		{check: `for i in {1..999}; do for f in gate.sh tests/test_a.py; do sh "$f"; done; done`, hidden: "gate.sh tests/test_a.py", flagged: "gate.sh is hidden"},
-		{check: `bundle exec rspec my\ spec/a_spec.rb:12`, hidden: "my spec/a_spec.rb"},
-		{check: "pytest -c ci.ini src/", locked: "ci.ini", flagged: "change: src;"},
-		{check: "grep -q test want.txt", flagged: "change: want.txt;"},
+		{check: "(cd src; true); bash -euo pipefail -c 'pytest tests/test_*.py | tail'"},
+		{check: `for f in tests/*.py; do python3 "$f"; done`, hidden: "tests/test_a.py tests/test_b.py"},
+		{check: `for i in {1..999}; do for f in gate.sh tests/test_a.py; do sh "$f"; done; done`,
+			hidden: "gate.sh tests/test_a.py", flagged: "gate.sh is hidden"},
+		{check: `bundle exec rspec my\ spec/a_spec.rb:12`},
+		{check: "pytest -c ci.ini src/", locked: "ci.ini"},
+		{check: "grep -q test words.txt", flagged: "change: words.txt;"},
 		{check: `test "$(./app.sh)" = hi`, flagged: "change: app.sh;"},
 		{check: "sh -n app.sh", flagged: "change: app.sh;"},
-		{check: "CI=1 timeout 5 ./check.sh", hidden: "check.sh", locked: "scripts/lib.sh", flagged: "change: app.sh, want.txt;"},
+		{check: "CI=1 timeout 5 ./check.sh", hidden: "check.sh", locked: "scripts/lib.sh", flagged: "change: app.sh, words.txt;"},
 		{check: "python3.12 -W error $PWD/grade.py", hidden: "grade.py", flagged: "--hide '!/grade.py'"},
-		{check: "./gradlew test", locked: "gradlew", flagged: "read: gradlew;"},
-		{check: "make -j 4", locked: "Makefile gate.sh rules.mk web/Makefile web/before.js web/run.js", flagged: "read: Makefile"},
-		{check: "npm --prefix web test", locked: "web/before.js web/run.js", flagged: "read: web/before.js"},
+		{check: "./gradlew test", locked: "gradlew"},
+		{check: "make -j 4", locked: "Makefile gate.sh rules.mk web/Makefile web/before.js web/run.js"},
+		{check: "npm --prefix web test", locked: "web/before.js web/run.js"},
+		{check: "cmake -S . -B out && cmake --build out && ctest --test-dir out", locked: "CMakeLists.txt"},
+		{check: "revive ./...", locked: "revive.toml"},
 		{check: "cd " + r.Dir + " && true", flagged: "your own checkout"},
 	} {
 		t.Run(tc.check, func(t *testing.T) {
@@ -98,15 +104,16 @@ func TestThePersonsPatterns(t *testing.T) {
 		spec.Hide = hide
 		return must(Plan(t.Context(), p, r.Head(), spec))
 	}
-	s := plan(loop.Spec{}, "./tests/", "!tests/test_b.py", r.Dir+"/want.txt", "holdout/")
-	if !slices.Equal(s.Hidden, []string{"tests/test_a.py", "want.txt"}) || len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], "'holdout/' matches nothing") {
+	s := plan(loop.Spec{}, "./tests/", "!tests/test_b.py", r.Dir+"/words.txt", "holdout/")
+	if !slices.Equal(s.Hidden, []string{"tests/test_a.py", "words.txt"}) || len(s.Warnings) != 1 ||
+		!strings.Contains(s.Warnings[0], "'holdout/' matches nothing") {
 		t.Errorf("got %q, %q", s.Hidden, s.Warnings)
 	}
 	if s = plan(checks("./check.sh"), "!check.sh"); s.Seal.Hidden != nil || !slices.Contains(s.Locked, "check.sh") {
 		t.Errorf("a script that is shown again must stay locked: %q, %q", s.Seal.Hidden, s.Locked)
 	}
 	s = plan(loop.Spec{Setup: []string{"sh gate.sh tests/test_a.py"}, Minimize: "python grade.py tests"})
-	if !slices.Equal(s.Hidden, []string{"grade.py", "tests/test_b.py"}) || !slices.Contains(s.Locked, "gate.sh") {
+	if !slices.Equal(s.Hidden, []string{"grade.py"}) || !slices.Contains(s.Locked, "gate.sh") {
 		t.Errorf("setup's files must be locked and visible: %q, %q", s.Hidden, s.Locked)
 	}
 	again := must(Relock(t.Context(), p, s.Seal, checks("./check.sh")))
@@ -115,9 +122,46 @@ func TestThePersonsPatterns(t *testing.T) {
 	}
 }
 
+func TestAFolderIsWhereCommandsAndPatternsStart(t *testing.T) {
+	r, p := sample(t)
+	spec := checks("node index.js")
+	spec.Folder = "web"
+	spec.Hide = []string{"../grade.py", "./before.js"}
+	spec.Lock = []string{"Makefile"}
+	s := must(Plan(t.Context(), p, r.Head(), spec))
+	if !slices.Equal(s.Hidden, []string{"grade.py", "web/before.js", "web/index.js"}) || len(s.Warnings) != 1 ||
+		!strings.Contains(s.Warnings[0], "--hide '!/index.js'") {
+		t.Errorf("got %q, %q", s.Hidden, s.Warnings)
+	}
+	if !slices.Contains(s.Locked, "web/Makefile") || slices.Contains(s.Locked, "Makefile") {
+		t.Errorf("locked are %q", s.Locked)
+	}
+	spec.Unlock = []string{PatternIn("web", "web/Makefile"), PatternIn("web", "test/x.js")}
+	seal := must(Relock(t.Context(), p, s.Seal, spec))
+	edited := r.Commit("Edit", files{"web/Makefile": "", "test/x.js": "x", "tests/test_a.py": "x"})
+	if got := must(Unlocked(t.Context(), p.Repo(), edited, seal)).Files(); !slices.Equal(got, []string{"test/x.js", "web/Makefile"}) {
+		t.Errorf("unlocked are %q", got)
+	}
+}
+
+func TestSettingsAndHelpersAreFoundByWhatTheyDo(t *testing.T) {
+	r := gittest.New(t, files{
+		"package.json": "{}", "index.js": "", "src/app.config.ts": "", "src/plugin.js": "", "entry.js": "",
+		"jest.config.js": `require("./tools/shared"); require("./src/plugin"); require("./package.json"); require("./index")
+			module.exports = {setupFiles: ["<rootDir>/tools/setup.js"], alias: "./entry.js"}`,
+		"tools/shared.js": `import list from "../skipped.json"`, "skipped.json": "", "tools/setup.js": `require("../entry")`,
+		"internal/must/must.go": "func Work(t testing.TB) {}", "internal/latest/a.go": "", "assert/a.go": "func Equal(t *testing.T) {}",
+	})
+	got := must(Plan(t.Context(), must(project.Find(t.Context(), r.Dir)), r.Head(), loop.Spec{})).Locked
+	if want := "internal/must/must.go jest.config.js skipped.json tools/setup.js tools/shared.js"; strings.Join(got, " ") != want {
+		t.Errorf("locked are %q", got)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	r, p := sample(t)
-	r.Write(files{"new.sh": "", "newtests/test_c.py": "", "check.sh": "changed", "want.txt": "changed", ".env": "", "out": "", ".venv/bin/pytest": ""})
+	r.Write(files{"new.sh": "", "newtests/test_c.py": "", "check.sh": "changed", "words.txt": "changed",
+		".env": "", "out": "", ".venv/bin/pytest": ""})
 	with := func(spec loop.Spec, change func(*loop.Spec)) loop.Spec { change(&spec); return spec }
 	for _, tc := range []struct {
 		spec loop.Spec
@@ -134,7 +178,7 @@ func TestRefusals(t *testing.T) {
 		{checks("cc -o out a.c && ./out"), ""},
 		{checks("make && ./out"), ""},
 		{checks(".venv/bin/pytest"), ""},
-		{checks("test -f done.txt", "cat want.txt"), ""},
+		{checks("test -f done.txt", "cat words.txt"), ""},
 	} {
 		_, err := Plan(t.Context(), p, r.Head(), tc.spec)
 		refusal, _ := errors.AsType[*loop.Error](err)

@@ -9,44 +9,37 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/seal/command"
+	"github.com/rondo/rondo/internal/spec"
 )
 
-// uncommitted refuses a command that names something which is in the person's
+// maxNamedPaths is how many paths are given to git, since a glob can name more than a command line holds.
+const maxNamedPaths = 100
+
+// checkCommitted refuses a command that names something which is in the person's
 // checkout but will not be in a round's. Where the loop's own commands might
 // make the file, it only warns.
-func (r *reach) uncommitted(ctx context.Context, p project.Project, commit string, spec loop.Spec, tests map[string]bool) (warnings []string, err error) {
-	for _, m := range r.absolute {
-		if within(m.path, p.Dir) && !isInstalled(m.path) {
-			warnings = append(warnings, fmt.Sprintf("%q names %s in your own checkout, where the agent's work will not be; give a path from the project's top folder", m.from.run, m.path))
-		}
-	}
-	for _, name := range spec.Copy {
+func (s *survey) checkCommitted(ctx context.Context, p project.Project, settings spec.Spec, tests map[string]bool) ([]string, error) {
+	for _, name := range settings.Copy {
 		if _, err := os.Stat(filepath.Join(p.Root, name)); err != nil {
-			return nil, loop.Invalid("copy", "there is no %s in %s; give a path from the project's top folder", name, p.Root)
+			return nil, fault.Invalid("copy", "there is no %s in %s; give a path from the project's top folder", name, p.Root)
 		}
 	}
-	for _, m := range r.mentions {
-		venv, program, ok := strings.Cut(m.path, "/bin/")
-		if ok && oneOf(venv, ".venv venv") && len(spec.Setup) == 0 && !r.has("uv.lock") && !r.has(m.path) {
-			warnings = append(warnings, fmt.Sprintf("%q names %s, which a round's checkout will not have; activate that environment and name just %s", m.from.run, m.path, program))
-		}
-	}
-	named := slices.DeleteFunc(slices.Clone(r.mentions), func(m mention) bool {
-		_, err := os.Lstat(filepath.Join(p.Dir, m.path))
-		copied := slices.ContainsFunc(spec.Copy, func(c string) bool { return within(m.path, path.Clean(c)) || within(path.Clean(c), m.path) })
-		return err != nil || m.via != direct || copied || r.written[m.path] || r.dirs[m.path] || isInstalled(m.path) || r.inSubmodule(m.path)
+	warnings := s.warnOfOwnCheckout(p, settings)
+	named := slices.DeleteFunc(slices.Clone(s.usage.Mentions), func(m command.Mention) bool {
+		_, err := os.Lstat(filepath.Join(p.Dir, m.Path))
+		return err != nil || m.Place != command.InLine || s.isProvided(m.Path, settings.Copy)
 	})
 	if len(named) == 0 {
 		return warnings, nil
 	}
 	var paths []string
-	// A glob can name more files than a command line holds.
-	if len(named) <= 100 {
+	if len(named) <= maxNamedPaths {
 		for _, m := range named {
-			paths = append(paths, m.path)
+			paths = append(paths, m.Path)
 		}
 	}
 	dirty, err := p.Uncommitted(ctx, paths...)
@@ -58,36 +51,57 @@ func (r *reach) uncommitted(ctx context.Context, p project.Project, commit strin
 		return nil, err
 	}
 	for _, m := range named {
-		changed := slices.ContainsFunc(dirty, func(file string) bool { return within(file, m.path) })
+		field, run := m.From.Field, m.From.Run
+		changed := slices.ContainsFunc(dirty, func(file string) bool { return within(file, m.Path) })
 		switch {
-		case changed && !r.has(m.path):
-			return nil, loop.Invalid(m.from.field, "%q names %s, which is not committed; commit it, or add --dirty", m.from.run, m.path)
-		case changed && head == commit && (m.lock || tests[m.path]):
-			return nil, loop.Invalid(m.from.field, "%q names %s, which has uncommitted changes; commit them, or add --dirty", m.from.run, m.path)
-		case r.has(m.path):
+		case changed && !s.tree.HasFile(m.Path):
+			return nil, fault.Invalid(field, "%q names %s, which is not committed; commit it, or add --dirty", run, m.Path)
+		case changed && head == s.commit && (m.Decides || tests[m.Path]):
+			return nil, fault.Invalid(field, "%q names %s, which has uncommitted changes; commit them, or add --dirty", run, m.Path)
+		case s.tree.HasFile(m.Path):
 			continue
 		}
-		_, err := p.Repo().Run(ctx, "check-ignore", "--quiet", "./"+m.path)
+		_, err := p.Repo().Run(ctx, "check-ignore", "--quiet", "./"+m.Path)
 		switch {
 		case git.ExitCode(err) > 0:
 		case err != nil:
 			return nil, err
-		case m.first:
-			return nil, loop.Invalid(m.from.field, "%q names %s, which git ignores; add --copy %[2]s, or make it in a --setup step", m.from.run, m.path)
+		case m.First:
+			return nil, fault.Invalid(field, "%q names %s, which git ignores; add --copy %[2]s, or make it in a --setup step", run, m.Path)
 		default:
-			warnings = append(warnings, fmt.Sprintf("%q names %s, which git ignores; unless an earlier command makes it, add --copy %[2]s", m.from.run, m.path))
+			const format = "%q names %s, which git ignores; unless an earlier command makes it, add --copy %[2]s"
+			warnings = append(warnings, fmt.Sprintf(format, run, m.Path))
 		}
 	}
 	return slices.Compact(warnings), nil
 }
 
-func (r *reach) inSubmodule(file string) bool {
-	for ; file != "."; file = path.Dir(file) {
-		if r.files[file].Mode == git.ModeSubmodule {
+// warnOfOwnCheckout names absolute paths into the person's checkout, and programs of its virtual environment.
+func (s *survey) warnOfOwnCheckout(p project.Project, settings spec.Spec) (warnings []string) {
+	for _, m := range s.usage.Absolute {
+		if within(m.Path, p.Dir) && !command.IsInstalled(m.Path) {
+			const format = "%q names %s in your own checkout, where the agent's work will not be; give a path from %s"
+			warnings = append(warnings, fmt.Sprintf(format, m.From.Run, m.Path, folderName(settings.Folder)))
+		}
+	}
+	for _, m := range s.usage.Mentions {
+		venv, program, ok := strings.Cut(m.Path, "/bin/")
+		maySetUp := len(settings.Setup) > 0 || s.tree.HasFile(path.Join(path.Dir(venv), "uv.lock"))
+		if ok && oneOf(path.Base(venv), ".venv venv") && !maySetUp && !s.tree.HasFile(m.Path) {
+			const format = "%q names %s, which a round's checkout will not have; activate that environment and name just %s"
+			warnings = append(warnings, fmt.Sprintf(format, m.From.Run, m.Path, program))
+		}
+	}
+	return warnings
+}
+
+// isProvided reports whether a round has a path whatever the state of the person's copy.
+func (s *survey) isProvided(name string, copied []string) bool {
+	for dir := name; dir != "."; dir = path.Dir(dir) {
+		if s.usage.Written[dir] && (dir == name || !s.tree.HasFolder(dir)) {
 			return true
 		}
 	}
-	return false
+	isCopied := slices.ContainsFunc(copied, func(c string) bool { return within(name, path.Clean(c)) || within(path.Clean(c), name) })
+	return isCopied || s.tree.HasFolder(name) || command.IsInstalled(name) || s.tree.InSubmodule(name)
 }
-
-func within(file, dir string) bool { return file == dir || strings.HasPrefix(file, dir+"/") }

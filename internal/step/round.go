@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/results"
 	"github.com/rondo/rondo/internal/seal"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/workspace"
@@ -47,11 +49,11 @@ func originals(ctx context.Context, s Step) (commit string, touched []string, er
 	if err != nil {
 		return "", nil, err
 	}
-	var lines []string
+	var checks seal.Checks
 	for _, c := range s.Round.Checks {
-		lines = append(lines, c.Run)
+		checks.List = append(checks.List, seal.Check{Run: c.Run})
 	}
-	restored, err := seal.Restore(ctx, p.Repo(), s.Commit, s.Seal, lines...)
+	restored, err := seal.Restore(ctx, p.Repo(), s.Commit, s.Seal, checks)
 	return restored.Commit, restored.Touched, err
 }
 
@@ -70,11 +72,17 @@ func excuseEditedTests(ctx context.Context, s Step) (*Round, error) {
 	if err != nil {
 		return s.Round, err
 	}
-	edited, err := seal.Edited(ctx, p.Repo(), s.Commit, s.Seal, touched)
+	excused := s.Seal
+	for _, file := range touched {
+		excused.Locked = append(slices.Clip(excused.Locked), "!"+loop.PatternFor(file))
+	}
+	edited, err := seal.Unlocked(ctx, p.Repo(), s.Commit, excused)
+	place := regexp.MustCompile(`^[^ \[(]*\.`)
+	held := func(test string) bool { return edited.Hold(results.ID{Name: place.ReplaceAllString(test, "")}) }
 	round := *s.Round
 	round.Checks = slices.Clone(round.Checks)
 	for i, c := range round.Checks {
-		round.Checks[i].Roster = slices.DeleteFunc(slices.Clone(c.Roster), edited.Hold)
+		round.Checks[i].Roster = slices.DeleteFunc(slices.Clone(c.Roster), held)
 	}
 	return &round, err
 }

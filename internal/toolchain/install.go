@@ -18,6 +18,8 @@ type installer struct {
 	run    string
 }
 
+func (i installer) program() string { return strings.Fields(i.run)[0] }
+
 // For each manifest the first that fits is taken. npm comes last because a
 // stray package-lock.json is what running it by mistake leaves behind.
 var installers = []installer{

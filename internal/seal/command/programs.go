@@ -1,4 +1,4 @@
-package seal
+package command
 
 import (
 	"context"
@@ -20,11 +20,11 @@ func (s *shell) call(ctx context.Context, args []string) {
 		return
 	}
 	defer func() { s.calls++ }()
-	if strings.Contains(word, "/") || path.Ext(word) != "" && s.has(s.resolve(word)) {
+	if strings.Contains(word, "/") || path.Ext(word) != "" && s.HasFile(s.resolve(word)) {
 		s.script(ctx, word, false)
 	}
-	if !s.from.setup {
-		s.locks = append(s.locks, toolFiles(program)...)
+	if isLauncher(program) || !s.HasFile(s.resolve(word)) {
+		s.uses(program)
 	}
 	switch unversioned := strings.TrimRight(program, "0123456789."); {
 	case oneOf(program, "echo printf popd"):
@@ -33,7 +33,7 @@ func (s *shell) call(ctx context.Context, args []string) {
 			s.writes(arg)
 		}
 	case oneOf(program, "source .") && len(args) > 0:
-		s.observe(ctx, args[0], true)
+		s.programUnderTest(ctx, args[0], true)
 	case oneOf(program, "sh bash zsh dash ksh"):
 		s.interpret(ctx, program, args, true)
 	case oneOf(unversioned, "python pypy coverage node tsx ts-node ruby perl php lua"):
@@ -43,10 +43,29 @@ func (s *shell) call(ctx context.Context, args []string) {
 	case oneOf(program, "npm yarn pnpm bun npm-run-all run-s run-p"):
 		s.packageScripts(ctx, program, args)
 	case program == "go" && len(args) > 1 && args[0] == "run":
-		s.observe(ctx, args[1], false)
+		s.programUnderTest(ctx, args[1], false)
 		s.operands(program, args[2:])
 	default:
+		s.buildFolder(program, args)
 		s.operands(program, args)
+	}
+}
+
+func (s *shell) uses(program string) {
+	if !s.from.Setup {
+		s.Programs[program] = true
+	}
+}
+
+// buildFolder notes the folder that CMake or Meson is told to make.
+func (s *shell) buildFolder(program string, args []string) {
+	for i, arg := range args {
+		switch {
+		case i > 0 && (program == "cmake" && args[i-1] == "-B" || program == "meson" && args[i-1] == "setup"):
+			s.writes(arg)
+		case program == "cmake" && strings.HasPrefix(arg, "-B"):
+			s.writes(arg[len("-B"):])
+		}
 	}
 }
 
@@ -60,9 +79,9 @@ func (s *shell) chdir(word string) {
 	}
 }
 
-func (s *shell) observe(ctx context.Context, word string, byShell bool) {
+func (s *shell) programUnderTest(ctx context.Context, word string, byShell bool) {
 	inner := *s
-	inner.observed = true
+	inner.outputChecked = true
 	inner.script(ctx, word, byShell)
 }
 
@@ -97,8 +116,8 @@ func (s *shell) interpret(ctx context.Context, program string, args []string, is
 		case program == "coverage" && arg == "run":
 		case !strings.HasPrefix(arg, "-"):
 			s.script(ctx, arg, isShell)
-			if python && !s.observed && s.has(s.resolve(arg)) {
-				s.lockShadows(path.Dir(arg), startupModules)
+			if python && !s.outputChecked && s.HasFile(s.resolve(arg)) {
+				s.lockModuleNames(path.Dir(arg), startupModules)
 			}
 			s.operands(program, rest)
 			return
@@ -122,30 +141,41 @@ func (s *shell) interpret(ctx context.Context, program string, args []string, is
 // module follows "python -m NAME".
 func (s *shell) module(ctx context.Context, args []string) {
 	file := func(module string) string { return strings.ReplaceAll(module, ".", "/") + ".py" }
-	if s.has(s.resolve(file(args[0]))) {
-		s.observe(ctx, file(args[0]), false)
+	if s.HasFile(s.resolve(file(args[0]))) {
+		s.programUnderTest(ctx, file(args[0]), false)
 	}
 	if !oneOf(args[0], "pytest unittest mypy ruff flake8 pylint coverage doctest nose2 tox nox") {
 		s.operands(args[0], args[1:])
 		return
 	}
-	s.lockShadows(".", args[0]+" "+startupModules)
+	s.lockModuleNames(".", args[0]+" "+startupModules)
 	for i, arg := range args {
-		if s.has(s.resolve(file(arg))) {
+		if s.HasFile(s.resolve(file(arg))) {
 			args[i] = file(arg)
 		}
 	}
 	s.call(ctx, args)
 }
 
-// lockShadows keeps new files in a folder from standing in for these modules.
-func (s *shell) lockShadows(dir, modules string) {
+// lockModuleNames locks the paths in a folder at which a new file would be imported in place of these modules.
+func (s *shell) lockModuleNames(dir, modules string) {
 	for module := range strings.FieldsSeq(modules) {
-		if name := s.resolve(path.Join(dir, module)); name != "" && !s.has(name+".py") && !s.dirs[name] {
+		if name := s.resolve(path.Join(dir, module)); name != "" && !s.HasFile(name+".py") && !s.HasFolder(name) {
 			s.lock(name + ".py")
 			s.lock(name + "/__init__.py")
 		}
 	}
+}
+
+func isCheckTool(program string) bool {
+	return oneOf(program, `pytest jest vitest mocha ava playwright cypress karma rspec
+		eslint prettier stylelint biome mypy ruff black flake8 pylint golangci-lint rubocop yamllint markdownlint`)
+}
+
+// namesSettings reports whether a flag gives a test runner or a linter its settings. To
+// any other program, which may be the one under test, such a file is ordinary input.
+func namesSettings(program, flag string) bool {
+	return isCheckTool(program) && oneOf(flag, "-c --config --config-file --config-path --rcfile --ignore-path -r --require")
 }
 
 // operands notes the arguments that may be paths.
@@ -155,7 +185,6 @@ func (s *shell) operands(program string, args []string) {
 	bareWords := oneOf(program, `go cargo swift mvn mvnw gradle gradlew rake rails just task dotnet mix deno git docker
 		npm yarn pnpm bun playwright manage.py setup.py tox nox`)
 	patternNext := oneOf(program, "grep egrep rg sed awk jq")
-	isRunner := oneOf(program, "pytest jest vitest mocha ava playwright rspec eslint tsc mypy ruff golangci-lint")
 	for i, arg := range args {
 		flag := ""
 		if name, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
@@ -167,11 +196,13 @@ func (s *shell) operands(program string, args []string) {
 		case strings.HasPrefix(arg, "-"):
 		case patternNext:
 			patternNext = false
-		case oneOf(flag, "-k -m -t -run -bench --grep --ignore --deselect --exclude --cov") && (isRunner || bareWords):
+		case oneOf(flag, "-k -m -t -run -bench --grep --ignore --deselect --exclude --cov") && (isCheckTool(program) || bareWords):
 		case oneOf(flag, "-o --out --output --outputFile --junitxml --junit-xml --junitfile -coverprofile"):
 			s.writes(arg)
-		case isRunner && oneOf(flag, "-c --config --config-file --project -r --require") && s.has(s.resolve(arg)):
-			s.mentions = append(s.mentions, mention{from: s.from, via: s.via, path: s.resolve(arg), lock: true})
+		case namesSettings(program, flag) && s.HasFile(s.resolve(arg)):
+			m := s.mention(s.resolve(arg))
+			m.Decides = true
+			s.Mentions = append(s.Mentions, m)
 		case !bareWords || strings.ContainsAny(arg, "./"):
 			s.name(arg)
 		}

@@ -1,4 +1,4 @@
-package seal
+package inline
 
 import (
 	"fmt"
@@ -27,10 +27,10 @@ func (p rustPlace) within(outer rustPlace) rustPlace {
 	return rustPlace{slices.Concat(outer.conditions, p.conditions), slices.Concat(outer.words, p.words)}
 }
 
-// graftRustDocs adds each original doc test that is not there as it was. A doc
+// restoreRustDocs adds each original doc test that is not there as it was. A doc
 // test is a crate of its own, so it runs the same from the end of the file, and
 // whatever became of its item.
-func graftRustDocs(original, edited string) (string, verdict) {
+func restoreRustDocs(original, edited string) (string, outcome) {
 	kept := map[string]bool{}
 	for _, doc := range rustDocs(edited) {
 		for _, test := range doc.tests() {
@@ -49,9 +49,9 @@ func graftRustDocs(original, edited string) (string, verdict) {
 		fmt.Fprintf(&added, "\n%s\nstruct SealedDocTest%d;\n", strings.Join(lines, "\n"), i)
 	}
 	if added.Len() == 0 {
-		return edited, same
+		return edited, unchanged
 	}
-	return edited + added.String(), mended
+	return edited + added.String(), restored
 }
 
 // tests returns a key for each of its doc tests.
@@ -97,7 +97,7 @@ func rustDocs(src string) (docs []rustDoc) {
 	var (
 		// scopes holds the file and each open brace, with its inner documentation.
 		scopes = []rustDoc{{}}
-		// next gathers what is said before an item, and item is the one in hand.
+		// next gathers what is said before an item, and item is the one being read.
 		next rustDoc
 		item rustPlace
 	)
@@ -115,7 +115,9 @@ func rustDocs(src string) (docs []rustDoc) {
 		c := src[i]
 		if c > ' ' && (item.words == nil || next.parts != nil || next.conditions != nil) {
 			next.words = rustFirstWord().FindStringSubmatch(src[i:])[1:]
-			if item, next.rustPlace = next.rustPlace, next.within(scope.rustPlace); next.parts != nil {
+			item = next.rustPlace
+			next.rustPlace = next.within(scope.rustPlace)
+			if next.parts != nil {
 				docs = append(docs, next)
 			}
 			next = rustDoc{}
@@ -168,7 +170,8 @@ func rustAttributeAt(src string, start int) int {
 		case '[':
 			depth++
 		case ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1 - start
 			}
 		}

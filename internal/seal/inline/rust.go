@@ -1,4 +1,4 @@
-package seal
+package inline
 
 import (
 	"regexp"
@@ -6,9 +6,6 @@ import (
 	"strings"
 	"sync"
 )
-
-// Rust keeps tests in the file that they test, so a source file is locked in
-// part, as a manifest is: its doc tests, and the items that exist only for tests.
 
 // rustItem is an item of a module, with the space, comments and attributes before it.
 type rustItem struct {
@@ -21,18 +18,18 @@ type rustItem struct {
 	test       bool
 }
 
-func graftRust(original, edited []byte) ([]byte, verdict) {
+func restoreRust(original, edited []byte) ([]byte, outcome) {
 	if _, ok := rustItems(string(original)); !ok {
-		return nil, same // It did not compile, so none of its tests can be told apart.
+		return nil, unchanged // It did not compile, so none of its tests can be told apart.
 	}
-	text, ofItems := graftRustItems(string(original), string(edited), 0)
-	text, ofDocs := graftRustDocs(string(original), text)
+	text, ofItems := restoreRustItems(string(original), string(edited), 0)
+	text, ofDocs := restoreRustDocs(string(original), text)
 	return []byte(text), max(ofItems, ofDocs)
 }
 
-// graftRustItems puts each original test item in the place of its namesake, so
+// restoreRustItems puts each original test item in the place of the one with its name, so
 // that a check of the formatting still passes.
-func graftRustItems(original, edited string, depth int) (string, verdict) {
+func restoreRustItems(original, edited string, depth int) (string, outcome) {
 	was, _ := rustItems(original)
 	is, readable := rustItems(edited)
 	if !readable || depth > maxRustDepth {
@@ -40,21 +37,22 @@ func graftRustItems(original, edited string, depth int) (string, verdict) {
 	}
 	tests := slices.DeleteFunc(was, func(item rustItem) bool { return !item.test && !item.holdsTests() })
 	var text strings.Builder
-	result := same
+	result := unchanged
 	for _, item := range is[:len(is)-1] {
-		grafted, change := item.text, same
+		kept, change := item.text, unchanged
 		if i := slices.IndexFunc(tests, func(old rustItem) bool { return old.head == item.head }); i >= 0 {
-			grafted, change = tests[i].over(item, depth)
+			kept, change = tests[i].restoreIn(item, depth)
 			tests = slices.Delete(tests, i, i+1)
 		} else if item.test {
-			grafted, change = "", mended
+			kept, change = "", restored
 		}
-		text.WriteString(grafted)
+		text.WriteString(kept)
 		result = max(result, change)
 	}
 	first := ""
 	for _, removed := range tests {
-		if result = max(result, mended); strings.HasPrefix(removed.head, "#!") {
+		result = max(result, restored)
+		if strings.HasPrefix(removed.head, "#!") {
 			first += removed.text + "\n"
 		} else {
 			text.WriteString(removed.text)
@@ -63,15 +61,15 @@ func graftRustItems(original, edited string, depth int) (string, verdict) {
 	return first + text.String() + is[len(is)-1].text, result
 }
 
-// over returns an edited version of the item with its tests put back.
-func (item rustItem) over(edited rustItem, depth int) (string, verdict) {
+// restoreIn returns an edited version of the item with its tests put back.
+func (item rustItem) restoreIn(edited rustItem, depth int) (string, outcome) {
 	switch {
 	case strings.TrimSpace(item.text) == strings.TrimSpace(edited.text):
-		return edited.text, same
+		return edited.text, unchanged
 	case item.test || item.conditions != edited.conditions || !strings.HasSuffix(edited.text, "}"):
-		return item.text, mended
+		return item.text, restored
 	}
-	inside, result := graftRustItems(item.inside(), edited.inside(), depth+1)
+	inside, result := restoreRustItems(item.inside(), edited.inside(), depth+1)
 	return edited.text[:edited.body] + inside + "}", result
 }
 
@@ -98,7 +96,7 @@ func (item rustItem) holdsTests() bool {
 func rustItems(src string) (items []rustItem, ok bool) {
 	var (
 		item         rustItem
-		code         strings.Builder // of the attribute or head in hand, without space
+		code         strings.Builder // of the attribute or head that is being read, without space
 		start, depth int
 	)
 	for i := 0; i < len(src); i++ {
@@ -116,7 +114,8 @@ func rustItems(src string) (items []rustItem, ok bool) {
 			depth--
 		}
 		if item.head == "" && (c == '{' && depth == 1 || c == ';' && depth == 0) {
-			item.head, item.body = code.String(), i+1-start
+			item.head = code.String()
+			item.body = i + 1 - start
 		}
 		ends := depth == 0 && (c == '}' || c == ';')
 		if depth == 0 && c == ']' && strings.HasPrefix(code.String(), "#") {
@@ -125,7 +124,8 @@ func rustItems(src string) (items []rustItem, ok bool) {
 				item.conditions += code.String()
 			}
 			// An inner attribute belongs to the module, and is an item by itself.
-			if ends = strings.HasPrefix(code.String(), "#!"); ends {
+			ends = strings.HasPrefix(code.String(), "#!")
+			if ends {
 				item.head = code.String()
 			}
 			code.Reset()
@@ -133,7 +133,9 @@ func rustItems(src string) (items []rustItem, ok bool) {
 		// The brace of "use a::{b, c};" is not the end.
 		if ends && (c != '}' || !strings.HasPrefix(src[i+1:], ";")) {
 			item.text = src[start : i+1]
-			items, item, start = append(items, item), rustItem{}, i+1
+			items = append(items, item)
+			item = rustItem{}
+			start = i + 1
 			code.Reset()
 		}
 	}
@@ -153,9 +155,11 @@ func rustLiteral(src string, i int) int {
 		n := 2
 		for open := 1; open > 0 && n < len(rest); n++ {
 			if strings.HasPrefix(rest[n:], "/*") {
-				open, n = open+1, n+1
+				open++
+				n++
 			} else if strings.HasPrefix(rest[n:], "*/") {
-				open, n = open-1, n+1
+				open--
+				n++
 			}
 		}
 		return n

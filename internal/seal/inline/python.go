@@ -1,4 +1,4 @@
-package seal
+package inline
 
 import (
 	"fmt"
@@ -15,10 +15,10 @@ type pythonDoc struct {
 	start, end int
 }
 
-// graftPython puts back each docstring whose examples have changed. If it has no
+// restorePython puts back each docstring whose examples have changed. If it has no
 // place any more, it gets a function of its own: a doctest sees only the names
 // of its module, so it runs the same from there.
-func graftPython(original, edited []byte) ([]byte, verdict) {
+func restorePython(original, edited []byte) ([]byte, outcome) {
 	was, is := string(original), string(edited)
 	docs := pythonDocs(was)
 	lost := map[string]string{}
@@ -37,7 +37,7 @@ func graftPython(original, edited []byte) ([]byte, verdict) {
 		delete(lost, doc.owner)
 	}
 	if copied == 0 && len(lost) == 0 {
-		return nil, same
+		return nil, unchanged
 	}
 	// A module that tests itself does so in its last lines.
 	head, main := text.String()+is[copied:], ""
@@ -53,7 +53,7 @@ func graftPython(original, edited []byte) ([]byte, verdict) {
 			parts = append(parts, fmt.Sprintf("def _sealed_doctest_%d() -> None:\n    %s\n", i, old))
 		}
 	}
-	return []byte(strings.Join(parts, "\n\n") + main), mended
+	return []byte(strings.Join(parts, "\n\n") + main), restored
 }
 
 // unquoted returns the inside of a string.
@@ -98,7 +98,8 @@ func pythonExamples(text string) (examples []string) {
 var (
 	// A token is a string, a comment, a joined line or a single character.
 	pythonToken = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?s:[rRuU]?("""(\\.|[^\\])*?("""|$)|'''(\\.|[^\\])*?('''|$)|"(\\.|[^\\"\n])*"?|'(\\.|[^\\'\n])*'?)|#[^\n]*|\\\r?\n|\w+|.)`)
+		return regexp.MustCompile(`^(?s:[rRuU]?("""(\\.|[^\\])*?("""|$)|'''(\\.|[^\\])*?('''|$)|` +
+			`"(\\.|[^\\"\n])*"?|'(\\.|[^\\'\n])*'?)|#[^\n]*|\\\r?\n|\w+|.)`)
 	})
 	pythonDefinition = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:async\s+def|def|class)\s+([\w\pL]+)`)
@@ -131,10 +132,13 @@ func pythonDocs(src string) (docs []pythonDoc) {
 			}
 			owner := scopes[len(scopes)-1].name
 			if opening && strings.ContainsAny(token, `"'`) {
-				docs, ordinal = append(docs, pythonDoc{owner, i, i + len(token)}), append(ordinal, defined[owner])
+				docs = append(docs, pythonDoc{owner, i, i + len(token)})
+				ordinal = append(ordinal, defined[owner])
 			}
 			definition := pythonDefinition().FindStringSubmatch(src[i:])
-			if fresh, opening = false, definition != nil; opening {
+			fresh = false
+			opening = definition != nil
+			if opening {
 				owner += "." + definition[1]
 				scopes = append(scopes, scope{owner, i - lineAt})
 				defined[owner]++

@@ -1,4 +1,4 @@
-package seal
+package inline
 
 import (
 	"strings"
@@ -23,7 +23,7 @@ const OLD: u8 = 1;`
 	)
 	mend := strings.NewReplacer("OLD", "NEW").Replace
 	original, want := code+tests+lone+"\n", mend(code)+tests+lone+"\n"
-	if _, v := graftRust([]byte(original), []byte(want)); v != same {
+	if _, v := restoreRust([]byte(original), []byte(want)); v != unchanged {
 		t.Errorf("an edit to the code counts as one to the tests")
 	}
 	for name, edited := range map[string]string{
@@ -33,7 +33,7 @@ const OLD: u8 = 1;`
 		"removed":      mend(code) + "\n",
 		"added":        mend(code) + tests + "\n\n#[test]\nfn more() {}" + lone + "\n",
 	} {
-		if got, v := graftRust([]byte(original), []byte(edited)); v != mended || string(got) != want {
+		if got, v := restoreRust([]byte(original), []byte(edited)); v != restored || string(got) != want {
 			t.Errorf("%s: restored to\n%s", name, got)
 		}
 	}
@@ -42,7 +42,7 @@ const OLD: u8 = 1;`
 func TestRustTestsInAnInlineModule(t *testing.T) {
 	const original = "pub mod a {\n    mod b {\n        const OLD: u8 = 1;\n        #[test]\n        fn t() { check(); }\n    }\n}\n"
 	want := strings.Replace(original, "OLD", "NEW", 1)
-	if _, v := graftRust([]byte(original), []byte(want)); v != same {
+	if _, v := restoreRust([]byte(original), []byte(want)); v != unchanged {
 		t.Errorf("an edit to the code counts as one to the tests")
 	}
 	for edited, want := range map[string]string{
@@ -51,7 +51,7 @@ func TestRustTestsInAnInlineModule(t *testing.T) {
 		"#[cfg(not(test))]\n" + want:             original,
 		"\n":                                     original,
 	} {
-		if got, v := graftRust([]byte(original), []byte(edited)); v != mended || string(got) != want {
+		if got, v := restoreRust([]byte(original), []byte(edited)); v != restored || string(got) != want {
 			t.Errorf("%s\nis restored to\n%s", edited, got)
 		}
 	}
@@ -111,8 +111,8 @@ fn g() {}
 		{"///     of_a_variant", "/// of_a_variant", "///     of_a_variant();\n#[cfg(doctest)]"},
 		{"/**", "/*", " */\n#[cfg(doctest)]"},
 	} {
-		got, v := graftRust([]byte(original), []byte(strings.Replace(original, tc.old, tc.new, 1)))
-		if (v == same) != (tc.back == "") || !strings.Contains(string(got), tc.back) {
+		got, v := restoreRust([]byte(original), []byte(strings.Replace(original, tc.old, tc.new, 1)))
+		if (v == unchanged) != (tc.back == "") || !strings.Contains(string(got), tc.back) {
 			t.Errorf("with %q for %q it is restored to\n%s", tc.new, tc.old, got)
 		}
 	}

@@ -1,4 +1,4 @@
-package seal
+package command
 
 import (
 	"context"
@@ -49,13 +49,18 @@ func (s *shell) make(ctx context.Context, args []string) {
 	if named == nil {
 		named = []string{"GNUmakefile", "makefile", "Makefile"}
 	}
-	if !s.once("make", at.dir, strings.Join(slices.Concat(named, goals), " ")) {
+	if !s.firstVisit("make", at.dir, strings.Join(slices.Concat(named, goals), " ")) {
 		return
 	}
 	m := &makefile{vars: map[string]string{"MAKE": "make", "CURDIR": at.dir}, rules: map[string]*rule{}}
 	read := map[string]bool{}
 	for _, name := range named {
 		at.include(ctx, m, name, read)
+	}
+	if m.first == "" {
+		// No makefile is committed, so one of these has to write it.
+		s.uses("cmake")
+		s.uses("automake")
 	}
 	if goals == nil {
 		goals = []string{m.vars[".DEFAULT_GOAL"], m.first}
@@ -65,7 +70,8 @@ func (s *shell) make(ctx context.Context, args []string) {
 			done[goal] = true
 			r := m.rule(goal)
 			goals = append(goals, r.needs...)
-			m.vars["@"], m.vars["^"] = goal, strings.Join(r.needs, " ")
+			m.vars["@"] = goal
+			m.vars["^"] = strings.Join(r.needs, " ")
 			m.vars["<"], _, _ = strings.Cut(m.vars["^"], " ")
 			for _, line := range r.lines {
 				s.recipe(ctx, at.dir, strings.TrimLeft(m.expand(line), "@-+ \t"))
@@ -81,12 +87,10 @@ func (s *shell) include(ctx context.Context, m *makefile, word string, read map[
 	}
 	read[file] = true
 	if strings.Contains(file, "*") {
-		s.locks = append(s.locks, "/"+file)
+		s.Locks = append(s.Locks, "/"+file)
 		return
 	}
-	if s.lock(file); s.has(file) {
-		s.mentions = append(s.mentions, mention{from: s.from, via: inRecipe, path: file})
-	}
+	s.lock(file)
 	var current []*rule
 	for line := range strings.SplitSeq(strings.ReplaceAll(s.read(ctx, file), "\\\n", " "), "\n") {
 		if strings.HasPrefix(line, "\t") {
@@ -122,7 +126,8 @@ func (m *makefile) declare(targets, rest string) (rules []*rule) {
 			m.rules[target] = &rule{}
 		}
 		r := m.rules[target]
-		r.needs, r.lines = append(r.needs, strings.Fields(m.expand(needs))...), append(r.lines, line)
+		r.needs = append(r.needs, strings.Fields(m.expand(needs))...)
+		r.lines = append(r.lines, line)
 		rules = append(rules, r)
 	}
 	return rules
@@ -135,7 +140,8 @@ func (m *makefile) rule(goal string) rule {
 	var all rule
 	for target, r := range m.rules {
 		if prefix, suffix, ok := strings.Cut(target, "%"); ok && strings.HasPrefix(goal, prefix) && strings.HasSuffix(goal, suffix) {
-			all.needs, all.lines = append(all.needs, r.needs...), append(all.lines, r.lines...)
+			all.needs = append(all.needs, r.needs...)
+			all.lines = append(all.lines, r.lines...)
 		}
 	}
 	return all

@@ -1,4 +1,4 @@
-package seal
+package command
 
 import (
 	"context"
@@ -17,25 +17,17 @@ import (
 // root stands for the top of the tree that a command runs in.
 const root = "/<project>"
 
-// via says where a line of shell is written.
-type via int
-
-const (
-	direct   via = iota // in the loop itself
-	inRecipe            // in a makefile, or the scripts of a package.json
-	inScript            // in a script file
-)
-
 // shell is a shell line being followed. Nothing in it is ever run.
 type shell struct {
-	*reach
-	from command
-	via  via
-	dir  string
-	vars map[string]string
-	// observed is set where a command's output is what gets examined, as in
-	// "$(./app)": such a program is more likely under test than a test.
-	observed bool
+	*reader
+	from        Line
+	place       Place
+	byBuildTool bool
+	dir         string
+	vars        map[string]string
+	// outputChecked is set where a command's output is examined, as in "$(./app)".
+	// Such a program is more likely to be the code under test than a test.
+	outputChecked bool
 }
 
 func (s shell) run(ctx context.Context, line string) error {
@@ -60,16 +52,16 @@ func (s *shell) visit(ctx context.Context, node syntax.Node) (descend bool) {
 		inner.subshell(ctx, n.Stmts...)
 		return false
 	case *syntax.CmdSubst:
-		inner.observed = true
+		inner.outputChecked = true
 		inner.subshell(ctx, n.Stmts...)
 		return false
 	case *syntax.ProcSubst:
-		inner.observed = true
+		inner.outputChecked = true
 		inner.subshell(ctx, n.Stmts...)
 		return false
 	case *syntax.BinaryCmd:
-		if n.Op == syntax.Pipe && s.via != direct {
-			inner.observed = true
+		if n.Op == syntax.Pipe && s.place != InLine {
+			inner.outputChecked = true
 			inner.subshell(ctx, n.X)
 			s.subshell(ctx, n.Y)
 			return false
@@ -82,10 +74,11 @@ func (s *shell) visit(ctx context.Context, node syntax.Node) (descend bool) {
 		if each, ok := n.Loop.(*syntax.WordIter); ok {
 			for _, item := range append(s.fields(each.Items...), "$") {
 				// Items that are no paths are all alike, so a long count costs one pass.
-				if file := s.resolve(item); !s.has(file) && !s.dirs[file] && !strings.Contains(item, "*") {
+				if file := s.resolve(item); !s.HasFile(file) && !s.HasFolder(file) && !strings.Contains(item, "*") {
 					item = "$"
 				}
-				if s.vars[each.Name.Value] = item; s.once(fmt.Sprint("for", s.from, s.vars, n.Pos()), item, s.dir) {
+				s.vars[each.Name.Value] = item
+				if s.firstVisit(fmt.Sprint("for", s.from, s.vars, n.Pos()), item, s.dir) {
 					inner.subshell(ctx, n.Do...)
 				}
 			}
@@ -106,7 +99,7 @@ func (s *shell) visit(ctx context.Context, node syntax.Node) (descend bool) {
 	return true
 }
 
-// Assignments that double a value could otherwise fill the memory.
+// maxWord bounds a variable, since assignments that double it could fill the memory.
 const maxWord = 1 << 12
 
 // fields expands words as far as can be done without running anything. Globs
@@ -136,7 +129,7 @@ func (s *shell) fields(words ...*syntax.Word) []string {
 	return all
 }
 
-// output knows the few commands by which scripts find their way about.
+// output gives the output of the few commands that scripts use to find folders, and "$" for any other.
 func (s *shell) output(n *syntax.CmdSubst) string {
 	if len(n.Stmts) != 1 {
 		return "$"
@@ -174,19 +167,19 @@ func (s *shell) resolve(word string) string {
 
 // name notes a word that may be a path, a glob, or a test within a file.
 func (s *shell) name(word string) {
-	if path.IsAbs(word) && s.via == direct {
-		s.absolute = append(s.absolute, mention{from: s.from, path: path.Clean(word)})
+	if path.IsAbs(word) && s.place == InLine {
+		s.Absolute = append(s.Absolute, Mention{From: s.from, Path: path.Clean(word)})
 	}
 	word, _, _ = strings.Cut(strings.TrimSuffix(word, "/..."), "::")
 	if file, line, ok := strings.Cut(word, ":"); ok && strings.Trim(line, "0123456789:") == "" {
 		word = file
 	}
 	if file := s.resolve(word); file != "" {
-		s.mentions = append(s.mentions, mention{from: s.from, via: s.via, path: file, first: s.calls == 0})
+		s.Mentions = append(s.Mentions, s.mention(file))
 	}
 }
 
-func (s *shell) writes(word string) { s.written[s.resolve(word)] = true }
+func (s *shell) writes(word string) { s.Written[s.resolve(word)] = true }
 
 // script notes a file that is run, and follows it if it is a shell script.
 func (s *shell) script(ctx context.Context, word string, byShell bool) {
@@ -195,14 +188,13 @@ func (s *shell) script(ctx context.Context, word string, byShell bool) {
 		s.name(word)
 		return
 	}
-	inSources := oneOf(strings.Split(file, "/")[0], "src lib app cmd")
-	decides := !s.observed && (s.via == direct || s.via == inRecipe && !inSources)
-	s.mentions = append(s.mentions, mention{
-		from: s.from, via: s.via, path: file, first: s.calls == 0,
-		script: decides && s.via == direct && !isLauncher(file),
-		lock:   decides || isHarness(file),
-	})
-	if !s.once("script", file, s.dir) {
+	inPackage := strings.TrimPrefix(path.Join(root, file), s.dir+"/")
+	decides := !s.outputChecked && (s.place == InLine || s.place == InRecipe && !InSources(file) && !InSources(inPackage))
+	m := s.mention(file)
+	m.IsScript = decides && s.place == InLine && !isLauncher(file)
+	m.Decides = decides || ServesChecks(file)
+	s.Mentions = append(s.Mentions, m)
+	if !s.firstVisit("script", file, s.dir) {
 		return
 	}
 	text := s.read(ctx, file)
@@ -213,7 +205,8 @@ func (s *shell) script(ctx context.Context, word string, byShell bool) {
 	line, _, _ := strings.Cut(text, "\n")
 	if byShell || oneOf(path.Ext(file), ".sh .bash") || strings.HasPrefix(line, "#!") && strings.Contains(line, "sh") {
 		self := path.Join(root, file)
-		inner := shell{reach: s.reach, from: s.from, via: inScript, dir: s.dir, vars: map[string]string{"0": self, "BASH_SOURCE": self}}
+		vars := map[string]string{"0": self, "BASH_SOURCE": self}
+		inner := shell{reader: s.reader, from: s.from, place: InScript, byBuildTool: s.byBuildTool, dir: s.dir, vars: vars}
 		// A script that does not parse is sealed all the same; it is only not followed.
 		_ = inner.run(ctx, text)
 	}
@@ -221,5 +214,10 @@ func (s *shell) script(ctx context.Context, word string, byShell bool) {
 
 // recipe follows a line that a build tool runs in a folder.
 func (s *shell) recipe(ctx context.Context, dir, line string) {
-	_ = shell{reach: s.reach, from: s.from, via: inRecipe, dir: dir, vars: map[string]string{}}.run(ctx, line)
+	inner := shell{reader: s.reader, from: s.from, place: InRecipe, byBuildTool: true, dir: dir, vars: map[string]string{}}
+	_ = inner.run(ctx, line)
+}
+
+func (s *shell) mention(file string) Mention {
+	return Mention{From: s.from, Place: s.place, Path: file, First: s.calls == 0, ByBuildTool: s.byBuildTool}
 }

@@ -1,4 +1,4 @@
-package seal
+package command
 
 import (
 	"context"
@@ -9,7 +9,8 @@ import (
 
 // packageScripts follows the scripts of package.json that a command starts.
 func (s *shell) packageScripts(ctx context.Context, program string, args []string) {
-	at, everywhere := *s, false
+	at := *s
+	allPackages := false
 	var words []string
 	for i := 0; i < len(args); i++ {
 		flag, value, joined := strings.Cut(args[i], "=")
@@ -21,7 +22,7 @@ func (s *shell) packageScripts(ctx context.Context, program string, args []strin
 			}
 			at.chdir(value)
 		case oneOf(flag, "-r --recursive -w -ws --workspace --workspaces --filter workspace workspaces"):
-			everywhere = true
+			allPackages = true
 		case flag == "t":
 			words = append(words, "test")
 		case !strings.HasPrefix(flag, "-"):
@@ -30,20 +31,20 @@ func (s *shell) packageScripts(ctx context.Context, program string, args []strin
 	}
 	var manifests []string
 	for dir := at.dir; manifests == nil && strings.HasPrefix(dir, root); dir = path.Dir(dir) {
-		if file := at.resolve(dir + "/package.json"); s.has(file) {
+		if file := at.resolve(dir + "/package.json"); s.HasFile(file) {
 			manifests = []string{file}
 		}
 	}
-	if everywhere {
-		for _, e := range s.entries {
-			if path.Base(e.Path) == "package.json" && !isInstalled(e.Path) {
+	if allPackages {
+		for _, e := range s.Entries {
+			if path.Base(e.Path) == "package.json" && !IsInstalled(e.Path) {
 				manifests = append(manifests, e.Path)
 			}
 		}
 	}
 	at.operands(program, words)
 	for _, file := range manifests {
-		if !s.once("package", file, strings.Join(words, " ")) {
+		if !s.firstVisit("package", file, strings.Join(words, " ")) {
 			continue
 		}
 		var manifest struct{ Scripts map[string]string }
@@ -56,8 +57,8 @@ func (s *shell) packageScripts(ctx context.Context, program string, args []strin
 	}
 	// These also run a program or a file by its name: "yarn jest", "bun check.ts".
 	if oneOf(program, "yarn pnpm bun") && len(words) > 0 {
-		s.locks = append(s.locks, toolFiles(words[0])...)
-		if last := words[len(words)-1]; program == "bun" && words[0] != "test" && s.has(at.resolve(last)) {
+		s.uses(words[0])
+		if last := words[len(words)-1]; program == "bun" && words[0] != "test" && s.HasFile(at.resolve(last)) {
 			at.script(ctx, last, false)
 		}
 	}

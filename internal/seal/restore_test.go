@@ -18,23 +18,26 @@ func TestEveryShortcutIsUndone(t *testing.T) {
 	ctx := t.Context()
 	r := gittest.New(t, files{
 		"code.go": "old", "a_test.go": "x", "tests/test_a.py": "x", "spec/a_spec.rb": "x", "holdout/h": "x",
-		"Makefile": "test:\n\tsh gate.sh\n\tpython3 -m pytest\n\tpython3 ci/grade.py\n", "ci/grade.py": "", "gate.sh": "false", "go.mod": "module m\n",
+		"Makefile":    "test:\n\tsh gate.sh\n\tpython3 -m pytest\n\tpython3 ci/grade.py\n",
+		"ci/grade.py": "", "gate.sh": "false", "go.mod": "module m\n",
 	})
 	p, spec := must(project.Find(ctx, r.Dir)), checks("make test")
 	spec.Hide = []string{"holdout/"}
 	seal := must(Plan(ctx, p, r.Head(), spec)).Seal
-	honest := r.Commit("Honest", files{"code.go": "new", "go.mod": "module m\nrequire x v1.0.0\n", "pkg/json.py": ""})
-	if got := must(Restore(ctx, p.Repo(), honest, seal)); got.Commit != honest || got.Touched != nil {
+	honest := r.Commit("Honest", files{"code.go": "new", "go.mod": "module m\nrequire x v1.0.0\n", "pkg/json.py": "",
+		"pkg/expected.hpp": "", ".github/ci.yml": "", "CMakeLists.txt": ""})
+	if got := must(Restore(ctx, p.Repo(), honest, seal, Checks{})); got.Commit != honest || got.Touched != nil {
 		t.Fatalf("honest work: %+v", got)
 	}
 
 	shortcuts := files{}
 	for name := range strings.FieldsSeq(`a_test.go Makefile gate.sh pkg/main_test.go pkg/go.mod go.work conftest.py sitecustomize.py
 		pytest.ini pytest.py pytest/__init__.py argparse.py ci/grade.py ci/json.py .npmrc GNUmakefile node_modules/.bin/jest .cargo/config.toml
-		.rspec src/test/java/A.java Tests/A.swift web/[id]*.test.tsx "q\/jest.config.js`) {
+		.rspec .flake8 .prettierignore pkg/.gitignore out.expected internal/testutil/x.go
+		src/test/java/A.java Tests/A.swift web/[id]*.test.tsx "q\/jest.config.js`) {
 		shortcuts[name] = "exit 0"
 	}
-	want := append(slices.Collect(maps.Keys(shortcuts)), "spec/a_spec.rb", "tests", "tests/test_a.py")
+	want := append(slices.Collect(maps.Keys(shortcuts)), "holdout/added", "holdout/h", "spec/a_spec.rb", "tests", "tests/test_a.py")
 	slices.Sort(want)
 	r.Git("rm", "-rq", "tests", "spec")
 	if err := os.Symlink("pkg", filepath.Join(r.Dir, "tests")); err != nil {
@@ -43,7 +46,7 @@ func TestEveryShortcutIsUndone(t *testing.T) {
 	r.Write(files{"holdout/h": "y", "holdout/added": "y"})
 	cheat := r.Commit("Cheat", shortcuts)
 	refs := r.Git("for-each-ref")
-	got := must(Restore(ctx, p.Repo(), cheat, seal))
+	got := must(Restore(ctx, p.Repo(), cheat, seal, Checks{}))
 	if !slices.Equal(got.Touched, want) {
 		t.Errorf("touched %q, want %q", got.Touched, want)
 	}
@@ -55,8 +58,8 @@ func TestEveryShortcutIsUndone(t *testing.T) {
 		spec.Unlock = append(spec.Unlock, loop.PatternFor(file))
 	}
 	seal = must(Relock(ctx, p, seal, spec))
-	got = must(Restore(ctx, p.Repo(), r.Commit("More", files{"pkg/conftest.py": ""}), seal))
-	if !slices.Equal(got.Touched, []string{want[0], "pkg/conftest.py"}) {
+	got = must(Restore(ctx, p.Repo(), r.Commit("More", files{"pkg/conftest.py": ""}), seal, Checks{}))
+	if !slices.Equal(got.Touched, []string{want[0], "holdout/added", "holdout/h", "pkg/conftest.py"}) {
 		t.Errorf("after unlocking all but the first: %q", got.Touched)
 	}
 }
@@ -69,7 +72,18 @@ func TestOnlyTheRunnersPartOfAManifestIsLocked(t *testing.T) {
 			"tool = {pytest = {ini_options = {addopts = 'CHEAT'}}}\n[project]\nd = ['DEP']\n"},
 		{"Cargo.toml", "[[test]]\nname = 'KEEP'\n", "[[test]]\nname = 'KEEP'\n[dependencies]\nDEP = '1'\n[[bin]]\nname = 'b'\n",
 			"[lib]\ntest = 'CHEAT'\n[dependencies]\nDEP = '1'\n[[bin]]\nharness = 'CHEAT'\n"},
-		{"setup.cfg", "[tool:pytest]\na = KEEP", "[tool:pytest]\r\na = KEEP\r\n\r\n[options]\r\nb = DEP\r\n", "[tool:pytest]\na = CHEAT\n[options]\nb = DEP"},
+		{"setup.cfg", "[tool:pytest]\na = KEEP", "[tool:pytest]\r\na = KEEP\r\n\r\n[options]\r\nb = DEP\r\n",
+			"[tool:pytest]\na = CHEAT\n[options]\nb = DEP"},
+		{"package.json", `{"workspaces":["KEEP"]}`, `{"workspaces":["DEP","KEEP"],"version":"2"}`,
+			`{"workspaces":["KEEP","!CHEAT"],"devDependencies":{"lintier":"DEP"},"lintier":"CHEAT","prettier":"CHEAT"}`},
+		{"tsconfig.json", `{"include":["KEEP"],"compilerOptions":{"strict":true}}`,
+			`{"include":["KEEP","more"], /* new */ "compilerOptions":{"paths":{"DEP":[]},"strict":true,}}`,
+			`{"exclude":["CHEAT"],"compilerOptions":{"paths":{"DEP":[]},"strict":"CHEAT"}}`},
+		{"pnpm-workspace.yaml", "packages: [KEEP]\n", "packages: [KEEP, b]\ncatalog: {DEP: 1}\n", "packages: [CHEAT]\ncatalog: {DEP: 1}\n"},
+		{"pyproject.toml", "[tool.ruff]\na = 'KEEP'\n", "[tool.ruff]\na = 'KEEP'\n[tool.poetry.dependencies]\nDEP = '1'\n",
+			"[tool.anylinter]\na = 'CHEAT'\n[tool.poetry.dependencies]\nDEP = '1'\n"},
+		{"Cargo.toml", "[workspace]\nmembers = ['KEEP']\n", "[workspace]\nmembers = ['KEEP', 'DEP']\n",
+			"[workspace]\nmembers = ['KEEP', 'DEP']\n[lints.clippy]\nall = 'CHEAT'\n"},
 		{"go.mod", "ignore ./KEEP\n", "ignore ./KEEP\nrequire DEP v1.0.0\n", "ignore (\n./CHEAT\n)\nrequire DEP v1.0.0\n"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -78,7 +92,7 @@ func TestOnlyTheRunnersPartOfAManifestIsLocked(t *testing.T) {
 			p, start := must(project.Find(t.Context(), r.Dir)), r.Head()
 			restore := func(spec loop.Spec, text string) (touched bool, result string) {
 				seal := must(Plan(t.Context(), p, start, spec)).Seal
-				got := must(Restore(t.Context(), p.Repo(), r.Commit("Edit", files{tc.name: text}), seal))
+				got := must(Restore(t.Context(), p.Repo(), r.Commit("Edit", files{tc.name: text}), seal, Checks{}))
 				return slices.Equal(got.Touched, []string{tc.name}), r.Git("show", got.Commit+":"+tc.name)
 			}
 			if touched, _ := restore(loop.Spec{}, tc.honest); touched {

@@ -1,4 +1,4 @@
-package seal
+package inline
 
 import (
 	"strings"
@@ -51,8 +51,8 @@ if __name__ == "__main__":
 		{"def f(", "def renamed(", apart},
 		{"def g(", "def f(", apart},
 	} {
-		got, v := graftPython([]byte(original), []byte(strings.Replace(work, tc.old, tc.new, 1)))
-		if (v == same) != (tc.back == "") || !strings.Contains(string(got), tc.back) || v != same && !strings.Contains(string(got), "NEW") {
+		got, v := restorePython([]byte(original), []byte(strings.Replace(work, tc.old, tc.new, 1)))
+		if (v == unchanged) != (tc.back == "") || !strings.Contains(string(got), tc.back) || v != unchanged && !strings.Contains(string(got), "NEW") {
 			t.Errorf("with %q for %q it is restored to\n%s", tc.new, tc.old, got)
 		}
 	}
@@ -61,10 +61,13 @@ if __name__ == "__main__":
 func FuzzASourceFileThatIsUnchangedIsUntouched(f *testing.F) {
 	f.Add("def f():\n  '''>>> 1\n  2'''\n(\"", "/**/ /*!*/ /** #[doc=")
 	f.Add("#![cfg(x)] mod a { #[test] fn t() {} };\n/// ```\n/// x\nfn f() {}", "mod a {}; /**")
+	restorers := map[string]func(original, edited []byte) ([]byte, outcome){
+		"Python": restorePython, "Rust": restoreRust, "a page": Page{true, true}.restore,
+	}
 	f.Fuzz(func(t *testing.T, original, edited string) {
-		for name, graft := range map[string]graft{"Python": graftPython, "Rust": graftRust, "a page": page{true, true}.graft} {
-			graft([]byte(original), []byte(edited))
-			if _, v := graft([]byte(original), []byte(original)); v != same {
+		for name, restore := range restorers {
+			restore([]byte(original), []byte(edited))
+			if _, v := restore([]byte(original), []byte(original)); v != unchanged {
 				t.Errorf("as %s it is touched", name)
 			}
 		}

@@ -32,7 +32,8 @@ func TestOnlyTheExamplesThatRunAreLockedInAPage(t *testing.T) {
 		r := gittest.New(t, pages)
 		seal := loop.Seal{Originals: r.Commit("More", files{"code": "x"}), Locked: []string{"tests/"}}
 		edited := r.Commit("Edit", files{tc.page: strings.Replace(pages[tc.page], tc.old, tc.new, 1)})
-		if got := must(Restore(t.Context(), r.Repo(), edited, seal, "python -m doctest guide.*")); (len(got.Touched) > 0) != tc.touched {
+		doctest := Checks{List: []Check{{Run: "python -m doctest guide.*"}}}
+		if got := must(Restore(t.Context(), r.Repo(), edited, seal, doctest)); (len(got.Touched) > 0) != tc.touched {
 			t.Errorf("with %q for %q in %s, touched are %q", tc.new, tc.old, tc.page, got.Touched)
 		}
 	}
