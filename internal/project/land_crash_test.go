@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rondo/rondo/internal/loop"
 )
@@ -74,4 +75,17 @@ func TestAFailedMergeLeavesTheCheckoutAsItWas(t *testing.T) {
 			holds(t, r, "main", l, l.Base)
 		})
 	}
+}
+
+// On a full disk, the undoing fails too.
+func TestAnUnfinishedMergeIsMendedLater(t *testing.T) {
+	r, p := start(t, files{"empty": "old\n", "gone": "old\n", "mine": "old\n"})
+	l := merging(t, r.Head(), snapshot(t, r, "HEAD", files{"empty": "new\n", "gone": "new\n", "half": "one\ntwo\n", "mine": "new\n"}))
+	r.Write(files{"empty": "", "half": "one\n", "mine": "ne"})
+	check(os.Remove(filepath.Join(r.Dir, "gone")))
+	check(markMerge(filepath.Join(l.Scratch, "merging"), l.Commit))
+	check(os.Chtimes(filepath.Join(r.Dir, "mine"), time.Time{}, time.Now().Add(time.Minute)))
+
+	refused(t, errOf(p.Land(t.Context(), l)), "work on mine in")
+	equal(t, r.Git("status", "--porcelain"), " M mine")
 }

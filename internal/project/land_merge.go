@@ -3,7 +3,9 @@ package project
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
@@ -41,19 +43,25 @@ func (p Project) fastForward(ctx context.Context, r git.Repo, l Landing, t targe
 	if head, err := answer(r.Run(ctx, "symbolic-ref", "--quiet", "HEAD")); err != nil || head != heads+t.Branch {
 		return cmp.Or(err, ErrBaseMoved)
 	}
+	marker := filepath.Join(l.Scratch, "merging")
+	if err := mendUnfinished(ctx, r, marker, t.current); err != nil {
+		return err
+	}
 	before, err := overlapWith(ctx, r, t.current, result, l.Dirty)
 	if err != nil {
 		return err
 	}
+	if err := markMerge(marker, result); err != nil {
+		return err
+	}
 	failure := mergeOver(ctx, r, t.Branch, result, before)
-	if failure == nil {
-		return nil
-	}
 	// A merge that was stopped is undone too.
-	if err := p.undoMerge(context.WithoutCancel(ctx), r, t.current, result, before); err != nil {
-		return fault.Refused("git would not move %s: %s. Some files in %s may have been changed; git status shows them",
-			t.Branch, reason(failure), r.WorkTree)
+	if failure != nil && p.undoMerge(context.WithoutCancel(ctx), r, t.current, result, before) != nil {
+		_ = os.Chtimes(marker, time.Time{}, time.Now())
+		return fault.Refused("git would not move %s, and may have left files half written in %s, which the next approval mends: %s",
+			t.Branch, r.WorkTree, reason(failure))
 	}
+	_ = os.Remove(marker)
 	return failure
 }
 

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
@@ -80,7 +83,7 @@ func writtenByMerge(ctx context.Context, r git.Repo, entries []git.Entry, to str
 	}), err
 }
 
-// isStartOf reports whether an entry's file holds only the start of its content.
+// isStartOf reports whether an entry's file holds the start of its content, and not all of it.
 func isStartOf(ctx context.Context, r git.Repo, e git.Entry) bool {
 	path := filepath.Join(r.WorkTree, e.Path)
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || !e.Regular() {
@@ -91,7 +94,7 @@ func isStartOf(ctx context.Context, r git.Repo, e git.Entry) bool {
 		return false
 	}
 	whole, err := r.Feed(ctx, nil, "cat-file", "--filters", "--path="+e.Path, e.ID)
-	return err == nil && bytes.HasPrefix(whole, have)
+	return err == nil && len(have) < len(whole) && bytes.HasPrefix(whole, have)
 }
 
 func undoIndex(ctx context.Context, r git.Repo, head, to string, changes []git.Change, before overlap) error {
@@ -124,4 +127,41 @@ func notAsIn(ctx context.Context, r git.Repo, wanted, to string, merged []git.Ch
 	}
 	changes, err := r.Changes(ctx, wanted, to)
 	return slices.DeleteFunc(changes, func(c git.Change) bool { return !paths[c.New.Path] }), err
+}
+
+// markMerge records the commit that is about to be merged. The marker stays only if
+// the merge could be neither finished nor undone. Its time says when git last wrote:
+// setting that takes no disk space. Should the server die, this estimate stands.
+func markMerge(marker, commit string) error {
+	return cmp.Or(
+		os.MkdirAll(filepath.Dir(marker), 0o700),
+		os.WriteFile(marker, []byte(commit), 0o600),
+		os.Chtimes(marker, time.Time{}, time.Now().Add(2*time.Second)),
+	)
+}
+
+// mendUnfinished puts back the files that a marked merge left missing or half
+// written. A file that has been changed since is the person's.
+func mendUnfinished(ctx context.Context, r git.Repo, marker, head string) error {
+	commit, _ := os.ReadFile(marker)
+	marked, _ := os.Stat(marker)
+	if len(commit) == 0 || marked == nil {
+		return nil
+	}
+	changes, err := r.Changes(ctx, head, string(commit))
+	if err != nil {
+		return err
+	}
+	var torn []git.Entry
+	for _, c := range changes {
+		info, err := os.Lstat(filepath.Join(r.WorkTree, c.New.Path))
+		missing := errors.Is(err, fs.ErrNotExist) && c.Old.Regular() && c.New.Regular()
+		if missing || err == nil && !info.ModTime().After(marked.ModTime()) && (isStartOf(ctx, r, c.New) || isStartOf(ctx, r, c.Old)) {
+			torn = append(torn, c.New)
+		}
+	}
+	if err := replace(ctx, r, torn, head); err != nil {
+		return err
+	}
+	return os.Remove(marker)
 }
