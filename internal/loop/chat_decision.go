@@ -37,6 +37,16 @@ func readDecision(reply string) (decision, error) {
 	return d, nil
 }
 
+// WithoutDecision returns a reply without its LOOP_NEXT line, which is meant for Rondo. One that cannot be read stays, as the
+// loop pauses over it.
+func WithoutDecision(reply string) string {
+	if _, err := readDecision(reply); err != nil {
+		return reply
+	}
+	reply = strings.TrimSpace(reply)
+	return strings.TrimSpace(reply[:strings.LastIndex(reply, "\n")+1])
+}
+
 // finalLine returns the last line of Markdown that is not blank, and whether it
 // lies in a code fence.
 func finalLine(text string) (last string, fenced bool) {

@@ -98,11 +98,20 @@ func (m scheduledMove) remember(v MemoryVersion) {
 	if len(v.Text) > MaxMemory {
 		v.Text = strings.ToValidUTF8(v.Text[:MaxMemory], "")
 	}
-	if v.Text != m.in.Memories.Present {
+	v.Text = withFinalNewline(v.Text)
+	if v.Text != withFinalNewline(m.in.Memories.Present) {
 		m.s.Memory++
 		v.Number, v.At = m.s.Memory, m.in.At
 		m.do(Remember{Version: v})
 	}
+}
+
+// withFinalNewline ends the last line, so that a run which appends to the memory starts a line of its own.
+func withFinalNewline(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") || len(text) >= MaxMemory {
+		return text
+	}
+	return text + "\n"
 }
 
 // withAdditions settles two edits of one text: the person's stands whole, and
@@ -118,8 +127,5 @@ func withAdditions(persons, base, other string) string {
 			added.WriteString(line)
 		}
 	}
-	if added.Len() > 0 && persons != "" && !strings.HasSuffix(persons, "\n") {
-		persons += "\n"
-	}
-	return persons + added.String()
+	return withFinalNewline(persons) + added.String()
 }

@@ -109,7 +109,7 @@ func (r *relay) tell(ctx context.Context, entries []transcript.Entry) {
 }
 
 func (r *relay) flush(ctx context.Context) {
-	r.c.send(ctx, r.c.user, markdown.Lines(r.reply.String(), phoneWidth))
+	r.c.send(ctx, r.c.user, markdown.Lines(loop.WithoutDecision(r.reply.String()), phoneWidth))
 	r.reply.Reset()
 }
 

@@ -58,7 +58,7 @@ func (b *block) draw(width int, details bool) []string {
 		}
 		return marked(accent.Render("❯ "), rows)
 	case transcript.Text:
-		return marked("  ", draw(markdown.Lines(b.Text, width), plain, width))
+		return marked("  ", draw(markdown.Lines(loop.WithoutDecision(b.Text), width), plain, width))
 	case transcript.Thought:
 		if !details {
 			return []string{faint.Italic(true).Render("∴ " + oneRow(strings.ReplaceAll(b.Text, "**", ""), width))}

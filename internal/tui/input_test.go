@@ -4,11 +4,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
 )
 
@@ -76,5 +78,14 @@ func TestRowsFitAndLoseNothing(t *testing.T) {
 				t.Fatalf("at width %d: %q", width, shown)
 			}
 		}
+	}
+}
+
+func TestStopFitsTheNarrowestWindow(t *testing.T) {
+	now := time.Now()
+	m := model{width: minWidth}
+	header := ansi.Strip(m.header(compactTasks(loop.ChatLoop{Next: now.Add(time.Hour)}, now, m.width)))
+	if ansi.StringWidth(header) > m.width || !strings.HasSuffix(header, stopLabel) {
+		t.Errorf("the header is %q", header)
 	}
 }

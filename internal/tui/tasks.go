@@ -3,6 +3,8 @@ package tui
 import (
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -30,13 +32,14 @@ func tasks(l loop.ChatLoop, now time.Time, width int) []string {
 	return box("Background tasks", append(rows, marked("  ", wrap(oneRow(status, 2*inner), style, inner-2))...), accent, width)
 }
 
-// compactTasks stands in the header while the panel is hidden.
-func compactTasks(l loop.ChatLoop, now time.Time) string {
+// compactTasks stands in the header while the panel is hidden. Its status gives way to Stop.
+func compactTasks(l loop.ChatLoop, now time.Time, width int) string {
 	status := accent.Render("↻ " + l.Status(now))
 	if l.Paused != "" {
 		status = warn.Render("↻ paused")
 	}
-	return status + faint.Render(" ctrl+t ") + stopButton()
+	controls := faint.Render(" ctrl+t ") + stopButton()
+	return ansi.Truncate(status, width-ansi.StringWidth(controls), "…") + controls
 }
 
 func clock(t, now time.Time) string {

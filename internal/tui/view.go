@@ -48,7 +48,7 @@ func (m *model) layout() (l layout) {
 	case task == nil:
 		l.top = []string{m.header(faint.Render(m.chat.Usage.Words()))}
 	case m.hideTasks || free < roomForPanel || m.card != nil && free < roomForPanelAndCard:
-		l.top, l.stop = []string{m.header(compactTasks(*task, now))}, &tea.Position{X: m.width - 1}
+		l.top, l.stop = []string{m.header(compactTasks(*task, now, m.width))}, &tea.Position{X: m.width - 1}
 	default:
 		l.top = append([]string{m.header(faint.Render(m.chat.Usage.Words()))}, tasks(*task, now, m.width)...)
 		l.stop = &tea.Position{X: m.width - 1 - boxInset/2, Y: 2}

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -36,9 +37,11 @@ type diffFile struct {
 	engine.DiffFile
 	// lines is nil for a file that loads when it is opened.
 	lines []diffLine
-	// note says what there is to a change that has no lines.
+	// note says what the lines do not show.
 	note string
 }
+
+func (f diffFile) hasLines() bool { return f.Added+f.Deleted > 0 }
 
 type diffLine struct{ class, old, new, text string }
 
@@ -62,7 +65,7 @@ func diff(r *request) templ.Component {
 	}
 	patches := parsePatch(d.Patch)
 	if path != "" {
-		return diffLines(path, lines(patches[path]))
+		return diffLines(path, lines(patches[path].hunks))
 	}
 
 	slices.SortStableFunc(d.Files, func(a, b engine.DiffFile) int { return firstIf(a.Locked, b.Locked) })
@@ -70,29 +73,49 @@ func diff(r *request) templ.Component {
 	p.page = max(min(r.index("page"), p.pages-1), 0)
 	budget := linesPerPage
 	for _, f := range first(d.Files[p.page*filesPerPage:], filesPerPage) {
-		file := diffFile{DiffFile: f}
-		switch all := lines(patches[f.Path]); {
+		file := diffFile{DiffFile: f, note: patches[f.Path].modeChange}
+		switch all := lines(patches[f.Path].hunks); {
 		case f.Binary:
-			file.note = "A binary file."
-		case f.Added+f.Deleted == 0:
-			file.note = "No lines changed."
+			file.note = strings.TrimSpace("A binary file. " + file.note)
+		case !file.hasLines():
+			file.note = cmp.Or(file.note, "No lines changed.")
 		case len(all) <= budget:
-			file.lines, budget = all, budget-len(all)
+			file.lines = all
+			budget -= len(all)
 		}
 		p.files = append(p.files, file)
 	}
 	return diffView(p)
 }
 
-// parsePatch returns each file's hunks.
-func parsePatch(patch []byte) map[string][]*gitdiff.TextFragment {
+// filePatch is one file's part of a patch.
+type filePatch struct {
+	hunks      []*gitdiff.TextFragment
+	modeChange string
+}
+
+func parsePatch(patch []byte) map[string]filePatch {
 	files, _, _ := gitdiff.Parse(bytes.NewReader(patch))
-	hunks := map[string][]*gitdiff.TextFragment{}
+	byPath := map[string]filePatch{}
 	for _, f := range files {
-		name := cmp.Or(f.NewName, f.OldName)
-		hunks[name] = append(hunks[name], f.TextFragments...)
+		// A file that became a link comes twice: deleted, and then added.
+		path := cmp.Or(f.NewName, f.OldName)
+		byPath[path] = filePatch{append(byPath[path].hunks, f.TextFragments...), modeChange(f)}
 	}
-	return hunks
+	return byPath
+}
+
+func modeChange(f *gitdiff.File) string {
+	const executable, symlink = 0o100755, 0o120000
+	switch {
+	case f.NewMode == f.OldMode, f.NewMode == 0:
+		return ""
+	case f.NewMode == symlink:
+		return "It is a symbolic link."
+	case f.IsNew:
+		return either(f.NewMode == executable, "It is executable.", "")
+	}
+	return fmt.Sprintf("It is %s executable (mode %o → %o).", either(f.NewMode == executable, "now", "no longer"), f.OldMode, f.NewMode)
 }
 
 func lines(hunks []*gitdiff.TextFragment) (all []diffLine) {

@@ -99,13 +99,13 @@ func proceed(r *request, v loop.View) string {
 			next = chatLink(c.Chat)
 		}
 	}
-	r.remark, r.err = cmp.Or(r.err, r.remark), nil
+	r.lateError, r.err = r.err, nil
 	return next
 }
 
 func remove(r *request) string {
 	if left := ask(r, api.Remove, api.Removal{Ref: r.ref(), WithDestination: r.on("with-destination")}).Left; len(left) > 0 {
-		r.remark = loop.Refused("the loop is deleted, but this is left of it: %s", loop.List(left))
+		r.lateError = loop.Refused("the loop is deleted, but this is left of it: %s", loop.List(left))
 	}
 	return "/"
 }

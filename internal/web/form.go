@@ -1,6 +1,7 @@
 package web
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -66,6 +67,14 @@ func parsed[T any](r *request, field, text string, parse func(string) (T, error)
 
 func optional[T any](r *request, name string, parse func(string) (T, error)) *T {
 	return parsed(r, name, r.text(name), parse)
+}
+
+// original reads what originalField holds.
+func original[T any](r *request) (values T) {
+	if r.Form.Has("original") {
+		r.fail(json.Unmarshal([]byte(r.FormValue("original")), &values))
+	}
+	return values
 }
 
 // shown is what a field shows of a value that may be unset.

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 )
@@ -11,7 +13,7 @@ func memory(r *request) view {
 }
 
 func (r *request) memoryText() api.MemoryText {
-	return api.MemoryText{Target: r.target(), Text: r.text("text"), Base: new(r.index("base"))}
+	return api.MemoryText{Target: r.target(), Text: r.FormValue("text"), Base: new(r.index("base"))}
 }
 
 func (r *request) memoryVersion() engine.MemoryQuery {
@@ -22,6 +24,15 @@ func (r *request) memorySwitch() api.MemorySwitch {
 	return api.MemorySwitch{Ref: r.ref(), On: r.on("memory")}
 }
 
+// versionToRestore is the latest version that has any text, if the memory is empty now. Otherwise it is 0.
+func versionToRestore(present engine.Memory, versions []engine.MemoryChange) int {
+	i := slices.IndexFunc(versions, func(c engine.MemoryChange) bool { return tidy(c.Text) != "" })
+	if i < 0 || tidy(present.Text) != "" {
+		return 0
+	}
+	return versions[i].Number
+}
+
 func changeLines(c engine.MemoryChange) []diffLine {
-	return lines(parsePatch([]byte("--- memory\n+++ memory\n" + c.Diff))["memory"])
+	return lines(parsePatch([]byte("--- memory\n+++ memory\n" + c.Diff))["memory"].hunks)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
-	"strings"
 
 	"github.com/a-h/templ"
 
@@ -19,8 +18,10 @@ type request struct {
 	*http.Request
 	door api.Door
 	err  error
-	// remark is what went wrong after an action had done its main work.
-	remark error
+	// lateError is what went wrong after an action had done its main work.
+	lateError error
+	// warnings are what the person should know about an action that succeeded.
+	warnings []string
 	// question is what the person must decide before an action can be done.
 	question templ.Component
 	// world is there for pages, and for a part that asks.
@@ -41,11 +42,7 @@ func (r *request) fail(err error) {
 	}
 }
 
-func (r *request) warn(warnings []string) {
-	if len(warnings) > 0 {
-		r.remark = errors.New(strings.Join(warnings, " "))
-	}
-}
+func (r *request) warn(warnings []string) { r.warnings = append(r.warnings, warnings...) }
 
 // ref and target name the loop in the path.
 func (r *request) ref() engine.Ref    { return engine.Ref{Name: r.PathValue("loop")} }

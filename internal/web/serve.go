@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"time"
 
 	"github.com/a-h/templ"
 
@@ -43,29 +42,13 @@ type view struct {
 	body  templ.Component
 }
 
-const (
-	// markHeader carries the mark of the state that a page shows.
-	markHeader = "Rondo-Mark"
-	// pace gathers a burst of changes into one rendering.
-	pace = 150 * time.Millisecond
-	// workersPace stands in for news, since a worker's report rings no bell.
-	workersPace = time.Second
-)
-
-// page serves a page. Given the mark of the last one, it first waits for news.
+// page serves a page. Given the mark of the last one, it does so only when there is news.
 func (a *App) page(build func(*request) view) http.HandlerFunc {
 	return a.signedIn(func(w http.ResponseWriter, r *request) {
-		wait := api.Wait{Mark: r.Header.Get(markHeader), Loop: r.PathValue("loop"), Chat: r.PathValue("chat")}
-		if wait.Mark != "" {
-			if r.URL.Path == "/workers" {
-				time.Sleep(workersPace)
-			} else {
-				ask(r, api.Await, wait)
-				time.Sleep(pace)
-			}
-			wait.Mark = ""
+		if !a.awaitNews(w, r) {
+			w.WriteHeader(http.StatusNoContent)
+			return
 		}
-		w.Header().Set(markHeader, ask(r, api.Await, wait).Mark)
 		world := r.world()
 		v := build(r)
 		if r.err != nil {
@@ -94,11 +77,14 @@ func (a *App) action(do func(*request) (next string)) http.HandlerFunc {
 			render(w, r.Request, r.status(), problem(r.err))
 			return
 		}
-		switch w.Header().Set("Rondo-Location", next); {
+		w.Header().Set("Rondo-Location", next)
+		switch {
 		case r.question != nil:
 			render(w, r.Request, http.StatusOK, r.question)
-		case r.remark != nil:
-			render(w, r.Request, http.StatusOK, problem(r.remark))
+		case r.lateError != nil:
+			render(w, r.Request, http.StatusOK, problem(r.lateError))
+		default:
+			render(w, r.Request, http.StatusOK, warnings(r.warnings))
 		}
 	})
 }

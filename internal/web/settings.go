@@ -12,11 +12,13 @@ func settings(r *request) view {
 	return view{"Settings", settingsPage(ask(r, api.ShowSettings, api.None{}))}
 }
 
-// saveSettings writes only what differs, so that config.yaml does not fill up with defaults.
+// saveSettings writes only the fields that the person edited, and so leaves alone what has changed in the file meanwhile.
 func saveSettings(r *request) string {
+	shown := original[map[string]string](r)
 	changed := map[string]string{}
-	for key, old := range ask(r, api.ShowSettings, api.None{}).Values {
-		if r.Form.Has(key) && r.latest(key) != old {
+	for key := range ask(r, api.ShowSettings, api.None{}).Values {
+		old, known := shown[key]
+		if r.Form.Has(key) && (!known || r.latest(key) != tidy(old)) {
 			changed[key] = r.latest(key)
 		}
 	}

@@ -91,7 +91,7 @@ func shell(key string, content templ.Component) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</div><noscript><p class=\"empty\">Rondo's web app needs JavaScript.</p></noscript><div class=\"toasts\"><div id=\"offline\" class=\"toast\" role=\"status\" hidden><span>Reconnecting. If the server has stopped, <code>rondo web</code> starts it.</span></div><div id=\"toast\" class=\"toast\" role=\"alert\"></div></div><dialog id=\"finder\" aria-label=\"Find a loop or chat\"><form><label>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</div><noscript><p class=\"empty\">Rondo's web app needs JavaScript.</p></noscript><div class=\"toasts\"><div id=\"offline\" class=\"toast\" role=\"status\" hidden><span>Reconnecting. If the server has stopped, <code>rondo web</code> starts it.</span></div><div id=\"unsaved\" class=\"toast\" role=\"status\" hidden>This loop does not use your changes, which are not saved. <a class=\"button small\">Show them</a> <button type=\"button\" class=\"button small quiet\">Discard them</button></div><div id=\"toast\" class=\"toast\" role=\"alert\"></div></div><dialog id=\"overlooked\" aria-labelledby=\"overlooked-title\"><div class=\"stack\"><h2 id=\"overlooked-title\">You have unsaved input</h2><p>The loop would go on without it.</p><pre class=\"output wrapped\" tabindex=\"0\"></pre><div class=\"buttons\"><button type=\"button\" class=\"button\">Discard it and go on</button> <a class=\"button primary\" autofocus>Go back to it</a></div></div></dialog> <dialog id=\"finder\" aria-label=\"Find a loop or chat\"><form><label>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -124,7 +124,7 @@ func signedOut(why string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<main class=\"empty whole\" data-title=\"Sign in\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<main id=\"signed-out\" class=\"empty whole\" data-title=\"Sign in\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -139,7 +139,7 @@ func signedOut(why string) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(why)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `shell.templ`, Line: 50, Col: 10}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `shell.templ`, Line: 66, Col: 10}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 		if templ_7745c5c3_Err != nil {

@@ -31,6 +31,7 @@ type App struct {
 	// public is the address that people know the server by, if it has one.
 	public *url.URL
 	routes http.Handler
+	polls  longPolls
 
 	mu sync.Mutex
 	// visited lists the projects that the app was opened from, which may have no loop yet.

@@ -5,10 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
-
-	"github.com/a-h/templ"
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
@@ -91,15 +88,3 @@ func (w world) project(dir string) project {
 	return project{dir: dir}
 }
 
-// search finds the names that hold every word of the query.
-func search(r *request) templ.Component {
-	words := strings.Fields(strings.ToLower(r.text("q")))
-	matches := func(name, dir string) bool {
-		text := strings.ToLower(name + " " + projectName(dir))
-		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
-	}
-	return found(r.world().pick(
-		func(v loop.View) bool { return matches(v.Name+" "+v.Slug, v.Project) },
-		func(c chat.View) bool { return matches(chatTitle(c), c.Project) },
-	))
-}

@@ -58,24 +58,31 @@ func open(t *testing.T, d rondotest.Desk) tab {
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
-	ctx, stopTab := chromedp.NewContext(ctx)
+	t.Cleanup(stopBrowser)
 	link := signInLink(d)
-	b := tab{t, ctx, baseOf(link)}
-	t.Cleanup(func() {
+	b := tab{t, ctx, baseOf(link)}.newTab()
+	b.must(chromedp.Do(b.ctx, chromedp.Navigate(link)))
+	b.see("Board")
+	return b
+}
+
+// newTab opens an empty tab, which shares this one's session, connections and HTTP cache.
+func (b tab) newTab() tab {
+	b.t.Helper()
+	var closeTab context.CancelFunc
+	b.ctx, closeTab = chromedp.NewContext(b.ctx)
+	b.t.Cleanup(func() {
 		if faults, _ := try[string](b, `sessionStorage.faults ?? ""`); faults != "" {
-			t.Errorf("the page reported:%s", faults)
+			b.t.Errorf("the page reported:%s", faults)
 		}
-		stopTab()
-		stopBrowser()
+		closeTab()
 	})
 	script, err := os.ReadFile("testdata/person.js")
 	b.must(err)
 	b.resize(1360, 860)
-	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: string(script)})
+	_, err = chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: string(script)})
 	b.must(err)
 	b.look("light")
-	b.must(chromedp.Do(ctx, chromedp.Navigate(link)))
-	b.see("Board")
 	return b
 }
 
@@ -132,6 +139,13 @@ func (b tab) press(name string) {
 	b.until("person.aim(%s)", name)
 	at := eval[[2]float64](b, "person.aimed")
 	b.must(chromedp.Do(b.ctx, chromedp.MouseClickXY(at[0], at[1])))
+}
+
+// clickAgain is the second click of a double click.
+func (b tab) clickAgain() {
+	b.t.Helper()
+	at := eval[[2]float64](b, "person.aimed")
+	b.must(chromedp.Do(b.ctx, chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(2))))
 }
 
 // fill types over what a field holds.

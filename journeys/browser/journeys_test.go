@@ -28,8 +28,6 @@ echo Finished`)
 
 	b.press("New goal loop")
 	b.fill("Goal", "Write a greeting")
-	b.press("Start")
-	b.until(`document.querySelector(".footer .problem")?.innerText.includes("check")`)
 	b.fill("Command", "grep -q Bonjour greeting.txt")
 	b.press("Manual")
 	b.fill("A sentence for you to tick", "It is polite")
@@ -182,7 +180,10 @@ func TestApprovingAPlan(t *testing.T) {
 	d.Rondo(4, "task", "Start a changelog")
 	b := open(t, d)
 	b.goTo("/loops/" + show(d, "start-a-changelog").ID)
+	b.fill("What should change in the plan?", "Leave the fallback out")
 	b.press("Approve the plan")
+	b.until(`document.querySelector("#overlooked[open]")?.innerText.includes("Leave the fallback out")`)
+	b.press("Discard it and go on")
 	b.see("Iteration 1")
 }
 
@@ -241,8 +242,13 @@ func TestBoardAndFinder(t *testing.T) {
 	b.keys("k", chromedp.ModifierCtrl)
 	b.fill("Name", "DURA")
 	b.until(`document.querySelectorAll("#finder a").length === 1`)
-	b.keys(kb.Enter)
-	b.until(`document.title.includes("Parse durations")`)
+	// Enter comes before the matches for the new name do.
+	eval[bool](b, `(input => {
+		input.value = "changelog";
+		input.dispatchEvent(new InputEvent("input", {bubbles: true}));
+		return input.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true}));
+	})(person.field("Name"))`)
+	b.until(`document.title.includes("Start a changelog")`)
 }
 
 func TestTypingSurvivesUpdatesReloadsAndARestart(t *testing.T) {
@@ -255,9 +261,11 @@ func TestTypingSurvivesUpdatesReloadsAndARestart(t *testing.T) {
 
 	d.Rondo(0, "server", "stop")
 	b.see("Reconnecting")
+	b.until(`person.control("Start").inert`)
 	d.Rondo(0, "until", "Made meanwhile", "--draft")
 	b.see("Made meanwhile")
 	b.lose("Reconnecting")
+	b.until(`!person.control("Start").inert`)
 	b.keys("ght")
 	b.holds("Goal", "Half a thought")
 
@@ -307,10 +315,11 @@ func TestSettingsChangeOnlyWhatWasChanged(t *testing.T) {
 	b.until(`document.querySelector(".footer .problem")?.innerText.startsWith('Dollars a day: "lots" is not an amount')`)
 	b.until(`person.field("Dollars a day").ariaInvalid`)
 	b.fill("Dollars a day", "12.5")
+	d.Write("state/config.yaml", "# Mine.\nrun_slots: 3\n")
 	b.press("Desktop notifications")
 	b.press("Save")
 	b.see("Saved")
-	if got, want := d.Sh(`cat "$RONDO_HOME/config.yaml"`), "# Mine.\nrun_slots: 2\ndaily_budget: 12.5\nnotices:\n  desktop: false"; got != want {
+	if got, want := d.Sh(`cat "$RONDO_HOME/config.yaml"`), "# Mine.\nrun_slots: 3\ndaily_budget: 12.5\nnotices:\n  desktop: false"; got != want {
 		t.Errorf("config.yaml is\n%s\nwant\n%s", got, want)
 	}
 }

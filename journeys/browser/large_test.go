@@ -59,6 +59,8 @@ func TestLargePages(t *testing.T) {
 	b.goTo("/loops/" + id + "/steps/build-1")
 	b.press("Earlier")
 	b.see("Latest")
+	b.press("Find")
+	b.see("992 more")
 }
 
 // multiply stores copies of a draft, which is quicker than making each.

@@ -128,6 +128,9 @@ func (t *Collector) chunk(kind transcript.Kind, id, text string) {
 
 // ToolBegan opens a tool call, unless it is open already.
 func (t *Collector) ToolBegan(id, title string) {
+	if server, tool, isMCP := agent.SplitMCP(title); isMCP {
+		title = server + ": " + tool
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.over && !slices.Contains(t.tools, id) {

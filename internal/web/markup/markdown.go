@@ -13,8 +13,10 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	extensionast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
 	"github.com/rondo/rondo/internal/markdown"
@@ -27,6 +29,7 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 			parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
 			parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
 			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+			parser.WithASTTransformers(util.Prioritized(focusableTables{}, 0)),
 		)),
 		goldmark.WithExtensions(
 			// The default way to align is a style attribute, which the page's policy forbids.
@@ -48,6 +51,18 @@ func Markdown(w io.Writer, text string) error {
 		return err
 	}
 	return converter().Convert([]byte(text), w)
+}
+
+// focusableTables lets the keyboard scroll a table that is wider than the page.
+type focusableTables struct{}
+
+func (focusableTables) Transform(doc *ast.Document, _ text.Reader, _ parser.Context) {
+	_ = ast.Walk(doc, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
+		if node.Kind() == extensionast.KindTable {
+			node.SetAttributeString("tabindex", []byte("0"))
+		}
+		return ast.WalkContinue, nil
+	})
 }
 
 // links renders an image as a link, since fetching one tells its host what the

@@ -1,6 +1,7 @@
 // Wires the page's controls, each marked by an attribute, to what they do.
-import { addRow, closeMenus, edited, seal, toast } from "./forms.js";
-import { refresh, reload, visit } from "./live.js";
+import { addRow } from "./drafts.js";
+import { closeMenus, edited, seal, toast } from "./forms.js";
+import { load, refresh, reload, visit } from "./live.js";
 
 const finder = document.getElementById("finder");
 
@@ -46,6 +47,16 @@ const clicks = {
   },
 };
 
+// The second click of a double click would land on whatever has taken the first one's place, unread. So would a held key.
+function ignoreRepeat(event) {
+  const repeats = event.type === "click" ? event.detail > 1 : event.repeat && event.key === "Enter";
+  if (!repeats || !event.target.closest("a, button:not([data-add], [data-turn]), [data-instant]")) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+addEventListener("click", ignoreRepeat, true);
+addEventListener("keydown", ignoreRepeat, true);
+
 document.addEventListener("click", (event) => {
   if (event.target === finder) finder.close();
   for (const [selector, act] of Object.entries(clicks)) {
@@ -67,13 +78,14 @@ document.addEventListener("beforetoggle", ({ target: menu, newState }) => {
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   const command = event.metaKey || event.ctrlKey;
+  const plainEnterSends = target.matches("[data-enter-sends]") && !event.shiftKey;
   if (event.isComposing) return;
   if (command && key.toLowerCase() === "k") {
     event.preventDefault();
     finder.open ? finder.close() : openDialog(finder);
   } else if (finder.open) {
     moveInFinder(event);
-  } else if (key === "Enter" && target.matches(".composer textarea") && (command || (target.matches("[data-enter-sends]") && !event.shiftKey))) {
+  } else if (key === "Enter" && target.matches(".composer textarea") && (command || plainEnterSends)) {
     event.preventDefault();
     target.form.requestSubmit(target.form.querySelector("[data-default]"));
   }
@@ -84,22 +96,28 @@ function moveInFinder(event) {
   const at = Math.max(links.indexOf(document.activeElement), 0);
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) links.at((at + step) % links.length)?.focus();
-  else if (event.key === "Enter") links[at]?.click();
+  else if (event.key === "Enter") links.includes(event.target) ? event.target.click() : openFirstMatch();
   else if (event.key.length === 1 || event.key === "Backspace") input.focus();
   if (step || event.key === "Enter") event.preventDefault();
 }
 
+// The matches on screen may still be those of an earlier search.
+async function openFirstMatch() {
+  const matches = finder.querySelector("[data-src]");
+  if (await load(matches).catch(() => false)) matches.querySelector("a")?.click();
+}
+
 // Dropping a card presses its own button, which is how the keyboard moves it too.
 let dragged;
-const landing = (event) => dragged && event.target.closest?.(`[data-drop=${dragged.dataset.move}]`);
+const dropColumn = (event) => dragged && event.target.closest?.(`[data-drop=${dragged.dataset.move}]`);
 document.addEventListener("dragstart", (event) => {
   dragged = event.target.closest?.("[draggable=true]");
   if (dragged) document.body.dataset.dragging = dragged.dataset.move;
 });
 document.addEventListener("dragend", () => delete document.body.dataset.dragging);
-document.addEventListener("dragover", (event) => landing(event) && event.preventDefault());
+document.addEventListener("dragover", (event) => dropColumn(event) && event.preventDefault());
 document.addEventListener("drop", (event) => {
-  if (!landing(event)) return;
+  if (!dropColumn(event)) return;
   event.preventDefault();
   dragged.querySelector(".mover").click();
 });

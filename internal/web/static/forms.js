@@ -1,5 +1,6 @@
-// Sends forms, and keeps what is typed into them until it has been sent.
-import { address, fields, refresh, reload, request, visit } from "./live.js";
+// Sends forms, and shows what the server answers.
+import { discard, draftKey, forgetDraft, keepDraft, owner, unsent } from "./drafts.js";
+import { address, connected, fields, refresh, reload, reloadSoon, request, visit } from "./live.js";
 import { parse } from "./morph.js";
 
 const toastBox = document.getElementById("toast");
@@ -13,48 +14,13 @@ export function toast(content, milliseconds = 8000) {
 
 export const closeMenus = () => document.querySelectorAll(":popover-open").forEach((menu) => menu.hidePopover());
 
-const draftKey = (form) => `draft ${address()} ${form.getAttribute("id")}`;
-const inputs = (form) => [...form.querySelectorAll("input[name], textarea[name], select[name]")];
-
-// edited marks a form as the person's, so that neither an update nor a reload takes it from them.
+// edited keeps a form's draft, and reloads the parts that depend on the field with this name.
 export function edited(form, name) {
-  if (form.hasAttribute("id")) {
-    form.dataset.edited = "";
-    const draft = inputs(form).map((el) => [el.name, el.type === "checkbox" ? el.checked : el.value]);
-    sessionStorage.setItem(draftKey(form), JSON.stringify(draft));
-  }
+  if (form.hasAttribute("id")) keepDraft(form);
   for (const part of form.querySelectorAll("[data-follows]")) {
-    if (!part.dataset.follows.split(" ").includes(name)) continue;
-    clearTimeout(part.typing);
-    part.typing = setTimeout(() => reload(part), part.closest("dialog") ? 0 : 200);
+    if (part.dataset.follows.split(" ").includes(name)) reloadSoon(part, part.closest("dialog") ? 0 : 200);
   }
 }
-
-export function addRow(rows) {
-  const template = rows.querySelector(":scope > template");
-  template.before(template.content.cloneNode(true));
-  return template.previousElementSibling;
-}
-
-function restore(form, draft) {
-  const saved = Map.groupBy(draft, ([name]) => name);
-  for (const rows of form.querySelectorAll("[data-rows]")) {
-    rows.querySelectorAll(":scope > .entry").forEach((row) => row.remove());
-    saved.get(rows.dataset.rows)?.forEach(() => addRow(rows));
-  }
-  for (const el of inputs(form)) {
-    const [, value] = saved.get(el.name)?.shift() ?? [];
-    if (value !== undefined) el[el.type === "checkbox" ? "checked" : "value"] = value;
-  }
-  form.dataset.edited = "";
-}
-
-document.addEventListener("rendered", () => {
-  for (const form of document.querySelectorAll("form[id]:not([data-edited])")) {
-    const draft = sessionStorage.getItem(draftKey(form));
-    if (draft) restore(form, JSON.parse(draft));
-  }
-});
 
 document.addEventListener("input", ({ target }) => {
   target.removeAttribute("aria-invalid");
@@ -62,25 +28,19 @@ document.addEventListener("input", ({ target }) => {
   else if (target.form) edited(target.form, target.name);
 });
 
-function forget(form, key) {
-  sessionStorage.removeItem(key);
-  delete form.dataset.edited;
-  form.querySelector("[data-error]")?.replaceChildren();
-}
-
 document.addEventListener("reset", ({ target: form }) => {
-  forget(form, draftKey(form));
+  forgetDraft(form);
   if (!form.ariaBusy) refresh().then(() => form.querySelectorAll("[data-follows]").forEach(reload));
 });
 
-function ask(question) {
+function showQuestion(question) {
   document.body.append(question);
   question.addEventListener("close", () => question.remove());
   question.showModal();
 }
 
-// blame shows the field that an error is about, and has the error call it what the page does.
-function blame(field, message) {
+// markInvalid shows the field that an error is about, and puts that field's label in the message.
+function markInvalid(field, message) {
   field.setAttribute("aria-invalid", "true");
   for (let fold = field.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   const label = field.closest(".field")?.firstElementChild.textContent;
@@ -88,41 +48,67 @@ function blame(field, message) {
   if (label && words.data?.toLowerCase().startsWith(name)) words.replaceData(0, field.name.length, label);
 }
 
-function refuse(form, problem) {
+function showError(form, problem) {
   const slot = form.querySelector("[data-error]");
   const field = form.elements.namedItem(problem.firstElementChild?.dataset.field ?? "");
-  if (field instanceof Element) blame(field, problem.firstElementChild);
+  if (field instanceof Element) markInvalid(field, problem.firstElementChild);
   if (slot) slot.replaceChildren(problem);
   else toast(problem);
   closeMenus();
   if (form.matches("[data-instant]")) form.reset();
 }
 
+const setsLoopGoing = /^\/loops\/[^/]+\/(run|queue|resume|recheck|approve|send-back)(\?|$)/;
+
+// overlookedDraft finds what the person typed for a loop, and the form would set that loop going without.
+function overlookedDraft(form) {
+  const action = form.getAttribute("action");
+  return setsLoopGoing.test(action) && unsent().find((draft) => owner(draft.action) === owner(action) && draft.key !== draftKey(form));
+}
+
+function askAboutDraft(draft, goOn) {
+  const dialog = document.getElementById("overlooked");
+  const text = dialog.querySelector("pre");
+  text.textContent = draft.text;
+  text.hidden = !draft.text;
+  dialog.querySelector("a").setAttribute("href", draft.editor && draft.page !== address() ? draft.action : draft.page);
+  dialog.querySelector("button").onclick = () => {
+    dialog.close();
+    discard(draft);
+    goOn();
+  };
+  closeMenus();
+  dialog.showModal();
+}
+
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = event.target;
-  if (form.method !== "post" || form.ariaBusy) return;
+  if (form.method !== "post" || form.ariaBusy || !connected()) return;
+  const draft = overlookedDraft(form);
+  const action = form.getAttribute("action");
+  if (draft) return askAboutDraft(draft, () => form.getAttribute("action") === action && form.requestSubmit(event.submitter));
   const [key, sent] = [draftKey(form), fields(form).toString()];
   form.ariaBusy = "true";
   try {
-    const response = await request(form.getAttribute("action"), { method: "POST", body: fields(form, event.submitter) });
+    const response = await request(action, { method: "POST", body: fields(form, event.submitter) });
     const answer = parse(await response.text());
     if (response.status === 401) return refresh();
-    if (!response.ok) return refuse(form, answer);
+    if (!response.ok) return showError(form, answer);
 
     // Whatever was typed while the request was on its way stays.
     const unchanged = fields(form).toString() === sent;
-    if (unchanged) form.matches(".editor, [data-instant]") ? forget(form, key) : form.reset();
+    if (unchanged) form.matches(".editor, [data-instant]") ? forgetDraft(form, key) : form.reset();
     form.closest("dialog")?.close();
     closeMenus();
-    if (answer.querySelector("dialog")) ask(answer.querySelector("dialog"));
+    if (answer.querySelector("dialog")) showQuestion(answer.querySelector("dialog"));
     else if (answer.firstChild) toast(answer);
     else if (form.dataset.done) toast(form.dataset.done, 2000);
     await visit(response.headers.get("Rondo-Location") || address());
     form.ariaBusy = "true";
     if (form.isConnected && !form.matches("[data-edited]")) form.reset();
   } catch {
-    refuse(form, parse('<p class="problem">The server did not answer. What you typed is kept.</p>'));
+    showError(form, parse('<p class="problem">The server did not answer. What you typed is kept.</p>'));
   } finally {
     form.ariaBusy = null;
   }

@@ -9,8 +9,9 @@ const given = document.querySelector("meta[name=key]");
 if (given) localStorage.setItem("key", given.content);
 if (location.pathname === "/sign-in") history.replaceState(null, "", "/");
 
+// A request that used the browser's cache would lock its address there, and a reload would wait for the long poll to end.
 export function request(url, { headers, ...options } = {}) {
-  return fetch(url, { ...options, headers: { "Rondo-Key": localStorage.getItem("key") ?? "none", ...headers } });
+  return fetch(url, { ...options, cache: "no-store", headers: { "Rondo-Key": localStorage.getItem("key") ?? "none", ...headers } });
 }
 
 export const fields = (form, submitter) => new URLSearchParams(new FormData(form, submitter));
@@ -41,28 +42,57 @@ export function visit(url) {
   return refresh();
 }
 
+const sleep = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+// maxAge is how long a page may stay as it is, since it has words such as "5m ago".
+const maxAge = 30_000;
+
 async function follow(url, signal, rendered) {
-  for (let mark = "", failures = 0; !signal.aborted; rendered()) {
+  let mark = "";
+  let renderedAt = Date.now();
+  let failures = 0;
+  for (; !signal.aborted; rendered()) {
     try {
-      const ask = async () => {
-        const response = await request(url, { signal, headers: { "Rondo-Mark": mark } });
-        return { response, html: await response.text() };
-      };
-      // A browser opens six connections to a server, so hidden tabs take turns on one.
-      const { response, html } = await (mark && document.hidden && navigator.locks ? navigator.locks.request("rondo", { signal }, ask) : ask());
+      const response = await request(url, { signal, headers: { "Rondo-Mark": Date.now() - renderedAt < maxAge ? mark : "" } });
+      const html = await response.text();
       mark = response.headers.get("Rondo-Mark");
       if (!mark && response.status !== 401) throw new Error(html);
-      // A fault of the moment, as when the server is stopping, leaves a good page up.
-      if (response.status < 500 || url !== shown) show(url, html);
-      [offline.hidden, failures] = [true, 0];
+      if (response.status !== 204) renderedAt = Date.now();
+      if (replacesPage(response, url)) show(url, html);
+      failures = 0;
+      setConnected(true);
       if (!mark) break;
+      const pause = response.headers.get("Retry-After");
+      if (pause) {
+        rendered();
+        await sleep(1000 * pause);
+      }
     } catch {
       if (signal.aborted) break;
-      [mark, offline.hidden] = ["", ++failures < 2];
-      await new Promise((resume) => setTimeout(resume, Math.min(250 * failures, 2000)));
+      mark = "";
+      failures++;
+      setConnected(failures < 2);
+      await sleep(Math.min(250 * failures, 2000));
     }
   }
   rendered();
+}
+
+function replacesPage(response, url) {
+  if (response.status === 204) return false;
+  // The sign-in page that is up may say why a link did not work.
+  if (response.status === 401) return !app.querySelector("#signed-out");
+  // A passing fault, as when the server is stopping, leaves a good page up.
+  return response.status < 500 || url !== shown;
+}
+
+export const connected = () => offline.hidden;
+
+// A page that is cut off may be out of date, so nothing on it can be sent. Typing goes on.
+function setConnected(yes) {
+  if (yes === connected()) return;
+  offline.hidden = yes;
+  for (const control of app.querySelectorAll("button:not([type]), [data-submit], [data-instant] input")) control.inert = !yes;
 }
 
 function show(url, html) {
@@ -79,7 +109,7 @@ function show(url, html) {
   const main = app.querySelector("main");
   if (arrived && shown) main.focus();
   shown = url;
-  settle();
+  afterRender();
   if (arrived) main.querySelector("[autofocus]")?.focus();
   refocus();
   if ((arrived || atEnd) && main.querySelector("[data-follow]")) main.scrollTop = main.scrollHeight;
@@ -100,7 +130,7 @@ function holdFocus() {
   };
 }
 
-function settle() {
+function afterRender() {
   remember(document);
   document.dispatchEvent(new Event("rendered"));
   for (const part of document.querySelectorAll("[data-src]")) {
@@ -111,13 +141,23 @@ function settle() {
 // loads holds each part's latest request, which makes the earlier ones void.
 const loads = new WeakMap();
 
+// reloadSoon reloads a part once the typing in its form has paused.
+export function reloadSoon(part, milliseconds) {
+  cancelLoad(part);
+  loads.set(part, { src: part.dataset.src, timer: setTimeout(() => reload(part), milliseconds) });
+}
+
+function cancelLoad(part) {
+  loads.get(part)?.observer?.disconnect();
+  clearTimeout(loads.get(part)?.timer);
+}
+
 // reload loads a part as soon as it is in view.
 export function reload(part) {
-  loads.get(part)?.observer.disconnect();
+  cancelLoad(part);
   const observer = new IntersectionObserver(
     (entries) => {
       if (!entries.some((entry) => entry.isIntersecting)) return;
-      observer.disconnect();
       load(part).catch(() => loads.delete(part));
     },
     { rootMargin: "400px", scrollMargin: "400px" },
@@ -127,16 +167,20 @@ export function reload(part) {
   observer.observe(part.closest("datalist")?.parentElement ?? part);
 }
 
-async function load(part) {
-  const mine = loads.get(part);
+// load loads a part now, and reports whether what it shows is the answer to this request.
+export async function load(part) {
+  cancelLoad(part);
+  const mine = { src: part.dataset.src };
+  loads.set(part, mine);
   const target = "replaces" in part.dataset ? part.parentElement : part;
   const options = target.dataset.follows ? { method: "POST", body: shownFields(part.closest("form")) } : {};
   const response = await request(part.dataset.src, options);
   const html = await response.text();
   if (!response.ok) throw new Error(html);
-  if (loads.get(part) !== mine) return;
+  if (loads.get(part) !== mine) return false;
   morphChildren(target, parse(html));
-  settle();
+  afterRender();
+  return true;
 }
 
 addEventListener("popstate", () => address() !== shown && refresh());

@@ -41,7 +41,7 @@ function drop(node) {
   return next;
 }
 
-// The server's last word on what the person can change too: it wins only when it changes.
+// served holds the last value from the server of attributes that the person can change too. Theirs stays until that value changes.
 const served = new WeakMap();
 
 export function remember(root) {
@@ -57,24 +57,24 @@ function morph(el, fresh) {
   }
   if (el.matches("[data-error]") && fresh.matches("[data-error]")) return;
   // Any other form keeps its words by itself: a field that has been typed in ignores its default.
-  if (el.matches(".editor[data-edited]")) return morphSwitches(el, fresh);
+  if (el.matches(".editor[data-edited]")) return morphDisabled(el, fresh);
 
   const was = served.get(el) ?? {};
   const now = { open: fresh.hasAttribute("open"), src: fresh.dataset.src };
-  const theirs = (name) => ["style", "data-edited"].includes(name) || (name === "open" && now.open === !!was.open) || (name === "data-src" && now.src === was.src);
+  const untouched = { style: true, "data-edited": true, open: now.open === !!was.open, "data-src": now.src === was.src };
   for (const name of new Set([...el.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (theirs(name) || value === el.getAttribute(name)) continue;
+    if (untouched[name] || value === el.getAttribute(name)) continue;
     if (value === null) el.removeAttribute(name);
     else el.setAttribute(name, value);
   }
   if (served.has(el)) served.set(el, now);
-  // What is inside a part is its own request's to say.
+  // A part's content comes from its own request.
   if (!now.src) morphChildren(el.content ?? el, fresh.content ?? fresh);
 }
 
-// An editor keeps the rows that were added to it, and still learns what may be pressed.
-function morphSwitches(form, fresh) {
+// An edited editor keeps its fields and added rows, and takes from the server only which controls are disabled.
+function morphDisabled(form, fresh) {
   const find = (root) => root.querySelectorAll("fieldset, button.primary");
   const [switches, others] = [find(form), find(fresh)];
   if (switches.length === others.length) switches.forEach((el, i) => (el.disabled = others[i].disabled));

@@ -54,6 +54,9 @@ case $RONDO_ROLE:$prompt in
     rondo tool report '{"outcome":"ok","summary":"One commit landed, and nothing in it is risky.\n\n- `parse_date` passes its input to `date -d` only after matching a pattern.\n- The docs did not say which zone is used; I added a line."}' >/dev/null
     say "Reviewed one commit." ;;
   chat:*"clean up"*) permit "git branch -D old-parser" && say "Deleted old-parser." || say "Left it alone." ;;
+  chat:*"as a table"*)
+    tool mcp__rondo__list_loops true
+    say $'Form | Example | Accepted | Introduced | Documented | Standard\n-|-|-|-|-|-\nCalendar | 2026-03-14 | Everywhere | Originally | Thoroughly | International\n\nLOOP_NEXT: 1h' ;;
   chat:*"CI green"*) tool "git status --short" git status --short; say "Not yet: **3 of 4** jobs have passed." ;;
   chat:*) tool "Read lib/dates.sh" cat lib/dates.sh; say $'`parse_date` takes one form today:\n\n```sh\nparse_date 2026-03-14\n```\n\nAnything else fails with *not a date*.' ;;
 esac
