@@ -5,17 +5,12 @@
 package check
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
@@ -29,7 +24,7 @@ type Check struct {
 	ID int `json:"id"`
 	loop.Command
 	PassedBefore bool `json:"passed_before,omitempty"`
-	// Roster names the tests that the report must show as passed.
+	// Roster is no longer read.
 	Roster []string `json:"roster,omitempty"`
 	// MayRunNoTests lets it pass although its runners ran no test.
 	MayRunNoTests bool `json:"may_run_no_tests,omitempty"`
@@ -57,19 +52,47 @@ type Runner struct {
 
 // once runs a check one time. The attempt tells its runs apart in the transcript.
 func (r Runner) once(ctx context.Context, c Check, attempt int) (loop.CheckResult, error) {
-	output := &extract{}
-	readers, err := r.readers(c, output)
+	scratch, err := r.newScratch()
 	if err != nil {
 		return loop.CheckResult{}, err
 	}
-	result, err := r.run(ctx, fmt.Sprintf("check-%d-%d", c.ID, attempt), c, readers)
+	defer removeScratch(scratch)
+
+	output := &extract{}
+	tests, err := r.newTestReader(c, scratch, output)
+	if err != nil {
+		return loop.CheckResult{}, err
+	}
+	others, err := outputReaders(c)
+	if err != nil {
+		return loop.CheckResult{}, err
+	}
+	j := job{
+		id: fmt.Sprintf("check-%d-%d", c.ID, attempt), check: c, script: newScript(c.Run, scratch.Name()),
+		env: tests.Env, scratch: scratch, tests: tests, readers: others,
+	}
+	result, err := r.run(ctx, j)
 	if err == nil && !result.Passed && c.Feedback != loop.FeedbackSentence {
-		result.Extract = r.feedback(readers, output)
+		result.Extract = r.feedback(append([]reader{tests}, others...), output)
 	}
 	return result, err
 }
 
-// A reader takes a command's output as it comes, and then has its say.
+// newScratch makes a folder for one run, where the sandbox lets commands write.
+func (r Runner) newScratch() (*os.Root, error) {
+	dir, err := os.MkdirTemp(proc.Getenv(r.Env, "TMPDIR"), "rondo-check-")
+	if err != nil {
+		return nil, fmt.Errorf("make a temporary folder for the command: %w", err)
+	}
+	return os.OpenRoot(dir)
+}
+
+func removeScratch(scratch *os.Root) {
+	scratch.Close()
+	_ = os.RemoveAll(scratch.Name())
+}
+
+// A reader takes a command's output as it comes, and judges it at the end.
 type reader interface {
 	io.Writer
 	// conclude adds to the result what the output showed. It returns why that
@@ -79,16 +102,9 @@ type reader interface {
 	explain() []string
 }
 
-func (r Runner) readers(c Check, output *extract) ([]reader, error) {
+// outputReaders returns the readers for a check's number and expected output.
+func outputReaders(c Check) ([]reader, error) {
 	var readers []reader
-	switch c.Report {
-	case "":
-		readers = append(readers, output)
-	case loop.ReportGoTest:
-		readers = append(readers, newGoTest(c.Roster, output))
-	default:
-		readers = append(readers, output, newJUnit(r.Dir, c.Report, c.Roster))
-	}
 	if c.Samples > 0 {
 		pick, err := compile("pick", c.Pick)
 		if err != nil {
@@ -137,53 +153,4 @@ func (r Runner) show(line string, secrets secret.Masker) (string, bool) {
 		return "", false
 	}
 	return transcript.Head(secrets.Mask(line), maxShownLine), true
-}
-
-// run runs the shell line, and passes it only if the readers agree.
-func (r Runner) run(ctx context.Context, id string, c Check, readers []reader) (loop.CheckResult, error) {
-	live := &stream{sink: r.Sink, id: id}
-	writers := []io.Writer{live}
-	for _, reader := range readers {
-		writers = append(writers, reader)
-	}
-	limited, cancel := context.WithTimeout(ctx, c.Timeout.Std())
-	defer cancel()
-
-	live.begin(c.Run)
-	began := time.Now()
-	exit, err := proc.Run(limited, proc.Command{
-		Args: []string{"bash", "-o", "pipefail", "-c", "--", c.Run},
-		Dir:  filepath.Join(r.Dir, r.Folder), Env: r.Env, Policy: r.Policy, Lock: r.Lock,
-	}, io.MultiWriter(writers...))
-	result := loop.CheckResult{ID: c.ID, Run: c.Run, Exit: exit.Code, Took: time.Since(began)}
-
-	var causes []string
-	switch {
-	case ctx.Err() != nil:
-		err = context.Cause(ctx)
-	case errors.Is(err, exec.ErrNotFound):
-		err = loop.Refused("checks and setup steps run in bash, which is not on the PATH; install it")
-	case exit.Stopped && limited.Err() != nil, errors.Is(err, context.DeadlineExceeded):
-		// It fails even if it answered SIGTERM with exit 0.
-		causes, err = append(causes, "stopped after "+c.Timeout.String()), nil
-	case exit.Stopped:
-		// As in a shutdown. It says nothing of the code, and must not look flaky.
-		err = cmp.Or(err, fmt.Errorf("%q was stopped by a signal to its supervisor", c.Run))
-	case exit.Code != 0:
-		causes = append(causes, exit.String())
-	}
-	for _, reader := range readers {
-		if cause := reader.conclude(&result); cause != "" {
-			causes = append(causes, cause)
-		}
-	}
-	if err != nil {
-		live.end(err.Error(), true)
-		return loop.CheckResult{}, err
-	}
-	if result.Passed = len(causes) == 0; !result.Passed {
-		result.Cause, result.Values = causes[0], nil
-	}
-	live.end(cmp.Or(result.Cause, "passed"), !result.Passed)
-	return result, nil
 }

@@ -26,11 +26,13 @@ func TestMain(m *testing.M) {
 }
 
 func newRunner(t *testing.T) Runner {
-	return Runner{Dir: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH")}}
+	return Runner{Dir: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir()}}
 }
 
+const testTimeout = 5 * time.Minute
+
 func command(run string) Check {
-	return Check{ID: 1, Command: loop.Command{Run: run, Timeout: loop.Duration(2 * time.Minute)}}
+	return Check{ID: 1, Command: loop.Command{Run: run, Timeout: loop.Duration(testTimeout)}}
 }
 
 func (r Runner) must(t *testing.T, c Check) loop.CheckResult {
@@ -70,6 +72,38 @@ func TestVerdicts(t *testing.T) {
 		got := newRunner(t).must(t, c)
 		if got.Passed != (tc.cause == "") || got.Cause != tc.cause || got.Extract != tc.extract {
 			t.Errorf("%s: got %+v", tc.run, got)
+		}
+	}
+}
+
+func TestEachTopLevelStatementMustSucceed(t *testing.T) {
+	for _, tc := range []struct{ run, cause, extract string }{
+		{run: "false; true"},
+		{run: "# one line of code\nfalse; true\n"},
+		{run: "false\necho later", cause: "exit 1 on line 1 (false)", extract: "later"},
+		{run: "true\nfalse && true\ntrue", cause: "exit 1 on line 2 (false && true)"},
+		{run: "true\n! true; true", cause: "exit 1 on line 2 (! true;)"},
+		{run: "false\nexit 0", cause: "exit 1 on line 1 (false)"},
+		{run: "true\nexit 3\necho never", cause: "exit 3 on line 2 (exit 3)"},
+		{run: "true\nexit 0\nfalse"},
+		{run: "false\necho $? $LINENO", cause: "exit 1 on line 1 (false)", extract: "1 2"},
+		{run: "set -e\nfalse\necho never", cause: "exit 1 on line 2 (false)"},
+		{run: "set +e\nfalse\ntest $? = 1"},
+		{run: "set +e\nfalse\nset -e\nfalse && true\ntrue", cause: "exit 1 on line 4 (false && true)"},
+		{run: "set -x\nfalse", cause: "exit 1 on line 2 (false)", extract: "+ false"},
+		{run: "false | true\ntest ${PIPESTATUS[1]} = 0"},
+		{run: "mkdir a # why\ncd a\nf() {\n false\n cat\n}\nf <<EOF >b; true\nfalse\nEOF\n>c grep false ../a/b\nfalse ||\n true"},
+	} {
+		r := newRunner(t)
+		if got := r.must(t, command(tc.run)); got.Cause != tc.cause || got.Extract != tc.extract {
+			t.Errorf("%q: got %+v", tc.run, got)
+		}
+		failed, err := newRunner(t).Setup(t.Context(), []string{tc.run}, testTimeout)
+		if err != nil || (failed == nil) != (tc.cause == "") {
+			t.Errorf("%q as a setup step: got %+v, %v", tc.run, failed, err)
+		}
+		if left, _ := os.ReadDir(proc.Getenv(r.Env, "TMPDIR")); len(left) > 0 {
+			t.Errorf("%q left %v", tc.run, left)
 		}
 	}
 }

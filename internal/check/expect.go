@@ -28,7 +28,8 @@ func newExpectation(re *regexp.Regexp, pattern string) *expectation {
 
 func (e *expectation) conclude(*loop.CheckResult) string {
 	e.Close()
-	if e.matched = <-e.verdict; e.matched {
+	e.matched = <-e.verdict
+	if e.matched {
 		return ""
 	}
 	return "the output was not as expected"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/check/runners"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -20,14 +21,14 @@ const (
 	headLines    = 20
 	tailLines    = 200
 	notableLines = 150
-	// What is kept around a line that tells of a failure.
+	// What is kept around a line that mentions a failure.
 	linesBefore, linesAfter = 3, 8
 )
 
 // extract keeps the lines of an output that are most likely to say what went
 // wrong: the first failures with their surroundings, the end and the start.
 type extract struct {
-	lines splitter
+	lines runners.Lines
 	count int
 	head  []numbered
 	// notable holds the first failures, since later ones often follow from them.
@@ -44,7 +45,7 @@ type numbered struct {
 }
 
 func (e *extract) Write(b []byte) (int, error) {
-	e.lines.split(b, maxKeptLine, e.add)
+	e.lines.Split(b, maxKeptLine, e.add)
 	return len(b), nil
 }
 
@@ -61,7 +62,7 @@ func (e *extract) add(line []byte) {
 	if len(e.notable) >= notableLines {
 		return
 	}
-	if e.tellsOfFailure(line) {
+	if e.mentionsFailure(line) {
 		for n := max(e.count-linesBefore, e.until+1); n < e.count; n++ {
 			e.notable = append(e.notable, e.recent(n))
 		}
@@ -75,12 +76,14 @@ func (e *extract) add(line []byte) {
 func (e *extract) recent(n int) numbered { return numbered{n, string(e.tail[n%tailLines])} }
 
 var (
-	failureWords = []string{"fail", "error", "panic", "assert", "expected", "exception", "traceback", "fatal", "undefined", "not ok", "✕", "✖", "●"}
+	failureWords = []string{
+		"fail", "error", "panic", "assert", "expected", "exception", "traceback", "fatal", "undefined", "not ok", "✕", "✖", "●",
+	}
 	// A test that passes often has "error" in its name.
 	successWords = []string{"--- pass", "=== run", "=== pause", "=== cont", " passed ", "... ok", "✓", "✔", " 0 failed", "failures: 0"}
 )
 
-func (e *extract) tellsOfFailure(line []byte) bool {
+func (e *extract) mentionsFailure(line []byte) bool {
 	if len(line) < len("fail") {
 		return false
 	}
@@ -97,7 +100,7 @@ func (e *extract) tellsOfFailure(line []byte) bool {
 // text returns the extract, with a mark wherever lines are left out. Show
 // gives each line's form, or refuses it.
 func (e *extract) text(show func(string) (string, bool)) string {
-	e.lines.flush(e.add)
+	e.lines.Flush(e.add)
 	var newestFirst []numbered
 	for n := e.count; n > max(e.count-tailLines, 0); n-- {
 		newestFirst = append(newestFirst, e.recent(n))
@@ -116,7 +119,8 @@ func (e *extract) text(show func(string) (string, bool)) string {
 			if size+len(shown)+1 > budget {
 				return
 			}
-			chosen[line.number], size = shown, size+len(shown)+1
+			chosen[line.number] = shown
+			size += len(shown) + 1
 		}
 	}
 	choose(newestFirst, maxExtract/4)

@@ -16,7 +16,8 @@ const maxGateOutput = 16 << 10
 // Gate runs a scheduled loop's gate, once. The extract is its output whether it
 // passed or not, and differs whenever the output does, however long that is.
 func (r Runner) Gate(ctx context.Context, c Check) (loop.CheckResult, error) {
-	return r.run(ctx, "gate", c, []reader{&gateOutput{digest: sha256.New()}})
+	output := &gateOutput{digest: sha256.New()}
+	return r.run(ctx, job{id: "gate", check: c, script: plainScript(c.Run), env: r.Env, readers: []reader{output}})
 }
 
 type gateOutput struct {
@@ -26,7 +27,7 @@ type gateOutput struct {
 }
 
 func (g *gateOutput) Write(b []byte) (int, error) {
-	g.head = appendUpTo(g.head, b, maxGateOutput)
+	g.head = append(g.head, b[:min(len(b), maxGateOutput-len(g.head))]...)
 	g.size += len(b)
 	return g.digest.Write(b)
 }

@@ -21,7 +21,8 @@ type measure struct {
 }
 
 func (m *measure) Write(b []byte) (int, error) {
-	if m.tail = append(m.tail, b...); len(m.tail) > 2*maxMeasured {
+	m.tail = append(m.tail, b...)
+	if len(m.tail) > 2*maxMeasured {
 		m.tail = append(m.tail[:0], m.tail[len(m.tail)-maxMeasured:]...)
 	}
 	return len(b), nil
@@ -34,11 +35,15 @@ func (m *measure) conclude(result *loop.CheckResult) string {
 	if m.pick == nil {
 		// An earlier line's number would be a wrong result that looks right.
 		text = strings.TrimSpace(text)
-		if text = lastGroup(number(), text[strings.LastIndexByte(text, '\n')+1:]); text == "" {
+		text = lastGroup(number(), text[strings.LastIndexByte(text, '\n')+1:])
+		if text == "" {
 			return "its last line holds no number; end with one, or give a pattern that picks it out"
 		}
-	} else if text = strings.TrimSpace(lastGroup(m.pick, text)); text == "" {
-		return "the pattern picked nothing from its output"
+	} else {
+		text = strings.TrimSpace(lastGroup(m.pick, text))
+		if text == "" {
+			return "the pattern picked nothing from its output"
+		}
 	}
 	if thousands().MatchString(text) {
 		text = strings.ReplaceAll(text, ",", "")

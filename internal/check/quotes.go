@@ -33,10 +33,11 @@ func digest(s string) uint64 { return maphash.String(seed, s) }
 // Add takes in the content of one hidden file.
 func (q *Quotes) Add(content []byte) {
 	if q.pieces == nil {
-		q.pieces, q.lengths = map[uint64]struct{}{}, map[uint64]uint64{}
+		q.pieces = map[uint64]struct{}{}
+		q.lengths = map[uint64]uint64{}
 	}
 	for line := range strings.Lines(string(content)) {
-		line = essence(line)
+		line = normalize(line)
 		for start := 0; start < len(line); start += maxQuote {
 			end := min(start+maxQuote, len(line))
 			piece := line[max(end-maxQuote, 0):end]
@@ -54,11 +55,11 @@ func (q *Quotes) In(text string) bool {
 		return false
 	}
 	for line := range strings.Lines(text) {
-		if q.has(essence(line)) || q.has(essence(gutter().ReplaceAllString(line, ""))) {
+		if q.has(normalize(line)) || q.has(normalize(gutter().ReplaceAllString(line, ""))) {
 			return true
 		}
 	}
-	for rest := essence(text); len(rest) >= minQuote; rest = rest[1:] {
+	for rest := normalize(text); len(rest) >= minQuote; rest = rest[1:] {
 		for lengths := q.lengths[digest(rest[:minQuote])]; lengths != 0; lengths &= lengths - 1 {
 			if n := bits.TrailingZeros64(lengths); n <= len(rest) && q.has(rest[:n]) {
 				return true
@@ -80,10 +81,13 @@ var gutter = sync.OnceValue(func() *regexp.Regexp {
 })
 
 var unescape = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&", `\\t`, "", `\\n`, "", `\t`, "", `\n`, "", `\r`, "", `\`, "", "\ufeff", "")
+	return strings.NewReplacer(
+		`\u003c`, "<", `\u003e`, ">", `\u0026`, "&",
+		`\\t`, "", `\\n`, "", `\t`, "", `\n`, "", `\r`, "", `\`, "", "\ufeff", "",
+	)
 })
 
-// essence is a line without what changes when it is quoted: spaces and escapes.
-func essence(line string) string {
+// normalize returns a line without what changes when it is quoted: spaces and escapes.
+func normalize(line string) string {
 	return strings.Join(strings.Fields(unescape().Replace(strings.ToValidUTF8(line, "\ufffd"))), "")
 }

@@ -15,17 +15,31 @@ import (
 // fails, or nil.
 func (r Runner) Setup(ctx context.Context, steps []string, limit time.Duration) (*loop.CheckResult, error) {
 	for i, step := range steps {
-		c, output := Check{Command: loop.Command{Run: step, Timeout: loop.Duration(limit)}}, &extract{}
-		result, err := r.run(ctx, fmt.Sprintf("setup-%d", i+1), c, []reader{output})
+		c := Check{Command: loop.Command{Run: step, Timeout: loop.Duration(limit)}}
+		result, err := r.setupStep(ctx, fmt.Sprintf("setup-%d", i+1), c)
 		if err != nil {
 			return nil, err
 		}
 		if !result.Passed {
-			result.Extract = r.feedback(nil, output)
 			return &result, nil
 		}
 	}
 	return nil, nil
+}
+
+func (r Runner) setupStep(ctx context.Context, id string, c Check) (loop.CheckResult, error) {
+	scratch, err := r.newScratch()
+	if err != nil {
+		return loop.CheckResult{}, err
+	}
+	defer removeScratch(scratch)
+	output := &extract{}
+	j := job{id: id, check: c, script: newScript(c.Run, scratch.Name()), env: r.Env, scratch: scratch, readers: []reader{output}}
+	result, err := r.run(ctx, j)
+	if err == nil && !result.Passed {
+		result.Extract = r.feedback(nil, output)
+	}
+	return result, err
 }
 
 // Checks runs every check, whatever the others said, and keeps their order.
@@ -60,7 +74,8 @@ func batches(checks []Check) (all [][]int) {
 			reports[path.Clean(c.Report)] = true
 		}
 		if together < 0 {
-			together, all = len(all), append(all, nil)
+			together = len(all)
+			all = append(all, nil)
 		}
 		all[together] = append(all[together], i)
 	}
@@ -78,7 +93,8 @@ func (r Runner) check(ctx context.Context, c Check) (loop.CheckResult, error) {
 		return result, err
 	}
 	again, err := r.once(ctx, c, 2)
-	result.Reran, result.Flaky = true, again.Passed
+	result.Reran = true
+	result.Flaky = again.Passed
 	return result, err
 }
 
@@ -89,7 +105,8 @@ func (r Runner) sample(ctx context.Context, c Check) (total loop.CheckResult, er
 		if err != nil || !result.Passed {
 			return result, err
 		}
-		result.Took, result.Values = total.Took+result.Took, append(total.Values, result.Values...)
+		result.Took += total.Took
+		result.Values = append(total.Values, result.Values...)
 		total = result
 	}
 	return total, nil

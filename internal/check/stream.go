@@ -1,7 +1,6 @@
 package check
 
 import (
-	"bytes"
 	"time"
 	"unicode/utf8"
 
@@ -40,31 +39,4 @@ func (s *stream) send(kind transcript.Kind, text string, failed bool) {
 	if s.sink != nil && text != "" {
 		s.sink(transcript.Entry{At: time.Now(), Kind: kind, ID: s.id, Text: text, Failed: failed})
 	}
-}
-
-// splitter cuts output into lines, and drops the part of each past a limit.
-type splitter struct{ partial []byte }
-
-// split calls each for every line that b completes. The line is only lent.
-func (s *splitter) split(b []byte, limit int, each func(line []byte)) {
-	for {
-		line, rest, complete := bytes.Cut(b, []byte{'\n'})
-		if s.partial = appendUpTo(s.partial, line, limit); !complete {
-			return
-		}
-		each(s.partial)
-		s.partial, b = s.partial[:0], rest
-	}
-}
-
-// flush passes on a last line that had no newline.
-func (s *splitter) flush(each func(line []byte)) {
-	if len(s.partial) > 0 {
-		each(s.partial)
-		s.partial = s.partial[:0]
-	}
-}
-
-func appendUpTo(to, b []byte, limit int) []byte {
-	return append(to, b[:min(len(b), limit-len(to))]...)
 }
