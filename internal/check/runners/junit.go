@@ -79,7 +79,7 @@ func glob(root *os.Root, folder string, parts []string) (matches []string, err e
 // A folder or a glob may take in other files, so only JUnit reports are removed.
 func removeReports(tree, pattern string) error {
 	err := eachReport(tree, pattern, func(root *os.Root, path string) error {
-		if path != filepath.Clean(pattern) && !isReport(root, path) {
+		if name, _ := rootElement(root, path); path != filepath.Clean(pattern) && !isReport(name) {
 			return nil
 		}
 		return root.Remove(path)
@@ -108,17 +108,19 @@ func eachReport(tree, pattern string, do func(root *os.Root, path string) error)
 	return nil
 }
 
-// isReport looks at the first element of a file.
-func isReport(root *os.Root, path string) bool {
+func isReport(rootElement string) bool { return strings.HasPrefix(rootElement, "testsuite") }
+
+// rootElement returns the name of a file's first element.
+func rootElement(root *os.Root, path string) (string, error) {
 	file, err := OpenPlain(root, path)
 	if err != nil {
-		return false
+		return "", err
 	}
 	defer file.Close()
 	for decoder := newXMLDecoder(file); ; {
 		token, err := decoder.Token()
 		if element, ok := token.(xml.StartElement); ok || err != nil {
-			return strings.HasPrefix(element.Name.Local, "testsuite")
+			return element.Name.Local, err
 		}
 	}
 }
@@ -128,7 +130,12 @@ func readReports(tree, pattern string, emit emitFunc) error {
 	emit.start(junitName)
 	defer emit.mark(finished)
 	err := eachReport(tree, pattern, func(root *os.Root, path string) error {
-		if path != filepath.Clean(pattern) && !isReport(root, path) {
+		named := path == filepath.Clean(pattern)
+		switch name, err := rootElement(root, path); {
+		// It may be a report that broke off, so it is not passed over.
+		case err != nil && (named || filepath.Ext(path) == ".xml"):
+			return err
+		case !named && !isReport(name):
 			return nil
 		}
 		count++

@@ -12,7 +12,7 @@ def install(unittest, Record):
     def recorded(method):
         def run(*args, **kwargs):
             global record
-            started = not record and Record.start("unittest")
+            started = not record and not {"-h", "--help"} & set(sys.argv) and Record.start("unittest")
             if not started:
                 return method(*args, **kwargs)
             record = started
