@@ -33,18 +33,19 @@ linters:
             - {pkg: github.com/rondo/rondo/internal/api, desc: it is in a layer above}
         brain:
           list-mode: lax
-          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/engine/**", "!**/internal/chat/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/ops/**", "!**/internal/engine/**", "!**/internal/chat/**"]
           deny:
+            - {pkg: github.com/rondo/rondo/internal/ops, desc: it is in a layer above}
             - {pkg: github.com/rondo/rondo/internal/engine, desc: it is in a layer above}
             - {pkg: github.com/rondo/rondo/internal/chat, desc: it is in a layer above}
         records:
           list-mode: lax
-          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/ops/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**"]
           deny:
             - {pkg: github.com/rondo/rondo/internal/store, desc: it is in a layer above}
         hands:
           list-mode: lax
-          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**", "!**/internal/pool/**", "!**/internal/step/**", "!**/internal/runner/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/ops/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**", "!**/internal/pool/**", "!**/internal/step/**", "!**/internal/runner/**"]
           deny:
             - {pkg: github.com/rondo/rondo/internal/pool, desc: it is in a layer above}
             - {pkg: github.com/rondo/rondo/internal/step, desc: it is in a layer above}

@@ -60,7 +60,7 @@ var (
 		return Link{url}, err
 	})
 	Await = define("server.await", "Wait for any loop or chat to change", people, func(c call, in Wait) (Wakeup, error) {
-		bells := []*bell.Bell{&c.Engine.Changed, &c.Chats.Changed, c.Engine.Stirred(in.Loop), c.Chats.Stirred(in.Chat)}
+		bells := []*bell.Bell{c.Engine.Changed, &c.Chats.Changed, c.Engine.Stirred(in.Loop), c.Chats.Stirred(in.Chat)}
 		bells = slices.DeleteFunc(bells, func(b *bell.Bell) bool { return b == nil })
 		return Wakeup{c.Engine.Await(c, in.Mark, bells)}, nil
 	})

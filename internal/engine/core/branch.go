@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/store"
+)
+
+// branchMover keeps a loop's branch at its latest snapshot. No step reads the
+// branch, so while the loop runs it moves in the background, and skips a
+// snapshot that a newer one has overtaken.
+type branchMover struct {
+	due     atomic.Pointer[loop.Loop]
+	waiting atomic.Bool
+
+	mu      sync.Mutex
+	project project.Project
+	failure string
+}
+
+func (b *branchMover) want(l loop.Loop) {
+	if l.Commit != "" {
+		b.due.Store(&l)
+	}
+}
+
+// branchLag keeps a move's git processes from competing with the round that
+// starts at the same moment.
+const branchLag = 500 * time.Millisecond
+
+func (e *Engine) moveBranchSoon(h *Handle) {
+	if h.branch.due.Load() == nil || h.branch.waiting.Swap(true) {
+		return
+	}
+	e.tasks.Go(func() {
+		select {
+		case <-e.ctx.Done():
+		case <-time.After(branchLag):
+		}
+		h.branch.waiting.Store(false)
+		e.flushBranch(h)
+	})
+}
+
+// flushBranch returns once no move is pending. A branch that the person has checked
+// out stays where it is: the work is safe under its step's ref, and they are told.
+func (e *Engine) flushBranch(h *Handle) {
+	b := &h.branch
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	l := b.due.Swap(nil)
+	if l == nil {
+		return
+	}
+	ctx := context.WithoutCancel(e.ctx)
+	var err error
+	if b.project.Root == "" {
+		b.project, err = project.Find(ctx, l.Project)
+	}
+	if err == nil {
+		err = b.project.SetBranch(ctx, l.Branch(), l.Commit)
+	}
+	if err != nil && err.Error() != b.failure {
+		b.failure = err.Error()
+		line := loop.Line{At: time.Now(), Tone: loop.Warn, Text: "The branch " + l.Branch() + " was not moved: " + b.failure}
+		logFailure("move the branch", *l, e.machine.Store.Write(func(tx *store.Tx) { tx.AddEvent(l.ID, line) }))
+	}
+}
+
+func (e *Engine) archive(l loop.Loop, a loop.Archive) error {
+	p, err := project.Find(e.ctx, l.Project)
+	if err != nil {
+		return err
+	}
+	return p.SetRef(e.ctx, l.Refs()+a.Name, a.Commit)
+}

@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/engine/steps"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// runningStep lasts from the event that begins a step to the one that ends it.
+type runningStep struct {
+	stop func()
+	done chan struct{}
+}
+
+func (r *runningStep) cancel() {
+	if r != nil {
+		r.stop()
+	}
+}
+
+func (r *runningStep) wait() {
+	if r != nil {
+		<-r.done
+	}
+}
+
+// launch starts the step that the rules have ordered. The handle must be locked.
+func (e *Engine) launch(h *Handle, l loop.Loop, rejoin bool) {
+	// A destination must not stay up until the next server starts.
+	if e.ctx.Err() != nil && l.Work.Purpose != loop.ForRelease {
+		return // It is stored, so the next server takes it up.
+	}
+	j := e.job(h, l, rejoin)
+	kind, unknown := steps.Of(l.Work.Purpose)
+	if rejoin {
+		logFailure("clean up after a step", l, kind.CleanUp(context.WithoutCancel(e.ctx), j))
+	}
+	ctx, cancel := context.WithCancel(e.ctx)
+	running := &runningStep{stop: cancel, done: make(chan struct{})}
+	var perform func() loop.Event
+	switch {
+	case unknown != nil:
+		perform = func() loop.Event { return j.Ended(loop.EndSetup, unknown) }
+	case kind.OnServer():
+		perform = func() loop.Event { return kind.Run(ctx, j) }
+	default:
+		perform = func() loop.Event { return e.execute(h, kind, j) }
+		running.stop = func() { e.executor.Cancel(j.StepID()) }
+	}
+	h.running = running
+	if l.Work.Stopped {
+		running.stop()
+	}
+	h.live.Store(nil)
+	e.tasks.Go(func() {
+		defer close(running.done)
+		defer cancel()
+		e.deliver(h, j, failOnPanic(h, j, perform))
+	})
+}
+
+func (e *Engine) job(h *Handle, l loop.Loop, rejoin bool) steps.Job {
+	if l.Scheduled != nil && l.Scheduled.Pass != nil {
+		l.Spec = l.Scheduled.Pass.Spec // An edit counts from the next run.
+	}
+	return steps.Job{
+		Loop:        l,
+		Machine:     e.machine,
+		CallerEnv:   h.callerEnv,
+		Rejoin:      rejoin,
+		Destination: &h.destination,
+		FlushBranch: func() { e.flushBranch(h) },
+		Spawner:     e.spawner,
+	}
+}
+
+// execute hands a step to the executor. It returns nil if the step goes on
+// elsewhere while this server stops.
+func (e *Engine) execute(h *Handle, kind steps.Kind, j steps.Job) loop.Event {
+	if j.Work.Purpose.Role() != "" {
+		h.reclaimWorkspace("the loop's next run needs the workspace")
+	}
+	// This goes on while the server stops, so that the step is saved as interrupted.
+	ctx := context.WithoutCancel(e.ctx)
+	s, err := kind.Describe(ctx, j)
+	if err != nil {
+		return j.Ended(loop.EndSetup, err)
+	}
+	if s.Turn != nil {
+		s.Turn.Budget = e.withinDay(s.Turn.Budget)
+	}
+	log, err := transcript.Open(e.machine.LogPath(j.ID, j.Work.ID))
+	if err != nil {
+		return j.Ended(loop.EndSetup, err)
+	}
+	defer func() { logFailure("write a transcript", j.Loop, log.Close()) }()
+	result, err := e.executor.Run(e.ctx, s, func(entry transcript.Entry) {
+		log.Write(entry)
+		h.observe(entry)
+	})
+	switch {
+	case errors.Is(err, context.Canceled) && e.ctx.Err() != nil:
+		return nil
+	case err != nil:
+		result.End = loop.EndSetup
+		result.Error = err.Error()
+	}
+	return kind.Finish(ctx, j, result)
+}
+
+// errPanic marks the error that stands for a panic.
+var errPanic = errors.New("a bug in Rondo")
+
+// onPanic, when deferred, stops a panic, logs its stack and passes its cause on.
+func onPanic(l loop.Loop, then func(cause error)) {
+	if value := recover(); value != nil {
+		slog.Error("panic", "loop", l.Slug, "project", l.Project, "value", value, "stack", string(debug.Stack()))
+		then(fmt.Errorf("%w: %v; the server's log has the details", errPanic, value))
+	}
+}
+
+// failOnPanic makes a panic the end of one step, and not of the server.
+func failOnPanic(h *Handle, j steps.Job, perform func() loop.Event) (event loop.Event) {
+	defer onPanic(j.Loop, func(cause error) { event = panicked(h, j, cause) })
+	return perform()
+}
+
+// panicked is the end of a step that met a bug. It is not tried again by itself,
+// and what it was seen to spend still counts.
+func panicked(h *Handle, j steps.Job, cause error) loop.Event {
+	return loop.Finished{
+		About:  loop.About{Step: j.Work.ID},
+		Result: loop.Result{End: loop.EndSetup, Error: cause.Error(), Usage: h.Live().Usage},
+	}
+}
+
+// deliver applies the end of a step. If the store cannot take it, as on a full
+// disk, it keeps trying: dropping it would leave the loop running forever.
+func (e *Engine) deliver(h *Handle, j steps.Job, event loop.Event) {
+	for event != nil {
+		l, err := e.Apply(h, Caller{}, event)
+		if err == nil && j.Rejoin && e.resume && l.Reason == loop.ReasonInterrupted && e.ctx.Err() == nil {
+			e.applyOrLog(h, loop.Resume{Restart: true})
+		}
+		if err == nil || Refused(err) {
+			return
+		}
+		if errors.Is(err, errPanic) {
+			event = panicked(h, j, err) // The rules cannot take this result, so the step fails instead.
+		}
+		logFailure("record the end of a step", l, err)
+		select {
+		case <-e.ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// Placed tells a loop that its step is waiting for a worker, or has found one.
+func (e *Engine) Placed(s step.Step, waiting bool) {
+	if h := e.Handle(s.Loop); h != nil {
+		e.applyOrLog(h, loop.Placed{About: loop.About{Step: WorkID(s.Loop, s.ID)}, Waiting: waiting})
+	}
+}
+
+// WorkID turns the id that an executor knows a step by into its id within its loop.
+func WorkID(loopID, stepID string) string { return strings.TrimPrefix(stepID, loopID+".") }

@@ -1,0 +1,136 @@
+package steps
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/rondo/rondo/internal/check"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/prompt"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/token"
+)
+
+// applySeal has a step run under the loop's seal, as all do but the preparation.
+func applySeal(j Job, s *step.Step) {
+	s.Root = j.Goal.Start.Commit
+	s.Seal = j.Goal.Seal
+	s.Installs = j.Goal.Installs
+}
+
+// goalTurn fills in what every turn of a goal loop has.
+func goalTurn(j Job, t *step.Turn) {
+	t.Time = j.Spec.BuildTime.Std()
+	t.Budget, _ = j.Spec.Left(j.Usage)
+	// A repair's goal quotes what the checks said, so it is not the person's words.
+	if j.Repairs == "" {
+		t.Words = []string{j.Spec.Text}
+	}
+	for _, note := range j.Goal.Notes {
+		t.Words = append(t.Words, note.Text)
+	}
+}
+
+// PreparationSubject is the message of the snapshot that a preparation leaves.
+func PreparationSubject(l loop.Loop) string {
+	return fmt.Sprintf("test(%s): prepare the checks", l.Slug)
+}
+
+func describePrepare(_ context.Context, j Job, s *step.Step) (err error) {
+	goalTurn(j, s.Turn)
+	s.Turn.Subject = PreparationSubject(j.Loop)
+	s.Turn.Prompt, err = prompt.Prepare(j.Loop, false)
+	return err
+}
+
+func describePlan(_ context.Context, j Job, s *step.Step) (err error) {
+	applySeal(j, s)
+	goalTurn(j, s.Turn)
+	s.Turn.Prompt, err = prompt.Plan(j.Loop)
+	return err
+}
+
+func describeBuild(ctx context.Context, j Job, s *step.Step) (err error) {
+	t := s.Turn
+	applySeal(j, s)
+	goalTurn(j, t)
+	t.Subject = fmt.Sprintf("chore(%s): iteration %d", j.Slug, j.Work.Number)
+	t.NotesFile = step.ProgressFile
+	t.Notes, err = j.Machine.Store.Document(ctx, j.ID, NotesDocument)
+	if err != nil {
+		return err
+	}
+	if j.Work.Number < j.Spec.MaxIterations {
+		t.NextToken = j.Machine.Key.Mint(token.Claim{Role: loop.RoleBuild, Loop: j.ID, Step: j.NextStep(loop.ForBuild)})
+	}
+	t.Prompt, err = prompt.Build(j.Loop)
+	return err
+}
+
+func describeBaseline(ctx context.Context, j Job, s *step.Step) error {
+	return describeChecks(ctx, j, s, &step.Round{Clean: true, WarmUp: j.State == loop.Running})
+}
+
+func describeRoster(_ context.Context, j Job, s *step.Step) error {
+	goalRound(j, s, &step.Round{Clean: true, Checks: commandChecks(j, j.Goal.Reporting())})
+	return nil
+}
+
+func describeOriginals(ctx context.Context, j Job, s *step.Step) error {
+	return describeChecks(ctx, j, s, &step.Round{Originals: true})
+}
+
+func describeConfirm(ctx context.Context, j Job, s *step.Step) error {
+	return describeChecks(ctx, j, s, &step.Round{Clean: true})
+}
+
+func describeMeasure(_ context.Context, j Job, s *step.Step) error {
+	measure := check.Check{
+		Command: loop.Command{Run: j.Spec.Measure(), Timeout: j.Spec.CheckTimeout},
+		Samples: j.Work.Samples,
+		Pick:    j.Spec.Pick,
+	}
+	goalRound(j, s, &step.Round{Originals: true, Checks: []check.Check{measure}})
+	return nil
+}
+
+// describeChecks completes a round that runs all of the loop's command checks.
+func describeChecks(ctx context.Context, j Job, s *step.Step, r *step.Round) error {
+	r.Checks = commandChecks(j, j.Goal.Commands())
+	for i, c := range r.Checks {
+		if c.Command.Report == "" || namesTests(j.Work.Purpose) {
+			continue
+		}
+		roster, err := j.Machine.Store.Document(ctx, j.ID, rosterDocument(c.ID))
+		if err != nil {
+			return err
+		}
+		r.Checks[i].Roster = strings.FieldsFunc(roster, func(c rune) bool { return c == 0 })
+	}
+	goalRound(j, s, r)
+	return nil
+}
+
+func commandChecks(j Job, commands []loop.Check) (checks []check.Check) {
+	for _, c := range commands {
+		run := check.Check{ID: c.ID, Command: c.Command, PassedBefore: c.PassedBefore}
+		run.Timeout = cmp.Or(run.Timeout, j.Spec.CheckTimeout)
+		checks = append(checks, run)
+	}
+	return checks
+}
+
+// goalRound fills in what every round of a goal loop has.
+func goalRound(j Job, s *step.Step, r *step.Round) {
+	applySeal(j, s)
+	// An agent that finds nothing to mend may be failing on what an old round left.
+	r.Clean = r.Clean || j.Goal.Streaks.Stalls > 0
+	s.Round = r
+	// With nothing to check, only the baseline has a use for the setup: it tests it.
+	if len(r.Checks) == 0 && j.Work.Purpose != loop.ForBaseline {
+		s.Setup = nil
+		s.Installs = nil
+	}
+}

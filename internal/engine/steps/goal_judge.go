@@ -1,0 +1,62 @@
+package steps
+
+import (
+	"context"
+	"strings"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/prompt"
+	"github.com/rondo/rondo/internal/seal"
+	"github.com/rondo/rondo/internal/step"
+)
+
+// What a judge is sent is bounded; it can read the rest in its workspace.
+const (
+	judgeDiffBytes = 200 << 10
+	judgeCommits   = 50
+	judgeNotes     = 20_000
+)
+
+func describeJudge(ctx context.Context, j Job, s *step.Step) error {
+	applySeal(j, s)
+	goalTurn(j, s.Turn)
+	p, err := j.project(ctx)
+	if err != nil {
+		return err
+	}
+	s.Commit, err = seal.ForJudge(ctx, p.Repo(), j.Commit, j.Goal.Seal)
+	if err != nil {
+		return err
+	}
+	if s.Commit != j.Commit {
+		if err := Pin(ctx, p, j.Loop, s.Commit); err != nil {
+			return err
+		}
+	}
+	s.Turn.Prompt, err = judgePrompt(ctx, p, j)
+	return err
+}
+
+func judgePrompt(ctx context.Context, p project.Project, j Job) (string, error) {
+	var diff, history strings.Builder
+	cut, err := p.Patch(ctx, &diff, project.Diff{From: j.Goal.Origin.Base, To: j.Commit, Hidden: j.Goal.Seal.Hidden}, judgeDiffBytes)
+	if err != nil {
+		return "", err
+	}
+	if cut {
+		diff.WriteString("\n[The diff is cut short here. Read the rest of the change in this folder.]")
+	}
+	commits, err := p.Log(ctx, j.Goal.Origin.Base, j.Commit, judgeCommits)
+	if err != nil {
+		return "", err
+	}
+	for _, c := range commits {
+		history.WriteString(c.Subject + "\n")
+	}
+	notes, err := j.Machine.Store.Document(ctx, j.ID, NotesDocument)
+	if err != nil {
+		return "", err
+	}
+	return prompt.Judge(j.Loop, prompt.Evidence{Diff: diff.String(), History: history.String(), Progress: loop.Clip(notes, judgeNotes)})
+}

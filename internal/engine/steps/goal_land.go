@@ -1,0 +1,106 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/secret"
+)
+
+// combine brings approved work up to date with its base.
+func combine(ctx context.Context, j Job) (loop.Event, error) {
+	g, event := j.Goal, loop.Combined{About: j.about()}
+	p, err := j.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	event.Base, err = p.BaseTip(ctx, g.Origin.Branch, g.Approval.Way)
+	if gone, ok := errors.AsType[*loop.Error](err); ok && gone.Field == "from" {
+		return nil, fmt.Errorf("the branch %s is gone; choose where the work lands with `rondo edit %s --from BRANCH`", g.Origin.Branch, j.Slug)
+	}
+	if err != nil || event.Base == g.Origin.Base {
+		return event, err
+	}
+	work, err := p.Combine(ctx, project.Combination{
+		Commit: j.Commit, OldBase: g.Origin.Base, Base: event.Base, Dirty: g.Origin.Dirty, Hidden: g.Seal.Hidden,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(work.HiddenConflicts) > 0 {
+		return nil, fmt.Errorf("%s conflicts with the work in files that the agent cannot see (%s); "+
+			"make them agree in `rondo open %s`, and run `rondo recheck %[3]s`",
+			g.Origin.Branch, loop.List(work.HiddenConflicts), j.Slug)
+	}
+	originals, err := p.Combine(ctx, project.Combination{
+		Commit: g.Seal.Originals, OldBase: g.Origin.Base, Base: event.Base, Dirty: g.Origin.Dirty, BaseWins: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	event.Commit = work.Commit
+	event.Tree = work.Tree
+	event.Conflicts = work.Conflicts
+	event.Originals = originals.Commit
+	event.BaseTree, err = p.Repo().Tree(ctx, event.Base)
+	if err != nil {
+		return nil, err
+	}
+	return event, Pin(ctx, p, j.Loop, work.Commit, originals.Commit)
+}
+
+// Pin keeps commits that no step's ref does from being collected.
+func Pin(ctx context.Context, p project.Project, l loop.Loop, commits ...string) error {
+	for _, commit := range commits {
+		if err := p.SetRef(ctx, l.Refs()+"kept/"+commit, commit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const subjectLength = 72
+
+// land lands checked work.
+func land(ctx context.Context, j Job) (loop.Event, error) {
+	g := j.Goal
+	j.FlushBranch() // Or a late move would undo what the landing does to the branch.
+	p, err := j.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	mask := secret.New(p.Env).Mask
+	message := loop.Title(j.Spec.Text, subjectLength)
+	if goal := strings.TrimSpace(j.Spec.Text); strings.TrimRight(goal, ".") != message {
+		message += "\n\n" + loop.Clip(goal, loop.MaxNote)
+	}
+	landing, err := p.Land(ctx, project.Landing{
+		Way: g.Approval.Way, NoSquash: g.Approval.NoSquash, Onto: g.Origin.Branch, Base: g.Origin.Base, Commit: j.Commit, Dirty: g.Origin.Dirty,
+		Message: mask(message), Body: mask(j.Digest() + "\n\n### Checks\n\n" + g.Checklist()), Branch: j.Branch(), Refs: j.Refs(),
+		Scratch: scratch(j),
+	})
+	if errors.Is(err, project.ErrBaseMoved) {
+		return loop.Landed{About: j.about(), BaseMoved: true}, nil
+	}
+	if err != nil {
+		return nil, errors.New(mask(err.Error()))
+	}
+	return loop.Landed{About: j.about(), Landing: landing}, nil
+}
+
+// scratch is the folder of a loop's workspaces, which no other loop's agent can read.
+func scratch(j Job) string { return filepath.Dir(j.Machine.Workspaces.Folder(j.ID)) }
+
+// cleanUpLanding removes what a landing left when its server died.
+func cleanUpLanding(ctx context.Context, j Job) error {
+	p, err := project.Find(ctx, j.Project)
+	if err != nil {
+		return err
+	}
+	return p.TidyLanding(project.Landing{Refs: j.Refs(), Scratch: scratch(j)})
+}

@@ -1,0 +1,132 @@
+package steps
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/rondo/rondo/internal/check"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/prompt"
+	"github.com/rondo/rondo/internal/step"
+)
+
+// maxSuspects bounds a search at a dozen rounds.
+const maxSuspects = 4096
+
+// addSuspects adds to a guard's fetch the commits that could have broken its checks.
+// It does so even for a commit that has been checked, since an edit of the checks
+// during the fetch has that commit checked again.
+func addSuspects(ctx context.Context, p project.Project, l loop.Loop, event *loop.Fetched) (err error) {
+	g, tip := l.Scheduled.Guard, event.News.To
+	var suspects []string
+	if good, _ := p.Lookup(ctx, cmp.Or(g.Good, tip)); good != "" {
+		suspects, err = p.FirstParents(ctx, good, tip)
+		if err != nil {
+			return err
+		}
+		if held, _ := p.Contains(ctx, tip, good); held && !g.Proven {
+			suspects = append([]string{good}, suspects...)
+		}
+	}
+	if len(suspects) == 0 {
+		suspects = []string{tip}
+	}
+	event.Suspects = suspects[max(0, len(suspects)-maxSuspects):]
+	event.Installs, err = installsAt(ctx, p, l.Spec, tip)
+	return err
+}
+
+func describeGuardRound(_ context.Context, j Job, s *step.Step) error {
+	pass := j.Scheduled.Pass
+	s.Installs = pass.Search.Installs
+	s.Round = &step.Round{}
+	for _, c := range pass.Commands() {
+		c.Command.Timeout = cmp.Or(c.Command.Timeout, j.Spec.CheckTimeout)
+		s.Round.Checks = append(s.Round.Checks, check.Check{ID: c.ID, Command: c.Command, PassedBefore: true})
+	}
+	return nil
+}
+
+// startRepair queues a goal loop to mend what a guard has found.
+func startRepair(ctx context.Context, j Job) (loop.Event, error) {
+	spec, err := repairSpec(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	repair, err := j.Spawner.Start(ctx, j.Loop, spec)
+	if err != nil {
+		return nil, fmt.Errorf("the checks are red, and no repair could be queued: %w", err)
+	}
+	return j.tended(repair.Slug), nil
+}
+
+func repairSpec(ctx context.Context, j Job) (spec loop.Spec, err error) {
+	pass := j.Scheduled.Pass
+	p, err := j.project(ctx)
+	if err != nil {
+		return spec, err
+	}
+	blamed, err := p.Log(ctx, "", pass.Search.Suspects[0], 1)
+	if err != nil {
+		return spec, err
+	}
+	notes, err := j.Machine.Store.Document(ctx, j.ID, NotesDocument)
+	if err != nil {
+		return spec, err
+	}
+	spec = j.Spec.Recast(loop.KindGoal)
+	spec.Pool = j.Machine.PoolOf(j.Spec)
+	spec.Name, err = repairName(ctx, p, j)
+	if err != nil {
+		return spec, err
+	}
+	spec.From, err = branchAt(ctx, p, pass.From, pass.Base)
+	if err != nil {
+		return spec, err
+	}
+	spec.Text, err = prompt.Repair(j.Loop, blamed[0].Subject, notes)
+	return spec, err
+}
+
+// repairName is numbered as the run is, unless an earlier guard of the same name got there first.
+func repairName(ctx context.Context, p project.Project, j Job) (string, error) {
+	for n := j.Work.Number; ; n++ {
+		name := fmt.Sprintf("Repair %.32s %d", strings.TrimPrefix(j.Slug, "keep-"), n)
+		taken, err := p.BranchExists(ctx, loop.Loop{Slug: loop.Slug(name)}.Branch())
+		if err != nil || !taken && !j.Spawner.NameTaken(j.Project, name) {
+			return name, err
+		}
+	}
+}
+
+// branchAt returns the copy of a branch that holds a commit: the local one, or
+// if that is behind, a remote's.
+func branchAt(ctx context.Context, p project.Project, branch, commit string) (string, error) {
+	names, err := p.Branches(ctx)
+	for _, name := range names {
+		if name != branch && !strings.HasSuffix(name, "/"+branch) {
+			continue
+		}
+		if source, err := p.Resolve(ctx, name); err == nil && (name == branch || source.Remote != "") {
+			if held, _ := p.Contains(ctx, source.Commit, commit); held {
+				return name, nil
+			}
+		}
+	}
+	return branch, err
+}
+
+// closeRepair closes a repair that is no longer needed.
+func closeRepair(ctx context.Context, j Job) (loop.Event, error) {
+	pass := j.Scheduled.Pass
+	why := fmt.Sprintf("Closed, since the checks pass again on %s at %.10s. Nothing was landed.", pass.From, pass.Base)
+	slug, err := j.Spawner.Close(ctx, j.ID, why)
+	return j.tended(slug), err
+}
+
+func (j Job) tended(repair string) loop.Event {
+	return loop.Finished{About: j.about(), Result: loop.Result{End: loop.EndFinished, Reply: repair}}
+}

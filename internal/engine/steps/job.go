@@ -1,0 +1,113 @@
+package steps
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/rondo/rondo/internal/destination"
+	"github.com/rondo/rondo/internal/engine/machine"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/token"
+)
+
+// Job is a step to perform, with its loop as it was when the step was ordered.
+type Job struct {
+	loop.Loop
+	Machine *machine.Machine
+	// CallerEnv is the environment of the caller who started the loop, if there was one.
+	CallerEnv []string
+	// Rejoin is set for a step that an earlier server began.
+	Rejoin bool
+	// Destination passes a run's destination from step to step. It is never
+	// stored, since its variables may be secret.
+	Destination *atomic.Pointer[destination.Destination]
+	// FlushBranch returns once no move of the loop's branch is pending.
+	FlushBranch func()
+	Spawner     Spawner
+}
+
+// Spawner starts and closes child loops.
+type Spawner interface {
+	// NameTaken reports whether a loop of the project has the name.
+	NameTaken(project, name string) bool
+	// Start queues a new goal loop as a child of parent.
+	Start(ctx context.Context, parent loop.Loop, spec loop.Spec) (loop.Loop, error)
+	// Close stops a parent's open child, ends it without landing, and returns its slug.
+	Close(ctx context.Context, parentID, why string) (string, error)
+}
+
+// StepID names the step among those of all loops.
+func (j Job) StepID() string { return j.ID + "." + j.Work.ID }
+
+// Ended is the event for a step that has no result but how it ended.
+func (j Job) Ended(end loop.End, err error) loop.Event {
+	r := loop.Result{End: end}
+	if err != nil {
+		r.Error = err.Error()
+	}
+	return loop.Finished{About: j.about(), Result: r}
+}
+
+func (j Job) about() loop.About { return loop.About{Step: j.Work.ID} }
+
+func (j Job) project(ctx context.Context) (project.Project, error) {
+	return j.Machine.Project(ctx, j.Loop, j.CallerEnv)
+}
+
+// New fills in what every step of a loop has.
+func New(l loop.Loop, id, commit string) step.Step {
+	return step.Step{
+		ID:         id,
+		Loop:       l.ID,
+		Project:    l.Project,
+		Commit:     commit,
+		Root:       commit,
+		Permission: l.Spec.Permission,
+		Setup:      l.Spec.Setup,
+		SetupTime:  l.Spec.CheckTimeout.Std(),
+		Copy:       l.Spec.Copy,
+		Writable:   l.Spec.Writable,
+	}
+}
+
+// baseStep fills in what every step for an executor has, and the Turn of one that has a role.
+func (j Job) baseStep() (s step.Step, err error) {
+	s = New(j.Loop, j.StepID(), j.Work.Commit)
+	s.Pool = j.Spec.Pool
+	s.Rejoin = j.Rejoin
+	if err := machine.RequireProject(j.Loop); err != nil {
+		return s, err
+	}
+	s.Env, err = j.Machine.Environment(j.Loop, j.CallerEnv)
+	// A step that is only being saved must not fail for want of an env_file.
+	if err != nil && !j.Rejoin {
+		return s, err
+	}
+	role := j.Work.Purpose.Role()
+	s.Token = j.Machine.Key.Mint(token.Claim{Role: role, Loop: j.ID, Step: j.Work.ID})
+	if role == "" {
+		return s, nil
+	}
+	s.Turn, err = j.baseTurn(role)
+	return s, err
+}
+
+func (j Job) baseTurn(role loop.Role) (t *step.Turn, err error) {
+	settings := j.Machine.Settings()
+	t = &step.Turn{
+		Role:          role,
+		Profile:       j.Spec.ProfileFor(role),
+		Number:        j.Work.Number,
+		Allow:         j.Spec.Allow,
+		AllowOverage:  settings.AllowOverage,
+		LimitPatterns: settings.LimitPatterns,
+		Ref:           j.Refs() + j.Work.ID,
+	}
+	if j.Spec.Silence != nil {
+		t.Silence = j.Spec.Silence.Std()
+	}
+	t.Profile.Agent, err = settings.Command(t.Profile.Agent)
+	return t, err
+}

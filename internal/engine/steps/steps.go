@@ -1,0 +1,118 @@
+// Package steps holds the table of the kinds of step. For each kind it says how
+// the server runs it, or how it is described to an executor and how the result
+// becomes an event. When a step runs, and what follows it, is for the rules.
+package steps
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+)
+
+// Kind is one row of the table. It has either run or describe.
+type Kind struct {
+	// run does a step on the server, which has the project. It returns the event
+	// for a good end; an error fails the step.
+	run func(context.Context, Job) (loop.Event, error)
+	// cleanUp, if set, removes what run left behind when its server died.
+	cleanUp func(context.Context, Job) error
+
+	// describe adds what is particular to the kind to a step for an executor.
+	describe func(context.Context, Job, *step.Step) error
+	// complete, if set, adds what only the project can say to the executor's result.
+	complete func(context.Context, Job, *loop.Finished) error
+}
+
+var kinds = map[loop.Purpose]Kind{
+	loop.ForPrepare:   {describe: describePrepare},
+	loop.ForPlan:      {describe: describePlan},
+	loop.ForBuild:     {describe: describeBuild, complete: findConflicts},
+	loop.ForJudge:     {describe: describeJudge},
+	loop.ForBaseline:  {describe: describeBaseline},
+	loop.ForRoster:    {describe: describeRoster},
+	loop.ForRound:     {describe: describeRound},
+	loop.ForOriginals: {describe: describeOriginals, complete: sumUpChange},
+	loop.ForConfirm:   {describe: describeConfirm},
+	loop.ForMeasure:   {describe: describeMeasure},
+	loop.ForSeal:      {run: sealGoal},
+	loop.ForCombine:   {run: combine},
+	loop.ForLand:      {run: land, cleanUp: cleanUpLanding},
+
+	loop.ForFetch:       {run: fetch},
+	loop.ForGate:        {describe: describeGate},
+	loop.ForDestination: {run: openDestination},
+	loop.ForRun:         {describe: describeRun},
+	loop.ForRelease:     {run: releaseDestinations},
+
+	loop.ForBisect:   {describe: describeGuardRound},
+	loop.ForRepair:   {run: startRepair},
+	loop.ForWithdraw: {run: closeRepair},
+}
+
+// Of returns the row for a kind of step.
+func Of(p loop.Purpose) (Kind, error) {
+	k, ok := kinds[p]
+	if !ok {
+		return k, fmt.Errorf("this version of Rondo has no step of the kind %q", p)
+	}
+	return k, nil
+}
+
+// OnServer reports whether the step is for Run. Any other is for Describe and Finish.
+func (k Kind) OnServer() bool { return k.run != nil }
+
+// Run does a step on the server, and returns the event for its end.
+func (k Kind) Run(ctx context.Context, j Job) loop.Event {
+	if j.Rejoin {
+		return j.Ended(loop.EndInterrupted, nil) // It died with the server that ran it.
+	}
+	event, err := k.run(ctx, j)
+	switch {
+	case err == nil:
+		return event
+	case ctx.Err() != nil:
+		return j.Ended(loop.EndInterrupted, nil)
+	}
+	return j.Ended(loop.EndFailed, err)
+}
+
+// CleanUp removes what a step left behind when its server died.
+func (k Kind) CleanUp(ctx context.Context, j Job) error {
+	if k.cleanUp == nil {
+		return nil
+	}
+	return k.cleanUp(ctx, j)
+}
+
+// Describe spells a step out for an executor.
+func (k Kind) Describe(ctx context.Context, j Job) (step.Step, error) {
+	s, err := j.baseStep()
+	if err != nil {
+		return s, err
+	}
+	err = k.describe(ctx, j, &s)
+	return s, err
+}
+
+// Finish makes the event for an executor's result.
+func (k Kind) Finish(ctx context.Context, j Job, r loop.Result) loop.Event {
+	event := loop.Finished{About: j.about(), Result: r}
+	if k.complete == nil {
+		return event
+	}
+	if err := k.complete(ctx, j, &event); err != nil {
+		event.Result.End = loop.EndSetup
+		event.Result.Error = err.Error()
+	}
+	return event
+}
+
+// describeRound serves the one kind that both goal loops and guards have.
+func describeRound(ctx context.Context, j Job, s *step.Step) error {
+	if j.Scheduled != nil {
+		return describeGuardRound(ctx, j, s)
+	}
+	return describeChecks(ctx, j, s, &step.Round{})
+}

@@ -1,0 +1,51 @@
+package ops
+
+import (
+	"context"
+
+	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// spawner implements steps.Spawner.
+type spawner struct{ *Ops }
+
+func (s spawner) NameTaken(project, name string) bool {
+	return s.nameFree(loop.Loop{Project: project, Slug: loop.Slug(name), Spec: loop.Spec{Name: name}}) != nil
+}
+
+func (s spawner) Start(ctx context.Context, parent loop.Loop, spec loop.Spec) (loop.Loop, error) {
+	made, err := s.Create(ctx, "", Creation{Dir: parent.Project, Spec: spec, Then: ThenQueue, parent: &parent})
+	return loop.Loop{ID: made.View.ID, Slug: made.View.Slug}, err
+}
+
+func (s spawner) Close(ctx context.Context, parentID, why string) (string, error) {
+	for _, child := range s.Loops(func(l *loop.Loop) bool { return l.Repairs == parentID && l.State != loop.Done }) {
+		return child.Slug, s.close(ctx, child.ID, why)
+	}
+	return "", nil
+}
+
+func (s spawner) close(ctx context.Context, id, why string) error {
+	for ctx.Err() == nil {
+		h := s.engine.Handle(id)
+		if h == nil {
+			return nil
+		}
+		_, changed := h.Changed().Listen()
+		l, err := s.engine.Apply(h, Caller{}, loop.Withdraw{Why: why})
+		if l.State == loop.Done && engine.Refused(err) {
+			return nil
+		}
+		if !engine.Refused(err) {
+			return err
+		}
+		if w := l.Work; w != nil && !w.Stopped && w.Purpose != loop.ForLand {
+			if _, err := s.engine.Apply(h, Caller{}, loop.Stop{}); err != nil && !engine.Refused(err) {
+				return err
+			}
+		}
+		await(ctx, changed)
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,127 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/project"
+)
+
+// Then says what becomes of a new goal loop.
+type Then string
+
+// The choices. The default is to start it.
+const (
+	ThenStart Then = "start"
+	ThenQueue Then = "queue"
+	ThenDraft Then = "draft"
+)
+
+// Creation asks for a new loop.
+type Creation struct {
+	// Dir is a folder of the project.
+	Dir  string    `json:"dir"`
+	Spec loop.Spec `json:"spec"`
+	Then Then      `json:"then,omitempty"`
+	Env  []string  `json:"env,omitempty"`
+
+	// parent is the loop that asks for this one as its child.
+	parent *loop.Loop
+}
+
+// Created is a new loop, with what was decided for it.
+type Created struct {
+	View loop.View `json:"loop"`
+	// From says where its work starts.
+	From string `json:"from,omitempty"`
+	// Hidden and Locked list files.
+	Hidden []string `json:"hidden,omitempty"`
+	Locked []string `json:"locked,omitempty"`
+	// Remarks are choices made for the person; Warnings want their attention.
+	Remarks  []string `json:"remarks,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// nameLength is where a name made from a goal is cut.
+const nameLength = 40
+
+// Create saves a new loop. Whatever can be refused is refused before anything is stored.
+func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error) {
+	var made Created
+	spec, caller := c.Spec, Caller{Name: by, Env: c.Env}
+	spec.Name = cmp.Or(strings.TrimSpace(spec.Name), loop.Title(spec.Text, nameLength))
+	if spec.Name == "" && spec.Guards() {
+		spec.Name = loop.Title("Keep "+spec.Check[0].Run, nameLength)
+	}
+	if err := spec.Validate(); err != nil {
+		return made, err
+	}
+	if spec.Name == "" {
+		return made, loop.Invalid("goal", "cannot be empty")
+	}
+	parent := cmp.Or(c.parent, &loop.Loop{})
+	env, err := o.machine.Environment(*parent, c.Env)
+	if err != nil {
+		return made, err
+	}
+	p, err := project.Find(ctx, c.Dir)
+	if err != nil {
+		return made, err
+	}
+	p.Env = env
+	if err := o.catchUp(ctx, p, spec, &made); err != nil {
+		return made, err
+	}
+	spec, err = o.chooseAgents(spec, p, &made)
+	if err != nil {
+		return made, err
+	}
+	if dir, err := filepath.EvalSymlinks(c.Dir); err == nil && strings.HasPrefix(dir, p.Dir+"/") {
+		remark := fmt.Sprintf("Commands and patterns start from the project's top folder, not from %s.", dir[len(p.Dir)+1:])
+		made.Remarks = append(made.Remarks, remark)
+	}
+
+	l := loop.New(strings.ToLower(rand.Text()[:12]), loop.Slug(spec.Name), p.Root, spec, time.Now().Round(0))
+	l.Path = proc.Getenv(env, "PATH")
+	l.Repairs = parent.ID
+	var first loop.Event
+	if l.Scheduled != nil {
+		first, err = o.completeSchedule(ctx, p, &l, &made)
+	} else {
+		first, err = completeGoal(ctx, p, &l, c.Then, &made)
+	}
+	if err != nil {
+		return made, err
+	}
+	l, err = o.add(ctx, p, l, caller, first)
+	made.View = l.View()
+	return made, err
+}
+
+// add claims a name and a branch for a loop, and hands it to the engine.
+func (o *Ops) add(ctx context.Context, p project.Project, l loop.Loop, by Caller, first loop.Event) (loop.Loop, error) {
+	o.namesMu.Lock()
+	defer o.namesMu.Unlock()
+	l.Slug = o.freeSlug(l)
+	if err := o.nameFree(l); err != nil {
+		return l, err
+	}
+	if taken, err := p.BranchExists(ctx, l.Branch()); err != nil {
+		return l, err
+	} else if taken {
+		return l, loop.Invalid("name", "the branch %s exists already; delete it, or choose another name with --name", l.Branch())
+	}
+	if g := l.Goal; g != nil && g.Origin.Pinned() {
+		if err := p.SetRef(ctx, l.Refs()+"origin", g.Origin.Commit); err != nil {
+			return l, err
+		}
+	}
+	return o.engine.Add(l, by, first)
+}

@@ -1,0 +1,126 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// PastRun is a finished run that a chat can go on from.
+type PastRun struct {
+	Loop loop.Loop
+	loop.Run
+}
+
+// PastRun finds NAME:N, or the latest real run of NAME, while no run is going.
+func (o *Ops) PastRun(ctx context.Context, ref Ref) (PastRun, error) {
+	h, number, err := o.findNumbered(ref)
+	if err != nil {
+		return PastRun{}, err
+	}
+	return o.pastRun(ctx, h.Loop(), number)
+}
+
+func (o *Ops) pastRun(ctx context.Context, l loop.Loop, number int) (PastRun, error) {
+	run, err := o.pickRun(ctx, l, number)
+	switch {
+	case err != nil:
+		return PastRun{}, err
+	case l.Scheduled.Pass != nil:
+		return PastRun{}, loop.Refused("%s is running; wait for it with `rondo wait %[1]s`, or end the run with `rondo stop %[1]s`", l.Slug)
+	case run == nil:
+		return PastRun{}, loop.Refused("%s has not run yet; start a run with `rondo run %[1]s`", l.Slug)
+	case !run.Real():
+		return PastRun{}, loop.Refused("run %d of %s was %s, so there is nothing to go on from; `rondo runs %[2]s` lists the others",
+			run.Number, l.Slug, run.Status)
+	}
+	return PastRun{l, *run}, nil
+}
+
+// Conversation returns what the agent of a run said and did, or the end of that.
+func (o *Ops) Conversation(r PastRun, limit int) ([]transcript.Entry, error) {
+	page, err := transcript.Last(o.machine.LogPath(r.Loop.ID, r.Step), limit)
+	return transcript.Join(page.Entries), err
+}
+
+func (n *Loan) lendForFollowUp(ctx context.Context) error {
+	o := n.ops
+	n.Loop = n.handle.Loop()
+	run, err := o.pastRun(ctx, n.Loop, n.to.Run)
+	if err != nil {
+		return err
+	}
+	p, err := o.machine.Project(ctx, n.Loop, n.to.Env)
+	if err != nil {
+		return err
+	}
+	commit := cmp.Or(run.Commit, run.Base, n.Loop.Spec.From)
+	// The workspace holds what the latest run left, unless that ran on a worker.
+	keep := home.Exists(o.machine.Workspaces.Folder(n.Loop.ID)) && !loop.Remote(n.Loop.Spec.Pool)
+	if keep {
+		runs, err := o.Runs(ctx, Ref{Name: n.Loop.ID})
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(runs, func(r loop.Run) bool { return r.Step != "" }); i >= 0 && runs[i].Number > run.Number {
+			commit = cmp.Or(runs[i].Commit, commit)
+			n.Warnings = append(n.Warnings, fmt.Sprintf("Run %d has replaced the files of run %d. `rondo continue %s:%[2]d` gives you those.",
+				runs[i].Number, run.Number, n.Loop.Slug))
+		}
+	}
+	source, err := p.Resolve(ctx, commit)
+	if err != nil {
+		return err
+	}
+	n.tree, err = p.Repo().Tree(ctx, source.Commit)
+	if err != nil {
+		return err
+	}
+	s, err := n.describe(loop.RoleRun, source.Commit)
+	if err != nil {
+		return err
+	}
+	// The person can allow an edit whatever the runs may do, and it must be saved.
+	if s.Permission == loop.ReadOnly {
+		s.Permission = loop.Edits
+	}
+	s.Turn.Ref = fmt.Sprintf("%sfollow-up-%d", n.Loop.RunRefs(run.Number), time.Now().UnixMilli())
+	s.Turn.Subject = fmt.Sprintf("chore(%s): follow up on run %d", n.Loop.Slug, run.Number)
+	if !n.Loop.Spec.NoMemory {
+		memory, err := o.Memory(ctx, MemoryQuery{Ref: Ref{Name: n.Loop.ID}})
+		if err != nil {
+			return err
+		}
+		s.Turn.NotesFile, s.Turn.Notes, n.memory = step.MemoryFile, memory.Text, memory.Number
+	}
+	n.Loan, err = o.machine.Workspaces.Lend(ctx, s, keep, n.to.Sink)
+	return err
+}
+
+// KeepMemory stores what a follow-up has written in the memory file, and reports
+// whether there was anything. No turn may be running.
+func (n *Loan) KeepMemory() (bool, error) {
+	text, err := n.Notes()
+	if text == nil || n.handle.Loop().Spec.NoMemory {
+		return false, err
+	}
+	// The server may be stopping, which must not cost the memory.
+	change := loop.SetMemory{Text: n.ops.engine.Masker(n.handle, n.to.Env).Mask(*text), Base: &n.memory}
+	l, err := n.ops.engine.Apply(n.handle, Caller{Name: fmt.Sprintf("follow-up on run %d", n.to.Run)}, change)
+	if err != nil {
+		return false, err
+	}
+	stored, err := n.ops.machine.Store.Memory(context.WithoutCancel(n.ops.ctx), l.ID, l.Scheduled.Memory)
+	if err != nil {
+		return true, err
+	}
+	n.memory = stored.Number
+	return true, n.SetNotes(stored.Text)
+}

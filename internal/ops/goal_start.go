@@ -1,0 +1,140 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rondo/rondo/internal/engine/steps"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
+)
+
+// completeGoal fixes where a new goal loop starts, and returns its first event.
+func completeGoal(ctx context.Context, p project.Project, l *loop.Loop, then Then, made *Created) (loop.Event, error) {
+	if then != ThenDraft {
+		if err := l.Spec.Ready(); err != nil {
+			return nil, err
+		}
+	}
+	origin, err := firstOrigin(ctx, p, l.Spec)
+	if err != nil {
+		return nil, err
+	}
+	l.Spec.From = origin.Branch
+	l.Goal.Origin = origin
+	l.Goal.Start = origin
+	// These two run side by side, since each reads every path of the project.
+	var looking errgroup.Group
+	var uncommitted []string
+	looking.Go(func() (err error) {
+		uncommitted, err = warnOfUncommitted(ctx, p, l.Spec, origin)
+		return err
+	})
+	sealing, err := planSeal(ctx, p, *l, origin, made)
+	err = cmp.Or(looking.Wait(), err)
+	made.Warnings = append(made.Warnings, uncommitted...)
+	switch {
+	case err != nil:
+		return nil, err
+	case then == ThenDraft:
+		return nil, nil
+	case then == ThenQueue:
+		return loop.Enqueue{}, nil
+	case then == ThenStart, then == "":
+		return loop.Start{Sealing: &sealing}, nil
+	}
+	return nil, loop.Invalid("then", "there is no choice called %q", then).Among(string(ThenStart), string(ThenQueue), string(ThenDraft))
+}
+
+// firstOrigin finds where a new loop starts, and takes in the person's
+// uncommitted changes if they asked for that.
+func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec) (loop.Origin, error) {
+	origin, err := steps.OriginAt(ctx, p, spec.From)
+	if err != nil || !spec.Dirty {
+		return origin, err
+	}
+	head, err := p.Lookup(ctx, "HEAD")
+	if err != nil {
+		return origin, err
+	}
+	if head != origin.Base {
+		return origin, loop.Invalid("dirty", "your uncommitted changes are not on %s; check that out, or leave out --from", spec.From)
+	}
+	origin.Commit, err = p.CommitDirty(ctx)
+	if err != nil {
+		return origin, err
+	}
+	if origin.Pinned() {
+		origin.Dirty = origin.Commit
+	}
+	origin.Tree, err = p.Repo().Tree(ctx, origin.Commit)
+	return origin, err
+}
+
+// warnOfUncommitted names the uncommitted changes that a loop from this checkout will not have.
+func warnOfUncommitted(ctx context.Context, p project.Project, spec loop.Spec, origin loop.Origin) ([]string, error) {
+	if spec.Dirty {
+		return nil, nil
+	}
+	if head, err := p.Lookup(ctx, "HEAD"); err != nil || head != origin.Base {
+		return nil, err
+	}
+	changed, err := p.Uncommitted(ctx)
+	if len(changed) == 0 {
+		return nil, err
+	}
+	return []string{fmt.Sprintf("Your uncommitted changes are left out (%s); --dirty includes them.", loop.List(changed))}, err
+}
+
+// planSeal works out how a loop is sealed at an origin, and says so in made.
+func planSeal(ctx context.Context, p project.Project, l loop.Loop, origin loop.Origin, made *Created) (loop.Sealing, error) {
+	plan, err := steps.PlanSeal(ctx, p, l, origin)
+	if err != nil {
+		return loop.Sealing{}, err
+	}
+	made.From = fmt.Sprintf("from %.40s at %.10s", origin.Branch, origin.Base)
+	if origin.Branch == origin.Base {
+		made.From = fmt.Sprintf("from %.10s", origin.Base)
+	}
+	made.Hidden = plan.Hidden
+	made.Locked = plan.Locked
+	made.Warnings = append(made.Warnings, plan.Warnings...)
+	for _, install := range plan.Sealing.Installs {
+		made.Remarks = append(made.Remarks, install.String())
+	}
+	return plan.Sealing, nil
+}
+
+// Run starts a draft or queued loop, whatever the queue would do.
+func (o *Ops) Run(ctx context.Context, ref Ref, by Caller) (made Created, err error) {
+	h, p, err := o.findWithProject(ctx, ref, by.Env)
+	if err != nil {
+		return made, err
+	}
+	var start loop.Start
+	if l := h.Loop(); l.State == loop.Planning || l.State == loop.Queued {
+		start.Sealing = new(loop.Sealing)
+		made, *start.Sealing, err = preview(ctx, p, l)
+		if err != nil {
+			return made, err
+		}
+	}
+	made.View, err = o.send(h, by, start)
+	return made, err
+}
+
+// Prepare has a draft's checks written: by an agent alone, or in a chat.
+func (o *Ops) Prepare(ctx context.Context, ref Ref, by Caller, chat bool) (loop.View, error) {
+	h, p, err := o.findGoalAndProject(ctx, ref, by.Env)
+	if err != nil {
+		return loop.View{}, err
+	}
+	origin, err := steps.PresentOrigin(ctx, p, h.Loop())
+	if err != nil {
+		return loop.View{}, err
+	}
+	return o.send(h, by, loop.Prepare{Origin: origin, Chat: chat})
+}

@@ -1,0 +1,47 @@
+package ops
+
+import (
+	"context"
+
+	"github.com/rondo/rondo/internal/engine/steps"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/store"
+)
+
+// GuardOf returns the settings of a guard for a finished goal loop, all but its schedule.
+func (o *Ops) GuardOf(ref Ref) (loop.Spec, error) {
+	h, err := o.find(ref)
+	if err != nil {
+		return loop.Spec{}, err
+	}
+	l := h.Loop()
+	switch {
+	case l.Goal == nil || len(l.Spec.Check) == 0:
+		return loop.Spec{}, loop.Refused("%s is not a goal loop with command checks; give some with `rondo keep --check CMD WHEN`", l.Slug)
+	case l.State != loop.Done:
+		return loop.Spec{}, loop.Refused("%s has not landed, so its checks would be red on %s; finish it with `rondo approve %[1]s` first",
+			l.Slug, l.Spec.From)
+	}
+	spec := l.Spec.Recast(loop.KindScheduled)
+	spec.Pool = o.machine.PoolOf(l.Spec)
+	spec.Name = "Keep " + l.Slug
+	spec.Text = loop.Clip(l.Spec.Text, loop.MaxText-1)
+	return spec, nil
+}
+
+// Keep makes the guard of a finished goal loop, which hands on that loop's notes.
+func (o *Ops) Keep(ctx context.Context, by string, of Ref, c Creation) (Created, error) {
+	id, err := o.Resolve(of)
+	if err != nil {
+		return Created{}, err
+	}
+	notes, err := o.machine.Store.Document(ctx, id, steps.NotesDocument)
+	if err != nil {
+		return Created{}, err
+	}
+	made, err := o.Create(ctx, by, c)
+	if err != nil {
+		return made, err
+	}
+	return made, o.machine.Store.Write(func(tx *store.Tx) { tx.PutDocument(made.View.ID, steps.NotesDocument, notes) })
+}

@@ -1,0 +1,28 @@
+package ops
+
+import (
+	"fmt"
+
+	"github.com/rondo/rondo/internal/loop"
+)
+
+// freeSlug numbers a slug that another name has come to, as do any two that
+// differ only in signs, or in letters outside the Latin alphabet.
+func (o *Ops) freeSlug(l loop.Loop) string {
+	slug := l.Slug
+	for n := 2; len(o.Loops(func(other *loop.Loop) bool { return other.Project == l.Project && other.Named(slug) })) > 0; n++ {
+		slug = fmt.Sprintf("%s-%d", l.Slug, n)
+	}
+	return slug
+}
+
+// nameFree refuses a name that commands could not tell from another loop's.
+func (o *Ops) nameFree(l loop.Loop) error {
+	for _, other := range o.Loops(func(other *loop.Loop) bool {
+		return other.Project == l.Project && other.ID != l.ID && (other.Slug == l.Slug || other.Named(l.Spec.Name) || l.Named(other.Spec.Name))
+	}) {
+		return loop.Invalid("name", "this project has a loop called %s already (it is %s); "+
+			"choose another name with --name, or remove that one with `rondo rm %[1]s`", other.Slug, other.State)
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package ops
+
+import (
+	"cmp"
+
+	"github.com/rondo/rondo/internal/config"
+	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+)
+
+// choosePool returns the pool that a loop's steps are to run in. It is written into
+// the spec, so that setting Temporal up later moves no loop by surprise.
+func (o *Ops) choosePool(spec loop.Spec, settings config.Config) (string, error) {
+	pool := spec.Pool
+	if settings.Temporal.Address != "" {
+		pool = cmp.Or(pool, loop.DefaultPool)
+	}
+	switch {
+	case !loop.Remote(pool):
+		return pool, nil
+	case settings.Temporal.Address == "":
+		return "", loop.Invalid("pool", "this server has no workers; set temporal.address in %s, or leave out --pool", o.machine.Home.Config)
+	case spec.Destination != "":
+		return "", loop.Invalid("destination", "it is made on the server's machine, out of a worker's reach; add --pool %s", loop.LocalPool)
+	}
+	return pool, loop.ValidateLabel("pool", pool)
+}
+
+// Workers lists the pool's workers, and names the loops whose steps they hold.
+func (o *Ops) Workers() []step.Worker {
+	if o.roster == nil {
+		return []step.Worker{}
+	}
+	workers := o.roster()
+	for _, w := range workers {
+		for i, held := range w.Steps {
+			if h := o.engine.Handle(held.Loop); h != nil {
+				w.Steps[i].Name, w.Steps[i].Step = h.Loop().Slug, engine.WorkID(held.Loop, held.Step)
+			}
+		}
+	}
+	return workers
+}
