@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/version"
 )
@@ -112,10 +113,11 @@ func (op Op[In, Out]) route(s *Service, described huma.API) {
 
 // failure is an error as it travels.
 type failure struct {
-	Fault   loop.Fault `json:"fault,omitempty"`
-	Field   string     `json:"field,omitempty"`
-	Cause   string     `json:"cause"`
-	Choices []string   `json:"choices,omitempty"`
+	Fault    loop.Fault      `json:"fault,omitempty"`
+	Field    string          `json:"field,omitempty"`
+	Cause    string          `json:"cause"`
+	Choices  []string        `json:"choices,omitempty"`
+	Mentions []fault.Mention `json:"mentions,omitempty"`
 }
 
 func asFailure(err error) failure {

@@ -1,73 +1,144 @@
 package api
 
 import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
-	"github.com/rondo/rondo/internal/agent/registry"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
-// loopSettings is what an agent can give of a scheduled loop, besides its name,
-// instructions and schedule. A nil field stays as it is.
-type loopSettings struct {
-	TimeZone    *string          `json:"time_zone,omitempty" jsonschema:"a name such as Europe/Lisbon; by default the machine's"`
-	Permission  *loop.Permission `json:"permission,omitempty" jsonschema:"read-only, edits (the default) or full"`
-	Agent       *string          `json:"agent,omitempty" jsonschema:"by default this chat's; see list_agents"`
-	Model       *string          `json:"model,omitempty"`
-	Effort      *string          `json:"effort,omitempty"`
-	From        *string          `json:"from,omitempty" jsonschema:"the source branch; by default the main one"`
-	Memory      *bool            `json:"memory,omitempty" jsonschema:"whether runs keep notes for each other; on by default"`
-	If          *string          `json:"if,omitempty" jsonschema:"a command that lets the run start by exiting 0, and skips it by exiting 1"`
-	IfChanged   *bool            `json:"if_changed,omitempty" jsonschema:"skip a run when the branch has not moved"`
-	CatchUp     *bool            `json:"catch_up,omitempty" jsonschema:"make up one run that was missed"`
-	Setup       *[]string        `json:"setup,omitempty" jsonschema:"commands that make a clean checkout ready"`
-	RunTime     *loop.Duration   `json:"run_time,omitempty"`
-	MaxCost     *float64         `json:"max_cost,omitempty" jsonschema:"dollars for one run"`
-	MaxTokens   *int64           `json:"max_tokens,omitempty"`
-	Destination *string          `json:"destination,omitempty" jsonschema:"PROVIDER or PROVIDER:ID; only from a chat with the permission full"`
-	Writable    *[]string        `json:"writable,omitempty" jsonschema:"only from a chat with the permission full"`
-	Allow       *[]string        `json:"allow,omitempty" jsonschema:"only from a chat with the permission full"`
-	Copy        *[]string        `json:"copy,omitempty" jsonschema:"only from a chat with the permission full"`
+// arguments describes a tool that takes settings.
+type arguments struct {
+	// of is the variety of loop whose settings it takes.
+	of       spec.Variety
+	required []string
+	// renames is set if "name" says which loop is meant, so that a new name needs another argument.
+	renames bool
 }
 
-func take[T any](to, given *T) {
-	if given != nil {
-		*to = *given
-	}
+// given holds a tool's arguments by name. A setting that is left out stays as it is.
+type given map[string]json.RawMessage
+
+// The arguments of create_loop, update_loop and draft_goal.
+type (
+	newTask     given
+	taskChanges given
+	newGoal     given
+)
+
+func (newTask) arguments() arguments {
+	return arguments{of: spec.Task, required: []string{"name", "instructions", "schedule"}}
 }
 
-// lay lays what the agent gave over a spec.
-func (m manager) lay(in loopSettings, s *loop.Spec) error {
-	if in.Agent != nil && *in.Agent != s.Agent {
-		s.Profile = loop.Profile{Agent: *in.Agent}
+func (taskChanges) arguments() arguments {
+	return arguments{of: spec.Task, required: []string{"name"}, renames: true}
+}
+
+func (newGoal) arguments() arguments { return arguments{of: spec.Goal, required: []string{"goal"}} }
+
+// fields returns the settings that the tool takes.
+func (a arguments) fields() []spec.Field {
+	return slices.DeleteFunc(spec.Fields(a.of), func(f spec.Field) bool { return f.NotForAgents != "" })
+}
+
+func (a arguments) nameOf(f spec.Field) string {
+	if a.renames && f.Key == "name" {
+		return "new_name"
 	}
-	take(&s.Model, in.Model)
-	take(&s.Effort, in.Effort)
-	take(&s.TZ, in.TimeZone)
-	take(&s.Permission, in.Permission)
-	take(&s.From, in.From)
-	take(&s.If, in.If)
-	take(&s.IfChanged, in.IfChanged)
-	take(&s.CatchUp, in.CatchUp)
-	take(&s.Setup, in.Setup)
-	take(&s.RunTime, in.RunTime)
-	take(&s.Destination, in.Destination)
-	take(&s.Writable, in.Writable)
-	take(&s.Allow, in.Allow)
-	take(&s.Copy, in.Copy)
-	if in.Memory != nil {
-		s.NoMemory = !*in.Memory
+	return f.Argument()
+}
+
+func (a arguments) schema() (*jsonschema.Schema, error) {
+	// This gives an object that allows no other properties than those added here.
+	schema, err := jsonschema.For[loopName](nil)
+	if err != nil {
+		return nil, err
 	}
-	if in.MaxCost != nil {
-		s.MaxCost = in.MaxCost
+	schema.Required = a.required
+	for _, f := range a.fields() {
+		property, err := jsonschema.ForType(jsonTypes[f.Shape()], schemaOptions())
+		if err != nil {
+			return nil, err
+		}
+		property.Description = describeSetting(f, property.Description)
+		schema.Properties[a.nameOf(f)] = property
 	}
-	if in.MaxTokens != nil {
-		s.MaxTokens = in.MaxTokens
+	return schema, nil
+}
+
+var jsonTypes = map[spec.Shape]reflect.Type{
+	spec.ShapeText:     reflect.TypeFor[string](),
+	spec.ShapePattern:  reflect.TypeFor[string](),
+	spec.ShapeSwitch:   reflect.TypeFor[bool](),
+	spec.ShapeCount:    reflect.TypeFor[int64](),
+	spec.ShapeDollars:  reflect.TypeFor[float64](),
+	spec.ShapeDuration: reflect.TypeFor[spec.Duration](),
+	spec.ShapeList:     reflect.TypeFor[[]string](),
+	spec.ShapeChecks:   reflect.TypeFor[[]spec.Command](),
+}
+
+func describeSetting(f spec.Field, format string) string {
+	parts := []string{strings.ReplaceAll(f.Help, "`", ""), format}
+	if f.Is(spec.Negated) {
+		parts = []string{f.Label, "by default true"}
 	}
-	if provider, _, _ := strings.Cut(s.Destination, ":"); in.Destination != nil && provider != "" && !slices.Contains(m.providers(), provider) {
-		return loop.Invalid("destination", "there is no provider called %q", provider).Among(m.providers()...)
+	if otherwise := cmp.Or(f.Default, f.Unset); otherwise != "" {
+		parts = append(parts, "by default "+otherwise)
+	}
+	if f.NeedsFull != "" {
+		parts = append(parts, "only from a chat with the permission full")
+	}
+	return strings.Join(text.Filled(parts...), "; ")
+}
+
+// apply lays what an agent gave over a spec.
+func (a arguments) apply(in given, s *spec.Spec) error {
+	known := slices.Clone(a.required)
+	for _, f := range a.fields() {
+		known = append(known, a.nameOf(f))
+		value, ok := in[a.nameOf(f)]
+		if !ok || string(value) == "null" {
+			continue
+		}
+		agent := s.Agent
+		if err := f.SetJSON(s, value); err != nil {
+			return err
+		}
+		if f.Is(spec.Negated) {
+			_ = f.Set(s, strconv.FormatBool(string(value) == "false")) // Either word can be read.
+		}
+		// A model does not carry over to another agent. The table lists the agent first, so a model that is given stays.
+		if s.Agent != agent {
+			s.Profile = spec.Profile{Agent: s.Agent}
+		}
+	}
+	slices.Sort(known)
+	for _, name := range slices.Sorted(maps.Keys(in)) {
+		if !slices.Contains(known, name) {
+			return fault.Invalid("arguments", "unknown field %q", text.Clip(name, 40)).Among(slices.Compact(known)...)
+		}
+	}
+	return nil
+}
+
+// applyToTask also refuses a new destination that has no provider.
+func (m manager) applyToTask(a arguments, in given, s *spec.Spec) error {
+	before := s.Destination
+	if err := a.apply(in, s); err != nil {
+		return err
+	}
+	provider, _, _ := strings.Cut(s.Destination, ":")
+	if s.Destination != before && provider != "" && !slices.Contains(m.providers(), provider) {
+		return fault.Invalid("destination", "there is no provider called %q", provider).Among(m.providers()...)
 	}
 	return nil
 }
@@ -75,41 +146,4 @@ func (m manager) lay(in loopSettings, s *loop.Spec) error {
 func (m manager) providers() []string {
 	choices, _ := m.Engine.Choices(m, m.chat.Project)
 	return choices.Providers
-}
-
-type loopChoices struct {
-	Agents       []registry.Report `json:"agents"`
-	Destinations []string          `json:"destinations"`
-}
-
-// loopBrief is a loop as an agent sees it. It leaves out a goal loop's checks.
-type loopBrief struct {
-	Name         string     `json:"name"`
-	Slug         string     `json:"slug"`
-	Kind         loop.Kind  `json:"kind"`
-	State        loop.State `json:"state"`
-	Detail       string     `json:"detail,omitempty"`
-	Instructions string     `json:"instructions,omitempty"`
-	Schedule     string     `json:"schedule,omitempty"`
-	TimeZone     string     `json:"time_zone,omitempty"`
-	NextRun      time.Time  `json:"next_run,omitzero"`
-	// LastRun is how the run in hand, or the last one, stands.
-	LastRun string `json:"last_run,omitempty"`
-	loop.Profile
-	Permission loop.Permission `json:"permission"`
-	Warnings   []string        `json:"warnings,omitempty"`
-}
-
-func briefOf(v loop.View, warnings ...string) loopBrief {
-	b := loopBrief{
-		Name: v.Name, Slug: v.Slug, Kind: v.Kind, State: v.State, Schedule: v.ScheduleWords, TimeZone: v.TZ, NextRun: v.NextRun,
-		Profile: v.Profile, Permission: v.Permission, Warnings: warnings,
-	}
-	if v.Kind == loop.KindScheduled {
-		b.Detail = v.Detail
-	}
-	if v.LastRun != nil {
-		b.LastRun = v.LastRun.Standing()
-	}
-	return b
 }

@@ -1,17 +1,22 @@
 package api
 
 import (
-	"cmp"
+	"encoding/json"
 
 	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 type loopName struct {
 	Name string `json:"name" jsonschema:"the loop's name, as list_loops gives it"`
 }
 
-const standAlone = "A run is a fresh session in a clean checkout that cannot see this chat and has nobody to ask, so write instructions that stand alone. " +
+const defaultAgent = "The agent is by default this chat's; list_agents has the others."
+
+const standAlone = "A run is a fresh session in a clean checkout that cannot see this chat and has nobody to ask, " +
+	"so write instructions that stand alone. " +
 	"If the time or the zone is not clear, ask; never guess. Afterwards tell the person the loop's name and next run. " +
 	"After an error, fix the field that it names and try once more."
 
@@ -33,41 +38,35 @@ var (
 
 	_ = defineLoopTool("create_loop", "Save a task that runs by itself on a schedule, also after this chat has ended. "+
 		"Call list_loops first, and update a loop that already does this job instead of adding another. "+
-		"Work that is wanted once and now belongs in this chat, not in a loop. "+standAlone,
-		func(m manager, in struct {
-			Name         string `json:"name" jsonschema:"a short name"`
-			Instructions string `json:"instructions" jsonschema:"what each run is to do"`
-			Schedule     string `json:"schedule" jsonschema:"such as: weekdays 9:00, daily 18:30, weekly mon 9:00, every 15m, five-field cron, or manual"`
-			loopSettings
-		}) (loopBrief, error) {
-			spec := loop.Defaults(loop.KindScheduled)
-			spec.Name, spec.Text, spec.Schedule, spec.Profile = in.Name, in.Instructions, in.Schedule, m.chat.Profile
-			if err := m.lay(in.loopSettings, &spec); err != nil {
+		"Work that is wanted once and now belongs in this chat, not in a loop. "+defaultAgent+" "+standAlone,
+		func(m manager, in newTask) (loopBrief, error) {
+			s := spec.Defaults(spec.KindScheduled)
+			s.Profile = m.chat.Profile
+			if err := m.applyToTask(in.arguments(), given(in), &s); err != nil {
 				return loopBrief{}, err
 			}
-			return m.create(spec, "")
+			return m.create(s, "")
 		})
 
-	_ = defineLoopTool("update_loop", "Change a scheduled loop. Give only the fields that change; instructions are replaced whole. "+standAlone,
-		func(m manager, in struct {
-			loopName
-			NewName      string  `json:"new_name,omitempty"`
-			Instructions *string `json:"instructions,omitempty"`
-			Schedule     *string `json:"schedule,omitempty"`
-			loopSettings
-		}) (loopBrief, error) {
-			l, ref, err := m.scheduled(in.Name)
+	_ = defineLoopTool("update_loop",
+		"Change a scheduled loop. Give only the fields that change; instructions are replaced whole. "+standAlone,
+		func(m manager, in taskChanges) (loopBrief, error) {
+			var name string
+			if err := json.Unmarshal(in["name"], &name); err != nil {
+				return loopBrief{}, fault.Invalid("name", "give the loop's name, as list_loops gives it")
+			}
+			l, ref, err := m.scheduled(name)
 			if err != nil {
 				return loopBrief{}, err
 			}
-			spec := l.Spec
-			spec.Name = cmp.Or(in.NewName, spec.Name)
-			take(&spec.Text, in.Instructions)
-			take(&spec.Schedule, in.Schedule)
-			if err := cmp.Or(m.lay(in.loopSettings, &spec), m.chat.MayChange(l, spec)); err != nil {
+			s := l.Spec.WithoutIgnored()
+			if err := m.applyToTask(in.arguments(), given(in), &s); err != nil {
 				return loopBrief{}, err
 			}
-			made, err := m.Engine.Edit(m, ref, byAgent, spec, &l.Revision)
+			if err := m.chat.MayChange(l, s); err != nil {
+				return loopBrief{}, err
+			}
+			made, err := m.Engine.Edit(m, ref, byAgent, s, &l.Revision)
 			return briefOf(made.View, made.Warnings...), err
 		})
 
@@ -82,7 +81,8 @@ var (
 	_ = defineLoopTool("run_loop", "Start a run of a scheduled loop now. It returns at once; list_runs shows how the run went.",
 		func(m manager, in loopName) (loopBrief, error) { return m.send(in.Name, loop.Start{}, m.chat.MayStart) })
 
-	_ = defineLoopTool("delete_loop", "Delete a scheduled loop for good, with its memory and history. Do so only when the person asks; pause_loop can be undone.",
+	_ = defineLoopTool("delete_loop",
+		"Delete a scheduled loop for good, with its memory and history. Do so only when the person asks; pause_loop can be undone.",
 		func(m manager, in loopName) (engine.Removed, error) {
 			_, ref, err := m.scheduled(in.Name)
 			if err != nil {
@@ -117,15 +117,14 @@ var (
 		})
 
 	_ = defineLoopTool("draft_goal", "Draft a goal loop, which has an agent work in a private checkout until its checks pass. "+
-		"Only the person can start it: give them its name, for `rondo run NAME`, or `rondo prepare NAME` if it has no checks yet.",
-		func(m manager, in struct {
-			Name  string         `json:"name,omitempty"`
-			Goal  string         `json:"goal" jsonschema:"what to build, written for an agent that cannot see this chat"`
-			Check []loop.Command `json:"check,omitempty" jsonschema:"commands that fail now, and exit 0 once the goal is met"`
-			Judge []string       `json:"judge,omitempty" jsonschema:"sentences for what no command can decide"`
-		}) (loopBrief, error) {
-			spec := loop.Defaults(loop.KindGoal)
-			spec.Name, spec.Text, spec.Check, spec.Judge, spec.Profile = in.Name, in.Goal, in.Check, in.Judge, m.chat.Profile
-			return m.create(spec, engine.ThenDraft)
+		"Only the person can start it: give them its name, for `rondo run NAME`. "+
+		"Good checks are commands that fail now, and exit 0 once the goal is met. "+defaultAgent,
+		func(m manager, in newGoal) (loopBrief, error) {
+			s := spec.Defaults(spec.KindGoal)
+			s.Profile = m.chat.Profile
+			if err := in.arguments().apply(given(in), &s); err != nil {
+				return loopBrief{}, err
+			}
+			return m.create(s, engine.ThenDraft)
 		})
 )

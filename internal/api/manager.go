@@ -2,8 +2,6 @@ package api
 
 import (
 	"cmp"
-	"errors"
-	"strings"
 
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
@@ -36,10 +34,6 @@ func defineLoopTool[In, Out any](name, description string, do func(manager, In) 
 		}
 		if err == nil {
 			out, err = do(manager{c, chat}, in)
-		}
-		// An agent knows a field by the name that the tool gives it.
-		if e, ok := errors.AsType[*loop.Error](err); ok {
-			e.Field = cmp.Or(map[string]string{"tz": "time_zone"}[e.Field], strings.ReplaceAll(e.Field, "-", "_"))
 		}
 		return out, err
 	})

@@ -2,12 +2,15 @@ package api
 
 import (
 	"encoding/json"
+	"errors"
 	"reflect"
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Tool describes a tool to an agent.
@@ -40,7 +43,7 @@ var tools []tool
 func defineTool[In, Out any](name, description string, offered func(call) bool, do func(call, In) (Out, error)) None {
 	tools = append(tools, tool{
 		name: name, description: description, offered: offered,
-		schema: func() (*jsonschema.Schema, error) { return jsonschema.For[In](schemaOptions()) },
+		schema: schemaOf[In],
 		do: func(c call, args json.RawMessage) (json.RawMessage, error) {
 			var in In
 			if len(args) > 0 {
@@ -49,13 +52,31 @@ func defineTool[In, Out any](name, description string, offered func(call) bool, 
 				}
 			}
 			out, err := do(c, in)
-			if err != nil {
+			if e, ok := errors.AsType[*fault.Error](err); ok {
+				return nil, e.Worded(asArgument)
+			} else if err != nil {
 				return nil, err
 			}
 			return json.Marshal(out)
 		},
 	})
 	return None{}
+}
+
+// asArgument calls a setting what the tools call it.
+func asArgument(ref fault.Ref) string {
+	if f, ok := spec.Lookup(ref.Name); ok {
+		return ref.As(f.Argument())
+	}
+	return ref.String()
+}
+
+// schemaOf derives the schema of a tool's arguments from their type, unless that type lists them itself.
+func schemaOf[In any]() (*jsonschema.Schema, error) {
+	if listed, ok := any(*new(In)).(interface{ arguments() arguments }); ok {
+		return listed.arguments().schema()
+	}
+	return jsonschema.For[In](schemaOptions())
 }
 
 // to offers a tool to the agents that play a role.

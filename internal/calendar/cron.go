@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/netresearch/go-cron"
+
+	"github.com/rondo/rondo/internal/fault"
 )
 
 var cronNames = map[string]string{
@@ -30,7 +32,7 @@ func parseCron(fields []string) (Schedule, error) {
 	case text[0] == '@':
 		return Schedule{}, fmt.Errorf("%q is not one of @hourly, @daily, @weekly, @monthly and @yearly", text)
 	case strings.Contains(text, "tz="):
-		return Schedule{}, errors.New("give the time zone apart from the schedule, with --tz")
+		return Schedule{}, fault.Invalid("", "give the time zone apart from the schedule, in %s", fault.Setting("tz"))
 	case len(fields) != 5:
 		return Schedule{}, fmt.Errorf("cron takes five fields (minute, hour, day of month, month, day of week), and %q has %d", text, len(fields))
 	}

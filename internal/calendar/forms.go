@@ -19,6 +19,10 @@ var (
 	intervalForm = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:(?:every|each) (?:\d[\d.]*(?: ?[a-z]|$)|half |one |minute|second$)|\d+ ?[smhd]$)`)
 	})
+	// everyNth is "every 2nd day", with perhaps a time of day. It does not match "every 2nd day of the month".
+	everyNth = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:every|each) (?:(\d+)(?:st|nd|rd|th)|(other|second|third)) (minute|hour|day)(?:,? (?:at )?([\dnm].*))?$`)
+	})
 	notAnInterval = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+ [\d.]+ ?(?:st|nd|rd|th|am|pm)\b`) })
 )
 
@@ -27,6 +31,14 @@ func parsePhrase(fields []string, now time.Time) (Schedule, error) {
 	text := strings.Join(fields, " ")
 	if m := hourlyForm().FindStringSubmatch(text); m != nil {
 		return hourly(cmp.Or(m[1], "0"))
+	}
+	if m := everyNth().FindStringSubmatch(text); m != nil && m[1] != "1" {
+		count := cmp.Or(m[1], map[string]string{"other": "2", "second": "2", "third": "3"}[m[2]])
+		words := []string{count, m[3]}
+		if m[4] != "" {
+			words = append(words, strings.Fields("at "+m[4])...)
+		}
+		return parseInterval(words)
 	}
 	if t, ok := timestamp(fields, now.Location()); ok {
 		return onceAt(t)
@@ -83,6 +95,8 @@ func (ph *phrase) recurring() (Schedule, error) {
 		return Schedule{}, errors.New("give days of the week or days of the month, not both")
 	case ph.weekdays != 0 && ph.period == "daily" && ph.weekdays != workweek && ph.weekdays != weekend:
 		return Schedule{}, errors.New("this is both daily and weekly; keep one")
+	case ph.dates != 0 && ph.period == "daily":
+		return Schedule{}, errors.New(`this is both daily and monthly; write it like "daily 9:00" or "monthly 15 9:00"`)
 	case ph.weekdays != 0:
 		p.weekdays, days = ph.weekdays, weekdaysText(ph.weekdays)
 	case ph.dates != 0 && ph.period != "weekly" && ph.repeats:

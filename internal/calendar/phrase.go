@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // phrase is what the words of a schedule say, whatever their order.
@@ -43,8 +45,13 @@ func readPhrase(fields []string) (*phrase, error) {
 	ph := &phrase{}
 	words := strings.Fields(spelling().Replace(strings.Join(fields, " ")))
 	var numbers []string
-	for _, word := range words {
-		if word = strings.TrimSuffix(word, "."); len(word) <= 2 && ordinalForm().MatchString(word) {
+	for i, word := range words {
+		word = strings.TrimSuffix(word, ".")
+		if i > 0 && countsPeriods(words[i-1], word) {
+			return nil, fmt.Errorf(`"%s %s" is ambiguous; write "every 2 days at 9:00" to skip days, "monthly 2 9:00" for a day of each month, `+
+				`or use cron, like "0 9 1 */2 *", to skip months`, words[i-1], word)
+		}
+		if len(word) <= 2 && ordinalForm().MatchString(word) {
 			numbers = append(numbers, word)
 		} else if err := ph.add(word); err != nil {
 			return nil, err
@@ -61,6 +68,12 @@ func readPhrase(fields []string) (*phrase, error) {
 		}
 	}
 	return ph, nil
+}
+
+// countsPeriods recognises words such as "2nd month" and "14 day", whose number would otherwise pass for a date or an hour.
+func countsPeriods(number, period string) bool {
+	isNumber := ordinalForm().MatchString(number) || number == "first" || number == "last"
+	return isNumber && (period == "day" || period == "week" || period == "month")
 }
 
 func (ph *phrase) add(word string) error {
@@ -129,7 +142,7 @@ func (ph *phrase) addValue(word string) error {
 	case word != "" && strings.Trim(word, "0123456789/.-") == "" && strings.ContainsAny(word, "/.-"):
 		return fmt.Errorf("%q is ambiguous or not a date; write a date as year-month-day, like 2030-03-15, and a time like 9:30", word)
 	case word == "utc" || word == "gmt" || strings.Contains(word, "/"):
-		return fmt.Errorf("%q is not part of a schedule; give a time zone apart, with --tz", word)
+		return fault.Invalid("", "%q is not part of a schedule; give a time zone apart, in %s", word, fault.Setting("tz"))
 	default:
 		return fmt.Errorf("%q is not understood here; %s", word, examples)
 	}

@@ -4,7 +4,7 @@ import (
 	"archive/zip"
 	"flag"
 	"fmt"
-	"go/build"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +17,12 @@ import (
 // allZones lists the zones that Go embeds, less the two that Zone refuses.
 func allZones(t *testing.T) []string {
 	t.Helper()
-	archive, err := zip.OpenReader(filepath.Join(build.Default.GOROOT, "lib", "time", "zoneinfo.zip"))
+	// A test that is built with -trimpath does not know its GOROOT.
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	archive, err := zip.OpenReader(filepath.Join(strings.TrimSpace(string(root)), "lib", "time", "zoneinfo.zip"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/home"
@@ -23,8 +25,10 @@ type app struct {
 	dir      string
 	json     bool
 
-	client          *api.Client
-	parsed, printed bool
+	client *api.Client
+	// running is the command, once its arguments and flags have been parsed.
+	running *cobra.Command
+	printed bool
 }
 
 // call calls an operation on the server, which it starts if need be.

@@ -2,15 +2,13 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // changes holds the spec flags of a command line in the order typed, to be
@@ -22,14 +20,14 @@ type change struct {
 	value string
 }
 
-func (c *changes) declare(cmd *cobra.Command, tables ...[]specFlag) {
+func (c *changes) declare(cmd *cobra.Command, flags ...specFlag) {
 	cmd.Flags().SortFlags = false
-	for _, f := range slices.Concat(tables...) {
+	for _, f := range flags {
 		note := func(value string) error {
 			*c = append(*c, change{f, value})
 			return nil
 		}
-		if _, isSwitch := f.field(&loop.Spec{}).(*bool); isSwitch {
+		if f.isSwitch() {
 			cmd.Flags().BoolFuncP(f.name, when(f.name == "yes", "y"), f.usage, note)
 		} else {
 			cmd.Flags().Func(f.name, f.usage, note)
@@ -37,21 +35,18 @@ func (c *changes) declare(cmd *cobra.Command, tables ...[]specFlag) {
 	}
 }
 
-// apply lays the flags over a spec. With replace, a list that they touch
-// starts empty, and an empty value leaves it so.
-func (c changes) apply(s *loop.Spec, replace bool) error {
-	touched := map[string]bool{}
-	for _, ch := range c {
-		field, fresh := ch.flag.field(s), replace && !touched[ch.flag.name]
-		touched[ch.flag.name] = true
+func (c changes) has(name string) bool {
+	return slices.ContainsFunc(c, func(ch change) bool { return ch.flag.name == name })
+}
+
+// apply lays the flags over a spec. With replace, the first flag for a list or a cap drops what the spec had.
+func (c changes) apply(s *spec.Spec, replace bool) error {
+	for i, ch := range c {
 		if replace && ch.flag.name == "agent" && ch.value != s.Agent {
 			c.dropProfile(s)
 		}
-		if fresh && empty(field) && ch.value == blank(field) {
-			continue
-		}
-		if err := set(field, ch.value); err != nil {
-			return loop.Invalid(ch.flag.name, "%v", err)
+		if err := ch.apply(s, replace && !c[:i].has(ch.flag.name)); err != nil {
+			return err
 		}
 	}
 	for i, dir := range s.Writable {
@@ -62,71 +57,44 @@ func (c changes) apply(s *loop.Spec, replace bool) error {
 	return nil
 }
 
+func (ch change) apply(s *spec.Spec, afresh bool) error {
+	f := ch.flag.field
+	switch {
+	case ch.flag.option != nil && len(s.Check) == 0:
+		return fault.Invalid(ch.flag.name, "must come after the --check that it belongs to")
+	case ch.flag.option != nil:
+		*ch.flag.option(&s.Check[len(s.Check)-1]) = ch.value
+		return nil
+	case afresh && f.Is(spec.Cap) && ch.value == "none":
+		f.Reset(s)
+		return nil
+	case afresh && f.Shape().IsList():
+		f.Reset(s)
+		if ch.value == "" {
+			return nil
+		}
+	}
+	return f.Set(s, ch.value)
+}
+
 // dropProfile forgets the old agent's model and effort, unless the flags name them again.
-func (c changes) dropProfile(s *loop.Spec) {
-	for name, field := range map[string]*string{"model": &s.Model, "effort": &s.Effort} {
-		if !slices.ContainsFunc(c, func(ch change) bool { return ch.flag.name == name }) {
-			*field = ""
-		}
+func (c changes) dropProfile(s *spec.Spec) {
+	if !c.has("model") {
+		s.Model = ""
+	}
+	if !c.has("effort") {
+		s.Effort = ""
 	}
 }
 
-// empty empties a list or takes off a cap, and reports whether the field was one.
-func empty(field any) bool {
-	switch f := field.(type) {
-	case *[]string:
-		*f = nil
-	case *[]loop.Command:
-		*f = nil
-	case **float64:
-		*f = nil
-	case **int64:
-		*f = nil
-	default:
-		return false
+// blameFile makes an error about a setting that came from a loop file name that file and the key, rather than a flag.
+func (c changes) blameFile(err error, file string, s spec.Spec) error {
+	e, ok := errors.AsType[*fault.Error](err)
+	if !ok || file == "" || e.Fault != fault.KindInvalid || e.Field == "" || c.has(e.Field) {
+		return err
 	}
-	return true
-}
-
-// blank is the value that leaves a field empty. For a cap it is a word, so
-// that a variable which is not set cannot take the cap off.
-func blank(field any) string {
-	switch field.(type) {
-	case **float64, **int64:
-		return "none"
+	if f, isSetting := spec.Lookup(e.Field); isSetting && f.Same(s, spec.Defaults(s.Kind)) {
+		return err
 	}
-	return ""
-}
-
-func set(field any, value string) (err error) {
-	switch f := field.(type) {
-	case nil:
-		return errors.New("must come after the --check that it belongs to")
-	case *string:
-		*f = value
-	case *loop.Permission:
-		*f = loop.Permission(strings.ToLower(value))
-	case *[]string:
-		*f = append(*f, value)
-	case *[]loop.Command:
-		*f = append(*f, loop.Command{Run: value})
-	case *bool:
-		if *f, err = strconv.ParseBool(value); err != nil {
-			return fmt.Errorf("%q is neither true nor false", value)
-		}
-	case *int:
-		*f, err = loop.ParseCount[int](value)
-	case **int64:
-		*f = new(int64)
-		**f, err = loop.ParseCount[int64](value)
-	case **float64:
-		*f = new(float64)
-		**f, err = loop.ParseDollars(value)
-	case *loop.Duration:
-		*f, err = loop.ParseDuration(value)
-	case **loop.Duration:
-		*f = new(loop.Duration)
-		**f, err = loop.ParseDuration(value)
-	}
-	return err
+	return fault.Invalid("", "%s: %v", file, e)
 }

@@ -51,9 +51,9 @@ func (a *app) chat() *cobra.Command {
 func chatFlags(cmd *cobra.Command, s *chat.Settings) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&s.Agent, "agent", "", usageOf(commonFlags, "agent"))
-	flags.StringVar(&s.Model, "model", "", usageOf(commonFlags, "model"))
-	flags.StringVar(&s.Effort, "effort", "", usageOf(commonFlags, "effort"))
+	flags.StringVar(&s.Agent, "agent", "", flagFor("agent").usage)
+	flags.StringVar(&s.Model, "model", "", flagFor("model").usage)
+	flags.StringVar(&s.Effort, "effort", "", flagFor("effort").usage)
 	flags.Func("permission", "the `PERMISSION`: ask (the default), read-only, edits or full", func(value string) error {
 		s.Permission = loop.Permission(strings.ToLower(value))
 		return nil

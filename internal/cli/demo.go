@@ -39,7 +39,7 @@ func (a *app) demo() *cobra.Command {
 	cmd.Long = `Makes a small project with hidden failing tests in a temporary folder, and runs
 the real engine, sandbox and checks on it. Unless --agent names a real one, the
 agent is a script, whose first attempt cheats and is caught.`
-	flags.declare(cmd, only(commonFlags, "agent", "model", "effort", "permission"))
+	flags.declare(cmd, flagFor("agent"), flagFor("model"), flagFor("effort"), flagFor("permission"))
 	cmd.Flags().BoolVar(&keep, "keep", false, "keep the project and the loop, to look around in")
 	return cmd
 }

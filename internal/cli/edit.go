@@ -26,8 +26,8 @@ func (a *app) edit() *cobra.Command {
 					return err
 				}
 			}
-			save := func(spec loop.Spec) error {
-				m, err := call(a, api.Edit, api.Change{Target: a.lend(d.ID), Spec: spec, Revision: &d.Revision})
+			save := func(s loop.Spec) error {
+				m, err := call(a, api.Edit, api.Change{Target: a.lend(d.ID), Spec: s, Revision: &d.Revision})
 				if err != nil {
 					return err
 				}
@@ -41,6 +41,7 @@ func (a *app) edit() *cobra.Command {
 					a.checks(m.View.Checks)
 				})
 			}
+			d.Spec = d.Spec.WithoutIgnored()
 			if len(flags) == 0 {
 				return inEditor(d.Spec, save)
 			}
@@ -53,9 +54,9 @@ func (a *app) edit() *cobra.Command {
 
 A repeatable flag replaces that whole list, unless --add is given; an empty
 value, as in --judge '', clears it. A cap is taken off with --max-cost none.`
-	flags.declare(cmd, argumentFlags, checkFlags, goalFlags, untilFlags, timingFlags, runFlags, commonFlags)
+	flags.declare(cmd, editFlags()...)
 	cmd.Flags().BoolVar(&add, "add", false, "add to lists instead of replacing them")
-	cmd.Flags().BoolVar(&pause, "pause", false, "if a step is in hand, halt the loop after it, and then edit")
+	cmd.Flags().BoolVar(&pause, "pause", false, "if a step is running, halt the loop after it, and then edit")
 	return cmd
 }
 
@@ -75,11 +76,12 @@ func (a *app) pauseToEdit(d engine.Detail, agreed bool) (engine.Detail, error) {
 	return call(a, api.Show, a.ref(d.ID))
 }
 
-func inEditor(spec loop.Spec, save func(loop.Spec) error) error {
-	return editText(config.FormatLoop(spec), func(path string) (err error) {
-		if spec, err = config.LoadLoop(path, spec.Kind); err != nil {
+func inEditor(s loop.Spec, save func(loop.Spec) error) error {
+	return editText(config.FormatLoop(s), func(path string) error {
+		edited, err := config.LoadLoop(path, s.Kind)
+		if err != nil {
 			return err
 		}
-		return save(spec)
+		return changes(nil).blameFile(save(edited), path, edited)
 	})
 }

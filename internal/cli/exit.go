@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -33,11 +34,11 @@ func (a *app) exit(err error) int {
 	if !ok {
 		refusal = &loop.Error{Cause: err.Error()}
 	}
-	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(err.Error())))
+	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(fault.Message(err, a.wording))))
 	if a.json && !a.printed {
 		_ = a.printJSON(map[string]*loop.Error{"error": refusal})
 	}
-	if !a.parsed {
+	if a.running == nil {
 		return loop.ExitUsage
 	}
 	return codeOf(refusal)

@@ -8,6 +8,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func (a *app) keep() *cobra.Command {
@@ -17,7 +18,8 @@ func (a *app) keep() *cobra.Command {
 			in := api.Keeping{Creation: engine.Creation{Dir: a.folder(), Spec: loop.Defaults(loop.KindScheduled), Env: a.env()}}
 			if len(args) == 2 {
 				in.Of = a.ref(args[0])
-				if in.Spec, err = call(a, api.GuardOf, in.Of); err != nil {
+				in.Spec, err = call(a, api.GuardOf, in.Of)
+				if err != nil {
 					return err
 				}
 			}
@@ -28,7 +30,8 @@ func (a *app) keep() *cobra.Command {
 			case len(args) == 2:
 				return a.saved(call(a, api.Keep, in))
 			case len(in.Spec.Check) == 0:
-				return loop.Invalid("check", "a guard needs checks; use `rondo keep NAME WHEN` for a finished goal loop's, or `rondo keep --check CMD WHEN`")
+				return loop.Invalid("check",
+					"a guard needs checks; use `rondo keep NAME WHEN` for a finished goal loop's, or `rondo keep --check CMD WHEN`")
 			}
 			return a.saved(call(a, api.Create, in.Creation))
 		})
@@ -43,6 +46,6 @@ waits for your approval.
 		}
 		return words(cmd, args)
 	}
-	flags.declare(cmd, checkFlags, timingFlags, commonFlags)
+	flags.declare(cmd, creationFlags(spec.Guard)...)
 	return cmd
 }

@@ -34,7 +34,7 @@ func (a *app) next() *cobra.Command {
 		return a.print(times.Times, func() { a.times("", times) })
 	})
 	cmd.Long = whenHelp
-	cmd.Flags().StringVar(&q.TZ, "tz", "", usageOf(timingFlags, "tz"))
+	cmd.Flags().StringVar(&q.TZ, "tz", "", flagFor("tz").usage)
 	cmd.Flags().StringVar(&after, "after", "", "start after `TIME`, such as 2027-03-14T09:00:00Z or \"2027-03-14 09:00\" (default: now)")
 	cmd.Flags().IntVarP(&q.Count, "count", "n", 3, "show `N` times")
 	return cmd

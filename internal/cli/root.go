@@ -42,7 +42,7 @@ pass, on a schedule, or inside a chat.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		// All that cobra refuses comes before this, and so is bad usage.
-		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) { a.running = cmd },
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "act on the project that holds `DIR`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on stdout")

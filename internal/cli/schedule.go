@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 const whenHelp = `WHEN is manual, hourly, "daily 9:00", "weekdays 9am", "mon,thu 17:30",
@@ -23,9 +24,9 @@ func (a *app) schedule() *cobra.Command {
 		`rondo schedule "weekdays 9:00" "Point out anything risky in what landed" --permission read-only
 rondo schedule --template nightly-review
 rondo schedule -f review.md`, func(args []string) error {
-			spec, err := readSpec(loop.KindScheduled, file, nil)
+			s, err := readSpec(loop.KindScheduled, file, nil)
 			if template != "" {
-				spec, err = config.Template(template)
+				s, err = config.Template(template)
 			}
 			switch saved := file+template != ""; {
 			case err != nil:
@@ -34,19 +35,20 @@ rondo schedule -f review.md`, func(args []string) error {
 				return loop.Invalid("instructions", "give them in quotes, or with -f, or with --template, but in one way only")
 			case !saved && len(args) < 2:
 				return loop.Invalid("", "give WHEN and INSTRUCTIONS, each in quotes; or a loop file with -f; or --template").Among(config.TemplateNames()...)
-			case spec.Kind != loop.KindScheduled:
-				return loop.Invalid("kind", "%s is a %s loop; start it with `rondo until -f`", file, spec.Kind)
+			case s.Kind != loop.KindScheduled:
+				return loop.Invalid("kind", "%s is a %s loop; start it with `rondo until -f`", file, s.Kind)
 			case len(args) == 2 && !isSchedule(args[0]) && isSchedule(args[1]):
 				return loop.Invalid("", "WHEN comes first; use `rondo schedule %q INSTRUCTIONS`", args[1])
 			case len(args) == 2:
-				spec.Schedule, spec.Text = args[0], args[1]
+				s.Schedule, s.Text = args[0], args[1]
 			case len(args) == 1:
-				spec.Schedule = args[0]
+				flags = append(flags, change{flagFor("schedule"), args[0]})
 			}
-			if err := flags.apply(&spec, false); err != nil {
+			if err := flags.apply(&s, false); err != nil {
 				return err
 			}
-			return a.saved(call(a, api.Create, engine.Creation{Dir: a.folder(), Spec: spec, Env: a.env()}))
+			made, err := call(a, api.Create, engine.Creation{Dir: a.folder(), Spec: s, Env: a.env()})
+			return a.saved(made, flags.blameFile(err, file, s))
 		})
 	cmd.Long = `Each run is a fresh agent session in a private checkout of the source branch. You
 are told only of a failure, or of something that needs your attention.
@@ -54,7 +56,7 @@ are told only of a failure, or of something that needs your attention.
 ` + whenHelp
 	cmd.Flags().StringVarP(&file, "file", "f", "", "read the instructions and their settings from the loop `FILE`")
 	cmd.Flags().StringVar(&template, "template", "", "start from the template `NAME`: "+strings.Join(config.TemplateNames(), ", "))
-	flags.declare(cmd, timingFlags, runFlags, commonFlags)
+	flags.declare(cmd, creationFlags(spec.Task)...)
 	return cmd
 }
 

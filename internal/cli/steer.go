@@ -4,7 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // going makes a command that sets a loop going and follows it until it rests.
@@ -94,11 +96,13 @@ func (a *app) resume() *cobra.Command {
 	)
 	cmd := a.going("resume NAME", "Go on with a halted loop, or switch a schedule on",
 		"rondo resume iso-weeks --note \"Weeks start on Monday\"\nrondo resume iso-weeks --max-iterations 20", func(args []string) (api.Moved, error) {
-			if in.Target = a.lend(args[0]); iterations != "" {
-				in.MaxIterations = new(int)
-				if err := set(in.MaxIterations, iterations); err != nil {
-					return api.Moved{}, loop.Invalid("max-iterations", "%v", err)
+			in.Target = a.lend(args[0])
+			if iterations != "" {
+				n, err := spec.ParseCount[int](iterations)
+				if err != nil {
+					return api.Moved{}, fault.In("max-iterations", err)
 				}
+				in.MaxIterations = &n
 			}
 			return call(a, api.Resume, in)
 		})

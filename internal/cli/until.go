@@ -13,7 +13,7 @@ func (a *app) until() *cobra.Command {
 	cmd := a.goalCommand(loop.KindGoal, "until [GOAL]", "Run an agent until sealed checks pass",
 		`rondo until "Make the parser accept ISO week dates" --check "go test ./..." --hide testdata/holdout/
 rondo until "Speed up the decoder" --check "go test ./..." --minimize ./bench.sh --target -30%
-rondo until -f goal.md --queue`, untilFlags)
+rondo until -f goal.md --queue`)
 	cmd.Long = `Runs a fresh agent session in a private workspace, then the checks, again and
 again until every check passes. The work is kept on the branch rondo/NAME, and
 nothing in your checkout changes until you approve it.
@@ -25,17 +25,17 @@ the goal, 4 waiting for you, 130 Ctrl+C.`
 
 func (a *app) task() *cobra.Command {
 	return a.goalCommand(loop.KindPipeline, "task [GOAL]", "Plan, implement and review work that is judged by reading it",
-		`rondo task "Split the storage package by concern"`, taskFlags)
+		`rondo task "Split the storage package by concern"`)
 }
 
-func (a *app) goalCommand(kind loop.Kind, use, short, example string, own []specFlag) *cobra.Command {
+func (a *app) goalCommand(kind loop.Kind, use, short, example string) *cobra.Command {
 	var (
 		flags                changes
 		file                 string
 		draft, queue, detach bool
 	)
 	cmd := a.command(use, short, example, func(args []string) error {
-		spec, err := readSpec(kind, file, flags)
+		s, err := readSpec(kind, file, flags)
 		switch {
 		case err != nil:
 			return err
@@ -46,7 +46,7 @@ func (a *app) goalCommand(kind loop.Kind, use, short, example string, own []spec
 		case count(draft, queue, detach) > 1:
 			return loop.Invalid("", "give only one of --draft, --queue and --detach")
 		case file == "":
-			spec.Text = args[0]
+			s.Text = args[0]
 		}
 		then := engine.ThenStart
 		if draft {
@@ -54,15 +54,15 @@ func (a *app) goalCommand(kind loop.Kind, use, short, example string, own []spec
 		} else if queue {
 			then = engine.ThenQueue
 		}
-		made, err := call(a, api.Create, engine.Creation{Dir: a.folder(), Spec: spec, Then: then, Env: a.env()})
+		made, err := call(a, api.Create, engine.Creation{Dir: a.folder(), Spec: s, Then: then, Env: a.env()})
 		if err != nil {
-			return err
+			return flags.blameFile(err, file, s)
 		}
 		a.announce(made)
 		return a.followUnless(draft || queue || detach, api.Moved{View: made.View})
 	})
 	cmd.Flags().StringVarP(&file, "file", "f", "", "read the goal and its settings from the loop `FILE`")
-	flags.declare(cmd, checkFlags, goalFlags, own, commonFlags)
+	flags.declare(cmd, creationFlags(kind.Varieties())...)
 	cmd.Flags().BoolVar(&draft, "draft", false, "save the loop without starting it")
 	cmd.Flags().BoolVar(&queue, "queue", false, "start the loop when a slot is free")
 	detachFlag(cmd, &detach)
@@ -79,11 +79,13 @@ func count(switches ...bool) (n int) {
 }
 
 // readSpec lays the flags over a loop file, or over the defaults if there is none.
-func readSpec(kind loop.Kind, file string, flags changes) (spec loop.Spec, err error) {
-	if spec = loop.Defaults(kind); file != "" {
-		if spec, err = config.LoadLoop(file, kind); err != nil {
-			return spec, err
-		}
+func readSpec(kind loop.Kind, file string, flags changes) (s loop.Spec, err error) {
+	s = loop.Defaults(kind)
+	if file != "" {
+		s, err = config.LoadLoop(file, kind)
 	}
-	return spec, flags.apply(&spec, false)
+	if err == nil {
+		err = flags.apply(&s, false)
+	}
+	return s, err
 }

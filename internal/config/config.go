@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Config is the user's config.yaml. Its maps and slices are shared: read only.
@@ -42,7 +42,7 @@ type Config struct {
 	Temporal     Temporal            `yaml:"temporal"`
 	// Retention is how long a finished loop's transcripts and workspaces are
 	// kept. Default: 30d. Too short loses the record; too long fills the disk.
-	Retention loop.Duration `yaml:"retention"`
+	Retention spec.Duration `yaml:"retention"`
 }
 
 // Queue paces goal loops and pipelines.
@@ -97,7 +97,7 @@ type Provider struct {
 	// otherwise a crash leaves one behind.
 	Remove string `yaml:"remove"`
 	// Timeout bounds each command. Default: 5m. Too short fails every run.
-	Timeout loop.Duration `yaml:"timeout"`
+	Timeout spec.Duration `yaml:"timeout"`
 }
 
 // Telegram connects a bot. It is off without a token.
@@ -116,10 +116,10 @@ type Temporal struct {
 	Namespace string `yaml:"namespace"`
 	// HeartbeatTimeout is how long a worker may be silent. Default: 2m. Too short
 	// loses healthy steps when Temporal stalls; too long is slow to replace a worker.
-	HeartbeatTimeout loop.Duration `yaml:"heartbeat_timeout"`
+	HeartbeatTimeout spec.Duration `yaml:"heartbeat_timeout"`
 	// SnapshotEvery is how often a worker uploads a build's work so far. Default: 3m.
 	// Too long, and a lost worker takes more work with it.
-	SnapshotEvery loop.Duration `yaml:"snapshot_every"`
+	SnapshotEvery spec.Duration `yaml:"snapshot_every"`
 	// TLS defaults to false, which is plain text. Each setting below turns it on.
 	TLS    bool   `yaml:"tls"`
 	APIKey string `yaml:"api_key"`
@@ -140,12 +140,16 @@ func (t Temporal) Opens(pair string) bool {
 // Default returns the settings of a user who has no config.yaml.
 func Default() Config {
 	return Config{
-		Queue:     Queue{Auto: true, Slots: 3, MaxAttention: 2},
-		RunSlots:  3,
-		Notices:   Notices{Desktop: true, Webhook: Webhook{Shape: ShapePlain}},
-		Telegram:  Telegram{API: "https://api.telegram.org"},
-		Temporal:  Temporal{Namespace: "default", HeartbeatTimeout: loop.Duration(2 * time.Minute), SnapshotEvery: loop.Duration(3 * time.Minute)},
-		Retention: loop.Duration(30 * 24 * time.Hour),
+		Queue:    Queue{Auto: true, Slots: 3, MaxAttention: 2},
+		RunSlots: 3,
+		Notices:  Notices{Desktop: true, Webhook: Webhook{Shape: ShapePlain}},
+		Telegram: Telegram{API: "https://api.telegram.org"},
+		Temporal: Temporal{
+			Namespace:        "default",
+			HeartbeatTimeout: spec.Duration(2 * time.Minute),
+			SnapshotEvery:    spec.Duration(3 * time.Minute),
+		},
+		Retention: spec.Duration(30 * 24 * time.Hour),
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func write(t *testing.T, path, text string) string {
@@ -64,7 +64,7 @@ telegram: {token: "1:a", allowed_users: 7}
 temporal: {address: "example.com:7233", api_key: k}
 `)
 	want := Default()
-	want.Profile = loop.Profile{Agent: "mine", Effort: "high"}
+	want.Profile = spec.Profile{Agent: "mine", Effort: "high"}
 	want.Agents = map[string]string{"mine": "cmd:./Run"}
 	want.EnvFile = "/etc/rondo/env"
 	want.Queue.Auto, want.Queue.Slots = false, 10
@@ -128,18 +128,18 @@ func TestAProjectOnlyChoosesByName(t *testing.T) {
 
 func TestResolve(t *testing.T) {
 	const opus = "agent: claude\nmodel: opus\n"
-	codex := loop.Spec{Profile: loop.Profile{Agent: "codex"}}
+	codex := spec.Spec{Profile: spec.Profile{Agent: "codex"}}
 	for _, tc := range []struct {
 		user, project string
-		spec          loop.Spec
+		spec          spec.Spec
 		want          string // prepare, build, judge
 	}{
-		{opus, "", loop.Spec{}, "claude/opus claude/opus claude/opus"},
-		{opus, "agent: codex", loop.Spec{}, "codex/ codex/ codex/"},
+		{opus, "", spec.Spec{}, "claude/opus claude/opus claude/opus"},
+		{opus, "agent: codex", spec.Spec{}, "codex/ codex/ codex/"},
 		{opus, "", codex, "codex/ codex/ codex/"},
-		{opus, "", loop.Spec{JudgeAgent: "codex", PrepareModel: "haiku"}, "claude/haiku claude/opus codex/"},
-		{opus, "profiles: {build: {agent: codex, model: o}}", loop.Spec{}, "claude/opus codex/o codex/o"},
-		{opus + "profiles: {judge: {model: haiku}}", "", loop.Spec{}, "claude/opus claude/opus claude/haiku"},
+		{opus, "", spec.Spec{JudgeAgent: "codex", PrepareModel: "haiku"}, "claude/haiku claude/opus codex/"},
+		{opus, "profiles: {build: {agent: codex, model: o}}", spec.Spec{}, "claude/opus codex/o codex/o"},
+		{opus + "profiles: {judge: {model: haiku}}", "", spec.Spec{}, "claude/opus claude/opus claude/haiku"},
 		{opus + "profiles: {judge: {model: haiku}}", "", codex, "codex/ codex/ codex/"},
 		{opus + "profiles: {judge: {agent: gemini}}", "profiles: {judge: {agent: claude}}", codex, "codex/ codex/ claude/opus"},
 	} {
@@ -151,7 +151,7 @@ func TestResolve(t *testing.T) {
 		write(t, filepath.Join(root, ".rondo", "config.yaml"), tc.project)
 		project, err := c.Project(root)
 		var got []string
-		for _, role := range []loop.Role{loop.RolePrepare, loop.RoleBuild, loop.RoleJudge} {
+		for _, role := range []spec.Role{spec.RolePrepare, spec.RoleBuild, spec.RoleJudge} {
 			p := c.Resolve(role, tc.spec, project)
 			got = append(got, p.Agent+"/"+p.Model)
 		}
@@ -204,7 +204,7 @@ func TestMachineZone(t *testing.T) {
 	}
 	t.Setenv("TZ", "XYZ-3")
 	_, err := MachineZone()
-	refused(t, "XYZ-3", err, "--tz")
+	refused(t, "XYZ-3", err, "tz: this machine")
 }
 
 func TestAFileThatComesAndGoes(t *testing.T) {

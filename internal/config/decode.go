@@ -2,7 +2,6 @@ package config
 
 import (
 	"encoding"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -11,7 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/goccy/go-yaml/ast"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // decode reads a node by the type of its target. YAML's own typing is not used:
@@ -22,8 +21,7 @@ func (d *document) decode(n ast.Node, key string, v reflect.Value) error {
 		switch v.Kind() {
 		case reflect.String, reflect.Slice, reflect.Map, reflect.Struct:
 			return nil
-		default: // A limit left blank must not pass as no limit.
-			return d.invalid(key, "has no value; give one, or remove the line")
+		default: // d.scalar refuses it.
 		}
 	}
 	switch v.Kind() {
@@ -34,20 +32,44 @@ func (d *document) decode(n ast.Node, key string, v reflect.Value) error {
 		return d.decodeList(n, key, v)
 	case reflect.Struct, reflect.Map:
 		// A check is a command alone, or a map with its options.
-		if check, ok := v.Addr().Interface().(*loop.Command); ok && n.Type() != ast.MappingType {
+		if check, ok := v.Addr().Interface().(*spec.Command); ok && n.Type() != ast.MappingType {
 			return d.decode(n, key, reflect.ValueOf(&check.Run).Elem())
 		}
 		return d.decodeMap(n, key, v)
 	default:
-		text, ok := scalarText(n)
-		if !ok {
-			return d.invalidAt(lineOf(n), key, `takes one value; if it holds ": " or starts with a bracket, put it in quotes`)
+		text, err := d.scalar(n, key)
+		if err == nil && v.Type() == reflect.TypeFor[string]() {
+			err = d.checkUncut(n, key)
+		}
+		if err != nil {
+			return err
 		}
 		if err := setScalar(v, text); err != nil {
 			return d.invalidAt(lineOf(n), key, "%v", err)
 		}
 		return nil
 	}
+}
+
+// decodeEntry decodes the value of one key.
+func (d *document) decodeEntry(entry *ast.MappingValueNode, key string, v reflect.Value) error {
+	if entry.Value.Type() == ast.NullType && (v.Kind() == reflect.String || v.Kind() == reflect.Slice) {
+		return d.checkUncut(entry, key)
+	}
+	return d.decode(entry.Value, key, v)
+}
+
+// scalar returns the text of a node that must be a single value.
+func (d *document) scalar(n ast.Node, key string) (string, error) {
+	// A limit left blank must not pass as no limit.
+	if n.Type() == ast.NullType {
+		return "", d.invalid(key, "has no value; give one, or remove the line")
+	}
+	text, ok := scalarText(n)
+	if !ok {
+		return "", d.invalidAt(lineOf(n), key, `takes one value; if it holds ": " or starts with a bracket, put it in quotes`)
+	}
+	return text, nil
 }
 
 func (d *document) decodeList(n ast.Node, key string, v reflect.Value) error {
@@ -78,19 +100,27 @@ func isShellTest(n ast.Node) bool {
 	return strings.HasPrefix(text, "-") || strings.HasPrefix(text, "$(")
 }
 
-func (d *document) decodeMap(n ast.Node, key string, v reflect.Value) error {
+func (d *document) entriesOf(n ast.Node, key string) ([]*ast.MappingValueNode, error) {
 	mapping, ok := n.(*ast.MappingNode)
 	if !ok {
-		return d.invalidAt(lineOf(n), key, `expected lines like "key: value"`)
+		return nil, d.invalidAt(lineOf(n), key, `expected lines like "key: value"`)
 	}
-	decodeEntry := d.decodeField
+	return mapping.Values, nil
+}
+
+func (d *document) decodeMap(n ast.Node, key string, v reflect.Value) error {
+	entries, err := d.entriesOf(n, key)
+	if err != nil {
+		return err
+	}
+	decodeOne := d.decodeField
 	if v.Kind() == reflect.Map {
 		v.Set(reflect.MakeMap(v.Type()))
-		decodeEntry = d.decodeNamed
+		decodeOne = d.decodeNamed
 	}
-	for _, entry := range mapping.Values {
+	for _, entry := range entries {
 		name, _ := scalarText(entry.Key)
-		if err := decodeEntry(entry, key, name, v); err != nil {
+		if err := decodeOne(entry, key, name, v); err != nil {
 			return err
 		}
 	}
@@ -101,15 +131,19 @@ func (d *document) decodeField(entry *ast.MappingValueNode, parent, name string,
 	fields := fieldsOf(v.Type())
 	index, ok := fields[name]
 	if !ok {
-		if strings.Contains(name, " ") && v.Type() == reflect.TypeFor[loop.Command]() {
+		if strings.Contains(name, " ") && v.Type() == reflect.TypeFor[spec.Command]() {
 			return d.invalidAt(lineOf(entry.Key), parent, `a command that holds ": " must be put in quotes`)
 		}
-		return d.invalidAt(lineOf(entry.Key), parent, "unknown key %q; the nearest valid one is %q",
-			name, nearest(name, slices.Sorted(maps.Keys(fields))))
+		return d.unknownKey(entry, parent, slices.Sorted(maps.Keys(fields)))
 	}
 	key := joinKey(parent, name)
 	d.lines[key] = lineOf(entry.Key)
-	return d.decode(entry.Value, key, v.FieldByIndex(index))
+	return d.decodeEntry(entry, key, v.FieldByIndex(index))
+}
+
+func (d *document) unknownKey(entry *ast.MappingValueNode, parent string, valid []string) error {
+	name, _ := scalarText(entry.Key)
+	return d.invalidAt(lineOf(entry.Key), parent, "unknown key %q; the nearest valid one is %q", name, nearest(name, valid))
 }
 
 // decodeNamed reads an entry whose key is a name of the person's choosing.
@@ -124,7 +158,7 @@ func (d *document) decodeNamed(entry *ast.MappingValueNode, parent, name string,
 		return d.invalid(key, "is given twice; letter case does not tell names apart")
 	}
 	elem := reflect.New(v.Type().Elem()).Elem()
-	err := d.decode(entry.Value, key, elem)
+	err := d.decodeEntry(entry, key, elem)
 	v.SetMapIndex(reflect.ValueOf(name), elem)
 	return err
 }
@@ -145,7 +179,7 @@ func fieldsOf(t reflect.Type) map[string][]int {
 // keyOf returns a field's YAML key, or "" if it has none.
 func keyOf(f reflect.StructField) string {
 	key, _, _ := strings.Cut(f.Tag.Get("yaml"), ",")
-	return strings.TrimPrefix(key, "-")
+	return key
 }
 
 func nearest(word string, valid []string) string {
@@ -178,17 +212,15 @@ func setScalar(v reflect.Value, text string) error {
 	}
 	switch v.Kind() {
 	case reflect.Bool:
-		on, ok := switches[strings.ToLower(text)]
-		if !ok {
-			return fmt.Errorf("%q is neither true nor false", text)
-		}
+		on, err := spec.ParseSwitch(text)
 		v.SetBool(on)
+		return err
 	case reflect.Int, reflect.Int64:
-		n, err := loop.ParseCount[int64](text)
+		n, err := spec.ParseCount[int64](text)
 		v.SetInt(n)
 		return err
 	case reflect.Float64:
-		amount, err := loop.ParseDollars(text)
+		amount, err := spec.ParseDollars(text)
 		v.SetFloat(amount)
 		return err
 	default:
@@ -199,5 +231,3 @@ func setScalar(v reflect.Value, text string) error {
 	}
 	return nil
 }
-
-var switches = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 var (
@@ -22,12 +22,13 @@ func (c Config) Env() ([]string, error) {
 	}
 	text, err := readFile(c.EnvFile)
 	if err != nil {
-		return nil, loop.Invalid("env_file", "%v", err)
+		return nil, fault.Invalid("env_file", "%v", err)
 	}
 	var env []string
 	doc := newDocument(c.EnvFile)
 	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		m := envLine().FindStringSubmatch(line)
@@ -37,7 +38,8 @@ func (c Config) Env() ([]string, error) {
 		name, literal, value := m[1], m[2], m[3]+m[4]+m[5]
 		// A shell would expand it and systemd would not: either guess can be wrong.
 		if envExpansion().MatchString(value) {
-			return nil, doc.invalidAt(i+1, name, "nothing is expanded here; write the value out, or put it in single quotes to keep it as it is")
+			return nil, doc.invalidAt(i+1, name,
+				"nothing is expanded here; write the value out, or put it in single quotes to keep it as it is")
 		}
 		env = append(env, name+"="+literal+value)
 	}

@@ -7,60 +7,52 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
-// FormatLoop writes a loop file that reads back as spec. It leaves out defaults.
-func FormatLoop(spec loop.Spec) string {
-	defaults := loop.Defaults(spec.Kind)
-	if spec.Kind != loop.KindScheduled || spec.Schedule == "" {
-		defaults.Kind = "" // nothing else in the file would tell the kind
+// FormatLoop writes a loop file that reads back as s. It leaves out defaults.
+func FormatLoop(s spec.Spec) string {
+	var lines []string
+	// Nothing but a schedule would tell the kind.
+	if s.Kind != spec.KindScheduled || s.Schedule == "" {
+		lines = append(lines, "kind: "+string(s.Kind))
 	}
-	lines := structLines(reflect.ValueOf(spec), reflect.ValueOf(defaults))
-	return fmt.Sprintf("%s\n%s\n%[1]s\n\n%[3]s\n", fence, strings.Join(lines, "\n"), spec.Text)
+	defaults := spec.Defaults(s.Kind)
+	for _, f := range spec.Fields(spec.AnyLoop) {
+		if !f.Is(spec.Body) && !f.Same(s, defaults) {
+			lines = append(lines, settingLines(f, s)...)
+		}
+	}
+	return fmt.Sprintf("%s\n%s\n%[1]s\n\n%[3]s\n", fence, strings.Join(lines, "\n"), s.Text)
 }
 
-func structLines(v, defaults reflect.Value) []string {
-	var lines []string
-	for _, f := range reflect.VisibleFields(v.Type()) {
-		key, value := keyOf(f), v.FieldByIndex(f.Index)
-		switch {
-		case key == "":
-		case value.Kind() == reflect.Slice:
-			if value.Len() > 0 {
-				lines = append(append(lines, key+":"), listLines(value)...)
-			}
-		case !value.Equal(defaults.FieldByIndex(f.Index)):
-			lines = append(lines, key+": "+scalarLine(reflect.Indirect(value)))
+func settingLines(f spec.Field, s spec.Spec) []string {
+	if !f.Shape().IsList() {
+		return []string{f.Key + ": " + quote(f.Get(s)[0])}
+	}
+	lines := []string{f.Key + ":"}
+	for i, item := range f.Get(s) {
+		item = quote(item)
+		if f.Shape() == spec.ShapeChecks {
+			item = checkEntry(s.Check[i])
 		}
+		lines = append(lines, "  - "+item)
 	}
 	return lines
 }
 
-func listLines(list reflect.Value) []string {
-	var lines []string
-	for _, item := range list.Seq2() {
-		switch check, isCheck := item.Interface().(loop.Command); {
-		case !isCheck:
-			lines = append(lines, "  - "+scalarLine(item))
-		case check == loop.Command{Run: check.Run}:
-			lines = append(lines, "  - "+quote(check.Run))
-		default:
-			lines = append(lines, "  - "+strings.Join(structLines(item, reflect.Zero(item.Type())), "\n    "))
+// checkEntry writes a check as its command alone, or as a map if it has options.
+func checkEntry(c spec.Command) string {
+	if c == (spec.Command{Run: c.Run}) {
+		return quote(c.Run)
+	}
+	var options []string
+	for f, value := range reflect.ValueOf(c).Fields() {
+		if !value.IsZero() {
+			options = append(options, keyOf(f)+": "+quote(fmt.Sprint(value)))
 		}
 	}
-	return lines
-}
-
-func scalarLine(v reflect.Value) string {
-	switch v.Kind() {
-	case reflect.String:
-		return quote(v.String())
-	case reflect.Float64:
-		return strconv.FormatFloat(v.Float(), 'f', -1, 64)
-	default:
-		return fmt.Sprint(v.Interface())
-	}
+	return strings.Join(options, "\n    ")
 }
 
 // quote writes text as a YAML value, bare only where that is plainly safe.

@@ -1,12 +1,16 @@
 package config
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/goccy/go-yaml/ast"
+
 	"github.com/rondo/rondo/internal/calendar"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 const fence = "---"
@@ -14,45 +18,121 @@ const fence = "---"
 // LoadLoop reads the loop file at path, and lays it over the defaults. The loop
 // is of the given kind unless the file has a kind or a schedule. Whether the
 // values are in range is for the Spec to say.
-func LoadLoop(path string, kind loop.Kind) (loop.Spec, error) {
+func LoadLoop(path string, kind spec.Kind) (spec.Spec, error) {
 	text, err := readFile(path)
 	if err != nil {
-		return loop.Spec{}, loop.Invalid("", "%v", err)
+		return spec.Spec{}, fault.Invalid("", "%v", err)
 	}
 	return parseLoop(path, text, kind)
 }
 
-func parseLoop(name, text string, kind loop.Kind) (loop.Spec, error) {
+func parseLoop(name, text string, kind spec.Kind) (spec.Spec, error) {
 	doc := newDocument(name)
 	front, body, err := splitLoop(doc, strings.Split(text, "\n"))
 	if err != nil {
-		return loop.Spec{}, err
+		return spec.Spec{}, err
+	}
+	if format := foreignFormat(name, body); front == "" && format != "" {
+		return spec.Spec{}, fault.Invalid("", "%s looks like %s, and a loop file is Markdown: settings between two lines of ---, "+
+			"then the goal or the instructions; copy what you need into one, and if the text is meant as it is, start it with two lines of ---",
+			name, format)
+	}
+	entries, err := doc.entries(front)
+	if err != nil {
+		return spec.Spec{}, err
 	}
 	// The defaults depend on the kind, so a first reading finds that.
-	var spec loop.Spec
-	if err := doc.read(front, &spec); err != nil {
-		return loop.Spec{}, err
+	var given spec.Spec
+	if err := doc.readSettings(entries, &given); err != nil {
+		return spec.Spec{}, err
 	}
-	switch spec.Kind {
-	case loop.KindGoal, loop.KindPipeline, loop.KindScheduled:
-		kind = spec.Kind
-	case "":
-		if spec.Schedule != "" {
-			kind = loop.KindScheduled
-		}
-	default:
-		return loop.Spec{}, doc.invalid("kind", "there is no kind %q", spec.Kind).
-			Among(string(loop.KindGoal), string(loop.KindPipeline), string(loop.KindScheduled))
+	if given.Schedule != "" {
+		kind = spec.KindScheduled
 	}
-	spec = loop.Defaults(kind)
-	if err := doc.read(front, &spec); err != nil {
-		return loop.Spec{}, err
+	kind = cmp.Or(given.Kind, kind)
+	if err := kind.Validate(); err != nil {
+		return spec.Spec{}, doc.locate(doc.lines["kind"], err)
 	}
-	spec.Kind, spec.Text = kind, strings.TrimSpace(body)
-	return spec, tidyCase(doc, &spec)
+	s := spec.Defaults(kind)
+	if err := doc.readSettings(entries, &s); err != nil {
+		return spec.Spec{}, err
+	}
+	s.Kind = kind
+	s.Text = strings.TrimSpace(body)
+	return s, tidyCase(doc, &s)
 }
 
-// splitLoop parts the front matter, with its lines where they were, from the text.
+// frontMatterKeys lists the keys that a loop file can have.
+func frontMatterKeys() []string {
+	keys := []string{"kind"}
+	for _, f := range spec.Fields(spec.AnyLoop) {
+		if !f.Is(spec.Body) {
+			keys = append(keys, f.Key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// entries returns the keys and values of a front matter.
+func (d *document) entries(front string) ([]*ast.MappingValueNode, error) {
+	root, err := d.parse(front)
+	if err != nil || root == nil || root.Type() == ast.NullType {
+		return nil, err
+	}
+	return d.entriesOf(root, "")
+}
+
+func (d *document) readSettings(entries []*ast.MappingValueNode, s *spec.Spec) error {
+	keys := frontMatterKeys()
+	for _, entry := range entries {
+		key, _ := scalarText(entry.Key)
+		if !slices.Contains(keys, key) {
+			return d.unknownKey(entry, "", keys)
+		}
+		d.lines[key] = lineOf(entry.Key)
+		if err := d.readSetting(entry, key, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *document) readSetting(entry *ast.MappingValueNode, key string, s *spec.Spec) error {
+	if key == "kind" {
+		return d.decodeEntry(entry, key, reflect.ValueOf(&s.Kind).Elem())
+	}
+	f := spec.MustLookup(key)
+	var values []string
+	switch f.Shape() {
+	case spec.ShapeChecks:
+		return d.decodeEntry(entry, key, reflect.ValueOf(&s.Check).Elem())
+	case spec.ShapeList:
+		if err := d.decodeEntry(entry, key, reflect.ValueOf(&values).Elem()); err != nil {
+			return err
+		}
+	case spec.ShapeText, spec.ShapePattern:
+		var value string
+		if err := d.decodeEntry(entry, key, reflect.ValueOf(&value).Elem()); err != nil || entry.Value.Type() == ast.NullType {
+			return err
+		}
+		values = []string{value}
+	default:
+		value, err := d.scalar(entry.Value, key)
+		if err != nil {
+			return err
+		}
+		values = []string{value}
+	}
+	for _, value := range values {
+		if err := f.Set(s, value); err != nil {
+			return d.locate(lineOf(entry.Value), err)
+		}
+	}
+	return nil
+}
+
+// splitLoop separates the front matter from the text. Blank lines pad the front matter, so that its line numbers hold.
 func splitLoop(doc *document, lines []string) (front, body string, err error) {
 	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == fence }
 	start := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
@@ -68,10 +148,10 @@ func splitLoop(doc *document, lines []string) (front, body string, err error) {
 		return strings.Repeat("\n", start+1) + strings.Join(rest[:end], "\n") + "\n", strings.Join(rest[end+1:], "\n"), nil
 	}
 	// Settings read as text would be ignored without a word, limits and all.
-	keys := fieldsOf(reflect.TypeFor[loop.Spec]())
+	keys := frontMatterKeys()
 	isSetting := func(line string) bool {
 		key, _, ok := strings.Cut(line, ":")
-		return ok && keys[key] != nil
+		return ok && slices.Contains(keys, key)
 	}
 	for i := start; i+1 < len(lines); i++ {
 		this, next := lines[i], lines[i+1]
@@ -83,12 +163,12 @@ func splitLoop(doc *document, lines []string) (front, body string, err error) {
 }
 
 // tidyCase gives the values whose letter case means nothing their usual spelling.
-func tidyCase(doc *document, s *loop.Spec) error {
+func tidyCase(doc *document, s *spec.Spec) error {
 	s.Agent, s.JudgeAgent, s.PrepareAgent = tidyAgent(s.Agent), tidyAgent(s.JudgeAgent), tidyAgent(s.PrepareAgent)
 	s.Effort, s.JudgeEffort, s.PrepareEffort = strings.ToLower(s.Effort), strings.ToLower(s.JudgeEffort), strings.ToLower(s.PrepareEffort)
 	for i := range s.Check {
-		if strings.EqualFold(s.Check[i].Report, loop.ReportGoTest) {
-			s.Check[i].Report = loop.ReportGoTest
+		if strings.EqualFold(s.Check[i].Report, spec.ReportGoTest) {
+			s.Check[i].Report = spec.ReportGoTest
 		}
 	}
 	if s.TZ != "" {

@@ -9,27 +9,28 @@ import (
 	"unicode"
 
 	"github.com/rondo/rondo/internal/agent/registry"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Roles says which agent does what. It is all that a project's file may hold.
 type Roles struct {
 	// Profile serves every role that has none of its own. Default: no agent, which
 	// leaves the choice to the caller, and that agent's own model and effort.
-	loop.Profile `yaml:",inline"`
+	spec.Profile `yaml:",inline"`
 	Profiles     Profiles `yaml:"profiles"`
 }
 
 // Profiles holds the profile of each role. A model that its agent does not
 // have fails every step of that role.
 type Profiles struct {
-	Prepare loop.Profile `yaml:"prepare"`
-	Build   loop.Profile `yaml:"build"`
-	Judge   loop.Profile `yaml:"judge"`
+	Prepare spec.Profile `yaml:"prepare"`
+	Build   spec.Profile `yaml:"build"`
+	Judge   spec.Profile `yaml:"judge"`
 }
 
-func (r *Roles) byPrefix() map[string]*loop.Profile {
-	return map[string]*loop.Profile{
+func (r *Roles) byPrefix() map[string]*spec.Profile {
+	return map[string]*spec.Profile{
 		"":                  &r.Profile,
 		"profiles.prepare.": &r.Profiles.Prepare,
 		"profiles.build.":   &r.Profiles.Build,
@@ -82,22 +83,22 @@ func (c Config) validateRoles(doc *document, roles *Roles) error {
 // the project's profile for that role, else the user's, else the default. Every
 // role but judge and prepare is the builder. The agent is empty if nobody named
 // one, and is still a name: Command turns it into what a step runs.
-func (c Config) Resolve(role loop.Role, spec loop.Spec, project Roles) loop.Profile {
+func (c Config) Resolve(role spec.Role, settings spec.Spec, project Roles) spec.Profile {
 	user := c.Roles
 	projectAgent := cmp.Or(project.Agent, user.Agent)
 	defaults := []choice{{project.Profile, projectAgent}, {user.Profile, user.Agent}}
-	builder := choose(spec.Profile, append([]choice{
+	builder := choose(settings.Profile, append([]choice{
 		{project.Profiles.Build, projectAgent}, {user.Profiles.Build, user.Agent},
 	}, defaults...))
 
 	switch role {
-	case loop.RolePrepare:
-		return choose(loop.Profile{Agent: spec.PrepareAgent, Model: spec.PrepareModel, Effort: spec.PrepareEffort},
+	case spec.RolePrepare:
+		return choose(spec.Profile{Agent: settings.PrepareAgent, Model: settings.PrepareModel, Effort: settings.PrepareEffort},
 			append([]choice{
-				{project.Profiles.Prepare, projectAgent}, {user.Profiles.Prepare, user.Agent}, {spec.Profile, builder.Agent},
+				{project.Profiles.Prepare, projectAgent}, {user.Profiles.Prepare, user.Agent}, {settings.Profile, builder.Agent},
 			}, defaults...))
-	case loop.RoleJudge:
-		return choose(loop.Profile{Agent: spec.JudgeAgent, Model: spec.JudgeModel, Effort: spec.JudgeEffort}, append([]choice{
+	case spec.RoleJudge:
+		return choose(spec.Profile{Agent: settings.JudgeAgent, Model: settings.JudgeModel, Effort: settings.JudgeEffort}, append([]choice{
 			{project.Profiles.Judge, cmp.Or(project.Profiles.Build.Agent, project.Agent, user.Profiles.Build.Agent, user.Agent)},
 			{user.Profiles.Judge, cmp.Or(user.Profiles.Build.Agent, user.Agent)},
 			{builder, builder.Agent},
@@ -109,13 +110,13 @@ func (c Config) Resolve(role loop.Role, spec loop.Spec, project Roles) loop.Prof
 
 // choice is a profile, with the agent that its writer meant if it names none.
 type choice struct {
-	loop.Profile
+	spec.Profile
 	meant string
 }
 
 // choose fills the gaps in p from the choices, best first. A model or effort is
 // taken only from a choice that was written for the chosen agent.
-func choose(p loop.Profile, choices []choice) loop.Profile {
+func choose(p spec.Profile, choices []choice) spec.Profile {
 	p.Agent = tidyAgent(p.Agent)
 	for _, c := range choices {
 		p.Agent = cmp.Or(p.Agent, tidyAgent(c.Agent))
@@ -138,7 +139,7 @@ func (c Config) Command(agent string) (string, error) {
 	if isCommand(agent) || slices.Contains(registry.Names(), agent) {
 		return agent, nil
 	}
-	return "", loop.Invalid("agent", "there is no agent %q", agent).Among(append(c.AgentNames(), "acp:COMMAND", "cmd:COMMAND")...)
+	return "", fault.Invalid("agent", "there is no agent %q", agent).Among(append(c.AgentNames(), "acp:COMMAND", "cmd:COMMAND")...)
 }
 
 // AgentNames lists the built-in agents, then the user's.

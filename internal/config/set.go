@@ -13,8 +13,8 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/token"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 )
 
 // Set changes settings, given by dotted keys such as "queue.auto"; an empty
@@ -50,9 +50,10 @@ func (f *File) changed(text string, values map[string]string) (_ string, err err
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		path := strings.Split(strings.ToLower(key), ".")
 		if slices.ContainsFunc(path, func(name string) bool { return !isName(name) }) {
-			return "", loop.Invalid("", "%q is not a setting; write a key like queue.auto", key)
+			return "", fault.Invalid("", "%q is not a setting; write a key like queue.auto", key)
 		}
-		if text, err = setKey(doc, text, path, values[key]); err != nil {
+		text, err = setKey(doc, text, path, values[key])
+		if err != nil {
 			return "", err
 		}
 	}
@@ -61,7 +62,7 @@ func (f *File) changed(text string, values map[string]string) (_ string, err err
 }
 
 func isAbout(err error, values map[string]string) bool {
-	refusal, ok := errors.AsType[*loop.Error](err)
+	refusal, ok := errors.AsType[*fault.Error](err)
 	return ok && values[refusal.Field] != ""
 }
 
@@ -79,7 +80,8 @@ func setKey(doc *document, text string, path []string, value string) (string, er
 	for ; ; rest = rest[1:] {
 		mapping, ok := node.(*ast.MappingNode)
 		if ok && mapping.IsFlowStyle || !ok && node != nil && node.Type() != ast.NullType {
-			return "", loop.Invalid(strings.Join(path, "."), `to change it from here, write its part of %s as one "key: value" on each line`, doc.name)
+			return "", fault.Invalid(strings.Join(path, "."),
+				`to change it from here, write its part of %s as one "key: value" on each line`, doc.name)
 		}
 		if !ok {
 			break
@@ -98,7 +100,8 @@ func setKey(doc *document, text string, path []string, value string) (string, er
 			return strings.Join(slices.Replace(lines, start, end, replacement(lines[start:end], indent, rest[0], value)), ""), nil
 		}
 		if flow, ok := entry.Value.(*ast.MappingNode); ok && flow.IsFlowStyle {
-			return setKey(doc, strings.Join(slices.Replace(lines, start, end, unfold(lines[start:end], indent, rest[0], flow)), ""), path, value)
+			unfolded := slices.Replace(lines, start, end, unfold(lines[start:end], indent, rest[0], flow))
+			return setKey(doc, strings.Join(unfolded, ""), path, value)
 		}
 		node, indent = entry.Value, indent+2
 	}

@@ -4,7 +4,8 @@ import (
 	"embed"
 	"strings"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 //go:embed templates/*.md
@@ -21,10 +22,10 @@ func TemplateNames() []string {
 }
 
 // Template returns one of them. FormatLoop turns it into a file.
-func Template(name string) (loop.Spec, error) {
+func Template(name string) (spec.Spec, error) {
 	text, err := templates.ReadFile("templates/" + strings.ToLower(name) + ".md")
 	if err != nil {
-		return loop.Spec{}, loop.Invalid("template", "there is no template %q", name).Among(TemplateNames()...)
+		return spec.Spec{}, fault.Invalid("template", "there is no template %q", name).Among(TemplateNames()...)
 	}
-	return parseLoop(name, string(text), loop.KindScheduled)
+	return parseLoop(name, string(text), spec.KindScheduled)
 }

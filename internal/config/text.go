@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // maxFileSize is the limit of every file that this package reads.
@@ -25,7 +25,7 @@ func readFile(path string) (string, error) {
 	}
 	defer f.Close()
 	if info, err := f.Stat(); err == nil && !info.Mode().IsRegular() {
-		return "", loop.Invalid("", "%s is not a regular file", path)
+		return "", fault.Invalid("", "%s is not a regular file", path)
 	}
 	return readText(path, f)
 }
@@ -41,11 +41,11 @@ func readText(name string, r io.Reader) (string, error) {
 	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	if err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return "", loop.Invalid("", "%s holds bytes that are not UTF-8 text; save it as UTF-8", name)
+		return "", fault.Invalid("", "%s holds bytes that are not UTF-8 text; save it as UTF-8", name)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
 }
 
 func tooLarge(name string) error {
-	return loop.Invalid("", "%s is over the limit of %d KiB", name, maxFileSize>>10)
+	return fault.Invalid("", "%s is over the limit of %d KiB", name, maxFileSize>>10)
 }

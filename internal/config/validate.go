@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent/registry"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Workers beat every few seconds, so a shorter timeout would lose healthy steps.
-const minHeartbeatTimeout = loop.Duration(10 * time.Second)
+const minHeartbeatTimeout = spec.Duration(10 * time.Second)
 
 func (c *Config) validate(doc *document) error {
 	t := c.Temporal
@@ -35,8 +35,9 @@ func (c *Config) validate(doc *document) error {
 			"telegram", "needs allowed_users, the numeric ids of the people who may use the bot"),
 		doc.require(isWebAddress(c.Telegram.API), "telegram.api", "must be an address that starts with https:// or http://"),
 		doc.require(t.Address != "" || t == Default().Temporal, "temporal", "needs an address, like temporal.example.com:7233"),
-		doc.require(t.HeartbeatTimeout >= minHeartbeatTimeout, "temporal.heartbeat_timeout", "must be "+minHeartbeatTimeout.String()+" or more"),
-		doc.require(t.SnapshotEvery >= loop.Duration(time.Second), "temporal.snapshot_every", "must be 1s or more"),
+		doc.require(t.HeartbeatTimeout >= minHeartbeatTimeout, "temporal.heartbeat_timeout",
+			"must be "+minHeartbeatTimeout.String()+" or more"),
+		doc.require(t.SnapshotEvery >= spec.Duration(time.Second), "temporal.snapshot_every", "must be 1s or more"),
 		doc.require((t.CertFile == "") == (t.KeyFile == ""), "temporal", "needs both cert_file and key_file for mutual TLS"),
 	)
 }

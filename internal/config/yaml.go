@@ -14,7 +14,7 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // The parser's time grows faster than the number of keys and the depth of
@@ -35,6 +35,8 @@ var pastedSpace = sync.OnceValue(func() *regexp.Regexp {
 type document struct {
 	name  string
 	lines map[string]int
+	// comments holds those that share a line with a token.
+	comments map[*token.Token]string
 	// unsaved is set for text that is in no file, and so has no line to point at.
 	unsaved bool
 }
@@ -53,17 +55,19 @@ func (d *document) read(text string, target any) error {
 // parse returns the root node, or nil for a file with no settings.
 func (d *document) parse(text string) (ast.Node, error) {
 	if at := pastedSpace().FindStringIndex(text); at != nil {
-		return nil, d.invalidAt(strings.Count(text[:at[0]], "\n")+1, "", "a no-break space stands where YAML needs a plain one; type the spaces again")
+		return nil, d.invalidAt(strings.Count(text[:at[0]], "\n")+1, "",
+			"a no-break space stands where YAML needs a plain one; type the spaces again")
 	}
 	tokens := lexer.Tokenize(text)
-	if err := d.screen(tokens); err != nil {
+	d.comments = trailingComments(tokens, text)
+	if err := d.checkTokens(tokens); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
 	if bad, ok := errors.AsType[yaml.Error](err); ok {
 		return nil, d.invalidAt(bad.GetToken().Position.Line, "", "%s; %s", bad.GetMessage(), syntaxHint(bad.GetMessage()))
 	} else if err != nil {
-		return nil, loop.Invalid("", "%s: %v", d.name, err)
+		return nil, fault.Invalid("", "%s: %v", d.name, err)
 	}
 	var root ast.Node
 	for _, doc := range file.Docs {
@@ -90,12 +94,12 @@ func syntaxHint(message string) string {
 	}
 }
 
-// screen refuses tags, anchors and aliases. In these files they are nearly
+// checkTokens refuses tags, anchors and aliases. In these files they are nearly
 // always a pattern or a cron line that lacks its quotes, which YAML would drop
 // without a word.
-func (d *document) screen(tokens token.Tokens) error {
+func (d *document) checkTokens(tokens token.Tokens) error {
 	if len(tokens) > maxTokens {
-		return loop.Invalid("", "%s has too many settings: the limit is %d keys, values and marks", d.name, maxTokens)
+		return fault.Invalid("", "%s has too many settings: the limit is %d keys, values and marks", d.name, maxTokens)
 	}
 	depth := 0
 	for _, t := range tokens {
@@ -103,9 +107,11 @@ func (d *document) screen(tokens token.Tokens) error {
 		case token.TagType, token.AliasType, token.AnchorType:
 			mark := t.Value[:1]
 			example := map[string]string{"!": "!keep.txt", "*": "*/5 * * * *", "&": "&more"}[mark]
-			return d.invalidAt(t.Position.Line, "", "YAML gives a leading %s a meaning of its own; put the value in quotes, like %q", mark, example)
+			return d.invalidAt(t.Position.Line, "",
+				"YAML gives a leading %s a meaning of its own; put the value in quotes, like %q", mark, example)
 		case token.SequenceStartType, token.MappingStartType:
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return d.invalidAt(t.Position.Line, "", "brackets are nested too deeply")
 			}
 		case token.SequenceEndType, token.MappingEndType:
@@ -118,20 +124,23 @@ func (d *document) screen(tokens token.Tokens) error {
 
 func lineOf(n ast.Node) int { return n.GetToken().Position.Line }
 
-func (d *document) invalidAt(line int, key, format string, args ...any) *loop.Error {
+func (d *document) invalidAt(line int, key, format string, args ...any) *fault.Error {
 	if d.unsaved {
-		return loop.Invalid(key, format, args...)
+		return fault.Invalid(key, format, args...)
 	}
 	where := fmt.Sprintf("%s, line %d: ", d.name, line)
 	if key != "" {
 		where += key + ": "
 	}
-	return loop.Invalid("", "%s%s", where, fmt.Sprintf(format, args...))
+	return fault.Invalid("", "%s%s", where, fmt.Sprintf(format, args...))
 }
 
-func (d *document) invalid(key, format string, args ...any) *loop.Error {
+func (d *document) invalid(key, format string, args ...any) *fault.Error {
 	return d.invalidAt(d.lines[key], key, format, args...)
 }
+
+// locate adds the file and the line to an error about a setting.
+func (d *document) locate(line int, err error) error { return d.invalidAt(line, "", "%v", err) }
 
 func (d *document) require(ok bool, key, cause string) error {
 	if ok {

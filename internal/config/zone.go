@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // MachineZone returns the name of this machine's time zone, like Europe/Madrid.
@@ -39,7 +39,7 @@ func zoneName(tz string) (string, error) {
 		name = strings.TrimPrefix(name, "posix/")
 	}
 	if _, err := time.LoadLocation(name); err != nil || name == "" || name == "Local" {
-		return "", loop.Invalid("tz", "this machine's time zone (%s) has no name; give one, like --tz Europe/Madrid", tz)
+		return "", fault.Invalid("tz", "this machine's time zone (%s) has no name; give one, like Europe/Madrid", tz)
 	}
 	return name, nil
 }

@@ -1,8 +1,9 @@
-// Package fault holds the errors that a person or an agent can act on.
+// Package fault holds the errors that a person or an agent can act on. An error names settings by typed
+// references, which each face puts into its own words.
 package fault
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 )
 
@@ -21,11 +22,13 @@ const (
 // Error is a refusal that a person or an agent can act on.
 type Error struct {
 	Fault Kind `json:"fault"`
-	// Field is the flag or key at fault, if one is.
+	// Field is the key of the setting or other input at fault, if one is.
 	Field string `json:"field,omitempty"`
 	// Cause says what is wrong and how to put it right.
 	Cause   string   `json:"cause"`
 	Choices []string `json:"choices,omitempty"`
+	// Mentions marks the words of Cause that each face replaces with its own.
+	Mentions []Mention `json:"mentions,omitempty"`
 }
 
 func (e *Error) Error() string {
@@ -47,20 +50,31 @@ func (e *Error) Among(choices ...string) *Error {
 
 // Invalid reports bad input in a field.
 func Invalid(field, format string, args ...any) *Error {
-	return &Error{Fault: KindInvalid, Field: field, Cause: fmt.Sprintf(format, args...)}
+	return newError(KindInvalid, field, format, args...)
 }
 
 // NotFound reports a name or number that matches nothing.
 func NotFound(format string, args ...any) *Error {
-	return &Error{Fault: KindNotFound, Cause: fmt.Sprintf(format, args...)}
+	return newError(KindNotFound, "", format, args...)
 }
 
 // Refused reports a request that the present state does not allow.
 func Refused(format string, args ...any) *Error {
-	return &Error{Fault: KindRefused, Cause: fmt.Sprintf(format, args...)}
+	return newError(KindRefused, "", format, args...)
 }
 
 // Forbidden reports a request that the caller has no right to make.
 func Forbidden(format string, args ...any) *Error {
-	return &Error{Fault: KindForbidden, Cause: fmt.Sprintf(format, args...)}
+	return newError(KindForbidden, "", format, args...)
+}
+
+// In reports err as bad input in a field, and keeps its mentions and choices. It returns nil for nil.
+func In(field string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return &Error{Fault: KindInvalid, Field: field, Cause: e.Cause, Choices: e.Choices, Mentions: e.Mentions}
+	}
+	return Invalid(field, "%v", err)
 }

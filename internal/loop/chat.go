@@ -1,6 +1,10 @@
 package loop
 
-import "time"
+import (
+	"time"
+
+	"github.com/rondo/rondo/internal/spec"
+)
 
 // ChatKind says what a chat is for, and so where it works and which tools it has.
 type ChatKind string
@@ -46,7 +50,7 @@ type Chat struct {
 func (c Chat) Validate() error {
 	switch c.Permission {
 	case Ask, ReadOnly, Edits, Full:
-		return Spec{Writable: c.Writable}.ValidateLists()
+		return spec.MustLookup("writable").Validate(Spec{Writable: c.Writable})
 	}
 	return Invalid("permission", "a chat cannot have the permission %q", c.Permission).Among(names([]Permission{Ask, ReadOnly, Edits, Full})...)
 }

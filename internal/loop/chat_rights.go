@@ -1,11 +1,11 @@
 package loop
 
 import (
-	"reflect"
 	"slices"
 	"time"
 
 	"github.com/rondo/rondo/internal/calendar"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // What a chat's agent may do to saved loops. The one idea: an agent that is
@@ -15,11 +15,11 @@ import (
 const MaxAgentLoops = 50
 
 // MayCreate says whether the chat's agent may add a loop to a project that has so many.
-func (c Chat) MayCreate(spec Spec, present int) error {
+func (c Chat) MayCreate(s Spec, present int) error {
 	if present >= MaxAgentLoops {
 		return Forbidden("this project has %d loops, and an agent can bring it to at most %d; delete one, or ask the person", present, MaxAgentLoops)
 	}
-	return c.MayChange(Loop{Spec: Defaults(spec.Kind)}, spec)
+	return c.MayChange(Loop{Spec: Defaults(s.Kind)}, s)
 }
 
 // MayChange says whether the chat's agent may give a loop these settings.
@@ -32,15 +32,13 @@ func (c Chat) MayChange(l Loop, to Spec) error {
 		return mayChangeFull(l, to)
 	case to.Permission == Full:
 		return needsFull("permission", "give a loop the permission full")
-	case !slices.Equal(was.Writable, to.Writable):
-		return needsFull("writable", "share folders with a loop")
-	case !slices.Equal(was.Allow, to.Allow):
-		return needsFull("allow", "grant tools to a loop")
-	case !slices.Equal(was.Copy, to.Copy):
-		return needsFull("copy", "copy ignored files into a loop")
-	case was.Destination != to.Destination:
-		return needsFull("destination", "set a destination, whose commands run outside the sandbox")
-	case c.outreached(was) && !sameWork(was, to):
+	}
+	for _, f := range spec.Fields(spec.AnyLoop) {
+		if f.NeedsFull != "" && !f.Same(was, to) {
+			return needsFull(f.Key, f.NeedsFull)
+		}
+	}
+	if c.outreached(was) && !sameWork(was, to) {
 		return needsFull("", "change what a loop does once the person has shared folders with it or granted it tools")
 	}
 	return nil
@@ -55,7 +53,7 @@ func (c Chat) outreached(s Spec) bool {
 // differ is listed, so that a setting that is added later may not.
 func sameWork(was, to Spec) bool {
 	to.Name, to.Schedule, to.TZ = was.Name, was.Schedule, was.TZ
-	return reflect.DeepEqual(was, to)
+	return was.WithoutIgnored().Equal(to.WithoutIgnored())
 }
 
 func mayChangeFull(l Loop, to Spec) error {

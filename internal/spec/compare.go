@@ -1,38 +1,32 @@
 package spec
 
-import (
-	"reflect"
-	"slices"
-)
+import "slices"
 
-// Equal reports whether two specs say the same, taking an empty list for none.
-func (s Spec) Equal(t Spec) bool { return reflect.DeepEqual(s.normal(), t.normal()) }
-
-func (s Spec) normal() Spec {
-	for _, list := range []*[]string{&s.Setup, &s.Copy, &s.Writable, &s.Allow, &s.Judge, &s.Manual, &s.Hide, &s.Lock, &s.Unlock} {
-		if len(*list) == 0 {
-			*list = nil
-		}
-	}
-	if len(s.Check) == 0 {
-		s.Check = nil
-	}
-	return s
+// Equal reports whether two specs say the same. An empty list is the same as none.
+func (s Spec) Equal(t Spec) bool {
+	return s.Kind == t.Kind && !slices.ContainsFunc(fields, func(f Field) bool { return !f.value.same(&s, &t) })
 }
 
 // SameCast reports whether two specs ask the same of the same agents.
 func (s Spec) SameCast(t Spec) bool {
-	cast := func(s Spec) Spec {
-		return Spec{
-			Profile: s.Profile, JudgeAgent: s.JudgeAgent, PrepareAgent: s.PrepareAgent,
-			Permission: s.Permission, Pool: s.Pool, Destination: s.Destination, MaxCost: s.MaxCost, MaxTokens: s.MaxTokens,
-		}
-	}
-	return cast(s).Equal(cast(t)) && (len(s.Judge) > 0) == (len(t.Judge) > 0)
+	return s.agrees(t, ChangesAgents) && (len(s.Judge) > 0) == (len(t.Judge) > 0)
 }
 
 // SameRound reports whether two specs run the same checks in the same way.
-func (s Spec) SameRound(t Spec) bool {
-	return slices.Equal(s.Check, t.Check) && slices.Equal(s.Setup, t.Setup) && slices.Equal(s.Copy, t.Copy) &&
-		s.CheckTimeout == t.CheckTimeout && s.Folder == t.Folder && s.NoSetup == t.NoSetup
+func (s Spec) SameRound(t Spec) bool { return s.agrees(t, ChangesRounds) }
+
+// agrees reports whether two specs are the same in every setting that has a trait.
+func (s Spec) agrees(t Spec, trait Trait) bool {
+	return !slices.ContainsFunc(fields, func(f Field) bool { return f.Is(trait) && !f.value.same(&s, &t) })
+}
+
+// Recast returns the settings of a loop of another kind that inherits from this one: a goal loop's guard, or a guard's repair.
+func (s Spec) Recast(kind Kind) Spec {
+	heir := Defaults(kind)
+	for _, f := range fields {
+		if f.Is(Inherited) {
+			f.value.copy(&heir, &s)
+		}
+	}
+	return heir
 }

@@ -25,7 +25,8 @@ func ParseDuration(text string) (Duration, error) {
 		rest = "0s" + m[2]
 	}
 	d, err := time.ParseDuration(rest)
-	if d += time.Duration(days) * Day; err != nil || d <= 0 {
+	d += time.Duration(days) * Day
+	if err != nil || d <= 0 {
 		return 0, fmt.Errorf("%q is not a length of time above zero; write it like 90s, 10m, 2h or 1d", text)
 	}
 	return Duration(d), nil

@@ -36,7 +36,8 @@ func (s Spec) TargetFrom(baseline float64) (float64, error) {
 	}
 	better := s.Gain(1, 0)
 	if signed := text[0] == '+' || text[0] == '-'; value == 0 || signed && value*better < 0 {
-		return 0, fault.Invalid("target", "%s is no improvement; use a fall such as -30%% with minimize, and a rise such as +30%% with maximize", s.Target)
+		return 0, fault.Invalid("target", "%s is no improvement; use a fall such as -30%% with %s, and a rise such as +30%% with %s",
+			s.Target, fault.Setting("minimize"), fault.Setting("maximize"))
 	}
 	return baseline + better*math.Abs(baseline*value)/100, nil
 }

@@ -14,7 +14,8 @@ func (s Spec) Overview() []text.Fact {
 	case s.Guards():
 		limits = ""
 	case s.Kind == KindScheduled:
-		if memory, limits = "on", text.Facts(s.RunTime.String()+" a run", caps.Words()); s.NoMemory {
+		memory, limits = "on", text.Facts(s.RunTime.String()+" a run", caps.Words())
+		if s.NoMemory {
 			memory = "off"
 		}
 	}

@@ -2,10 +2,8 @@
 package spec
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"time"
 )
 
 // Kind is the sort of loop. It is fixed once the loop exists.
@@ -81,70 +79,106 @@ type Command struct {
 // ReportGoTest says that a check's output is that of "go test -json".
 const ReportGoTest = "go-test-json"
 
-// Spec is everything that a person decides about a loop. Its YAML keys are
-// the names of the flags. Start from Defaults: a zero limit is refused, so
-// that nothing is unlimited by accident.
+// Spec is everything that a person decides about a loop. Each field but Kind has a row in the table of fields.
+// Start from Defaults: a zero limit is refused, so that nothing is unlimited by accident. The JSON keys are stored.
 type Spec struct {
-	Kind Kind   `json:"kind" yaml:"kind,omitempty"`
-	Name string `json:"name,omitempty" yaml:"name,omitempty"`
+	// Kind is fixed once the loop exists.
+	Kind Kind `json:"kind"`
+	// Name is what people call the loop. Default: the start of its text.
+	Name string `json:"name,omitempty"`
 	// Text is the goal, or a scheduled loop's instructions.
-	Text       string `json:"text,omitempty" yaml:"-"`
-	Profile    `yaml:",inline"`
-	Permission Permission `json:"permission" yaml:"permission,omitempty"`
-	From       string     `json:"from,omitempty" yaml:"from,omitempty"`
-	Pool       string     `json:"pool,omitempty" yaml:"pool,omitempty"`
-	Setup      []string   `json:"setup,omitempty" yaml:"setup,omitempty"`
-	Copy       []string   `json:"copy,omitempty" yaml:"copy,omitempty"`
-	Writable   []string   `json:"writable,omitempty" yaml:"writable,omitempty"`
-	Allow      []string   `json:"allow,omitempty" yaml:"allow,omitempty"`
-	// Silence, MaxCost and MaxTokens are nil when not given.
-	Silence   *Duration `json:"silence,omitempty" yaml:"silence,omitempty"`
-	MaxCost   *float64  `json:"max_cost,omitempty" yaml:"max-cost,omitempty"`
-	MaxTokens *int64    `json:"max_tokens,omitempty" yaml:"max-tokens,omitempty"`
+	Text string `json:"text,omitempty"`
+	// Profile is the agent that builds or runs. Default: that of config.yaml, or else the first installed.
+	Profile
+	// Permission says what the agent may do. Default: Edits.
+	Permission Permission `json:"permission"`
+	// From is the source branch. Default: the current one, or for a scheduled loop the main one.
+	From string `json:"from,omitempty"`
+	// Pool names the workers that run the steps. Default: the server's default pool, or this machine.
+	Pool string `json:"pool,omitempty"`
+	// Setup holds commands that make a checkout ready. Default: the install step of the project's lockfile.
+	Setup []string `json:"setup,omitempty"`
+	// NoSetup turns that default off. Default: false.
+	NoSetup bool `json:"no_setup,omitempty"`
+	// Copy lists files that git ignores, to bring into each checkout. Default: none.
+	Copy []string `json:"copy,omitempty"`
+	// Writable lists absolute folders that the agent and the checks may also write. Default: none.
+	Writable []string `json:"writable,omitempty"`
+	// Allow lists tools of other MCP servers that the agent may use. Default: none.
+	Allow []string `json:"allow,omitempty"`
+	// Silence is how long an agent may say nothing with no tool running. Default: nil, for 10 minutes.
+	Silence *Duration `json:"silence,omitempty"`
+	// MaxCost caps the US dollars of a goal loop, or of one scheduled run. Default: nil, for no cap.
+	MaxCost *float64 `json:"max_cost,omitempty"`
+	// MaxTokens caps tokens in the same way. Default: nil, for no cap.
+	MaxTokens *int64 `json:"max_tokens,omitempty"`
 
-	// Checks. A scheduled loop that has command checks is a guard.
-	Check        []Command `json:"check,omitempty" yaml:"check,omitempty"`
-	Judge        []string  `json:"judge,omitempty" yaml:"judge,omitempty"`
-	Manual       []string  `json:"manual,omitempty" yaml:"manual,omitempty"`
-	CheckTimeout Duration  `json:"check_timeout,omitempty" yaml:"check-timeout,omitempty"`
-	Hide         []string  `json:"hide,omitempty" yaml:"hide,omitempty"`
-	Lock         []string  `json:"lock,omitempty" yaml:"lock,omitempty"`
-	Unlock       []string  `json:"unlock,omitempty" yaml:"unlock,omitempty"`
+	// Check holds the command checks. A scheduled loop that has any is a guard. Default: none, and Rondo looks for one.
+	Check []Command `json:"check,omitempty"`
+	// Judge holds sentences that a fresh agent must find true. Default: none.
+	Judge []string `json:"judge,omitempty"`
+	// Manual holds sentences that the person must tick. Default: none.
+	Manual []string `json:"manual,omitempty"`
+	// CheckTimeout limits each check and setup step. Default: 10 minutes.
+	CheckTimeout Duration `json:"check_timeout,omitempty"`
+	// Hide holds patterns of files that the builder cannot read. Default: none.
+	Hide []string `json:"hide,omitempty"`
+	// Lock holds patterns of further files whose originals the checks must also pass with. Default: none.
+	Lock []string `json:"lock,omitempty"`
+	// Unlock holds patterns of files that are not locked, though they look like tests. Default: none.
+	Unlock []string `json:"unlock,omitempty"`
+	// Folder is where the agent and the checks work, from the top of the project. Default: where the loop was made.
+	Folder string `json:"folder,omitempty"`
+	// IfRed halts the loop before any agent runs if the baseline is green. Default: false.
+	IfRed bool `json:"if_red,omitempty"`
+	// AllowFailing excuses the tests that failed at the baseline. Default: false.
+	AllowFailing bool `json:"allow_failing,omitempty"`
+	// NoJudge has the person decide, and not an added judge, when the checks cannot tell. Default: false.
+	NoJudge bool `json:"no_judge,omitempty"`
 
-	// Goal loops and pipelines.
-	Dirty bool `json:"dirty,omitempty" yaml:"dirty,omitempty"`
-	// Folder is where the agent and the checks work, from the top of the project.
-	Folder        string   `json:"folder,omitempty" yaml:"folder,omitempty"`
-	IfRed         bool     `json:"if_red,omitempty" yaml:"if-red,omitempty"`
-	AllowFailing  bool     `json:"allow_failing,omitempty" yaml:"allow-failing,omitempty"`
-	NoJudge       bool     `json:"no_judge,omitempty" yaml:"no-judge,omitempty"`
-	NoSetup       bool     `json:"no_setup,omitempty" yaml:"no-setup,omitempty"`
-	MaxIterations int      `json:"max_iterations" yaml:"max-iterations,omitempty"`
-	BuildTime     Duration `json:"build_time,omitempty" yaml:"build-time,omitempty"`
-	MaxStalls     int      `json:"max_stalls" yaml:"max-stalls,omitempty"`
-	JudgeAgent    string   `json:"judge_agent,omitempty" yaml:"judge-agent,omitempty"`
-	JudgeModel    string   `json:"judge_model,omitempty" yaml:"judge-model,omitempty"`
-	JudgeEffort   string   `json:"judge_effort,omitempty" yaml:"judge-effort,omitempty"`
-	PrepareAgent  string   `json:"prepare_agent,omitempty" yaml:"prepare-agent,omitempty"`
-	PrepareModel  string   `json:"prepare_model,omitempty" yaml:"prepare-model,omitempty"`
-	PrepareEffort string   `json:"prepare_effort,omitempty" yaml:"prepare-effort,omitempty"`
-	// Yes skips the approval of a pipeline's plan.
-	Yes      bool   `json:"yes,omitempty" yaml:"yes,omitempty"`
-	Minimize string `json:"minimize,omitempty" yaml:"minimize,omitempty"`
-	Maximize string `json:"maximize,omitempty" yaml:"maximize,omitempty"`
-	// Pick is a regular expression whose first group is the measured number.
-	Pick   string `json:"pick,omitempty" yaml:"pick,omitempty"`
-	Target string `json:"target,omitempty" yaml:"target,omitempty"`
+	// Dirty starts the loop with the person's uncommitted changes. Default: false.
+	Dirty bool `json:"dirty,omitempty"`
+	// MaxIterations halts the loop after so many iterations. Default: 10.
+	MaxIterations int `json:"max_iterations"`
+	// BuildTime ends a build that takes longer. Default: 2 hours.
+	BuildTime Duration `json:"build_time,omitempty"`
+	// MaxStalls halts the loop after so many iterations in a row without progress. Default: 3.
+	MaxStalls int `json:"max_stalls"`
+	// JudgeAgent, JudgeModel and JudgeEffort say who judges. Default: the builder.
+	JudgeAgent  string `json:"judge_agent,omitempty"`
+	JudgeModel  string `json:"judge_model,omitempty"`
+	JudgeEffort string `json:"judge_effort,omitempty"`
+	// PrepareAgent, PrepareModel and PrepareEffort say who prepares a draft. Default: the builder.
+	PrepareAgent  string `json:"prepare_agent,omitempty"`
+	PrepareModel  string `json:"prepare_model,omitempty"`
+	PrepareEffort string `json:"prepare_effort,omitempty"`
+	// Yes skips the approval of a pipeline's plan. Default: false.
+	Yes bool `json:"yes,omitempty"`
 
-	// Scheduled loops.
-	Schedule    string   `json:"schedule,omitempty" yaml:"schedule,omitempty"`
-	TZ          string   `json:"tz,omitempty" yaml:"tz,omitempty"`
-	If          string   `json:"if,omitempty" yaml:"if,omitempty"`
-	IfChanged   bool     `json:"if_changed,omitempty" yaml:"if-changed,omitempty"`
-	CatchUp     bool     `json:"catch_up,omitempty" yaml:"catch-up,omitempty"`
-	RunTime     Duration `json:"run_time,omitempty" yaml:"run-time,omitempty"`
-	NoMemory    bool     `json:"no_memory,omitempty" yaml:"no-memory,omitempty"`
-	Destination string   `json:"destination,omitempty" yaml:"destination,omitempty"`
+	// Minimize and Maximize are a command that prints a number to improve. Default: none. At most one is set.
+	Minimize string `json:"minimize,omitempty"`
+	Maximize string `json:"maximize,omitempty"`
+	// Pick is a regular expression whose first group is that number. Default: the last number printed.
+	Pick string `json:"pick,omitempty"`
+	// Target is a value or a percentage at which the loop is done. Default: none.
+	Target string `json:"target,omitempty"`
+
+	// Schedule says when runs start, as package calendar reads it. A scheduled loop must have one.
+	Schedule string `json:"schedule,omitempty"`
+	// TZ is the schedule's time zone. Default: this machine's.
+	TZ string `json:"tz,omitempty"`
+	// If is a command that lets a run start by exiting 0, and skips it by exiting 1. Default: none.
+	If string `json:"if,omitempty"`
+	// IfChanged skips a run when the branch has not moved. Default: false. A guard always does so.
+	IfChanged bool `json:"if_changed,omitempty"`
+	// CatchUp makes up for missed runs with one run. Default: false.
+	CatchUp bool `json:"catch_up,omitempty"`
+	// RunTime fails a run that takes longer. Default: 2 hours.
+	RunTime Duration `json:"run_time,omitempty"`
+	// NoMemory keeps runs from leaving notes for each other. Default: false.
+	NoMemory bool `json:"no_memory,omitempty"`
+	// Destination is PROVIDER or PROVIDER:ID, where a run sends its builds and tests. Default: none.
+	Destination string `json:"destination,omitempty"`
 }
 
 // UnmarshalJSON lays the keys that are given over the defaults of the kind, and
@@ -156,20 +190,7 @@ func (s *Spec) UnmarshalJSON(data []byte) error {
 	}
 	type plain Spec
 	*s = Defaults(head.Kind)
-	d := json.NewDecoder(bytes.NewReader(data))
-	d.DisallowUnknownFields()
-	return d.Decode((*plain)(s))
-}
-
-// Defaults returns the settings that a loop has until someone changes them.
-func Defaults(kind Kind) Spec {
-	s := Spec{Kind: kind, Permission: Edits, CheckTimeout: Duration(10 * time.Minute)}
-	if kind == KindScheduled {
-		s.RunTime = Duration(2 * time.Hour)
-		return s
-	}
-	s.MaxIterations, s.MaxStalls, s.BuildTime = 10, 3, Duration(2*time.Hour)
-	return s
+	return decodeStrictly(data, (*plain)(s))
 }
 
 // ProfileFor returns who plays a role. A role that names no agent of its own

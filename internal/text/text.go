@@ -21,7 +21,8 @@ func Count(n int, noun string) string {
 func Clip(text string, limit int) string {
 	n := 0
 	for i := range text {
-		if n++; n > limit {
+		n++
+		if n > limit {
 			return text[:i] + "…"
 		}
 	}
@@ -90,7 +91,7 @@ func LastLine(output string) string {
 // List joins the first few items, and counts the rest.
 func List(items []string) string { return ListUpTo(items, 8) }
 
-// ListUpTo is List with room for a given number.
+// ListUpTo is List with a given number of items.
 func ListUpTo(items []string, most int) string {
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)

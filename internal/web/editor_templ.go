@@ -374,12 +374,12 @@ func editorForm(e editor) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if e.Kind == loop.KindScheduled {
-			templ_7745c5c3_Err = scheduleFields(e).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = scheduleFields(newSettingsForm(e)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = goalFields(e).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = goalFields(newSettingsForm(e)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -404,7 +404,7 @@ func editorForm(e editor) templ.Component {
 	})
 }
 
-func nameAndProject(e editor, placeholder string) templ.Component {
+func nameAndProject(e settingsForm, placeholder string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -425,12 +425,12 @@ func nameAndProject(e editor, placeholder string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = input("Name", "name", e.Spec.Name, placeholder).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = input(e.place("name").Label, "name", e.Spec.Name, placeholder).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if e.isNew() {
-			templ_7745c5c3_Err = projectField(e).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = projectField(e.editor).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -2,60 +2,104 @@ package web
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // spec lays the form over a spec, and leaves alone what the form does not show.
-func (r *request) spec(s loop.Spec) loop.Spec {
-	s.Name, s.Text, s.From, s.Pool = r.text("name"), r.text("text"), r.text("from"), r.text("pool")
-	s.Profile, s.Permission, s.Setup = r.profile(), loop.Permission(r.text("permission")), r.list("setup")
-	s.MaxCost, s.MaxTokens = optional(r, "max-cost", loop.ParseDollars), optional(r, "max-tokens", loop.ParseCount[int64])
-	s.Copy, s.Writable, s.Allow = r.lines("copy", s.Copy), r.lines("writable", s.Writable), r.lines("allow", s.Allow)
-	s.Silence = optional(r, "silence", loop.ParseDuration)
-	if s.Kind == loop.KindScheduled {
-		return r.scheduleSpec(s)
+func (r *request) spec(s spec.Spec) spec.Spec {
+	s = s.WithoutIgnored()
+	wasGuard := s.Guards()
+	for _, f := range spec.Fields(s.Kind.Varieties()) {
+		r.fail(r.readSetting(f, &s))
 	}
-	return r.goalSpec(r.checks(s))
-}
-
-func (r *request) checks(s loop.Spec) loop.Spec {
-	s.Check, s.Hide, s.Lock, s.Unlock = r.commands(), r.lines("hide", s.Hide), r.lines("lock", s.Lock), r.lines("unlock", s.Unlock)
-	s.CheckTimeout = orElse(optional(r, "check-timeout", loop.ParseDuration), loop.Defaults(s.Kind).CheckTimeout)
+	if wasGuard && !s.Guards() {
+		r.fail(fault.Invalid("check", "a guard needs at least one; without any, an agent would run each time"))
+	}
 	return s
 }
 
-func (r *request) scheduleSpec(s loop.Spec) loop.Spec {
-	s.Schedule, s.TZ, s.If, s.Destination = r.text("schedule"), r.text("tz"), r.text("if"), r.text("destination")
-	s.IfChanged, s.CatchUp = r.on("if-changed"), r.on("catch-up")
-	s.RunTime = orElse(optional(r, "run-time", loop.ParseDuration), loop.Defaults(s.Kind).RunTime)
-	guarded := s.Guards()
-	if r.Form.Has("check-timeout") {
-		s = r.checks(s)
-	}
+func (r *request) readSetting(f spec.Field, s *spec.Spec) error {
+	// A list of rows sends nothing once its last row is removed, so the form names its lists.
+	inRows := slices.Contains(r.Form["rows"], f.Key)
+	var values []string
 	switch {
-	case s.Guards():
-	case guarded:
-		r.fail(loop.Invalid("check", "a guard needs at least one; without any, an agent would run each time"))
+	case !inRows && !r.Form.Has(f.Key):
+		return nil
+	case f.Shape() == spec.ShapeChecks:
+		s.Check = r.commands()
+		return nil
+	case inRows:
+		values = r.list(f.Key)
+	case f.Shape() == spec.ShapeList:
+		values = r.lines(f.Key, f.Get(*s))
+	case f.Shape() == spec.ShapePattern:
+		values = []string{r.FormValue(f.Key)}
 	default:
-		s.NoMemory = !r.on("memory")
+		values = text.Filled(r.latest(f.Key))
 	}
-	return s
+	f.Reset(s)
+	for _, value := range values {
+		if err := f.Set(s, value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r *request) goalSpec(s loop.Spec) loop.Spec {
-	defaults := loop.Defaults(s.Kind)
-	s.Judge, s.Manual = r.list("judge"), r.list("manual")
-	s.BuildTime = orElse(optional(r, "build-time", loop.ParseDuration), defaults.BuildTime)
-	s.MaxIterations = orElse(optional(r, "max-iterations", loop.ParseCount[int]), defaults.MaxIterations)
-	s.MaxStalls = orElse(optional(r, "max-stalls", loop.ParseCount[int]), defaults.MaxStalls)
-	s.JudgeAgent, s.JudgeModel, s.JudgeEffort = r.text("judge-agent"), r.text("judge-model"), r.text("judge-effort")
-	if s.Kind == loop.KindGoal {
-		s.PrepareAgent, s.PrepareModel, s.PrepareEffort = r.text("prepare-agent"), r.text("prepare-model"), r.text("prepare-effort")
-		s.Minimize, s.Maximize, s.Target, s.Pick = r.text("minimize"), r.text("maximize"), r.text("target"), r.FormValue("pick")
+// settingsForm is one rendering of a loop's settings. It notes those that the templates have placed, so that it can
+// show the rest by themselves: a new setting appears without a change to any template.
+type settingsForm struct {
+	editor
+	placed map[string]bool
+}
+
+func newSettingsForm(e editor) settingsForm { return settingsForm{e, map[string]bool{}} }
+
+// place returns a setting for which the caller renders a control.
+func (f settingsForm) place(key string) spec.Field {
+	f.placed[key] = true
+	return spec.MustLookup(key)
+}
+
+// varieties returns those whose settings the form has. Checks can still make a new scheduled loop a guard.
+func (f settingsForm) varieties() spec.Variety {
+	if f.isNew() {
+		return f.Spec.Kind.Varieties()
 	}
-	return s
+	return f.Spec.Variety()
+}
+
+func (f settingsForm) has(key string) bool { return spec.MustLookup(key).Fits&f.varieties() != 0 }
+
+// remaining returns the settings that have no control yet.
+func (f settingsForm) remaining() []spec.Field {
+	return where(spec.Fields(f.varieties()), func(field spec.Field) bool { return !f.placed[field.Key] })
+}
+
+// fixed reports whether a setting can no longer be changed.
+func (f settingsForm) fixed(key string) bool {
+	if key == "dirty" {
+		return !f.isNew()
+	}
+	return f.Kind != spec.KindScheduled && f.started() && (key == "hide" || key == "from")
+}
+
+func (f settingsForm) value(field spec.Field) string { return strings.Join(field.Get(f.Spec), "\n") }
+
+func placeholder(f spec.Field) string { return cmp.Or(f.Example, f.Default, capital(f.Unset)) }
+
+// asLabel calls a setting what the forms call it.
+func asLabel(ref fault.Ref) string {
+	if f, ok := spec.Lookup(ref.Name); ok {
+		return ref.As(f.Label)
+	}
+	return ref.String()
 }
 
 func (r *request) commands() (commands []loop.Command) {

@@ -27,15 +27,15 @@ func (n node) pattern() string { return loop.PatternFor(n.path) }
 const maxNodes = 300
 
 // sealFields are those that decide what is hidden and locked.
-const sealFields = "project from check setup copy hide lock unlock minimize maximize"
+const sealFields = "project from folder check setup copy hide lock unlock minimize maximize"
 
 // fileTree shows one folder, as the form in its present state would seal it.
 func fileTree(r *request) templ.Component {
 	// A slip in another field must not take the tree's place, since mending it would not bring the tree back.
-	read := strings.Fields(sealFields + " id kind folder permission")
+	read := strings.Fields(sealFields + " id kind under rows permission")
 	maps.DeleteFunc(r.Form, func(name string, _ []string) bool { return !slices.Contains(read, name) })
 	q := engine.SealQuery{Dir: r.dir(), Loop: r.text("id"), Spec: r.spec(loop.Defaults(r.kind()))}
-	sealed, folder := ask(r, api.Files, q), r.FormValue("folder")
+	sealed, folder := ask(r, api.Files, q), r.FormValue("under")
 	if folder != "" {
 		sealed.Warnings = nil
 	}

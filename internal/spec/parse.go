@@ -28,3 +28,14 @@ func ParseDollars(text string) (float64, error) {
 	}
 	return amount, nil
 }
+
+// ParseSwitch reads true or false, in any of the usual spellings.
+func ParseSwitch(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "t", "1":
+		return true, nil
+	case "false", "no", "off", "f", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false", text)
+}

@@ -1,0 +1,70 @@
+package config
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A loop file needs no front matter, so any text would pass for a goal. This file recognises what plainly is not one.
+
+var foreignExtensions = map[string][]string{
+	"TOML":        {".toml"},
+	"JSON":        {".json", ".jsonc", ".jsonl", ".ipynb"},
+	"YAML":        {".yaml", ".yml"},
+	"markup":      {".xml", ".html", ".plist"},
+	"data":        {".csv", ".tsv", ".ini", ".env", ".lock", ".patch", ".diff"},
+	"source code": {".sh", ".go", ".py", ".js", ".ts", ".rs", ".rb", ".java", ".c", ".cpp"},
+}
+
+var (
+	tomlLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\[\[?[\w.-]+\]\]?$|[\w.-]+ *= *\S)`) })
+	yamlLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *[a-z][\w-]*:( |$)`) })
+)
+
+// foreignFormat names the format of a file that has no front matter, or returns "" if it could be a goal.
+func foreignFormat(name, text string) string {
+	for format, extensions := range foreignExtensions {
+		if slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) {
+			return format
+		}
+	}
+	text = strings.TrimSpace(text)
+	startsWith := func(starts ...string) bool {
+		return slices.ContainsFunc(starts, func(s string) bool { return strings.EqualFold(text[:min(len(s), len(text))], s) })
+	}
+	switch {
+	case startsWith("{", "[") && json.Valid([]byte(text)):
+		return "JSON"
+	case startsWith("#!/"):
+		return "source code"
+	case startsWith("<?xml", "<!doctype", "<html"):
+		return "markup"
+	case startsWith("+++\n") || opensWith(text, tomlLine()):
+		return "TOML"
+	case opensWith(text, yamlLine()):
+		return "YAML"
+	}
+	return ""
+}
+
+// opensWith reports whether the first two lines that are neither blank nor comments have a form.
+func opensWith(text string, form *regexp.Regexp) bool {
+	matched := 0
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		switch {
+		case line == "" || line[0] == '#':
+		case !form.MatchString(line):
+			return false
+		case matched == 1:
+			return true
+		default:
+			matched++
+		}
+	}
+	return false
+}
