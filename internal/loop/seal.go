@@ -1,6 +1,9 @@
 package loop
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Seal says which files the builder cannot read, and which it cannot weaken.
 type Seal struct {
@@ -17,10 +20,12 @@ type Seal struct {
 type Install struct {
 	Run      string `json:"run"`
 	Lockfile string `json:"lockfile"`
+	// Summary says in a few words what Run does.
+	Summary string `json:"summary,omitempty"`
 }
 
 func (i Install) String() string {
-	return "Setup: " + i.Run + ", and again when " + i.Lockfile + " changes; --setup replaces this."
+	return "Setup: " + cmp.Or(i.Summary, i.Run) + ", and again when " + i.Lockfile + " changes; --setup or --no-setup replaces this."
 }
 
 // PatternFor returns the gitignore pattern that matches one path and no other.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rondo/rondo/internal/seal/command"
 	"github.com/rondo/rondo/internal/seal/manifest"
 )
 
@@ -52,6 +53,34 @@ func (w *work) plainTests(ctx context.Context, files []string) (plain []string, 
 	})
 	slices.Sort(plain)
 	return plain, err
+}
+
+// inNewPackages returns the manifests, runner settings and plain tests of each Node package in a
+// folder that is all new. No original lies there, and without them its workspace's tests would not start.
+func (w *work) inNewPackages(ctx context.Context, undo edits, plainTests []string) (files []string, err error) {
+	manifests := w.where(func(file string) bool { return strings.HasSuffix(file, "/package.json") && w.isNew(file) })
+	lockedWhole, err := matching(ctx, slices.Concat(w.seal.Locked, w.seal.Hidden), manifests)
+	if err != nil || len(manifests) == len(lockedWhole) {
+		return nil, err
+	}
+	tree, err := command.ReadTree(ctx, w.repo, w.seal.Originals)
+	if err != nil {
+		return nil, err
+	}
+	isNewPackage := map[string]bool{}
+	for _, file := range manifests {
+		isNewPackage[path.Dir(file)] = !lockedWhole[file] && !tree.HasFolder(path.Dir(file))
+	}
+	isTest := set(plainTests)
+	return w.where(func(file string) bool {
+		configuresRunner := manifest.For(file) != nil || oneOf(strings.Split(path.Base(file), ".")[0], "jest vitest")
+		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+			if isNewPackage[dir] {
+				return undo.has(file) && (isTest[file] || configuresRunner && dir == path.Dir(file) && path.Base(file) != "go.mod")
+			}
+		}
+		return false
+	}), nil
 }
 
 // holdsPython reports whether a module has more than comments and one-line docstrings.

@@ -56,7 +56,11 @@ func Restore(ctx context.Context, repo git.Repo, commit string, seal loop.Seal, 
 	if err != nil {
 		return Restored{}, err
 	}
-	for _, file := range slices.Concat(buildFiles, needed) {
+	inNewPackages, err := w.inNewPackages(ctx, undo, added)
+	if err != nil {
+		return Restored{}, err
+	}
+	for _, file := range slices.Concat(buildFiles, needed, inNewPackages) {
 		delete(undo, file)
 	}
 	silenced, err := w.removeSilencing(ctx, undo)
@@ -81,7 +85,11 @@ func Refuse(ctx context.Context, repo git.Repo, commit string, seal loop.Seal, c
 	if err != nil {
 		return "", err
 	}
-	for _, file := range added {
+	inNewPackages, err := w.inNewPackages(ctx, undo, added)
+	if err != nil {
+		return "", err
+	}
+	for _, file := range slices.Concat(added, inNewPackages) {
 		delete(undo, file)
 	}
 	silenced, err := w.removeSilencing(ctx, undo)

@@ -126,3 +126,17 @@ func TestReadHidden(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestANewPackageKeepsItsScriptsAndTests(t *testing.T) {
+	r := gittest.New(t, files{"package.json": `{"workspaces":["old"]}`, "old/a.js": ""})
+	seal := must(Plan(t.Context(), must(project.Find(t.Context(), r.Dir)), r.Head(), checks("npm test -ws"))).Seal
+	const scripts = `{"scripts":{"test":"jest"}}`
+	commit := r.Commit("Add", files{
+		"package.json": `{"workspaces":["old","new"]}`, "old/package.json": scripts,
+		"new/package.json": scripts, "new/jest.config.js": "", "new/test/a.js": "", "new/.eslintignore": "*", "new/conftest.py": "",
+	})
+	got := must(Restore(t.Context(), r.Repo(), commit, seal, Checks{})).Touched
+	if !slices.Equal(got, []string{"new/.eslintignore", "new/conftest.py", "old/package.json"}) {
+		t.Errorf("touched are %q", got)
+	}
+}

@@ -196,3 +196,13 @@ sys.meta_path.append(Finder())`, s.Checkout))
 	s.want(t, `python3 -c 'import built'`, false, "--setup")
 	s.want(t, `PYTHONPATH= python3 -c 'import weeks'`, false, "denied")
 }
+
+func TestBundlerInstallsWithoutWritingToThePersonsGems(t *testing.T) {
+	bundler := need(t, "ruby", "-e", `puts Gem.bin_path("bundler", "bundle")`)
+	s := newSite(t)
+	write(t, s.Tree, "Gemfile", "source 'https://gems.invalid'\ngem 'weeks'\n", "lib/weeks.rb", "puts 'weeks: 53'",
+		"vendor/cache/.keep", "",
+		"weeks.gemspec", `Gem::Specification.new("weeks", "1") { |s| s.summary, s.author, s.files = "w", "w", ["lib/weeks.rb"] }`)
+	install := "gem build -o vendor/cache/weeks-1.gem && rm -r lib && ruby " + bundler + " install --local"
+	s.want(t, install+" && ruby "+bundler+" exec ruby -rweeks -e ''", true, "weeks: 53")
+}

@@ -18,11 +18,11 @@ import (
 
 const maxCargoLock = 16 << 20
 
-// fillCargo gives the site's CARGO_HOME the person's settings, and the crates
+// seedCargoHome gives the site's CARGO_HOME the person's settings, and the crates
 // of the tree's lockfile that they have already. It reports no failure, because
 // cargo downloads whatever it lacks. Commands can plant links in the caches, so
 // all writing goes through an os.Root.
-func fillCargo(user person, s Site) {
+func seedCargoHome(user userEnv, s Site) {
 	theirs := cmp.Or(user.get("CARGO_HOME"), user.inHome(".cargo"))
 	if !home.Exists(theirs) {
 		return
@@ -57,7 +57,7 @@ func fillCargo(user person, s Site) {
 	}
 }
 
-// readCargoLock takes care, since an agent may have put anything in its place.
+// readCargoLock reads only an ordinary file, since an agent may have put a link or a pipe in its place.
 func readCargoLock(tree string) []byte {
 	file, err := os.OpenFile(filepath.Join(tree, "Cargo.lock"), os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
 	if err != nil {
@@ -73,7 +73,8 @@ func readCargoLock(tree string) []byte {
 
 // indexPath is where a registry's index keeps a crate.
 func indexPath(crate string) string {
-	switch crate = strings.ToLower(crate); len(crate) {
+	crate = strings.ToLower(crate)
+	switch len(crate) {
 	case 1, 2:
 		return fmt.Sprintf("%d/%s", len(crate), crate)
 	case 3:
@@ -82,8 +83,8 @@ func indexPath(crate string) string {
 	return path.Join(crate[:2], crate[2:4], crate)
 }
 
-// copyToCargo copies by way of another name, since another loop's cargo may be
-// looking. A hard link would let commands write to the person's file.
+// copyToCargo writes under another name first, since another loop's cargo may be
+// reading. A hard link would let commands write to the person's file.
 func copyToCargo(caches *os.Root, from fs.FS, name string) {
 	to := path.Join("cargo", name)
 	if _, err := caches.Lstat(to); err == nil {

@@ -1,42 +1,90 @@
 package toolchain
 
 import (
+	"cmp"
 	"iter"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // installer is a package manager that needs a step of its own before a build.
 // Go and Cargo fetch what they need as they go.
 type installer struct {
+	// With no lockfile, the manifest alone says what to install.
 	manifest, lockfile string
 	// marker, if set, must lie beside them too.
 	marker string
 	run    string
+	// unless, if set, is a command that succeeds when there is nothing to do.
+	unless string
+	// fallback, if set, is tried on a machine that lacks the program.
+	fallback string
 }
 
-func (i installer) program() string { return strings.Fields(i.run)[0] }
+// npmInstall writes no lockfile, which the project would not want.
+const npmInstall = "npm install --no-package-lock --no-audit"
 
 // For each manifest the first that fits is taken. npm comes last because a
 // stray package-lock.json is what running it by mistake leaves behind.
 var installers = []installer{
-	{"package.json", "pnpm-lock.yaml", "", "pnpm install --frozen-lockfile"},
-	{"package.json", "yarn.lock", ".yarnrc.yml", "yarn install --immutable"},
-	{"package.json", "yarn.lock", "", "yarn install --frozen-lockfile"},
-	{"package.json", "bun.lock", "", "bun install --frozen-lockfile"},
-	{"package.json", "bun.lockb", "", "bun install --frozen-lockfile"},
-	{"package.json", "npm-shrinkwrap.json", "", "npm ci"},
-	{"package.json", "package-lock.json", "", "npm ci"},
-	{"pyproject.toml", "uv.lock", "", "uv sync --frozen"},
+	{manifest: "package.json", lockfile: "pnpm-lock.yaml", run: "pnpm install --frozen-lockfile", fallback: npmInstall},
+	{manifest: "package.json", lockfile: "yarn.lock", marker: ".yarnrc.yml", run: "yarn install --immutable", fallback: npmInstall},
+	{manifest: "package.json", lockfile: "yarn.lock", run: "yarn install --frozen-lockfile", fallback: npmInstall},
+	{manifest: "package.json", lockfile: "bun.lock", run: "bun install --frozen-lockfile", fallback: npmInstall},
+	{manifest: "package.json", lockfile: "bun.lockb", run: "bun install --frozen-lockfile", fallback: npmInstall},
+	{manifest: "package.json", lockfile: "npm-shrinkwrap.json", run: "npm ci"},
+	{manifest: "package.json", lockfile: "package-lock.json", run: "npm ci"},
+	{manifest: "package.json", run: npmInstall, unless: `! grep -qE 'ependencies"|"workspaces"' package.json`},
+	{manifest: "pyproject.toml", lockfile: "uv.lock", run: "uv sync --frozen"},
 	// Poetry would install into an active environment, which is the person's.
-	{"pyproject.toml", "poetry.lock", "", `test -n "$VIRTUAL_ENV" || poetry install`},
+	{manifest: "pyproject.toml", lockfile: "poetry.lock", run: "poetry install", unless: `test -n "$VIRTUAL_ENV"`},
+	{manifest: "Gemfile", lockfile: "Gemfile.lock", marker: rubyTestsMarker, run: "bundle install", unless: "bundle check"},
+	{manifest: "Gemfile", marker: rubyTestsMarker, run: "bundle install", unless: "bundle check"},
 }
 
-// Lockfiles in these folders, or deeper than maxDepth, belong to something
-// other than the project's own build.
+// rubyTestsMarker stands for the tests beside a Gemfile. Without any, it is there for a website or a release tool.
+const rubyTestsMarker = "{spec,test}"
+
+func (i installer) program() string { return strings.Fields(i.run)[0] }
+
+// line decides in the shell, because the step may run on a worker. A program that
+// is missing stops nothing: the checks may not need it, and will say so if they do.
+func (i installer) line(dir string) string {
+	line := "if command -v " + i.program() + " >/dev/null; then "
+	if i.unless != "" {
+		line += i.unless + " || "
+	}
+	line += i.run
+	if i.fallback != "" {
+		line += "; else " + i.fallback + " || true"
+	}
+	line += "; fi"
+	if dir == "." {
+		return line
+	}
+	return "cd " + text.ShellQuote("./"+dir) + " && " + line
+}
+
+func (i installer) summary(dir string) string {
+	summary := strings.Join(strings.Fields(i.run)[:2], " ")
+	if dir != "." {
+		summary += " in " + dir
+	}
+	if i.fallback != "" {
+		return summary + " (or npm install, if " + i.program() + " is missing)"
+	}
+	if i.program() != "npm" {
+		return summary + " (if " + i.program() + " is installed)"
+	}
+	return summary
+}
+
+// Manifests in these folders, or more than maxDepth below the loop's own, belong
+// to something other than the project's build.
 var notTheBuild = []string{
 	"testdata", "fixtures", "__fixtures__", "example", "examples", "samples", "template", "templates",
 	"docs", "doc", "website", "vendor", "third_party", "node_modules",
@@ -44,51 +92,91 @@ var notTheBuild = []string{
 
 const maxDepth = 2
 
-// extensions holds that of every file which an installer names.
-var extensions = []string{".json", ".lock", ".lockb", ".toml", ".yaml", ".yml"}
-
-// Installs infers setup steps from the paths that a project tracks.
-func Installs(tracked iter.Seq[string]) []loop.Install {
-	files, dirs := map[string]bool{}, []string{}
-	for file := range tracked {
-		// This follows every build, so most of a large project must cost next to nothing.
-		if !slices.Contains(extensions, path.Ext(file)) || strings.Count(file, "/") > maxDepth {
-			continue
-		}
-		files[file] = true
-		if slices.ContainsFunc(installers, func(i installer) bool { return i.lockfile == path.Base(file) }) {
-			dirs = append(dirs, path.Dir(file))
-		}
+// Installs infers setup steps from the paths that a project tracks, for a loop that
+// works in a folder ("" is the top). Each step starts at the top.
+func Installs(tracked iter.Seq[string], folder string) (installs []loop.Install) {
+	folder = path.Clean(folder)
+	files := installerFiles(tracked)
+	var dirs []string
+	for file := range files {
+		dirs = append(dirs, path.Dir(file))
 	}
 	slices.Sort(dirs)
-
-	var installs []loop.Install
 	for _, dir := range slices.Compact(dirs) {
-		if slices.ContainsFunc(strings.Split(dir, "/"), isAside) {
+		if !isNeeded(dir, folder) {
 			continue
 		}
 		has := func(name string) bool { return name == "" || files[path.Join(dir, name)] }
 		taken := map[string]bool{}
 		for _, i := range installers {
-			if !taken[i.manifest] && has(i.manifest) && has(i.lockfile) && has(i.marker) {
-				taken[i.manifest] = true
-				installs = append(installs, loop.Install{Run: runIn(dir, i.run), Lockfile: path.Join(dir, i.lockfile)})
+			if taken[i.manifest] || !has(i.manifest) || !has(i.lockfile) || !has(i.marker) {
+				continue
+			}
+			taken[i.manifest] = true
+			if i, ok := i.adaptedTo(dir, folder, files); ok {
+				lockfile := path.Join(dir, cmp.Or(i.lockfile, i.manifest))
+				installs = append(installs, loop.Install{Run: i.line(dir), Lockfile: lockfile, Summary: i.summary(dir)})
 			}
 		}
 	}
 	return installs
 }
 
-func isAside(folder string) bool {
-	return slices.Contains(notTheBuild, folder) || folder != "." && strings.HasPrefix(folder, ".")
+// installerFiles returns the set of the tracked paths that say what to install.
+func installerFiles(tracked iter.Seq[string]) map[string]bool {
+	names := map[string]bool{"pnpm-workspace.yaml": true}
+	for _, i := range installers {
+		names[i.manifest], names[i.lockfile], names[i.marker] = true, true, true
+	}
+	files := map[string]bool{}
+	for file := range tracked {
+		if names[path.Base(file)] {
+			files[file] = true
+		} else if path.Ext(file) == ".rb" {
+			for _, tests := range []string{"/spec/", "/test/"} {
+				if owner, _, ok := strings.Cut("./"+file, tests); ok {
+					files[path.Join(owner, rubyTestsMarker)] = true
+				}
+			}
+		}
+	}
+	return files
 }
 
-func runIn(dir, command string) string {
-	if dir == "." {
-		return command
+// adaptedTo returns the installer as it should run in dir, if at all. Without a lockfile it is
+// less sure that a manifest is meant to be installed there.
+func (i installer) adaptedTo(dir, folder string, files map[string]bool) (installer, bool) {
+	if i.lockfile != "" {
+		return i, true
 	}
-	if strings.Contains(command, "||") {
-		command = "(" + command + ")"
+	if !slices.Contains(selfAndParents(folder), dir) {
+		// One level down it may be the web part of a Go project, which the checks may not need.
+		if path.Dir(dir) != folder {
+			return i, false
+		}
+		i.run += " || true"
 	}
-	return "cd " + loop.ShellQuote("./"+dir) + " && " + command
+	for depth, above := range selfAndParents(dir)[1:] {
+		if !files[path.Join(above, i.manifest)] {
+			continue
+		}
+		// It is most likely installed with the workspace above. For the loop's own package, the shell line makes sure.
+		if !inside(folder, dir) || files[path.Join(above, "pnpm-workspace.yaml")] {
+			return i, false
+		}
+		i.unless += ` || grep -q '"workspaces"' ` + strings.Repeat("../", depth+1) + i.manifest
+	}
+	return i, true
+}
+
+// isNeeded reports whether the manifests in dir serve a loop that works in folder.
+func isNeeded(dir, folder string) bool {
+	if slices.Contains(selfAndParents(folder), dir) {
+		return true
+	}
+	below, ok := strings.CutPrefix(dir, folder+"/")
+	names := strings.Split(below, "/")
+	return (ok || folder == ".") && len(names) <= maxDepth && !slices.ContainsFunc(names, func(name string) bool {
+		return slices.Contains(notTheBuild, name) || strings.HasPrefix(name, ".")
+	})
 }

@@ -18,10 +18,10 @@ import (
 //go:embed sitecustomize.py
 var siteCustomize string
 
-// mapPython returns a folder for PYTHONPATH, whose start-up module makes
+// redirectPythonImports returns a folder for PYTHONPATH, whose start-up module makes
 // editable installs import from the tree and not from the checkout. Working
 // inside Python, it needs no guess at which interpreter a command will run.
-func mapPython(s Site) (string, error) {
+func redirectPythonImports(s Site) (string, error) {
 	if s.Checkout == "" || s.Checkout == s.Tree {
 		return "", nil
 	}
@@ -51,7 +51,7 @@ func mapPython(s Site) (string, error) {
 // environments import from. A command that sets PYTHONPATH anew, or runs
 // "python -I", goes without the mapping; with these unreadable it fails instead
 // of testing the wrong code.
-func editableSources(user person, checkout string) (sources []string) {
+func editableSources(user userEnv, checkout string) (sources []string) {
 	root, err := filepath.EvalSymlinks(checkout)
 	if checkout == "" || err != nil {
 		return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 )
 
-// SharedMemory is where Linux keeps it. Python's multiprocessing makes its locks
+// SharedMemory is Linux's folder for shared memory. Python's multiprocessing makes its locks
 // there, and has to read them.
 const SharedMemory = "/dev/shm"
 
@@ -20,7 +20,7 @@ const SharedMemory = "/dev/shm"
 // may have left the text of any file. A sandboxed build has its own TMPDIR.
 func Scratch(env []string) []string {
 	dirs := []string{"/tmp", "/var/tmp"}
-	if own := person(env).get("TMPDIR"); filepath.IsAbs(own) {
+	if own := userEnv(env).get("TMPDIR"); filepath.IsAbs(own) {
 		dirs = append(dirs, own)
 	}
 	if SharedMemoryHoldsFiles() {
@@ -29,7 +29,7 @@ func Scratch(env []string) []string {
 	return dirs
 }
 
-// WithoutScratch leads to temp the programs that use /tmp whatever TMPDIR says: zsh,
+// WithoutScratch points at temp the programs that use /tmp whatever TMPDIR says: zsh,
 // for every here-document, and the JVM.
 func WithoutScratch(env []string, temp string) []string {
 	java := `-Djava.io.tmpdir="` + temp + `" ` + proc.Getenv(env, "JAVA_TOOL_OPTIONS")

@@ -49,7 +49,7 @@ type layout struct {
 	files    []string
 	readFile func(path string) []byte
 	folder   string
-	env      person
+	env      userEnv
 }
 
 // selfAndParents lists a folder and those above it, nearest first.

@@ -21,6 +21,16 @@ func programs(t *testing.T, names string) string {
 	return bin
 }
 
+// parseFiles reads a list in which files are separated by ";", and a file's text follows "=".
+func parseFiles(list string) map[string]string {
+	texts := map[string]string{}
+	for file := range strings.SplitSeq(list, ";") {
+		name, text, _ := strings.Cut(file, "=")
+		texts[name] = text
+	}
+	return texts
+}
+
 func TestTheUsualTestCommand(t *testing.T) {
 	script := func(test string) string { return `package.json={"scripts":{"test":"` + test + `"}}` }
 	const (
@@ -28,7 +38,6 @@ func TestTheUsualTestCommand(t *testing.T) {
 		ctest    = "cmake --build build -j 4 && ctest --test-dir build --output-on-failure"
 		makefile = "Makefile=test: all\n\ttrue"
 	)
-	// Files are separated by ";", and a file's text follows "=".
 	for _, tc := range []struct{ files, folder, installed, want string }{
 		{files: "README.md;Makefile=test := 1\nall:;requirements.txt"},
 		{files: "go.mod;a.go;b.go;a_test.go;a.js;" + makefile + ";" + script("jest"), want: "go test ./..."},
@@ -64,11 +73,7 @@ func TestTheUsualTestCommand(t *testing.T) {
 		{files: "pom.xml", want: "mvn -B test"},
 		{files: "gradlew;a/build.gradle.kts", folder: "a", want: "../gradlew test"},
 	} {
-		texts := map[string]string{}
-		for file := range strings.SplitSeq(tc.files, ";") {
-			name, text, _ := strings.Cut(file, "=")
-			texts[name] = text
-		}
+		texts := parseFiles(tc.files)
 		read := func(file string) []byte { return []byte(texts[file]) }
 		env := []string{"PATH=" + programs(t, tc.installed)}
 		if got := TestCommand(slices.Collect(maps.Keys(texts)), read, tc.folder, env); got != tc.want {

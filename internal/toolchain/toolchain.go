@@ -1,6 +1,6 @@
-// Package toolchain knows what Go, Node, Python and Rust need in order to build
-// inside a sandbox, in a tree that is not the person's checkout. It starts no
-// process, and knows nothing of loops' rules or of how the sandbox is enforced.
+// Package toolchain knows the languages' tools: how a project is usually tested and
+// installed, and what a build needs inside a sandbox, in a tree that is not the person's
+// checkout. It starts no process, and knows nothing of loops' rules or of the sandbox.
 package toolchain
 
 import (
@@ -28,7 +28,7 @@ type Site struct {
 	Temp string
 }
 
-// Tools is a site made ready. Its sandbox must let Caches and Temp be written.
+// Tools is what a site's commands need. Its sandbox must let Caches and Temp be written.
 type Tools struct {
 	// Env is the whole environment for the site's commands.
 	Env []string
@@ -56,11 +56,13 @@ var cacheFolders = [][2]string{
 	{"UV_CACHE_DIR", "uv"},
 	{"POETRY_CACHE_DIR", "poetry"},
 	{"CARGO_HOME", "cargo"},
+	{"GEM_HOME", "gems"},
+	{"BUNDLE_USER_CACHE", "bundler"},
 }
 
-// elsewhere lists variables that would send a build's output outside the
+// droppedVariables lists variables that would send a build's output outside the
 // sandbox, or through a cache that the person's own builds share.
-var elsewhere = []string{
+var droppedVariables = []string{
 	"GOTMPDIR", "GOCACHEPROG", "GOBIN", "NPM_CONFIG_CACHE", "PYTHONPYCACHEPREFIX", "UV_PROJECT_ENVIRONMENT",
 	"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "RUSTC_WRAPPER", "CCACHE_DIR",
 }
@@ -72,16 +74,18 @@ func Prepare(s Site) (Tools, error) {
 			return Tools{}, fmt.Errorf("prepare the build tools: %w", err)
 		}
 	}
-	user := person(s.Env)
-	pythonPath, err := mapPython(s)
+	user := userEnv(s.Env)
+	pythonPath, err := redirectPythonImports(s)
 	if err != nil {
 		return Tools{}, fmt.Errorf("prepare Python: %w", err)
 	}
-	fillCargo(user, s)
+	seedCargoHome(user, s)
 
 	vars := []string{
 		"TMPDIR=" + s.Temp,
 		"PATH=" + joinPaths(user.get("PATH"), filepath.Join(s.Caches, "go", "bin")),
+		// The person's gems stay usable. The colon at the end stands for Ruby's own folders.
+		"GEM_PATH=" + joinPaths(user.get("GEM_HOME"), user.get("GEM_PATH"), filepath.Join(s.Caches, "gems")) + ":",
 		"GOPROXY=" + user.goProxy(),
 		"PYTHONPATH=" + joinPaths(pythonPath, user.get("PYTHONPATH")),
 		// Python trusts bytecode whose source has the same size and second, which
@@ -95,7 +99,7 @@ func Prepare(s Site) (Tools, error) {
 	if browsers := filepath.Join(user.cacheDir(), "ms-playwright"); user.get("PLAYWRIGHT_BROWSERS_PATH") == "" && home.Exists(browsers) {
 		vars = append(vars, "PLAYWRIGHT_BROWSERS_PATH="+browsers)
 	}
-	env := proc.Setenv(proc.Unsetenv(s.Env, elsewhere...), vars...)
+	env := proc.Setenv(proc.Unsetenv(s.Env, droppedVariables...), vars...)
 	return Tools{Env: env, Unreadable: editableSources(user, s.Checkout)}, nil
 }
 

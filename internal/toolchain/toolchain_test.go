@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -28,23 +27,6 @@ func write(t *testing.T, dir string, pairs ...string) {
 		if err := os.WriteFile(path, []byte(pair[1]), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	}
-}
-
-func TestInstalls(t *testing.T) {
-	got := Installs(strings.SplitSeq("package.json,package-lock.json,pyproject.toml,uv.lock,go.sum,Cargo.lock,"+
-		"apps/it's web/package.json,apps/it's web/yarn.lock,apps/it's web/.yarnrc.yml,apps/it's web/package-lock.json,"+
-		"api/pyproject.toml,api/poetry.lock,lonely/package-lock.json,"+
-		"testdata/package.json,testdata/package-lock.json,.github/package.json,.github/package-lock.json,"+
-		"a/b/c/package.json,a/b/c/package-lock.json", ","))
-	want := []loop.Install{
-		{Run: "npm ci", Lockfile: "package-lock.json"},
-		{Run: "uv sync --frozen", Lockfile: "uv.lock"},
-		{Run: `cd ./api && (test -n "$VIRTUAL_ENV" || poetry install)`, Lockfile: "api/poetry.lock"},
-		{Run: `cd './apps/it'\''s web' && yarn install --immutable`, Lockfile: "apps/it's web/yarn.lock"},
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
 	}
 }
 
@@ -93,25 +75,16 @@ func TestCopiesOfHiddenFiles(t *testing.T) {
 	}
 }
 
-func BenchmarkPrepare(b *testing.B) {
-	s := Site{Env: os.Environ(), Checkout: b.TempDir(), Tree: b.TempDir(), Caches: b.TempDir(), Temp: b.TempDir()}
-	for b.Loop() {
-		if _, err := Prepare(s); err != nil {
-			b.Fatal(err)
-		}
-	}
-}
-
 func TestGoKeepsTheProxyThatItWasShippedWith(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, "sdk/bin/go", "", "sdk/go.env", "GOPROXY=direct\n", "go/pkg/mod/cache/download/x", "")
 	if err := os.Chmod(root+"/sdk/bin/go", 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if got := (person{"HOME=" + root, "PATH=" + root + "/sdk/bin"}).goProxy(); got != "file://"+root+"/go/pkg/mod/cache/download,direct" {
+	if got := (userEnv{"HOME=" + root, "PATH=" + root + "/sdk/bin"}).goProxy(); got != "file://"+root+"/go/pkg/mod/cache/download,direct" {
 		t.Errorf("GOPROXY=%s", got)
 	}
-	if got := (person{"HOME=" + root}).goProxy(); got != "" {
+	if got := (userEnv{"HOME=" + root}).goProxy(); got != "" {
 		t.Errorf("with no Go to ask, GOPROXY=%s", got)
 	}
 }

@@ -14,23 +14,23 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 )
 
-// person finds a person's own tool folders from their environment, the way
+// userEnv finds a person's own tool folders from their environment, the way
 // that each tool would. Asking the tools takes longer than a whole step may.
-type person []string
+type userEnv []string
 
-func (p person) get(name string) string { return proc.Getenv(p, name) }
+func (p userEnv) get(name string) string { return proc.Getenv(p, name) }
 
 // inHome never gives a relative path, even with no HOME.
-func (p person) inHome(name string) string { return filepath.Join("/", p.get("HOME"), name) }
+func (p userEnv) inHome(name string) string { return filepath.Join("/", p.get("HOME"), name) }
 
-func (p person) cacheDir() string {
+func (p userEnv) cacheDir() string {
 	if runtime.GOOS == "darwin" {
 		return p.inHome("Library/Caches")
 	}
 	return cmp.Or(p.get("XDG_CACHE_HOME"), p.inHome(".cache"))
 }
 
-func (p person) configDir() string {
+func (p userEnv) configDir() string {
 	if runtime.GOOS == "darwin" {
 		return p.inHome("Library/Application Support")
 	}
@@ -38,7 +38,7 @@ func (p person) configDir() string {
 }
 
 // goEnv returns a variable, or else what "go env -w" saved for it.
-func (p person) goEnv(name string) string {
+func (p userEnv) goEnv(name string) string {
 	if value := p.get(name); value != "" {
 		return value
 	}
@@ -47,7 +47,7 @@ func (p person) goEnv(name string) string {
 
 // goDefault returns the default that the person's Go was shipped with, which
 // distributions change.
-func (p person) goDefault(name string) string {
+func (p userEnv) goDefault(name string) string {
 	program, err := proc.LookPath("go", p)
 	if err == nil {
 		program, err = filepath.EvalSymlinks(program)
@@ -66,7 +66,7 @@ func savedIn(file, name string) string {
 // goProxy puts the person's download cache, which is laid out as a module
 // proxy, ahead of the proxies they use. Where those cannot be told, as behind a
 // version manager's shim, it is empty, and Go uses its default.
-func (p person) goProxy() string {
+func (p userEnv) goProxy() string {
 	proxies := p.goEnv("GOPROXY")
 	if proxies == "" {
 		proxies = p.goDefault("GOPROXY")
@@ -84,7 +84,7 @@ func (p person) goProxy() string {
 // hidden files, which a builder must not read either. Hidden holds the files'
 // paths inside each of the checkouts.
 func Copies(env, checkouts, hidden []string) []string {
-	user, places := person(env), map[string]bool{}
+	user, places := userEnv(env), map[string]bool{}
 	inCheckouts := func(name string) {
 		for _, checkout := range checkouts {
 			places[filepath.Join(checkout, name)] = true
