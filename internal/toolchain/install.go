@@ -92,9 +92,9 @@ var notTheBuild = []string{
 
 const maxDepth = 2
 
-// Installs infers setup steps from the paths that a project tracks, for a loop that
+// InstallsFor infers setup steps from the paths that a project tracks, for a loop that
 // works in a folder ("" is the top). Each step starts at the top.
-func Installs(tracked iter.Seq[string], folder string) (installs []loop.Install) {
+func InstallsFor(tracked iter.Seq[string], folder string) (installs []loop.Install) {
 	folder = path.Clean(folder)
 	files := installerFiles(tracked)
 	var dirs []string
@@ -180,3 +180,6 @@ func isNeeded(dir, folder string) bool {
 		return slices.Contains(notTheBuild, name) || strings.HasPrefix(name, ".")
 	})
 }
+
+// Installs is InstallsFor the top of the project.
+func Installs(tracked iter.Seq[string]) []loop.Install { return InstallsFor(tracked, "") }

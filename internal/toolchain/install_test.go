@@ -45,7 +45,7 @@ func TestInstallsFitTheProjectAndTheMachine(t *testing.T) {
 			write(t, tree, name, text)
 		}
 		var ran []string
-		for _, install := range Installs(maps.Keys(texts), tc.folder) {
+		for _, install := range InstallsFor(maps.Keys(texts), tc.folder) {
 			cmd := exec.CommandContext(t.Context(), "sh", "-c", install.Run)
 			cmd.Dir = tree
 			cmd.Env = []string{"PATH=" + bin}

@@ -57,10 +57,10 @@ func installsAt(ctx context.Context, p project.Project, spec loop.Spec, commit s
 
 // inferInstalls returns the installs that stand in for setup steps, if a loop has none.
 func inferInstalls(spec loop.Spec, files []string) []loop.Install {
-	if len(spec.Setup) > 0 {
+	if len(spec.Setup) > 0 || spec.NoSetup {
 		return nil
 	}
-	return toolchain.Installs(slices.Values(files))
+	return toolchain.InstallsFor(slices.Values(files), spec.Folder)
 }
 
 // sealGoal seals a loop: at its start, and again when its checks change.
