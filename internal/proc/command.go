@@ -27,7 +27,8 @@ func (c Command) request() (request, error) {
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
 		program = filepath.Join(dir, program)
 	}
-	if program, err = LookPath(program, c.Env); err != nil {
+	program, err = LookPath(program, c.Env)
+	if err != nil {
 		return request{}, err
 	}
 	// Environ keeps the last value of each name.
@@ -40,9 +41,11 @@ func (c Command) request() (request, error) {
 	if err != nil {
 		return request{}, err
 	}
-	req.ruleset, req.Confined = confined.Ruleset, confined.Ruleset != nil
+	req.ruleset = confined.Ruleset
+	req.Confined = confined.Ruleset != nil
 	if len(confined.Prefix) > 0 {
-		req.Path, req.Args = confined.Prefix[0], slices.Concat(confined.Prefix, []string{program}, c.Args[1:])
+		req.Path = confined.Prefix[0]
+		req.Args = slices.Concat(confined.Prefix, []string{program}, c.Args[1:])
 	}
 	return req, nil
 }

@@ -11,7 +11,7 @@ import (
 
 // Hold locks the file at path, for Command.Lock. It first waits until every
 // process started under an earlier hold is gone, also those of a server that
-// died. Closing the file lets go.
+// died. Closing the file releases the lock.
 func Hold(ctx context.Context, path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {

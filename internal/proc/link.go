@@ -19,7 +19,7 @@ type request struct {
 	Grace     time.Duration
 	Confined  bool
 
-	// The files travel beside the message, in this order.
+	// These files are sent as ancillary data, in this order.
 	stdio         [3]*os.File
 	ruleset, lock *os.File
 }
@@ -34,14 +34,12 @@ type started struct {
 type ended struct {
 	Status  syscall.WaitStatus
 	Stopped bool
-	// Last says that the supervisor is about to exit.
-	Last bool
 }
 
 const maxFiles = 5
 
 // link is one end of the socket between this process and a supervisor. It
-// speaks gob, since arguments and variables need not be valid UTF-8.
+// uses gob, since arguments and variables need not be valid UTF-8.
 type link struct {
 	conn     *net.UnixConn
 	enc      *gob.Encoder
@@ -63,7 +61,8 @@ func newLink(socket *os.File) (*link, error) {
 		return nil, errors.New("not a unix socket")
 	}
 	l := &link{conn: unixConn}
-	l.enc, l.dec = gob.NewEncoder(l), gob.NewDecoder(l)
+	l.enc = gob.NewEncoder(l)
+	l.dec = gob.NewDecoder(l)
 	return l, nil
 }
 
@@ -91,8 +90,10 @@ func (l *link) receiveRequest() (req request, err error) {
 	copy(files[:], l.incoming)
 	l.incoming = nil
 	copy(req.stdio[:], files[:])
-	if req.lock = files[3]; req.Confined {
-		req.ruleset, req.lock = files[3], files[4]
+	req.lock = files[3]
+	if req.Confined {
+		req.ruleset = files[3]
+		req.lock = files[4]
 	}
 	return req, nil
 }
@@ -101,7 +102,8 @@ func (l *link) Write(b []byte) (int, error) {
 	sent := 0
 	if l.outgoing != nil {
 		n, _, err := l.conn.WriteMsgUnix(b, l.outgoing, nil)
-		if l.outgoing = nil; err != nil || n == len(b) {
+		l.outgoing = nil
+		if err != nil || n == len(b) {
 			return n, err
 		}
 		sent = n

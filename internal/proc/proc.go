@@ -70,7 +70,7 @@ type Process struct {
 	err  error
 
 	mu      sync.Mutex
-	link    *link // nil once the supervisor has been given back
+	link    *link // nil once the supervisor has ended
 	stopped bool
 }
 
@@ -111,7 +111,7 @@ func start(ctx context.Context, c Command, oneOutput bool) (*Process, error) {
 	defer pipes.closeTheirs()
 	req.stdio = pipes.theirs
 
-	l, pid, err := supervisors.start(req)
+	l, pid, err := startSupervised(req)
 	if err != nil {
 		pipes.closeOurs()
 		return nil, fmt.Errorf("start %s in %s: %w", c.Args[0], req.Dir, err)
@@ -127,17 +127,17 @@ func start(ctx context.Context, c Command, oneOutput bool) (*Process, error) {
 	return p, nil
 }
 
-// follow waits for the supervisor's word that every process is gone.
+// follow waits until the supervisor reports that every process is gone.
 func (p *Process) follow(l *link) {
 	var end ended
 	err := l.receive(&end)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.link = nil
-	supervisors.release(l, err == nil && !end.Last)
+	l.conn.Close()
 	if err != nil {
 		// Without a supervisor, the command's session is all that can be found.
-		signalFamily(p.Pid, p.Pid, syscall.SIGKILL)
+		signalDescendants(p.Pid, p.Pid, syscall.SIGKILL)
 		p.exit = Exit{Code: 128 + int(syscall.SIGKILL), Signal: syscall.SIGKILL, Stopped: p.stopped}
 		p.err = fmt.Errorf("the supervisor of process %d died: %w", p.Pid, err)
 		return

@@ -76,7 +76,7 @@ func TestNothingOutlivesTheCommand(t *testing.T) {
 	wantGone(t, readPids(t, strings.NewReader(out), 3))
 }
 
-func TestStopEndsAForkingFamilyAndNoOther(t *testing.T) {
+func TestStopEndsAForkingCommandAndNoOther(t *testing.T) {
 	other := mustStart(t, shell(`read -r; exit 5`))
 	p := mustStart(t, shell(escape+`while :; do setsid sleep 600 & echo $!; sleep 0.005; done`))
 	pids := readPids(t, p.Stdout, 5)
@@ -128,20 +128,8 @@ func TestAKilledSupervisorIsAnError(t *testing.T) {
 	awaitExit(t, pids[0])
 }
 
-func TestSupervisorsAreReusedReplacedAndExpire(t *testing.T) {
-	seen := map[int]bool{}
-	for range 12 {
-		seen[supervisorPid(t)] = true
-	}
-	if len(seen) > maxSpares {
-		t.Errorf("12 commands used %d supervisors", len(seen))
-	}
-	dead := supervisorPid(t)
-	_ = syscall.Kill(dead, syscall.SIGKILL)
-	awaitExit(t, dead)
-	next := supervisorPid(t)
-	supervisors.expire()
-	awaitExit(t, next)
+func TestASupervisorEndsWithItsCommand(t *testing.T) {
+	awaitExit(t, supervisorPid(t))
 }
 
 func TestCommandsInheritOnlyTheirStreams(t *testing.T) {
@@ -172,12 +160,13 @@ func TestAPolicyHoldsOnlyItsOwnCommand(t *testing.T) {
 	}
 }
 
-func TestASandboxedCommandCannotSignalItsKeepers(t *testing.T) {
+func TestASandboxedCommandCannotSignalItsSupervisorOrTheServer(t *testing.T) {
 	machinetest.Sandbox(t)
 	if about, _ := sandbox.Probe(); strings.Contains(about, "signals") {
 		t.Skip(about)
 	}
-	c := shell(`kill -0 $PPID && echo supervisor; kill -0 ` + strconv.Itoa(os.Getpid()) + ` && echo server; sleep 600 & kill $! && echo own`)
+	c := shell(`kill -0 $PPID && echo supervisor; kill -0 ` + strconv.Itoa(os.Getpid()) + ` && echo server
+		sleep 600 & kill $! && echo own`)
 	c.Policy = &sandbox.Policy{}
 	if out, _ := run(t, c); strings.Count(out, "not permitted") != 2 || !strings.Contains(out, "own") {
 		t.Errorf("got %q", out)

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -57,7 +56,7 @@ func run(t *testing.T, c Command) (string, Exit) {
 	return out.String(), exit
 }
 
-// writeProgram keeps a spare supervisor from being forked with the file open,
+// writeProgram keeps a supervisor from being forked with the file open,
 // which would make it too busy to run.
 func writeProgram(t *testing.T, path, content string) {
 	t.Helper()
@@ -142,26 +141,18 @@ func TestCancelKillsWhatIgnoresTheInterrupt(t *testing.T) {
 	}
 }
 
-func TestALateStopNeverReachesTheNextCommand(t *testing.T) {
-	var wg sync.WaitGroup
-	for range 4 {
-		wg.Go(func() {
-			for i := range 10 {
-				if p, err := Start(t.Context(), shell(`:`)); err == nil {
-					_, _ = io.ReadAll(p.Stdout)
-					p.Stop()
-					_, _ = p.Wait()
-				}
-				if _, exit := run(t, shell(fmt.Sprint("exit ", i))); exit != (Exit{Code: i}) {
-					t.Errorf("command %d ended as %+v", i, exit)
-				}
-			}
-		})
+func TestAStopThatCrossesTheEndIsNoError(t *testing.T) {
+	for range 10 {
+		p := mustStart(t, shell(`:`))
+		_, _ = io.ReadAll(p.Stdout)
+		p.Stop()
+		if _, err := p.Wait(); err != nil {
+			t.Fatal(err)
+		}
 	}
-	wg.Wait()
 }
 
-func TestAPipeHeldByAStrangerStillEnds(t *testing.T) {
+func TestAPipeHeldByAnotherProcessStillEnds(t *testing.T) {
 	p, err := openPipes(true)
 	if err != nil {
 		t.Fatal(err)

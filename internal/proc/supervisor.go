@@ -17,11 +17,11 @@ import (
 const supervisorName = "rondo-supervisor"
 
 const (
-	// linger lets a command's own helpers, such as a tee, finish after it.
-	linger = 100 * time.Millisecond
-	// sweep is the pause between rounds of SIGKILL, each of which can miss a
+	// helperGrace lets a command's own helpers, such as a tee, finish after it.
+	helperGrace = 100 * time.Millisecond
+	// killInterval is the pause between rounds of SIGKILL, each of which can miss a
 	// process that was just being forked.
-	sweep = 10 * time.Millisecond
+	killInterval = 10 * time.Millisecond
 )
 
 var supervising atomic.Bool
@@ -37,7 +37,7 @@ func Supervise() {
 	if err != nil || adoptOrphans() != nil {
 		os.Exit(1)
 	}
-	keepFilesPrivate()
+	closeFilesOnExec()
 	s := &supervisor{link: l, requests: make(chan request), quit: make(chan os.Signal, 1), child: make(chan os.Signal, 1)}
 	signal.Notify(s.quit, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	signal.Notify(s.child, syscall.SIGCHLD)
@@ -46,9 +46,9 @@ func Supervise() {
 	os.Exit(0)
 }
 
-// keepFilesPrivate stops commands from inheriting files that the server's own
-// parent left open: the sandbox has no say over a file that is open already.
-func keepFilesPrivate() {
+// closeFilesOnExec stops commands from inheriting files that the server's own
+// parent left open: the sandbox cannot restrict a file that is already open.
+func closeFilesOnExec() {
 	entries, _ := os.ReadDir("/dev/fd")
 	for _, entry := range entries {
 		if fd, err := strconv.Atoi(entry.Name()); err == nil {
@@ -61,9 +61,8 @@ type supervisor struct {
 	link     *link
 	requests chan request
 	// quit fires on a signal, or when the server hangs up or dies.
-	quit     chan os.Signal
-	child    chan os.Signal
-	quitting bool
+	quit  chan os.Signal
+	child chan os.Signal
 }
 
 func (s *supervisor) listen() {
@@ -77,29 +76,25 @@ func (s *supervisor) listen() {
 	}
 }
 
-// serve runs one command after another. A reply that cannot be sent means that
-// the server is gone, which listen reports.
+// serve runs the one command. A reply that cannot be sent means that the server
+// is gone, which listen reports.
 func (s *supervisor) serve() {
-	for !s.quitting {
-		select {
-		case <-s.quit:
-			return
-		case req := <-s.requests:
-			if req.Stop {
-				continue // it crossed with the end of the last command
-			}
-			pid, err := launch(req)
-			if err != nil {
-				req.lock.Close()
-				_ = s.link.send(started{Error: err.Error()})
-				continue
-			}
-			_ = s.link.send(started{Pid: pid})
-			end := s.watch(pid, req.Grace)
-			req.lock.Close()
-			_ = s.link.send(end)
-		}
+	var req request
+	select {
+	case <-s.quit:
+		return
+	case req = <-s.requests:
 	}
+	pid, err := launch(req)
+	if err != nil {
+		req.lock.Close()
+		_ = s.link.send(started{Error: err.Error()})
+		return
+	}
+	_ = s.link.send(started{Pid: pid})
+	end := s.watch(pid, req.Grace)
+	req.lock.Close()
+	_ = s.link.send(end)
 }
 
 func launch(req request) (pid int, err error) {
@@ -129,9 +124,10 @@ func (s *supervisor) watch(leader int, grace time.Duration) (end ended) {
 	)
 	terminate := func() {
 		if !ending {
-			ending, end.Stopped = true, !exited
-			// A stopped process would sit on SIGTERM until the grace is over.
-			signalFamily(os.Getpid(), leader, syscall.SIGTERM, syscall.SIGCONT)
+			ending = true
+			end.Stopped = !exited
+			// A suspended process handles SIGTERM only once it is continued.
+			signalDescendants(os.Getpid(), leader, syscall.SIGTERM, syscall.SIGCONT)
 			kill = time.After(grace)
 		}
 	}
@@ -141,21 +137,21 @@ func (s *supervisor) watch(leader int, grace time.Duration) (end ended) {
 		case <-s.requests:
 			terminate()
 		case <-s.quit:
-			s.quitting = true
 			terminate()
 		case <-term:
 			terminate()
 		case <-kill:
-			signalFamily(os.Getpid(), leader, syscall.SIGKILL)
-			kill = time.After(sweep)
+			signalDescendants(os.Getpid(), leader, syscall.SIGKILL)
+			kill = time.After(killInterval)
 		}
 		childless := reap(func(pid int, status syscall.WaitStatus) {
 			if pid == leader && !exited {
-				exited, end.Status, term = true, status, time.After(linger)
+				exited = true
+				end.Status = status
+				term = time.After(helperGrace)
 			}
 		})
-		if childless && !strays(leader) {
-			end.Last = s.quitting
+		if childless && !hasOrphans(leader) {
 			return end
 		}
 	}

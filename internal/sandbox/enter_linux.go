@@ -16,8 +16,8 @@ func Enter(ruleset *os.File, start func() error) error {
 	go func() {
 		runtime.LockOSThread()
 		if unix.Gettid() == unix.Getpid() {
-			// The first thread never ends, and stands for the process when the
-			// kernel judges a signal. Holding it sends the next try elsewhere.
+			// The main thread must stay unconfined: it never ends, and the kernel checks signals
+			// to this process against it. While it is locked, the next try runs on another.
 			defer runtime.UnlockOSThread()
 			done <- Enter(ruleset, start)
 			return
@@ -31,9 +31,11 @@ func Enter(ruleset *os.File, start func() error) error {
 	return <-done
 }
 
-// bypasses are the powers of root that reach around Landlock. With either of the
-// first two, the kernel lets a command read the server's environment in /proc.
-var bypasses = []int{unix.CAP_SYS_ADMIN, unix.CAP_PERFMON, unix.CAP_BPF, unix.CAP_SYS_MODULE, unix.CAP_SYS_RAWIO, unix.CAP_SYS_BOOT}
+// bypassCapabilities are root's capabilities that can get around Landlock. With either
+// of the first two, the kernel lets a command read the server's environment in /proc.
+var bypassCapabilities = []int{
+	unix.CAP_SYS_ADMIN, unix.CAP_PERFMON, unix.CAP_BPF, unix.CAP_SYS_MODULE, unix.CAP_SYS_RAWIO, unix.CAP_SYS_BOOT,
+}
 
 func restrictThread(ruleset *os.File) error {
 	// This also keeps exec from giving root its capabilities back.
@@ -46,9 +48,11 @@ func restrictThread(ruleset *os.File) error {
 		return err
 	}
 	held := sets
-	for _, capability := range bypasses {
+	for _, capability := range bypassCapabilities {
 		set, bit := &sets[capability/32], uint32(1)<<(capability%32)
-		set.Effective, set.Permitted, set.Inheritable = set.Effective&^bit, set.Permitted&^bit, set.Inheritable&^bit
+		set.Effective &^= bit
+		set.Permitted &^= bit
+		set.Inheritable &^= bit
 	}
 	if sets != held {
 		if err := unix.Capset(&header, &sets[0]); err != nil {

@@ -12,6 +12,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Rondo calls Landlock through x/sys/unix and not through go-landlock, for three reasons
+// (as of its version 0.11). That library follows links when it adds a rule, so a link
+// beside a hidden file would grant its target. It fails on a path that this user cannot
+// open, where Rondo must leave the rule out. And on Linux before 5.19 it either refuses a
+// rule that allows renaming or, in its best-effort mode, applies no sandbox at all. It also
+// has only allow rules, so the walk below, which is most of this file, would be needed anyway.
+
 // The Landlock versions that brought what Rondo uses.
 const (
 	abiRefer    = 2 // Linux 5.19
@@ -77,7 +84,7 @@ func (p Policy) Confine() (Confinement, error) {
 	if err != nil {
 		return Confinement{}, err
 	}
-	file, err := recent.ruleset(p, abi)
+	file, err := p.ruleset(abi)
 	if err != nil {
 		return Confinement{}, fmt.Errorf("build the sandbox: %w", err)
 	}
@@ -89,7 +96,7 @@ type ruleset struct {
 	handled uint64
 }
 
-func (p Policy) ruleset(abi int, links resolver) (*os.File, error) {
+func (p Policy) ruleset(abi int) (*os.File, error) {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: handledRights}
 	if abi < abiRefer {
 		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_REFER
@@ -106,7 +113,7 @@ func (p Policy) ruleset(abi int, links resolver) (*os.File, error) {
 		return nil, errno
 	}
 	file := os.NewFile(fd, "landlock")
-	if err := (ruleset{fd, attr.Handled_access_fs}).add("/", p.tree(links), readable, denied); err != nil {
+	if err := (ruleset{fd, attr.Handled_access_fs}).add("/", p.tree(), readable, denied); err != nil {
 		file.Close()
 		return nil, err
 	}
@@ -157,12 +164,12 @@ func (r ruleset) allowOthers(path string, n *node, a access) error {
 		return r.allow(unix.AT_FDCWD, path, a)
 	}
 	if err != nil {
-		return unlessOutOfReach(err)
+		return unlessUnavailable(err)
 	}
 	defer dir.Close()
 	entries, err := dir.Readdirnames(-1)
 	if err != nil {
-		return unlessOutOfReach(err)
+		return unlessUnavailable(err)
 	}
 	fd := int(dir.Fd())
 	for _, name := range entries {
@@ -180,31 +187,35 @@ func (r ruleset) allowOthers(path string, n *node, a access) error {
 func (r ruleset) allow(dir int, name string, a access) error {
 	fd, err := unix.Openat(dir, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return unlessOutOfReach(&fs.PathError{Op: "open", Path: name, Err: err})
+		return unlessUnavailable(&fs.PathError{Op: "open", Path: name, Err: err})
 	}
 	defer unix.Close(fd)
 	rights := uint64(readRights)
 	if a == writable {
 		var stat unix.Stat_t
 		if err := unix.Fstat(fd, &stat); err != nil {
-			return unlessOutOfReach(&fs.PathError{Op: "stat", Path: name, Err: err})
+			return unlessUnavailable(&fs.PathError{Op: "stat", Path: name, Err: err})
 		}
-		if rights = fileRights; stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+		rights = fileRights
+		if stat.Mode&unix.S_IFMT == unix.S_IFDIR {
 			rights = writeRights
 		}
 	}
 	attr := unix.LandlockPathBeneathAttr{Allowed_access: rights & r.handled, Parent_fd: int32(fd)}
-	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.fd, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE,
+		r.fd, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
 	if errno != 0 {
-		return unlessOutOfReach(&fs.PathError{Op: "allow", Path: name, Err: errno})
+		return unlessUnavailable(&fs.PathError{Op: "allow", Path: name, Err: errno})
 	}
 	return nil
 }
 
-// unlessOutOfReach forgives a path that is gone, closed to this user, on a dead
-// mount, or no ordinary file. Leaving a rule out can only deny more.
-func unlessOutOfReach(err error) error {
-	for _, errno := range []unix.Errno{unix.ENOENT, unix.ENOTDIR, unix.ELOOP, unix.EACCES, unix.EPERM, unix.ENOTCONN, unix.ESTALE, unix.EBADFD} {
+// unlessUnavailable ignores the error for a path that is gone, closed to this user, on a
+// dead mount, or not an ordinary file. Leaving a rule out can only deny more.
+func unlessUnavailable(err error) error {
+	for _, errno := range []unix.Errno{
+		unix.ENOENT, unix.ENOTDIR, unix.ELOOP, unix.EACCES, unix.EPERM, unix.ENOTCONN, unix.ESTALE, unix.EBADFD,
+	} {
 		if errors.Is(err, errno) {
 			return nil
 		}

@@ -31,7 +31,7 @@ func touch(t testing.TB, root string, names ...string) {
 // confined calls f under the policy, as a kernel of that Landlock version would hold it.
 func confined(t *testing.T, p Policy, abi int, f func()) {
 	t.Helper()
-	rules, err := p.ruleset(abi, resolver{})
+	rules, err := p.ruleset(abi)
 	must(t, err)
 	defer rules.Close()
 	must(t, Enter(rules, func() error { f(); return nil }))
@@ -141,7 +141,9 @@ func TestFilesMadeAfterThePolicy(t *testing.T) {
 	c, err := mustDefault(t, sample(root)).Confine()
 	must(t, err)
 	defer c.Ruleset.Close()
-	later := map[string]string{".ssh/key": "", "rondo/logs/x": "", "code/project/tests/hidden": "", "code/project/src/new": "r", "rondo/trees/work/new": "rw"}
+	later := map[string]string{
+		".ssh/key": "", "rondo/logs/x": "", "code/project/tests/hidden": "", "code/project/src/new": "r", "rondo/trees/work/new": "rw",
+	}
 	for path := range later {
 		touch(t, root, path)
 	}

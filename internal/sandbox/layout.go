@@ -39,14 +39,14 @@ type Layout struct {
 	// Hidden holds what the command must not read: the hidden files in every
 	// checkout, and the git folders and caches that have copies of them.
 	Hidden []string
-	// Past holds what agents have kept of their sessions. It is unreadable too,
-	// wherever a link in it leads.
+	// Past holds agents' saved sessions. They are unreadable too, and so is the
+	// target of any that is a link.
 	Past []string
 	// Scratch holds shared folders, such as /tmp, of which the command can read
 	// only the entries that it needs: those that hold a path of this layout, or one
 	// that a text in Mentions has.
 	Scratch, Mentions []string
-	// Words are the person's own. A file there that they name is readable too.
+	// Words holds text that the person wrote. A file in Scratch that it names is readable too.
 	Words []string
 }
 
@@ -78,7 +78,8 @@ func Default(l Layout) (Policy, error) {
 	}
 	for _, dir := range given(l.Writable...) {
 		if i := secretAbove(dir); i >= 0 {
-			return Policy{}, loop.Invalid("writable", "%s lies in %s, which agents and checks may not read; name another folder", dir, p.Unreadable[i])
+			return Policy{}, loop.Invalid("writable",
+				"%s lies in %s, which agents and checks may not read; name another folder", dir, p.Unreadable[i])
 		}
 	}
 	// Agents call rondo, and "go run" leaves it in a cache that may be hidden.
@@ -102,7 +103,7 @@ func Default(l Layout) (Policy, error) {
 		p.Writable = append(p.Writable, "/tmp")
 	}
 	p.Unreadable = append(p.Unreadable, l.Past...)
-	p.closeScratch(l, links)
+	p.hideScratch(l, links)
 	return p, nil
 }
 

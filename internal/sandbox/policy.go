@@ -1,5 +1,5 @@
 // Package sandbox says which files a command may read and write, and has the
-// kernel hold it to that: Landlock on Linux, sandbox-exec on macOS. Its callers
+// kernel enforce that: Landlock on Linux, sandbox-exec on macOS. Its callers
 // start the command. It knows nothing of git, agents or checks.
 package sandbox
 
@@ -36,10 +36,11 @@ func (p Policy) CanWrite(path string) bool {
 }
 
 func (p Policy) accessTo(path string) access {
-	at, got := p.tree(resolver{}), readable
+	at, got := p.tree(), readable
 	for _, name := range names(resolver{}.resolve(path)) {
 		got = at.or(got)
-		if at = at.children[name]; at == nil {
+		at = at.children[name]
+		if at == nil {
 			return got
 		}
 	}
@@ -62,12 +63,13 @@ type node struct {
 	children map[string]*node
 }
 
-func (p Policy) tree(links resolver) *node {
+func (p Policy) tree() *node {
+	links := resolver{}
 	root := &node{}
 	for a, paths := range map[access][]string{readable: p.Readable, writable: p.Writable, denied: p.Unreadable} {
 		for _, path := range paths {
 			if path != "" {
-				n := root.reach(names(links.resolve(path)))
+				n := root.insert(names(links.resolve(path)))
 				n.access = max(n.access, a)
 			}
 		}
@@ -75,7 +77,7 @@ func (p Policy) tree(links resolver) *node {
 	return root
 }
 
-func (n *node) reach(path []string) *node {
+func (n *node) insert(path []string) *node {
 	for _, name := range path {
 		if n.children == nil {
 			n.children = map[string]*node{}
@@ -138,7 +140,8 @@ func (r resolver) resolve(path string) string {
 	r[path] = found // ends a cycle of links
 	if target, err := os.Readlink(found); err == nil {
 		// Step by step, since ".." after a link leaves the link's target.
-		if found = parent; filepath.IsAbs(target) {
+		found = parent
+		if filepath.IsAbs(target) {
 			found = "/"
 		}
 		for _, name := range names(target) {

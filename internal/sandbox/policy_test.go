@@ -93,7 +93,9 @@ func TestRondoItselfStaysReadable(t *testing.T) {
 func TestLinksAreResolved(t *testing.T) {
 	root, _ := filepath.EvalSymlinks(t.TempDir())
 	must(t, os.MkdirAll(root+"/a/b", 0o700))
-	for link, target := range map[string]string{"deep": "a/b", "up": "deep/../c", "dangling": root + "/later", "ping": "pong", "pong": "ping"} {
+	for link, target := range map[string]string{
+		"deep": "a/b", "up": "deep/../c", "dangling": root + "/later", "ping": "pong", "pong": "ping",
+	} {
 		must(t, os.Symlink(target, filepath.Join(root, link)))
 	}
 	for path, want := range map[string]string{"deep/new/file": "a/b/new/file", "up": "a/c", "dangling/x": "later/x", "ping/x": "ping/x"} {

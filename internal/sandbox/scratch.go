@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// closeScratch makes the layout's scratch folders unreadable. Landlock cannot tell
-// a new file from an old one beside it, so that takes in what the command itself
-// puts there. One that it could write stays writable, for logs and sockets.
-func (p *Policy) closeScratch(l Layout, links resolver) {
+// hideScratch makes the layout's scratch folders unreadable. Landlock cannot tell
+// a new file from an old one beside it, so this includes what the command itself
+// puts there. A folder that it could write stays writable, for logs and sockets.
+func (p *Policy) hideScratch(l Layout, links resolver) {
 	if len(l.Scratch) == 0 {
 		return
 	}

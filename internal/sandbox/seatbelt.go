@@ -19,7 +19,7 @@ const seatbeltHead = `(version 1)
 func (p Policy) seatbelt() string {
 	var b strings.Builder
 	b.WriteString(seatbeltHead)
-	writeSeatbelt(&b, "/", p.tree(resolver{}), readable)
+	writeSeatbelt(&b, "/", p.tree(), readable)
 	for _, dir := range p.WriteOnly {
 		writeRule(&b, "allow file-write*", "subpath", dir)
 	}

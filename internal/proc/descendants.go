@@ -8,9 +8,9 @@ import (
 // process is a row of the system's process table.
 type process struct{ pid, parent, session int }
 
-// signalFamily signals the descendants of root, the members of the leader's
+// signalDescendants signals the descendants of root, the members of the leader's
 // session, and their descendants.
-func signalFamily(root, leader int, signals ...syscall.Signal) {
+func signalDescendants(root, leader int, signals ...syscall.Signal) {
 	children, queue := map[int][]int{}, []int{root}
 	for _, p := range processes() {
 		children[p.parent] = append(children[p.parent], p.pid)

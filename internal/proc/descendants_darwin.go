@@ -12,8 +12,8 @@ func executable() (string, error) { return os.Executable() }
 // macOS has no subreaper: orphans go to launchd, and are known by their session.
 func adoptOrphans() error { return nil }
 
-// strays reports whether an orphan is left in the leader's session.
-func strays(leader int) bool {
+// hasOrphans reports whether an orphan is left in the leader's session.
+func hasOrphans(leader int) bool {
 	return slices.ContainsFunc(processes(), func(p process) bool { return p.session == leader })
 }
 
