@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -20,7 +19,6 @@ func (a *app) ls() *cobra.Command {
 		all  bool
 	)
 	cmd := a.command("ls", "List the project's loops", "rondo ls\nrondo ls --all --kind pipeline", func([]string) error {
-		debug.SetGCPercent(400) // A long list is printed before collecting would pay.
 		filter := engine.Filter{Kind: loop.Kind(strings.ToLower(kind))}
 		if !all {
 			filter.Dir = a.folder()

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -10,11 +9,7 @@ import (
 
 // Loops returns every loop.
 func (s *Store) Loops(ctx context.Context) ([]loop.Loop, error) {
-	var common loop.Commons
-	return collect(ctx, s, func(rows *sql.Rows, l *loop.Loop) error {
-		defer common.Share(l)
-		return scanJSON(rows, l)
-	}, "SELECT state FROM loops")
+	return collect(ctx, s, scanJSON[loop.Loop], "SELECT state FROM loops")
 }
 
 // PutLoop adds a loop or replaces its state.
