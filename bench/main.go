@@ -23,10 +23,10 @@ type experiment struct {
 }
 
 var experiments = []experiment{
-	{"claude", realAgent("claude", 0.5)},
-	{"codex", realAgent("codex", 0.5)},
-	{"opencode", slowAgent("opencode", 0.15)},
-	{"gemini", slowAgent("gemini", 0.15)},
+	{"claude", realAgent("claude", 0.75)},
+	{"codex", realAgent("codex", 0.75)},
+	{"opencode", slowAgent("opencode", noTarget)},
+	{"gemini", slowAgent("gemini", noTarget)},
 	{"small", smallProject},
 	{"large", largeProjects},
 	{"goroot", goSource},

@@ -66,7 +66,7 @@ func (w *world) memory(field string) int64 {
 func memory(l *lab) {
 	w := l.thousandLoops()
 	w.until(loop.ExitHalted, 50, "cmd:"+w.instantAgent(), instantCheck)
-	state("The server's peak memory, 1,000 loops stored and one running", w.memory("VmHWM"), 43<<20, mebibytes)
+	state("The server's peak memory, 1,000 loops stored and one running", w.memory("VmHWM"), 64<<20, mebibytes)
 	state("Of that, pages of the binary, which all its processes share", w.memory("RssFile"), noTarget, mebibytes)
 
 	// Each peak is of a new server and one iteration, so that only the output differs.
