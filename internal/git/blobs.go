@@ -7,8 +7,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 )
+
+// ErrMissing is an object that the repository does not hold.
+var ErrMissing = errors.New("not in the repository")
 
 // WriteBlob stores content as it is and returns its id.
 func (r Repo) WriteBlob(ctx context.Context, content string) (string, error) {
@@ -37,13 +41,21 @@ func (r Repo) ReadBlobs(ctx context.Context, entries []Entry, visit func(Entry, 
 		return err
 	}
 	// Closing the pipe ends git if we stop early. A git that fails shows as a short read.
-	defer func() { _, _ = pipe.Close(), cmd.Wait() }()
+	defer func() {
+		_ = pipe.Close()
+		_ = cmd.Wait()
+	}()
 	out := bufio.NewReader(pipe)
 	for _, e := range entries {
-		content := &io.LimitedReader{R: out}
-		if _, err := fmt.Fscanf(out, "%d\n", &content.N); err != nil {
+		header, err := out.ReadString('\n')
+		if err != nil {
 			return fmt.Errorf("read %s from git: %w", e.Path, errors.Join(context.Cause(ctx), err))
 		}
+		size, err := strconv.ParseInt(strings.TrimSpace(header), 10, 64)
+		if err != nil {
+			return fmt.Errorf("read %s from git: %w", e.Path, ErrMissing)
+		}
+		content := &io.LimitedReader{R: out, N: size}
 		if err := visit(e, content); err != nil {
 			return err
 		}

@@ -21,7 +21,17 @@ const (
 
 // Entries lists everything in a commit or tree, sorted by path.
 func (r Repo) Entries(ctx context.Context, commit string) ([]Entry, error) {
-	lines, err := r.List(ctx, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit)
+	return r.listTree(ctx, "-r", commit)
+}
+
+// Submodules lists the submodules in a commit or tree, sorted by path.
+func (r Repo) Submodules(ctx context.Context, commit string) ([]Entry, error) {
+	folders, err := r.listTree(ctx, "-rd", commit)
+	return slices.DeleteFunc(folders, func(e Entry) bool { return e.Mode != ModeSubmodule }), err
+}
+
+func (r Repo) listTree(ctx context.Context, flags, commit string) ([]Entry, error) {
+	lines, err := r.List(ctx, "ls-tree", flags, "-z", "--full-tree", "--end-of-options", commit)
 	if err != nil {
 		return nil, err
 	}

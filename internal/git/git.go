@@ -1,10 +1,6 @@
 // Package git calls the git program so that it never prompts, never runs a
 // hook by accident and never guesses where a repository is. It knows nothing
 // of loops.
-//
-// Trees can be read and written in two ways. Repo starts git for each call, and
-// so follows the user's settings. Objects starts no process for an object, and
-// is for workspaces, which take a snapshot in every iteration.
 package git
 
 import (
@@ -32,6 +28,8 @@ type Repo struct {
 	Env []string
 	// Vars holds NAME=value pairs to add to the environment.
 	Vars []string
+	// Settings holds KEY=value pairs that outrank the configuration.
+	Settings []string
 	// Hooks lets the repository's hooks run. Only a landing wants that.
 	Hooks bool
 	// Tethered is for calls that start other programs or lock the user's files.
@@ -40,7 +38,7 @@ type Repo struct {
 	Tethered bool
 }
 
-// Error is a call that git refused.
+// Error is a call on which git exited with a failure.
 type Error struct {
 	Args   []string
 	Exit   int
@@ -51,7 +49,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("git %s: exit %d: %s", strings.Join(e.Args, " "), e.Exit, e.Stderr)
 }
 
-// ExitCode returns git's exit code if err is a refusal of git's, or else -1.
+// ExitCode returns git's exit code if err is an Error, and otherwise -1.
 func ExitCode(err error) int {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e.Exit
@@ -59,7 +57,7 @@ func ExitCode(err error) int {
 	return -1
 }
 
-// Command prepares a call, for callers that stream or keep git running.
+// Command prepares a call, for callers that stream its input or output.
 func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 	flags := []string{"-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
 		// With reftable all refs share one lock, for which git would wait 100 ms.
@@ -67,12 +65,16 @@ func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 	if !r.Hooks {
 		flags = append(flags, "-c", "core.hooksPath="+os.DevNull)
 	}
+	for _, setting := range r.Settings {
+		flags = append(flags, "-c", setting)
+	}
 	cmd := exec.CommandContext(ctx, "git", append(flags, args...)...)
 	cmd.Dir = r.WorkTree
 	cmd.Env = r.environ()
-	// Away from the terminal ssh cannot prompt, and the Ctrl+C that tells the
-	// server to save its work does not also end the git that is to save it.
-	if cmd.SysProcAttr = (&syscall.SysProcAttr{Setsid: true}); !r.Tethered {
+	// In its own session git has no terminal. So ssh cannot prompt, and a Ctrl+C
+	// meant for the server does not end a git that is saving work.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if !r.Tethered {
 		endWithParent(cmd.SysProcAttr)
 	}
 	// A terminated git removes its lock files; a killed one leaves them.
@@ -99,7 +101,9 @@ func (r Repo) environ() []string {
 func (r Repo) Feed(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := r.Command(ctx, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
+	cmd.Stdin = stdin
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	run := (*exec.Cmd).Run
 	if r.Tethered {
 		run = runTethered

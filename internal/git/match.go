@@ -5,11 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Match returns the paths that the gitignore patterns select, in the order
@@ -20,39 +17,7 @@ import (
 // pattern that matches a path or any folder above it decides. So "tests/" with
 // "!tests/keep.go" leaves keep.go out, which git alone would not.
 func Match(ctx context.Context, patterns, paths []string) ([]string, error) {
-	return match(ctx, patterns, candidates(patterns, paths))
-}
-
-// candidates spares git, which tries every path on every rule, the paths that
-// lack the plain text of each pattern.
-func candidates(patterns, paths []string) (some []string) {
-	var texts []string
-	for _, pattern := range patterns {
-		if !strings.HasPrefix(pattern, "!") {
-			texts = append(texts, plainText(pattern))
-		}
-	}
-	slices.Sort(texts)
-	texts = slices.Compact(texts)
-	for _, p := range paths {
-		if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(p, text) }) {
-			some = append(some, p)
-		}
-	}
-	return some
-}
-
-// plainText returns the longest run of a pattern that can only match itself.
-func plainText(pattern string) string {
-	if from := strings.IndexByte(pattern, '['); from >= 0 {
-		pattern = pattern[:from] + "*" + pattern[max(from, strings.LastIndexByte(pattern, ']'))+1:]
-	}
-	runs := strings.FieldsFunc(pattern, func(c rune) bool { return c <= ' ' || c > '~' || strings.ContainsRune(`*?\/`, c) })
-	return slices.MaxFunc(append(runs, ""), func(a, b string) int { return len(a) - len(b) })
-}
-
-func match(ctx context.Context, patterns, paths []string) ([]string, error) {
-	if len(paths) == 0 {
+	if len(patterns) == 0 || len(paths) == 0 {
 		return nil, nil
 	}
 	// An empty repository, so that no project's own ignore rules join in.
@@ -93,33 +58,31 @@ func match(ctx context.Context, patterns, paths []string) ([]string, error) {
 	return slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !selected[p] }), nil
 }
 
-// minShare is how many paths are worth a process of their own.
-const minShare = 5000
-
-// ignored shares the paths out among the cores.
+// ignored returns the paths that the rules of one ignore file cover.
 func (r Repo) ignored(ctx context.Context, rules string, paths []string) ([]string, error) {
 	file := filepath.Join(r.GitDir, "rules")
 	if err := os.WriteFile(file, []byte(rules), 0o600); err != nil {
 		return nil, err
 	}
-	shares := slices.Collect(slices.Chunk(paths, max(minShare, len(paths)/runtime.GOMAXPROCS(0)+1)))
-	answers := make([][]byte, len(shares))
-	var group errgroup.Group
-	for i, share := range shares {
-		group.Go(func() (err error) {
-			// The "./" keeps a name that starts with a colon from being read as magic.
-			stdin := strings.NewReader("./" + strings.Join(share, "\x00./") + "\x00")
-			answers[i], err = r.Feed(ctx, stdin, "-c", "core.excludesFile="+file, "check-ignore", "--no-index", "-z", "--stdin")
-			if ExitCode(err) == 1 {
-				return nil
-			}
-			return err
-		})
+	return r.checkIgnore(ctx, paths, "-c", "core.excludesFile="+file)
+}
+
+// Ignored returns the paths that the work tree's ignore rules cover, tracked or not.
+func (r Repo) Ignored(ctx context.Context, paths []string) ([]string, error) {
+	return r.checkIgnore(ctx, paths)
+}
+
+func (r Repo) checkIgnore(ctx context.Context, paths []string, options ...string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
 	}
-	if err := group.Wait(); err != nil {
+	// The "./" keeps a name that starts with a colon from being read as pathspec magic.
+	stdin := strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
+	out, err := r.Feed(ctx, stdin, append(options, "check-ignore", "--no-index", "-z", "--stdin")...)
+	if err != nil && ExitCode(err) != 1 {
 		return nil, err
 	}
-	hits := Split(slices.Concat(answers...))
+	hits := Split(out)
 	for i, hit := range hits {
 		hits[i] = strings.TrimPrefix(hit, "./")
 	}

@@ -3,7 +3,6 @@ package git_test
 import (
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -42,18 +41,6 @@ func TestAPathsPatternMatchesNoOther(t *testing.T) {
 		if err != nil || !slices.Equal(got, []string{path}) {
 			t.Errorf("%q: got %q, %v", path, got, err)
 		}
-	}
-}
-
-func TestMatchMissesNothingInALongList(t *testing.T) {
-	var paths, want []string
-	for i := range 12_001 {
-		if paths = append(paths, strconv.Itoa(i)); i%10 == 0 {
-			want = append(want, paths[i])
-		}
-	}
-	if got, err := git.Match(t.Context(), []string{"*0"}, paths); err != nil || !slices.Equal(got, want) {
-		t.Errorf("got %d paths, %v; want %d", len(got), err, len(want))
 	}
 }
 

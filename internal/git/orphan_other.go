@@ -4,5 +4,5 @@ package git
 
 import "syscall"
 
-// endWithParent has no means here: a dead server's git finishes its one job.
+// endWithParent does nothing outside Linux. If the server dies, git finishes its call.
 func endWithParent(*syscall.SysProcAttr) {}

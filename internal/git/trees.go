@@ -1,225 +1,140 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"encoding/hex"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
 )
 
-const (
-	modeTree = "40000"
-	// maxCachedTrees bounds the memory of a loop with many iterations.
-	maxCachedTrees = 256
-)
-
-// sortName is what git orders the entries of one tree by.
-func (e Entry) sortName() string {
-	if e.Mode == modeTree {
-		return e.Path + "/"
-	}
-	return e.Path
+// Change is a path that differs between two trees. A side on which the path
+// does not exist has no Mode.
+type Change struct {
+	Old, New Entry
 }
 
-// readTree returns one level of a tree. The empty ID is the empty tree.
-func (o *Objects) readTree(ctx context.Context, id string) ([]Entry, error) {
-	if entries, ok := o.trees[id]; ok || id == "" {
-		return entries, nil
+// OldSides returns what each path held before its change.
+func OldSides(changes []Change) (entries []Entry) {
+	for _, c := range changes {
+		entries = append(entries, c.Old)
 	}
-	content, err := o.Read(ctx, "tree", id)
+	return entries
+}
+
+// NewSides returns what each path holds after its change.
+func NewSides(changes []Change) (entries []Entry) {
+	for _, c := range changes {
+		entries = append(entries, c.New)
+	}
+	return entries
+}
+
+// rawDiff makes git's diff commands print what parseChanges reads.
+var rawDiff = []string{"-r", "-z", "--no-renames", "--ignore-submodules=none"}
+
+// Changes lists what differs between two commits or trees, sorted by path.
+func (r Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	items, err := r.List(ctx, slices.Concat([]string{"diff-tree"}, rawDiff, []string{"--end-of-options", from, to, "--"})...)
 	if err != nil {
 		return nil, err
 	}
-	var entries []Entry
-	for size := len(id) / 2; len(content) > 0; {
-		head, rest, _ := bytes.Cut(content, []byte{0})
-		mode, name, _ := strings.Cut(string(head), " ")
-		if len(rest) < size || strings.Contains(name, "/") || !SafePath(name) {
-			return nil, unsafePath(id, name)
-		}
-		entries = append(entries, Entry{Mode: canonical(mode), ID: hex.EncodeToString(rest[:size]), Path: name})
-		content = rest[size:]
-	}
-	o.remember(id, entries)
-	return entries, nil
+	changes, _ := parseChanges(items)
+	return changes, nil
 }
 
-// SafePath reports whether writing at a path stays inside a folder, and out of its .git.
-func SafePath(path string) bool {
-	for name := range strings.SplitSeq(path, "/") {
-		if name == "" || name == "." || name == ".." || strings.EqualFold(name, ".git") {
-			return false
-		}
-	}
-	return true
-}
-
-func unsafePath(tree, path string) error {
-	return fmt.Errorf("tree %s holds %q, which is not safe to check out", tree, path)
-}
-
-// canonical maps the modes that old tools wrote to today's, as git does.
-func canonical(mode string) string {
-	bits, _ := strconv.ParseUint(mode, 8, 32)
-	switch kind := bits & syscall.S_IFMT; {
-	case kind == syscall.S_IFDIR:
-		return modeTree
-	case kind == syscall.S_IFLNK:
-		return ModeSymlink
-	case kind != syscall.S_IFREG:
-		return ModeSubmodule
-	case bits&0o100 != 0:
-		return ModeProgram
-	}
-	return ModeFile
-}
-
-func (o *Objects) remember(id string, entries []Entry) {
-	if len(o.trees) >= maxCachedTrees {
-		clear(o.trees)
-	}
-	o.trees[id] = entries
-}
-
-// Changes returns what turns one tree into another, sorted by path, reading
-// only the folders that differ. From the empty ID, that is every entry.
-func (o *Objects) Changes(ctx context.Context, from, to string) ([]Entry, error) {
-	if from == "" {
-		return o.all(ctx, to)
-	}
-	var changes []Entry
-	err := o.compare(ctx, "", from, to, func(e Entry) {
-		if e.Mode != modeTree {
-			changes = append(changes, e)
-		}
-	})
-	return changes, err
-}
-
-// all lists a whole tree in one call, where compare would ask for each folder.
-func (o *Objects) all(ctx context.Context, tree string) ([]Entry, error) {
-	// This tells a tree that is missing from any other failure.
-	if top, err := o.readTree(ctx, tree); len(top) == 0 {
+// Staged lists what differs between a commit or tree and the index, sorted by path.
+func (r Repo) Staged(ctx context.Context, from string) ([]Change, error) {
+	items, err := r.List(ctx, slices.Concat([]string{"diff-index", "--cached"}, rawDiff, []string{"--end-of-options", from, "--"})...)
+	if err != nil {
 		return nil, err
 	}
-	entries, err := o.repo.Entries(ctx, tree)
-	if i := slices.IndexFunc(entries, func(e Entry) bool { return !SafePath(e.Path) }); i >= 0 {
-		return nil, unsafePath(tree, entries[i].Path)
-	}
-	return entries, err
+	changes, _ := parseChanges(items)
+	return changes, nil
 }
 
-// compare visits the changes below dir, and the folders that hold them.
-func (o *Objects) compare(ctx context.Context, dir, from, to string, visit func(Entry)) error {
-	if from == to {
-		return nil
+// ChangesOfEach lists what each commit changes from its first parent, which it must have.
+func (r Repo) ChangesOfEach(ctx context.Context, commits []Commit) ([][]Change, error) {
+	var pairs strings.Builder
+	for _, c := range commits {
+		fmt.Fprintln(&pairs, c.ID, c.Parents[0])
 	}
-	before, err := o.readTree(ctx, from)
+	out, err := r.Feed(ctx, strings.NewReader(pairs.String()), append([]string{"diff-tree", "--stdin", "--always"}, rawDiff...)...)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	after, err := o.readTree(ctx, to)
-	for err == nil && len(before)+len(after) > 0 {
-		var was, is Entry
-		switch {
-		case len(before) > 0 && len(after) > 0 && before[0].sortName() == after[0].sortName():
-			was, is, before, after = before[0], after[0], before[1:], after[1:]
-		case len(after) == 0 || len(before) > 0 && before[0].sortName() < after[0].sortName():
-			was, is, before = before[0], Removal(before[0].Path), before[1:]
-		default:
-			is, after = after[0], after[1:]
+	all := make([][]Change, len(commits))
+	items := Split(out)
+	for i, c := range commits {
+		if len(items) == 0 || items[0] != c.ID {
+			return nil, fmt.Errorf("git diff-tree printed nothing for commit %s", c.ID)
 		}
-		if was == is {
-			continue
+		all[i], items = parseChanges(items[1:])
+	}
+	return all, nil
+}
+
+// parseChanges reads pairs of ":MODE MODE ID ID STATUS" and a path, and returns the items after them.
+func parseChanges(items []string) (changes []Change, rest []string) {
+	side := func(mode, id, path string) Entry {
+		if mode == "000000" {
+			return Entry{Path: path}
 		}
-		if is.Path = dir + is.Path; was.Mode != modeTree || !is.Removed() {
-			visit(is)
+		return Entry{Mode: mode, ID: id, Path: path}
+	}
+	for ; len(items) > 1 && items[0][0] == ':'; items = items[2:] {
+		f := strings.Fields(items[0][1:])
+		changes = append(changes, Change{Old: side(f[0], f[2], items[1]), New: side(f[1], f[3], items[1])})
+	}
+	return changes, items
+}
+
+// Tree returns the tree of a commit.
+func (r Repo) Tree(ctx context.Context, commit string) (string, error) {
+	return r.Run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
+}
+
+// EditTree returns the tree of a commit, or a tree, with the entries put in it.
+// An entry with no Mode is taken out.
+func (r Repo) EditTree(ctx context.Context, base string, entries []Entry) (string, error) {
+	tree, err := r.Tree(ctx, base)
+	if err != nil || len(entries) == 0 {
+		return tree, err
+	}
+	made, err := r.WriteCommits(ctx, "", Draft{Tree: tree, Changes: entries})
+	if err != nil {
+		return "", err
+	}
+	return made[0].Tree, nil
+}
+
+// SetIndex puts entries in the index, and takes out those with no Mode. It touches no file.
+func (r Repo) SetIndex(ctx context.Context, entries []Entry) error {
+	var removals []string
+	var additions strings.Builder
+	for _, e := range entries {
+		if e.Mode == "" {
+			removals = append(removals, e.Path)
+		} else {
+			fmt.Fprintf(&additions, "%s %s\t%s\x00", e.Mode, e.ID, e.Path)
 		}
-		if was.Mode == modeTree || is.Mode == modeTree {
-			err = o.compare(ctx, is.Path+"/", was.ID, is.ID, visit)
-		}
+	}
+	err := r.RunOnPaths(ctx, removals, "update-index", "--force-remove")
+	if err == nil && additions.Len() > 0 {
+		_, err = r.Feed(ctx, strings.NewReader(additions.String()), "update-index", "-z", "--index-info")
 	}
 	return err
 }
 
-// Apply writes the tree that changes make of another, and returns its ID. It
-// leaves out and returns each addition that would displace something which no
-// change removes: a file where a folder is, or the other way round.
-func (o *Objects) Apply(ctx context.Context, tree string, changes []Entry) (id string, refused []string, err error) {
-	if len(changes) == 0 {
-		return tree, nil, nil
+// RunOnPaths runs a command that takes -z and --stdin on some paths. With no paths it runs nothing.
+func (r Repo) RunOnPaths(ctx context.Context, paths []string, args ...string) error {
+	if len(paths) == 0 {
+		return nil
 	}
-	if id, err = o.apply(ctx, tree, "", changes, &refused); id == "" && err == nil {
-		id, err = o.Write("tree", nil)
-	}
-	slices.Sort(refused)
-	return id, refused, err
+	_, err := r.Feed(ctx, strings.NewReader(strings.Join(paths, "\x00")), append(args, "-z", "--stdin")...)
+	return err
 }
 
-// apply changes the folder dir, and returns the empty ID if nothing is left in it.
-func (o *Objects) apply(ctx context.Context, tree, dir string, changes []Entry, refused *[]string) (string, error) {
-	old, err := o.readTree(ctx, tree)
-	if err != nil {
-		return "", err
-	}
-	entries := make(map[string]Entry, len(old))
-	for _, e := range old {
-		entries[e.Path] = e
-	}
-	// Removals first, then folders, then files: each may make room for the next.
-	below := map[string][]Entry{}
-	var additions []Entry
-	for _, c := range changes {
-		switch name, _, deeper := strings.Cut(c.Path[len(dir):], "/"); {
-		case deeper:
-			below[name] = append(below[name], c)
-		case !c.Removed():
-			additions = append(additions, Entry{Mode: c.Mode, ID: c.ID, Path: name})
-		case entries[name].Mode != modeTree:
-			delete(entries, name)
-		}
-	}
-	for name, inside := range below {
-		if e, ok := entries[name]; ok && e.Mode != modeTree {
-			*refused = append(*refused, Paths(slices.DeleteFunc(inside, Entry.Removed))...)
-			continue
-		}
-		id, err := o.apply(ctx, entries[name].ID, dir+name+"/", inside, refused)
-		if err != nil {
-			return "", err
-		}
-		if entries[name] = (Entry{Mode: modeTree, ID: id, Path: name}); id == "" {
-			delete(entries, name)
-		}
-	}
-	for _, e := range additions {
-		if entries[e.Path].Mode == modeTree {
-			*refused = append(*refused, dir+e.Path)
-		} else {
-			entries[e.Path] = e
-		}
-	}
-	if len(entries) == 0 {
-		return "", nil
-	}
-	return o.writeTree(slices.Collect(maps.Values(entries)))
-}
+var escapeQuoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-func (o *Objects) writeTree(entries []Entry) (string, error) {
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.sortName(), b.sortName()) })
-	var content []byte
-	for _, e := range entries {
-		content = append(append(content, e.Mode+" "+e.Path...), 0)
-		content, _ = hex.AppendDecode(content, []byte(e.ID))
-	}
-	id, err := o.Write("tree", content)
-	if err == nil {
-		o.remember(id, entries)
-	}
-	return id, err
-}
+// Quote puts text in the quotes that git reads in paths and in config files.
+func Quote(text string) string { return `"` + escapeQuoted.Replace(text) + `"` }

@@ -81,6 +81,9 @@ func (h Home) Mirrors() string { return filepath.Join(h.Dir, "mirrors") }
 // Logs is the folder of a loop's or a chat's transcripts.
 func (h Home) Logs(id string) string { return filepath.Join(h.Dir, "logs", id) }
 
+// LeftOut holds copies and patches of what a loop's snapshots could not. It lasts as long as its logs.
+func (h Home) LeftOut(loopID string) string { return filepath.Join(h.Logs(loopID), "left-out") }
+
 // Fences holds a lock for each destination that is being made.
 func (h Home) Fences() string { return filepath.Join(h.Dir, "fences") }
 

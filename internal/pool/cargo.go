@@ -74,7 +74,6 @@ func filter(ctx context.Context, s step.Step) (commit, root string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	defer view.Close()
 	if commit, err = view.Filter(ctx, s.Commit); err == nil {
 		root, err = view.Filter(ctx, s.Root)
 	}

@@ -22,6 +22,8 @@ func (f *flight) deliver(_ http.ResponseWriter, r *http.Request) error {
 	if d.Final == (d.Result.End == "") {
 		return errors.New("a result must have an end, and a snapshot none")
 	}
+	// The copies of what the worker left out stay on its disk.
+	onWorker := len(d.Result.Dropped)
 	takeIn := func() error { return nil }
 	if f.Turn == nil || len(d.commits()) == 0 {
 		d.Result.Commit, d.Result.Tree = "", ""
@@ -48,6 +50,9 @@ func (f *flight) deliver(_ http.ResponseWriter, r *http.Request) error {
 		}
 		// The agent's session stays on the worker, where no chat can resume it.
 		d.Result.Host, d.Result.Session = next.Worker.Name, ""
+		for i := range onWorker {
+			d.Result.Dropped[i] += " This happened on the worker " + next.Worker.Name + "."
+		}
 		next.Result = d.Result
 		return f.keep(next)
 	})
@@ -82,7 +87,6 @@ func (c *cargo) graft(ctx context.Context, s step.Step, d *delivery) error {
 	if err != nil {
 		return err
 	}
-	defer view.Close()
 	for suffix, id := range d.Aside {
 		save := workspace.Save{Ref: s.Turn.Ref + "-" + suffix, Subject: s.Turn.Subject}
 		if err = loop.ValidateLabel("ref", suffix); err == nil && len(s.Hidden()) == 0 {

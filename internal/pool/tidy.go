@@ -44,6 +44,14 @@ func (h *hand) tidy(ctx context.Context) error {
 			errs = append(errs, h.clear(filepath.Join(h.Home.Trees(), id), treeLife, func() error { return h.local.Remove(id) }))
 		}
 	}
+	if settings, err := h.config.Current(); err == nil {
+		logs, _ := os.ReadDir(h.Home.Logs(""))
+		for _, entry := range logs {
+			if id := entry.Name(); strings.HasPrefix(id, h.loopPrefix()) {
+				errs = append(errs, h.clear(h.Home.LeftOut(id), settings.Retention.Std(), func() error { return workspace.Remove(h.Home.Logs(id)) }))
+			}
+		}
+	}
 	mirrors, _ := os.ReadDir(h.dir)
 	for _, entry := range mirrors {
 		m := mirrorAt(filepath.Join(h.dir, entry.Name()))

@@ -134,24 +134,6 @@ func (l *Local) folder(loopID, name string) string {
 	return filepath.Join(l.home.Trees(), loopID, name)
 }
 
-// Save keeps what a follow-up chat has left in a loop's Folder, as if the turn
-// s had written it. Of s it needs Loop, Project and Env, and the turn's Ref,
-// Subject, NotesFile and Notes. Commit is empty if the loop has no workspace.
-func (l *Local) Save(ctx context.Context, s Step) (loop.Result, error) {
-	w, err := l.acquire(ctx, s.Loop, buildFolder)
-	if err != nil {
-		return loop.Result{}, err
-	}
-	defer l.Rest(s.Loop)
-	defer l.release(w)
-	w.closePrestarted()
-	if !home.Exists(w.dir) {
-		return loop.Result{End: loop.EndFinished}, nil
-	}
-	r, err := w.save(ctx, s, startRecord{}, loop.Result{End: loop.EndFinished})
-	return s.masker().Result(r), err
-}
-
 // Remove deletes a loop's workspaces and trees, once its steps have ended. The
 // error names what is left.
 func (l *Local) Remove(loopID string) error {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -144,17 +143,9 @@ func TestCommandsGetThePersonsEnvironment(t *testing.T) {
 	l.Equal("reply", out.Reply, l.Home.Bin()+" "+address+" token")
 }
 
-func TestAFollowUpIsSavedAndALoopRemoved(t *testing.T) {
+func TestALoopIsRemoved(t *testing.T) {
 	l, local := newLoop(t)
 	l.Do(l.Turn(loop.RoleRun, `touch by-run; mkdir -p ignored/sub; chmod 500 ignored`), loop.EndFinished)
-	dir := local.Folder(l.Base.Loop)
-	must(t, os.WriteFile(filepath.Join(dir, "by-chat"), nil, 0o600))
-	must(t, os.WriteFile(filepath.Join(dir, step.ProgressFile), []byte("remember"), 0o600))
-	s := l.Turn(loop.RoleChat, "")
-	r, err := local.Save(t.Context(), s)
-	must(t, err)
-	l.Equal("saved", l.Changed(s.Turn.Ref)+" "+*r.Notes, "by-chat by-run remember")
-
 	must(t, local.Remove(l.Base.Loop))
 	left, _ := os.ReadDir(l.Home.Trees())
 	l.Equal("what is left", left, "[]")

@@ -80,7 +80,8 @@ func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Res
 	}
 
 	w.synced = nil
-	saved, err := w.workspace.Snapshot(ctx, workspace.Save{Ref: s.Turn.Ref, Subject: s.Turn.Subject})
+	save := workspace.Save{Ref: s.Turn.Ref, Subject: s.Turn.Subject, LeftOut: w.leftOut}
+	saved, err := w.workspace.Snapshot(ctx, save)
 	if err == nil && saved.Commit == "" {
 		return unchanged(ctx, s, r), nil
 	}
@@ -89,10 +90,11 @@ func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Res
 		// this fails the next run tries again, before it resets anything.
 		held := s
 		held.Commit = saved.Commit
-		_, _ = w.workspace.Sync(ctx, held.target(), s.leftovers())
+		_, _ = w.workspace.Sync(ctx, held.target(), w.leftovers(s))
 	}
 	if err == nil && from.Setup != "" {
-		saved, err = withoutSetup(ctx, s, from, saved)
+		// What the setup steps wrote never counts as the agent's work.
+		saved, err = w.workspace.Since(ctx, from.Setup, saved, from.Commit, save)
 	}
 	if err != nil {
 		return r, fmt.Errorf("the agent's work could not be saved, and stays in its workspace: %w", err)
@@ -145,8 +147,12 @@ func (l *Local) rejoin(ctx context.Context, s Step) (loop.Result, error) {
 }
 
 // leftovers says how to keep what a workspace holds that no step has saved.
-func (s Step) leftovers() workspace.Save {
-	save := workspace.Save{Ref: "refs/rondo/" + s.Loop + "/left-" + s.ID, Subject: "chore: keep what was left in the workspace"}
+func (w *workdir) leftovers(s Step) workspace.Save {
+	save := workspace.Save{
+		Ref:     "refs/rondo/" + s.Loop + "/left-" + s.ID,
+		Subject: "chore: keep what was left in the workspace",
+		LeftOut: w.leftOut,
+	}
 	if s.Turn != nil && s.Turn.Ref != "" {
 		save.Ref = s.Turn.Ref + "-left"
 	}

@@ -10,10 +10,8 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/check"
-	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/workspace"
@@ -137,35 +135,15 @@ func (a *turnRun) setUp(ctx context.Context) (*loop.CheckResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	after, err := w.workspace.Snapshot(ctx, workspace.Save{Ref: "refs/rondo/" + a.Loop + "/setup", Subject: "chore: keep what the setup steps wrote"})
+	after, err := w.workspace.Snapshot(ctx, workspace.Save{
+		Ref:     "refs/rondo/" + a.Loop + "/setup",
+		Subject: "chore: keep what the setup steps wrote",
+		LeftOut: w.leftOut,
+	})
 	if err == nil && after.Commit != a.start.Commit {
 		// These files are in no commit, so the next reset takes them away.
 		w.removeRecord(setupFile)
 		a.start.Setup = after.Commit
 	}
 	return failure, err
-}
-
-// withoutSetup returns the commit that holds only what changed after the setup
-// steps had run, so that their files never count as the agent's work.
-func withoutSetup(ctx context.Context, s Step, from startRecord, saved workspace.Snapshot) (workspace.Snapshot, error) {
-	p, err := project.Find(ctx, s.Project)
-	if err != nil {
-		return saved, err
-	}
-	changes, err := p.Repo().Changes(ctx, from.Setup, saved.Commit)
-	if err != nil {
-		return saved, err
-	}
-	tree, err := p.Repo().EditTree(ctx, from.Commit, git.NewSides(changes))
-	if err != nil || tree == saved.Tree {
-		return saved, err
-	}
-	saved.Commit, saved.Tree = from.Commit, tree
-	if tree != objectID(ctx, s.Project, from.Commit+"^{tree}") {
-		if saved.Commit, err = p.Repo().CommitTree(ctx, tree, s.Turn.Subject, from.Commit); err != nil {
-			return saved, err
-		}
-	}
-	return saved, p.SetRef(ctx, s.Turn.Ref, saved.Commit)
 }

@@ -116,7 +116,7 @@ func (a *turnRun) sync(ctx context.Context) (startRecord, error) {
 		_, err = w.sync(ctx, next)
 		return from, err
 	}
-	a.notice("the workspace held unsaved changes; they are kept as %s", a.leftovers().Ref)
+	a.notice("the workspace held unsaved changes; they are kept as %s", w.leftovers(a.Step).Ref)
 	return from, nil
 }
 
@@ -131,7 +131,7 @@ func (w *workdir) sync(ctx context.Context, s Step) (left workspace.Snapshot, er
 	if err := w.openWorkspace(ctx, s); err != nil {
 		return left, err
 	}
-	if left, err = w.workspace.Sync(ctx, target, s.leftovers()); err == nil {
+	if left, err = w.workspace.Sync(ctx, target, w.leftovers(s)); err == nil {
 		w.synced = &target
 	}
 	return left, err

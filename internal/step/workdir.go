@@ -35,6 +35,8 @@ func (s Step) workdirName() string {
 // holder has it at a time: a step, or the work done ahead of one.
 type workdir struct {
 	loop, dir, temp string
+	// leftOut is the folder for what the loop's snapshots cannot hold.
+	leftOut string
 
 	// These belong to Local.mu.
 	held             chan struct{} // nil while it is free; closed on release
@@ -93,7 +95,7 @@ func (l *Local) tryAcquire(loopID, name string) (*workdir, <-chan struct{}) {
 	dir := l.folder(loopID, name)
 	w := l.workdirs[dir]
 	if w == nil {
-		w = &workdir{loop: loopID, dir: dir, temp: l.host.Temp(dir)}
+		w = &workdir{loop: loopID, dir: dir, temp: l.host.Temp(dir), leftOut: l.home.LeftOut(loopID)}
 		l.workdirs[dir] = w
 	}
 	if w.held != nil {

@@ -3,7 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"io"
 	"os"
 	"path"
 	"slices"
@@ -17,61 +17,54 @@ import (
 // conversions are the attributes that change a file on its way in or out of git.
 var conversions = []string{"text", "eol", "crlf", "ident", "filter", "working-tree-encoding"}
 
-// pin fixes how files are converted to what a commit says, and reports whether
-// that is a change.
-func (f *folder) pin(ctx context.Context, root string) (changed bool, err error) {
-	tree, err := f.src.treeOf(ctx, root)
+// pinAttributes fixes how files are converted to what the root commit says, and
+// reports whether that is a change.
+func (f *folder) pinAttributes(ctx context.Context, root string) (changed bool, err error) {
+	contents, err := f.contentsOf(ctx, root)
 	if err != nil {
 		return false, err
 	}
-	changes, err := f.changes(ctx, f.files, f.tree, tree)
+	files, err := f.private.objects().Entries(ctx, contents.tree)
 	if err != nil {
 		return false, err
-	}
-	files := f.files
-	if len(changes) > 0 {
-		files = slices.Clone(files).with(changes)
 	}
 	rules, err := f.pinnedAttributes(ctx, files)
-	if before, _ := os.ReadFile(f.private.path("info/attributes")); err != nil || string(before) == rules {
+	if err != nil {
 		return false, err
 	}
-	f.private.attributes.Close()
-	return true, f.private.replace("info/attributes", []byte(rules))
+	before, _ := os.ReadFile(f.private.path("info/attributes"))
+	return string(before) != rules, f.private.replace("info/attributes", rules)
 }
+
+// maxAttributesFile is the size past which git itself ignores a .gitattributes.
+const maxAttributesFile = 100 << 20
 
 // pinnedAttributes returns an info/attributes file, which outranks every
-// .gitattributes, that converts files as the given listing does. Otherwise an
-// agent could have the hidden tests garbled on their way into a round.
-func (f *folder) pinnedAttributes(ctx context.Context, files listing) (string, error) {
-	var sources []file
-	for _, e := range files {
-		if path.Base(e.Path) == ".gitattributes" && e.Mode != git.ModeSymlink && e.Mode != git.ModeSubmodule {
-			sources = append(sources, e)
-		}
-	}
+// .gitattributes, that converts files as those among the given ones do. Otherwise
+// an agent could have the hidden tests garbled on their way into a round.
+func (f *folder) pinnedAttributes(ctx context.Context, files []git.Entry) (string, error) {
+	sources := slices.DeleteFunc(files, func(e git.Entry) bool { return path.Base(e.Path) != ".gitattributes" || !e.Regular() })
 	// Deeper files outrank those above them, as later lines outrank earlier ones.
-	slices.SortStableFunc(sources, func(a, b file) int { return cmp.Compare(len(a.Path), len(b.Path)) })
+	slices.SortStableFunc(sources, func(a, b git.Entry) int { return cmp.Compare(len(a.Path), len(b.Path)) })
 
 	var rules strings.Builder
-	for _, e := range sources {
-		content, err := f.src.objects.Read(ctx, "blob", e.ID)
-		if e.inSubmodule {
-			content, err = f.private.allObjects().Feed(ctx, nil, "cat-file", "blob", e.ID)
-		}
-		if err != nil {
-			return "", err
-		}
-		for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
-			rules.WriteString(fromRoot(path.Dir(e.Path), strings.TrimSpace(line)))
-		}
-	}
+	err := f.src.withContent(ctx, sources, func() error {
+		rules.Reset()
+		return f.private.objects().ReadBlobs(ctx, sources, func(e git.Entry, from io.Reader) error {
+			content, err := io.ReadAll(io.LimitReader(from, maxAttributesFile))
+			for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+				rules.WriteString(fromRoot(path.Dir(e.Path), strings.TrimSpace(line)))
+			}
+			return err
+		})
+	})
 	rules.WriteString(f.src.file("info/attributes"))
-	return noMacros(rules.String()) + "[attr]binary -diff -merge -text\n* !" + strings.Join(conversions, " !") + "\n" + rules.String(), nil
+	defaults := "[attr]binary -diff -merge -text\n* !" + strings.Join(conversions, " !") + "\n"
+	return noMacros(rules.String()) + defaults + rules.String(), err
 }
 
-// noMacros defines each attribute that the rules set as standing for no other.
-// A later line of theirs can say otherwise, but then no .gitattributes can.
+// noMacros defines each attribute that the rules set as an empty macro. The rules
+// themselves can redefine it, but an agent's .gitattributes then cannot.
 func noMacros(rules string) string {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 	var lines []string
@@ -104,5 +97,5 @@ func fromRoot(dir, line string) string {
 	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") {
 		pattern = "**/" + pattern
 	}
-	return fmt.Sprintf("\"%s\"%s\n", escapeValue(loop.PatternFor(dir)+"/"+strings.TrimPrefix(pattern, "/")), line[end:])
+	return git.Quote(loop.PatternFor(dir)+"/"+strings.TrimPrefix(pattern, "/")) + line[end:] + "\n"
 }

@@ -34,7 +34,7 @@ func eachSize(b *testing.B, run func(*testing.B, *rig, laps)) {
 			content["tests/t"] = "hidden\n"
 			r := newRig(b, content)
 			r.project.Git("gc", "-q")
-			for name, hidden := range map[string][]string{"open": nil, "sealed": {"tests/"}} {
+			for name, hidden := range map[string][]string{"nothing hidden": nil, "hidden": {"tests/"}} {
 				b.Run(name, func(b *testing.B) {
 					l := laps{}
 					run(b, rigOn(b, r.project, hidden...), l)

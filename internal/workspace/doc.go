@@ -3,12 +3,12 @@
 // project. It knows nothing of agents, checks or why a step runs.
 //
 // Whatever is in such a folder, its .git included, may have been written by an
-// agent. So git is only ever called with a private directory that lies beside
-// the folder, and the .git inside is an output: rewritten, and never obeyed.
+// agent. So git is only ever called with a private git directory that lies
+// beside the folder. The .git inside is rewritten for each step, and is read
+// only as data.
 //
-// The cost follows the change and not the project. The list of files stays in
-// memory, a watcher says where to look, and git reads and writes file contents
-// through an index that holds only the paths concerned.
+// The private index lists the files that the folder should hold. Git status finds
+// what differs, update-index stores it, and checkout-index undoes it.
 //
 // Nothing here is safe for concurrent use, but different values may be used at
 // once, also on one project.

@@ -31,31 +31,12 @@ func Remove(dir string) error {
 	return nil
 }
 
-// Empty leaves a private, empty folder at dir. One that differs from that only
-// by its entries stays the same folder, so that a sandbox made for it still fits.
+// Empty leaves a private, empty folder at dir, in place of whatever is there.
 func Empty(dir string) error {
-	if !asMade(dir) {
-		if err := Remove(dir); err != nil {
-			return err
-		}
-		return os.MkdirAll(dir, 0o700)
+	if err := Remove(dir); err != nil {
+		return err
 	}
-	children, err := os.ReadDir(dir)
-	for _, child := range children {
-		err = errors.Join(err, Remove(filepath.Join(dir, child.Name())))
-	}
-	return err
-}
-
-// asMade reports whether dir is a private folder with no extended attribute,
-// such as an access list, but the label that SELinux gives to everything.
-func asMade(dir string) bool {
-	if info, err := os.Lstat(dir); err != nil || info.Mode() != fs.ModeDir|0o700 {
-		return false
-	}
-	names := make([]byte, len("security.selinux\x00"))
-	n, err := unix.Llistxattr(dir, names)
-	return errors.Is(err, unix.ENOTSUP) || err == nil && (n == 0 || string(names) == "security.selinux\x00")
+	return os.MkdirAll(dir, 0o700)
 }
 
 func removeAll(root *os.Root, name string) error {
@@ -90,15 +71,17 @@ func readDir(root *os.Root, name string) ([]fs.DirEntry, error) {
 }
 
 func removeEmptyParents(root *os.Root, name string) {
-	for dir := path.Dir(name); dir != "." && root.Remove(dir) == nil; {
-		dir = path.Dir(dir)
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if err := root.Remove(dir); err != nil {
+			return
+		}
 	}
 }
 
 // throughFolders reports whether all that lies above a path is a real folder.
 // An os.Root keeps links from leading outside, but follows those that stay in.
 func throughFolders(root *os.Root, name string) bool {
-	for dir := range lineage(path.Dir(name)) {
+	for dir := range pathAndParents(path.Dir(name)) {
 		if info, err := root.Lstat(dir); err != nil || !info.IsDir() {
 			return false
 		}
@@ -108,7 +91,7 @@ func throughFolders(root *os.Root, name string) bool {
 
 // makeFolders makes a folder and those above it, in place of whatever else is there.
 func makeFolders(root *os.Root, name string) error {
-	for _, dir := range slices.Backward(slices.Collect(lineage(name))) {
+	for _, dir := range slices.Backward(slices.Collect(pathAndParents(name))) {
 		info, err := root.Lstat(dir)
 		switch {
 		case err != nil || !info.IsDir():
@@ -171,4 +154,33 @@ func readRegular(root *os.Root, name string, limit int64) ([]byte, error) {
 	}
 	defer f.Close()
 	return io.ReadAll(io.LimitReader(f, limit))
+}
+
+// copyOut writes the content of a regular file to w.
+func copyOut(root *os.Root, name string, w io.Writer) error {
+	in, err := openRegular(root, name)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	_, err = io.Copy(w, in)
+	return err
+}
+
+// regularFiles lists what it can of the files below a folder, following no link.
+func regularFiles(root *os.Root, dir string) []string {
+	if !throughFolders(root, dir+"/file") {
+		return nil
+	}
+	var names []string
+	children, _ := readDir(root, dir)
+	for _, child := range children {
+		name := dir + "/" + child.Name()
+		if child.IsDir() {
+			names = append(names, regularFiles(root, name)...)
+		} else if child.Type().IsRegular() {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -65,16 +65,16 @@ func (r *rig) close() {
 
 // crash opens both folders again, without what closing them would have written.
 func (r *rig) crash() {
-	r.ws.forget()
-	r.tree.forget()
-	r.close()
 	r.open()
 }
 
 func (r *rig) save() Save {
 	r.saves++
-	return Save{Ref: fmt.Sprintf("refs/rondo/test/%d", r.saves), Subject: fmt.Sprintf("Step %d", r.saves)}
+	ref := fmt.Sprintf("refs/rondo/test/%d", r.saves)
+	return Save{Ref: ref, Subject: fmt.Sprintf("Step %d", r.saves), LeftOut: r.leftOut()}
 }
+
+func (r *rig) leftOut() string { return filepath.Join(r.home, "left-out") }
 
 func (r *rig) sync() Snapshot {
 	r.t.Helper()
@@ -97,9 +97,17 @@ func (r *rig) checkout() {
 	must(r.t, r.tree.Checkout(r.t.Context(), r.target, false))
 }
 
-// agent and check run a script in the workspace and in the tree.
-func (r *rig) agent(script string) string { r.t.Helper(); return sh(r.t, r.ws.Dir(), script) }
-func (r *rig) check(script string) string { r.t.Helper(); return sh(r.t, r.tree.Dir(), script) }
+// agent runs a script in the workspace.
+func (r *rig) agent(script string) string {
+	r.t.Helper()
+	return sh(r.t, r.ws.Dir(), script)
+}
+
+// check runs a script in the tree.
+func (r *rig) check(script string) string {
+	r.t.Helper()
+	return sh(r.t, r.tree.Dir(), script)
+}
 
 // iterate runs one build, brings both folders to its snapshot, and requires a
 // clean status in each.
@@ -127,6 +135,25 @@ func (r *rig) committed(commit string) files {
 		got[e.Path] = string(content)
 	}
 	return got
+}
+
+// dropped returns each path that a snapshot names, with its reason.
+func dropped(s Snapshot) map[string]reason {
+	reasons := map[string]reason{}
+	for _, sentence := range s.Dropped {
+		for _, why := range []reason{replacesHiddenFile, insideSubmodule, submoduleList, nestedRepository, specialFile, badName, hugeFile} {
+			if path, _, ok := strings.Cut(sentence, " "+string(why)); ok {
+				reasons[path] = why
+			}
+		}
+	}
+	return reasons
+}
+
+// keptAt returns the file that the sentence of a dropped path ends with.
+func keptAt(sentence string) string {
+	_, file, _ := strings.Cut(strings.TrimSuffix(sentence, "."), " at ")
+	return file
 }
 
 // onDisk returns the files of a folder, and the targets of its links.

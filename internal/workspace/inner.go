@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -17,20 +16,22 @@ import (
 const branch = "rondo"
 
 // inner is what Rondo has put in the .git inside a folder, for the use of agents
-// and checks. The zero value knows of nothing, so that all is written afresh.
+// and checks. With the zero value, everything is written afresh.
 type inner struct {
 	// fixed holds the files that stay the same from one commit to the next.
 	fixed map[string]string
 	head  string
-	// index is how the index looked once written; zero when it is out of date.
-	index git.Stat
 	// packs holds the filtered history, up to head, when files are hidden.
 	packs map[string]packFile
 }
 
-// furnish adds to the commit's files the copied ones and a repository. Spared
-// files are excluded from its status.
-func (f *folder) furnish(ctx context.Context, spared []string) error {
+// addRepository completes a folder that holds its commit's files. It adds the copied
+// files and a .git, whose status is clean and leaves out the oversized files.
+func (f *folder) addRepository(ctx context.Context, oversized []string) error {
+	contents, err := f.contentsOf(ctx, f.record.Held)
+	if err != nil {
+		return err
+	}
 	root, err := os.OpenRoot(f.dir)
 	if err != nil {
 		return err
@@ -39,6 +40,12 @@ func (f *folder) furnish(ctx context.Context, spared []string) error {
 	if err := errors.Join(f.copyIn(ctx, root), makeFolders(root, ".git")); err != nil {
 		return err
 	}
+	// A submodule that the project has not checked out is an empty folder.
+	for _, sub := range contents.submodules {
+		if err := makeFolders(root, sub.Path); err != nil {
+			return err
+		}
+	}
 	dotGit, err := root.OpenRoot(".git")
 	if err != nil {
 		return err
@@ -46,19 +53,20 @@ func (f *folder) furnish(ctx context.Context, spared []string) error {
 	defer dotGit.Close()
 
 	if f.inner.fixed == nil {
-		if f.inner.fixed, err = f.fixedFiles(ctx); err != nil {
+		f.inner.fixed, err = f.fixedFiles(ctx)
+		if err != nil {
 			return err
 		}
 	}
-	head := f.record.Held
+	head := contents.visible.commit
 	if len(f.record.Hidden) > 0 {
-		if head, err = f.packHistory(ctx, dotGit); err != nil {
+		if err := f.packHistory(ctx, dotGit, head); err != nil {
 			return err
 		}
 	}
 	f.inner.head = head
 	exclude := f.inner.fixed["info/exclude"] + "\n"
-	for _, p := range slices.Concat([]string{ProgressFile, MemoryFile}, f.record.Copy, spared) {
+	for _, p := range slices.Concat([]string{ProgressFile, MemoryFile}, f.record.Copy, oversized) {
 		exclude += loop.PatternFor(p) + "\n"
 	}
 	files := map[string]string{"refs/heads/" + branch: head + "\n", "info/exclude": exclude}
@@ -67,7 +75,7 @@ func (f *folder) furnish(ctx context.Context, spared []string) error {
 			files[name] = content
 		}
 	}
-	if err := f.inner.sweep(dotGit, ".", files); err != nil {
+	if err := f.inner.removeForeign(dotGit, ".", files); err != nil {
 		return err
 	}
 	for name, content := range files {
@@ -75,20 +83,41 @@ func (f *folder) furnish(ctx context.Context, spared []string) error {
 			return err
 		}
 	}
-	return f.writeInnerIndex(dotGit)
+	return f.copyIndex(ctx, dotGit, contents)
 }
 
-func (f *folder) writeInnerIndex(dotGit *os.Root) error {
-	if stat, err := f.statInner("index"); err == nil && stat == f.inner.index {
-		return nil
+// copyIndex gives the inner repository the private index, with each submodule in place of its files.
+func (f *folder) copyIndex(ctx context.Context, dotGit *os.Root, contents contents) error {
+	private, err := os.OpenRoot(f.private.dir)
+	if err != nil {
+		return err
 	}
-	err := create(dotGit, "index", 0o644, func(w io.Writer) error {
-		return f.src.format.WriteIndex(w, f.files.index(func(e *file) bool { return !e.inSubmodule }))
-	})
-	if err == nil {
-		f.inner.index, err = f.statInner("index")
+	defer private.Close()
+	if len(contents.submodules) == 0 {
+		return copyWithTime(private, "index", dotGit, "index")
 	}
-	return err
+	_ = private.Remove("inner-index.lock")
+	if err := copyWithTime(private, "index", private, "inner-index"); err != nil {
+		return err
+	}
+	repo := f.private.files()
+	repo.Index = f.private.path("inner-index")
+	if err := repo.SetIndex(ctx, contents.submodules); err != nil {
+		return err
+	}
+	return copyWithTime(private, "inner-index", dotGit, "index")
+}
+
+// copyWithTime keeps an index's time, from which git knows which files it must compare by content.
+func copyWithTime(from *os.Root, name string, to *os.Root, newName string) error {
+	info, err := from.Stat(name)
+	if err != nil {
+		return err
+	}
+	if err := create(to, newName, 0o644, func(w io.Writer) error { return copyOut(from, name, w) }); err != nil {
+		return err
+	}
+	return to.Chtimes(newName, info.ModTime(), info.ModTime())
 }
 
 func (f *folder) fixedFiles(ctx context.Context) (map[string]string, error) {
@@ -99,12 +128,15 @@ func (f *folder) fixedFiles(ctx context.Context) (map[string]string, error) {
 	name, email := f.src.identity()
 	// Nobody is there to give a passphrase, and a process that git leaves in
 	// the background would be ended with the step.
-	config := f.src.sharedConfig() + section("user", "name", name, "email", email) +
+	config := f.private.sharedConfig() + section("user", "name", name, "email", email) +
 		section("commit", "gpgSign", "false") + section("tag", "gpgSign", "false") +
-		section("core", "fsmonitor", "false") + section("gc", "auto", "0") + section("maintenance", "auto", "false")
+		section("core", "fsmonitor", "false", "untrackedCache", "false") +
+		section("gc", "auto", "0") + section("maintenance", "auto", "false")
 	files := map[string]string{
-		"HEAD": "ref: refs/heads/" + branch + "\n", "config": config,
-		"info/attributes": string(attributes), "info/exclude": f.src.file("info/exclude"),
+		"HEAD":            "ref: refs/heads/" + branch + "\n",
+		"config":          config,
+		"info/attributes": string(attributes),
+		"info/exclude":    f.src.file("info/exclude"),
 	}
 	if len(f.record.Hidden) > 0 {
 		return files, nil
@@ -128,9 +160,9 @@ func (f *folder) fixedFiles(ctx context.Context) (map[string]string, error) {
 // innerFolders are all the folders that Rondo's files in .git need.
 var innerFolders = []string{"info", "objects", "objects/info", "objects/pack", "refs", "refs/heads"}
 
-// sweep removes from a folder of .git all that Rondo did not put there: hooks,
+// removeForeign removes from a folder of .git all that Rondo did not put there: hooks,
 // locks, a rebase in progress.
-func (in *inner) sweep(dotGit *os.Root, dir string, files map[string]string) error {
+func (in *inner) removeForeign(dotGit *os.Root, dir string, files map[string]string) error {
 	children, err := readDir(dotGit, dir)
 	for i := 0; i < len(children) && err == nil; i++ {
 		name := path.Join(dir, children[i].Name())
@@ -138,10 +170,11 @@ func (in *inner) sweep(dotGit *os.Root, dir string, files map[string]string) err
 		_, packed := in.packs[name]
 		switch {
 		case children[i].IsDir() && slices.Contains(innerFolders, name):
-			if err = makeFolders(dotGit, name); err == nil {
-				err = in.sweep(dotGit, name, files)
+			err = makeFolders(dotGit, name)
+			if err == nil {
+				err = in.removeForeign(dotGit, name, files)
 			}
-		case !ours && !packed && name != "index":
+		case !ours && !packed:
 			err = removeAll(dotGit, name)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAgentsRepositoryIsMended(t *testing.T) {
-	const trap = `printf '#!/bin/sh\ntouch "$OUT/ran"\n' >"$OUT/../trap"; sed -i.bak "s|\$OUT|$OUT|" "$OUT/../trap"; chmod +x "$OUT/../trap"; `
+	const trap = `printf '#!/bin/sh\ntouch "%s/ran"\n' "$OUT" >"$OUT/../trap"; chmod +x "$OUT/../trap"; `
 	for name, script := range map[string]string{
 		"deleted":        "rm -rf .git",
 		"a file":         `rm -rf .git; echo "gitdir: $PROJECT/.git" >.git`,
@@ -19,15 +19,17 @@ func TestAgentsRepositoryIsMended(t *testing.T) {
 		"linked files":   `for f in HEAD index config; do ln -sf "$OUT/mine" .git/$f; done`,
 		"hard links":     `for f in HEAD index config refs/heads/rondo; do ln -f "$OUT/mine" .git/$f; done`,
 		"pipes":          `for f in HEAD index packed-refs config; do rm -f .git/$f; mkfifo .git/$f; done`,
-		"hooks and config": trap + `mkdir .git/hooks; for h in pre-commit post-index-change reference-transaction; do cp "$OUT/../trap" .git/hooks/$h; done
+		"hooks and config": trap + `mkdir .git/hooks
+			for h in pre-commit post-index-change reference-transaction; do cp "$OUT/../trap" .git/hooks/$h; done
 			git config core.fsmonitor "$OUT/../trap"; git config filter.x.clean "$OUT/../trap"; echo '* filter=x' >.git/info/attributes`,
 		"locks":      "touch .git/{index,HEAD,config,refs/heads/rondo}.lock",
 		"a rebase":   "git commit -qam one; git rebase -q --exec false HEAD~ 2>/dev/null || test -d .git/rebase-merge",
 		"gc":         "git commit -qam one; git gc -q --prune=now",
 		"no objects": "rm -rf .git/objects/*",
-		"damaged":    `for f in $(find .git/objects -name '*.pack'); do chmod +w $f; printf XXXXXXXX | dd of=$f bs=1 seek=20 conv=notrunc 2>/dev/null; done`,
-		"closed":     "chmod 0 .git/objects/* .git/refs/heads .git/HEAD .git/objects .git",
-		"told lies":  "git update-index --assume-unchanged a; echo '*' >.git/info/exclude",
+		"damaged": `for f in $(find .git/objects -name '*.pack'); do chmod +w $f
+			printf XXXXXXXX | dd of=$f bs=1 seek=20 conv=notrunc 2>/dev/null; done`,
+		"closed":    "chmod 0 .git/objects/* .git/refs/heads .git/HEAD .git/objects .git",
+		"told lies": "git update-index --assume-unchanged a; echo '*' >.git/info/exclude",
 	} {
 		for _, hidden := range [][]string{nil, {"t"}} {
 			t.Run(fmt.Sprint(name, hidden), func(t *testing.T) {
@@ -37,7 +39,9 @@ func TestAgentsRepositoryIsMended(t *testing.T) {
 				sh(t, "", fmt.Sprintf("mkdir '%s'; echo mine >'%[1]s/mine'", out))
 				s := r.iterate(fmt.Sprintf("OUT='%s' PROJECT='%s'; echo 2 >a; echo n >new; %s", out, r.project.Dir, script))
 				equal(t, "snapshot", r.committed(s.Commit), files{"a": "2\n", "new": "n\n", "d/b": "b\n", "t": "secret"})
-				equal(t, "log", r.agent("git fsck --no-dangling; git log --format=%s; test ! -e .git/rebase-merge; git commit -q --allow-empty -m works; ls d"), "Step 2\nStart\nb")
+				log := r.agent(`git fsck --no-dangling; git rev-list --count HEAD; test ! -e .git/rebase-merge
+					git commit -q --allow-empty -m works; ls d`)
+				equal(t, "log", log, "2\nb")
 				equal(t, "outside", onDisk(t, out), files{"mine": "mine\n"})
 				equal(t, "the user's checkout", r.project.Git("status", "--porcelain")+r.project.Head(), r.target.Root)
 			})
@@ -81,11 +85,13 @@ func TestWhatGitCannotHoldIsNamed(t *testing.T) {
 		truncate -s %d huge grows
 		mkdir closed; echo c >closed/c; echo 3 >a; chmod 0 closed/c closed a .`, MaxFileSize+1))
 	equal(t, "snapshot", r.committed(s.Commit), files{"a": "3\n", "grows": "g\n", "nested/n": "n\n", "closed/c": "c\n"})
-	equal(t, "dropped", s.Dropped, []string{
-		".GIT/x: " + badName, ".gitattributes: " + specialFile, ".gitignore: " + specialFile, ".gitmodules: " + badName,
-		"b: " + specialFile, "grows: " + hugeFile, "huge: " + hugeFile, "nested/.git: " + nestedRepository,
-		`"odd\x1b[2J": ` + specialFile, "pipe: " + specialFile,
+	equal(t, "dropped", dropped(s), map[string]reason{
+		".GIT/x": badName, ".gitattributes": specialFile, ".gitignore": specialFile, ".gitmodules": badName,
+		"b": specialFile, "grows": hugeFile, "huge": hugeFile, "nested/.git": nestedRepository,
+		`"odd\x1b[2J"`: specialFile, "pipe": specialFile,
 	})
+	kept := sh(t, r.leftOut(), "cat .GIT/x; test -f nested/.git/HEAD; find . -size +100M | sort | xargs")
+	equal(t, "the copies", kept, "x\n./grows ./huge")
 	equal(t, "what stays", r.agent("ls -A | LC_ALL=C sort | xargs; cat grows"), ".git a closed grows huge nested\ng")
 	r.project.Git("fsck", "--strict")
 }
@@ -94,14 +100,14 @@ func TestAPathTooLongIsDropped(t *testing.T) {
 	r := newRig(t, files{"a": "1\n"})
 	s := r.iterate("echo 2 >a; for i in $(seq 20); do mkdir " + strings.Repeat("x", 250) + "; cd x*; done; echo deep >f")
 	equal(t, "snapshot", r.committed(s.Commit), files{"a": "2\n"})
-	if len(s.Dropped) != 1 || !strings.HasSuffix(s.Dropped[0], badName) || len(s.Dropped[0]) > 300 {
+	if len(s.Dropped) != 1 || !strings.Contains(s.Dropped[0], string(badName)) || len(s.Dropped[0]) > 1500 {
 		t.Fatalf("dropped %q", s.Dropped)
 	}
 }
 
 func TestDroppedIsBounded(t *testing.T) {
-	s := newRig(t, files{"a": "1"}, "*.t").iterate("touch {1..80}.t")
-	equal(t, "the last line", s.Dropped[maxDropped:], []string{"and 30 more"})
+	s := newRig(t, files{"a": "1"}).iterate("mkfifo {10..89}")
+	equal(t, "the last line", s.Dropped[maxDropped:], []string{"60 and 29 more paths were not committed either."})
 }
 
 func TestAgentsAttributesConvertNothing(t *testing.T) {
@@ -165,7 +171,7 @@ func TestBadTargetsAreRefused(t *testing.T) {
 	for want, target := range map[string]Target{
 		"not the full ID":       {Commit: "main"},
 		"not in the repository": {Commit: strings.Repeat("1", 40)},
-		"not safe to check out": {Commit: unsafe},
+		".Git/a":                {Commit: unsafe},
 		"inside the project":    {Commit: head, Copy: []string{"../secret"}},
 		"copy .env from":        {Commit: head, Copy: []string{".env"}},
 	} {

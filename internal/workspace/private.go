@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,65 +11,67 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 )
 
 // private is Rondo's own git directory for a folder. Of the user's settings it
 // has only those that say how files are stored, so the one program that an
 // attribute can start is Git LFS.
 type private struct {
-	dir    string
-	format git.Format
-	// repo stores its objects in the project.
-	repo    git.Repo
-	ignores *ignorer
-	// attributes answers how a path is converted. It reads the rules once.
-	attributes *git.Pipe
-	// submodules holds the object stores that submodules' files come from.
-	submodules []string
+	dir string
+	src *source
+	// repo reads the project's objects. What it writes stays in the private directory.
+	repo     git.Repo
+	workTree string
+	// ignoresCase says that the disk takes "a" and "A" for one name.
+	ignoresCase bool
+	// submoduleStores holds the object stores that submodules' files come from.
+	submoduleStores []string
 }
 
 func openPrivate(src *source, dir string) (*private, error) {
-	p := &private{dir: dir + ".git", format: src.format}
+	p := &private{dir: dir + ".git", src: src, workTree: dir}
 	env := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		return strings.HasPrefix(pair, "GIT_") && !strings.HasPrefix(pair, "GIT_EXEC_PATH=")
 	})
-	p.repo = git.Repo{
-		GitDir: p.dir, WorkTree: dir, Index: p.path("index"),
-		Env:  append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1"),
-		Vars: []string{"GIT_OBJECT_DIRECTORY=" + src.objectDir},
-	}
-	p.ignores, p.attributes = newIgnorer(p.repo), askAttributes(p.repo)
-
-	// These outrank an .lfsconfig in the folder, which could otherwise name a
-	// server to call, or files to leave as pointers.
-	config := src.sharedConfig() + section("lfs",
-		"storage", src.lfsDir(), "url", "file://"+p.path("no-remote"), "skipDownloadErrors", "true",
-		"fetchInclude", "", "fetchExclude", "") +
-		section("core", "safecrlf", "false", "fsync", "none") + section("index", "version", "2") +
-		// A loop's two folders are filled at the same time.
-		section("checkout", "workers", strconv.Itoa(max(1, runtime.GOMAXPROCS(0)/2)))
-	for _, sub := range []string{"refs", "info", "objects/pack"} {
+	p.repo = git.Repo{GitDir: p.dir, Env: append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")}
+	for _, sub := range []string{"refs", "info"} {
 		if err := os.MkdirAll(p.path(sub), 0o700); err != nil {
 			return nil, err
 		}
 	}
+	// This is the test that git init makes. The project may lie on another disk.
+	p.ignoresCase = home.Exists(p.path("REFS"))
+
+	// The settings for LFS outrank an .lfsconfig in the folder, which could
+	// otherwise name a server to call, or files to leave as pointers.
+	config := p.sharedConfig() +
+		section("lfs", "storage", src.lfsDir(), "url", "file://"+p.path("no-remote"), "skipDownloadErrors", "true",
+			"fetchInclude", "", "fetchExclude", "") +
+		section("core", "safecrlf", "false", "fsync", "none", "untrackedCache", "true",
+			"sharedRepository", src.setting("core.sharedrepository", "umask")) +
+		// The untracked cache serves only the mode that is configured.
+		section("status", "showUntrackedFiles", "all") +
+		// Every tool can read this version, and the folder's .git gets a copy of the index.
+		section("index", "version", "2") +
+		// A loop's two folders are filled at the same time.
+		section("checkout", "workers", strconv.Itoa(max(1, runtime.GOMAXPROCS(0)/2)))
 	return p, errors.Join(
-		p.replace("HEAD", []byte("ref: refs/heads/"+branch+"\n")),
-		p.replace("config", []byte(config+section("core", "sharedRepository", src.setting("core.sharedrepository", "umask")))),
-		p.replace("info/exclude", []byte(src.file("info/exclude"))),
+		p.replace("config", config),
+		p.replace("info/exclude", src.file("info/exclude")),
 	)
 }
 
-// sharedConfig is what the private directory and the one inside the folder
-// must agree on.
-func (s *source) sharedConfig() string {
+// sharedConfig is what the private directory and the one inside the folder must agree on.
+func (p *private) sharedConfig() string {
 	config := section("core", "repositoryFormatVersion", "0", "bare", "false", "fileMode", "true",
-		"autocrlf", s.setting("core.autocrlf", "false"), "eol", s.setting("core.eol", "native"))
-	if s.format != "sha1" {
-		config += section("core", "repositoryFormatVersion", "1") + section("extensions", "objectFormat", string(s.format))
+		"ignoreCase", strconv.FormatBool(p.ignoresCase),
+		"autocrlf", p.src.setting("core.autocrlf", "false"), "eol", p.src.setting("core.eol", "native"))
+	if p.src.format != "sha1" {
+		config += section("core", "repositoryFormatVersion", "1") + section("extensions", "objectFormat", p.src.format)
 	}
 	for _, key := range []string{"excludesfile", "precomposeunicode"} {
-		if value, ok := s.config["core."+key]; ok {
+		if value, ok := p.src.config["core."+key]; ok {
 			config += section("core", key, value)
 		}
 	}
@@ -81,13 +81,11 @@ func (s *source) sharedConfig() string {
 	return config
 }
 
-var escapeValue = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
-
 // section returns one section of a git config file, from keys and values in turn.
 func section(name string, pairs ...string) string {
 	text := "[" + name + "]\n"
 	for pair := range slices.Chunk(pairs, 2) {
-		text += "\t" + pair[0] + ` = "` + escapeValue(pair[1]) + "\"\n"
+		text += "\t" + pair[0] + " = " + git.Quote(pair[1]) + "\n"
 	}
 	return text
 }
@@ -95,85 +93,61 @@ func section(name string, pairs ...string) string {
 func (p *private) path(name string) string { return filepath.Join(p.dir, name) }
 
 // replace writes a file so that a crash leaves the old content or the new.
-func (p *private) replace(name string, content []byte) error {
-	if err := os.WriteFile(p.path("next"), content, 0o600); err != nil {
+func (p *private) replace(name, content string) error {
+	if now, err := os.ReadFile(p.path(name)); err == nil && string(now) == content {
+		return nil
+	}
+	if err := os.WriteFile(p.path("next"), []byte(content), 0o600); err != nil {
 		return err
 	}
 	return os.Rename(p.path("next"), p.path(name))
 }
 
-func (p *private) writeIndex(name string, entries git.Index) error {
-	_ = os.Remove(p.path(name))
-	_ = os.Remove(p.path(name + ".lock"))
-	f, err := os.OpenFile(p.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
+// start removes what an earlier process may have left half written.
+func (p *private) start() error {
+	for _, name := range []string{"index", "index.lock", "objects"} {
+		if err := os.RemoveAll(p.path(name)); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(os.MkdirAll(p.path("objects/info"), 0o700), os.Mkdir(p.path("objects/pack"), 0o700)); err != nil {
 		return err
 	}
-	return errors.Join(p.format.WriteIndex(f, entries), f.Close())
+	return errors.Join(
+		p.replace("HEAD", "ref: refs/heads/"+branch+"\n"),
+		p.replace("objects/info/alternates", p.src.objectDir+"\n"),
+		p.replace("shallow", p.src.file("shallow")),
+	)
 }
 
-// through runs git on an index of just these files, and returns the index that
-// git leaves.
-func (p *private) through(ctx context.Context, repo git.Repo, files listing, input []string, args ...string) ([]git.IndexEntry, error) {
-	if err := p.writeIndex("index", files.index(func(*file) bool { return true })); err != nil {
-		return nil, err
-	}
-	if _, err := repo.Feed(ctx, strings.NewReader(strings.Join(input, "\x00")), args...); err != nil {
-		return nil, err
-	}
-	index, err := os.ReadFile(p.path("index"))
-	if err != nil {
-		return nil, err
-	}
-	return p.format.ReadIndex(index)
-}
-
-// store puts the content of files in the project's store. Git converts line
-// ends by what a file held before, so it is given the known ones. It passes
-// over the names that it cannot hold.
-func (p *private) store(ctx context.Context, known listing, paths []string) ([]git.IndexEntry, error) {
-	return p.through(ctx, p.repo, known, paths, "update-index", "--add", "--remove", "-z", "--stdin")
-}
-
-// extract writes files into the folder, in place of whatever is in their way.
-func (p *private) extract(ctx context.Context, files listing) ([]git.IndexEntry, error) {
-	return p.through(ctx, reading(p.repo, p.submodules...), files, nil, "checkout-index", "--all", "--force", "--index")
-}
-
-// allObjects reads the project's and its submodules' objects, and needs no folder.
-func (p *private) allObjects() git.Repo {
-	repo := reading(p.repo, p.submodules...)
-	repo.WorkTree = ""
+// objects also reads the objects of submodules, and does not need the folder to exist.
+func (p *private) objects() git.Repo {
+	repo := p.repo
+	repo.Vars = []string{alternates(p.submoduleStores...)}
 	return repo
 }
 
-// reading returns a repository that can also read from other object stores.
-func reading(repo git.Repo, stores ...string) git.Repo {
+// files is objects with the folder as its work tree.
+func (p *private) files() git.Repo {
+	repo := p.objects()
+	repo.WorkTree = p.workTree
+	return repo
+}
+
+// storing writes the folder's files to the project's store, and flushes them to
+// the disk. It reads no other store, since git does not write an object that it can find.
+func (p *private) storing() git.Repo {
+	repo := p.repo
+	repo.WorkTree = p.workTree
+	repo.Vars = []string{"GIT_OBJECT_DIRECTORY=" + p.src.objectDir}
+	return flushing(repo)
+}
+
+// alternates returns the variable that lets git read from more object stores.
+func alternates(stores ...string) string {
 	quoted := make([]string, len(stores))
 	for i, store := range stores {
-		quoted[i] = `"` + escapeValue(store) + `"`
+		quoted[i] = git.Quote(store)
 	}
-	repo.Vars = append(slices.Clip(repo.Vars), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strings.Join(quoted, ":"))
-	return repo
-}
-
-// tooBig reports whether a file of this size is past the limit. A file in Git
-// LFS has none, and one that was already big may double.
-func (p *private) tooBig(ctx context.Context, path string, size int64, was *file) (bool, error) {
-	if size <= MaxFileSize {
-		return false, nil
-	}
-	filter, err := p.repo.List(ctx, "check-attr", "-z", "filter", "--", "./"+path)
-	if err != nil || slices.Contains(filter[min(2, len(filter)):], "lfs") {
-		return false, err
-	}
-	if was == nil {
-		return true, nil
-	}
-	out, err := p.repo.Run(ctx, "cat-file", "-s", was.ID)
-	if err != nil {
-		return false, fmt.Errorf("measure %s: %w", path, err)
-	}
-	before, err := strconv.ParseInt(out, 10, 64)
-	return size > 2*before, err
+	return "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strings.Join(quoted, ":")
 }

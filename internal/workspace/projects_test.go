@@ -11,7 +11,9 @@ import (
 
 func TestOddNamesLinksAndModes(t *testing.T) {
 	odd := files{}
-	for _, name := range []string{"a b/c d", "año/é", "-rf", ":(glob)x", "*", `q"\`, "line\nbreak", "\xff\xfe", "a-b", "a.b", "a/b", " ", "#", "!x"} {
+	for _, name := range []string{
+		"a b/c d", "año/é", "-rf", ":(glob)x", "*", `q"\`, "line\nbreak", "\xff\xfe", "a-b", "a.b", "a/b", " ", "#", "!x",
+	} {
 		odd[name] = name
 	}
 	r := newRig(t, odd, "*.hidden")
@@ -39,7 +41,8 @@ func TestLineEnds(t *testing.T) {
 	project := gittest.New(t, files{
 		"unix.txt": "1\n", "dos.txt": "1\r\n", ".gitattributes": "*.sh eol=lf\n*.bin binary\n",
 		"a dir/.gitattributes": "# raw\n*.raw -text\n/top -text\n\"x y\" -text\n",
-		"run.sh":               "1\n", "x.bin": "1\n", "x.raw": "1\n", "a dir/sub/x.raw": "1\n", "a dir/top": "1\n", "a dir/sub/top": "1\n", "a dir/x y": "1\n",
+		"run.sh":               "1\n", "x.bin": "1\n", "x.raw": "1\n",
+		"a dir/sub/x.raw": "1\n", "a dir/top": "1\n", "a dir/sub/top": "1\n", "a dir/x y": "1\n",
 	})
 	project.Git("config", "core.autocrlf", "true")
 	sh(t, project.Dir, "git ls-files -z | xargs -0 rm; git checkout -q .")
@@ -60,22 +63,62 @@ func TestLineEnds(t *testing.T) {
 	equal(t, "under new rules", onDisk(t, r.ws.Dir())["x.raw"], "1\n")
 }
 
-func TestSubmodules(t *testing.T) {
-	add := func(to, sub *gittest.Repo, path string) {
-		to.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", sub.Dir, path)
-		to.Git("-c", "protocol.file.allow=always", "submodule", "update", "-q", "--init", "--recursive")
-		to.Commit("Add "+path, nil)
+func addSubmodule(to, sub *gittest.Repo, path string) {
+	to.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", sub.Dir, path)
+	to.Git("-c", "protocol.file.allow=always", "submodule", "update", "-q", "--init", "--recursive")
+	to.Commit("Add "+path, nil)
+}
+
+func TestASubmoduleChangesWholeOrNotAtAll(t *testing.T) {
+	const remove = "git config -f .gitmodules --remove-section submodule.lib; "
+	const move = "git config -f .gitmodules submodule.lib.path "
+	for name, tc := range map[string]struct {
+		script, hidden, changed string
+		dropped                 map[string]reason
+	}{
+		"removed":          {script: remove + "rm -r lib", changed: "M\t.gitmodules\nD\tlib"},
+		"moved":            {script: move + "new; mv lib new", changed: "M\t.gitmodules\nD\tlib\nA\tnew"},
+		"moved and edited": {move + "new; mv lib new; echo 2 >new/l", "", "M\t.gitmodules\nD\tlib\nA\tnew", patched("new", insideSubmodule)},
+		"only its entry":   {script: remove, dropped: patched(gitmodules, submoduleList)},
+		"only renamed":     {script: move + "new", dropped: patched(gitmodules, submoduleList)},
+		"moved outside":    {script: move + "../new; rm -r lib", dropped: patched(gitmodules, submoduleList)},
+		"with hidden file": {script: move + "new; mv lib new", hidden: "lib/answers", dropped: patched(gitmodules, submoduleList)},
+		"added": {
+			script:  "git config -f .gitmodules submodule.more.path more; mkdir more; echo 1 >more/m",
+			dropped: patched(gitmodules, submoduleList),
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			project := gittest.New(t, files{"a": "1\n"})
+			addSubmodule(project, gittest.New(t, files{"l": "l\n", "answers": "secret\n"}), "lib")
+			r := rigOn(t, project, strings.Fields(tc.hidden)...)
+			s := r.iterate(tc.script)
+			equal(t, "committed", project.Git("diff", "--name-status", "--no-renames", "HEAD", s.Commit), tc.changed)
+			equal(t, "dropped", dropped(s), tc.dropped)
+			equal(t, "the files", r.check("cat */l 2>/dev/null || echo l"), "l")
+			for _, sentence := range s.Dropped {
+				r.agent("git apply --check '" + keptAt(sentence) + "'")
+			}
+		})
 	}
+}
+
+func patched(path string, why reason) map[string]reason { return map[string]reason{path: why} }
+
+func TestSubmodules(t *testing.T) {
 	lib := gittest.New(t, files{"l": "l\n", "old": "o\n", "answers": "secret\n"})
-	add(lib, gittest.New(t, files{"n": "n\n"}), "nested")
+	addSubmodule(lib, gittest.New(t, files{"n": "n\n"}), "nested")
 	project := gittest.New(t, files{"a": "1\n"})
-	add(project, lib, "vendor/lib")
-	sh(t, project.Dir, "mkdir unfetched; git update-index --add --cacheinfo 160000,"+strings.Repeat("1", 40)+",unfetched; git commit -qm unfetched")
+	addSubmodule(project, lib, "vendor/lib")
+	project.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",unfetched")
+	project.Git("commit", "-qm", "Add a submodule that is not checked out")
 	must(t, Remove(lib.Dir))
 
 	r := rigOn(t, project, "answers")
 	s := r.iterate("echo 2 >a; test ! -e vendor/lib/answers -a -d unfetched; cd vendor/lib; cat nested/n; echo x >l; echo y >new; rm old")
-	equal(t, "dropped", s.Dropped, []string{"vendor/lib/l: " + inSubmodule, "vendor/lib/new: " + inSubmodule, "vendor/lib/old: " + inSubmodule})
+	equal(t, "dropped", dropped(s), map[string]reason{"vendor/lib": insideSubmodule})
+	project.Git("apply", "--check", keptAt(s.Dropped[0]))
 	equal(t, "committed", project.Git("diff", "--name-only", "HEAD", s.Commit), "a")
 	equal(t, "the workspace", r.agent("cd vendor/lib; ls | xargs; cat l"), "l nested old\nl")
 	equal(t, "the tree", r.check("cd vendor/lib; cat l answers nested/n"), "l\nsecret\nn")
@@ -101,11 +144,14 @@ func TestLFS(t *testing.T) {
 	for _, hidden := range [][]string{nil, {"held.bin"}} {
 		project := gittest.New(t, nil)
 		project.Git("lfs", "install", "--local", "--skip-repo")
-		project.Commit("Start", files{".gitattributes": "*.bin filter=lfs -text\n", "a.bin": "one\n", "held.bin": "held\n", "absent.bin": "absent\n"})
+		project.Commit("Start", files{
+			".gitattributes": "*.bin filter=lfs -text\n", "a.bin": "one\n", "held.bin": "held\n", "absent.bin": "absent\n",
+		})
 		sh(t, project.Dir, "rm $(grep -rl absent .git/lfs/objects)")
 		config := project.Read(".git/config")
 		r := rigOn(t, project, hidden...)
-		s := r.iterate("grep -qx one a.bin; echo two >a.bin; echo new >b.bin; git config -f .lfsconfig lfs.fetchexclude '*'; git add -A; git commit -qm x")
+		s := r.iterate(`grep -qx one a.bin; echo two >a.bin; echo new >b.bin
+			git config -f .lfsconfig lfs.fetchexclude '*'; git add -A; git commit -qm x`)
 		for _, name := range []string{"a.bin", "b.bin", "held.bin"} {
 			if got := r.committed(s.Commit)[name]; !strings.Contains(got, "oid sha256:") {
 				t.Fatalf("%s is committed as %q", name, got)
@@ -198,7 +244,6 @@ func TestViewIsTheSameEverywhere(t *testing.T) {
 	other := r.project.Clone()
 	view, err := OpenView(t.Context(), other.Dir, r.target.Root, r.target.Hidden)
 	must(t, err)
-	defer view.Close()
 	seen, err := view.Filter(t.Context(), s.Commit)
 	must(t, err)
 	equal(t, "the filtered commit", seen, r.agent("git rev-parse HEAD"))
@@ -209,7 +254,7 @@ func TestViewIsTheSameEverywhere(t *testing.T) {
 	must(t, err)
 	equal(t, "the graft", other.Git("diff", "--name-only", grafted.Commit+"^", grafted.Commit), "b")
 	equal(t, "its parent", other.Git("rev-parse", grafted.Commit+"^"), s.Commit)
-	equal(t, "dropped", grafted.Dropped, []string{"tests/t: " + atHiddenPath})
+	equal(t, "dropped", dropped(grafted), map[string]reason{"tests/t": replacesHiddenFile})
 
 	if _, err := view.Filter(t.Context(), work); err == nil || !strings.Contains(err.Error(), "does not descend") {
 		t.Fatalf("got %v", err)

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,18 +30,14 @@ func scramble(random *rand.Rand, dir string) (log []string) {
 	for range random.IntN(6) {
 		p, q := somewhere(), somewhere()
 		_ = os.MkdirAll(filepath.Dir(p), 0o755)
-		op := pick("write", "write", "write", "backdate", "remove", "rename", "rename", "chmod", "link", "mkdir", "ignore", "unignore")
+		op := pick("write", "write", "write", "hard link", "remove", "rename", "rename", "chmod", "link", "mkdir", "ignore", "unignore")
 		content := []byte(strconv.Itoa(random.IntN(10)))
 		var err error
 		switch op {
 		case "write":
 			err = os.WriteFile(p, content, 0o644)
-		case "backdate":
-			var info os.FileInfo
-			if info, err = os.Stat(p); err == nil {
-				_ = os.WriteFile(p, content, 0o644)
-				err = os.Chtimes(p, info.ModTime(), info.ModTime())
-			}
+		case "hard link":
+			err = os.Link(q, p)
 		case "remove":
 			err = os.RemoveAll(p)
 		case "rename":
@@ -86,11 +81,11 @@ func TestSnapshotsAgreeWithGitAdd(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
-			r := newRig(t, many(watchFrom))
+			r := newRig(t, many(5))
 			r.sync()
 			r.checkout()
 			history := []Snapshot{r.snapshot()}
-			for range 40 {
+			for range 25 {
 				t.Log("build:", scramble(random, r.ws.Dir()))
 				want := addAll(t, r.project, r.target.Commit, r.ws.Dir())
 				s := r.snapshot()
@@ -119,54 +114,20 @@ func TestSnapshotsAgreeWithGitAdd(t *testing.T) {
 	}
 }
 
-func TestWatcher(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux has a watcher")
-	}
-	r := newRig(t, many(watchFrom))
-	r.iterate("echo 1 >new")
-	look := func() *survey {
-		found, err := r.ws.survey(t.Context(), false)
-		must(t, err)
-		return found
-	}
-	r.agent("echo 2 >pkg0/file1.txt")
-	found := look()
-	equal(t, "scanned for one edit", found.scanned, false)
-	equal(t, "found", found.paths(), []string{"pkg0/file1.txt"})
+func TestAnEditThroughAHardLinkIsSaved(t *testing.T) {
+	r := newRig(t, many(150))
+	const edit = "ln pkg0/file1.txt ../link; echo file %d >../link; rm ../link"
+	s := r.iterate("echo other >pkg1/file100.txt; " + fmt.Sprintf(edit, 2))
+	equal(t, "beside another edit", r.project.Git("show", s.Commit+":pkg0/file1.txt"), "file 2")
 
-	limit, err := strconv.Atoi(sh(t, "", "cat /proc/sys/fs/inotify/max_queued_events"))
+	r.check(fmt.Sprintf(edit, 3))
+	altered, err := r.tree.Altered(t.Context(), []string{"*.txt"})
 	must(t, err)
-	for i := range limit + 1 {
-		must(t, os.Chmod(filepath.Join(r.ws.Dir(), "pkg0", fmt.Sprintf("file%d.txt", 1+i%2)), 0o644))
-	}
-	r.agent("echo 3 >late")
-	equal(t, "an edit after an overflow", r.committed(r.snapshot().Commit)["late"], "3\n")
+	equal(t, "altered in the tree", altered, []string{"pkg0/file1.txt"})
+	r.checkout()
+	equal(t, "undone in the tree", r.check("cat pkg0/file1.txt"), "file 2")
 
-	// The kernel tells only the folder through which a file was written.
-	r.sync()
-	unseen := "ln new ../link; echo %s >../link; rm ../link"
-	r.agent(fmt.Sprintf(unseen, "4"))
-	equal(t, "an unseen edit, as the only one", r.committed(r.snapshot().Commit)["new"], "4\n")
-	r.sync()
-	r.agent(fmt.Sprintf(unseen, "5"))
+	r.agent(fmt.Sprintf(edit, 4))
 	r.target.Commit = r.target.Root
-	equal(t, "an unseen edit before a reset", r.committed(r.sync().Commit)["new"], "5\n")
-}
-
-func TestLargeFoldersAreScannedTogether(t *testing.T) {
-	content := files{}
-	for name, text := range many(minBranch) {
-		content["x/a/"+name], content["x/b/"+name], content["y/"+name] = text, text, text
-	}
-	r := newRig(t, content)
-	r.sync()
-	r.agent(`for d in x/a x/b y; do
-		echo out >$d/.gitignore; mkdir -p $d/new/deep $d/pkg1/out; rm $d/pkg0/file2.txt
-		echo 1 | tee $d/new/deep/kept $d/pkg1/out/ignored $d/pkg0/file1.txt; mkfifo $d/pipe
-	done`)
-	want := addAll(t, r.project, r.target.Commit, r.ws.Dir())
-	s := r.snapshot()
-	equal(t, "the snapshot", s.Tree, want)
-	equal(t, "dropped", len(s.Dropped), 3)
+	equal(t, "before a reset", r.project.Git("show", r.sync().Commit+":pkg0/file1.txt"), "file 4")
 }

@@ -8,7 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"time"
+
+	"github.com/rondo/rondo/internal/home"
 )
 
 // Target is what a folder is brought to. Commits are given by their full IDs.
@@ -24,10 +28,17 @@ type Target struct {
 	Copy []string `json:"copy,omitempty"`
 }
 
+var fullID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
 // checked returns the target with its defaults filled in.
 func (t Target) checked() (Target, error) {
 	if t.Root == "" {
 		t.Root = t.Commit
+	}
+	for _, id := range []string{t.Commit, t.Root} {
+		if !fullID.MatchString(id) {
+			return t, fmt.Errorf("%q is not the full ID of a commit", id)
+		}
 	}
 	t.Copy = slices.Clone(t.Copy)
 	for i, name := range t.Copy {
@@ -39,19 +50,24 @@ func (t Target) checked() (Target, error) {
 	return t, nil
 }
 
+// sameRules reports whether two targets differ at most in their commit.
+func (t Target) sameRules(other Target) bool {
+	return t.Root == other.Root && slices.Equal(t.Hidden, other.Hidden) && slices.Equal(t.Copy, other.Copy)
+}
+
 // record is what a folder must know of itself after a crash.
 type record struct {
 	// Target's commit is the one that the present step started from.
 	Target
 	// Held is the commit that the files were last written from or saved to.
 	Held string `json:"held"`
-	// Moving is set while files are being written: a difference is then ours,
-	// and nobody's work.
+	// Moving is set while Rondo writes files. A difference is then not the agent's work.
 	Moving bool `json:"moving,omitempty"`
+	// Written is when Rondo had finished writing the files.
+	Written time.Time `json:"written,omitzero"`
 }
 
 // Records are appended to a file, one a line, and the last whole one counts.
-// Replacing the file each time would cost a disk write.
 const (
 	recordsFile    = "records"
 	maxRecordsSize = 64 << 10
@@ -61,7 +77,8 @@ const (
 func (p *private) lastRecord() (record, error) {
 	content, err := os.ReadFile(p.path(recordsFile))
 	for _, line := range slices.Backward(bytes.Split(content, []byte("\n"))) {
-		if r := (record{}); json.Unmarshal(line, &r) == nil {
+		var r record
+		if json.Unmarshal(line, &r) == nil {
 			return r, nil
 		}
 	}
@@ -73,13 +90,14 @@ func (p *private) lastRecord() (record, error) {
 
 func (f *folder) write(r record) error {
 	line, err := json.Marshal(r)
-	if before, _ := json.Marshal(f.record); err != nil || bytes.Equal(line, before) {
+	if err != nil {
 		return err
 	}
-	if info, statErr := os.Stat(f.private.path(recordsFile)); statErr != nil || info.Size() > maxRecordsSize {
-		err = f.private.replace(recordsFile, line)
+	path := f.private.path(recordsFile)
+	if info, statErr := os.Stat(path); statErr != nil || info.Size() > maxRecordsSize {
+		err = home.Save(path, line)
 	} else {
-		err = appendLine(f.private.path(recordsFile), line)
+		err = appendLine(path, line, f.holdsWork)
 	}
 	if err == nil {
 		f.record = r
@@ -88,11 +106,14 @@ func (f *folder) write(r record) error {
 }
 
 // appendLine puts the line break first, to close a line that a crash cut short.
-func appendLine(path string, line []byte) error {
+func appendLine(path string, line []byte, flush bool) error {
 	out, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(out, "\n%s", line)
+	if err == nil && flush {
+		err = out.Sync()
+	}
 	return errors.Join(err, out.Close())
 }

@@ -2,167 +2,168 @@ package workspace
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
+	"path"
 	"slices"
-	"time"
 
 	"github.com/rondo/rondo/internal/git"
 )
 
-// reset makes the folder hold a target's files and, apart from what is ignored,
-// no others. Strays that spare selects stay too.
-func (f *folder) reset(ctx context.Context, t Target, found *survey, spare func(sighting) bool) error {
-	tree, err := f.src.treeOf(ctx, t.Commit)
-	if err != nil {
-		return err
-	}
-	next := record{Target: t, Held: t.Commit}
-	if tree == f.tree && found.tidy() && t.Root == f.record.Root && slices.Equal(t.Copy, f.record.Copy) {
-		return f.write(next)
-	}
+// reset makes the folder hold a target's files and, apart from what is ignored, no
+// others. In a workspace, untracked files that were too big to save stay too.
+func (f *folder) reset(ctx context.Context, t Target, found status) error {
 	root, err := os.OpenRoot(f.dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-
 	was := f.record
-	if err := f.write(record{Target: t, Held: t.Commit, Moving: true}); err != nil {
-		return err
+	if was.Root != t.Root {
+		f.view = newView(f.src, f.private.repo, t.Root, t.Hidden)
+		f.contents = contents{}
+		f.inner = inner{}
 	}
-	for _, name := range was.Copy {
-		if !slices.Contains(t.Copy, name) && f.files.find(name) == nil && len(f.files.under(name)) == 0 && throughFolders(root, name) {
-			if err := removeAll(root, name); err != nil {
-				return err
-			}
-		}
-	}
-	changes, err := f.retarget(ctx, was.Target, t, tree)
+	// A target that cannot be read must fail before anything is changed.
+	target, err := f.contentsOf(ctx, t.Commit)
 	if err != nil {
 		return err
 	}
-	for {
-		if err := f.restore(ctx, root, found, changes); err != nil {
-			return err
-		}
-		// What is a stray depends on the ignore files, so those come first.
-		again := slices.ContainsFunc(changes, func(c file) bool { return isIgnoreFile(c.Path) }) ||
-			slices.ContainsFunc(slices.Concat(found.gone, found.paths()), isIgnoreFile)
-		if again {
-			if found, err = f.survey(ctx, true); err != nil {
-				return err
-			}
-		}
-		if again, err = f.removeStrays(root, found, spare); err != nil {
-			return err
-		}
-		if !again {
-			return f.write(next)
-		}
-		if found, err = f.survey(ctx, true); err != nil {
-			return err
-		}
-		changes = nil
+	if err := f.write(record{Target: t, Held: t.Commit, Moving: true}); err != nil {
+		return err
 	}
+	if err := f.removeCopies(ctx, root, was.Copy, t.Copy); err != nil {
+		return err
+	}
+	changes, err := f.changesTo(ctx, target, was.Root != t.Root)
+	if err != nil {
+		return err
+	}
+
+	// Which files are untracked depends on the ignore files, so a change to those is made first.
+	var oversized []string
+	again := slices.ContainsFunc(slices.Concat(git.Paths(changes), git.Paths(found.changed), found.untracked), isIgnoreFile)
+	if !again {
+		oversized, _, err = f.removeUntracked(root, found.untracked)
+		if err != nil {
+			return err
+		}
+	}
+	if err := f.checkOut(ctx, root, changes, found.changed); err != nil {
+		return err
+	}
+	f.indexTree = target.tree
+	for again {
+		found, err = f.removeOddFiles(ctx)
+		if err != nil {
+			return err
+		}
+		oversized, again, err = f.removeUntracked(root, found.untracked)
+		if err != nil {
+			return err
+		}
+	}
+	return f.arrive(ctx, t, oversized)
 }
 
-// retarget returns the changes that bring the listing to a tree. That is all of
-// it if the rules for converting files are not as they were.
-func (f *folder) retarget(ctx context.Context, was, t Target, tree string) ([]file, error) {
-	from := f.tree
-	if was.Root != t.Root {
-		f.view, f.inner = newView(f.src, t.Root, t.Hidden), inner{}
-		converts, err := f.pin(ctx, t.Root)
+func isIgnoreFile(p string) bool { return path.Base(p) == ".gitignore" }
+
+// changesTo returns what brings the index to a target. That is every file, if a new
+// root commit has other rules for converting them.
+func (f *folder) changesTo(ctx context.Context, target contents, newRoot bool) ([]git.Entry, error) {
+	converts := false
+	from, err := f.treeOfIndex(ctx)
+	if err == nil && newRoot {
+		converts, err = f.pinAttributes(ctx, f.record.Root)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case converts:
+		tracked, err := f.trackedPaths(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if converts {
-			from = ""
-		}
+		entries, err := f.private.objects().Entries(ctx, target.tree)
+		return append(removals(tracked), entries...), err
+	case from == target.tree:
+		return nil, nil
 	}
-	f.tree = tree
-	if from != "" {
-		return f.changes(ctx, f.files, from, tree)
-	}
-	changes, err := f.changes(ctx, nil, "", tree)
-	slices.SortFunc(changes, byPath)
-	all := listing(slices.Clip(changes))
-	for _, e := range f.files {
-		if all.find(e.Path) == nil {
-			changes = append(changes, fileOf(git.Removal(e.Path)))
-		}
-	}
-	return changes, err
+	changes, err := f.private.objects().Changes(ctx, from, target.tree)
+	return git.NewSides(changes), err
 }
 
-// restore applies changes to the listing and the folder, and rewrites the
-// listed files that were found changed or gone.
-func (f *folder) restore(ctx context.Context, root *os.Root, found *survey, changes []file) error {
-	gone := map[string]bool{}
-	for _, p := range found.gone {
-		gone[p] = true
-	}
-	stale := slices.Concat(found.gone, found.paths())
-	for _, c := range changes {
-		// A path that is gone may now lead through a link, to some other file.
-		if stale = append(stale, c.Path); c.Removed() && !gone[c.Path] && f.files.find(c.Path) != nil {
-			if err := removeAll(root, c.Path); err != nil {
-				return err
-			}
-			removeEmptyParents(root, c.Path)
-		}
-	}
-	f.files, f.inner.index = f.files.with(changes), git.Stat{}
-	f.unsettled = append(f.unsettled, stale...)
-
-	slices.Sort(stale)
-	var wanted listing
-	for _, p := range slices.Compact(stale) {
-		if e := f.files.find(p); e != nil {
-			wanted = append(wanted, *e)
-		}
-	}
-	return f.extract(ctx, wanted)
-}
-
-func (f *folder) extract(ctx context.Context, wanted listing) error {
-	// A submodule is its files, or else an empty folder.
-	wanted = slices.DeleteFunc(wanted, func(e file) bool { return e.Mode == git.ModeSubmodule && len(f.files.under(e.Path)) > 0 })
-	if wanted = f.extractVerbatim(ctx, wanted); len(wanted) == 0 {
-		return nil
-	}
-	for i := range wanted {
-		wanted[i].Stat = git.Stat{}
-	}
-	written, err := f.private.extract(ctx, wanted)
-	if err != nil && f.src.fetchMissing(ctx, wanted) {
-		written, err = f.private.extract(ctx, wanted)
-	}
-	now := time.Now()
-	for _, e := range written {
-		f.files.find(e.Path).note(e.Stat, now)
-	}
-	return err
-}
-
-// removeStrays removes what was found that the listing lacks. It reports
-// whether an ignore file was among it, which may have covered more.
-func (f *folder) removeStrays(root *os.Root, found *survey, spare func(sighting) bool) (uncovered bool, err error) {
-	strays := slices.Clone(found.written)
-	for p := range found.odd {
-		strays = append(strays, sighting{path: p})
-	}
-	for _, s := range strays {
-		if f.files.find(s.path) != nil || len(f.files.under(s.path)) > 0 || spare(s) || !throughFolders(root, s.path) {
+// checkOut applies changes to the index and the folder, and writes the stale files again.
+// Removals come first: on a disk that ignores case, "a" must go before "A" is written.
+func (f *folder) checkOut(ctx context.Context, root *os.Root, changes, stale []git.Entry) error {
+	changed := newPathSet(git.Paths(changes))
+	wanted := slices.DeleteFunc(slices.Clone(stale), func(e git.Entry) bool { return changed.has(e.Path) })
+	for _, e := range changes {
+		f.tracked = nil
+		if !e.Removed() {
+			wanted = append(wanted, e)
 			continue
 		}
-		if err := removeAll(root, s.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return false, err
+		// A path may now lead through a link, to some other file.
+		if info, err := root.Lstat(e.Path); err == nil && !info.IsDir() && throughFolders(root, e.Path) {
+			if err := root.Remove(e.Path); err != nil {
+				return err
+			}
+			removeEmptyParents(root, e.Path)
 		}
-		removeEmptyParents(root, s.path)
-		uncovered = uncovered || isIgnoreFile(s.path)
 	}
-	return uncovered, nil
+	if err := f.private.files().SetIndex(ctx, changes); err != nil {
+		return err
+	}
+	return f.src.withContent(ctx, wanted, func() error {
+		return f.private.files().RunOnPaths(ctx, git.Paths(wanted), "checkout-index", "--force", "--index")
+	})
+}
+
+// removeOddFiles removes what no commit can hold, and returns the status of the rest.
+// A workspace keeps its empty folders, which its agent may have made for later.
+func (f *folder) removeOddFiles(ctx context.Context) (status, error) {
+	walked, err := f.walk(ctx)
+	if err != nil {
+		return status{}, err
+	}
+	root, err := os.OpenRoot(f.dir)
+	if err != nil {
+		return status{}, err
+	}
+	defer root.Close()
+	odd := walked.odd.paths()
+	if !f.holdsWork {
+		odd = append(odd, walked.empty...)
+	}
+	for _, p := range odd {
+		if err := removeWithEmptyParents(root, p); err != nil {
+			return status{}, err
+		}
+	}
+	return f.status(ctx, walked)
+}
+
+// removeUntracked returns the oversized files that it left, and whether it removed
+// an ignore file, which may have covered more.
+func (f *folder) removeUntracked(root *os.Root, paths []string) (oversized []string, uncovered bool, err error) {
+	for _, p := range paths {
+		if info, err := root.Lstat(p); f.holdsWork && err == nil && info.Size() > MaxFileSize {
+			oversized = append(oversized, p)
+			continue
+		}
+		if err := removeWithEmptyParents(root, p); err != nil {
+			return nil, false, err
+		}
+		uncovered = uncovered || isIgnoreFile(p)
+	}
+	return oversized, uncovered, nil
+}
+
+func removeWithEmptyParents(root *os.Root, p string) error {
+	if !throughFolders(root, p) {
+		return nil
+	}
+	err := removeAll(root, p)
+	removeEmptyParents(root, p)
+	return err
 }

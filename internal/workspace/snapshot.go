@@ -1,11 +1,16 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"maps"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/rondo/rondo/internal/git"
 )
@@ -18,171 +23,228 @@ const MaxFileSize = 100 << 20
 type Save struct {
 	// Ref lies under refs/rondo/.
 	Ref string
-	// Subject is the commit's message.
+	// Subject is the commit's message, unless the agent made commits of its own.
 	Subject string
+	// LeftOut is the folder for copies and patches of what the commit cannot hold.
+	// It must outlive the workspace.
+	LeftOut string
 }
+
+func (s Save) message(own string) string { return cmp.Or(own, s.Subject) }
 
 // Snapshot is a workspace's files as a full commit in the project.
 type Snapshot struct {
 	Commit, Tree string
-	// Dropped lists what was written and is not in the commit, each as
-	// "PATH: reason". It is bounded, and safe to print.
+	// Dropped says what was written and is not in the commit. Each entry is a sentence that
+	// starts with the path, and says where a copy is kept. The list is bounded, and safe to print.
 	Dropped []string
 }
 
-// The reasons for leaving something out of a snapshot.
-const (
-	atHiddenPath     = "at a hidden path"
-	inSubmodule      = "in a submodule"
-	nestedRepository = "a nested repository's history (its files are kept)"
-	specialFile      = "a pipe, socket or device"
-	badName          = "a name that git cannot hold"
-	hugeFile         = "over 100 MiB"
-)
-
-// dropped maps paths to the reason for leaving them out.
-type dropped map[string]string
-
-func (d dropped) add(reason string, paths ...string) {
-	for _, p := range paths {
-		d[p] = reason
+// commitFiles stores the workspace's files, and returns a commit of them that no ref keeps yet.
+func (w *Workspace) commitFiles(ctx context.Context, save Save) (git.Commit, leftOut, error) {
+	base, err := w.contentsOf(ctx, w.record.Commit)
+	if err != nil {
+		return git.Commit{}, nil, err
 	}
+	walked, err := w.walk(ctx)
+	if err != nil {
+		return git.Commit{}, nil, err
+	}
+	root, err := os.OpenRoot(w.dir)
+	if err != nil {
+		return git.Commit{}, nil, err
+	}
+	defer root.Close()
+	own, err := w.ownCommits(ctx, root, base.visible.commit)
+	if err != nil {
+		return git.Commit{}, nil, err
+	}
+	left, err := w.stage(ctx, root, base, walked, own)
+	if err != nil {
+		return git.Commit{}, nil, err
+	}
+	staged, err := w.private.objects().Staged(ctx, base.tree)
+	if err != nil {
+		return git.Commit{}, nil, err
+	}
+	changes, err := w.separateSubmodules(ctx, root, base, staged)
+	if err != nil {
+		return git.Commit{}, nil, err
+	}
+	commit, err := w.commit(ctx, changes.kept, own.message, save)
+	if err != nil {
+		return git.Commit{}, nil, err
+	}
+	if err := left.keepCopies(root, save.LeftOut); err != nil {
+		return git.Commit{}, nil, err
+	}
+	w.matchesSnapshot = len(left)+len(changes.withheld)+len(own.removed) == 0
+	return commit, left, w.keepPatches(ctx, commit.ID, changes, left, save.LeftOut)
 }
 
-const (
-	maxDropped     = 50
-	maxDroppedName = 250
-)
-
-func (d dropped) list() []string {
-	var lines []string
-	for i, p := range slices.Sorted(maps.Keys(d)) {
-		if i == maxDropped {
-			return append(lines, fmt.Sprintf("and %d more", len(d)-i))
-		}
-		name := p[:min(len(p), maxDroppedName)]
-		if quoted := strconv.Quote(name); quoted != `"`+name+`"` {
-			name = quoted
-		}
-		lines = append(lines, name+": "+d[p])
+// commit returns the last snapshot instead of a new one, if that says the same.
+func (w *Workspace) commit(ctx context.Context, changes []git.Entry, ownMessage string, save Save) (git.Commit, error) {
+	commit, err := w.view.commit(ctx, w.record.Commit, changes, save.message(ownMessage))
+	if err != nil || commit.ID == w.record.Commit {
+		return commit, err
 	}
-	return lines
+	held, err := w.view.read(ctx, w.record.Held)
+	if held.Tree == commit.Tree && (ownMessage == "" || held.Message == commit.Message) {
+		return held, err
+	}
+	return commit, err
 }
 
-// takeIn stores what a survey found, brings the listing and its tree up to
-// date, and returns what it left out.
-func (f *folder) takeIn(ctx context.Context, found *survey) (dropped, error) {
-	left := maps.Clone(found.odd)
-	wanted, err := f.admit(ctx, found.written, left)
+// stage brings the index up to date with the files, and returns what it left out.
+func (w *Workspace) stage(ctx context.Context, root *os.Root, base contents, walked *walk, own ownCommits) (leftOut, error) {
+	// An agent may still be writing. What it changes from here on must not look older than the index.
+	defer w.backdateIndex(walked.began.Add(-time.Second))
+	left := walked.odd
+	if err := w.enterNestedRepositories(ctx, base, left); err != nil {
+		return nil, err
+	}
+	found, err := w.status(ctx, walked)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := f.store(ctx, wanted, found, left)
+	tracked, err := w.trackedPaths(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, p := range found.gone {
-		if f.files.inSubmodule(p) {
-			left.add(inSubmodule, p)
-		} else {
-			stored = append(stored, fileOf(git.Removal(p)))
-		}
-	}
-	var changes []git.Entry
-	for _, e := range stored {
-		if was := f.files.find(e.Path); was == nil || was.Entry != e.Entry {
-			changes = append(changes, e.Entry)
-		}
-	}
-	// Only something hidden can be in the way, since all else was surveyed.
-	tree, refused, err := f.src.objects.Apply(ctx, f.tree, changes)
+	untracked, err := w.untrackedByAgent(ctx, root, own)
 	if err != nil {
 		return nil, err
 	}
-	left.add(atHiddenPath, refused...)
-	if len(stored) > 0 {
-		f.inner.index = git.Stat{}
+	// A file that the agent committed is saved although it is ignored.
+	candidates := slices.Clone(found.changed)
+	forced := slices.DeleteFunc(slices.Clone(own.added), func(p string) bool {
+		return tracked.has(p) || w.neverSaved(p) || !throughFolders(root, p)
+	})
+	for _, p := range slices.Compact(newPathSet(append(forced, found.untracked...))) {
+		candidates = append(candidates, git.Entry{Path: p})
 	}
-	f.tree, f.files = tree, f.files.with(slices.DeleteFunc(stored, func(e file) bool {
-		return !e.Removed() && left[e.Path] != ""
-	}))
-	return left, nil
+	candidates = slices.DeleteFunc(candidates, func(e git.Entry) bool { return untracked.has(e.Path) })
+	written, gone, err := w.admit(ctx, root, base, candidates, left)
+	if err != nil {
+		return nil, err
+	}
+	gone = append(gone, untracked...)
+
+	if err := w.private.files().SetIndex(ctx, removals(gone)); err != nil {
+		return nil, err
+	}
+	if err := w.private.storing().RunOnPaths(ctx, written, "update-index", "--add", "--replace"); err != nil {
+		return nil, err
+	}
+	if len(gone)+len(written) > 0 {
+		w.indexTree = ""
+	}
+	added := slices.DeleteFunc(written, tracked.has)
+	if len(gone)+len(added) > 0 {
+		w.tracked = nil
+	}
+	w.snapshotPaths, err = w.trackedPaths(ctx)
+	// Git passes over a name that it cannot hold.
+	for _, p := range slices.DeleteFunc(added, w.snapshotPaths.has) {
+		left[p] = omission{reason: badName}
+	}
+	return left, err
 }
 
-// admit returns the files that may go in a commit, and adds the others to left.
-func (f *folder) admit(ctx context.Context, written []sighting, left dropped) (map[string]sighting, error) {
-	wanted := map[string]sighting{}
-	var fresh []git.Entry
-	for _, w := range written {
-		was := f.files.find(w.path)
-		if f.files.inSubmodule(w.path) {
-			if was == nil || !f.sameContent(ctx, was) {
-				left.add(inSubmodule, w.path)
+// backdateIndex makes git compare by content whatever was changed after a moment.
+func (w *Workspace) backdateIndex(to time.Time) {
+	index := w.private.path("index")
+	if info, err := os.Stat(index); err == nil && info.ModTime().After(to) {
+		_ = os.Chtimes(index, to, to)
+	}
+}
+
+// enterNestedRepositories makes git status list the files of nested repositories, which it does
+// only for a folder with a tracked file. The entries added here show as removed, and so go again.
+func (w *Workspace) enterNestedRepositories(ctx context.Context, base contents, odd leftOut) error {
+	var placeholders []git.Entry
+	for p, o := range odd {
+		if o.reason == nestedRepository {
+			placeholders = append(placeholders, git.Entry{Mode: git.ModeFile, ID: base.tree, Path: path.Dir(p) + "/.rondo-placeholder"})
+			w.tracked = nil
+		}
+	}
+	return w.private.files().SetIndex(ctx, placeholders)
+}
+
+// admit sorts paths into those to store and those to remove, and adds the rest to left.
+// A candidate is an entry of the index, or only a path if the index lacks it.
+func (w *Workspace) admit(
+	ctx context.Context, root *os.Root, base contents, candidates []git.Entry, left leftOut,
+) (written, gone []string, err error) {
+	replacesHidden := base.visible.replacesHidden()
+	hasCaseTwin := w.caseTwins()
+	odd := newPathSet(left.paths())
+	for _, e := range candidates {
+		tracked := !e.Removed()
+		info, err := root.Lstat(e.Path)
+		isFile := err == nil && (info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0)
+		switch {
+		case errors.Is(err, fs.ErrPermission):
+			return nil, nil, err
+		case tracked && (!isFile || !throughFolders(root, e.Path)):
+			gone = append(gone, e.Path)
+		case !isFile || odd.covers(e.Path):
+		case tooLong(w.dir, e.Path):
+			left[e.Path] = omission{reason: badName}
+		case !tracked && replacesHidden(e.Path):
+			left[e.Path] = omission{reason: replacesHiddenFile}
+		case tracked && hasCaseTwin(e.Path):
+			left[e.Path] = omission{reason: caseTwin}
+		default:
+			if info.Mode().IsRegular() && info.Mode()&0o400 == 0 {
+				_ = root.Chmod(e.Path, info.Mode()|0o400)
 			}
-			continue
-		}
-		big, err := f.private.tooBig(ctx, w.path, w.size, was)
-		if err != nil {
-			return nil, err
-		}
-		if big {
-			left.add(hugeFile, w.path)
-			continue
-		}
-		if wanted[w.path] = w; was == nil {
-			fresh = append(fresh, git.Entry{Path: w.path})
+			big, err := w.tooBig(ctx, e, info.Size())
+			if err != nil {
+				return nil, nil, err
+			}
+			if big {
+				left[e.Path] = omission{reason: hugeFile}
+			} else {
+				written = append(written, e.Path)
+			}
 		}
 	}
-	_, hidden, err := f.view.split(ctx, fresh)
-	for _, p := range hidden {
-		delete(wanted, p)
-	}
-	left.add(atHiddenPath, hidden...)
-	return wanted, err
+	return written, gone, nil
 }
 
-// sameContent tells an edit from a file that only looks changed, as one
-// whose line ends were converted does.
-func (f *folder) sameContent(ctx context.Context, was *file) bool {
-	if was.Mode == git.ModeSymlink || was.Mode == git.ModeSubmodule {
-		return false
+// caseTwins returns a test of whether a tracked path shares its file with another, as
+// "a" and "A" do on a disk that ignores case. One of the two always looks modified.
+func (w *Workspace) caseTwins() func(string) bool {
+	var lower pathSet
+	if w.private.ignoresCase {
+		lower = w.tracked.lowered()
 	}
-	id, err := f.private.repo.Run(ctx, "hash-object", "--", "./"+was.Path)
-	return err == nil && id == was.ID
+	return func(p string) bool {
+		i, found := slices.BinarySearch(lower, strings.ToLower(p))
+		return found && i+1 < len(lower) && lower[i+1] == lower[i]
+	}
 }
 
-func (f *folder) store(ctx context.Context, wanted map[string]sighting, found *survey, left dropped) (stored []file, err error) {
-	take := func(e git.Entry) {
-		// The look from before the file was read, so that a write in between shows.
-		file := fileOf(e)
-		file.note(wanted[e.Path].stat, found.at)
-		stored = append(stored, file)
-		delete(wanted, e.Path)
+// tooBig reports whether a file of this size is past the limit. A file in Git
+// LFS has none, and one that was already big may double.
+func (w *Workspace) tooBig(ctx context.Context, was git.Entry, size int64) (bool, error) {
+	if size <= MaxFileSize {
+		return false, nil
 	}
-	for _, e := range f.storeVerbatim(ctx, wanted) {
-		take(e)
+	// The answer is the path, the attribute and its value.
+	filter, err := w.private.files().List(ctx, "check-attr", "-z", "filter", "--", "./"+was.Path)
+	if err != nil || filter[len(filter)-1] == "lfs" {
+		return false, err
 	}
-	if len(wanted) == 0 {
-		return stored, nil
+	if was.Removed() {
+		return true, nil
 	}
-	paths := slices.Sorted(maps.Keys(wanted))
-	var known listing
-	for _, p := range paths {
-		if was := f.files.find(p); was != nil {
-			known = append(known, fileOf(was.Entry))
-		}
+	out, err := w.private.objects().Run(ctx, "cat-file", "-s", was.ID)
+	if err != nil {
+		return false, err
 	}
-	entries, err := f.private.store(ctx, known, paths)
-	again := false
-	for _, e := range entries {
-		again = f.src.objects.DropDamaged(e.ID) || again
-	}
-	if again {
-		entries, err = f.private.store(ctx, known, paths)
-	}
-	for _, e := range entries {
-		take(e.Entry)
-	}
-	left.add(badName, slices.Collect(maps.Keys(wanted))...)
-	return stored, err
+	before, err := strconv.ParseInt(out, 10, 64)
+	return size > 2*before, err
 }

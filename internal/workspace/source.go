@@ -1,10 +1,12 @@
 package workspace
 
 import (
-	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,10 +22,9 @@ type source struct {
 	// common is the git directory that the project's worktrees share.
 	common    string
 	objectDir string
-	format    git.Format
-	config    map[string]string
-	objects   *git.Objects
-	refs      *git.Pipe
+	// format is the hash function: sha1 or sha256.
+	format string
+	config map[string]string
 }
 
 func openSource(ctx context.Context, root string) (*source, error) {
@@ -37,8 +38,12 @@ func openSource(ctx context.Context, root string) (*source, error) {
 		return nil, fmt.Errorf("the path %q has a line break in it: move the project", root)
 	}
 	s := &source{
-		root: root, repo: git.Repo{GitDir: facts[0]}, common: facts[1], objectDir: facts[2],
-		format: git.Format(facts[3]), config: map[string]string{},
+		root:      root,
+		repo:      flushing(git.Repo{GitDir: facts[0], Vars: []string{"GIT_NO_REPLACE_OBJECTS=1"}}),
+		common:    facts[1],
+		objectDir: facts[2],
+		format:    facts[3],
+		config:    map[string]string{},
 	}
 	settings, err := s.repo.List(ctx, "config", "-z", "--list")
 	if err != nil {
@@ -51,14 +56,14 @@ func openSource(ctx context.Context, root string) (*source, error) {
 		}
 		s.config[key] = value
 	}
-	s.objects = s.repo.Objects(s.objectDir, s.format)
-	s.refs = s.repo.Pipe("update-ref", "-z", "--stdin")
 	return s, nil
 }
 
-func (s *source) close() {
-	s.objects.Close()
-	s.refs.Close()
+// flushing returns a repository whose calls return only when the objects and
+// refs that they wrote are on the disk. By default git flushes neither.
+func flushing(repo git.Repo) git.Repo {
+	repo.Settings = []string{"core.fsync=objects,pack-metadata,reference", "core.fsyncMethod=batch"}
+	return repo
 }
 
 // identity is the user's name and address, or else Rondo's.
@@ -67,16 +72,11 @@ func (s *source) identity() (name, email string) {
 	return cmp.Or(plain(s.config["user.name"]), "Rondo"), cmp.Or(plain(s.config["user.email"]), "rondo@localhost")
 }
 
-func (s *source) commit(tree, parent, subject string) (string, error) {
-	name, email := s.identity()
+// signature returns a commit's header value for a name, with the user's address and the time now.
+func (s *source) signature(name string) string {
+	_, email := s.identity()
 	now := time.Now()
-	who := fmt.Sprintf("%s <%s> %d %s", name, email, now.Unix(), now.Format("-0700"))
-	return s.objects.WriteCommit(git.CommitObject{Tree: tree, Parents: []string{parent}, Author: who, Committer: who, Message: subject})
-}
-
-func (s *source) treeOf(ctx context.Context, commit string) (string, error) {
-	c, err := s.objects.ReadCommit(ctx, commit)
-	return c.Tree, err
+	return fmt.Sprintf("%s <%s> %d %s", name, email, now.Unix(), now.Format("-0700"))
 }
 
 // keep points one of Rondo's own refs at a commit.
@@ -84,38 +84,67 @@ func (s *source) keep(ctx context.Context, ref, commit string) error {
 	if !strings.HasPrefix(ref, "refs/rondo/") || strings.Contains(ref, "..") {
 		return fmt.Errorf("a snapshot's ref must lie under refs/rondo/, and %q does not", ref)
 	}
-	update := func() error {
-		return s.refs.Ask(ctx, "start\x00update "+ref+"\x00"+commit+"\x00\x00commit\x00", func(out *bufio.Reader) error {
-			_, _ = out.ReadString('\n')
-			_, err := out.ReadString('\n')
-			return err
-		})
+	path := filepath.Join(s.common, ref)
+	_, err := s.repo.Run(ctx, "update-ref", ref, commit)
+	// Only this step writes this ref, so a lock on it is one that a crash left.
+	if err != nil && os.Remove(path+".lock") == nil {
+		_, err = s.repo.Run(ctx, "update-ref", ref, commit)
 	}
-	err := update()
-	// Only this step writes this ref, so a lock that git waited for in vain is
-	// one that a crash left.
-	if err != nil && os.Remove(filepath.Join(s.common, ref+".lock")) == nil {
-		err = update()
+	if err != nil {
+		return err
 	}
-	return err
+	// Git flushes the ref's file and then renames it, but does not flush the rename.
+	dir, err := os.Open(filepath.Dir(path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // The refs are in a reftable.
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
 }
 
-// fetchMissing has a partial clone fetch the files that it has left on its
-// remote, and reports whether it could.
-func (s *source) fetchMissing(ctx context.Context, files listing) bool {
+// withContent calls use, which needs the content of some entries. If that fails in a
+// partial clone, it fetches the content from the remote and calls use again.
+func (s *source) withContent(ctx context.Context, entries []git.Entry, use func() error) error {
+	err := use()
+	if err == nil {
+		return nil
+	}
 	if packs, _ := filepath.Glob(filepath.Join(s.objectDir, "pack", "*.promisor")); len(packs) == 0 {
-		return false
+		return err
 	}
 	var ids strings.Builder
-	for _, e := range files {
-		if !e.inSubmodule && e.Mode != git.ModeSubmodule {
+	for _, e := range entries {
+		if !e.Removed() && e.Mode != git.ModeSubmodule {
 			ids.WriteString(e.ID + "\n")
 		}
 	}
 	// Packing is what makes git fetch them in one request. The pack is not wanted.
 	cmd := s.repo.Command(ctx, "pack-objects", "--stdout", "--quiet", "--window=0")
 	cmd.Stdin = strings.NewReader(ids.String())
-	return cmd.Run() == nil
+	if cmd.Run() != nil {
+		return err
+	}
+	return use()
+}
+
+// removeBlankObjects removes the loose objects that a power cut has left empty or
+// full of zeros. Git takes any such file for the object, and would never store it again.
+func (s *source) removeBlankObjects() {
+	names, _ := fs.Glob(os.DirFS(s.objectDir), "[0-9a-f][0-9a-f]/[0-9a-f]*")
+	for _, name := range names {
+		file, err := os.Open(filepath.Join(s.objectDir, name))
+		if err != nil {
+			continue
+		}
+		var first [1]byte
+		_, err = file.Read(first[:])
+		file.Close()
+		if first[0] == 0 && (err == nil || errors.Is(err, io.EOF)) {
+			_ = os.Remove(file.Name())
+		}
+	}
 }
 
 // file returns one of the files in the project's git directory, if it is there.

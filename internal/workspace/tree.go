@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"os"
-	"slices"
 
 	"github.com/rondo/rondo/internal/git"
 )
@@ -25,9 +23,10 @@ func OpenTree(ctx context.Context, project, dir string) (*Tree, error) {
 // hidden ones too, as a repository with a clean status. What earlier rounds
 // left in ignored places stays, unless clean is set.
 func (r *Tree) Checkout(ctx context.Context, t Target, clean bool) (err error) {
-	defer r.settle("update", &err)
+	defer r.finish("update", &err)
 	t.Hidden = nil
-	if t, err = t.checked(); err != nil {
+	t, err = t.checked()
+	if err != nil {
 		return err
 	}
 	if clean {
@@ -35,51 +34,28 @@ func (r *Tree) Checkout(ctx context.Context, t Target, clean bool) (err error) {
 			return err
 		}
 	}
-	if ready, err := r.prepare(ctx, t); err != nil || ready {
+	if done, err := r.prepare(ctx, t); err != nil || done {
 		return err
 	}
-	found, err := r.survey(ctx, false)
+	found, err := r.removeOddFiles(ctx)
 	if err != nil {
 		return err
 	}
-	if err := r.reset(ctx, t, found, func(sighting) bool { return false }); err != nil {
-		return err
-	}
-	if err := r.removeBare(found.bare); err != nil {
-		return err
-	}
-	return r.furnish(ctx, nil)
+	return r.reset(ctx, t, found)
 }
 
 // Altered returns the commit's files, of those that the patterns select, that
 // have been rewritten or removed since Checkout. Nothing may be running there.
 func (r *Tree) Altered(ctx context.Context, patterns []string) (altered []string, err error) {
-	defer r.settle("look at", &err)
-	found, err := r.survey(ctx, true)
+	defer r.finish("look at", &err)
+	walked, err := r.walk(ctx)
 	if err != nil {
 		return nil, err
 	}
-	suspects := slices.DeleteFunc(append(found.paths(), found.gone...), func(p string) bool { return r.files.find(p) == nil })
-	if suspects, err = git.Match(ctx, patterns, suspects); err != nil {
+	// Making a script executable does not alter it.
+	found, err := r.status(ctx, walked, "core.fileMode=false")
+	if err != nil {
 		return nil, err
 	}
-	slices.Sort(suspects)
-	return slices.DeleteFunc(suspects, func(p string) bool {
-		return !slices.Contains(found.gone, p) && r.sameContent(ctx, r.files.find(p))
-	}), ctx.Err()
-}
-
-// removeBare removes the folders that hold neither listed nor ignored files.
-func (r *Tree) removeBare(dirs []string) error {
-	root, err := os.OpenRoot(r.dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, dir := range slices.Backward(dirs) {
-		if r.files.find(dir) == nil && throughFolders(root, dir) {
-			_ = root.Remove(dir)
-		}
-	}
-	return nil
+	return git.Match(ctx, patterns, newPathSet(git.Paths(found.changed)))
 }

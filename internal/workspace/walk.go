@@ -1,208 +1,182 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
+	"time"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
-	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/home"
 )
 
-// surveyor walks a folder. It never follows a link.
-type surveyor struct {
-	survey
-	*folder
-	root *os.Root
-	// seen marks the listed files that were found, by their place in the listing.
-	seen []bool
+// ruleFiles are the files in a folder that git and Git LFS open by themselves.
+var ruleFiles = []string{".gitignore", ".gitattributes", ".gitmodules", ".lfsconfig"}
+
+// walk finds what git status passes over in silence, and mends what would make it
+// miss files or block: folders that their owner cannot read, and pipes in place of
+// rule files. It looks at no ordinary file, and follows no link.
+type walk struct {
+	root  *os.Root
+	dir   string
+	began time.Time
+	// before and after hold the listings of the last walk and of this one.
+	before, after map[string]listing
+
+	// odd holds what no commit can hold.
+	odd leftOut
+	// empty holds the folders with nothing in them, and unreadable those that could not be listed.
+	empty, unreadable []string
+	// foldersChanged says that some folder may have gained or lost an entry since the last walk.
+	foldersChanged bool
 }
 
-// parent is an open folder above a path. Looking from there spares the kernel
-// the walk from the top, and us the search through the whole listing.
-type parent struct {
-	fd int
-	// prefix is its path with a slash, or empty for the top.
-	prefix string
-	// files are the listed ones below it, and seen their marks.
-	files listing
-	seen  []bool
+// listing is the part of a folder's entries that a walk must look at.
+type listing struct {
+	// stamp is zero if the folder may have changed again without changing its stamp.
+	stamp stamp
+	names []string
+	empty bool
 }
 
-func (s *surveyor) findGone(p string) {
-	from, to := 0, len(s.files)
-	if p != "." {
-		from, to = s.files.search(p), s.files.search(p+"0")
+// stamp changes when a file's content, a folder's entries or the rights to either do.
+type stamp struct {
+	inode   uint64
+	changed unix.Timespec
+}
+
+// stampOf is zero for a file that is not there.
+func stampOf(path string) stamp {
+	var st unix.Stat_t
+	_ = unix.Lstat(path, &st)
+	return stamp{inode: st.Ino, changed: st.Ctim}
+}
+
+// walk walks the folder, and leaves ignored and copied paths out of what it found.
+func (f *folder) walk(ctx context.Context) (*walk, error) {
+	root, err := f.openRoot()
+	if err != nil {
+		return nil, err
 	}
-	for i := from; i < to; i++ {
-		name := s.files[i].Path
-		if !s.seen[i] && (p == "." || name == p || name[len(p)] == '/') && !isNotes(name) {
-			s.gone = append(s.gone, name)
-		}
+	defer root.Close()
+	w := &walk{root: root, dir: f.dir, began: time.Now(), before: f.listings, after: map[string]listing{}, odd: leftOut{}}
+	if err := w.visit("."); err != nil {
+		return nil, err
 	}
+	f.listings = w.after
+
+	// What counts for a nested repository is whether its folder is ignored. Some projects ignore ".git" itself.
+	owner := func(p string) string { return strings.TrimSuffix(p, "/.git") }
+	found := slices.Concat(w.odd.paths(), w.empty, w.unreadable)
+	for i, p := range found {
+		found[i] = owner(p)
+	}
+	ignored, err := f.private.files().Ignored(ctx, found)
+	if err != nil {
+		return nil, err
+	}
+	skipped := newPathSet(ignored)
+	skips := func(p string) bool { return skipped.has(owner(p)) || f.neverSaved(p) }
+	maps.DeleteFunc(w.odd, func(p string, _ omission) bool { return skips(p) })
+	w.empty = slices.DeleteFunc(w.empty, skips)
+	if unreadable := slices.DeleteFunc(w.unreadable, skips); len(unreadable) > 0 {
+		return nil, fmt.Errorf("the folder %q cannot be read: remove it, or have git ignore it", unreadable[0])
+	}
+	return w, nil
 }
 
-func (s *surveyor) visit(ctx context.Context, in parent, p string) error {
-	if p == ".git" || isNotes(p) {
+// neverSaved reports whether a path is a notes file or one that was copied in.
+func (f *folder) neverSaved(p string) bool { return isNotes(p) || within(p, f.record.Copy) }
+
+func tooLong(dir, p string) bool { return len(dir)+len("/")+len(p) >= unix.PathMax }
+
+func (w *walk) visit(p string) error {
+	if p == ".git" {
+		return nil
+	}
+	if tooLong(w.dir, p) {
+		w.odd[p] = omission{reason: badName}
 		return nil
 	}
 	var st unix.Stat_t
-	if found, err := s.lstat(in, p, &st); !found {
-		return err
-	}
-	kind := st.Mode & unix.S_IFMT
-	i := in.files.search(p)
-	var known *file
-	if i < len(in.files) && in.files[i].Path == p {
-		if submodule := in.files[i].Mode == git.ModeSubmodule; submodule == (kind == unix.S_IFDIR) {
-			known = &in.files[i]
-		}
-	}
-	if known == nil && p != "." && (kind != unix.S_IFDIR || len(in.files.under(p)) == 0) {
-		if within(p, s.record.Copy) {
-			return nil
-		}
-		if ignored, err := s.private.ignores.covers(ctx, p); ignored || err != nil {
-			return err
-		}
-		if path.Base(p) == ".git" {
-			s.odd.add(nestedRepository, p)
-			return nil
-		}
-		if kind == unix.S_IFDIR {
-			s.bare = append(s.bare, p)
-		}
-	}
-	if isSpecial(&st) {
-		s.odd.add(specialFile, p)
+	if err := unix.Lstat(w.dir+"/"+p, &st); errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) {
+		return nil
+	} else if err != nil {
+		w.unreadable = append(w.unreadable, path.Dir(p))
 		return nil
 	}
-	if known != nil {
-		in.seen[i] = true
-	}
-	if err := s.mend(p, &st); err != nil {
-		return err
-	}
-	if kind == unix.S_IFDIR {
-		return s.enter(ctx, in, p)
-	}
-	if known == nil || !s.unchanged(known, &st) {
-		s.written = append(s.written, sighting{p, statOf(&st), st.Size, modeOf(&st)})
+	mode := fs.FileMode(st.Mode).Perm()
+	switch kind := st.Mode & unix.S_IFMT; {
+	case path.Base(p) == ".git":
+		w.odd[p] = omission{reason: nestedRepository}
+	case kind == unix.S_IFDIR:
+		if mode&0o700 != 0o700 {
+			_ = w.root.Chmod(p, mode|0o700)
+		}
+		return w.enter(p, stamp{inode: st.Ino, changed: st.Ctim})
+	case kind == unix.S_IFREG:
+		if mode&0o400 == 0 {
+			_ = w.root.Chmod(p, mode|0o400)
+		}
+	case kind != unix.S_IFLNK:
+		w.odd[p] = omission{reason: specialFile}
+		// Git would wait for ever on a pipe, which holds nothing to lose.
+		if slices.Contains(ruleFiles, path.Base(p)) {
+			return w.root.Remove(p)
+		}
 	}
 	return nil
 }
 
-func (s *surveyor) lstat(in parent, p string, st *unix.Stat_t) (found bool, err error) {
-	// Git, and the watcher, could not name a path that is too long from the root.
-	switch err := unix.Fstatat(in.fd, p[len(in.prefix):], st, unix.AT_SYMLINK_NOFOLLOW); {
-	case err == nil && len(s.dir)+len("/")+len(p) >= unix.PathMax:
-		s.odd.add(badName, p)
-	case err == nil:
-		return true, nil
-	case errors.Is(err, unix.ENAMETOOLONG):
-		s.odd.add(badName, p)
-	case !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.ENOTDIR):
-		return false, &fs.PathError{Op: "lstat", Path: s.dir + "/" + p, Err: err}
-	}
-	return false, nil
-}
-
-// mend gives the owner back the rights that saving and resetting need.
-func (s *surveyor) mend(p string, st *unix.Stat_t) error {
-	mode, need := fs.FileMode(st.Mode).Perm(), fs.FileMode(0o400)
-	if st.Mode&unix.S_IFMT == unix.S_IFDIR {
-		need = 0o700
-	}
-	if mode&need == need {
-		return nil
-	}
-	return s.root.Chmod(p, mode|need)
-}
-
-func (s *surveyor) enter(ctx context.Context, above parent, dir string) error {
-	s.watcher.add(dir)
-	fd, err := unix.Openat(above.fd, dir[len(above.prefix):], unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return &fs.PathError{Op: "open", Path: s.dir + "/" + dir, Err: err}
-	}
-	d := os.NewFile(uintptr(fd), dir)
-	defer d.Close()
-	names, err := d.Readdirnames(-1)
-	if err != nil {
-		return err
-	}
-	in := parent{fd: fd, prefix: strings.TrimPrefix(dir+"/", "./"), files: above.files.under(dir)}
-	in.seen = above.seen[above.files.search(in.prefix):]
-	for _, name := range ruleFiles {
-		if slices.Contains(names, name) {
-			if err := s.vetRules(in, in.prefix+name); err != nil {
-				return err
-			}
+func (w *walk) enter(dir string, now stamp) error {
+	list := w.before[dir]
+	if list.stamp != now {
+		w.foldersChanged = true
+		var err error
+		list, err = readListing(w.dir + "/" + dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		if err != nil {
+			w.unreadable = append(w.unreadable, dir)
+			return nil
+		}
+		if home.Settled(time.Unix(now.changed.Unix()), w.began) {
+			list.stamp = now
 		}
 	}
-	return s.visitAll(ctx, in, names)
-}
-
-// minBranch is the number of files that are worth a goroutine.
-const minBranch = 250
-
-// visitAll shares the large folders among the cores. Each gets a surveyor of its
-// own, and so they have only the watcher and the ignorer in common.
-func (s *surveyor) visitAll(ctx context.Context, in parent, names []string) (err error) {
-	var branches []*surveyor
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < len(names) && err == nil; i++ {
-		p := in.prefix + names[i]
-		if len(in.files) < minBranch || len(in.files.under(p)) < minBranch {
-			err = s.visit(ctx, in, p)
-			continue
+	w.after[dir] = list
+	if list.empty && dir != "." {
+		w.empty = append(w.empty, dir)
+	}
+	for _, name := range list.names {
+		if err := w.visit(path.Join(dir, name)); err != nil {
+			return err
 		}
-		branch := &surveyor{survey: survey{at: s.at, odd: dropped{}}, folder: s.folder, root: s.root}
-		branches = append(branches, branch)
-		group.Go(func() error { return branch.visit(ctx, in, p) })
 	}
-	err = cmp.Or(group.Wait(), err)
-	for _, branch := range branches {
-		s.written, s.bare = append(s.written, branch.written...), append(s.bare, branch.bare...)
-		maps.Copy(s.odd, branch.odd)
-	}
-	return err
+	return nil
 }
 
-// unchanged reports whether a file surely still holds what the listing says.
-func (s *surveyor) unchanged(known *file, st *unix.Stat_t) bool {
-	stat := statOf(st)
-	if known.Stat == stat && known.settled {
-		return true
+func readListing(dir string) (listing, error) {
+	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return listing{}, err
 	}
-	if known.Stat != stat && known.Stat != (git.Stat{}) || st.Size > git.MaxSmall {
-		return false
+	defer file.Close()
+	children, err := file.ReadDir(-1)
+	list := listing{empty: len(children) == 0}
+	for _, child := range children {
+		ordinary := child.Type().IsRegular() || child.Type() == fs.ModeSymlink
+		if !ordinary || child.Name() == ".git" || slices.Contains(ruleFiles, child.Name()) {
+			list.names = append(list.names, child.Name())
+		}
 	}
-	content, err := s.read(known.Path, st)
-	if err != nil || modeOf(st) != known.Mode || s.src.format.ID("blob", content) != known.ID {
-		return false
-	}
-	known.note(stat, s.at)
-	return true
-}
-
-func (s *surveyor) read(p string, st *unix.Stat_t) ([]byte, error) {
-	if modeOf(st) == git.ModeSymlink {
-		target, err := s.root.Readlink(p)
-		return []byte(target), err
-	}
-	return readRegular(s.root, p, git.MaxSmall)
+	return list, err
 }

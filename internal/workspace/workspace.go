@@ -4,10 +4,15 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/rondo/rondo/internal/git"
 )
 
 // Workspace is the folder where an agent works.
-type Workspace struct{ *folder }
+type Workspace struct {
+	*folder
+	snapshotPaths pathSet
+}
 
 // Open returns the workspace in dir, for the project with this root. Rondo's
 // own files for it go in dir+".git", which agents must not be able to read or
@@ -17,7 +22,8 @@ func Open(ctx context.Context, project, dir string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{f}, nil
+	f.holdsWork = true
+	return &Workspace{folder: f}, nil
 }
 
 // Sync brings the workspace to a target, and makes it a repository with a clean
@@ -28,131 +34,114 @@ func Open(ctx context.Context, project, dir string) (*Workspace, error) {
 // After a Snapshot, a Sync to its commit changes no file that it holds, and can
 // run while a round does. Nothing else may be running in the workspace.
 func (w *Workspace) Sync(ctx context.Context, t Target, save Save) (unsaved Snapshot, err error) {
-	defer w.settle("update", &err)
-	if t, err = t.checked(); err != nil {
-		return Snapshot{}, err
-	}
-	if ready, err := w.prepare(ctx, t); err != nil || ready {
-		return Snapshot{}, err
-	}
-	found, err := w.survey(ctx, t.Commit != w.record.Held || !slices.Equal(t.Hidden, w.record.Hidden))
-	if err == nil && !found.scanned && (len(found.gone) > 0 || len(found.written) > 0) {
-		found, err = w.survey(ctx, true)
-	}
+	defer w.finish("update", &err)
+	t, err = t.checked()
 	if err != nil {
 		return Snapshot{}, err
 	}
+	if done, err := w.prepare(ctx, t); err != nil || done {
+		return Snapshot{}, err
+	}
+	// Only in this case is no file changed, and so only here may the scan be skipped.
+	unchanged := w.matchesSnapshot && t.Commit == w.record.Held && t.sameRules(w.record.Target)
 	if !w.record.Moving {
-		if unsaved, found, err = w.saveFirst(ctx, found, save); err != nil {
+		err = w.keepSideCommits(ctx, save)
+		if err == nil && !unchanged {
+			unsaved, err = w.saveIfChanged(ctx, save)
+		}
+		if err != nil {
 			return Snapshot{}, fmt.Errorf("its work could not be saved, so it was not reset: %w", err)
 		}
 	}
 	// Ignored files, such as compiled tests, may hold what is now to be hidden.
 	if !slices.Equal(t.Hidden, w.record.Hidden) {
-		return unsaved, w.fill(ctx, t)
+		return unsaved, w.recreate(ctx, t)
 	}
-	// A file that was too big to save is at least not destroyed.
-	var spared []string
-	err = w.reset(ctx, t, found, func(s sighting) bool {
-		if s.size > MaxFileSize {
-			spared = append(spared, s.path)
+	if unchanged {
+		return unsaved, w.arrive(ctx, t, nil)
+	}
+	var found status
+	if !w.matchesSnapshot {
+		found, err = w.removeOddFiles(ctx)
+		if err != nil {
+			return unsaved, err
 		}
-		return s.size > MaxFileSize
-	})
-	if err != nil {
-		return unsaved, err
 	}
-	return unsaved, w.furnish(ctx, spared)
+	return unsaved, w.reset(ctx, t, found)
 }
 
-// saveFirst keeps all that a reset would destroy, and returns what is then
-// left to put right.
-func (w *Workspace) saveFirst(ctx context.Context, found *survey, save Save) (Snapshot, *survey, error) {
-	if err := w.rescue(ctx, save); err != nil || found.tidy() {
-		return Snapshot{}, found, err
-	}
-	held := w.tree
-	left, err := w.takeIn(ctx, found)
+// saveIfChanged is Snapshot, but does nothing if the last one has the same files.
+func (w *Workspace) saveIfChanged(ctx context.Context, save Save) (Snapshot, error) {
+	held, err := w.view.read(ctx, w.record.Held)
 	if err != nil {
-		return Snapshot{}, nil, err
+		return Snapshot{}, err
 	}
-	found.gone = slices.DeleteFunc(found.gone, func(p string) bool { return w.files.find(p) == nil })
-	found.written = slices.DeleteFunc(found.written, func(s sighting) bool { return left[s.path] == "" })
-	if w.tree == held {
-		return Snapshot{}, found, nil
+	commit, left, err := w.commitFiles(ctx, save)
+	if err != nil || commit.Tree == held.Tree {
+		return Snapshot{}, err
 	}
-	s, err := w.commit(ctx, left, save)
-	return s, found, err
+	return w.keep(ctx, commit, left, save)
 }
 
 // Snapshot saves the workspace's files as a child of the commit of the last
 // Sync, also one by an earlier process, and points save's ref at it. If they
-// are unchanged it returns that commit itself. It changes no file's content.
+// are unchanged it returns that commit itself. It changes no file's content,
+// and the snapshot is on the disk when it returns.
 //
 // A workspace that no Sync has finished making holds no work, and gives the
 // zero Snapshot.
 func (w *Workspace) Snapshot(ctx context.Context, save Save) (s Snapshot, err error) {
-	defer w.settle("save", &err)
+	defer w.finish("save", &err)
 	if w.record.Held == "" || w.record.Moving {
 		return Snapshot{}, nil
 	}
 	if err := w.load(ctx, w.record); err != nil {
 		return Snapshot{}, err
 	}
-	// A folder that was removed whole is no request to delete every file.
-	if !w.exists() {
-		return w.commit(ctx, nil, save)
+	var commit git.Commit
+	var left leftOut
+	if w.exists() {
+		commit, left, err = w.commitFiles(ctx, save)
+	} else {
+		// An agent that removes its whole folder is not asking to delete every file.
+		commit, err = w.view.read(ctx, w.record.Held)
 	}
-	start, err := w.src.treeOf(ctx, w.record.Commit)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	for scan := false; ; scan = true {
-		found, err := w.survey(ctx, scan)
-		if err != nil {
-			return Snapshot{}, err
-		}
-		left, err := w.takeIn(ctx, found)
-		if err != nil {
-			return Snapshot{}, err
-		}
-		// "Changed nothing" can end a loop, so it never rests on the watcher alone.
-		if found.scanned || w.tree != start {
-			return w.commit(ctx, left, save)
-		}
-	}
+	return w.keep(ctx, commit, left, save)
 }
 
-// commit keeps the listing's tree, in a commit that already has it if one does.
-func (w *Workspace) commit(ctx context.Context, left dropped, save Save) (Snapshot, error) {
-	next := w.record
-	next.Held = ""
-	for _, commit := range []string{w.record.Held, w.record.Commit} {
-		tree, err := w.src.treeOf(ctx, commit)
-		if err != nil {
-			return Snapshot{}, err
-		}
-		if tree == w.tree {
-			next.Held = commit
-		}
-	}
-	var err error
-	if next.Held == "" {
-		if next.Held, err = w.src.commit(w.tree, next.Commit, save.Subject); err != nil {
-			return Snapshot{}, err
-		}
-	}
-	if err := w.src.keep(ctx, save.Ref, next.Held); err != nil {
+// keep points save's ref at a snapshot, and records that the folder holds it.
+func (w *Workspace) keep(ctx context.Context, commit git.Commit, left leftOut, save Save) (Snapshot, error) {
+	if err := w.src.keep(ctx, save.Ref, commit.ID); err != nil {
 		return Snapshot{}, err
 	}
-	return Snapshot{Commit: next.Held, Tree: w.tree, Dropped: left.list()}, w.write(next)
+	next := w.record
+	next.Held = commit.ID
+	return Snapshot{Commit: commit.ID, Tree: commit.Tree, Dropped: left.sentences()}, w.write(next)
+}
+
+// Since returns a child of parent that has only what changed between an earlier
+// snapshot and s, with the message of s, and points save's ref at it.
+func (w *Workspace) Since(ctx context.Context, earlier string, s Snapshot, parent string, save Save) (Snapshot, error) {
+	view := newView(w.src, w.src.repo, w.record.Root, w.record.Hidden)
+	saved, err := view.read(ctx, s.Commit)
+	if err != nil {
+		return s, err
+	}
+	changes, err := w.src.repo.Changes(ctx, earlier, s.Commit)
+	if err != nil {
+		return s, err
+	}
+	commit, err := view.commit(ctx, parent, git.NewSides(changes), saved.Message)
+	if err != nil || commit.Tree == s.Tree {
+		return s, err
+	}
+	return Snapshot{Commit: commit.ID, Tree: commit.Tree, Dropped: s.Dropped}, w.src.keep(ctx, save.Ref, commit.ID)
 }
 
 // Paths yields the files of the last snapshot that are not hidden.
 func (w *Workspace) Paths(yield func(string) bool) {
-	for i := range w.files {
-		if !yield(w.files[i].Path) {
-			return
-		}
-	}
+	slices.Values(w.snapshotPaths)(yield)
 }

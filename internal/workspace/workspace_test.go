@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,7 +21,7 @@ func TestIterations(t *testing.T) {
 	equal(t, "its ref", r.project.Git("rev-parse", "refs/rondo/test/3"), first.Commit)
 
 	second := r.iterate("echo 5 >a")
-	equal(t, "the agent's log", r.agent("git log --format=%s"), "Step 6\nStep 3\nStart")
+	equal(t, "the agent's log", r.agent("git log --format=%s"), "Step 6\nmine\nStart")
 	equal(t, "an idle build", r.iterate("touch a; git commit -q --allow-empty -m nothing"), second)
 	r.agent("git fsck --strict")
 	r.project.Git("fsck", "--strict")
@@ -33,7 +34,8 @@ func TestHiddenFilesAreNowhere(t *testing.T) {
 	r.target.Commit = r.project.Commit("Mend a test", files{"tests/t": "mended secret\n", "a": "2\n"})
 	r.project.Git("gc", "-q")
 	r.iterate("echo 3 >a")
-	if all := r.agent("git cat-file --batch-all-objects --batch; git remote -v; grep -r '' .git -I"); strings.Contains(all, "secret") || strings.Contains(all, r.project.Dir) {
+	all := r.agent("git cat-file --batch-all-objects --batch; git remote -v; grep -r '' .git -I")
+	if strings.Contains(all, "secret") || strings.Contains(all, r.project.Dir) {
 		t.Fatalf("the agent's repository gives it away:\n%q", all)
 	}
 	equal(t, "commits", r.agent("git rev-list --count --all"), "3")
@@ -51,19 +53,19 @@ func TestHidingLaterLeavesNoTrace(t *testing.T) {
 	}
 }
 
-func TestWritesAtHiddenPathsAreDropped(t *testing.T) {
+func TestAFileThatWouldReplaceAHiddenOneIsDropped(t *testing.T) {
 	for script, want := range map[string]string{
 		"mkdir -p tests/deep; echo x >tests/deep/t": "tests/deep/t",
-		"mkdir tests; echo x >tests/new":            "tests/new",
-		"echo x >tests":                             "tests",
-		"ln -s /tmp tests":                          "tests",
-		"mkdir key; echo x >key/open":               "key/open",
+		"mkdir -p tests/DEEP; echo x >tests/DEEP/T": "tests/DEEP/T",
+		"echo x >tests":               "tests",
+		"ln -s /tmp tests":            "tests",
+		"mkdir key; echo x >key/open": "key/open",
 	} {
 		t.Run(script, func(t *testing.T) {
 			r := newRig(t, files{"a": "1", "tests/deep/t": "secret", "key": "k"}, "tests/", "key", "!key/open")
 			s := r.iterate(script)
 			equal(t, "commit", s.Commit, r.target.Root)
-			equal(t, "dropped", s.Dropped, []string{want + ": " + atHiddenPath})
+			equal(t, "dropped", dropped(s), map[string]reason{want: replacesHiddenFile})
 			equal(t, "the workspace", onDisk(t, r.ws.Dir()), files{"a": "1"})
 		})
 	}
@@ -100,7 +102,8 @@ func TestUnsavedWorkIsKeptBeforeAReset(t *testing.T) {
 		r.crash()
 		r.target.Commit = r.project.Commit("Moved on", files{"b": "b\n"})
 		unsaved := r.sync()
-		equal(t, "saved", r.committed(unsaved.Commit), files{"a": "2\n", "t": "secret", ".gitignore": "deps/\n", "detached": "d\n", "untracked": "u\n"})
+		want := files{"a": "2\n", "t": "secret", ".gitignore": "deps/\n", "detached": "d\n", "untracked": "u\n"}
+		equal(t, "saved", r.committed(unsaved.Commit), want)
 		equal(t, "left", r.agent("git status --porcelain; cat a b deps/x; test ! -e detached"), "1\nb\nx")
 
 		r.project.Git("gc", "-q", "--prune=now")
@@ -118,7 +121,8 @@ func TestNoResetIfSavingFails(t *testing.T) {
 	r.sync()
 	r.agent("echo 2 >a")
 	r.project.Git("update-ref", "refs/rondo/taken", "HEAD")
-	if _, err := r.ws.Sync(t.Context(), r.target, Save{Ref: "refs/rondo/taken/below"}); err == nil || !strings.Contains(err.Error(), "not reset") {
+	_, err := r.ws.Sync(t.Context(), r.target, Save{Ref: "refs/rondo/taken/below"})
+	if err == nil || !strings.Contains(err.Error(), "not reset") {
 		t.Fatalf("got %v", err)
 	}
 	equal(t, "the file", r.agent("cat a"), "2")
@@ -145,7 +149,7 @@ func TestSnapshotAfterACrash(t *testing.T) {
 	equal(t, "parent of a later one in the same step", r.project.Git("rev-parse", r.snapshot().Commit+"^"), r.target.Root)
 }
 
-func TestHalfAResetIsNobodysWork(t *testing.T) {
+func TestAnInterruptedResetIsNotSavedAsWork(t *testing.T) {
 	r := newRig(t, files{"a": "1\n", "b": "1\n"})
 	r.sync()
 	r.target.Commit = r.project.Commit("Next", files{"a": "2\n", "b": "2\n"})
@@ -191,4 +195,43 @@ func TestTreeUndoesEarlierRounds(t *testing.T) {
 	must(t, r.tree.Checkout(t.Context(), r.target, true))
 	delete(content, "deps/b")
 	equal(t, "clean", onDisk(t, r.tree.Dir()), content)
+}
+
+func TestANewFileInAHiddenFolderIsKept(t *testing.T) {
+	r := newRig(t, files{"a": "1\n", "tests/t": "secret"}, "tests/")
+	equal(t, "dropped", r.iterate("mkdir tests; echo 1 >tests/mine").Dropped, nil)
+	s := r.iterate("echo 2 >>tests/mine")
+	equal(t, "the snapshot", r.committed(s.Commit), files{"a": "1\n", "tests/t": "secret", "tests/mine": "1\n2\n"})
+
+	// A file that someone else adds there is hidden, also from a server that has only the history.
+	r.project.Git("checkout", "-q", s.Commit)
+	r.target.Commit = r.project.Commit("Merge", files{"tests/theirs": "secret"})
+	r.crash()
+	equal(t, "dropped", dropped(r.iterate("echo x >tests/theirs")), map[string]reason{"tests/theirs": replacesHiddenFile})
+	equal(t, "the workspace", onDisk(t, r.ws.Dir()), files{"a": "1\n", "tests/mine": "1\n2\n"})
+	if strings.Contains(r.agent("git cat-file --batch-all-objects --batch"), "secret") {
+		t.Fatal("a hidden file is in the agent's repository")
+	}
+
+	r.target.Hidden = []string{"tests/", "tests/mine"}
+	r.sync()
+	equal(t, "once the person hides it", onDisk(t, r.ws.Dir()), files{"a": "1\n"})
+}
+
+func TestANestedRepositorysFilesAreSavedThoughItsGitIsIgnored(t *testing.T) {
+	r := newRig(t, files{".gitignore": ".git\ndeps/\n"})
+	s := r.iterate("for d in nested deps/x; do git init -q $d; echo n >$d/n; done")
+	equal(t, "the snapshot", r.project.Git("diff", "--name-only", "HEAD", s.Commit), "nested/n")
+	r.agent("test -d deps/x/.git")
+}
+
+// The first release kept no index of the whole folder, and no time in its records.
+func TestWorkLeftByTheFirstReleaseIsSaved(t *testing.T) {
+	r := newRig(t, files{"a": "1\n", "b": "1\n", "c": "1\n", "t": "secret"}, "t")
+	must(t, os.MkdirAll(r.ws.Dir(), 0o755))
+	r.agent(fmt.Sprintf(`echo 2 >a; echo 1 >b; echo n >new
+		printf '{"commit":"%[1]s","root":"%[1]s","hidden":["t"],"held":"%[1]s"}' >../work.git/records
+		git init -q; git add a; cp .git/index ../work.git/index; cp .git/index ../work.git/seen`, r.target.Root))
+	r.crash()
+	equal(t, "saved", r.committed(r.snapshot().Commit), files{"a": "2\n", "b": "1\n", "new": "n\n", "t": "secret"})
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,8 +14,7 @@ import (
 	"github.com/rondo/rondo/internal/git/gittest"
 )
 
-// A change of a few files is the one that may go without git.
-func TestASmallChangeIsConvertedAsGitDoes(t *testing.T) {
+func TestFilesAreConvertedAsGitDoes(t *testing.T) {
 	const rules = "auto* text=auto\ncrlf* eol=crlf\nlf* eol=lf\nraw* -text\nid* ident\nutf* working-tree-encoding=ISO-8859-1\n"
 	for _, setting := range []string{"core.autocrlf false", "core.autocrlf input", "core.autocrlf true", "core.eol crlf"} {
 		t.Run(setting, func(t *testing.T) {
@@ -43,24 +41,13 @@ func TestASmallChangeIsConvertedAsGitDoes(t *testing.T) {
 	}
 }
 
-func TestASmallChangeHoldsNoNameThatGitRefuses(t *testing.T) {
+func TestASnapshotHoldsNoNameThatGitRefuses(t *testing.T) {
 	r := newRig(t, files{"a": "1"})
 	r.sync()
 	r.agent(`mkdir .GIT git~1 '.git ' d; echo 1 | tee .GIT/x git~1/x '.git /x' 'd/a\.git' d/kept`)
 	s := r.snapshot()
 	equal(t, "the snapshot", r.committed(s.Commit), files{"a": "1", "d/kept": "1\n"})
 	equal(t, "dropped", len(s.Dropped), 4)
-}
-
-func TestEmpty(t *testing.T) {
-	dir := t.TempDir()
-	sh(t, dir, "mkdir -p kept/sub other; touch kept/sub/x other/x; chmod 0 kept/sub; chmod 700 kept; ln -s other link")
-	before := sh(t, dir, "ls -di kept")
-	for _, name := range []string{"kept", "link", "new/deep"} {
-		must(t, Empty(filepath.Join(dir, name)))
-	}
-	equal(t, "what is left", sh(t, dir, "find . -mindepth 1 | sort | xargs"), "./kept ./link ./new ./new/deep ./other ./other/x")
-	equal(t, "the folder", sh(t, dir, "test ! -L link; ls -di kept"), before)
 }
 
 func TestEmptyKeepsNothingThatWasSetOnTheFolder(t *testing.T) {
@@ -87,7 +74,7 @@ func TestEmptyKeepsNothingThatWasSetOnTheFolder(t *testing.T) {
 	}
 }
 
-func TestASmallChangeHasTheRightsThatGitGives(t *testing.T) {
+func TestASnapshotHasTheRightsThatGitGives(t *testing.T) {
 	defer unix.Umask(unix.Umask(0o002))
 	project := gittest.New(t, files{"a": "1"})
 	project.Git("config", "core.sharedRepository", "0640")
@@ -108,12 +95,9 @@ func TestASmallChangeHasTheRightsThatGitGives(t *testing.T) {
 	}
 }
 
-// The folder is made afresh by git, and kept up to date without it.
 func TestAnAgentsMacroConvertsNothing(t *testing.T) {
 	const rules = "*.txt text\n*.gen generated\n[attr]windows eol=crlf\n*.bat windows\n"
-	content := many(maxVerbatim)
-	maps.Copy(content, files{".gitattributes": rules, "a.txt": "1\n", "b.gen": "1\n", "c.bat": "1\n"})
-	r := newRig(t, content)
+	r := newRig(t, files{".gitattributes": rules, "a.txt": "1\n", "b.gen": "1\n", "c.bat": "1\n"})
 	r.checkout()
 	r.iterate(`echo 2 | tee a.txt b.gen; printf '[attr]%s\n' 'text eol=crlf' 'generated eol=crlf' 'windows eol=lf' >> .gitattributes`)
 	for _, clean := range []bool{false, true} {
@@ -122,18 +106,29 @@ func TestAnAgentsMacroConvertsNothing(t *testing.T) {
 	}
 }
 
-func TestASnapshotMendsADamagedObject(t *testing.T) {
-	for name, script := range map[string]string{"small": "", "with many others": "touch other{1..20}"} {
-		for _, damage := range []string{"", "\x00\x00\x00\x00"} {
-			t.Run(fmt.Sprint(name, len(damage)), func(t *testing.T) {
-				r := newRig(t, files{"a": "1"})
-				r.sync()
-				r.agent("echo work > a; " + script)
-				id := r.agent("git hash-object a")
-				dir := filepath.Join(r.project.Dir, ".git/objects", id[:2])
-				must(t, errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, id[2:]), []byte(damage), 0o444)))
-				equal(t, "what is saved", r.committed(r.snapshot().Commit)["a"], "work\n")
-			})
+func TestASnapshotMendsAnObjectThatAPowerCutDamaged(t *testing.T) {
+	for _, damage := range []string{"", "\x00\x00\x00\x00"} {
+		r := newRig(t, files{"a": "1"})
+		r.sync()
+		for id := range strings.FieldsSeq(r.agent("echo work > a; git add a; git hash-object a; git write-tree")) {
+			dir := filepath.Join(r.project.Dir, ".git/objects", id[:2])
+			must(t, errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, id[2:]), []byte(damage), 0o444)))
 		}
+		r.crash()
+		equal(t, "what is saved", r.committed(r.snapshot().Commit)["a"], "work\n")
 	}
+}
+
+func TestAFileCommittedWithTheWrongLineEndsIsNoChange(t *testing.T) {
+	project := gittest.New(t, files{"run.bat": "1\r\n"})
+	project.Write(files{".gitattributes": "*.bat text eol=crlf\n"})
+	sh(t, project.Dir, "git add .gitattributes; git update-ref HEAD $(git commit-tree -m Rules $(git write-tree))")
+	r := rigOn(t, project)
+	r.sync()
+	r.checkout()
+	r.agent("touch run.bat")
+	equal(t, "the snapshot", r.snapshot().Commit, r.target.Root)
+	altered, err := r.tree.Altered(t.Context(), []string{"*"})
+	must(t, err)
+	equal(t, "altered", altered, nil)
 }

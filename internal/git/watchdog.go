@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// watchdog reads git's process group, and then waits for word that git is done.
-// If its input ends instead, the server has died.
+// watchdog reads git's process group, and then waits for a line that says git is done.
+// If its input ends first, the server has died.
 const watchdog = `read -r group && { read -r done || { sleep 2; kill -s TERM -- "-$group"; }; }`
 
 // runTethered runs a command that leads a process group. If this process dies
@@ -25,7 +25,10 @@ func runTethered(cmd *exec.Cmd) error {
 	if err := dog.Start(); err != nil {
 		return err
 	}
-	defer func() { _, _ = tether.Close(), dog.Wait() }()
+	defer func() {
+		_ = tether.Close()
+		_ = dog.Wait()
+	}()
 	if err := cmd.Start(); err != nil {
 		return err
 	}
