@@ -22,20 +22,30 @@ import (
 type Login struct {
 	// File is where the agent has it.
 	File string
+	// Delay is how long the service takes to answer, once it has spent the old
+	// refresh token. An agent that is ended in that time loses the login.
+	Delay time.Duration
+	// Renewing gets a value when that time begins.
+	Renewing chan struct{}
 
 	codex          bool
 	service, proxy *httptest.Server
 
 	mu sync.Mutex
-	// pair numbers the tokens. The first access token has run out.
+	// pair numbers the tokens, and reused counts the spent ones that were sent again.
 	pair, reused int
+	// expired says that the latest access token has run out.
+	expired bool
 }
 
 // SignIn signs "claude" or "codex" in, with a token that has run out, and returns
 // what replaces env. From then on the model takes only the latest token.
 func (m *Model) SignIn(name string, env []string) (*Login, []string, error) {
 	home := proc.Getenv(env, "HOME")
-	l := &Login{File: filepath.Join(home, ".claude/.credentials.json"), codex: name == "codex"}
+	l := &Login{
+		File: filepath.Join(home, ".claude/.credentials.json"), Delay: time.Second, Renewing: make(chan struct{}, 1),
+		codex: name == "codex", expired: true,
+	}
 	l.service = httptest.NewUnstartedServer(http.HandlerFunc(l.serve))
 	l.service.Config.ErrorLog = log.New(io.Discard, "", 0)
 	l.service.StartTLS()
@@ -59,7 +69,23 @@ func (l *Login) Renew() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.pair++
+	l.expired = false
 	return l.save(time.Now().Add(time.Hour))
+}
+
+// Expire makes the access token run out, as its file then says.
+func (l *Login) Expire() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.expired = true
+	return l.save(time.Unix(1, 0))
+}
+
+// Revoke makes the model refuse the access token, which its file still calls valid.
+func (l *Login) Revoke() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.expired = true
 }
 
 // Check returns an error unless the file has the latest tokens, and no spent one
@@ -103,8 +129,12 @@ func (l *Login) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	l.pair++
-	// A distant service leaves an agent time to be ended with its new tokens unsaved.
-	time.Sleep(time.Second)
+	l.expired = false
+	select {
+	case l.Renewing <- struct{}{}:
+	default:
+	}
+	time.Sleep(l.Delay)
 	sendJSON(w, http.StatusOK, object{
 		"access_token": l.token("access"), "refresh_token": l.token("refresh"), "expires_in": 3600, "scope": "user:inference user:profile",
 	})
@@ -146,5 +176,5 @@ func (m *Model) refuses(r *http.Request) bool {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.pair == 0 || r.Header.Get("Authorization") != "Bearer "+l.token("access")
+	return l.expired || r.Header.Get("Authorization") != "Bearer "+l.token("access")
 }

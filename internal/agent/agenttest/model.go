@@ -142,6 +142,9 @@ func (m *Model) handler(a api) http.HandlerFunc {
 		} else if !c.side {
 			step, id = m.next(c, Request{At: at, Model: c.model, Effort: c.effort, Result: c.result, Body: string(body)})
 		}
+		if step.before != nil {
+			step.before()
+		}
 		switch step.kind {
 		case hang:
 			<-r.Context().Done()

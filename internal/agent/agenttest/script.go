@@ -19,6 +19,13 @@ type Step struct {
 	choices      []string
 	status       int
 	resetAt      time.Time
+	before       func()
+}
+
+// Before returns the step with a function that runs just before it is sent.
+func (s Step) Before(f func()) Step {
+	s.before = f
+	return s
 }
 
 type stepKind int
