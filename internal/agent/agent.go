@@ -5,6 +5,7 @@ package agent
 
 import (
 	"context"
+	"time"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
@@ -30,8 +31,8 @@ type Session interface {
 	// Ended reports whether the agent is gone, so that no turn can succeed.
 	// Open another session with Options.Resume to go on.
 	Ended() bool
-	// Close ends the agent: its input is closed, and after a short grace it is
-	// killed with all that it started. It can be called twice, or during a turn.
+	// Close ends the agent, though never while it renews its login. Its input is closed, and
+	// after a grace it is killed with all that it started. It can be called twice, or during a turn.
 	Close()
 }
 
@@ -63,7 +64,13 @@ type Options struct {
 	StandIn bool
 	// Resume is the ID of an earlier session to continue.
 	Resume string
+	// LockRenewals, if set, is called before the agent is ended. It waits for a renewal
+	// of the login that is under way, and keeps another from starting until unlock.
+	LockRenewals func() (unlock func())
 }
+
+// RenewalTime is the longest that a renewal of a login is waited for.
+const RenewalTime = 40 * time.Second
 
 // ServerName is what agents call Rondo's MCP server.
 const ServerName = "rondo"

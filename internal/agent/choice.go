@@ -28,8 +28,10 @@ func Choose(p loop.Profile, models []Model) error {
 
 // Unavailable reports a model or effort that the agent does not offer.
 func Unavailable(what, wanted string, choices []string) *Failure {
+	f := Fail(loop.EndUnavailable, "%s %q is not available; choose from %s", what, wanted, strings.Join(choices, ", "))
 	if len(choices) == 0 {
-		return Fail(loop.EndUnavailable, "%s %q is not available: the agent offers no choice here, so leave --%s out", what, wanted, what)
+		f = Fail(loop.EndUnavailable, "%s %q is not available: the agent offers no choice here, so leave --%s out", what, wanted, what)
 	}
-	return Fail(loop.EndUnavailable, "%s %q is not available; choose from %s", what, wanted, strings.Join(choices, ", "))
+	f.Field = what
+	return f
 }

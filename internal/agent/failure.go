@@ -21,6 +21,8 @@ const NoRenewal = "login-renewed-apart:"
 type Failure struct {
 	End     loop.End
 	Message string
+	// Field is "model" or "effort" if the agent does not offer the one that was asked for.
+	Field string
 	// ResetAt is when a usage limit lifts, if the agent said.
 	ResetAt time.Time
 }

@@ -13,38 +13,21 @@ import (
 	"github.com/rondo/rondo/internal/transcript"
 )
 
-// renewTime bounds a renewal, which is not cut short otherwise: the old token is
-// spent before the new one is saved.
-const renewTime = 30 * time.Second
-
-// renew starts the agent with its real state folder, past and all. It is given
-// no prompt, and runs nothing that another could have left it.
-func (s *Site) renew(a registry.Agent) error {
-	layout := s.agentLayout(a.StateFolders(s.Env))
-	layout.Past = nil
-	policy, err := s.confine(layout)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), renewTime)
-	defer cancel()
-	bare := &Session{policy: policy, place: s.place}
-	return a.Renew(ctx, agent.Options{Dir: "/", Env: s.Env, Launch: bare.launch, Unattended: true, Ephemeral: true})
-}
-
 // maxRestarts of one turn leaves room for a login that the person's other sessions
 // save again and again, as they do for each MCP server that they sign in to.
 const maxRestarts = 5
 
-// renewing is the session of a sealed Claude Code or Codex. They save a login by
-// renaming a new file beside their past, where a sealed agent can read only the
-// files that it started with. So when a turn fails over its login, that is renewed
-// apart, and the turn goes on in a new sandbox.
-type renewing struct {
+// renewingSession is the session of an agent that cannot renew its own login. When a turn
+// fails over the login, another process renews it, and the turn goes on with a new agent.
+//
+// Codex always runs like this, and Claude Code does when files are hidden. They save a login by
+// renaming a new file into the folder that also holds their saved sessions, and a sealed agent
+// can read only the files there that it started with.
+type renewingSession struct {
 	site    *Site
 	agent   registry.Agent
 	options agent.Options
-	// logins holds the login files that the sandbox was made with.
+	// logins holds the login files as they were when the agent started.
 	logins map[string]os.FileInfo
 
 	mu      sync.Mutex
@@ -52,9 +35,10 @@ type renewing struct {
 	closed  bool
 }
 
-func (s *renewing) open(ctx context.Context, o agent.Options) (agent.Session, error) {
-	s.options, s.logins = o, map[string]os.FileInfo{}
-	for _, path := range s.agent.FrozenLogins(s.site.Env) {
+func (s *renewingSession) open(ctx context.Context, o agent.Options) (agent.Session, error) {
+	s.options = o
+	s.logins = map[string]os.FileInfo{}
+	for _, path := range s.agent.LoginFiles(s.site.Env) {
 		s.logins[path], _ = os.Stat(path)
 	}
 	next, err := s.agent.Open(ctx, o)
@@ -63,36 +47,64 @@ func (s *renewing) open(ctx context.Context, o agent.Options) (agent.Session, er
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.session = next; s.closed {
+	s.session = next
+	if s.closed {
 		next.Close()
 	}
 	return s, nil
 }
 
-func (s *renewing) loginReplaced() bool {
+func (s *renewingSession) loginReplaced() bool {
 	for path, was := range s.logins {
-		if now, err := os.Stat(path); err == nil && (!os.SameFile(was, now) || !now.ModTime().Equal(was.ModTime())) {
+		now, err := os.Stat(path)
+		if err == nil && (!os.SameFile(was, now) || !now.ModTime().Equal(was.ModTime())) {
 			return true
 		}
 	}
 	return false
 }
 
-// renew reports whether it tried. Loops that share a login run out together, and a
-// refresh token works once, so the first renews it for all.
-func (s *renewing) renew(ctx context.Context) (tried bool, err error) {
-	select {
-	case s.site.host.renewal <- struct{}{}:
-		defer func() { <-s.site.host.renewal }()
-	case <-ctx.Done():
+// renew reports whether it tried. It does not if another loop or server has renewed the login first.
+func (s *renewingSession) renew(ctx context.Context) (tried bool, err error) {
+	// The renewal writes the real state folder, so the saved sessions there cannot be hidden
+	// from it. It gets no prompt, and runs nothing that another agent could have left for it.
+	layout := s.site.agentLayout(s.agent.StateFolders(s.site.Env))
+	layout.Past = nil
+	policy, err := s.site.confine(layout)
+	if err != nil {
+		return true, err
 	}
-	if ctx.Err() != nil || s.loginReplaced() {
-		return false, nil
-	}
-	return true, s.site.renew(s.agent)
+	renewer := &Session{policy: policy, place: s.site.place}
+	err = s.agent.Renew(ctx, s.site.Env, renewer.launch, func() bool {
+		tried = tried || !s.loginReplaced()
+		return tried
+	})
+	return tried || err != nil, err
 }
 
-func (s *renewing) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
+// restartHelps reports whether a turn failed for a reason that a new agent with a fresh login would not have.
+func (s *renewingSession) restartHelps(r loop.Result, justRenewed bool) bool {
+	sealed := s.site.place.Sealed
+	switch {
+	case r.End == loop.EndFailed:
+		// A sealed agent cannot read a login file that was replaced, and may not say so.
+		return sealed && s.loginReplaced()
+	case r.End != loop.EndLogin:
+		return false
+	case s.loginReplaced():
+		return true
+	case !sealed && !mayBeSubscription(s.Info().Login):
+		return false
+	}
+	// A login that is refused straight after its renewal needs the person.
+	return !justRenewed || r.Usage.Tokens > 0
+}
+
+func mayBeSubscription(l agent.Login) bool {
+	return l == agent.LoginSubscription || l == agent.LoginUnknown
+}
+
+func (s *renewingSession) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
 	var spent loop.Usage
 	sink := t.Sink
 	notice := func(text string) { sink(transcript.Entry{At: time.Now(), Kind: transcript.Notice, Text: text}) }
@@ -102,19 +114,22 @@ func (s *renewing) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
 		}
 		sink(e)
 	}
-	for restarts, renewed := 0, false; ; restarts++ {
+	renewed := false
+	for restarts := 0; ; restarts++ {
 		r := s.current().Turn(ctx, t)
-		// A login that is refused straight after its renewal needs the person.
-		renewable := r.End == loop.EndLogin && (!renewed || r.Usage.Tokens > 0)
-		replaced := (r.End == loop.EndLogin || r.End == loop.EndFailed) && s.loginReplaced()
+		restart := restarts < maxRestarts && s.restartHelps(r, renewed)
 		spent = spent.Plus(r.Usage)
 		r.Usage = spent
-		if !renewable && !replaced || restarts == maxRestarts {
+		if !restart {
 			return r
 		}
 		notice("the agent's login has changed or run out; starting it again")
 		var err error
-		if renewed, err = s.renew(ctx); err != nil {
+		renewed, err = s.renew(ctx)
+		if ctx.Err() != nil {
+			return r
+		}
+		if err != nil {
 			notice("the login could not be renewed: " + err.Error())
 		}
 		if !s.reopen(ctx, r.Session) {
@@ -123,11 +138,12 @@ func (s *renewing) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
 	}
 }
 
-// reopen replaces the agent, with its conversation if it has kept that.
-func (s *renewing) reopen(ctx context.Context, id string) bool {
+// reopen replaces the agent, and resumes its conversation if that was saved.
+func (s *renewingSession) reopen(ctx context.Context, id string) bool {
 	s.current().Close()
 	o := s.options
-	for _, o.Resume = range slices.Compact([]string{id, ""}) {
+	for _, resume := range slices.Compact([]string{id, ""}) {
+		o.Resume = resume
 		if _, err := s.open(ctx, o); err == nil {
 			return !s.Ended()
 		}
@@ -135,17 +151,17 @@ func (s *renewing) reopen(ctx context.Context, id string) bool {
 	return false
 }
 
-func (s *renewing) current() agent.Session {
+func (s *renewingSession) current() agent.Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.session
 }
 
-func (s *renewing) Info() agent.Info { return s.current().Info() }
+func (s *renewingSession) Info() agent.Info { return s.current().Info() }
 
-func (s *renewing) Ended() bool { return s.current().Ended() }
+func (s *renewingSession) Ended() bool { return s.current().Ended() }
 
-func (s *renewing) Close() {
+func (s *renewingSession) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true

@@ -79,8 +79,8 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	starting, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	open := found.Open
-	if s.place.Sealed && found.FrozenLogins(s.Env) != nil {
-		open = (&renewing{site: s, agent: found}).open
+	if found.NeverRenews() || s.place.Sealed && found.LoginFiles(s.Env) != nil {
+		open = (&renewingSession{site: s, agent: found}).open
 	}
 	if session.agent, err = open(starting, options); err == nil {
 		return session, nil
@@ -104,16 +104,8 @@ func (s *Site) admit(a registry.Agent) ([]string, *sandbox.Policy, error) {
 	return s.Env, policy, err
 }
 
-// shortGrace is for an agent with no conversation to keep. Gemini CLI
-// can take seconds over SIGTERM, while the next step waits.
-const shortGrace = 25 * time.Millisecond
-
 func (s *Session) launch(c proc.Command) (*proc.Process, error) {
 	c.Policy, c.Lock = s.policy, s.place.Lock
-	// A cmd: agent may be saving its work.
-	if s.options.Ephemeral && s.toolsVisible {
-		c.Grace = cmp.Or(c.Grace, shortGrace)
-	}
 	if s.number > 0 {
 		c.Env = append(slices.Clip(c.Env), "RONDO_ITERATION="+strconv.Itoa(s.number))
 	}

@@ -27,14 +27,12 @@ type Host struct {
 	home   home.Home
 	server string
 	config *config.File
-	// renewal is full while a login is being renewed.
-	renewal chan struct{}
 }
 
 // NewHost returns the host whose agents reach Rondo at server: a URL, or
 // "unix:PATH". They find the program in the home's Bin folder.
 func NewHost(h home.Home, server string) Host {
-	return Host{home: h, server: server, config: config.Open(h.Config), renewal: make(chan struct{}, 1)}
+	return Host{home: h, server: server, config: config.Open(h.Config)}
 }
 
 // Place is a folder to work in, and what may be reached from it.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/config"
@@ -165,10 +166,20 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	if web.Shutdown(grace) != nil {
-		return web.Close()
+	if web.Shutdown(grace) == nil {
+		return nil
 	}
-	return nil
+	defer s.waitForCalls()
+	return web.Close()
+}
+
+// waitForCalls gives the calls that were cancelled time to return. One that probes
+// an agent must not end it while it renews its login.
+func (s *server) waitForCalls() {
+	deadline := time.Now().Add(agent.RenewalTime)
+	for s.calls.Load() > 0 && time.Now().Before(deadline) {
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 func (s *server) listen() ([]net.Listener, error) {

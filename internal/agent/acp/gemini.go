@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
@@ -72,11 +73,14 @@ func (Gemini) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 	if o.Ephemeral {
 		// A third of its start goes on starting Node again with a larger heap, which one turn does not need.
 		vars = append(vars, "GEMINI_CLI_NO_RELAUNCH=true")
+		// It takes a second to exit, and has nothing to lose: Google's refresh token does not change.
+		o = stdio.WithGrace(o, 25*time.Millisecond)
 	}
 	child, err := stdio.Start(o, vars, "gemini", args...)
 	if err != nil {
 		return nil, err
 	}
+	child.SkipGraceAfterTurn()
 	return open(ctx, child, o, dialect{
 		exits: map[int]*agent.Failure{
 			41: agent.Fail(loop.EndLogin, "gemini is not signed in"),

@@ -66,7 +66,14 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 	if o.Ahead && port.choose() {
 		args = append(args, "--port", port.number)
 	}
-	child, err := stdio.Start(o, vars, "opencode", args...)
+	var child *stdio.Child
+	o.LockRenewals = func() (unlock func()) {
+		if child.CutShort() {
+			awaitOpenCodeRenewal(o, child.Info().Models)
+		}
+		return func() {}
+	}
+	child, err = stdio.Start(o, vars, "opencode", args...)
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,17 @@ func Bin(t testing.TB) string {
 	return bin
 }
 
+// OlderBin is Bin for the older versions that `.ci/install-agents` also installs.
+func OlderBin(t testing.TB) string {
+	t.Helper()
+	dir := filepath.Dir(Bin(t))
+	bin := filepath.Join(dir, "older", "bin")
+	if _, err := os.Stat(bin); err != nil {
+		machinetest.Lacks(t, "the older agents are not installed: run .ci/install-agents "+dir)
+	}
+	return bin
+}
+
 const codexConfig = `model_provider = "scripted"
 check_for_update_on_startup = false
 chatgpt_base_url = "%[1]s/backend-api/"

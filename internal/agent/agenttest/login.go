@@ -17,7 +17,7 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 )
 
-// Login is a subscription of Claude Code or Codex, with the service that renews
+// Login is an agent's subscription, with the service that renews
 // it. As with the real ones, each refresh token works once.
 type Login struct {
 	// File is where the agent has it.
@@ -28,7 +28,7 @@ type Login struct {
 	// Renewing gets a value when that time begins.
 	Renewing chan struct{}
 
-	codex          bool
+	agent          string
 	service, proxy *httptest.Server
 
 	mu sync.Mutex
@@ -38,14 +38,11 @@ type Login struct {
 	expired bool
 }
 
-// SignIn signs "claude" or "codex" in, with a token that has run out, and returns
-// what replaces env. From then on the model takes only the latest token.
+// SignIn signs "claude", "codex" or "opencode" in, with a token that has run out, and returns what
+// replaces env. From then on the model takes only the latest token. OpenCode can renew its
+// login, but its requests then no longer reach the model.
 func (m *Model) SignIn(name string, env []string) (*Login, []string, error) {
-	home := proc.Getenv(env, "HOME")
-	l := &Login{
-		File: filepath.Join(home, ".claude/.credentials.json"), Delay: time.Second, Renewing: make(chan struct{}, 1),
-		codex: name == "codex", expired: true,
-	}
+	l := &Login{Delay: time.Second, Renewing: make(chan struct{}, 1), agent: name, expired: true}
 	l.service = httptest.NewUnstartedServer(http.HandlerFunc(l.serve))
 	l.service.Config.ErrorLog = log.New(io.Discard, "", 0)
 	l.service.StartTLS()
@@ -53,15 +50,27 @@ func (m *Model) SignIn(name string, env []string) (*Login, []string, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.login = l
-	if !l.codex {
-		// Claude Code's service has a fixed address, so a proxy leads it here.
-		env = proc.Setenv(proc.Unsetenv(env, "CLAUDE_CODE_OAUTH_TOKEN"), "HTTPS_PROXY="+l.proxy.URL, "NO_PROXY=127.0.0.1", "NODE_TLS_REJECT_UNAUTHORIZED=0")
-		return l, env, errors.Join(os.MkdirAll(filepath.Dir(l.File), 0o700), l.save(time.Unix(1, 0)))
+
+	home := proc.Getenv(env, "HOME")
+	// Only Codex lets its service's address be changed, so a proxy leads the others here.
+	proxied := proc.Setenv(env, "HTTPS_PROXY="+l.proxy.URL, "NO_PROXY=127.0.0.1", "NODE_TLS_REJECT_UNAUTHORIZED=0")
+	var err error
+	switch name {
+	case "claude":
+		l.File = filepath.Join(home, ".claude/.credentials.json")
+		env = proc.Unsetenv(proxied, "CLAUDE_CODE_OAUTH_TOKEN")
+	case "codex":
+		l.File = filepath.Join(home, ".codex/auth.json")
+		env = proc.Setenv(env, "CODEX_REFRESH_TOKEN_URL_OVERRIDE="+l.proxy.URL+"/token")
+		config := strings.Replace(fmt.Sprintf(codexConfig, m.URL), `env_key = "SCRIPTED_KEY"`, "requires_openai_auth = true", 1)
+		err = os.WriteFile(filepath.Join(home, ".codex/config.toml"), []byte(config), 0o644)
+	case "opencode":
+		l.File = filepath.Join(home, ".local/share/opencode/auth.json")
+		env = proc.Unsetenv(proxied, "OPENCODE_DISABLE_DEFAULT_PLUGINS")
+		config := `{"autoupdate": false, "share": "disabled", "enabled_providers": ["openai"]}`
+		err = os.WriteFile(filepath.Join(home, ".config/opencode/opencode.json"), []byte(config), 0o644)
 	}
-	l.File = filepath.Join(home, ".codex/auth.json")
-	config := strings.Replace(fmt.Sprintf(codexConfig, m.URL), `env_key = "SCRIPTED_KEY"`, "requires_openai_auth = true", 1)
-	err := os.WriteFile(filepath.Join(home, ".codex/config.toml"), []byte(config), 0o644)
-	return l, proc.Setenv(env, "CODEX_REFRESH_TOKEN_URL_OVERRIDE="+l.proxy.URL+"/token"), errors.Join(err, l.save(time.Unix(1, 0)))
+	return l, env, errors.Join(err, os.MkdirAll(filepath.Dir(l.File), 0o700), l.save(time.Unix(1, 0)))
 }
 
 // Renew does what another session of the person's would.
@@ -103,15 +112,17 @@ func (l *Login) Check() error {
 func (l *Login) token(kind string) string { return fmt.Sprintf("dummy-%s-%d.", kind, l.pair) }
 
 func (l *Login) save(until time.Time) error {
-	login := object{"claudeAiOauth": object{
-		"accessToken": l.token("access"), "refreshToken": l.token("refresh"), "expiresAt": until.UnixMilli(),
-		"scopes": []string{"user:inference", "user:profile"}, "subscriptionType": "max",
-	}}
-	if l.codex {
-		login = object{"auth_mode": "chatgpt", "last_refresh": until.Add(-time.Hour).UTC(), "tokens": object{
-			"id_token": "e30.e30.x", "access_token": l.token("access"), "refresh_token": l.token("refresh"), "account_id": "dummy",
-		}}
-	}
+	access, refresh := l.token("access"), l.token("refresh")
+	login := map[string]object{
+		"claude": {"claudeAiOauth": object{
+			"accessToken": access, "refreshToken": refresh, "expiresAt": until.UnixMilli(),
+			"scopes": []string{"user:inference", "user:profile"}, "subscriptionType": "max",
+		}},
+		"codex": {"auth_mode": "chatgpt", "last_refresh": until.Add(-time.Hour).UTC(), "tokens": object{
+			"id_token": "e30.e30.x", "access_token": access, "refresh_token": refresh, "account_id": "dummy",
+		}},
+		"opencode": {"openai": object{"type": "oauth", "access": access, "refresh": refresh, "expires": until.UnixMilli()}},
+	}[l.agent]
 	return errors.Join(os.WriteFile(l.File+".new", []byte(encode(login)), 0o600), os.Rename(l.File+".new", l.File))
 }
 

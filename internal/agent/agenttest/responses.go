@@ -41,7 +41,7 @@ func (responses) read(_ *http.Request, body []byte) conversation {
 func (responses) item(s Step, id string) object {
 	exec := func(tool, argument string) object {
 		code := fmt.Sprintf("text(await tools.%s(%s))", tool, argument)
-		return object{"type": "custom_tool_call", "call_id": id, "namespace": "functions", "name": "exec", "input": code}
+		return object{"type": "custom_tool_call", "call_id": id, "name": "exec", "input": code}
 	}
 	switch s.kind {
 	case shell:

@@ -41,9 +41,15 @@ type session struct {
 }
 
 // Open starts Claude Code and learns its models and commands.
-func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) { return open(ctx, o) }
+func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
+	s, err := open(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
 
-func open(ctx context.Context, o agent.Options, flags ...string) (agent.Session, error) {
+func open(ctx context.Context, o agent.Options, flags ...string) (*session, error) {
 	id := cmp.Or(o.Resume, uuid.NewString())
 	args, vars := commandLine(o, id)
 	child, err := stdio.Start(o, vars, "claude", append(args, flags...)...)

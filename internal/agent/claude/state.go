@@ -2,17 +2,14 @@ package claude
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"time"
 
-	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/proc"
@@ -25,6 +22,8 @@ var Folder = state.Folder{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Past:
 	"projects", "history.jsonl", "file-history", "plans", "tasks", "todos", "teams", "jobs", "sessions", "session-env",
 	"shell-snapshots", "paste-cache", "image-cache", "uploads", "agent-memory", "backups", "debug", "telemetry",
 	"usage-data", "feedback*", "daemon*", "*logs", "*.log", "*.db",
+	// This is no saved session. It comes and goes at any moment, so a stand-in must not link to it.
+	renewalLock,
 }}
 
 // State is all that Claude Code keeps.
@@ -34,9 +33,6 @@ var State = state.State{Folders: []state.Folder{Folder}, Elsewhere: pastElsewher
 func AccountFile(env []string) string {
 	return filepath.Join(cmp.Or(proc.Getenv(env, Folder.Variable), proc.Getenv(env, "HOME")), ".claude.json")
 }
-
-// LoginFile holds the tokens, unless the keychain does.
-func LoginFile(env []string) string { return filepath.Join(Folder.Path(env), ".credentials.json") }
 
 func pastElsewhere(env []string) []string {
 	home := proc.Getenv(env, "HOME")
@@ -60,22 +56,25 @@ func adapt(env []string, s *state.StandIn) error {
 	// The login is looked for in the real place, be that a file or the keychain.
 	// Its locks cannot be taken there, so Claude Code does not start a renewal
 	// that it could not save.
-	const login = "CLAUDE_SECURESTORAGE_CONFIG_DIR"
-	if slices.Equal(env, proc.Unsetenv(env, login)) {
-		s.Set(login + "=" + proc.Getenv(env, Folder.Variable))
+	if !setsLoginVariable(env) {
+		s.Set(loginVariable + "=" + proc.Getenv(env, Folder.Variable))
 	}
 	s.Env = proc.Unsetenv(s.Env, "CLAUDE_CODE_DISABLE_AUTH_REFRESH_LOCK", "CLAUDE_CODE_TMPDIR")
 	if err := os.Symlink(AccountFile(env), AccountFile(s.Env)); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	dir := Folder.Path(s.Env)
-	return cmp.Or(jamLock(dir+".lock"), jamLock(filepath.Join(dir, ".oauth_refresh.lock")), spareServers(env, filepath.Join(dir, "settings.json")))
+	return cmp.Or(
+		blockLock(dir+".lock"),
+		blockLock(filepath.Join(dir, renewalLock)),
+		disableOAuthServers(env, filepath.Join(dir, "settings.json")),
+	)
 }
 
-// jamLock stops a version that looks for its login in the stand-in from renewing it
+// blockLock stops a version that looks for its login in the stand-in from renewing it
 // there, which would spend the person's. A lock is a folder, and a stale one is
 // removed: a file that looks stale fails both at once.
-func jamLock(path string) error {
+func blockLock(path string) error {
 	if err := replace(path, nil); err != nil {
 		return err
 	}
@@ -90,9 +89,9 @@ func replace(path string, text []byte) error {
 	return os.WriteFile(path, text, 0o600)
 }
 
-// spareServers turns off, in a stand-in's settings, the MCP servers whose tokens are
+// disableOAuthServers turns off, in a stand-in's settings, the MCP servers whose tokens are
 // in the login file. Those Claude Code does renew with no lock, and would then lose.
-func spareServers(env []string, settingsFile string) error {
+func disableOAuthServers(env []string, settingsFile string) error {
 	var login struct {
 		MCPOAuth map[string]struct{ ServerURL, RefreshToken string }
 	}
@@ -110,22 +109,11 @@ func spareServers(env []string, settingsFile string) error {
 	var settings stdio.Object
 	text := state.Read(settingsFile)
 	stdio.Decode(text, &own)
-	if stdio.Decode(text, &settings); settings == nil {
+	stdio.Decode(text, &settings)
+	if settings == nil {
 		settings = stdio.Object{}
 	}
 	settings["deniedMcpServers"] = append(own.DeniedMCPServers, off...)
 	text, _ = json.Marshal(settings)
 	return replace(settingsFile, text)
-}
-
-// Renew has Claude Code renew its login, if that is due, with no model request,
-// and with no hook, plugin or MCP server.
-func Renew(ctx context.Context, o agent.Options) error {
-	opened, err := open(ctx, o, "--safe-mode")
-	if err != nil {
-		return err
-	}
-	defer opened.Close()
-	// This needs a valid token, so its answer comes after the renewal is saved.
-	return opened.(*session).call(ctx, "get_usage", nil)
 }

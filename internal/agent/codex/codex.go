@@ -35,12 +35,19 @@ type session struct {
 	turn   progress
 }
 
-// Open starts Codex and a thread in it.
+// Open starts Codex and a thread in it. That Codex cannot renew its login: see Renew.
 func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) {
-	s, err := connect(ctx, o)
+	o.Env = proc.Setenv(o.Env, noRenewal)
+	// After SIGTERM, Codex waits two seconds for MCP servers that are already dead.
+	grace := 100 * time.Millisecond
+	if o.Ephemeral {
+		grace = time.Millisecond
+	}
+	s, err := connect(ctx, stdio.WithGrace(o, grace))
 	if err != nil {
 		return nil, err
 	}
+	s.SkipGraceAfterTurn()
 	if err := s.startThread(ctx); err != nil {
 		return nil, s.abandon(err)
 	}
@@ -49,14 +56,6 @@ func (Driver) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 
 // connect starts Codex alone. Its hooks and MCP servers come with a thread.
 func connect(ctx context.Context, o agent.Options) (*session, error) {
-	launch := o.Launch
-	o.Launch = func(c proc.Command) (*proc.Process, error) {
-		// After SIGTERM, Codex waits two seconds for MCP servers that are already dead.
-		if c.Grace = 100 * time.Millisecond; o.Ephemeral {
-			c.Grace = time.Millisecond // It has nothing to save, and would sit out any grace.
-		}
-		return launch(c)
-	}
 	// Unless told that the folder is trusted, Codex adds that to the user's
 	// config.toml. Told this early, it also lists the project's MCP servers.
 	dir, _ := json.Marshal(o.Dir) // a JSON string is a TOML string

@@ -1,14 +1,10 @@
 package codex
 
 import (
-	"bytes"
-	"context"
 	"path/filepath"
 	"regexp"
 
-	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
-	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -28,9 +24,6 @@ var Folder = state.Folder{Variable: "CODEX_HOME", Usual: ".codex", Past: []strin
 // State is all that Codex keeps.
 var State = state.State{Folders: []state.Folder{Folder}, Elsewhere: pastElsewhere, Adapt: adapt}
 
-// LoginFile holds the tokens, unless the keyring does.
-func LoginFile(env []string) string { return filepath.Join(Folder.Path(env), "auth.json") }
-
 // configured returns a string from the person's config.toml.
 func configured(env []string, key string) string {
 	line := regexp.MustCompile(`(?m)^\s*` + key + `\s*=\s*["'](.*?)["']`)
@@ -43,7 +36,8 @@ func configured(env []string, key string) string {
 func pastElsewhere(env []string) []string {
 	var past []string
 	add := func(dir string, patterns ...string) {
-		if dir = state.Expand(env, dir); filepath.IsAbs(dir) {
+		dir = state.Expand(env, dir)
+		if filepath.IsAbs(dir) {
 			past = append(past, state.In(dir, patterns...)...)
 		} else if dir != "" {
 			past = append(past, state.In(filepath.Join(Folder.Path(env), dir), patterns...)...)
@@ -62,24 +56,10 @@ func adapt(env []string, s *state.StandIn) error {
 	// Making its databases anew would double the time that Codex takes to start.
 	s.Set(databaseDir + "=" + s.Kept)
 	// A refresh token works once, and the next one could not be saved from here.
-	s.Set("CODEX_REFRESH_TOKEN_URL_OVERRIDE=" + agent.NoRenewal)
+	s.Set(noRenewal)
 	if store := configured(env, "cli_auth_credentials_store"); store == "keyring" || store == "auto" {
 		// The keyring has the login under the folder's real path.
 		s.Set(Folder.Variable + "=" + Folder.Path(env))
 	}
 	return nil
-}
-
-// Renew has Codex renew its login, with no thread.
-func Renew(ctx context.Context, o agent.Options) error {
-	before := state.Read(LoginFile(o.Env))
-	s, err := connect(ctx, o)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	if !bytes.Equal(before, state.Read(LoginFile(o.Env))) {
-		return nil // It renews one that it knows to be stale as it starts.
-	}
-	return s.rpc.Call(ctx, "account/read", stdio.Object{"refreshToken": true}, nil)
 }

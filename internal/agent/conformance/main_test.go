@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	proc.Supervise()
 	if run := programs[filepath.Base(os.Args[0])]; run != nil {
 		if slices.Contains(os.Args, "--version") {
-			run = func() { fmt.Println("fake 1.2.3") }
+			run = func() { fmt.Println("fake 9.8.7") }
 		}
 		run()
 		return

@@ -13,13 +13,17 @@ func Builtin() []Agent {
 			Name: "claude", Install: "npm install -g @anthropic-ai/claude-code",
 			SignIn:      "run `claude auth login`, or set a valid ANTHROPIC_API_KEY",
 			ReportsCost: true, ReportsTokens: true, ToolsVisible: true,
-			driver: claude.Driver{}, state: claude.State, login: claude.LoginFile, renew: claude.Renew, billing: claudeBilling,
+			driver: claude.Driver{}, state: claude.State, billing: claudeBilling,
+			login:  &login{file: claude.LoginFile, renew: claude.Renew, lockRenewals: claude.LockRenewals},
+			Oldest: "2.1.265", olderFault: "it can lose your login if it is told to exit while it renews it",
 		},
 		{
 			Name: "codex", Install: "npm install -g @openai/codex",
 			SignIn:        "run `codex login`",
 			ReportsTokens: true, ToolsVisible: true,
-			driver: codex.Driver{}, state: codex.State, login: codex.LoginFile, renew: codex.Renew, billing: codexBilling,
+			driver: codex.Driver{}, state: codex.State, billing: codexBilling,
+			login:  &login{file: codex.LoginFile, renew: codex.Renew, neverRenews: true, due: codex.RenewalDue},
+			Oldest: "0.144.6", olderFault: "it has not been tested for keeping your login",
 		},
 		{
 			Name: "opencode", Install: "npm install -g opencode-ai",
@@ -33,6 +37,7 @@ func Builtin() []Agent {
 			SignIn:        "run `gemini` and sign in, or set a valid GEMINI_API_KEY",
 			ReportsTokens: true, ToolsVisible: true,
 			driver: acp.Gemini{}, state: acp.GeminiState, billing: geminiBilling,
+			Oldest: "0.72.0", olderFault: "it does not report its tool calls, its tokens, or which MCP server a call goes to",
 		},
 	}
 }

@@ -2,9 +2,8 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
@@ -32,6 +31,8 @@ type Report struct {
 type Problem struct {
 	// End is how a turn would end.
 	End loop.End `json:"end"`
+	// Field is as in agent.Failure.
+	Field string `json:"field,omitempty"`
 	// Cause lists the valid choices for a model or effort that is unavailable.
 	Cause string `json:"cause"`
 	Fix   string `json:"fix"`
@@ -44,51 +45,53 @@ func (a Agent) Probe(ctx context.Context, as proc.Command, p loop.Profile) Repor
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	r := Report{Name: a.Name, Installed: true, Billing: a.Billing(as.Env)}
-	var err error
-	version := make(chan string, 1)
-	if a.Install == "" {
-		version <- ""
-	} else if r.Path, err = proc.LookPath(a.Name, as.Env); err != nil {
-		return Report{Name: a.Name, Problem: &Problem{loop.EndUnavailable, a.Name + " is not on the PATH", a.Install}}
-	} else {
-		go func(path string) { version <- versionOf(ctx, path, as) }(r.Path)
-	}
-
-	launch := func(c proc.Command) (*proc.Process, error) {
+	o := agent.Options{Profile: p, Dir: as.Dir, Env: as.Env, Ephemeral: true}
+	o.Launch = func(c proc.Command) (*proc.Process, error) {
 		c.Policy = as.Policy
 		return agent.Unconfined(c)
 	}
-	s, err := a.driver.Open(ctx, agent.Options{Profile: p, Dir: as.Dir, Env: as.Env, Launch: launch, Ephemeral: true})
-	if err == nil {
-		info := s.Info()
-		s.Close()
-		if r.Models, r.Login = info.Models, info.Login; r.Login == agent.LoginNone {
-			err = agent.Fail(loop.EndLogin, "%s is not signed in", a.Name)
+	if a.Install != "" {
+		path, err := proc.LookPath(a.Name, as.Env)
+		if err != nil {
+			return Report{Name: a.Name, Problem: &Problem{End: loop.EndUnavailable, Cause: a.Name + " is not on the PATH", Fix: a.Install}}
+		}
+		r.Path = path
+		r.Version = readVersion(ctx, path, o)
+		if err := a.refuseIfOld(r.Version); err != nil {
+			r.Problem = &Problem{End: loop.EndUnavailable, Cause: err.Error(), Fix: a.Install}
+			return r
 		}
 	}
-	r.Version = <-version
+
+	s, err := a.start(ctx, o)
 	if err != nil {
-		r.Problem = a.problem(agent.ResultOf(err), p)
+		r.Problem = a.problem(err)
+		return r
+	}
+	info := s.Info()
+	s.Close()
+	r.Models = info.Models
+	r.Login = info.Login
+	if r.Login == agent.LoginNone {
+		r.Problem = a.problem(agent.Fail(loop.EndLogin, "%s is not signed in", a.Name))
 	}
 	return r
 }
 
-func (a Agent) problem(r loop.Result, p loop.Profile) *Problem {
+func (a Agent) problem(err error) *Problem {
+	r := agent.ResultOf(err)
+	var field string
+	if f, ok := errors.AsType[*agent.Failure](err); ok {
+		field = f.Field
+	}
 	fix := "run the agent in a terminal to see what is wrong"
 	switch {
 	case r.End == loop.EndLogin:
 		fix = a.SignIn
-	case r.End == loop.EndUnavailable && p.Model+p.Effort != "":
-		fix = "choose another --model or --effort"
+	case field != "":
+		fix = "choose another --" + field
 	case a.Install != "":
 		fix = fmt.Sprintf("run `%s` to see what is wrong, or update it: %s", a.Name, a.Install)
 	}
-	return &Problem{r.End, r.Error, fix}
-}
-
-func versionOf(ctx context.Context, path string, as proc.Command) string {
-	var out strings.Builder
-	as.Args = []string{path, "--version"}
-	_, _ = proc.Run(ctx, as, &out)
-	return regexp.MustCompile(`\d+\.\d+\.\d+\S*`).FindString(out.String())
+	return &Problem{End: r.End, Field: field, Cause: r.Error, Fix: fix}
 }

@@ -21,6 +21,8 @@ type Agent struct {
 	Name string
 	// Install is the command that installs a built-in agent.
 	Install string
+	// Oldest is the oldest version of a built-in agent that is accepted.
+	Oldest string
 	// SignIn says how to sign in.
 	SignIn string
 	// ReportsCost and ReportsTokens are false where a cap on that could never be
@@ -32,9 +34,10 @@ type Agent struct {
 
 	driver agent.Driver
 	state  state.State
-	// login and renew are set for an agent that cannot renew its login from a stand-in.
-	login func(env []string) string
-	renew func(context.Context, agent.Options) error
+	// login is set for an agent whose login Rondo can have renewed.
+	login *login
+	// olderFault says what is wrong with the versions before Oldest.
+	olderFault string
 	// billing says which of a key and a subscription pays, if both are there.
 	billing func(env []string) string
 }
@@ -99,12 +102,24 @@ func (a Agent) Open(ctx context.Context, o agent.Options) (agent.Session, error)
 	if a.Missing(o.Env) {
 		return nil, agent.Fail(loop.EndUnavailable, "%s is not on the PATH; install it with: %s", a.Name, a.Install)
 	}
-	s, err := a.driver.Open(ctx, o)
+	if err := a.checkVersion(ctx, o); err != nil {
+		return nil, err
+	}
+	s, err := a.start(ctx, o)
 	if err != nil {
 		r := a.advise(agent.ResultOf(err))
 		return nil, &agent.Failure{End: r.End, Message: r.Error, ResetAt: r.ResetAt}
 	}
 	return advised{s, a}, nil
+}
+
+// start opens the driver, with the login protected.
+func (a Agent) start(ctx context.Context, o agent.Options) (agent.Session, error) {
+	o.LockRenewals = a.renewalLock(o.Env)
+	if !o.StandIn {
+		a.renewIfDue(ctx, o)
+	}
+	return a.driver.Open(ctx, o)
 }
 
 func (a Agent) advise(r loop.Result) loop.Result {

@@ -1,11 +1,8 @@
 package registry
 
 import (
-	"context"
-	"errors"
 	"strings"
 
-	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
 )
 
@@ -51,25 +48,4 @@ func (a Agent) StandIn(env []string, dir, kept string) (state.StandIn, error) {
 		}
 	}
 	return s, nil
-}
-
-// FrozenLogins returns the login files that the agent cannot renew from a stand-in.
-func (a Agent) FrozenLogins(env []string) []string {
-	var files []string
-	for _, b := range a.named() {
-		if b.login != nil {
-			files = append(files, b.login(env))
-		}
-	}
-	return files
-}
-
-// Renew starts such an agent in its real folders, for nothing but its login.
-func (a Agent) Renew(ctx context.Context, o agent.Options) (err error) {
-	for _, b := range a.named() {
-		if b.renew != nil {
-			err = errors.Join(err, b.renew(ctx, o))
-		}
-	}
-	return err
 }

@@ -18,22 +18,23 @@ import (
 const (
 	// interruptGrace is how long an agent has to finish an interrupted turn.
 	interruptGrace = 3 * time.Second
-	// closeGrace is how long it has to save its session and exit, once its input
-	// is closed. SIGTERM follows, with a grace of its own.
-	closeGrace = 500 * time.Millisecond
 	// lastLines of stderr explain an exit. Earlier ones may be a tool's output.
 	lastLines = 5
 )
 
 // Child is an agent's process, and the turn that it is in.
 type Child struct {
-	name                string
-	process             *proc.Process
-	ownTools, ephemeral bool
-	gone                chan struct{} // closed once it has exited and its pipes are read
-	exit                int
-	closed              atomic.Bool
-	onExit              func() *agent.Failure
+	name        string
+	process     *proc.Process
+	ownTools    bool
+	ephemeral   bool
+	renewalLock func() (unlock func())
+	onExit      func() *agent.Failure
+
+	gone chan struct{} // closed once it has exited and its pipes are read
+	exit int
+
+	closed, cutShort, skipGrace atomic.Bool
 
 	writing sync.Mutex
 
@@ -54,7 +55,10 @@ func Start(o agent.Options, vars []string, program string, args ...string) (*Chi
 	if err != nil {
 		return nil, agent.Fail(loop.EndSetup, "%v", err)
 	}
-	return &Child{name: program, process: process, ownTools: o.Tools != nil, ephemeral: o.Ephemeral, gone: make(chan struct{}), turn: noTurn()}, nil
+	return &Child{
+		name: program, process: process, ownTools: o.Tools != nil, ephemeral: o.Ephemeral, renewalLock: o.LockRenewals,
+		gone: make(chan struct{}), turn: noTurn(),
+	}, nil
 }
 
 // StartShell is Start for a shell line.
@@ -171,25 +175,4 @@ func (c *Child) Crash(patterns []string) *agent.Failure {
 		return agent.Fail(loop.EndFailed, "%s exited with code %d: %s", c.name, exit, f.Message)
 	}
 	return f
-}
-
-// Close closes the program's input, and kills it if it does not then exit.
-func (c *Child) Close() {
-	c.closed.Store(true)
-	c.process.Stdin.Close()
-	if c.ephemeral {
-		// It has nothing to save, and the next step is waiting.
-		c.Kill()
-	}
-	select {
-	case <-c.gone:
-	case <-time.After(closeGrace):
-		c.Kill()
-	}
-}
-
-// Kill ends the program with all that it started, and waits until it is gone.
-func (c *Child) Kill() {
-	c.process.Stop()
-	<-c.gone
 }

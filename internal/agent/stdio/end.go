@@ -76,8 +76,10 @@ func (c *Child) Run(ctx context.Context, spec agent.TurnInput, send func(*Collec
 // short, it calls interrupt, and kills an agent that does not then finish.
 func (c *Child) Wait(ctx context.Context, t *Collector, interrupt func()) loop.Result {
 	defer t.cancel()
+	c.cutShort.Store(true)
 	select {
 	case <-t.done:
+		c.cutShort.Store(false)
 	case <-c.gone:
 	case <-t.ctx.Done():
 		// Both are awaited: an interrupt that was still to be sent would stop the next turn.

@@ -1,0 +1,71 @@
+package claude
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/proc"
+)
+
+const (
+	// loginVariable moves the login and its lock out of Folder. If it is set and empty, they are in ~/.claude.
+	loginVariable = "CLAUDE_SECURESTORAGE_CONFIG_DIR"
+	// renewalLock is a folder that Claude Code makes before it renews its login, and removes
+	// once the new tokens are saved. It touches the folder every five seconds meanwhile.
+	renewalLock = ".oauth_refresh.lock"
+	// staleLockAge is the age from which the lock is taken to be that of a process that died.
+	staleLockAge = 15 * time.Second
+)
+
+func setsLoginVariable(env []string) bool {
+	return !slices.Equal(env, proc.Unsetenv(env, loginVariable))
+}
+
+func loginFolder(env []string) string {
+	if setsLoginVariable(env) {
+		env = proc.Setenv(env, Folder.Variable+"="+proc.Getenv(env, loginVariable))
+	}
+	return Folder.Path(env)
+}
+
+// LoginFile holds the tokens, unless the keychain does.
+func LoginFile(env []string) string { return filepath.Join(loginFolder(env), ".credentials.json") }
+
+// LockRenewals takes Claude Code's own lock, as agent.Options.LockRenewals describes. A grace
+// would not do: after SIGTERM, Claude Code gives a renewal two seconds at most.
+func LockRenewals(env []string) (unlock func()) {
+	lock := filepath.Join(loginFolder(env), renewalLock)
+	for deadline := time.Now().Add(agent.RenewalTime); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		err := os.Mkdir(lock, 0o700)
+		if err == nil {
+			return func() { _ = os.Remove(lock) }
+		}
+		if !errors.Is(err, fs.ErrExist) || isStale(lock) {
+			break
+		}
+	}
+	return func() {}
+}
+
+func isStale(lock string) bool {
+	info, err := os.Lstat(lock)
+	return err == nil && time.Since(info.ModTime()) > staleLockAge
+}
+
+// Renew has Claude Code renew its login, if that is due, with no model request,
+// and with no hook, plugin or MCP server.
+func Renew(ctx context.Context, o agent.Options) error {
+	s, err := open(ctx, o, "--safe-mode")
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	// This request needs a valid token, so its answer comes after the renewal is saved.
+	return s.call(ctx, "get_usage", nil)
+}
