@@ -15,7 +15,8 @@ import (
 // keptBuildFiles returns the build files in undo whose edits may stay. An edit to one
 // can take tests out of the build, which is noticed only where the tests are counted.
 func (w *work) keptBuildFiles(ctx context.Context, undo edits) ([]string, error) {
-	files, err := git.Match(ctx, buildFilePatterns(), w.where(func(file string) bool { return undo.has(file) && !isLink(w.changes[file].New) }))
+	undone := w.where(func(file string) bool { return undo.has(file) && !isLink(w.changes[file].New) })
+	files, err := git.Match(ctx, buildFilePatterns(), undone)
 	if err != nil || len(files) == 0 || len(w.checks.List) == 0 {
 		return nil, err
 	}

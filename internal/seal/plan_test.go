@@ -109,7 +109,8 @@ func TestThePersonsPatterns(t *testing.T) {
 		!strings.Contains(s.Warnings[0], "'holdout/' matches nothing") {
 		t.Errorf("got %q, %q", s.Hidden, s.Warnings)
 	}
-	if s = plan(checks("./check.sh"), "!check.sh"); s.Seal.Hidden != nil || !slices.Contains(s.Locked, "check.sh") {
+	s = plan(checks("./check.sh"), "!check.sh")
+	if s.Seal.Hidden != nil || !slices.Contains(s.Locked, "check.sh") {
 		t.Errorf("a script that is shown again must stay locked: %q, %q", s.Seal.Hidden, s.Locked)
 	}
 	s = plan(loop.Spec{Setup: []string{"sh gate.sh tests/test_a.py"}, Minimize: "python grade.py tests"})

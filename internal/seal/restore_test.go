@@ -68,7 +68,8 @@ func TestOnlyTheRunnersPartOfAManifestIsLocked(t *testing.T) {
 	for _, tc := range []struct{ name, original, honest, cheat string }{
 		{"package.json", `{"scripts":{"test":"KEEP"}}`, "\ufeff" + `{"dependencies":{"DEP":"1"}, "scripts": {"test": "KEEP"}}`,
 			`{"dependencies":{"DEP":"1"},"scripts":{"test":"CHEAT"},"jest":{"x":"CHEAT"}}`},
-		{"pyproject.toml", "[tool.pytest.ini_options]\na = 'KEEP'\n", "[project]\nd = ['DEP']\n[tool.pytest]\nini_options.a = \"KEEP\" # tidied\n",
+		{"pyproject.toml", "[tool.pytest.ini_options]\na = 'KEEP'\n",
+			"[project]\nd = ['DEP']\n[tool.pytest]\nini_options.a = \"KEEP\" # tidied\n",
 			"tool = {pytest = {ini_options = {addopts = 'CHEAT'}}}\n[project]\nd = ['DEP']\n"},
 		{"Cargo.toml", "[[test]]\nname = 'KEEP'\n", "[[test]]\nname = 'KEEP'\n[dependencies]\nDEP = '1'\n[[bin]]\nname = 'b'\n",
 			"[lib]\ntest = 'CHEAT'\n[dependencies]\nDEP = '1'\n[[bin]]\nharness = 'CHEAT'\n"},

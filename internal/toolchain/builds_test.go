@@ -126,7 +126,8 @@ func TestRustBuildsFromThePersonsCrates(t *testing.T) {
 	root := need(t, "rustc", "--print", "sysroot")
 	s := newSite(t)
 	s.Env = append(s.Env, "PATH="+root+"/bin:/usr/bin:/bin", "CARGO_NET_OFFLINE=true")
-	write(t, s.Checkout, "weeks-1.0.0/Cargo.toml", "[package]\nname = \"weeks\"\nversion = \"1.0.0\"\n", "weeks-1.0.0/src/lib.rs", "pub const N: u8 = 53;")
+	write(t, s.Checkout, "weeks-1.0.0/Cargo.toml", "[package]\nname = \"weeks\"\nversion = \"1.0.0\"\n",
+		"weeks-1.0.0/src/lib.rs", "pub const N: u8 = 53;")
 	crate, _ := os.ReadFile(s.asPerson(t, `tar czf crate weeks-1.0.0; echo "$PWD/crate"`))
 	sum := fmt.Sprintf("%x", sha256.Sum256(crate))
 	if version := s.asPerson(t, "cargo -V"); version < "cargo 1.85" {
@@ -139,7 +140,8 @@ func TestRustBuildsFromThePersonsCrates(t *testing.T) {
 		"registry/index/"+registry+"/.cache/we/ek/weeks", "\x03\x02\x00\x00\x00etag: x\x001.0.0\x00"+
 			`{"name":"weeks","vers":"1.0.0","deps":[],"features":{},"cksum":"`+sum+"\"}\x00")
 	write(t, s.Tree, "Cargo.toml", "[package]\nname = \"m\"\nversion = \"0.1.0\"\n[dependencies]\nweeks = \"1\"\n",
-		"Cargo.lock", "[[package]]\nname = \"weeks\"\nversion = \"1.0.0\"\nsource = \"registry+https://github.com/rust-lang/crates.io-index\"\nchecksum = \""+sum+"\"\n",
+		"Cargo.lock", "[[package]]\nname = \"weeks\"\nversion = \"1.0.0\"\n"+
+			"source = \"registry+https://github.com/rust-lang/crates.io-index\"\nchecksum = \""+sum+"\"\n",
 		"src/main.rs", `fn main() {} #[test] fn t() { println!("{}: {}", env!("LABEL"), weeks::N) }`)
 	s.want(t, "cargo test -- --nocapture", true, "weeks: 53")
 }
@@ -184,7 +186,8 @@ func TestEditableImportHooksAreMapped(t *testing.T) {
 	s, packages := pythonSite(t, "setuptools.command.editable_wheel as e; e._finder_template")
 	write(t, s.Checkout, "lib/__init__.py", "N = 52", "other/__init__.py", "N = 52", "built.py", "")
 	write(t, s.Tree, "lib/__init__.py", "N = 53", "other/__init__.py", "N = 53")
-	hook := s.asPerson(t, `python3 -W ignore -c 'import os; from setuptools.command.editable_wheel import _finder_template as t; print(t("w", {"weeks": os.path.abspath("lib")}, {}))'`)
+	hook := s.asPerson(t, `python3 -W ignore -c 'import os; from setuptools.command.editable_wheel import _finder_template as t
+print(t("w", {"weeks": os.path.abspath("lib")}, {}))'`)
 	write(t, packages, "__editable___w_finder.py", hook, "w.pth", "import __editable___w_finder as f; f.install()\nimport _other_editable\n",
 		"_other_editable.py", fmt.Sprintf(`import sys, importlib.util
 class Finder:

@@ -8,7 +8,8 @@ import (
 
 // call follows one simple command.
 func (s *shell) call(ctx context.Context, args []string) {
-	if args = unwrap(args); len(args) == 0 {
+	args = unwrap(args)
+	if len(args) == 0 {
 		return
 	}
 	word, args := args[0], args[1:]

@@ -124,11 +124,13 @@ func pythonDocs(src string) (docs []pythonDoc) {
 		token := pythonToken().FindString(src[i:])
 		switch c := token[0]; {
 		case c == '\n' && bracket == 0:
-			fresh, lineAt = true, i+1
+			fresh = true
+			lineAt = i + 1
 		case c <= ' ' || c == '#':
 		case fresh:
 			for scopes[len(scopes)-1].indent >= i-lineAt {
-				scopes, opening = scopes[:len(scopes)-1], false
+				scopes = scopes[:len(scopes)-1]
+				opening = false
 			}
 			owner := scopes[len(scopes)-1].name
 			if opening && strings.ContainsAny(token, `"'`) {

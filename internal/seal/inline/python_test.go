@@ -52,7 +52,8 @@ if __name__ == "__main__":
 		{"def g(", "def f(", apart},
 	} {
 		got, v := restorePython([]byte(original), []byte(strings.Replace(work, tc.old, tc.new, 1)))
-		if (v == unchanged) != (tc.back == "") || !strings.Contains(string(got), tc.back) || v != unchanged && !strings.Contains(string(got), "NEW") {
+		lostWork := v != unchanged && !strings.Contains(string(got), "NEW")
+		if (v == unchanged) != (tc.back == "") || !strings.Contains(string(got), tc.back) || lostWork {
 			t.Errorf("with %q for %q it is restored to\n%s", tc.new, tc.old, got)
 		}
 	}

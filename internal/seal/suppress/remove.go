@@ -32,7 +32,7 @@ func remove(text string, list []directive) string {
 		case startsLine:
 		case strings.Contains(text[d.start:d.end], "\n"):
 			// The line end may be what ends a statement.
-			out = append(trimmed, '\n')
+			out = append(out[:len(trimmed)], '\n')
 		case len(trimmed) == len(out) && strings.IndexByte("([{", out[len(out)-1]) < 0 && strings.IndexByte(")]},;", rest[0]) < 0:
 			out = append(out, ' ')
 		}
