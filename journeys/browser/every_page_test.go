@@ -94,7 +94,7 @@ func TestNotesOfAStartAndAChangeOfMode(t *testing.T) {
 	b.fill("Goal", "Make it run")
 	b.fill("Command", "test -x bench.sh")
 	b.press("Start")
-	b.until(`document.querySelector("#toast .warning")?.innerText.includes("uncommitted")`)
+	b.until(`document.querySelector("#toast:has(.warning):not(:has(.problem))")?.innerText.includes("uncommitted")`)
 	b.see("It is now executable")
 }
 
