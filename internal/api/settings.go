@@ -14,6 +14,8 @@ type Settings struct {
 	Values map[string]string `json:"values"`
 	// Agents lists the names that a profile can have.
 	Agents []string `json:"agents"`
+	// Usable lists those of them that are installed.
+	Usable []string `json:"usable"`
 	// Problem says what is wrong with the file. Values are then the last good ones.
 	Problem string `json:"problem,omitempty"`
 	// ReadOnly is set for all but the server's own user.
@@ -30,6 +32,7 @@ var (
 	ShowSettings = define("settings.show", "Show the profiles, limits and notices", people, func(c call, _ None) (Settings, error) {
 		current, err := c.Engine.Config.Current()
 		s := Settings{Path: c.Engine.Home.Config, Values: settingValues(current), Agents: current.AgentNames(), ReadOnly: c.Caller != Owner}
+		s.Usable = c.Engine.UsableAgents()
 		if err != nil {
 			s.Problem = err.Error()
 		}
@@ -43,10 +46,10 @@ var (
 		if len(in.Values) == 0 {
 			return None{}, nil
 		}
-		err := c.Engine.Config.Set(in.Values)
-		c.Engine.Nudge()
-		c.Engine.Changed.Ring()
-		return None{}, err
+		if err := c.Engine.CheckProfiles(c, in.Values); err != nil {
+			return None{}, err
+		}
+		return None{}, c.Engine.ChangeSettings(in.Values)
 	})
 )
 

@@ -44,6 +44,19 @@ func (f *File) Set(values map[string]string) error {
 	return nil
 }
 
+// Preview returns the settings as they would be after Set, and saves nothing.
+func (f *File) Preview(values map[string]string) (Config, error) {
+	text, err := readOptional(f.path)
+	if err != nil {
+		return Config{}, err
+	}
+	text, err = f.changed(text, values)
+	if err != nil {
+		return Config{}, err
+	}
+	return parse(f.path, text)
+}
+
 func (f *File) changed(text string, values map[string]string) (_ string, err error) {
 	doc := newDocument(f.path)
 	doc.unsaved = true

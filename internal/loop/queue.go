@@ -5,25 +5,92 @@ import (
 	"slices"
 )
 
-// Dequeue picks the queued goal loops to start now, those that have waited
-// longest first. A running loop holds its slot from one iteration to the next.
-// One that waits for a usage limit holds none, and so none may start on that
-// agent: the whole queue would drain, and wake at once.
-func Dequeue(loops []*Loop, slots, maxAttention int, world Input) []*Loop {
-	var queued []*Loop
-	for _, l := range loops {
+// Hold says why a queued loop has not started.
+type Hold string
+
+// The holds.
+const (
+	HoldAutoOff    Hold = "auto_off"
+	HoldBudget     Hold = "budget"
+	HoldUsageLimit Hold = "usage_limit"
+	HoldAttention  Hold = "attention"
+	HoldSlot       Hold = "slot"
+)
+
+// Words says what the loop waits for.
+func (h Hold) Words() string {
+	return map[Hold]string{
+		HoldAutoOff:    "Auto mode is off, so it waits until you start it.",
+		HoldBudget:     "Today's budget is spent, so it waits until tomorrow.",
+		HoldUsageLimit: "It starts when its agent's usage limit lifts.",
+		HoldAttention:  "It starts when fewer loops wait for your review or answer.",
+		HoldSlot:       "It starts when a slot is free.",
+	}[h]
+}
+
+// Queue is the queue at one moment.
+type Queue struct {
+	// Auto is set if queued loops start by themselves.
+	Auto bool
+	// Slots is how many goal loops may run at once, and MaxAttention how many may wait for the person before no more start.
+	Slots, MaxAttention int
+	// Loops holds every goal loop that is not done.
+	Loops []*Loop
+	World Input
+}
+
+// room returns how many more loops may run, and how many more may wait for the person. A running loop holds its slot from
+// one iteration to the next, and one that waits for a usage limit holds none.
+func (q Queue) room() (slots, attention int) {
+	slots, attention = q.Slots, q.MaxAttention
+	for _, l := range q.Loops {
 		switch {
 		case l.State == Running, l.Reason == ReasonNoWorker:
 			slots--
 		case l.State == Review, l.Reason.AsksPerson():
-			maxAttention--
-		case l.State == Queued && !world.Limits[l.Spec.Agent].After(world.At):
-			queued = append(queued, l)
+			attention--
 		}
 	}
-	if slots <= 0 || maxAttention <= 0 || world.daySpent() {
-		return nil
+	return slots, attention
+}
+
+// Holds returns what each queued loop waits for, by its id. No loop starts on an agent that is at its usage limit, since
+// the whole queue would drain, and wake at once.
+func (q Queue) Holds() map[string]Hold {
+	_, attention := q.room()
+	holds := map[string]Hold{}
+	for _, l := range q.Loops {
+		switch {
+		case l.State != Queued:
+		case !q.Auto:
+			holds[l.ID] = HoldAutoOff
+		case q.World.daySpent():
+			holds[l.ID] = HoldBudget
+		case q.World.Limits[l.Spec.Agent].After(q.World.At):
+			holds[l.ID] = HoldUsageLimit
+		case attention <= 0:
+			holds[l.ID] = HoldAttention
+		default:
+			holds[l.ID] = HoldSlot
+		}
 	}
-	slices.SortFunc(queued, func(a, b *Loop) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.ID, b.ID)) })
-	return queued[:min(slots, len(queued))]
+	return holds
+}
+
+// Due picks the loops to start now, those that have waited longest first.
+func (q Queue) Due() []*Loop {
+	holds := q.Holds()
+	slots, _ := q.room()
+	ready := slices.DeleteFunc(slices.Clone(q.Loops), func(l *Loop) bool { return holds[l.ID] != HoldSlot })
+	slices.SortFunc(ready, func(a, b *Loop) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.ID, b.ID)) })
+	return ready[:min(max(slots, 0), len(ready))]
+}
+
+// Held returns the view of a queued loop, with what it waits for.
+func (v View) Held(hold Hold) View {
+	if hold != "" {
+		v.Hold = hold
+		v.Detail = hold.Words() + " `rondo run " + v.Slug + "` starts it now."
+	}
+	return v
 }

@@ -179,6 +179,9 @@ func (s *Scheduled) fill(v *View, l Loop) {
 	if s.Pass != nil {
 		v.LastRun = s.Pass.brief()
 	}
+	if s.Pass != nil && l.Work != nil && l.Work.Unplaced {
+		v.Reason, v.Detail = ReasonNoWorker, noWorker(s.Pass.Spec.Pool)
+	}
 	if v.NeedsPerson = s.Alert.Kind != ""; v.NeedsPerson {
 		v.Alert = &s.Alert
 	}

@@ -83,6 +83,7 @@ func (m scheduledMove) remark(text string) {
 }
 
 func (m scheduledMove) placed(e Placed) {
+	m.Work.Unplaced = e.Waiting
 	if e.Waiting {
 		m.say(Warn, "%s", noWorker(m.s.Pass.Spec.Pool))
 	}

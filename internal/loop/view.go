@@ -16,6 +16,8 @@ type View struct {
 	State   State  `json:"state"`
 	Reason  Reason `json:"reason,omitempty"`
 	Detail  string `json:"detail,omitempty"`
+	// Hold is why a queued loop has not started.
+	Hold Hold `json:"hold,omitempty"`
 	// Error is why the last thing that the person asked for failed.
 	Error string `json:"error,omitempty"`
 	// NeedsPerson is set while the loop cannot go on without them.

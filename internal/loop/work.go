@@ -69,6 +69,8 @@ type Work struct {
 	// Stopped is our own record of having cancelled it. It wins over whatever
 	// the step reports.
 	Stopped bool `json:"stopped,omitempty"`
+	// Unplaced is set while a run's step waits for a worker.
+	Unplaced bool `json:"unplaced,omitempty"`
 	// Stale is set when the checks changed under the step.
 	Stale bool `json:"stale,omitempty"`
 

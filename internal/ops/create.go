@@ -101,7 +101,7 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 		return made, err
 	}
 	l, err = o.add(ctx, p, l, caller, first)
-	made.View = l.View()
+	made.View = o.view(l)
 	return made, err
 }
 

@@ -101,9 +101,10 @@ func (o *Ops) List(f Filter) ([]loop.View, error) {
 		return (root == "" || l.Project == root) && (f.Kind == "" || l.Spec.Kind == f.Kind)
 	})
 	slices.SortFunc(loops, func(a, b *loop.Loop) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
+	holds := o.engine.Queue().Holds()
 	views := make([]loop.View, 0, len(loops))
 	for _, l := range loops {
-		if v := l.View(); v.NeedsPerson || !f.NeedsPerson {
+		if v := l.View().Held(holds[l.ID]); v.NeedsPerson || !f.NeedsPerson {
 			views = append(views, v)
 		}
 	}

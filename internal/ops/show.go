@@ -35,6 +35,14 @@ type Detail struct {
 	Run *loop.Run `json:"run,omitempty"`
 }
 
+// view is a loop's view, with what only the engine knows of it.
+func (o *Ops) view(l loop.Loop) loop.View {
+	if l.State != loop.Queued {
+		return l.View()
+	}
+	return l.View().Held(o.engine.Queue().Holds()[l.ID])
+}
+
 // Show returns a loop in full.
 func (o *Ops) Show(ctx context.Context, ref Ref) (Detail, error) {
 	h, number, err := o.findNumbered(ref)
@@ -42,7 +50,7 @@ func (o *Ops) Show(ctx context.Context, ref Ref) (Detail, error) {
 		return Detail{}, err
 	}
 	l := h.Loop()
-	d := Detail{View: l.View(), Spec: l.Spec, Revision: l.Revision}
+	d := Detail{View: o.view(l), Spec: l.Spec, Revision: l.Revision}
 	d.LastLine, err = o.LastLine(ctx, l.ID)
 	if err != nil {
 		return d, err

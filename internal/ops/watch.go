@@ -53,7 +53,7 @@ func (o *Ops) Watch(ctx context.Context, w Watch) (Progress, error) {
 	}
 	rings, _ := b.Listen()
 	// The view is read first: the lines that led to it are then all in the store.
-	p := Progress{View: h.Loop().View(), Mark: rings + 1}
+	p := Progress{View: o.view(h.Loop()), Mark: rings + 1}
 	if p.View.Step != nil {
 		p.Live = h.Live()
 	}

@@ -30,3 +30,19 @@ func (s Spec) Recast(kind Kind) Spec {
 	}
 	return heir
 }
+
+// WithEdits returns s with each setting that differs between before and after set as in after. It also returns those of
+// them that someone else has changed in s too, to another value.
+func (s Spec) WithEdits(before, after Spec) (merged Spec, conflicts []Field) {
+	merged = s
+	for _, f := range Fields(s.Kind.Varieties()) {
+		if f.Same(before, after) {
+			continue
+		}
+		if !f.Same(s, before) && !f.Same(s, after) {
+			conflicts = append(conflicts, f)
+		}
+		f.value.copy(&merged, &after)
+	}
+	return merged, conflicts
+}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -29,13 +31,13 @@ func unstarted(v loop.View) bool { return v.State == loop.Planning || v.State ==
 
 func (e editor) action() string {
 	if e.isNew() {
-		return "/loops"
+		return either(e.Spec.Guards(), "/loops?guard=1", "/loops")
 	}
 	return link(e.View, "edit")
 }
 
 func openEditor(r *request, d engine.Detail) editor {
-	return editor{d, r.world().projects, ask(r, api.ShowSettings, api.None{}).Agents}
+	return editor{d, r.world().projects, ask(r, api.ShowSettings, api.None{}).Usable}
 }
 
 func blankEditor(r *request, spec loop.Spec) editor {
@@ -44,9 +46,19 @@ func blankEditor(r *request, spec loop.Spec) editor {
 	return e
 }
 
+// blankSpec is what the form for a new loop starts with. A guard's has one check to fill in.
+func (r *request) blankSpec() loop.Spec {
+	s := loop.Defaults(r.kind())
+	if r.on("guard") {
+		s.Check = []loop.Command{{}}
+	}
+	return s
+}
+
 func newLoop(r *request) view {
-	e := blankEditor(r, loop.Defaults(r.kind()))
-	return view{"New " + strings.ToLower(kindNames[e.Kind]), newPage(e)}
+	e := blankEditor(r, r.blankSpec())
+	title := "New " + either(e.Spec.Guards(), "guard", strings.ToLower(kindNames[e.Kind]))
+	return view{title, newPage(title, e)}
 }
 
 func editLoop(r *request) view {
@@ -55,29 +67,46 @@ func editLoop(r *request) view {
 }
 
 func create(r *request) string {
-	c := engine.Creation{Dir: r.dir(), Spec: r.spec(loop.Defaults(r.kind())), Then: engine.Then(r.text("then"))}
+	c := engine.Creation{Dir: r.dir(), Spec: r.spec(r.blankSpec()), Then: engine.Then(r.text("then"))}
 	preparing := strings.HasPrefix(string(c.Then), "prepare")
 	if preparing {
 		c.Then = engine.ThenDraft
 	}
 	made := ask(r, api.Create, c)
-	if r.warn(made.Warnings); preparing {
+	r.warn(made.Warnings)
+	if preparing {
 		return proceed(r, made.View)
 	}
 	return link(made.View)
 }
 
 // errChangedMeanwhile is shown with a button that saves all the same.
-var errChangedMeanwhile = loop.Refused("the loop was changed while you were editing it")
+var errChangedMeanwhile = fault.Refused("this was changed elsewhere while you were editing it")
 
+// save changes only the settings that the person edited.
 func save(r *request) string {
-	d := ask(r, api.Show, r.ref())
-	if d.Revision != r.index("revision") && !r.on("overwrite") {
-		r.fail(errChangedMeanwhile)
+	d, shown := ask(r, api.Show, r.ref()), original[loop.Spec](r).WithoutIgnored()
+	edited := withDefaults(r, d.Project, r.spec(shown))
+	merged, conflicts := d.Spec.WithoutIgnored().WithEdits(shown, edited)
+	if len(conflicts) > 0 && !r.on("overwrite") {
+		r.fail(fmt.Errorf("%s: %w", conflicts[0].Label, errChangedMeanwhile))
 	}
-	saved := ask(r, api.Edit, api.Change{Target: r.target(), Spec: r.spec(d.Spec), Revision: &d.Revision})
+	saved := ask(r, api.Edit, api.Change{Target: r.target(), Spec: merged, Revision: &d.Revision})
 	r.warn(saved.Warnings)
 	return proceed(r, saved.View)
+}
+
+// withDefaults gives a cleared field the value that its placeholder promises. To an edit, a blank would mean "as it was".
+func withDefaults(r *request, dir string, s loop.Spec) loop.Spec {
+	switch {
+	case s.Kind != loop.KindScheduled:
+		s.From = cmp.Or(s.From, "HEAD")
+	case s.From == "", s.TZ == "":
+		defaults := ask(r, api.Choices, api.Folder{Dir: dir})
+		s.From = cmp.Or(s.From, defaults.MainBranch)
+		s.TZ = cmp.Or(s.TZ, defaults.TZ)
+	}
+	return s
 }
 
 // proceed does with a saved loop what the button that saved it asks for. The

@@ -12,8 +12,8 @@ import (
 
 // glance is what the home page shows.
 type glance struct {
-	needing, running, next listing
-	spend                  spendChart
+	needing, running, next, idle listing
+	spend                        spendChart
 }
 
 const spendDays = 14
@@ -25,20 +25,24 @@ func home(r *request) view {
 	}
 	g := glance{
 		needing: w.needing(),
-		running: w.pick(
-			func(v loop.View) bool { return moodOf(v) == working },
-			func(c chat.View) bool { return chatMood(c) == working },
-		),
-		next: w.pick(
-			func(v loop.View) bool {
-				return moodOf(v) == queued || !v.NextRun.IsZero() && v.Step == nil && !v.NeedsPerson
-			},
-			func(c chat.View) bool { return chatMood(c) == scheduled },
-		),
-		spend: chartSpend(ask(r, api.Spend, api.SpendQuery{Days: spendDays})),
+		running: w.pick(isRunning, func(c chat.View) bool { return chatMood(c) == working }),
+		next:    w.pick(isUpNext, func(c chat.View) bool { return chatMood(c) == scheduled }),
+		idle:    listing{loops: where(w.loops, isIdle)},
+		spend:   chartSpend(ask(r, api.Spend, api.SpendQuery{Days: spendDays})),
 	}
 	slices.SortStableFunc(g.next.loops, func(a, b loop.View) int { return moment(a).Compare(moment(b)) })
 	return view{"Home", homePage(g)}
+}
+
+func isRunning(v loop.View) bool { return moodOf(v) == working }
+
+func isUpNext(v loop.View) bool {
+	return moodOf(v) == queued || !v.NextRun.IsZero() && v.Step == nil && !v.NeedsPerson
+}
+
+// isIdle holds for every unfinished loop that no other list has.
+func isIdle(v loop.View) bool {
+	return v.State != loop.Done && !v.NeedsPerson && !isRunning(v) && !isUpNext(v)
 }
 
 // moment is the time that a list gives for a loop: when it moves next, or else when it last did.

@@ -27,7 +27,7 @@ const (
 
 func moodOf(v loop.View) mood {
 	switch {
-	case v.State == loop.Waiting, v.State == loop.Queued:
+	case v.State == loop.Waiting, v.State == loop.Queued, lacksWorker(v):
 		return queued
 	case v.Step != nil, v.Reason == loop.ReasonPreparing:
 		return working
@@ -49,8 +49,10 @@ func moodOf(v loop.View) mood {
 
 var statusMoods = map[loop.Status]mood{"": pending, loop.Pending: pending, loop.Passed: passed, loop.Failed: failed, loop.Proposed: asking}
 
-func runMood(r loop.Run) mood {
+func runMood(v loop.View, r loop.Run) mood {
 	switch {
+	case r.Status == loop.RunRunning && lacksWorker(v):
+		return queued
 	case r.Status == loop.RunRunning:
 		return working
 	case r.Failed():
@@ -67,7 +69,7 @@ func runMood(r loop.Run) mood {
 
 func chatMood(c chat.View) mood {
 	switch {
-	case len(c.Cards) > 0:
+	case chatNeedsPerson(c):
 		return asking
 	case c.Busy:
 		return working

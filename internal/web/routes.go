@@ -41,7 +41,7 @@ func (a *App) route(mux *http.ServeMux) {
 		"POST /loops/{loop}/remove": a.action(remove),
 		"POST /settings":            a.action(saveSettings),
 
-		"POST /loops/{loop}/run":            steer(a, api.Run, (*request).target),
+		"POST /loops/{loop}/run":            a.action(start),
 		"POST /loops/{loop}/queue":          steer(a, api.Queue, (*request).target),
 		"POST /loops/{loop}/stop":           steer(a, api.Stop, (*request).target),
 		"POST /loops/{loop}/recheck":        steer(a, api.Recheck, (*request).target),

@@ -29,7 +29,32 @@ func (r *request) runRef() engine.Ref {
 }
 
 func schedule(r *request, d engine.Detail) view {
-	return view{d.Name, schedulePage(d, ask(r, api.Runs, r.ref()))}
+	var lostMemory int
+	if d.Alert != nil && d.Alert.Kind == loop.AlertMemory {
+		q := engine.MemoryQuery{Ref: r.ref()}
+		lostMemory = versionToRestore(ask(r, api.Memory, q), ask(r, api.MemoryLog, q))
+	}
+	return view{d.Name, schedulePage(d, ask(r, api.Runs, r.ref()), lostMemory)}
+}
+
+func pausedItself(v loop.View) bool {
+	return v.State == loop.Paused && v.Reason != "" && !lacksWorker(v)
+}
+
+func metUsageLimit(v loop.View) bool {
+	return v.State == loop.Active && v.Step == nil && v.LastRun != nil && v.LastRun.Reason == loop.EndUsageLimit
+}
+
+// start starts a draft or a run. Resuming an active loop only makes Rondo forget its agent's usage limit.
+func start(r *request) string {
+	if r.on("despite-limit") {
+		ask(r, api.Resume, api.Resumption{Target: r.target()})
+	}
+	started := ask(r, api.Run, r.target())
+	if started.Created != nil {
+		r.warn(started.Created.Warnings)
+	}
+	return ""
 }
 
 func showRun(r *request) view {

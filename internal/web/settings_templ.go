@@ -107,19 +107,19 @@ func settingsPage(s api.Settings) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = profile("Every role", "", profileAt(v, ""), s.Agents, "First installed").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = profile("Every role", "", profileAt(v, ""), s.Usable, "First installed").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = profile("Preparing", "profiles.prepare.", profileAt(v, "profiles.prepare."), s.Agents, "As every role").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = profile("Preparing", "profiles.prepare.", profileAt(v, "profiles.prepare."), s.Usable, "As every role").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = profile("Building", "profiles.build.", profileAt(v, "profiles.build."), s.Agents, "As every role").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = profile("Building", "profiles.build.", profileAt(v, "profiles.build."), s.Usable, "As every role").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = profile("Judging", "profiles.judge.", profileAt(v, "profiles.judge."), s.Agents, "As the builder").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = profile("Judging", "profiles.judge.", profileAt(v, "profiles.judge."), s.Usable, "As the builder").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
 
@@ -69,7 +70,7 @@ func (f settingsForm) place(key string) spec.Field {
 
 // varieties returns those whose settings the form has. Checks can still make a new scheduled loop a guard.
 func (f settingsForm) varieties() spec.Variety {
-	if f.isNew() {
+	if f.isNew() && !f.Spec.Guards() {
 		return f.Spec.Kind.Varieties()
 	}
 	return f.Spec.Variety()
@@ -129,8 +130,13 @@ func (r *request) kind() loop.Kind {
 // dir reads the project's folder. A relative one would be taken from wherever the server stands.
 func (r *request) dir() string {
 	dir := r.text("project")
+	if dir == "~" || strings.HasPrefix(dir, "~/") {
+		home, err := os.UserHomeDir()
+		r.fail(err)
+		dir = home + dir[1:]
+	}
 	if !strings.HasPrefix(dir, "/") {
-		r.fail(loop.Invalid("project", "give the full path of a git repository, starting with /"))
+		r.fail(loop.Invalid("project", "give the full path of a git repository, starting with / or ~/"))
 	}
 	return dir
 }

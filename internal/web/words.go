@@ -16,6 +16,8 @@ func standing(v loop.View) string {
 	switch {
 	case v.Pausing:
 		return "Halting after this step"
+	case lacksWorker(v):
+		return v.Standing()
 	case v.Step != nil && (v.State == loop.Running || v.Kind == loop.KindScheduled):
 		return v.Step.Purpose.Doing()
 	case v.Alert != nil:
@@ -26,6 +28,14 @@ func standing(v loop.View) string {
 		return "Runs " + v.Upcoming()
 	}
 	return v.Standing()
+}
+
+// runStanding is a run's state in words.
+func runStanding(v loop.View, r loop.Run) string {
+	if r.Status == loop.RunRunning && lacksWorker(v) {
+		return "waiting for a worker"
+	}
+	return r.Standing()
 }
 
 // withoutCommands drops the closing sentences that say what to type, where a button does it.
@@ -82,11 +92,13 @@ func gist(v loop.View) string {
 		return capital(v.ScheduleWords)
 	case v.Question != "":
 		more = v.Question
+	case v.State == loop.Queued:
+		more = v.Hold.Words()
 	case v.State == loop.Running:
 		more = v.Position()
 	case v.State == loop.Review:
 		more = checkWords(v)
-	case v.State == loop.Halted && !v.Reason.AsksPerson(), v.State == loop.Paused:
+	case v.State == loop.Halted && !v.Reason.AsksPerson(), pausedItself(v):
 		more = withoutCommands(v.Detail)
 	}
 	return loop.Facts(standing(v), plain(more))

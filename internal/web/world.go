@@ -78,7 +78,12 @@ func (w world) pick(loops func(loop.View) bool, chats func(chat.View) bool) list
 }
 
 func (w world) needing() listing {
-	return w.pick(func(v loop.View) bool { return v.NeedsPerson }, func(c chat.View) bool { return len(c.Cards) > 0 })
+	return w.pick(func(v loop.View) bool { return v.NeedsPerson }, chatNeedsPerson)
+}
+
+// chatNeedsPerson reports whether a chat has a request open, or a loop that has paused itself.
+func chatNeedsPerson(c chat.View) bool {
+	return len(c.Cards) > 0 || c.Loop != nil && c.Loop.Paused != ""
 }
 
 func (w world) project(dir string) project {
@@ -87,4 +92,3 @@ func (w world) project(dir string) project {
 	}
 	return project{dir: dir}
 }
-

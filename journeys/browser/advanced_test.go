@@ -70,11 +70,10 @@ func TestWhatALoopCanReach(t *testing.T) {
 func TestMakingAndEditingAGuard(t *testing.T) {
 	d := almanac(t)
 	b := open(t, d)
-	b.press("New scheduled loop")
+	b.press("New in almanac")
+	b.press("Guard")
 	b.fill("Name", "Green")
 	b.fill("Schedule", "manual")
-	b.press("Advanced")
-	b.press("Check")
 	b.fill("Command", "bash tests/calendar.sh")
 	b.fill("Hide", "tests/holdout/")
 	b.press("Save")
@@ -82,7 +81,6 @@ func TestMakingAndEditingAGuard(t *testing.T) {
 	b.until(`document.querySelector("#run-1 .is-passed")`)
 
 	b.press("Edit")
-	b.press("Advanced")
 	b.press("Remove this row")
 	b.press("Save")
 	b.see("a guard needs at least one")

@@ -118,3 +118,9 @@ func TestAChatOnAPhone(t *testing.T) {
 	b.keys("k", chromedp.ModifierCtrl)
 	b.see("Archived · almanac")
 }
+
+func TestOnlyInstalledAgentsAreOffered(t *testing.T) {
+	b := open(t, almanac(t))
+	b.goTo("/new")
+	b.until(`[...document.querySelector("[name=agent]").options].map((option) => option.value).join() === ",scripted"`)
+}

@@ -52,7 +52,7 @@ echo Finished`)
 	b.press("Halt")
 	b.press("Halt now")
 	b.fill("Iterations", "7")
-	d.Rondo(0, "edit", "write-a-greeting", "--max-stalls", "4")
+	d.Rondo(0, "edit", "write-a-greeting", "--max-stalls", "4", "--max-iterations", "6")
 	b.press("Save")
 	b.press("Save mine over it")
 	b.see("/7")
@@ -72,6 +72,9 @@ echo Finished`)
 	b.until(`document.querySelector(".tone-landed")`)
 
 	got := show(d, "write-a-greeting")
+	if got.Spec.MaxStalls != 4 {
+		t.Error("saving the form undid an edit to another field")
+	}
 	if got.State != loop.Done || len(got.Checks) != 3 || strings.Join(got.Spec.Lock, " ") != "/README.md" {
 		t.Errorf("the loop is %s, with checks %v and locks %q", got.State, got.Checks, got.Spec.Lock)
 	}
@@ -110,6 +113,14 @@ func TestScheduledLoop(t *testing.T) {
 	b.until(`person.field("Memory").value.trim() === %s`, strings.TrimSpace(remembered))
 	if got := d.Rondo(0, "memory", "show", "review"); got != remembered || !strings.Contains(got, "Reviewed") {
 		t.Errorf("after restoring, memory is %q, want %q", got, remembered)
+	}
+
+	b.press("Edit")
+	b.fill("Time zone", " ")
+	b.press("Save")
+	b.see("Upcoming")
+	if got := show(d, "review").TZ; got != "UTC" {
+		t.Errorf("a cleared time zone is %q, and not the machine's", got)
 	}
 
 	b.press("Active")
@@ -190,8 +201,10 @@ func TestApprovingAPlan(t *testing.T) {
 func TestChatLoop(t *testing.T) {
 	d := almanac(t)
 	b := open(t, d)
+	d.Sh(`ln -s "$PWD" ~/linked`)
 	b.press("New chat")
 	b.fill("Message", "Please clean up")
+	b.fill("Project", "~/linked")
 	b.press("Start chat")
 	b.press("Allow")
 	b.see("Deleted old-parser.")

@@ -30,4 +30,10 @@ func TestMemoryKeepsItsLinesApart(t *testing.T) {
 	b.press("Save")
 	b.press("Restore version 2")
 	b.holds("Memory", "\n- Mine\n- Theirs\n")
+
+	d.Rondo(0, "edit", "note", "--agent", "cmd:true >.rondo/MEMORY.md; echo Emptied")
+	d.Rondo(0, "run", "note")
+	b.press("Runs")
+	b.press("Restore version 4")
+	b.lose("The memory is empty now")
 }

@@ -72,14 +72,21 @@ func (e *Engine) wake(loops []*loop.Loop, clock *wallClock) time.Time {
 	return time.Time{}
 }
 
+// Queue returns the queue as it is now.
+func (e *Engine) Queue() loop.Queue {
+	settings := e.machine.Settings().Queue
+	return loop.Queue{
+		Auto:         settings.Auto,
+		Slots:        settings.Slots,
+		MaxAttention: settings.MaxAttention,
+		Loops:        e.Loops(func(l *loop.Loop) bool { return l.Goal != nil && l.State != loop.Done }),
+		World:        e.input(Caller{}, nil),
+	}
+}
+
 // drainQueue starts as many queued loops as the rules allow.
 func (e *Engine) drainQueue() {
-	queue := e.machine.Settings().Queue
-	if !queue.Auto {
-		return
-	}
-	goals := e.Loops(func(l *loop.Loop) bool { return l.Goal != nil && l.State != loop.Done })
-	for _, l := range loop.Dequeue(goals, queue.Slots, queue.MaxAttention, e.input(Caller{}, nil)) {
+	for _, l := range e.Queue().Due() {
 		if h := e.Handle(l.ID); h != nil {
 			e.applyOrLog(h, loop.Start{FromQueue: true})
 		}
