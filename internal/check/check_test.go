@@ -138,6 +138,9 @@ func TestChecksAreSandboxed(t *testing.T) {
 	if got := r.must(t, command(`touch file`)); got.Passed {
 		t.Error("a check wrote outside its policy")
 	}
+	if got := r.must(t, command("false\ntrue")); got.Passed {
+		t.Error("a failed line was lost, because its status could not be written")
+	}
 }
 
 func TestAFailedSetupStepIsTheLast(t *testing.T) {
@@ -173,8 +176,10 @@ func TestMeasurementsAndSharedReportsRunAlone(t *testing.T) {
 	parallel := func(report string, samples int) Check {
 		return Check{Command: loop.Command{Parallel: true, Report: report}, Samples: samples}
 	}
-	got := batches([]Check{{}, parallel("r.xml", 0), parallel("", 3), parallel("./r.xml", 0), parallel("", 0), parallel("", 0)})
-	if fmt.Sprint(got) != "[[0] [1 4 5] [2] [3]]" {
+	got := batches([]Check{
+		{}, parallel("r.xml", 0), parallel("", 3), parallel("./r.xml", 0), parallel("", 0), parallel("*.xml", 0),
+	})
+	if fmt.Sprint(got) != "[[0] [1 4] [2] [3] [5]]" {
 		t.Errorf("got %v", got)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -64,15 +66,15 @@ func (r Runner) Checks(ctx context.Context, checks []Check) ([]loop.CheckResult,
 // first of them. A measurement needs the machine to itself, and two checks that
 // write one report would read each other's.
 func batches(checks []Check) (all [][]int) {
-	together, reports := -1, map[string]bool{}
+	together := -1
+	var reports []string
 	for i, c := range checks {
-		if !c.Parallel || c.Samples > 0 || reports[path.Clean(c.Report)] {
+		sharesReport := slices.ContainsFunc(reports, func(other string) bool { return mayOverlap(c.Report, other) })
+		if !c.Parallel || c.Samples > 0 || sharesReport {
 			all = append(all, []int{i})
 			continue
 		}
-		if c.Report != "" && c.Report != loop.ReportGoTest {
-			reports[path.Clean(c.Report)] = true
-		}
+		reports = append(reports, c.Report)
 		if together < 0 {
 			together = len(all)
 			all = append(all, nil)
@@ -80,6 +82,18 @@ func batches(checks []Check) (all [][]int) {
 		all[together] = append(all[together], i)
 	}
 	return all
+}
+
+// mayOverlap reports whether two report settings can name the same file.
+func mayOverlap(a, b string) bool {
+	if a == "" || b == "" || a == loop.ReportGoTest || b == loop.ReportGoTest {
+		return false
+	}
+	fixedStart := func(report string) string {
+		report = path.Join("/", report)
+		return report[:strings.IndexAny(report+"*", "*?[")]
+	}
+	return strings.HasPrefix(fixedStart(a), fixedStart(b)) || strings.HasPrefix(fixedStart(b), fixedStart(a))
 }
 
 // check runs one check, and again if that may show it to be flaky. A flaky

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,8 +31,8 @@ func (r Runner) newTestReader(c Check, scratch *os.Root, text io.Writer) (*testR
 	command := runners.Command{Line: c.Run, Tree: r.Dir, Folder: r.Folder, Env: r.Env, Scratch: scratch, Text: text}
 	if c.Report == loop.ReportGoTest {
 		command.GoEvents = true
-	} else {
-		command.JUnit = c.Report
+	} else if c.Report != "" {
+		command.JUnit = path.Join(r.Folder, c.Report)
 	}
 	session, err := runners.Start(command)
 	return &testReader{Session: session, mayRunNoTests: c.MayRunNoTests}, err
@@ -117,8 +118,11 @@ func (t *testReader) explain() []string {
 		}
 	}
 	lines := append(list("Failed:", failed), list("Did not build or load:", t.report.Unloaded)...)
-	if t.report.Unreadable != "" || t.report.Unfinished || !hasFailures(t.report) {
-		lines = slices.Insert(lines, 0, "The check failed because "+t.cause+".")
+	switch {
+	case t.report.Unreadable != "" || t.report.Unfinished:
+		return slices.Insert(lines, 0, "The check failed because "+t.cause+".")
+	case !hasFailures(t.report):
+		return []string{"No test ran, and the check cannot pass until one does."}
 	}
 	return lines
 }

@@ -17,7 +17,7 @@ type cargo struct{}
 
 func (cargo) attach(p *plan) {
 	p.wrappers["cargo"] = wrapCargo
-	p.parsers[cargoName] = func(at place, emit emitFunc) parser {
+	p.parsers[cargoName] = func(at origin, emit emitFunc) parser {
 		return &cargoParser{emit: emit, folder: at.folder, ordered: true}
 	}
 }

@@ -14,7 +14,7 @@ type ctest struct{}
 
 func (ctest) attach(p *plan) {
 	p.wrappers["ctest"] = func(c *call) int { return c.tee(&ctestParser{emit: c.record()}) }
-	p.parsers[ctestName] = func(_ place, emit emitFunc) parser { return &ctestParser{emit: emit} }
+	p.parsers[ctestName] = func(_ origin, emit emitFunc) parser { return &ctestParser{emit: emit} }
 	// CMake stores the paths of the programs that it finds, so it must not find a wrapper.
 	p.wrappers["cmake"] = nil
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // newGoOutputParser reads events that did not come through the wrapper.
-func newGoOutputParser(at place, emit emitFunc) parser {
+func newGoOutputParser(at origin, emit emitFunc) parser {
 	p := &goParser{emit: emit, folder: at.folder, modules: map[string]string{}}
 	if content, err := readPlain(at.folder, "go.mod"); err == nil {
 		p.modules[modfile.ModulePath(content)] = at.folder

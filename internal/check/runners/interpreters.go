@@ -3,6 +3,7 @@ package runners
 import (
 	"path/filepath"
 	"strconv"
+	"strings"
 )
 
 // The runners of an interpreted language are hooked from inside, so it does not
@@ -25,4 +26,14 @@ func (node) attach(p *plan) {
 	preload := "--require " + strconv.Quote(filepath.Join(p.dir, "hooks", "node", "preload.cjs"))
 	p.variables = append(p.variables, variable{"NODE_OPTIONS", preload, " "})
 	p.wrappers["node"] = nil
+}
+
+// ruby hooks RSpec, minitest and test-unit.
+type ruby struct{}
+
+func (ruby) attach(p *plan) {
+	// RUBYOPT has no way to quote a space.
+	if preload := filepath.Join(p.dir, "hooks", "ruby", "preload.rb"); !strings.ContainsAny(preload, " \t") {
+		p.variables = append(p.variables, variable{"RUBYOPT", "-r" + preload, " "})
+	}
 }

@@ -13,7 +13,7 @@ type runner interface {
 	attach(*plan)
 }
 
-var all = []runner{goTest{}, cargo{}, ctest{}, python{}, node{}}
+var all = []runner{goTest{}, cargo{}, ctest{}, python{}, node{}, ruby{}, maven, gradle}
 
 // A plan says how all the runners are reached. A session and the wrappers that
 // it installs each make the same one.
@@ -25,14 +25,14 @@ type plan struct {
 	// nil, the wrapper only restores variables that the command has overwritten.
 	wrappers map[string]wrapFunc
 	// parsers read the command's output, for runners started by their full path.
-	parsers map[string]func(place, emitFunc) parser
+	parsers map[string]func(origin, emitFunc) parser
 }
 
 // A variable is an entry that must be in a list in the environment.
 type variable struct{ name, entry, separator string }
 
-// A place is where a command runs. Both paths are absolute.
-type place struct{ tree, folder string }
+// An origin is a command's text, and the absolute paths of its tree and of the folder where it starts.
+type origin struct{ command, tree, folder string }
 
 // A parser turns the output of a runner into events.
 type parser interface {
@@ -43,7 +43,7 @@ type parser interface {
 }
 
 func newPlan(dir string) *plan {
-	p := &plan{dir: dir, wrappers: map[string]wrapFunc{}, parsers: map[string]func(place, emitFunc) parser{}}
+	p := &plan{dir: dir, wrappers: map[string]wrapFunc{}, parsers: map[string]func(origin, emitFunc) parser{}}
 	for _, r := range all {
 		r.attach(p)
 	}

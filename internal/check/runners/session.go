@@ -78,7 +78,7 @@ func Start(c Command) (*Session, error) {
 	if c.GoEvents {
 		p.parsers[goName] = newGoOutputParser
 	}
-	at := place{tree: c.Tree, folder: filepath.Join(c.Tree, c.Folder)}
+	at := origin{command: c.Line, tree: c.Tree, folder: filepath.Join(c.Tree, c.Folder)}
 	for _, name := range slices.Sorted(maps.Keys(p.parsers)) {
 		s.parsers = append(s.parsers, p.parsers[name](at, s.found.stream(UnknownStatement)))
 	}

@@ -66,7 +66,7 @@ type wrapFunc func(*call) int
 
 // A call is one invocation of a wrapped program.
 type call struct {
-	place
+	origin
 	name, path string
 	args, env  []string
 }
@@ -83,7 +83,8 @@ func wrap(dir, tree, name string, args []string) int {
 		return exitNotFound
 	}
 	folder, _ := os.Getwd()
-	c := &call{place: place{tree: tree, folder: folder}, name: name, path: path, args: args, env: os.Environ()}
+	at := origin{command: name + " " + strings.Join(args, " "), tree: tree, folder: folder}
+	c := &call{origin: at, name: name, path: path, args: args, env: os.Environ()}
 	if os.Getenv(recordsVariable) == "" {
 		return c.passThrough()
 	}

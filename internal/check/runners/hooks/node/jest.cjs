@@ -1,10 +1,8 @@
 // Records Jest, by adding this file as a reporter to the configuration that Jest has read.
 'use strict';
 
-const Module = require('module');
 const record = require('./record.cjs');
 
-const OUTCOMES = { passed: 'passed', failed: 'failed' };
 let add;
 let stopWatching;
 
@@ -16,7 +14,8 @@ module.exports = class Reporter {
   onRunComplete(_contexts, run) {
     for (const { testFilePath: file, testResults: tests, testExecError: error } of run.testResults) {
       for (const test of tests) {
-        add(test.failing && test.status === 'passed' ? 'skipped' : OUTCOMES[test.status] || 'skipped', file, test.ancestorTitles, test.title);
+        const ran = test.status === 'failed' || (test.status === 'passed' && !test.failing);
+        add(ran ? test.status : 'skipped', file, test.ancestorTitles, test.title);
       }
       if (error && /must contain at least one test/.test(error.message)) {
         add('empty', file);
@@ -33,12 +32,10 @@ module.exports = class Reporter {
 
 // Tools such as react-scripts start Jest as a library, so the script's name does not tell.
 module.exports.install = () => {
-  const load = Module._load;
-  Module._load = function (request, parent, ...rest) {
-    const loaded = load.call(this, request, parent, ...rest);
-    if (request !== 'jest-config' || !/@jest[\\/]core/.test(parent?.filename)) return loaded;
+  record.onRequire((loaded, request, parent) => {
+    if (request !== 'jest-config' || !/@jest[\\/]core/.test(parent)) return loaded;
     return { ...loaded, __esModule: true, readConfigs: async (...args) => withReporter(args[0], await loaded.readConfigs(...args)) };
-  };
+  });
 };
 
 function withReporter(flags, configs) {

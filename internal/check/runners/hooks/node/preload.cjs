@@ -15,7 +15,7 @@ if (process.env.RONDO_RECORDS && require('worker_threads').isMainThread) {
   } catch {
     // It is not a file, or Node will say that it is missing.
   }
-  for (const hook of ['./nodetest.cjs', './jest.cjs']) {
+  for (const hook of ['./nodetest.cjs', './jest.cjs', './vitest.cjs', './mocha.cjs']) {
     require(hook).install(script);
   }
 }

@@ -4,6 +4,7 @@
 // Taken now, because tests replace such functions with mocks.
 const { openSync, writeSync } = require('fs');
 const { stringify } = JSON;
+const Module = require('module');
 const path = require('path');
 
 // Returns a function that adds an event. Inside another runner, whose tests may run tests of their own, it returns nothing.
@@ -49,4 +50,12 @@ exports.watchOutput = (text, seen) => {
     return () => stream.write === spy && (stream.write = write);
   });
   return () => undo.forEach((restore) => restore());
+};
+
+// Passes each module that is required through change, with the name that was asked for and the file that asked.
+exports.onRequire = (change) => {
+  const load = Module._load;
+  Module._load = function (request, parent, ...rest) {
+    return change(load.call(this, request, parent, ...rest), request, parent?.filename || '');
+  };
 };

@@ -1,0 +1,62 @@
+// Records Vitest, from the state that it holds when a run ends. A reporter named
+// on the command line would replace those of the project.
+'use strict';
+
+const fs = require('fs');
+const path = require('path');
+const { pathToFileURL } = require('url');
+const record = require('./record.cjs');
+
+exports.install = (script) => {
+  if (path.basename(script) !== 'vitest.mjs' || process.argv.slice(2).includes('bench')) return;
+  // No version exports the class by name, so it is taken from the file that defines it.
+  // That is imported before Vitest's own command can start a run.
+  for (const folder of ['chunks', 'vendor']) {
+    const chunks = path.join(path.dirname(script), 'dist', folder);
+    for (const name of fs.existsSync(chunks) ? fs.readdirSync(chunks) : []) {
+      const file = path.join(chunks, name);
+      if (/^(cli-api|node|index)\..*js$/.test(name) && fs.readFileSync(file, 'utf8').includes('class Vitest {')) {
+        // If the import fails, so will Vitest's, and it will say why.
+        import(pathToFileURL(file)).then(hook, () => {});
+      }
+    }
+  }
+};
+
+function hook(exported) {
+  const vitest = Object.values(exported).find((value) => value?.name === 'Vitest')?.prototype;
+  if (!vitest) return;
+  const { start } = vitest;
+  vitest.start = async function (...args) {
+    const add = record.start('vitest');
+    if (!add) return start.apply(this, args);
+    try {
+      return await start.apply(this, args);
+    } catch (error) {
+      add(error?.code === 'VITEST_FILES_NOT_FOUND' ? 'found_none' : 'errored');
+      throw error;
+    } finally {
+      for (const file of this.state.getFiles()) addSuite(add, file.filepath, file, []);
+      if (this.state.getUnhandledErrors().length > 0 || this.isCancelling) add('errored');
+      add('finished');
+    }
+  };
+}
+
+function addSuite(add, file, suite, titles) {
+  const [error] = suite.result?.errors || [];
+  if (/^No test (suite )?found in/.test(error?.message)) {
+    add('found_none');
+    if (titles.length === 0) add('empty', file);
+  } else if (error) {
+    add('unloaded', file);
+  }
+  for (const task of suite.tasks) {
+    if (task.tasks) {
+      addSuite(add, file, task, [...titles, task.name]);
+    } else {
+      const state = task.result?.state;
+      add(state === 'fail' ? 'failed' : state === 'pass' && !task.fails ? 'passed' : 'skipped', file, titles, task.name);
+    }
+  }
+}
