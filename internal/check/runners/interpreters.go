@@ -9,11 +9,16 @@ import (
 // The runners of an interpreted language are hooked from inside, so it does not
 // matter how they are started. Each has a file in the folder "hooks".
 
+// hook returns the path of the session's copy of a hook.
+func (p *plan) hook(path ...string) string {
+	return filepath.Join(p.dir, hooksParent, "hooks", filepath.Join(path...))
+}
+
 // python hooks pytest and unittest.
 type python struct{}
 
 func (python) attach(p *plan) {
-	p.variables = append(p.variables, variable{"PYTHONPATH", filepath.Join(p.dir, "hooks", "python"), ":"})
+	p.variables = append(p.variables, variable{"PYTHONPATH", p.hook("python"), ":"})
 	for _, program := range []string{"python", "python3", "pytest"} {
 		p.wrappers[program] = nil
 	}
@@ -23,7 +28,7 @@ func (python) attach(p *plan) {
 type node struct{}
 
 func (node) attach(p *plan) {
-	preload := "--require " + strconv.Quote(filepath.Join(p.dir, "hooks", "node", "preload.cjs"))
+	preload := "--require " + strconv.Quote(p.hook("node", "preload.cjs"))
 	p.variables = append(p.variables, variable{"NODE_OPTIONS", preload, " "})
 	p.wrappers["node"] = nil
 }
@@ -33,7 +38,7 @@ type ruby struct{}
 
 func (ruby) attach(p *plan) {
 	// RUBYOPT has no way to quote a space.
-	if preload := filepath.Join(p.dir, "hooks", "ruby", "preload.rb"); !strings.ContainsAny(preload, " \t") {
+	if preload := p.hook("ruby", "preload.rb"); !strings.ContainsAny(preload, " \t") {
 		p.variables = append(p.variables, variable{"RUBYOPT", "-r" + preload, " "})
 	}
 }

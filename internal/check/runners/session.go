@@ -30,6 +30,8 @@ const (
 	// StatementVariable holds the index of the check's running statement, if it has several.
 	StatementVariable = "RONDO_STATEMENT"
 
+	// hooksParent has this name so that Node leaves the hooks out of a project's coverage.
+	hooksParent    = "node_modules"
 	recordsFolder  = "records"
 	wrappersFolder = "bin"
 	maxFile        = 64 << 20
@@ -66,7 +68,7 @@ type Session struct {
 func Start(c Command) (*Session, error) {
 	dir := c.Scratch.Name()
 	p := newPlan(dir)
-	if err := errors.Join(os.CopyFS(dir, hooks), c.Scratch.Mkdir(recordsFolder, 0o700), p.installWrappers(c)); err != nil {
+	if err := errors.Join(os.CopyFS(filepath.Join(dir, hooksParent), hooks), c.Scratch.Mkdir(recordsFolder, 0o700), p.installWrappers(c)); err != nil {
 		return nil, fmt.Errorf("prepare to read the test results: %w", err)
 	}
 	s := &Session{command: c, found: collector{names: newNamer(c.Tree, filepath.Dir(dir))}}

@@ -2,14 +2,16 @@
 
 import os
 
-import pluggy
-
-around = pluggy.HookimplMarker("pytest")(hookwrapper=True)
 LISTING = ("collectonly", "showfixtures", "show_fixtures_per_test", "setuponly", "setupplan", "markers", "help", "version",
            "cacheshow", "benchmark_only")
 
 
 def install(config, Record):
+    import pluggy
+
+    wrappers = (Starter.pytest_load_initial_conftests, Recorder.pytest_cmdline_main, Recorder.pytest_collection)
+    for method in wrappers:
+        pluggy.HookimplMarker("pytest")(method, hookwrapper=True)
     create = config.PytestPluginManager.__init__
 
     def __init__(manager, *args, **kwargs):
@@ -30,7 +32,6 @@ class Starter:
         self.Record = Record
         self.module = module
 
-    @around
     def pytest_load_initial_conftests(self, early_config):
         record = self.Record.start("pytest")
         if not record:
@@ -59,16 +60,11 @@ class Recorder:
         name = names.pop() + bracket + parameters if names else os.path.basename(file)
         return os.path.join(str(root), file), "::".join(names), name
 
-    def pytest_configure(self, config):
+    def pytest_cmdline_main(self, config):
         if any(getattr(config.option, option, None) for option in LISTING):
             self.record.add("ignored")
-
-    @around
-    def pytest_cmdline_main(self, config):
-        self.pytest_configure(config)
         yield
 
-    @around
     def pytest_collection(self):
         error = error_of((yield))
         if type(error).__name__ == "UsageError" and "not found: " in str(error):

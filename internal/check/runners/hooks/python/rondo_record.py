@@ -3,7 +3,6 @@
 import os
 
 # Taken now, because tests replace such functions with mocks.
-from json import dumps
 from os import getpid, write
 
 VARIABLE = "RONDO_RECORDS"
@@ -20,6 +19,9 @@ class Record:
             return None
 
     def __init__(self, folder, runner):
+        from json import dumps
+
+        self.dumps = dumps
         self.folder = folder
         self.pid = getpid()
         name = "%s-%s" % (os.environ.get("RONDO_STATEMENT", "0"), os.urandom(8).hex())
@@ -32,7 +34,7 @@ class Record:
     def add(self, kind, file="", suite="", name=""):
         # A test may fork.
         if getpid() == self.pid:
-            write(self.file, (dumps({"kind": kind, "file": str(file), "suite": suite, "name": name}) + "\n").encode())
+            write(self.file, (self.dumps({"kind": kind, "file": str(file), "suite": suite, "name": name}) + "\n").encode())
 
     def close(self):
         os.close(self.file)

@@ -1,14 +1,14 @@
 """Records a run of unittest, whether it starts in unittest.main or in a TextTestRunner."""
 
 import os
-import re
 import sys
-import traceback
 
 record = None
 
 
 def install(unittest, Record):
+    import traceback
+
     def recorded(method):
         def run(*args, **kwargs):
             global record
@@ -61,7 +61,7 @@ def watch(result):
     record.started = []
 
     def startTest(test):
-        record.started.append((id(test), test))
+        record.started.append(test)
         start_test(test)
 
     result.startTest = startTest
@@ -69,24 +69,25 @@ def watch(result):
 
 def add_results(result):
     tests = getattr(record, "started", [])
-    outcomes = {key: "passed" for key, _ in tests}
+    outcomes = {id(test): "passed" for test in tests}
     failures = result.failures + result.errors + [(test, "") for test in result.unexpectedSuccesses]
     for outcome, entries in (("skipped", result.skipped + result.expectedFailures), ("failed", failures)):
         for test, text in entries:
+            # A test fails with any of its subtests, and is not skipped with one.
             if outcome == "failed":
                 test = getattr(test, "test_case", test)
             elif hasattr(test, "test_case"):
                 continue
             if id(test) not in outcomes:
-                tests.append((id(test), test))
+                tests.append(test)
             outcomes[id(test)] = outcome
             # These stand for a module that was not imported, or a class or module whose setup failed.
             if outcome == "failed" and type(test).__name__ in ("_FailedTest", "_ErrorHolder"):
                 outcomes[id(test)] = None
                 add_load_failure(text)
-    for key, test in tests:
-        if outcomes[key]:
-            record.add(outcomes[key], *identify(test))
+    for test in tests:
+        if outcomes[id(test)]:
+            record.add(outcomes[id(test)], *identify(test))
     if not tests:
         record.add("found_none")
     if result.shouldStop:
@@ -106,7 +107,9 @@ def identify(test):
 
 def add_load_failure(text):
     """Blames the first file in a traceback that is not part of Python or of this hook."""
-    outside = (os.path.dirname(os.__file__), os.path.dirname(__file__), "<")
+    import re
+
+    outside = (os.path.dirname(os.__file__), "<")
     files = [file for file in re.findall(r'File "(.+?)", line', text) if not file.startswith(outside)]
     if files:
         record.add("unloaded", os.path.abspath(files[0]))
