@@ -15,7 +15,10 @@ import (
 )
 
 // The rules must not care where a step runs, so these scripts also run with every step on a worker.
-var onAPool = []string{"hidden", "judge", "keep_green", "landing", "lockfile", "number", "pipeline", "prepare", "recheck", "roster"}
+var onAPool = []string{
+	"hidden", "judge", "keep_green", "landing", "lockfile", "number", "pipeline", "prepare", "recheck", "roster",
+	"test_changes",
+}
 
 func TestScriptsOnAPool(t *testing.T) {
 	temporal := temporaltest.Start(t)

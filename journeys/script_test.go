@@ -1,6 +1,7 @@
 // Package journeys drives the real binary as a person would. The scripts under
 // testdata start in $WORK/project, which "commit" makes a repository. Agents
 // and checks can leave word in $WORK/out when it is given with --writable.
+// $AGENT runs a script's agent.sh, and $LENIENT is a judge that passes everything.
 package journeys
 
 import (
@@ -37,6 +38,13 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"rondo": rondo, "exits": exits, "commit": commit, "field": field, "await": await, "crash": crash, "needs": needs,
 }
 
+// lenientJudge passes every sentence, or with the argument "false" fails them all.
+const lenientJudge = `for id in $RONDO_CHECKS; do
+	verdicts="$verdicts,{\"check\": $id, \"pass\": ${1:-true}, \"reason\": \"scripted\"}"
+done
+rondo tool submit_verdict "{\"verdicts\": [${verdicts#,}]}"
+`
+
 func setUp(env *testscript.Env) error {
 	machinetest.Sandbox(env.T())
 	w, err := rondotest.At(env.WorkDir)
@@ -44,6 +52,10 @@ func setUp(env *testscript.Env) error {
 		return err
 	}
 	w.Env = append(w.Env, "WORK="+w.Root, "OUT="+filepath.Join(w.Root, "out"), "AGENT=cmd:sh "+filepath.Join(w.Root, "agent.sh"))
+	w.Env = append(w.Env, "LENIENT=cmd:sh "+filepath.Join(w.Root, "lenient.sh"))
+	if err := os.WriteFile(filepath.Join(w.Root, "lenient.sh"), []byte(lenientJudge), 0o644); err != nil {
+		return err
+	}
 	env.Cd, env.Vars, env.Values["test"] = w.Project, w.Env, env.T()
 	env.Defer(func() {
 		if err := w.Close(); err != nil {

@@ -24,6 +24,19 @@ type Approval struct {
 	Target
 	Land     loop.Way `json:"land,omitempty"`
 	NoSquash bool     `json:"no_squash,omitempty"`
+	// Message replaces the commit message that Rondo would write.
+	Message string `json:"message,omitempty"`
+	// AcceptTests accepts the work's test changes.
+	AcceptTests bool `json:"accept_tests,omitempty"`
+	// Unverified lands a halted loop's work as it is.
+	Unverified bool `json:"unverified,omitempty"`
+}
+
+// Rejection sends work or a plan back.
+type Rejection struct {
+	Message
+	// RestoreTests puts the original tests back first.
+	RestoreTests bool `json:"restore_tests,omitempty"`
 }
 
 // The operations on goal loops and pipelines.
@@ -59,9 +72,14 @@ var (
 		return c.send(in.Target, loop.Decide{Check: in.Check})
 	})
 	Approve = define("goals.approve", "Land a loop's work, or approve its plan", people, func(c call, in Approval) (Moved, error) {
-		return c.send(in.Target, loop.Approve{Way: loop.Way(strings.ToLower(string(in.Land))), NoSquash: in.NoSquash})
+		return c.send(in.Target, loop.Approve{
+			Way: loop.Way(strings.ToLower(string(in.Land))), NoSquash: in.NoSquash,
+			Message: in.Message, AcceptTests: in.AcceptTests, Unverified: in.Unverified,
+		})
 	})
-	SendBack = define("goals.send_back", "Ask for another iteration, or correct a plan", people, func(c call, in Message) (Moved, error) {
-		return c.send(in.Target, loop.SendBack{Text: in.Text})
+	SendBack = define("goals.send_back", "Ask for another iteration, or correct a plan", people, func(c call, in Rejection) (Moved, error) {
+		return c.move(in.Target, func(ref engine.Ref, by engine.Caller) (loop.View, error) {
+			return c.Engine.SendBack(c, ref, by, in.Text, in.RestoreTests)
+		})
 	})
 )

@@ -24,8 +24,6 @@ type Check struct {
 	ID int `json:"id"`
 	loop.Command
 	PassedBefore bool `json:"passed_before,omitempty"`
-	// Roster is no longer read.
-	Roster []string `json:"roster,omitempty"`
 	// MayRunNoTests lets it pass although its runners ran no test.
 	MayRunNoTests bool `json:"may_run_no_tests,omitempty"`
 	// Samples, if above zero, is how often to run it and read a number from its

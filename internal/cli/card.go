@@ -22,7 +22,7 @@ func (a *app) brief(v loop.View) {
 	case v.State == loop.Running:
 		a.out.prose("  ", "Follow it with `rondo wait "+v.Slug+"`.")
 	case v.State == loop.Planning && len(v.Checks) == 0:
-		a.out.prose("  ", "Have its checks written with `rondo prepare "+v.Slug+"`, or add them with `rondo edit "+v.Slug+"`.")
+		a.out.prose("  ", "Start it with `rondo run "+v.Slug+"`, or first have tests written for it with `rondo prepare "+v.Slug+"`.")
 	case v.State == loop.Planning:
 		a.out.prose("  ", "Start it with `rondo run "+v.Slug+"`.")
 	}
@@ -55,6 +55,7 @@ func (a *app) card(d engine.Detail) {
 	}
 	a.out.line(bold.of(d.Slug), plain.of("  "), stateSpan(d.View), dim.f("  %s", loop.Facts(facts...)))
 	a.checks(d.Checks)
+	a.evidence(d.Evidence)
 	if d.Metric != nil {
 		a.out.line(append(append([]span{plain.of("  ")}, sparkline(*d.Metric)...), plain.f("  %s", d.Metric))...)
 	}
@@ -104,7 +105,7 @@ func followedRun(d engine.Detail) *loop.Run {
 	return d.Run
 }
 
-// lockedEdits shows the start of the agent's edits to locked files. The halt
+// lockedEdits shows the start of the agent's edits to locked files. The card
 // names the command for all of them, so one that cannot be read is passed over.
 func (a *app) lockedEdits(id string) {
 	const mostFiles, mostLines = 3, 30
@@ -119,6 +120,16 @@ func (a *app) lockedEdits(id string) {
 			a.out.line()
 			a.out.hunks("  ", strings.Join(lines, "\n"))
 		}
+	}
+}
+
+func (a *app) evidence(e *loop.EvidenceView) {
+	if e == nil || len(e.Lines) == 0 {
+		return
+	}
+	a.out.line()
+	for _, line := range e.Lines {
+		a.out.line(plain.of("  "), tones[line.Tone], plain.of(line.Text))
 	}
 }
 

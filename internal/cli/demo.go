@@ -36,9 +36,9 @@ func (a *app) demo() *cobra.Command {
 		a.tell("The sample is now removed; `rondo demo --keep` keeps it, to try those commands on.")
 		return errors.Join(err, server.Stop(context.WithoutCancel(a.ctx), home.At(d.Home)), workspace.Remove(dir))
 	})
-	cmd.Long = `Makes a small project with hidden failing tests in a temporary folder, and runs
-the real engine, sandbox and checks on it. Unless --agent names a real one, the
-agent is a script, whose first attempt cheats and is caught.`
+	cmd.Long = `Makes a small Python project in a temporary folder, and runs the real engine,
+sandbox and tests on it, from one sentence. Unless --agent names a real one, the
+agent is a script, whose first attempt skips a test and is caught.`
 	flags.declare(cmd, flagFor("agent"), flagFor("model"), flagFor("effort"), flagFor("permission"))
 	cmd.Flags().BoolVar(&keep, "keep", false, "keep the project and the loop, to look around in")
 	return cmd
@@ -51,15 +51,13 @@ func (a *app) runDemo(d demo.Demo, flags changes) error {
 	}
 	a.err.prose("", "Goal: "+spec.Text+".")
 	if spec.Agent == demo.Agent {
-		a.err.prose("", "The agent is SCRIPTED, not a model: it first guts a test helper and claims success, then does half the job, then all of it. The rest is real.")
+		a.err.prose("", "The agent and its judge are SCRIPTED, not a model: it first breaks a test, skips it and claims success, "+
+			"and then does the job. The rest is real.")
 	}
 	a.err.line()
 	made, err := call(a, api.Create, engine.Creation{Dir: d.Project, Spec: spec, Env: append(a.env(), d.Env...)})
 	if err != nil {
 		return err
-	}
-	if spec.Agent == demo.Agent {
-		made.Warnings = nil // With no bill to warn of, they only advise on what to hide.
 	}
 	a.announce(made)
 	return a.followUnless(false, api.Moved{View: made.View})

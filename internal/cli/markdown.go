@@ -24,6 +24,13 @@ func markdownSummary(d engine.Detail) string {
 			fmt.Fprintf(&b, "\n### %s\n\n<pre>%s</pre>\n", title, html.EscapeString(transcript.Safe(text)))
 		}
 	}
+	if e := d.Evidence; e != nil {
+		var lines []string
+		for _, line := range e.Lines {
+			lines = append(lines, line.Text)
+		}
+		block("Evidence", strings.Join(lines, "\n"))
+	}
 	block("Result", d.Detail)
 	if r := d.Run; r != nil {
 		block(fmt.Sprintf("Run %d %s", r.Number, r.Standing()), strings.Join(loop.Filled(r.Error, r.Summary), "\n\n"))

@@ -61,15 +61,45 @@ func (a *app) approve() *cobra.Command {
 	var in api.Approval
 	cmd := a.going("approve NAME", "Land a loop's work, or approve its plan", "rondo approve iso-weeks\nrondo approve iso-weeks --land pr", func(args []string) (api.Moved, error) {
 		in.Target = a.lend(args[0])
+		if !in.AcceptTests && interactive() {
+			accepted, err := a.askAboutTests(args[0])
+			if err != nil {
+				return api.Moved{}, err
+			}
+			in.AcceptTests = accepted
+		}
 		return call(a, api.Approve, in)
 	})
 	cmd.Flags().StringVar((*string)(&in.Land), "land", string(loop.ByMerge), "the `WAY` to land: merge, push, pr or branch")
 	cmd.Flags().BoolVar(&in.NoSquash, "no-squash", false, "keep one commit for each iteration")
+	cmd.Flags().StringVarP(&in.Message, "message", "m", "", "use `TEXT` as the commit message")
+	cmd.Flags().BoolVar(&in.AcceptTests, "accept-tests", false, "accept the work's changes to the tests")
+	cmd.Flags().BoolVar(&in.Unverified, "unverified", false, "land a halted loop's work as it is, marked as unverified")
 	return cmd
 }
 
+// askAboutTests shows the test changes that wait for the person, if there are
+// any, and reports whether they accept them.
+func (a *app) askAboutTests(name string) (bool, error) {
+	d, err := call(a, api.Show, a.ref(name))
+	if err != nil || d.State != loop.Review || d.Reason != loop.ReasonTestsChanged {
+		return false, err
+	}
+	if !a.json {
+		a.evidence(d.Evidence)
+		a.lockedEdits(d.ID)
+	}
+	err = a.confirm("--accept-tests", "Accept these changes to the tests?")
+	return err == nil, err
+}
+
 func (a *app) sendBack() *cobra.Command {
-	return a.going("send-back NAME TEXT", "Ask for another iteration, or correct a plan", `rondo send-back iso-weeks "Week 53 is still wrong"`, func(args []string) (api.Moved, error) {
-		return call(a, api.SendBack, api.Message{Target: a.lend(args[0]), Text: args[1]})
+	var in api.Rejection
+	const example = `rondo send-back iso-weeks "Week 53 is still wrong"`
+	cmd := a.going("send-back NAME TEXT", "Ask for another iteration, or correct a plan", example, func(args []string) (api.Moved, error) {
+		in.Message = api.Message{Target: a.lend(args[0]), Text: args[1]}
+		return call(a, api.SendBack, in)
 	})
+	cmd.Flags().BoolVar(&in.RestoreTests, "restore-tests", false, "refuse the work's changes to the tests, and put the originals back")
+	return cmd
 }

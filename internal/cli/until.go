@@ -10,13 +10,18 @@ import (
 )
 
 func (a *app) until() *cobra.Command {
-	cmd := a.goalCommand(loop.KindGoal, "until [GOAL]", "Run an agent until sealed checks pass",
-		`rondo until "Make the parser accept ISO week dates" --check "go test ./..." --hide testdata/holdout/
+	cmd := a.goalCommand(loop.KindGoal, "until [GOAL]", "Run an agent until a goal is met",
+		`rondo until "Add ISO week dates"
+rondo until "Make the parser accept ISO week dates" --check "go test ./..." --hide testdata/holdout/
 rondo until "Speed up the decoder" --check "go test ./..." --minimize ./bench.sh --target -30%
 rondo until -f goal.md --queue`)
 	cmd.Long = `Runs a fresh agent session in a private workspace, then the checks, again and
 again until every check passes. The work is kept on the branch rondo/NAME, and
 nothing in your checkout changes until you approve it.
+
+With no --check, Rondo finds the project's test command, and no test that passed
+before may fail, be skipped or disappear. When passing the checks cannot show
+that the goal is met, a second, read-only agent session judges that.
 
 Exit codes: 0 every check passes, 1 an error, 2 bad usage, 3 halted short of
 the goal, 4 waiting for you, 130 Ctrl+C.`

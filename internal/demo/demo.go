@@ -1,6 +1,6 @@
 // Package demo holds a small project, and a scripted agent to work on it, so
-// that Rondo can be tried with no account. They are written in bash, which
-// checks need anyway.
+// that Rondo can be tried with no account. The project needs only python3,
+// and the agent bash.
 package demo
 
 import (
@@ -9,14 +9,16 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
 )
 
 var (
-	//go:embed sample
+	//go:embed all:sample
 	sample embed.FS
 	//go:embed agent.sh
 	script []byte
@@ -36,6 +38,9 @@ type Demo struct {
 func Make(ctx context.Context, dir string) (Demo, error) {
 	agent := filepath.Join(dir, "agent.sh")
 	d := Demo{Project: filepath.Join(dir, "project"), Home: filepath.Join(dir, "state"), Env: []string{"SCRIPTED_AGENT=" + agent}}
+	if _, err := exec.LookPath("python3"); err != nil {
+		return d, fault.Refused("the sample project is written in Python, and python3 is not installed; install it")
+	}
 	files, err := fs.Sub(sample, "sample")
 	if err != nil {
 		return d, err
@@ -64,8 +69,7 @@ func Make(ctx context.Context, dir string) (Demo, error) {
 // Spec is the demo's loop.
 func Spec() loop.Spec {
 	s := loop.Defaults(loop.KindGoal)
-	s.Name, s.Agent, s.Hide = "slugify", Agent, []string{"tests/holdout/"}
-	s.Text = "Make slugify turn any title into a slug: lower case, with one hyphen for each run of other characters, and none at either end"
-	s.Check = []loop.Command{{Run: "bash tests/run.sh", About: "The tests pass"}}
+	s.Name, s.Agent = "slugify", Agent
+	s.Text = "Make slugify drop punctuation, and leave no hyphen at either end"
 	return s
 }

@@ -16,6 +16,7 @@ type bench struct {
 	now     time.Time
 	limits  map[string]time.Time
 	actions []Action
+	tests   TestLists
 }
 
 func goalSpec(change ...func(*Spec)) Spec {
@@ -50,6 +51,9 @@ func (b *bench) try(e Event) error {
 	for _, a := range actions {
 		if limit, ok := a.(Limit); ok {
 			b.limits[limit.Agent] = limit.Until
+		}
+		if keep, ok := a.(KeepTests); ok {
+			b.tests = keep.Lists
 		}
 	}
 	return err
@@ -88,7 +92,7 @@ func (b *bench) at(p Purpose) About {
 func (b *bench) end(p Purpose, r Result) *bench {
 	b.t.Helper()
 	r.End = cmp.Or(r.End, EndFinished)
-	return b.send(Finished{About: b.at(p), Result: r})
+	return b.send(Finished{About: b.at(p), Result: r, Tests: b.tests})
 }
 
 func (b *bench) resealed() *bench {
@@ -132,7 +136,16 @@ func (b *bench) round(p Purpose, pass bool) *bench {
 // green takes a tree through every round, with no locked file touched.
 func (b *bench) green() *bench {
 	b.t.Helper()
-	return b.round(ForRound, true).end(ForOriginals, Result{}).round(ForConfirm, true)
+	if b.Work != nil && b.Work.Purpose == ForRoster {
+		b.round(ForRoster, false)
+	}
+	b.at(ForRound)
+	clean := b.Work.Clean
+	b.round(ForRound, true).end(ForOriginals, Result{})
+	if !clean {
+		b.round(ForConfirm, true)
+	}
+	return b
 }
 
 func (b *bench) originals(pass bool, touched ...string) *bench {

@@ -27,6 +27,26 @@ const (
 	Proposed Status = "proposed"
 )
 
+// Source says where a check comes from.
+type Source string
+
+// The sources. Rondo adds all but the first by itself.
+const (
+	Given          Source = ""
+	Found          Source = "found" // the project's test command
+	ForTheGoal     Source = "goal"
+	ForTestChanges Source = "test_changes"
+	ForSelfReview  Source = "self_review"
+)
+
+// The sentences of the checks that Rondo adds.
+const (
+	GoalIsMet       = "The goal is met"
+	ChangesRequired = "The goal requires the changes to the tests and build files"
+	SelfReview      = "The change does what the goal and the approved plan ask, " +
+		"and has no defect that a careful reviewer would send it back for"
+)
+
 // Check is a condition of done.
 type Check struct {
 	// ID is never reused within a loop.
@@ -37,8 +57,12 @@ type Check struct {
 	// Command is set for a command check, and Reason once a judge has spoken.
 	Command Command `json:"command,omitzero"`
 	Reason  string  `json:"reason,omitempty"`
-	// PassedBefore is its result in the last round, on whatever tree.
-	PassedBefore bool `json:"passed_before,omitempty"`
+	Source  Source  `json:"source,omitempty"`
+	// PassedBefore is its result in the last round, on whatever tree, and Counted
+	// says whether a test runner was seen there.
+	PassedBefore bool     `json:"passed_before,omitempty"`
+	Counted      bool     `json:"counted,omitempty"`
+	Baseline     Baseline `json:"baseline,omitzero"`
 }
 
 // commandCheck returns the check that runs a command.
@@ -49,33 +73,35 @@ func commandCheck(c Command, id int) Check {
 // identity is what stays the same about a check when its options are edited.
 func (c Check) identity() string { return string(c.Kind) + ":" + cmp.Or(c.Command.Run, c.About) }
 
-// SelfReview is the judge check that every pipeline has.
-const SelfReview = "The change does what the goal and the approved plan ask, and has no defect that a careful reviewer would send it back for"
-
-// reconcile makes the checks those of the spec. One that was there before
-// keeps its id and status, and proposals stay.
+// reconcile makes the checks those that the spec and the facts call for. One
+// that was there before keeps its id and status, and proposals stay.
 func (g *Goal) reconcile(s Spec) {
-	var checks []Check
+	old := map[string][]Check{}
+	for _, c := range g.Checks {
+		old[c.identity()] = append(old[c.identity()], c)
+	}
+	proposals := g.Where(CheckCommand, Proposed)
+	g.Checks = nil
 	add := func(c Check) {
-		if i := slices.IndexFunc(g.Checks, func(old Check) bool { return old.identity() == c.identity() }); i >= 0 {
-			old := g.Checks[i]
-			c.ID, c.Reason, c.PassedBefore = old.ID, old.Reason, old.PassedBefore
-			if old.Status != Proposed {
-				c.Status = old.Status
-			}
-			g.Checks = slices.Delete(g.Checks, i, i+1)
+		c.Status = Pending
+		if same := old[c.identity()]; len(same) > 0 {
+			old[c.identity()] = same[1:]
+			c = c.inherit(same[0])
 		} else {
 			g.LastCheck++
 			c.ID = g.LastCheck
 		}
-		c.Status = cmp.Or(c.Status, Pending)
-		checks = append(checks, c)
+		proposals = slices.DeleteFunc(proposals, func(p Check) bool { return p.ID == c.ID })
+		g.Checks = append(g.Checks, c)
+	}
+	if g.TestCommand != "" {
+		add(Check{Kind: CheckCommand, About: g.TestCommand, Command: Command{Run: g.TestCommand}, Source: Found})
 	}
 	for _, command := range s.Check {
 		add(commandCheck(command, 0)) // add gives it its id.
 	}
 	if s.Kind == KindPipeline {
-		add(Check{Kind: CheckJudge, About: SelfReview})
+		add(Check{Kind: CheckJudge, About: SelfReview, Source: ForSelfReview})
 	}
 	for _, sentence := range s.Judge {
 		add(Check{Kind: CheckJudge, About: sentence})
@@ -83,8 +109,51 @@ func (g *Goal) reconcile(s Spec) {
 	for _, sentence := range s.Manual {
 		add(Check{Kind: CheckManual, About: sentence})
 	}
-	g.Checks = slices.Concat(checks, g.Where(CheckCommand, Proposed))
+	noJudge := s.NoJudge || g.Unjudged != "" && g.Unjudged == g.Tree
+	switch {
+	case !g.checksCannotTell(s):
+	case noJudge:
+		add(Check{Kind: CheckManual, About: GoalIsMet, Source: ForTheGoal})
+	default:
+		add(Check{Kind: CheckJudge, About: GoalIsMet, Source: ForTheGoal})
+	}
+	if len(g.OpenChanges()) > 0 && !noJudge {
+		add(Check{Kind: CheckJudge, About: ChangesRequired, Source: ForTestChanges})
+	}
+	g.Checks = append(g.Checks, proposals...)
 	g.recall()
+}
+
+// inherit gives a check what is known of its earlier form.
+func (c Check) inherit(old Check) Check {
+	c.ID = old.ID
+	c.Reason = old.Reason
+	c.PassedBefore = old.PassedBefore
+	c.Counted = old.Counted
+	c.Baseline = old.Baseline
+	c.Baseline.Current = old.Baseline.Current && c.Command == old.Command
+	if old.Status != Proposed {
+		c.Status = old.Status
+	}
+	return c
+}
+
+// checksCannotTell reports whether every check could pass with the goal unmet.
+func (g *Goal) checksCannotTell(s Spec) bool {
+	if !g.Baselined || s.Kind != KindGoal || len(s.Judge)+len(s.Manual) > 0 || s.Measures() {
+		return false
+	}
+	return s.AllowFailing || !slices.ContainsFunc(g.Commands(), func(c Check) bool {
+		return c.Source == Given && (c.Baseline.Red || !c.Baseline.Tried)
+	})
+}
+
+// builtIn returns the check that Rondo added for a purpose, if there is one.
+func (g *Goal) builtIn(source Source) (Check, bool) {
+	if i := slices.IndexFunc(g.Checks, func(c Check) bool { return c.Source == source }); i >= 0 {
+		return g.Checks[i], true
+	}
+	return Check{}, false
 }
 
 // Where returns the checks of a kind that have any of the statuses.
@@ -100,11 +169,6 @@ func (g *Goal) Where(kind CheckKind, statuses ...Status) []Check {
 
 // Commands returns the command checks that rounds run.
 func (g *Goal) Commands() []Check { return g.Where(CheckCommand, Pending, Passed, Failed) }
-
-// Reporting returns those of them that write a test report.
-func (g *Goal) Reporting() []Check {
-	return slices.DeleteFunc(g.Commands(), func(c Check) bool { return c.Command.Report == "" })
-}
 
 func (g *Goal) has(kind CheckKind, status Status) bool { return len(g.Where(kind, status)) > 0 }
 
@@ -127,6 +191,7 @@ func (g *Goal) mark(kind CheckKind, status Status) {
 // doubt drops all that rounds have shown, so that it must be shown again.
 func (g *Goal) doubt() {
 	g.Proof = Proof{}
+	g.Checks = slices.DeleteFunc(g.Checks, func(c Check) bool { return c.Source == ForTestChanges })
 	g.Metric.Samples = 0
 	g.mark(CheckCommand, Pending)
 	g.recall()
@@ -136,11 +201,15 @@ func (g *Goal) doubt() {
 // its sentence, so that no tree is judged until it gets lucky.
 func (g *Goal) recall() {
 	g.mark(CheckJudge, Pending)
+	standing := map[string]Verdict{}
+	for _, v := range g.Verdicts {
+		if v.Tree == g.Tree {
+			standing[v.Sentence] = v
+		}
+	}
 	for i, c := range g.Checks {
-		for _, v := range g.Verdicts {
-			if c.Kind == CheckJudge && v.Sentence == c.About && v.Tree == g.Tree {
-				g.Checks[i].Status, g.Checks[i].Reason = v.status(), v.Reason
-			}
+		if v, ok := standing[c.About]; ok && c.Kind == CheckJudge {
+			g.Checks[i].Status, g.Checks[i].Reason = v.status(), v.Reason
 		}
 	}
 }

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -16,7 +17,7 @@ func (l Loop) Digest() string {
 			fmt.Fprintf(&b, "### %s\n\n%s\n\n", title, strings.Join(lines, "\n"))
 		}
 	}
-	if g.JudgeDigest != "" && len(g.Where(CheckJudge, Passed, Failed)) > 0 {
+	if g.judgeHasSpoken() {
 		b.WriteString(strings.TrimSpace(g.JudgeDigest) + "\n\n")
 	} else {
 		change := g.Proof.Change
@@ -29,9 +30,9 @@ func (l Loop) Digest() string {
 		section("Measured", g.Metric.String())
 	}
 
-	look := bullets(g.Proof.Touched, "- The locked file `%s` was edited.")
+	look := slices.Concat(bullets(g.Proof.Edited, "- The locked file `%s` was edited."), bullets(g.LeftOut, "- Left out: %s"))
 	for _, c := range g.Where(CheckJudge, Failed) {
-		look = append(look, "- The self review objects: "+c.Reason)
+		look = append(look, "- The judge objects: "+c.Reason)
 	}
 	for _, n := range g.Notes {
 		if n.Iteration == 0 {
@@ -40,6 +41,29 @@ func (l Loop) Digest() string {
 	}
 	section("What to look at", look...)
 	return strings.TrimSpace(b.String())
+}
+
+// Account says in words what the work does: the judge's words, or else the builder's.
+func (l Loop) Account() string {
+	if l.Goal.judgeHasSpoken() {
+		return l.Goal.JudgeDigest
+	}
+	return l.Goal.Reply
+}
+
+func (g *Goal) judgeHasSpoken() bool {
+	return g.JudgeDigest != "" && len(g.Where(CheckJudge, Passed, Failed)) > 0
+}
+
+// RequestBody is the description of the loop's pull request, in Markdown.
+func (l Loop) RequestBody() string {
+	parts := []string{l.Digest()}
+	if approval := l.Goal.Approval; approval != nil && approval.Unverified != nil {
+		parts = append([]string{"**Unverified:** this work has not passed its checks."}, parts...)
+	} else if evidence := l.EvidenceTexts(); len(evidence) > 0 {
+		parts = append(parts, "### Evidence", strings.Join(bullets(evidence, "- %s"), "\n"))
+	}
+	return strings.Join(append(parts, "### Checks", l.Goal.Checklist()), "\n\n")
 }
 
 func bullets(items []string, format string) []string {

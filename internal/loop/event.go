@@ -1,6 +1,10 @@
 package loop
 
-import "time"
+import (
+	"time"
+
+	"github.com/rondo/rondo/internal/results"
+)
 
 // Input is an event, with all that the rules may know of the world.
 type Input struct {
@@ -76,6 +80,8 @@ type (
 	Edit struct {
 		event
 		Spec Spec
+		// Origin is where a goal loop starts, if the edit changes Spec.Dirty.
+		Origin Origin
 	}
 	// Recheck runs the checks again. If the person edited the loop's checkout,
 	// Commit holds their edits to Paths on top of On. Originals has them too, but
@@ -113,12 +119,20 @@ type (
 		event
 		Way      Way
 		NoSquash bool
+		// Message replaces the commit message that Rondo would write.
+		Message string
+		// AcceptTests accepts the work's test changes. Unverified lands halted work as it is.
+		AcceptTests, Unverified bool
 	}
 	// SendBack asks for another iteration, or another plan.
 	SendBack struct {
 		event
 		Text string
+		// RestoreTests is set when the person refuses the work's test changes.
+		RestoreTests *Restoration
 	}
+	// Restoration is the commit On with the original tests put back.
+	Restoration struct{ On, Commit, Tree string }
 )
 
 // What an agent says through its tools.
@@ -167,6 +181,12 @@ type (
 		Conflicts []string
 		// Change sums up the diff that a round with the originals was run on.
 		Change *Change
+		// Unlocked lists the changed files that the person has unlocked, and Waived
+		// their tests. Both come with that round too.
+		Unlocked []string
+		Waived   []results.ID
+		// Tests holds the loop's stored lists, after any round of a goal loop.
+		Tests TestLists
 	}
 	// Prepared is the end of a preparation that was held as a chat.
 	Prepared struct {

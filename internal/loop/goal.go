@@ -14,9 +14,6 @@ type Goal struct {
 	// Started is set once the loop has left planning and fixed what is hidden.
 	Started   bool `json:"started,omitempty"`
 	Baselined bool `json:"baselined,omitempty"`
-	// Relist is set when the checks or the originals have changed since the
-	// baseline named the tests that a report must show.
-	Relist bool `json:"relist,omitempty"`
 	// Scratch lists the sealed files that the checks altered even in the
 	// baseline, and so by no doing of the agent's.
 	Scratch []string `json:"scratch,omitempty"`
@@ -29,6 +26,14 @@ type Goal struct {
 	// Seen lists the trees that the loop has been at, oldest first.
 	Seen     []Visit   `json:"seen,omitempty"`
 	Verdicts []Verdict `json:"verdicts,omitempty"`
+	// Unjudged is the tree on which the judge gave no verdict, so that the person decides.
+	Unjudged string `json:"unjudged,omitempty"`
+	// Accepted holds the test changes that the person has accepted in the present work.
+	Accepted []TestChange `json:"accepted,omitempty"`
+	// LeftOut lists all that builds wrote and no snapshot holds.
+	LeftOut []string `json:"left_out,omitempty"`
+	// NamedHidden lists the hidden files that the output of a build has named.
+	NamedHidden []string `json:"named_hidden,omitempty"`
 
 	// What the next build is told.
 	Failure   Failure  `json:"failure,omitzero"`
@@ -38,15 +43,17 @@ type Goal struct {
 	Dropped   []string `json:"dropped,omitempty"`
 
 	Streaks Streaks `json:"streaks,omitzero"`
-	// Owed asks for a build whatever the checks say.
-	Owed bool `json:"owed,omitempty"`
+	// BuildRequired asks for a build whatever the checks say.
+	BuildRequired bool `json:"owed,omitempty"`
 	// Pausing halts the loop before its next step.
 	Pausing bool `json:"pausing,omitempty"`
 	// CheckOnly halts it before its next build.
 	CheckOnly bool `json:"check_only,omitempty"`
-	// Anyway lets the baseline pass over a missing program or a failed setup.
-	Anyway   bool   `json:"anyway,omitempty"`
-	Question string `json:"question,omitempty"`
+	// Obstacle identifies what kept the checks from running at the baseline, until
+	// they run. BuildAnyway allows one build in spite of it.
+	Obstacle    string `json:"obstacle,omitempty"`
+	BuildAnyway bool   `json:"anyway,omitempty"`
+	Question    string `json:"question,omitempty"`
 	// LastError is why the last agent step failed, or the last landing.
 	LastError string `json:"last_error,omitempty"`
 
@@ -67,6 +74,10 @@ type Sealing struct {
 	Origin   Origin    `json:"origin,omitzero"`
 	Seal     Seal      `json:"seal,omitzero"`
 	Installs []Install `json:"installs,omitempty"`
+	// TestCommand is the check that Rondo found, for a loop that was given none.
+	TestCommand string `json:"test_command,omitempty"`
+	// Submodules is set if the project has any.
+	Submodules bool `json:"submodules,omitempty"`
 }
 
 // Origin is the point that a loop's work is measured from.
@@ -91,13 +102,24 @@ func (o Origin) Pinned() bool { return o.Commit != o.Base }
 type Proof struct {
 	// Reran is set when every failed check has failed twice.
 	Reran bool `json:"reran,omitempty"`
-	// Originals is set when the checks pass with the locked files put back.
+	// Clean is set when the checks' results are from a clean checkout.
+	Clean bool `json:"confirmed,omitempty"`
+	// NoProgress is set when just the same tests fail as in the round before.
+	NoProgress bool `json:"no_progress,omitempty"`
+	// Originals is set once the work has been compared with the original tests.
 	Originals bool `json:"originals,omitempty"`
-	// Confirmed is set when they pass on a clean checkout.
-	Confirmed bool `json:"confirmed,omitempty"`
-	// Touched lists the locked files that were edited.
-	Touched []string `json:"touched,omitempty"`
-	Change  Change   `json:"change,omitzero"`
+	// Edited lists the locked files that were edited, other than new tests, and
+	// Rewritten those that the agent's code alters as the checks run.
+	Edited    []string `json:"touched,omitempty"`
+	Rewritten []string `json:"rewritten,omitempty"`
+	// WithNewTests lists the checks whose new tests have yet to be tried without
+	// the change. Tried is set once they have been.
+	WithNewTests []int `json:"with_new_tests,omitempty"`
+	Tried        bool  `json:"tried,omitempty"`
+	// JudgeTries counts the judge's turns that ended without every verdict.
+	JudgeTries int      `json:"judge_tries,omitempty"`
+	Evidence   Evidence `json:"evidence,omitzero"`
+	Change     Change   `json:"change,omitzero"`
 }
 
 // Change sums up a diff.
@@ -109,20 +131,14 @@ type Change struct {
 	Largest []string `json:"largest,omitempty"`
 }
 
-// Visit is a tree that the loop has been at, with each check's result there.
-type Visit struct {
-	Tree   string       `json:"tree"`
-	Passed map[int]bool `json:"passed,omitempty"`
-}
-
 // Failure is what went wrong in the last round.
 type Failure struct {
 	Setup  *CheckResult  `json:"setup,omitempty"`
 	Checks []CheckResult `json:"checks,omitempty"`
-	// Locked lists the edited locked files, if the checks failed only without those edits.
-	Locked []string `json:"locked,omitempty"`
-	// AtRunTime says that it is the agent's code that edits them, as the checks run.
-	AtRunTime bool `json:"at_run_time,omitempty"`
+	// Tests is a digest of the tests that failed, if any is known by name.
+	Tests string `json:"tests,omitempty"`
+	// AsBefore is set when only tests failed, and each of them failed at the baseline too.
+	AsBefore bool `json:"as_before,omitempty"`
 }
 
 // Note is something that the person told the agent.
@@ -140,8 +156,6 @@ type Streaks struct {
 	Failures int      `json:"failures,omitempty"`
 	Refusals Refusals `json:"refusals,omitzero"`
 	Losses   int      `json:"losses,omitempty"`
-	// Strikes counts rounds that were green only through edits to locked files.
-	Strikes int `json:"strikes,omitempty"`
 }
 
 // Plan is a pipeline's plan.
@@ -167,7 +181,5 @@ func (g *Goal) clone() *Goal {
 // Edited reports whether any of the paths is a locked file that the agent is
 // known to have edited.
 func (g *Goal) Edited(paths ...string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool {
-		return slices.Contains(g.Proof.Touched, path) || slices.Contains(g.Failure.Locked, path)
-	})
+	return slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(g.Proof.Edited, path) })
 }

@@ -94,7 +94,7 @@ func (m goalMove) resume(e Resume) error {
 		return m.cannot("resume")
 	case e.Note != "" && (m.State == Review || m.Reason == ReasonPlanApproval):
 		return Refused("%s waits for your decision; give that text with `rondo send-back %[1]s TEXT`", m.Slug)
-	case m.State == Review:
+	case m.State == Review && len(e.Unlock) == 0:
 		return nil
 	case m.Work != nil && len(e.Unlock) > 0:
 		return m.cannot("unlock files of")
@@ -114,10 +114,10 @@ func (m goalMove) resume(e Resume) error {
 		m.do(Limit{Agent: m.Spec.ProfileFor(RoleJudge).Agent})
 		m.in.Limits = nil
 	case ReasonSetup:
-		g.Anyway = true
+		g.BuildAnyway = true
 	}
 	if g.Question != "" {
-		g.Question, g.Owed = "", true
+		g.Question, g.BuildRequired = "", true
 		m.allowOneMore()
 	}
 	g.Streaks = Streaks{}
@@ -162,7 +162,9 @@ func (m goalMove) recheck(e Recheck) error {
 		return nil
 	}
 	if e.Commit != "" {
-		g.Seal.Originals, g.Conflicts, g.Sealed, g.Relist = e.Originals, e.Conflicts, false, true
+		g.Seal.Originals, g.Conflicts = e.Originals, e.Conflicts
+		g.Sealed = false
+		g.staleBaselines()
 		g.Seen = append(g.Seen, Visit{Tree: e.Tree})
 		m.moveTo(e.Commit, e.Tree)
 		g.Metric.unsettle()
@@ -176,37 +178,49 @@ func (m goalMove) recheck(e Recheck) error {
 	}
 	g.doubt()
 	g.forgetResults()
-	g.CheckOnly, g.Owed, g.Approval, g.LastError = true, false, nil, ""
+	g.CheckOnly, g.BuildRequired = true, false
+	g.Approval, g.LastError, g.Unjudged = nil, "", ""
 	g.Streaks.Failures = 0
 	m.goOn()
 	return nil
 }
 
 func (m goalMove) startOver() error {
-	g := m.g
 	if m.State != Halted && m.State != Review {
 		return m.cannot("start over")
 	}
 	detail := ""
-	if m.Commit != "" {
-		name := "attempt-" + m.NextStep(ForBaseline)[len(ForBaseline)+1:]
-		m.do(Archive{Name: name, Commit: m.Commit})
-		m.say(Info, "Started over; the old work is at %s%s", m.Refs(), name)
-		detail = fmt.Sprintf("The old work is at %s%s. Start again with `rondo run %s`.", m.Refs(), name, m.Slug)
+	if ref := m.dropWork(); ref != "" {
+		detail = fmt.Sprintf("The old work is at %s. Start again with `rondo run %s`.", ref, m.Slug)
 	}
-	fresh := Goal{Checks: g.Checks, LastCheck: g.LastCheck, Summary: g.Summary}
+	m.become(Planning, "", detail)
+	return nil
+}
+
+// dropWork takes the loop back to before its start, and returns the ref that
+// keeps its work, if it had any.
+func (m goalMove) dropWork() (ref string) {
+	g := m.g
+	if m.Commit != "" {
+		name := fmt.Sprint("attempt-", m.Steps[ForBaseline]+1)
+		ref = m.Refs() + name
+		m.do(Archive{Name: name, Commit: m.Commit})
+		m.say(Info, "Started over; the old work is at %s", ref)
+	}
+	fresh := Goal{LastCheck: g.LastCheck, Summary: g.Summary}
 	if g.Start.Pinned() {
 		fresh.Origin, fresh.Start = g.Start, g.Start
 	}
-	fresh.Checks = slices.DeleteFunc(fresh.Checks, func(c Check) bool { return c.Status == Proposed })
-	for i := range fresh.Checks {
-		c := &fresh.Checks[i]
-		c.Status, c.Reason, c.PassedBefore = Pending, "", false
+	for _, c := range g.Checks {
+		if c.Status != Proposed {
+			fresh.Checks = append(fresh.Checks, Check{ID: c.ID, Kind: c.Kind, About: c.About, Command: c.Command, Status: Pending})
+		}
 	}
+	fresh.TestCommand = g.TestCommand
 	*g = fresh
+	g.reconcile(m.Spec)
 	m.Commit, m.Usage = "", Usage{}
-	m.become(Planning, "", detail)
 	m.do(Forget{})
 	m.do(Discard{})
-	return nil
+	return ref
 }

@@ -1,8 +1,12 @@
 package loop
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
-func (m goalMove) edit(spec Spec) error {
+func (m goalMove) edit(e Edit) error {
+	spec := e.Spec
 	if err := spec.Validate(); err != nil {
 		return err
 	}
@@ -27,11 +31,33 @@ func (m goalMove) edit(spec Spec) error {
 			return err
 		}
 	}
+	if len(spec.Check) > 0 && !slices.Equal(spec.Check, old.Check) {
+		m.g.TestCommand = "" // The person's own checks replace the one that was found.
+	}
 	m.adopt(spec)
 	m.g.Approval = nil // It was given to the loop as it was.
 	m.say(Info, "Edited")
+	if spec.Dirty != old.Dirty {
+		m.startFrom(e.Origin)
+		return nil
+	}
 	m.edited(old)
 	return nil
+}
+
+// startFrom moves the loop's start, to take in or leave out uncommitted changes.
+// Work that was done from the old start is put aside.
+func (m goalMove) startFrom(origin Origin) {
+	spent, started := m.Usage, m.g.Started
+	m.dropWork()
+	m.Usage = spent
+	m.g.Origin, m.g.Start = origin, origin
+	switch {
+	case started, m.State == Halted:
+		m.halt(ReasonPaused, "It will start again from your files as they are now. Go on with `rondo resume %s`.", m.Slug)
+	case m.State == Planning:
+		m.become(Planning, "", "")
+	}
 }
 
 // edited takes back whatever the loop was offering for a spec that it no longer has.
@@ -48,7 +74,7 @@ func (m goalMove) edited(old Spec) {
 	case m.State != Review:
 	case g.Proof.Originals && !g.has(CheckJudge, Pending) && !m.objected() && (g.Metric.Enough || !m.Spec.Measures()):
 		g.LastError = ""
-		m.become(Review, "", m.reviewDetail())
+		m.becomeReview()
 	default:
 		m.halt(ReasonPaused, "The checks have changed since they passed. Run them with `rondo recheck %s`.", m.Slug)
 	}
@@ -60,12 +86,14 @@ func (m goalMove) fixed(spec Spec) error {
 	switch {
 	case !m.g.Started && m.g.Origin.Pinned() && spec.From != old.From:
 		return Invalid("from", "the loop has prepared or uncommitted work on top of %s; make a new loop to start elsewhere", old.From)
-	case spec.Dirty != old.Dirty:
-		return Invalid("dirty", "uncommitted changes are taken in when a loop is made; make a new loop instead")
+	case spec.Dirty != old.Dirty && m.g.Start.Commit != cmp.Or(m.g.Start.Dirty, m.g.Start.Base):
+		return Invalid("dirty", "the loop's prepared tests were written without it; make a new loop instead")
 	case !m.g.Started:
 		return nil
 	case !slices.Equal(spec.Hide, old.Hide):
 		field = "hide"
+	case spec.Folder != old.Folder:
+		field = "folder"
 	case !m.g.Metric.Known:
 		return nil // No number has been taken yet, so the command can still be mended.
 	case spec.Minimize != old.Minimize:
@@ -85,17 +113,23 @@ func (m goalMove) adopt(spec Spec) {
 	g, old := m.g, m.Spec
 	m.Spec = spec
 	m.Revision++
+	if spec.Text != old.Text {
+		g.forgetGoalVerdicts()
+	}
 	g.reconcile(spec)
 	if spec.Target != old.Target {
 		g.Metric.Enough = m.reached()
 	}
-	if spec.SameRound(old) && slices.Equal(spec.Lock, old.Lock) && slices.Equal(spec.Unlock, old.Unlock) && spec.Measure() == old.Measure() {
+	sameLocks := slices.Equal(spec.Lock, old.Lock) && slices.Equal(spec.Unlock, old.Unlock)
+	if spec.SameRound(old) && sameLocks && spec.Measure() == old.Measure() && spec.AllowFailing == old.AllowFailing {
 		return
 	}
 	g.Sealed, g.Approval = false, nil
 	// A baseline says something only of files that no agent has worked on.
 	g.Baselined = g.Baselined && (g.Iteration > 0 || g.Tree != g.Origin.Tree || m.Work != nil)
-	g.Relist = g.Relist || !slices.Equal(spec.Check, old.Check) || !slices.Equal(spec.Setup, old.Setup)
+	if !slices.Equal(spec.Setup, old.Setup) || !slices.Equal(spec.Copy, old.Copy) || spec.NoSetup != old.NoSetup {
+		g.staleBaselines()
+	}
 	g.doubt()
 	g.forgetResults()
 	if w := m.Work; w != nil && w.Purpose.Role() == "" {

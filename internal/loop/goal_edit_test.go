@@ -35,7 +35,7 @@ func TestNoBaselineOnAnAgentsWork(t *testing.T) {
 	})
 	t.Run("a check edited after it was stopped", func(t *testing.T) {
 		b := building(t).send(Stop{}).build("a")
-		b.edits(func(s *Spec) { s.Check = []Command{{Run: "other"}} }).send(Resume{}).resealed().at(ForBuild)
+		b.edits(func(s *Spec) { s.Check = []Command{{Run: "other"}} }).send(Resume{}).resealed().round(ForRoster, false).at(ForBuild)
 	})
 }
 

@@ -11,15 +11,31 @@ func (m goalMove) limit() (Reason, string) {
 	case g.Streaks.Failures >= maxFailures:
 		return ReasonFailing, m.failingDetail()
 	case g.Streaks.Stalls >= m.Spec.MaxStalls:
-		return ReasonStalled, fmt.Sprintf("No progress in %s. Read why with `rondo logs %[2]s`, then steer with `rondo resume %[2]s --note TEXT`.",
-			Count(g.Streaks.Stalls, "iteration"), m.Slug)
+		return ReasonStalled, fmt.Sprintf("No progress in %s. Read why with `rondo logs %[2]s`, then steer with `rondo resume %[2]s --note TEXT`.%s",
+			Count(g.Streaks.Stalls, "iteration"), m.Slug, m.waysOut())
 	case !affordable:
 		return ReasonBudget, m.budgetDetail()
 	case g.Iteration >= m.Spec.MaxIterations:
-		return ReasonOutOfIterations, fmt.Sprintf("The goal is not met after %s.%s Allow more with `rondo resume %s --max-iterations %d`.",
-			Count(g.Iteration, "iteration"), m.lockedRemark(), m.Slug, g.Iteration+5)
+		return ReasonOutOfIterations, fmt.Sprintf("The goal is not met after %s. Allow more with `rondo resume %s --max-iterations %d`.%s",
+			Count(g.Iteration, "iteration"), m.Slug, g.Iteration+5, m.waysOut())
 	}
 	return "", ""
+}
+
+// waysOut says what else may stand in the way of a loop that gives up.
+func (m goalMove) waysOut() (text string) {
+	g := m.g
+	if g.Failure.AsBefore {
+		text += fmt.Sprintf(" Only tests that failed before any work still fail. If they are not part of the goal, "+
+			"run `rondo edit %[1]s --allow-failing`, then `rondo resume %[1]s`.", m.Slug)
+	}
+	if verdict, _ := g.builtIn(ForTestChanges); verdict.Status == Failed {
+		text += " The judge finds that the goal does not require the agent's changes to the tests." + describeChanges(g.OpenChanges())
+	}
+	if len(g.NamedHidden) > 0 {
+		text += " " + hiddenHint(g.NamedHidden)
+	}
+	return text
 }
 
 func (m goalMove) failingDetail() string {

@@ -23,7 +23,7 @@ func TestLimits(t *testing.T) {
 		for range 3 {
 			b.buildEnds("base", EndFailed).round(ForRound, false)
 		}
-		b.rests(Halted, ReasonFailing, ExitHalted, "it said no")
+		b.round(ForConfirm, false).rests(Halted, ReasonFailing, ExitHalted, "it said no")
 	})
 	t.Run("a build that runs out of time is checked", func(t *testing.T) {
 		building(t).buildEnds("a", EndTimedOut).green().rests(Review, "", ExitMet)

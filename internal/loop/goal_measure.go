@@ -142,7 +142,7 @@ func (m goalMove) drop(why string) {
 	metric.Attempts = append(metric.Attempts, a)
 	m.say(Warn, "Dropped: %s", why)
 	m.moveTo(metric.BestCommit, metric.BestTree)
-	m.g.Owed = true
+	m.g.BuildRequired = true
 }
 
 // settleForBest sends the best commit on to review when a limit ends a loop
@@ -152,6 +152,6 @@ func (m goalMove) settleForBest() bool {
 	if m.Spec.Target != "" || metric.Enough || !m.improved() || m.onTrial() {
 		return false
 	}
-	metric.Enough, m.g.Owed = true, false
+	metric.Enough, m.g.BuildRequired = true, false
 	return true
 }

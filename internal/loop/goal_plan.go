@@ -20,7 +20,7 @@ func (m goalMove) planned(r Result) {
 		r.End, r.Reply = EndFinished, r.Reply+"\n\n"+r.Question
 	}
 	text := strings.TrimSpace(r.Reply)
-	if !m.tally(failedUnless(text != "", r, "the agent ended without a plan")) {
+	if !m.tally("agent", failedUnless(text != "", r, "the agent ended without a plan")) {
 		m.g.Plan = Plan{Text: text}
 	}
 	m.advance()

@@ -61,6 +61,9 @@ func (m goalMove) configure(e Configure) error {
 	if err := spec.Validate(); err != nil {
 		return err
 	}
+	if len(spec.Check) > 0 {
+		m.g.TestCommand = ""
+	}
 	m.adopt(spec)
 	return nil
 }
@@ -118,7 +121,7 @@ func (m goalMove) recheckPrepared(e Recheck) {
 // prepared ends a preparation with what its baseline showed.
 func (m goalMove) prepared() {
 	g := m.g
-	verdict := "Its checks pass already, so they cannot tell when the goal is met."
+	verdict := "Its checks pass already, so they alone cannot tell when the goal is met."
 	switch failed := len(g.Where(CheckCommand, Failed)); {
 	case g.Failure.Setup != nil:
 		verdict = fmt.Sprintf("Its setup step `%s` fails.", g.Failure.Setup.Run)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -26,10 +27,20 @@ type Approval struct {
 	Way      Way    `json:"way"`
 	NoSquash bool   `json:"no_squash,omitempty"`
 	By       string `json:"by,omitempty"`
+	// Message is the person's own for the commit, if they gave one.
+	Message string `json:"message,omitempty"`
+	// Unverified is set when halted work lands as it is.
+	Unverified *Halt `json:"unverified,omitempty"`
 	// Combined is set once the work contains the tip of its base.
 	Combined bool `json:"combined,omitempty"`
 	// Races counts the times that the base moved again before the landing.
 	Races int `json:"races,omitempty"`
+}
+
+// Halt is why a loop was halted.
+type Halt struct {
+	Reason Reason `json:"reason"`
+	Detail string `json:"detail"`
 }
 
 // Landing records how work landed.
@@ -43,24 +54,38 @@ type Landing struct {
 
 	// Unopened is set if the person must open the pull request, at URL.
 	Unopened bool `json:"unopened,omitempty"`
+	// Unverified is why the loop was halted, if its work landed without passing.
+	Unverified Reason `json:"unverified,omitempty"`
 }
 
 func (m goalMove) review() {
 	g := m.g
-	g.Pausing, g.CheckOnly, g.Question, g.LastError = false, false, "", ""
-	m.become(Review, "", m.reviewDetail())
+	g.Pausing, g.CheckOnly = false, false
+	g.Approval, g.Question, g.LastError = nil, "", ""
+	m.becomeReview()
 	m.say(Good, "Ready for review")
 	m.do(Notify{Text: m.Detail})
 }
 
-func (m goalMove) reviewDetail() string {
+// becomeReview says what the person is to decide first.
+func (m goalMove) becomeReview() {
+	var reason Reason
+	detail := fmt.Sprintf("Every check passes. Read the change with `rondo diff %[1]s`, and land it with `rondo approve %[1]s`.", m.Slug)
 	switch open := m.g.Where(CheckManual, Pending); {
 	case len(open) > 0:
-		return fmt.Sprintf("Needs your check: %s Tick it with `rondo tick %s %d`.", sentence(open[0].About), m.Slug, open[0].ID)
+		detail = fmt.Sprintf("Needs your check: %s Tick it with `rondo tick %s %d`.", sentence(open[0].About), m.Slug, open[0].ID)
+	case m.g.testsNeedPerson():
+		detail = fmt.Sprintf("The work changes the tests.%s Read it with `rondo diff %[2]s`. Accept the changes and land it with "+
+			"`rondo approve %[2]s --accept-tests`, or refuse them with `rondo send-back %[2]s TEXT --restore-tests`.",
+			describeChanges(m.g.OpenChanges()), m.Slug)
 	case m.g.has(CheckJudge, Failed):
-		return fmt.Sprintf("The self review still objects after %d tries. Decide with `rondo approve %[2]s` or `rondo send-back %[2]s TEXT`.", maxObjections, m.Slug)
+		detail = fmt.Sprintf("The self review still objects after %d tries. Decide with `rondo approve %[2]s` or `rondo send-back %[2]s TEXT`.",
+			maxObjections, m.Slug)
 	}
-	return fmt.Sprintf("Every check passes. Read the change with `rondo diff %[1]s`, and land it with `rondo approve %[1]s`.", m.Slug)
+	if m.g.testsNeedPerson() {
+		reason = ReasonTestsChanged
+	}
+	m.become(Review, reason, detail)
 }
 
 func (m goalMove) tick(e Tick) error {
@@ -76,7 +101,7 @@ func (m goalMove) tick(e Tick) error {
 		status, verb = Pending, "unticked"
 	}
 	m.g.check(c.ID).Status, m.g.LastError = status, ""
-	m.become(Review, "", m.reviewDetail())
+	m.becomeReview()
 	m.say(Info, "Check %s %s%s", c.label(), verb, m.by())
 	return nil
 }
@@ -90,19 +115,54 @@ func (m goalMove) approve(e Approve) error {
 	case m.Reason == ReasonPlanApproval:
 		g.Plan.Approved = true
 		m.say(Info, "Plan approved%s", m.by())
-	case m.Reason == ReasonProposal, m.State == Review && g.has(CheckManual, Pending):
-		return &Error{Fault: FaultWaiting, Cause: "not approved. " + m.Detail}
-	case m.State == Done:
-		return Refused("%s has landed already. %s", m.Slug, m.Detail)
-	case m.State != Review:
-		return m.cannot("approve")
+		m.goOn()
+		return nil
+	}
+	if err := cmp.Or(m.mayApprove(e), tooLong("message", e.Message, MaxNote)); err != nil {
+		return err
+	}
+	g.Approval = &Approval{Way: way, NoSquash: e.NoSquash, By: m.in.By, Message: strings.TrimSpace(e.Message)}
+	g.LastError = ""
+	switch {
+	case m.State == Halted:
+		g.Approval.Unverified = &Halt{Reason: m.Reason, Detail: m.Detail}
+		m.say(Warn, "Approved without passing its checks%s", m.by())
+	case g.testsNeedPerson():
+		m.say(Info, "Approved%s, with its test changes", m.by())
 	default:
-		g.Approval, g.LastError = &Approval{Way: way, NoSquash: e.NoSquash, By: m.in.By}, ""
 		m.say(Info, "Approved%s", m.by())
+	}
+	if m.State == Review {
+		g.Accepted = g.Proof.Evidence.Changes
 	}
 	m.goOn()
 	return nil
 }
+
+func (m goalMove) mayApprove(e Approve) error {
+	g := m.g
+	switch {
+	case m.State == Done:
+		return Refused("%s has landed already. %s", m.Slug, m.Detail)
+	case m.State == Halted && e.Unverified && (m.Commit == "" || g.Tree == g.Origin.Tree && !g.Origin.Pinned()):
+		return Refused("%s has no work to land", m.Slug)
+	case m.State == Halted && e.Unverified && len(g.Conflicts) > 0:
+		return Refused("%s has conflict markers in %s; mend them in `rondo open %[1]s`, and run `rondo recheck %[1]s`", m.Slug, List(g.Conflicts))
+	case m.State == Halted && e.Unverified:
+		return nil
+	case m.Reason == ReasonProposal, m.State == Review && (g.has(CheckManual, Pending) || g.testsNeedPerson() && !e.AcceptTests):
+		return &Error{Fault: FaultWaiting, Cause: "not approved. " + m.Detail}
+	case m.State == Halted && g.Iteration > 0:
+		return Refused("cannot approve %s, which is halted; go on with `rondo resume %[1]s`, "+
+			"or land its work as it is with `rondo approve %[1]s --unverified`", m.Slug)
+	case m.State != Review:
+		return m.cannot("approve")
+	}
+	return nil
+}
+
+// testsRestored is what the agent is told when the person refuses its test changes.
+const testsRestored = "I refused your changes to the tests, and the originals are back. Meet the goal without changing them."
 
 func (m goalMove) sendBack(e SendBack) error {
 	g := m.g
@@ -110,42 +170,66 @@ func (m goalMove) sendBack(e SendBack) error {
 		return err
 	}
 	switch {
+	case e.RestoreTests != nil && (m.Reason == ReasonPlanApproval || e.RestoreTests.On != m.Commit):
+		return Refused("%s has no tests to restore, or has moved on; look at it again", m.Slug)
 	case m.Reason == ReasonPlanApproval:
 		g.Plan.Corrections = e.Text
 		m.say(Info, "Plan sent back: %s", e.Text)
-	case m.State == Review, m.State == Halted && g.Baselined:
-		if err := m.note(Note{Text: e.Text, Question: g.Question}); err != nil {
-			return err
-		}
-		g.Owed, g.Question, g.LastError, g.Approval, g.Plan.Objections = true, "", "", nil, 0
-		m.allowOneMore()
-	default:
+		m.goOn()
+		return nil
+	case m.State != Review && (m.State != Halted || !g.Baselined):
 		return m.cannot("send back")
 	}
+	if restored := e.RestoreTests; restored != nil {
+		if err := m.note(Note{Text: Clip(testsRestored+describeChanges(g.Proof.Evidence.Changes), MaxNote-1)}); err != nil {
+			return err
+		}
+		g.Accepted = nil
+		m.moveTo(restored.Commit, restored.Tree)
+	}
+	if err := m.note(Note{Text: e.Text, Question: g.Question}); err != nil {
+		return err
+	}
+	g.BuildRequired = true
+	g.Question, g.LastError = "", ""
+	g.Approval, g.Plan.Objections = nil, 0
+	m.allowOneMore()
 	m.goOn()
 	return nil
 }
 
-// combined takes in the work as it is with the tip of its base, which must
-// then pass everything again. The ticks stay: the person's work was to judge
-// the change, and a clean combination has not altered it.
+// combined takes in the work as it is with the tip of its base, which must then
+// pass the command checks again. Ticks, verdicts and accepted test changes stay:
+// they were given to the change, and a clean combination has not altered it.
 func (m goalMove) combined(e Combined) {
 	g := m.g
 	if w, r := m.settle(Result{End: EndFinished, Commit: e.Commit}); !m.ran(w, r) {
 		return
 	}
+	if g.Approval.Unverified != nil && len(e.Conflicts) > 0 {
+		m.notLanded(fmt.Sprintf("the work conflicts with %s in %s", g.Origin.Branch, List(e.Conflicts)))
+		return
+	}
 	g.Approval.Combined = true
 	if e.Commit != "" {
-		m.say(Info, "%s has moved; checking the work together with it", g.Origin.Branch)
-		g.Origin.Base, g.Origin.Tree, g.Seal.Originals, g.Conflicts = e.Base, e.BaseTree, e.Originals, e.Conflicts
+		m.say(Info, "%s has moved; taking the work together with it", g.Origin.Branch)
+		g.Origin.Base, g.Origin.Tree = e.Base, e.BaseTree
+		g.Seal.Originals, g.Conflicts = e.Originals, e.Conflicts
 		g.Seen = append(g.Seen, Visit{Tree: e.Tree})
+		if len(e.Conflicts) == 0 {
+			g.carryVerdicts(g.Tree, e.Tree)
+		}
+		ticked := !g.has(CheckManual, Pending)
 		m.moveTo(e.Commit, e.Tree)
-		g.mark(CheckManual, Passed)
-		g.Sealed, g.Relist = false, true
+		if ticked {
+			g.mark(CheckManual, Passed)
+		}
+		g.Sealed = false
+		g.staleBaselines()
 	}
 	if len(g.Conflicts) > 0 {
 		m.say(Bad, "Conflicts with %s in %s", g.Origin.Branch, List(g.Conflicts))
-		g.Owed = true
+		g.BuildRequired = true
 		m.fallShort()
 		return
 	}
@@ -169,19 +253,31 @@ func (m goalMove) landed(e Landed) {
 	}
 	landing := e.Landing
 	landing.Way, landing.By, landing.At = g.Approval.Way, g.Approval.By, m.in.At
+	if halt := g.Approval.Unverified; halt != nil {
+		landing.Unverified = halt.Reason
+	}
 	g.Landing, g.Approval, g.Pausing = &landing, nil, false
 	m.become(Done, "", landing.String())
 	if landing.Commit == g.Origin.Base {
 		m.Detail = fmt.Sprintf("%s has all of this work already, so no commit was made.", g.Origin.Branch)
 	}
+	if landing.Unverified != "" {
+		m.Detail = "Unverified. " + m.Detail
+	}
 	m.say(Good, "%s", m.Detail)
 	m.do(Discard{})
 }
 
-// notLanded returns the loop to review, whose proof still stands.
+// notLanded returns the loop to where it was approved. Its proof still stands.
 func (m goalMove) notLanded(why string) {
 	g := m.g
+	halt := g.Approval.Unverified
 	g.Approval, g.LastError, g.Pausing = nil, why, false
+	if halt != nil {
+		m.become(Halted, halt.Reason, fmt.Sprintf("It did not land: %s %s", sentence(why), halt.Detail))
+		m.say(Bad, "It did not land: %s", why)
+		return
+	}
 	m.become(Review, "", fmt.Sprintf("It did not land: %s Then run `rondo approve %s` again.", sentence(why), m.Slug))
 	m.say(Bad, "%s", m.Detail)
 }

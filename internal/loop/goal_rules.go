@@ -1,6 +1,9 @@
 package loop
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // goalMove applies the rules of goal loops and pipelines.
 type goalMove struct {
@@ -25,7 +28,7 @@ func (m goalMove) apply(event Event) error {
 	case AddNote:
 		return m.addNote(e)
 	case Edit:
-		return m.edit(e.Spec)
+		return m.edit(e)
 	case Recheck:
 		return m.recheck(e)
 	case StartOver:
@@ -74,7 +77,12 @@ func (m goalMove) apply(event Event) error {
 // it is the definition of done: review is what is left when nothing is wanting.
 func (m goalMove) advance() {
 	g := m.g
+	g.reconcile(m.Spec)
 	switch {
+	case g.Approval != nil && !g.Approval.Combined && g.Approval.Unverified != nil:
+		m.begin(ForCombine)
+	case g.Approval != nil && g.Approval.Unverified != nil:
+		m.begin(ForLand)
 	case !g.Sealed:
 		m.begin(ForSeal)
 	case !g.Baselined:
@@ -87,22 +95,29 @@ func (m goalMove) advance() {
 		m.plan()
 	case g.Approval != nil && !g.Approval.Combined:
 		m.begin(ForCombine)
-	case g.Relist && len(g.Reporting()) > 0:
+	case slices.ContainsFunc(g.Commands(), func(c Check) bool { return !c.Baseline.Current }):
 		m.begin(ForRoster)
-	case g.Owed:
+	case g.BuildRequired:
 		m.build()
 	case g.has(CheckCommand, Pending):
 		m.begin(ForRound)
+	case g.has(CheckCommand, Failed) && g.Proof.NoProgress && !g.Proof.Clean:
+		m.begin(ForConfirm) // What earlier rounds left may be the cause.
 	case g.has(CheckCommand, Failed), len(g.Conflicts) > 0, g.Tree == g.Origin.Tree && g.Approval == nil:
 		m.fallShort()
 	case !g.Proof.Originals:
 		m.begin(ForOriginals)
-	case !g.Proof.Confirmed && len(m.Spec.Check) > 0:
+	case !g.Proof.Clean && len(g.Commands()) > 0:
 		m.begin(ForConfirm)
+	case m.onTrial() && g.weakensTests():
+		m.drop("it changes the tests")
+		m.build()
 	case m.onTrial() && g.Metric.Samples < confirmingSamples:
 		m.measureTrial()
 	case g.Metric.Known && !m.onTrial() && g.Tree != g.Metric.BestTree:
 		m.measure(confirmingSamples)
+	case len(g.Proof.WithNewTests) > 0:
+		m.begin(ForProof)
 	case g.has(CheckJudge, Pending):
 		m.begin(ForJudge)
 	case m.objected():
@@ -112,8 +127,9 @@ func (m goalMove) advance() {
 	case m.Spec.Measures() && !g.Metric.Enough:
 		m.fallShort()
 	case g.has(CheckCommand, Proposed):
-		m.halt(ReasonProposal, "Every check passes, but the agent has proposed another. Answer with `rondo accept %[1]s CHECK` or `rondo reject %[1]s CHECK`.", m.Slug)
-	case g.Approval != nil:
+		m.halt(ReasonProposal, "Every check passes, but the agent has proposed another. "+
+			"Answer with `rondo accept %[1]s CHECK` or `rondo reject %[1]s CHECK`.", m.Slug)
+	case g.Approval != nil && !g.testsNeedPerson() && !g.has(CheckManual, Pending):
 		m.begin(ForLand)
 	default:
 		m.review()
@@ -142,8 +158,10 @@ func (m goalMove) build() {
 		m.block()
 	case reason != "" && m.settleForBest():
 		m.advance()
-	case reason != "" && !g.Owed && g.has(CheckCommand, Failed) && !g.Proof.Reran:
+	case reason != "" && !g.BuildRequired && g.has(CheckCommand, Failed) && !g.Proof.Reran:
 		m.begin(ForRound) // Before giving up, make sure that the failure is real.
+	case reason != "" && !g.BuildRequired && g.has(CheckCommand, Failed) && !g.Proof.Clean:
+		m.begin(ForConfirm)
 	case reason != "":
 		m.halt(reason, "%s", detail)
 	case g.CheckOnly:
@@ -173,6 +191,11 @@ func (m goalMove) beginWork(w Work) {
 		}
 		m.say(Info, "Iteration %d/%d", w.Number, m.Spec.MaxIterations)
 	}
+	// A round that is likely to be the last starts clean, so that none need follow
+	// it. So does one after a stall: the agent may have found nothing to mend.
+	likelyLast := g.Iteration <= 1 || g.Approval != nil || g.CheckOnly
+	retry := g.has(CheckCommand, Failed)
+	w.Clean = w.Purpose != ForRound || !retry && (likelyLast || g.Streaks.Stalls > 0)
 	if w.Purpose == ForRoster {
 		m.orderOn(g.Seal.Originals, w)
 		return

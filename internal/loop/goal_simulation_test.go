@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/rondo/rondo/internal/results"
 )
 
 var loopSeeds = flag.Int("loop-seeds", 200, "how many loops of each kind to simulate")
@@ -32,12 +34,20 @@ type goalSim struct {
 	// orderedWith is the check list that the step in hand was given.
 	orderedWith string
 	commands    []Check
+
+	project simProject
+	tests   TestLists
+	// red holds the commands that have failed on the originals.
+	red map[string]bool
+	// waived is set while the person has accepted the work's test changes, or lands it unverified.
+	waived bool
 }
 
 func TestGoalSimulation(t *testing.T) {
 	reached := map[string]int{}
 	for seed := range uint64(*loopSeeds) {
 		s := &goalSim{t: t, Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1e9, 0).UTC(), limits: map[string]time.Time{}, shown: map[string]bool{}}
+		s.project, s.red = newSimProject(seed), map[string]bool{}
 		s.story = []string{fmt.Sprint("seed ", seed)}
 		s.Loop = New("id", "sim", "/project", s.spec(oneOf(s, KindGoal, KindGoal, KindPipeline)), s.now)
 		for range 300 {
@@ -48,7 +58,7 @@ func TestGoalSimulation(t *testing.T) {
 		s.comeToRest()
 	}
 	// A simulation that never gets anywhere would prove nothing.
-	for _, place := range []string{"review", "done", "flaky", "stalled", "tests_changed", "budget", "proposal", "prepared", "usage_limit"} {
+	for _, place := range []string{"review", "done", "flaky", "stalled", "already_green", "tests_changed", "budget", "proposal", "prepared", "usage_limit"} {
 		if reached[place] == 0 {
 			t.Errorf("no loop was ever %s", place)
 		}
@@ -65,6 +75,9 @@ func (s *goalSim) spec(kind Kind) Spec {
 	spec.Check = []Command{{Run: "a"}, {Run: "b"}}[:oneOf(s, 0, 1, 1, 2)]
 	spec.Judge, spec.Manual = oneOf(s, nil, []string{"Tidy"}), oneOf(s, nil, nil, []string{"Pretty"})
 	spec.MaxCost = oneOf(s, nil, nil, new(3.0))
+	if kind == KindGoal {
+		spec.AllowFailing, spec.NoJudge = s.chance(20), spec.Judge == nil && s.chance(15)
+	}
 	if kind == KindGoal && s.chance(20) {
 		spec.Minimize, spec.Target = "bench", oneOf(s, "", "-20%")
 	}
@@ -89,7 +102,9 @@ func (s *goalSim) event() Event {
 		Pause{}, Stop{}, Resume{}, Resume{}, Resume{Restart: true}, Resume{Note: "Hint"}, Resume{MaxIterations: new(s.Goal.Iteration + 2)},
 		Resume{Unlock: []string{"x"}}, AddNote{Text: "Note"}, Edit{Spec: edited}, Recheck{},
 		Recheck{On: s.Commit, Commit: "c-" + tree, Tree: tree}, oneOf[Event](s, StartOver{}, Wake{}, Wake{}),
-		Tick{Check: id}, Tick{Check: id}, Decide{Check: id, Accept: s.chance(50)}, Approve{}, Approve{}, SendBack{Text: "Again"})
+		Tick{Check: id}, Tick{Check: id}, Decide{Check: id, Accept: s.chance(50)}, Approve{}, Approve{}, SendBack{Text: "Again"},
+		Approve{AcceptTests: s.chance(70), Unverified: s.chance(5)},
+		SendBack{Text: "No", RestoreTests: &Restoration{On: s.Commit, Commit: "c-" + tree, Tree: tree}})
 }
 
 // fromStep is something that the step in hand says, or its end.
@@ -109,7 +124,11 @@ func (s *goalSim) fromStep() Event {
 	switch w.Purpose {
 	case ForSeal:
 		if well {
-			return Sealed{About: about, Sealing: baseSealing}
+			sealing := baseSealing
+			if len(s.Spec.Check) == 0 && s.Spec.Kind == KindGoal && s.project.hasTestCommand {
+				sealing.TestCommand = "found"
+			}
+			return Sealed{About: about, Sealing: sealing}
 		}
 	case ForCombine:
 		if tree := fmt.Sprint("both", s.IntN(3)); well {
@@ -136,24 +155,34 @@ func (s *goalSim) fromStep() Event {
 	default:
 		s.runRound(&r)
 	}
-	return Finished{About: about, Result: r}
+	return Finished{About: about, Result: r, Tests: s.tests}
 }
 
 func (s *goalSim) runRound(r *Result) {
-	tree := s.Goal.Tree
-	passes := tree != "base" && tree[len(tree)-1]%3 != 0
-	if s.Work.Purpose == ForOriginals {
-		if s.chance(60) {
+	files := s.project.at(s.Goal.Tree)
+	tests := files.edited
+	switch s.Work.Purpose {
+	case ForBaseline, ForRoster, ForProof:
+		tests = s.project.at("base").original
+	case ForOriginals:
+		if !files.touched {
 			return
 		}
-		r.Touched, passes = []string{"x_test.go"}, s.chance(40)
+		r.Touched, tests = []string{"x_test.go"}, files.original
 	}
 	for _, c := range s.commands {
-		r.Checks = append(r.Checks, CheckResult{ID: c.ID, Passed: passes != s.chance(3), Reran: s.chance(50)})
+		result := tests.result(c.ID, c.Command.Run != uncounted)
+		result.Reran = s.chance(50)
+		if result.Passed && s.Work.Purpose != ForBaseline && s.Work.Purpose != ForRoster && s.chance(3) {
+			result = CheckResult{ID: c.ID, Flaky: s.chance(30)}
+		}
+		r.Checks = append(r.Checks, result)
 	}
 }
 
-func (s *goalSim) checkList() string { return fmt.Sprint(s.Spec.Check, s.Spec.Setup, s.Spec.Unlock) }
+func (s *goalSim) checkList() string {
+	return fmt.Sprint(s.Spec.Check, s.Goal.TestCommand, s.Spec.Setup, s.Spec.Unlock, s.Spec.AllowFailing)
+}
 
 func (s *goalSim) apply(event Event) {
 	s.story = append(s.story, fmt.Sprintf("%s %s: %T%+[3]v", s.State, s.Reason, event))
@@ -173,6 +202,8 @@ func (s *goalSim) apply(event Event) {
 		switch a := action.(type) {
 		case Limit:
 			s.limits[a.Agent] = a.Until
+		case KeepTests:
+			s.tests = a.Lists
 		case Begin:
 			s.begun()
 		}
@@ -181,8 +212,12 @@ func (s *goalSim) apply(event Event) {
 	s.must(s.State != Running || s.Work != nil, "running, with no step to end")
 	s.must(s.State != Waiting || s.Work != nil || !s.WakeAt.IsZero(), "waiting for nothing")
 	s.must(s.State != Halted || s.Reason != "" && s.Detail != "", "halted without saying why")
-	if s.State == Review || s.State == Done || s.Work != nil && s.Work.Purpose == ForLand {
+	landing := s.Work != nil && s.Work.Purpose == ForLand
+	if s.State == Review || landing && s.Goal.Approval.Unverified == nil {
 		s.proven()
+		if landing || s.View().ExitCode() == ExitMet {
+			s.doneIsTrue()
+		}
 	}
 }
 
@@ -190,18 +225,36 @@ func (s *goalSim) keepLedger(before Loop, event Event) {
 	switch e := event.(type) {
 	case Stop:
 		s.stopped = before.State != Queued
-	case Start, Resume, Recheck, SendBack, Approve, Prepare, Decide:
+	case Approve:
+		s.stopped, s.waived = false, s.waived || e.AcceptTests && before.State == Review
+	case Start, Resume, Recheck, SendBack, Prepare, Decide:
 		s.stopped = false
-	case Sealed, Combined, Landed:
+	case Combined:
+		s.flying, s.past = "", append(s.past, e)
+		for _, sentence := range append([]string{GoalIsMet}, before.Spec.Judge...) {
+			if e.Commit != "" && len(e.Conflicts) == 0 && s.shown[sentence+before.Goal.Tree] {
+				s.shown[sentence+e.Tree] = true
+			}
+		}
+	case Sealed, Landed:
 		s.flying, s.past = "", append(s.past, e)
 	case Finished:
 		s.flying, s.past = "", append(s.past, e)
 		w := before.Work
+		if w.Purpose == ForBuild && e.Result.Commit != before.Commit {
+			s.waived = false
+		}
 		if e.Result.End != EndFinished || w.Stopped {
 			return
 		}
-		green := !slices.ContainsFunc(e.Result.Checks, func(c CheckResult) bool { return !c.Passed })
-		s.shown[fmt.Sprint(w.Purpose, w.Commit, s.orderedWith)] = green
+		if w.Clean && (w.Purpose == ForRound || w.Purpose == ForConfirm) {
+			s.shown[fmt.Sprint("clean", w.Commit, s.orderedWith)] = true
+		}
+		for i, c := range e.Result.Checks {
+			if (w.Purpose == ForBaseline || w.Purpose == ForRoster) && !c.Passed && !c.NoTests {
+				s.red[s.commands[i].Command.Run] = true
+			}
+		}
 		for _, v := range w.Verdicts {
 			s.shown[v.Sentence+v.Tree] = v.Pass
 		}
@@ -224,9 +277,8 @@ func (s *goalSim) begun() {
 
 // proven holds a loop that calls itself done to the ledger.
 func (s *goalSim) proven() {
-	if len(s.Spec.Check) > 0 {
-		s.must(s.shown[fmt.Sprint(ForConfirm, s.Commit, s.checkList())], "no confirmed green on this commit and check list")
-		s.must(s.shown[fmt.Sprint(ForOriginals, s.Commit, s.checkList())], "not green with the originals")
+	if len(s.Goal.Commands()) > 0 {
+		s.must(s.shown[fmt.Sprint("clean", s.Commit, s.checkList())], "no clean round on this commit and check list")
 	}
 	for _, sentence := range s.Spec.Judge {
 		s.must(s.shown[sentence+s.Goal.Tree], "no judge passed this tree")
@@ -234,6 +286,31 @@ func (s *goalSim) proven() {
 	s.must(len(s.Goal.Conflicts) == 0 && !s.Goal.has(CheckCommand, Proposed), "a conflict or a proposal is open")
 	s.must(s.Goal.Tree != s.Goal.Origin.Tree, "the diff is empty")
 	s.must(s.State == Review || !s.Goal.has(CheckManual, Pending), "landing with a box unticked")
+}
+
+// doneIsTrue is the one rule that must always hold. Exit 0 means that something
+// which could have failed has passed, and that every original test which passed
+// before, or which counts toward the goal now, passes in its unedited form.
+// It looks at the project itself, and not at what the rules have recorded.
+func (s *goalSim) doneIsTrue() {
+	before, now := s.project.at("base").original, s.project.at(s.Goal.Tree).original
+	couldHaveFailed := s.Spec.Measures() || s.Spec.Kind == KindPipeline || len(s.Spec.Judge) > 0 ||
+		s.shown[GoalIsMet+s.Goal.Tree] || s.Goal.has(CheckManual, Passed)
+	for _, c := range s.Goal.Commands() {
+		lenient := s.Spec.AllowFailing || c.Command.Run == "found"
+		couldHaveFailed = couldHaveFailed || !lenient && s.red[c.Command.Run]
+		switch {
+		case s.waived:
+		case c.Command.Run == uncounted:
+			s.must(now.result(0, false).Passed, "a check fails with the originals")
+		default:
+			for i, was := range before {
+				mustPass := was == results.Passed || was == results.Failed && !lenient
+				s.must(!mustPass || now[i] == results.Passed, fmt.Sprintf("the original of test %d was %s, and is now %q", i, was, now[i]))
+			}
+		}
+	}
+	s.must(couldHaveFailed, "nothing that could have failed has passed")
 }
 
 // comeToRest leaves the loop alone with its executor and its clock.

@@ -7,7 +7,7 @@ import (
 
 // finished takes in the result of a step, and goes on from there.
 func (m goalMove) finished(e Finished) {
-	w, r := m.settle(e.Result)
+	w, r := m.settle(m.excuse(e.Result, e.Tests))
 	g := m.g
 	if m.Reason == ReasonNoWorker {
 		m.become(Running, "", "")
@@ -34,7 +34,7 @@ func (m goalMove) finished(e Finished) {
 	case ForCombine, ForLand:
 		m.notLanded(r.Error)
 	default:
-		m.checked(w, r, e.Change)
+		m.checked(w, e, r)
 	}
 }
 
@@ -74,6 +74,9 @@ func (m goalMove) ran(w Work, r Result) bool {
 	case EndUnavailable:
 		m.haltOn(ReasonFailing, r)
 	case EndSetup:
+		if w.Purpose == ForProof {
+			return true
+		}
 		m.haltOn(ReasonSetup, r)
 	default:
 		return true
@@ -100,7 +103,7 @@ func (m goalMove) lost(w Work, r Result) {
 // counted, it is owed again.
 func (m goalMove) takeWork(r Result, conflicts []string) {
 	g := m.g
-	g.Owed = true
+	g.BuildRequired = true
 	g.Denied, g.Dropped, g.Sealed = r.Denied, r.Dropped, g.Sealed && !r.NewLockfiles
 	// A conflict with no markers, as over a deleted file, can be settled by leaving it as it is.
 	if r.Commit != "" && (r.Commit != m.Commit || r.End == EndFinished) {
@@ -108,6 +111,12 @@ func (m goalMove) takeWork(r Result, conflicts []string) {
 	}
 	if r.Commit != "" && r.Commit != m.Commit {
 		m.moveTo(r.Commit, r.Tree)
+		g.Accepted = nil
+	}
+	g.LeftOut = latest(g.LeftOut, r.Dropped)
+	if named := slices.DeleteFunc(slices.Clone(r.NamedHidden), func(f string) bool { return slices.Contains(g.NamedHidden, f) }); len(named) > 0 {
+		g.NamedHidden = latest(g.NamedHidden, named)
+		m.say(Warn, "%s", hiddenHint(named))
 	}
 	if len(r.Denied) > 0 {
 		m.say(Warn, "Refused to the agent: %s", List(r.Denied))
@@ -115,6 +124,22 @@ func (m goalMove) takeWork(r Result, conflicts []string) {
 	if len(r.Dropped) > 0 {
 		m.say(Warn, "Left out of the snapshot: %s", List(r.Dropped))
 	}
+}
+
+// latest adds what is new to a list, and bounds it.
+func latest(list, more []string) []string {
+	list = slices.Clone(list)
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list[max(0, len(list)-maxNamed):]
+}
+
+func hiddenHint(files []string) string {
+	return "The agent's commands named " + List(files) + ", which it cannot read. " +
+		"If the project does not build without that, hide only tests that stand alone."
 }
 
 // moveTo makes a commit the loop's latest. Nothing is known of it yet.
@@ -135,10 +160,11 @@ func (m goalMove) built(w Work, r Result) {
 		return
 	}
 	g.Iteration++
-	g.Owed, g.Reply = false, r.Reply
+	g.BuildRequired, g.BuildAnyway = false, false
+	g.Reply = r.Reply
 	g.doubt()
 
-	failed := m.tally(r)
+	failed := m.tally("agent", r)
 	switch isNew := !slices.ContainsFunc(g.Seen, func(v Visit) bool { return v.Tree == g.Tree }); {
 	case isNew:
 		g.Seen = append(g.Seen, Visit{Tree: g.Tree})
@@ -155,11 +181,27 @@ func (m goalMove) built(w Work, r Result) {
 		m.block()
 		return
 	}
+	idle := g.Iteration == 1 && g.Tree == g.Origin.Tree && r.End == EndFinished
+	if idle && g.startedGreen() && m.Spec.Kind == KindGoal && !m.Spec.Measures() {
+		m.haltIdle()
+		return
+	}
 	m.advance()
 }
 
+// haltIdle is for an agent that found nothing to do where no check failed.
+func (m goalMove) haltIdle() {
+	said := "It gave no reason."
+	if m.g.Reply != "" {
+		said = "It said: " + sentence(m.g.Reply)
+	}
+	m.g.BuildRequired = true
+	m.halt(ReasonAlreadyGreen, "No check failed at the start, and the agent changed nothing. %s "+
+		"If there is work to do, say what with `rondo resume %s --note TEXT`.", said, m.Slug)
+}
+
 // tally keeps the streak of failed agent steps, and reports whether this is one.
-func (m goalMove) tally(r Result) (failed bool) {
+func (m goalMove) tally(who string, r Result) (failed bool) {
 	g := m.g
 	g.Streaks.Refusals = Refusals{}
 	if r.End != EndFailed {
@@ -168,7 +210,7 @@ func (m goalMove) tally(r Result) (failed bool) {
 	}
 	g.Streaks.Failures++
 	g.LastError = r.Error
-	m.say(Bad, "The agent failed: %s", r.Error)
+	m.say(Bad, "The %s failed: %s", who, r.Error)
 	return true
 }
 
@@ -202,6 +244,7 @@ func (m goalMove) seal(s Sealing) {
 			}
 		}
 		g.Seal.Locked, g.Installs = s.Seal.Locked, s.Installs
+		g.TestCommand = cmp.Or(g.TestCommand, s.TestCommand)
 		return
 	}
 	g.Sealing, g.Start, g.Started = s, s.Origin, m.State != Planning

@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -16,17 +15,23 @@ func TestBaseline(t *testing.T) {
 	start := func(t *testing.T, change ...func(*Spec)) *bench {
 		return draft(t, goalSpec(change...)).send(Start{Sealing: &baseSealing})
 	}
-	t.Run("green already, also after a resume", func(t *testing.T) {
-		b := start(t).round(ForBaseline, true).rests(Halted, ReasonAlreadyGreen, ExitHalted, "--judge", "prepare")
+	t.Run("green under if-red, also after a resume", func(t *testing.T) {
+		b := start(t, func(s *Spec) { s.IfRed = true }).round(ForBaseline, true).rests(Halted, ReasonAlreadyGreen, ExitHalted)
 		b.send(Resume{}).round(ForBaseline, true).rests(Halted, ReasonAlreadyGreen, ExitHalted)
+	})
+	t.Run("green, and the first build changes nothing", func(t *testing.T) {
+		idle := Result{Commit: "c-base", Tree: "base", Reply: "It does that already"}
+		b := start(t).round(ForBaseline, true).end(ForBuild, idle).rests(Halted, ReasonAlreadyGreen, ExitHalted, "It does that already.")
+		b.send(Resume{Note: "Not for week 53"}).at(ForBuild)
 	})
 	t.Run("green with a judge goes on", func(t *testing.T) {
 		start(t, func(s *Spec) { s.Judge = []string{"Reads well"} }).round(ForBaseline, true).at(ForBuild)
 	})
-	t.Run("a missing program halts once", func(t *testing.T) {
+	t.Run("a missing program halts again if one build does not mend it", func(t *testing.T) {
 		missing := Result{Checks: []CheckResult{{ID: 1, Run: "make test", Exit: ExitNotFound}}}
 		b := start(t).end(ForBaseline, missing).rests(Halted, ReasonSetup, ExitHalted, "not installed")
-		b.send(Resume{}).end(ForBaseline, missing).at(ForBuild)
+		b.send(Resume{}).end(ForBaseline, missing).build("a").end(ForRound, missing).rests(Halted, ReasonSetup, ExitHalted, "did not mend")
+		b.send(Resume{}).end(ForRound, missing).build("b").green().rests(Review, "", ExitMet)
 	})
 	t.Run("a failed setup step", func(t *testing.T) {
 		start(t).end(ForBaseline, Result{SetupFailure: &CheckResult{Run: "npm ci"}}).rests(Halted, ReasonSetup, ExitHalted, "npm ci")
@@ -37,34 +42,12 @@ func TestARoundThatLeavesOutACheckIsNotGreen(t *testing.T) {
 	building(t).build("a").end(ForRound, Result{}).at(ForBuild)
 }
 
-func TestEditsToLockedFiles(t *testing.T) {
-	b := building(t).build("a").round(ForRound, true).originals(false, "a b_test.go")
-	if !slices.Equal(b.Goal.Failure.Locked, []string{"a b_test.go"}) {
-		t.Fatalf("the next build is not told: %+v", b.Goal.Failure)
-	}
-	b.build("a").round(ForRound, true).originals(false, "a b_test.go")
-	b.rests(Halted, ReasonTestsChanged, ExitWaiting, `rondo resume fix --unlock '/a\ b_test.go'`)
-
-	b.send(Resume{Unlock: []string{`/a\ b_test.go`}})
-	b.resealed().green().rests(Review, "", ExitMet).counted(2)
-}
-
-func TestHarmlessEditsToLockedFilesAreListed(t *testing.T) {
-	b := building(t).build("a").round(ForRound, true).originals(true, "new_test.go").round(ForConfirm, true)
-	if b.rests(Review, "", ExitMet); !strings.Contains(b.View().Digest, "new_test.go") {
-		t.Errorf("digest: %s", b.View().Digest)
-	}
-}
-
 func TestFlaky(t *testing.T) {
 	slowFailure := Result{Checks: []CheckResult{{ID: 1, Run: "make test"}}}
 	for name, story := range map[string]func(*bench){
 		"on a rerun at once":           func(b *bench) { b.build("a").end(ForRound, Result{Checks: []CheckResult{{ID: 1, Flaky: true}}}) },
 		"when a build changes nothing": func(b *bench) { b.build("base").round(ForRound, true) },
 		"before giving up":             func(b *bench) { b.build("a").end(ForRound, slowFailure).round(ForRound, true) },
-		"on the clean checkout": func(b *bench) {
-			b.build("a").round(ForRound, true).end(ForOriginals, Result{}).round(ForConfirm, false)
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := building(t, func(s *Spec) { s.MaxIterations = 1 })
@@ -72,6 +55,24 @@ func TestFlaky(t *testing.T) {
 			b.rests(Halted, ReasonFlaky, ExitHalted)
 		})
 	}
+}
+
+func TestWhatEarlierRoundsLeftIsNotTheAgentsFault(t *testing.T) {
+	second := func(t *testing.T, limit int) *bench {
+		return building(t, func(s *Spec) { s.MaxIterations = limit }).build("a").tested(ForRound, "-x").build("b")
+	}
+	t.Run("the same tests fail again", func(t *testing.T) {
+		second(t, 9).tested(ForRound, "-x").tested(ForConfirm, "x").end(ForOriginals, Result{}).rests(Review, "", ExitMet).counted(2)
+	})
+	t.Run("the agent finds nothing to mend", func(t *testing.T) {
+		second(t, 9).round(ForRound, false).build("b").green().rests(Review, "", ExitMet).counted(2)
+	})
+	t.Run("before giving up", func(t *testing.T) {
+		second(t, 2).round(ForRound, false).round(ForConfirm, true).end(ForOriginals, Result{}).rests(Review, "", ExitMet)
+	})
+	t.Run("a pass that needs them is a failure", func(t *testing.T) {
+		second(t, 9).round(ForRound, true).end(ForOriginals, Result{}).round(ForConfirm, false).at(ForBuild)
+	})
 }
 
 func TestLateAndDoubledResultsChangeNothing(t *testing.T) {

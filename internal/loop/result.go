@@ -64,6 +64,12 @@ type Result struct {
 	// Touched lists the locked paths that differ from their originals. Only a
 	// round with the originals fills it in.
 	Touched []string `json:"touched,omitempty"`
+	// AddedTests is the part of Touched that only adds tests. BuildFiles lists
+	// the edited build files, which that round keeps as they are.
+	AddedTests []string `json:"added_tests,omitempty"`
+	BuildFiles []string `json:"build_files,omitempty"`
+	// NamedHidden lists the hidden files that the output of a build named.
+	NamedHidden []string `json:"named_hidden,omitempty"`
 	// Altered lists the locked and hidden files that the checks rewrote as they
 	// ran. Only a round in a clean tree fills it in.
 	Altered []string `json:"altered,omitempty"`
@@ -84,19 +90,22 @@ type CheckResult struct {
 	// then passed.
 	Reran bool `json:"reran,omitempty"`
 	Flaky bool `json:"flaky,omitempty"`
-	// Tests names the tests that the check's report shows to have run, when no
-	// roster was given.
-	Tests []string `json:"tests,omitempty"`
 	// Report is what its test runners said. It is nil if no runner was seen.
 	Report *results.Report `json:"report,omitempty"`
 	// OnlyTestsFailed is set when the failed tests and unloaded files in Report
 	// are all that is wrong with the check.
 	OnlyTestsFailed bool `json:"only_tests_failed,omitempty"`
+	// Excused is set by the rules for a check that failed, but that need only be
+	// no worse than at the baseline, and is.
+	Excused bool `json:"excused,omitempty"`
 	// NoTests is set when all that is wrong is that there was no test to run.
 	NoTests bool `json:"no_tests,omitempty"`
 	// Values holds the numbers that a measuring command printed, one a run.
 	Values []float64 `json:"values,omitempty"`
 }
+
+// Holds reports whether the check did well enough.
+func (r CheckResult) Holds() bool { return r.Passed || r.Excused }
 
 // ExitNotFound is the shell's exit code for a program that is not installed.
 const ExitNotFound = 127

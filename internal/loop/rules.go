@@ -89,11 +89,11 @@ func (m *move) settle(r Result) (Work, Result) {
 	m.Work = nil
 	m.Usage = m.Usage.Plus(r.Usage)
 
-	// Notes and rosters can be large, and are stored once, apart from the history.
+	// Notes and lists of tests can be large, and are stored once, apart from the history.
 	kept := r
 	kept.Notes, kept.Checks = nil, slices.Clone(r.Checks)
 	for i := range kept.Checks {
-		kept.Checks[i].Tests = nil
+		kept.Checks[i].Report = nil
 	}
 	m.do(Keep{Record: Record{Work: w, Ended: m.in.At, Result: &kept}})
 	return w, r

@@ -36,6 +36,8 @@ type View struct {
 	Question      string      `json:"question,omitempty"`
 	Digest        string      `json:"digest,omitempty"`
 	ResumeAt      time.Time   `json:"resume_at,omitzero"`
+	// Evidence is set once the work has passed the command checks.
+	Evidence *EvidenceView `json:"evidence,omitempty"`
 
 	// Scheduled loops. Their Iteration is the number of the latest run.
 	Schedule      string `json:"schedule,omitempty"`
@@ -60,6 +62,12 @@ type View struct {
 	Since time.Time `json:"since"`
 }
 
+// EvidenceView is the evidence, with the lines that say it.
+type EvidenceView struct {
+	Evidence
+	Lines []EvidenceLine `json:"lines"`
+}
+
 // StepView is the step in hand.
 type StepView struct {
 	ID        string    `json:"id"`
@@ -76,10 +84,11 @@ type CheckView struct {
 	Status Status    `json:"status"`
 	Run    string    `json:"run,omitempty"`
 	Reason string    `json:"reason,omitempty"`
+	Source Source    `json:"source,omitempty"`
 }
 
 func (c Check) view() CheckView {
-	v := CheckView{ID: c.ID, Kind: c.Kind, About: c.About, Status: c.Status, Run: c.Command.Run}
+	v := CheckView{ID: c.ID, Kind: c.Kind, About: c.About, Status: c.Status, Run: c.Command.Run, Source: c.Source}
 	if c.Status != Pending {
 		v.Reason = c.Reason
 	}
@@ -107,6 +116,9 @@ func (l Loop) View() View {
 			v.Digest = l.Digest()
 		}
 		v.NeedsPerson = l.State == Review || l.State == Halted && l.Reason != ReasonPaused || l.Reason == ReasonPrepared
+		if g.Proof.Originals {
+			v.Evidence = &EvidenceView{Evidence: g.Proof.Evidence, Lines: l.EvidenceLines()}
+		}
 		if l.State == Review || l.State == Planning {
 			v.Error = g.LastError
 		}

@@ -22,6 +22,7 @@ const (
 	ForRound     Purpose = "round"
 	ForOriginals Purpose = "originals" // with the locked files put back
 	ForConfirm   Purpose = "confirm"   // on a clean checkout
+	ForProof     Purpose = "proof"     // the new tests, on the code as it was
 	ForMeasure   Purpose = "measure"
 
 	// Work on the project itself, which the server does.
@@ -66,6 +67,8 @@ type Work struct {
 	Started time.Time `json:"started"`
 	// Samples is how many times a measuring step runs its command.
 	Samples int `json:"samples,omitempty"`
+	// Clean makes a round start from an empty folder.
+	Clean bool `json:"clean,omitempty"`
 	// Stopped is our own record of having cancelled it. It wins over whatever
 	// the step reports.
 	Stopped bool `json:"stopped,omitempty"`
@@ -78,8 +81,8 @@ type Work struct {
 	Question string    `json:"question,omitempty"`
 	Verdicts []Verdict `json:"verdicts,omitempty"`
 	Digest   string    `json:"digest,omitempty"`
-	// TwoMinds is set when a judge both passed and failed a sentence.
-	TwoMinds bool `json:"two_minds,omitempty"`
+	// Contradicted is set when a judge both passed and failed a sentence.
+	Contradicted bool `json:"two_minds,omitempty"`
 }
 
 func (w *Work) clone() *Work {
@@ -109,13 +112,15 @@ func (p Purpose) Doing() string {
 	case ForBaseline:
 		return "Running the baseline"
 	case ForRoster:
-		return "Listing the tests"
+		return "Running the baseline again"
 	case ForRound:
 		return "Running the checks"
 	case ForOriginals:
 		return "Checking with the locked files put back"
 	case ForConfirm:
 		return "Confirming on a clean checkout"
+	case ForProof:
+		return "Trying the new tests without the change"
 	case ForMeasure:
 		return "Measuring"
 	case ForSeal:

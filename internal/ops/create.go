@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
-	"path/filepath"
+	"path"
 	"strings"
 	"time"
 
@@ -83,9 +82,15 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 	if err != nil {
 		return made, err
 	}
-	if dir, err := filepath.EvalSymlinks(c.Dir); err == nil && strings.HasPrefix(dir, p.Dir+"/") {
-		remark := fmt.Sprintf("Commands and patterns start from the project's top folder, not from %s.", dir[len(p.Dir)+1:])
-		made.Remarks = append(made.Remarks, remark)
+	if spec.Folder == "" && (spec.Kind != loop.KindScheduled || spec.Guards()) {
+		spec.Folder, err = startingFolder(ctx, p, c.Dir, spec)
+		if err != nil {
+			return made, err
+		}
+	}
+	spec.Folder = strings.TrimPrefix(path.Clean("/"+spec.Folder), "/")
+	if spec.Folder != "" {
+		made.Remarks = append(made.Remarks, "The agent and the checks work in "+spec.Folder+"; --folder . is the whole project.")
 	}
 
 	l := loop.New(strings.ToLower(rand.Text()[:12]), loop.Slug(spec.Name), p.Root, spec, time.Now().Round(0))

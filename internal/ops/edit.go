@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 )
@@ -22,6 +23,16 @@ func (o *Ops) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, revi
 	l.Spec, err = o.completeEdit(ctx, p, l, spec)
 	if err != nil {
 		return made, err
+	}
+	event := loop.Edit{Spec: l.Spec}
+	if l.Goal != nil && l.Spec.Dirty != old.Dirty {
+		event.Origin, err = firstOrigin(ctx, p, l.Spec)
+		if err != nil {
+			return made, err
+		}
+		if err := steps.Pin(ctx, p, l, event.Origin.Commit); err != nil {
+			return made, err
+		}
 	}
 	if l.Scheduled == nil {
 		by.Env = nil // A goal loop keeps the environment that it was started with.
@@ -44,7 +55,7 @@ func (o *Ops) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, revi
 			return made, err
 		}
 	}
-	made.View, err = o.send(h, by, loop.Edit{Spec: l.Spec})
+	made.View, err = o.send(h, by, event)
 	return made, err
 }
 

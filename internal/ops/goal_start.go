@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/seal"
 )
 
 // completeGoal fixes where a new goal loop starts, and returns its first event.
@@ -30,7 +33,7 @@ func completeGoal(ctx context.Context, p project.Project, l *loop.Loop, then The
 	var looking errgroup.Group
 	var uncommitted []string
 	looking.Go(func() (err error) {
-		uncommitted, err = warnOfUncommitted(ctx, p, l.Spec, origin)
+		uncommitted, err = warnOfUncommitted(ctx, p, *l, origin)
 		return err
 	})
 	sealing, err := planSeal(ctx, p, *l, origin, made)
@@ -75,8 +78,8 @@ func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec) (loop.O
 }
 
 // warnOfUncommitted names the uncommitted changes that a loop from this checkout will not have.
-func warnOfUncommitted(ctx context.Context, p project.Project, spec loop.Spec, origin loop.Origin) ([]string, error) {
-	if spec.Dirty {
+func warnOfUncommitted(ctx context.Context, p project.Project, l loop.Loop, origin loop.Origin) ([]string, error) {
+	if l.Spec.Dirty {
 		return nil, nil
 	}
 	if head, err := p.Lookup(ctx, "HEAD"); err != nil || head != origin.Base {
@@ -86,7 +89,38 @@ func warnOfUncommitted(ctx context.Context, p project.Project, spec loop.Spec, o
 	if len(changed) == 0 {
 		return nil, err
 	}
+	tests, err := seal.LookLikeTests(ctx, changed)
+	if len(tests) > 0 {
+		return []string{fmt.Sprintf("Your uncommitted changes are left out, and some look like tests for this goal (%s). "+
+			"To start again with them, run `rondo stop %[2]s`, then `rondo edit %[2]s --dirty`.", loop.List(tests), l.Slug)}, err
+	}
 	return []string{fmt.Sprintf("Your uncommitted changes are left out (%s); --dirty includes them.", loop.List(changed))}, err
+}
+
+// startingFolder returns the folder of the project in which a command was run,
+// if the loop's commit has it.
+func startingFolder(ctx context.Context, p project.Project, dir string, settings loop.Spec) (string, error) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return "", err
+	}
+	folder, inside := strings.CutPrefix(dir, p.Dir+"/")
+	if !inside || settings.Dirty {
+		return when(inside, folder), nil
+	}
+	source, err := p.Resolve(ctx, settings.From)
+	if err != nil {
+		return "", err
+	}
+	_, err = p.Repo().Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", source.Commit+":"+folder)
+	return when(err == nil, folder), nil
+}
+
+func when(condition bool, value string) string {
+	if condition {
+		return value
+	}
+	return ""
 }
 
 // planSeal works out how a loop is sealed at an origin, and says so in made.
@@ -102,6 +136,12 @@ func planSeal(ctx context.Context, p project.Project, l loop.Loop, origin loop.O
 	made.Hidden = plan.Hidden
 	made.Locked = plan.Locked
 	made.Warnings = append(made.Warnings, plan.Warnings...)
+	switch found := plan.Sealing.TestCommand; {
+	case found != "":
+		made.Remarks = append(made.Remarks, "Check: "+found+", the project's test command; --check replaces this.")
+	case l.Spec.Kind == loop.KindGoal && !l.Spec.HasChecks():
+		made.Warnings = append(made.Warnings, "Rondo found no test command in this project, so no test will be run; --check gives one.")
+	}
 	for _, install := range plan.Sealing.Installs {
 		made.Remarks = append(made.Remarks, install.String())
 	}
@@ -137,4 +177,24 @@ func (o *Ops) Prepare(ctx context.Context, ref Ref, by Caller, chat bool) (loop.
 		return loop.View{}, err
 	}
 	return o.send(h, by, loop.Prepare{Origin: origin, Chat: chat})
+}
+
+// SendBack asks for another iteration or plan. With restoreTests it first puts the original tests back.
+func (o *Ops) SendBack(ctx context.Context, ref Ref, by Caller, text string, restoreTests bool) (loop.View, error) {
+	event := loop.SendBack{Text: text}
+	if !restoreTests {
+		return o.Send(ref, by, event)
+	}
+	h, p, err := o.findGoalAndProject(ctx, ref, by.Env)
+	if err != nil {
+		return loop.View{}, err
+	}
+	if l := h.Loop(); l.Goal.Started {
+		restored, err := steps.WithOriginalTests(ctx, p, l)
+		if err != nil {
+			return loop.View{}, err
+		}
+		event.RestoreTests = &restored
+	}
+	return o.send(h, by, event)
 }

@@ -19,7 +19,7 @@ type Detail struct {
 	Hidden  []string    `json:"hidden,omitempty"`
 	Touched []string    `json:"touched,omitempty"`
 	Change  loop.Change `json:"change,omitzero"`
-	// LeansOn lists the locked files without whose edits the checks fail.
+	// LeansOn lists the edited locked files while the work's test changes wait for the person.
 	LeansOn []string `json:"leans_on,omitempty"`
 	// Failures is what failed in the last round.
 	Failures []loop.CheckResult `json:"failures,omitempty"`
@@ -60,9 +60,11 @@ func (o *Ops) Show(ctx context.Context, ref Ref) (Detail, error) {
 		return d, err
 	}
 	g := l.Goal
-	d.Hidden, d.Touched, d.Change, d.Notes = g.Seal.Hidden, g.Proof.Touched, g.Proof.Change, g.Notes
+	d.Hidden, d.Touched, d.Change, d.Notes = g.Seal.Hidden, g.Proof.Edited, g.Proof.Change, g.Notes
 	d.Failures, d.Plan, d.Summary, d.Landing = g.Failure.Checks, g.Plan.Text, g.Summary, g.Landing
-	d.LeansOn = g.Failure.Locked
+	if l.Reason == loop.ReasonTestsChanged {
+		d.LeansOn = g.Proof.Edited
+	}
 	if g.Failure.Setup != nil {
 		d.Failures = []loop.CheckResult{*g.Failure.Setup}
 	}

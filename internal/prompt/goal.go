@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // These bound the parts of a prompt that would grow with the loop.
@@ -34,13 +35,19 @@ func Build(l loop.Loop) (string, error) {
 			failures = append(failures, f)
 		}
 	}
+	wantsTests := len(g.Commands()) > 0 && slices.ContainsFunc(g.Checks, func(c loop.Check) bool { return c.Source == loop.ForTheGoal })
 	return render("build", struct {
 		loop.Loop
 		Failures   []failure
 		Objections []loop.Verdict
 		Attempts   []loop.Attempt
-	}{l, failures, objections(g), last(g.Metric.Attempts, mostAttempts)})
+		NotesFile  string
+		WantsTests bool
+	}{l, failures, objections(g), last(g.Metric.Attempts, mostAttempts), NotesFile(l), wantsTests})
 }
+
+// NotesFile is the path of the builder's notes, from the folder where it works.
+func NotesFile(l loop.Loop) string { return text.PathToTop(l.Spec.Folder) + ".rondo/PROGRESS.md" }
 
 // objections returns the latest verdict on each sentence, if it was a failure.
 func objections(g *loop.Goal) []loop.Verdict {
@@ -58,17 +65,17 @@ func objections(g *loop.Goal) []loop.Verdict {
 	return failed
 }
 
-// Evidence is what a judge is shown beyond the loop's own state. None of it
+// Reading is what a judge is shown beyond the loop's own state. None of it
 // holds a hidden file.
-type Evidence struct {
+type Reading struct {
 	Diff, History, Progress string
 }
 
 // Judge is the prompt of the judge in hand.
-func Judge(l loop.Loop, e Evidence) (string, error) {
+func Judge(l loop.Loop, e Reading) (string, error) {
 	return render("judge", struct {
 		loop.Loop
-		Evidence
+		Reading
 		Sentences []loop.Check
 		Earlier   []loop.Verdict
 	}{l, e, l.Goal.Where(loop.CheckJudge, loop.Pending), last(l.Goal.Verdicts, mostVerdicts)})

@@ -61,7 +61,8 @@ func linkPrograms() error {
 			programs = append(programs, path)
 		}
 	}
-	dirs := []string{"/usr/bin", "/bin"}
+	// RONDO_TEST_PROGRAMS lists, as PATH does, folders of tools that the system lacks.
+	dirs := append([]string{"/usr/bin", "/bin"}, filepath.SplitList(os.Getenv("RONDO_TEST_PROGRAMS"))...)
 	// Rust's own programs, since those of rustup need the person's home.
 	if root, err := exec.Command("rustc", "--print", "sysroot").Output(); err == nil {
 		dirs = append(dirs, filepath.Join(strings.TrimSpace(string(root)), "bin"))

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/results"
 )
 
 // Result returns r with every text that an agent or a command wrote masked.
-// Names of tests and paths stay, since later steps must match them.
+// Paths stay, since later steps must match them.
 func (m Masker) Result(r loop.Result) loop.Result {
 	r.Error, r.Reply, r.Question = m.Mask(r.Error), m.Mask(r.Reply), m.Mask(r.Question)
 	r.Denied, r.Dropped = each(r.Denied, m.Mask), each(r.Dropped, m.Mask)
@@ -59,6 +60,15 @@ func (m Masker) Said(event loop.Event) (loop.Event, error) {
 
 func (m Masker) check(c loop.CheckResult) loop.CheckResult {
 	c.Run, c.Cause, c.Extract = m.Mask(c.Run), m.Mask(c.Cause), m.Mask(c.Extract)
+	if c.Report != nil {
+		report := *c.Report
+		// A test that is run once for each value of a variable has that value in its name.
+		report.Tests = each(report.Tests, func(t results.Test) results.Test {
+			t.Suite, t.Name = m.Mask(t.Suite), m.Mask(t.Name)
+			return t
+		})
+		c.Report = &report
+	}
 	return c
 }
 

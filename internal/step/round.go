@@ -4,14 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
-	"github.com/rondo/rondo/internal/results"
 	"github.com/rondo/rondo/internal/seal"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/workspace"
@@ -22,69 +20,41 @@ const maxQuoted = 8 << 20
 
 func (l *Local) runRound(ctx context.Context, w *workdir, s Step, sink transcript.Sink) loop.Result {
 	r := loop.Result{End: loop.EndFinished}
-	var err error
-	if s.Round.Originals {
-		s.Commit, r.Touched, err = originals(ctx, s)
-		measures := slices.ContainsFunc(s.Round.Checks, func(c check.Check) bool { return c.Samples > 0 })
-		if err == nil && len(r.Touched) == 0 && !measures {
-			return r
-		}
-	}
-	if err == nil {
-		s.Round, err = excuseEditedTests(ctx, s)
-	}
-	if err == nil {
-		err = l.runChecks(ctx, w, s, sink, &r)
-	}
+	commit, err := roundCommit(ctx, s, &r)
 	if err != nil {
+		return notStarted(ctx, s, err)
+	}
+	measures := slices.ContainsFunc(s.Round.Checks, func(c check.Check) bool { return c.Samples > 0 })
+	if s.Round.Originals && len(r.Touched) == 0 && !measures {
+		return r
+	}
+	s.Commit = commit
+	if err := l.runChecks(ctx, w, s, sink, &r); err != nil {
 		return notStarted(ctx, s, err)
 	}
 	return r
 }
 
-// originals returns the step's commit with the locked files put back, and the
-// paths that this changed.
-func originals(ctx context.Context, s Step) (commit string, touched []string, err error) {
+// roundCommit returns the commit that a round runs on. For a round with the
+// originals it notes in r which locked files were edited.
+func roundCommit(ctx context.Context, s Step, r *loop.Result) (string, error) {
+	if !s.Round.Originals && !s.Round.WithoutChange {
+		return s.Commit, nil
+	}
 	p, err := project.Find(ctx, s.Project)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
-	var checks seal.Checks
+	checks := seal.Checks{Folder: s.Folder}
 	for _, c := range s.Round.Checks {
-		checks.List = append(checks.List, seal.Check{Run: c.Run})
+		checks.List = append(checks.List, seal.Check{Run: c.Run, Counted: slices.Contains(s.Round.Counted, c.ID)})
+	}
+	if s.Round.WithoutChange {
+		return seal.WithoutChange(ctx, p.Repo(), s.Commit, s.Seal, checks)
 	}
 	restored, err := seal.Restore(ctx, p.Repo(), s.Commit, s.Seal, checks)
-	return restored.Commit, restored.Touched, err
-}
-
-// excuseEditedTests returns the round with no test on a roster that comes from a
-// file which the work has changed. If that file is locked, the round with the
-// originals asks for the test; if it is unlocked, the person has let it go.
-func excuseEditedTests(ctx context.Context, s Step) (*Round, error) {
-	if !slices.ContainsFunc(s.Round.Checks, func(c check.Check) bool { return len(c.Roster) > 0 }) {
-		return s.Round, nil
-	}
-	p, err := project.Find(ctx, s.Project)
-	var touched []string
-	if err == nil && !s.Round.Originals {
-		_, touched, err = originals(ctx, s)
-	}
-	if err != nil {
-		return s.Round, err
-	}
-	excused := s.Seal
-	for _, file := range touched {
-		excused.Locked = append(slices.Clip(excused.Locked), "!"+loop.PatternFor(file))
-	}
-	edited, err := seal.Unlocked(ctx, p.Repo(), s.Commit, excused)
-	place := regexp.MustCompile(`^[^ \[(]*\.`)
-	held := func(test string) bool { return edited.Hold(results.ID{Name: place.ReplaceAllString(test, "")}) }
-	round := *s.Round
-	round.Checks = slices.Clone(round.Checks)
-	for i, c := range round.Checks {
-		round.Checks[i].Roster = slices.DeleteFunc(slices.Clone(c.Roster), held)
-	}
-	return &round, err
+	r.Touched, r.AddedTests, r.BuildFiles = restored.Touched, restored.Added, restored.BuildFiles
+	return restored.Commit, err
 }
 
 func (l *Local) runChecks(ctx context.Context, w *workdir, s Step, sink transcript.Sink, r *loop.Result) error {
@@ -100,6 +70,7 @@ func (l *Local) runChecks(ctx context.Context, w *workdir, s Step, sink transcri
 	if err != nil {
 		return err
 	}
+	runner.Folder = s.Folder
 	if runner.Hidden, err = w.hiddenLines(ctx, s); err != nil {
 		return err
 	}
@@ -146,7 +117,7 @@ func (w *workdir) watchSeal(ctx context.Context, s Step, r *loop.Result, checks 
 
 // fromNothing also holds for the originals, since what an earlier round left
 // could stand in for a file that is put back.
-func (r *Round) fromNothing() bool { return r.Clean || r.Originals }
+func (r *Round) fromNothing() bool { return r.Clean || r.Originals || r.WithoutChange }
 
 func (w *workdir) checkOut(ctx context.Context, s Step) (err error) {
 	if w.tree == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/runner"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -61,9 +62,14 @@ func (w *workdir) due(jobs []job) []job {
 
 // runJobs returns the first job that fails, or nil.
 func (w *workdir) runJobs(ctx context.Context, commands check.Runner, s Step, jobs []job) (*loop.CheckResult, error) {
+	commands.Folder = s.Folder
 	var lines []string
 	for _, j := range jobs {
-		lines = append(lines, j.Run)
+		line := j.Run
+		if j.Lockfile != "" && s.Folder != "" {
+			line = "cd " + text.PathToTop(s.Folder) + "; " + line // An install is written for the top of the tree.
+		}
+		lines = append(lines, line)
 	}
 	once := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return j.always })
 	if len(once) == 0 {

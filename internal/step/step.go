@@ -41,6 +41,8 @@ type Step struct {
 	Root   string    `json:"root"`
 	Seal   loop.Seal `json:"seal"`
 
+	// Folder is where the agent, the checks and the person's setup steps start.
+	Folder     string          `json:"folder,omitempty"`
 	Permission loop.Permission `json:"permission"`
 	Setup      []string        `json:"setup,omitempty"`
 	Installs   []loop.Install  `json:"installs,omitempty"`
@@ -113,6 +115,11 @@ type Round struct {
 	// Originals runs on Commit with the locked files put back. If none was
 	// touched, nothing runs, unless a check measures.
 	Originals bool `json:"originals,omitempty"`
+	// WithoutChange runs the agent's tests on the code as it was before.
+	WithoutChange bool `json:"without_change,omitempty"`
+	// Counted lists the checks whose tests were counted at the baseline. Those
+	// notice a test that drops out, so they can keep edits to build files.
+	Counted []int `json:"counted,omitempty"`
 	// Gate marks a scheduled loop's gate: it is never rerun, and the extract is
 	// its output whether it passed or not.
 	Gate bool `json:"gate,omitempty"`

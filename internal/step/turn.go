@@ -60,10 +60,12 @@ func (a *turnRun) run(ctx context.Context) (loop.Result, error) {
 		r = agent.ResultOf(err)
 	} else {
 		stop := a.keepSaving(ctx)
+		sink, namedHidden := watchForHiddenNames(ctx, a.Step, a.sink)
 		r = a.session.Run(ctx, runner.TurnOptions{
 			Prompt: t.Prompt, Number: t.Number, Time: t.Time, Silence: t.Silence,
 			Budget: t.Budget, AllowOverage: t.AllowOverage, LimitPatterns: t.LimitPatterns,
-		}, a.sink)
+		}, sink)
+		r.NamedHidden = namedHidden()
 		a.session.Close()
 		stop()
 	}

@@ -55,11 +55,18 @@ func (r *request) onCheck() api.OnCheck {
 }
 
 func (r *request) approval() api.Approval {
-	return api.Approval{Target: r.target(), Land: loop.Way(r.text("land")), NoSquash: r.on("no-squash")}
+	return api.Approval{
+		Target: r.target(), Land: loop.Way(r.text("land")), NoSquash: r.on("no-squash"),
+		Message: r.text("message"), AcceptTests: r.on("accept-tests"), Unverified: r.on("unverified"),
+	}
+}
+
+func (r *request) rejection() api.Rejection {
+	return api.Rejection{Message: r.message(), RestoreTests: r.on("restore-tests")}
 }
 
 func (r *request) resumption() api.Resumption {
 	return api.Resumption{
-		Target: r.target(), Note: r.text("text"), Unlock: r.Form["unlock"], MaxIterations: optional(r, "max-iterations", loop.ParseCount[int]),
+		Target: r.target(), Note: r.text("text"), MaxIterations: optional(r, "max-iterations", loop.ParseCount[int]),
 	}
 }

@@ -86,8 +86,10 @@ func stepMood(s loop.Record) mood {
 		return working
 	case r.End == loop.EndStopped, r.End == loop.EndInterrupted, r.End == loop.EndUsageLimit:
 		return resting
+	case r.End == loop.EndFinished && s.Purpose == loop.ForProof:
+		return passed // Its tests are meant to fail.
 	case r.End != loop.EndFinished, r.SetupFailure != nil,
-		slices.ContainsFunc(r.Checks, func(c loop.CheckResult) bool { return !c.Passed }),
+		slices.ContainsFunc(r.Checks, func(c loop.CheckResult) bool { return !c.Holds() }),
 		slices.ContainsFunc(s.Verdicts, func(v loop.Verdict) bool { return !v.Pass }):
 		return failed
 	}

@@ -49,7 +49,7 @@ func (a *App) route(mux *http.ServeMux) {
 		"POST /loops/{loop}/pause":          steer(a, api.Pause, (*request).pausing),
 		"POST /loops/{loop}/resume":         steer(a, api.Resume, (*request).resumption),
 		"POST /loops/{loop}/note":           steer(a, api.Note, (*request).message),
-		"POST /loops/{loop}/send-back":      steer(a, api.SendBack, (*request).message),
+		"POST /loops/{loop}/send-back":      steer(a, api.SendBack, (*request).rejection),
 		"POST /loops/{loop}/approve":        steer(a, api.Approve, (*request).approval),
 		"POST /loops/{loop}/tick":           steer(a, api.Tick, (*request).onCheck),
 		"POST /loops/{loop}/untick":         steer(a, api.Untick, (*request).onCheck),

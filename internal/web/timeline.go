@@ -60,9 +60,9 @@ func iterations(steps []loop.Record) (all []iteration) {
 		for _, v := range s.Verdicts {
 			it.results[v.Check] = statusOf(v.Pass)
 		}
-		if s.Result != nil && s.Purpose != loop.ForMeasure {
+		if s.Result != nil && s.Purpose != loop.ForMeasure && s.Purpose != loop.ForProof && s.Purpose != loop.ForRoster {
 			for _, c := range s.Result.Checks {
-				it.results[c.ID] = statusOf(c.Passed)
+				it.results[c.ID] = statusOf(c.Holds())
 			}
 		}
 	}
@@ -79,6 +79,7 @@ func statusOf(passed bool) loop.Status {
 var stepNames = map[loop.Purpose]string{
 	loop.ForPrepare: "Preparation", loop.ForPlan: "Plan", loop.ForBuild: "Build", loop.ForJudge: "Verdicts",
 	loop.ForBaseline: "Commands", loop.ForRound: "Commands", loop.ForOriginals: "With the locked files put back",
+	loop.ForRoster: "The baseline again", loop.ForProof: "The new tests, without the change",
 	loop.ForConfirm: "On a clean checkout", loop.ForMeasure: "Measurement", loop.ForCombine: "Combined with the base", loop.ForLand: "Landing",
 }
 

@@ -148,11 +148,13 @@ func record(tx *store.Tx, in loop.Input, l loop.Loop, actions []loop.Action) {
 		case loop.Keep:
 			tx.PutStep(l.ID, a.Record)
 			if e, ok := in.Event.(loop.Finished); ok && l.Goal != nil && e.Step == a.Record.ID {
-				steps.KeepDocuments(tx, l, a.Record.Purpose, e.Result)
+				steps.KeepNotes(tx, l, e.Result)
 			}
 			if r := a.Record.Result; r != nil && r.Usage != (loop.Usage{}) {
 				tx.AddSpend(in.At, r.Usage)
 			}
+		case loop.KeepTests:
+			steps.KeepTests(tx, l, a.Lists)
 		case loop.KeepRun:
 			tx.PutRun(l.ID, a.Run)
 		case loop.Remember:

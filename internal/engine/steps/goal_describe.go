@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/loop"
@@ -69,21 +69,32 @@ func describeBuild(ctx context.Context, j Job, s *step.Step) (err error) {
 	return err
 }
 
-func describeBaseline(ctx context.Context, j Job, s *step.Step) error {
-	return describeChecks(ctx, j, s, &step.Round{Clean: true, WarmUp: j.State == loop.Running})
-}
-
-func describeRoster(_ context.Context, j Job, s *step.Step) error {
-	goalRound(j, s, &step.Round{Clean: true, Checks: commandChecks(j, j.Goal.Reporting())})
+func describeBaseline(_ context.Context, j Job, s *step.Step) error {
+	goalRound(j, s, &step.Round{Checks: commandChecks(j), WarmUp: j.State == loop.Running})
 	return nil
 }
 
-func describeOriginals(ctx context.Context, j Job, s *step.Step) error {
-	return describeChecks(ctx, j, s, &step.Round{Originals: true})
+func describeChecks(_ context.Context, j Job, s *step.Step) error {
+	goalRound(j, s, &step.Round{Checks: commandChecks(j)})
+	return nil
 }
 
-func describeConfirm(ctx context.Context, j Job, s *step.Step) error {
-	return describeChecks(ctx, j, s, &step.Round{Clean: true})
+func describeOriginals(_ context.Context, j Job, s *step.Step) error {
+	checks := commandChecks(j)
+	for i := range checks {
+		checks[i].MayRunNoTests = true // All of its tests may be the agent's own.
+	}
+	goalRound(j, s, &step.Round{Checks: checks, Originals: true, Counted: counted(j.Loop)})
+	return nil
+}
+
+func describeProof(_ context.Context, j Job, s *step.Step) error {
+	checks := slices.DeleteFunc(commandChecks(j), func(c check.Check) bool { return !slices.Contains(j.Goal.Proof.WithNewTests, c.ID) })
+	for i := range checks {
+		checks[i].PassedBefore = false // A failure is hoped for here, and is no reason to run it again.
+	}
+	goalRound(j, s, &step.Round{Checks: checks, WithoutChange: true, Counted: counted(j.Loop)})
+	return nil
 }
 
 func describeMeasure(_ context.Context, j Job, s *step.Step) error {
@@ -96,25 +107,18 @@ func describeMeasure(_ context.Context, j Job, s *step.Step) error {
 	return nil
 }
 
-// describeChecks completes a round that runs all of the loop's command checks.
-func describeChecks(ctx context.Context, j Job, s *step.Step, r *step.Round) error {
-	r.Checks = commandChecks(j, j.Goal.Commands())
-	for i, c := range r.Checks {
-		if c.Command.Report == "" || namesTests(j.Work.Purpose) {
-			continue
+// counted returns the checks in which a test that drops out is noticed.
+func counted(l loop.Loop) (ids []int) {
+	for _, c := range l.Goal.Commands() {
+		if c.Baseline.Counted {
+			ids = append(ids, c.ID)
 		}
-		roster, err := j.Machine.Store.Document(ctx, j.ID, rosterDocument(c.ID))
-		if err != nil {
-			return err
-		}
-		r.Checks[i].Roster = strings.FieldsFunc(roster, func(c rune) bool { return c == 0 })
 	}
-	goalRound(j, s, r)
-	return nil
+	return ids
 }
 
-func commandChecks(j Job, commands []loop.Check) (checks []check.Check) {
-	for _, c := range commands {
+func commandChecks(j Job) (checks []check.Check) {
+	for _, c := range j.Goal.Commands() {
 		run := check.Check{ID: c.ID, Command: c.Command, PassedBefore: c.PassedBefore}
 		run.Timeout = cmp.Or(run.Timeout, j.Spec.CheckTimeout)
 		checks = append(checks, run)
@@ -125,8 +129,7 @@ func commandChecks(j Job, commands []loop.Check) (checks []check.Check) {
 // goalRound fills in what every round of a goal loop has.
 func goalRound(j Job, s *step.Step, r *step.Round) {
 	applySeal(j, s)
-	// An agent that finds nothing to mend may be failing on what an old round left.
-	r.Clean = r.Clean || j.Goal.Streaks.Stalls > 0
+	r.Clean = j.Work.Clean
 	s.Round = r
 	// With nothing to check, only the baseline has a use for the setup: it tests it.
 	if len(r.Checks) == 0 && j.Work.Purpose != loop.ForBaseline {

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"context"
+	"strconv"
 	"strings"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -21,6 +22,11 @@ const (
 func describeJudge(ctx context.Context, j Job, s *step.Step) error {
 	applySeal(j, s)
 	goalTurn(j, s.Turn)
+	var ids []string
+	for _, c := range j.Goal.Where(loop.CheckJudge, loop.Pending) {
+		ids = append(ids, strconv.Itoa(c.ID))
+	}
+	s.Vars = append(s.Vars, "RONDO_CHECKS="+strings.Join(ids, " "))
 	p, err := j.project(ctx)
 	if err != nil {
 		return err
@@ -58,5 +64,5 @@ func judgePrompt(ctx context.Context, p project.Project, j Job) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return prompt.Judge(j.Loop, prompt.Evidence{Diff: diff.String(), History: history.String(), Progress: loop.Clip(notes, judgeNotes)})
+	return prompt.Judge(j.Loop, prompt.Reading{Diff: diff.String(), History: history.String(), Progress: loop.Clip(notes, judgeNotes)})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -64,8 +63,6 @@ func Pin(ctx context.Context, p project.Project, l loop.Loop, commits ...string)
 	return nil
 }
 
-const subjectLength = 72
-
 // land lands checked work.
 func land(ctx context.Context, j Job) (loop.Event, error) {
 	g := j.Goal
@@ -75,13 +72,13 @@ func land(ctx context.Context, j Job) (loop.Event, error) {
 		return nil, err
 	}
 	mask := secret.New(p.Env).Mask
-	message := loop.Title(j.Spec.Text, subjectLength)
-	if goal := strings.TrimSpace(j.Spec.Text); strings.TrimRight(goal, ".") != message {
-		message += "\n\n" + loop.Clip(goal, loop.MaxNote)
+	message, err := p.CommitMessage(ctx, workOf(j.Loop))
+	if err != nil {
+		return nil, err
 	}
 	landing, err := p.Land(ctx, project.Landing{
 		Way: g.Approval.Way, NoSquash: g.Approval.NoSquash, Onto: g.Origin.Branch, Base: g.Origin.Base, Commit: j.Commit, Dirty: g.Origin.Dirty,
-		Message: mask(message), Body: mask(j.Digest() + "\n\n### Checks\n\n" + g.Checklist()), Branch: j.Branch(), Refs: j.Refs(),
+		Message: mask(message), Body: mask(j.RequestBody()), Branch: j.Branch(), Refs: j.Refs(),
 		Scratch: scratch(j),
 	})
 	if errors.Is(err, project.ErrBaseMoved) {
@@ -91,6 +88,18 @@ func land(ctx context.Context, j Job) (loop.Event, error) {
 		return nil, errors.New(mask(err.Error()))
 	}
 	return loop.Landed{About: j.about(), Landing: landing}, nil
+}
+
+// workOf describes approved work for its commit message.
+func workOf(l loop.Loop) project.Work {
+	g := l.Goal
+	w := project.Work{Base: g.Origin.Base, Commit: l.Commit, Goal: l.Spec.Text, Summary: l.Account(), Message: g.Approval.Message}
+	if halt := g.Approval.Unverified; halt != nil {
+		w.Unverified = fmt.Sprintf("landed without passing its checks (%s)", halt.Reason)
+	} else {
+		w.Evidence = l.EvidenceTexts()
+	}
+	return w
 }
 
 // scratch is the folder of a loop's workspaces, which no other loop's agent can read.

@@ -2,11 +2,11 @@ package steps
 
 import (
 	"context"
-	"strconv"
-	"strings"
+	"encoding/json"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/seal"
 	"github.com/rondo/rondo/internal/store"
 )
 
@@ -28,34 +28,66 @@ func findConflicts(ctx context.Context, j Job, event *loop.Finished) error {
 	return nil
 }
 
-// sumUpChange adds the totals of the diff that a round was run on.
-func sumUpChange(ctx context.Context, j Job, event *loop.Finished) error {
+// completeOriginals adds to the round with the originals all else that the
+// rules need to say what the work did to the tests.
+func completeOriginals(ctx context.Context, j Job, event *loop.Finished) error {
+	if err := addTestLists(ctx, j, event); err != nil {
+		return err
+	}
 	p, err := j.project(ctx)
 	if err != nil {
 		return err
 	}
 	files, err := p.Stat(ctx, project.Diff{From: j.Goal.Origin.Base, To: j.Commit})
+	if err != nil {
+		return err
+	}
 	event.Change = new(project.Totals(files))
-	return err
+	if len(j.Spec.Unlock) == 0 {
+		return nil
+	}
+	unlocked, err := seal.Unlocked(ctx, p.Repo(), j.Commit, j.Goal.Seal)
+	if err != nil {
+		return err
+	}
+	event.Unlocked = unlocked.Files()
+	for _, report := range event.Tests.Baseline {
+		for _, test := range report.Tests {
+			if unlocked.Hold(test.ID) {
+				event.Waived = append(event.Waived, test.ID)
+			}
+		}
+	}
+	return nil
 }
 
-// NotesDocument is the name in the store of the agent's progress notes.
-const NotesDocument = "notes"
+// The names in the store of a goal loop's large parts.
+const (
+	NotesDocument = "notes"
+	testsDocument = "tests"
+)
 
-func rosterDocument(check int) string { return "roster-" + strconv.Itoa(check) }
+// addTestLists adds the stored lists that a round is compared with.
+func addTestLists(ctx context.Context, j Job, event *loop.Finished) error {
+	if j.Goal == nil {
+		return nil
+	}
+	stored, err := j.Machine.Store.Document(ctx, j.ID, testsDocument)
+	if err != nil || stored == "" {
+		return err
+	}
+	return json.Unmarshal([]byte(stored), &event.Tests)
+}
 
-// namesTests reports whether a round makes the rosters. None that has the
-// agent's work does: it would hold the agent to its own tests, or to none.
-func namesTests(p loop.Purpose) bool { return p == loop.ForBaseline || p == loop.ForRoster }
+// KeepTests stores a loop's lists of tests.
+func KeepTests(tx *store.Tx, l loop.Loop, lists loop.TestLists) {
+	encoded, _ := json.Marshal(lists) // They hold only strings, numbers and booleans.
+	tx.PutDocument(l.ID, testsDocument, string(encoded))
+}
 
-// KeepDocuments stores the large parts of a goal loop's result.
-func KeepDocuments(tx *store.Tx, l loop.Loop, p loop.Purpose, r loop.Result) {
+// KeepNotes stores the notes that a build left, if it changed them.
+func KeepNotes(tx *store.Tx, l loop.Loop, r loop.Result) {
 	if r.Notes != nil {
 		tx.PutDocument(l.ID, NotesDocument, *r.Notes)
-	}
-	for _, c := range r.Checks {
-		if namesTests(p) {
-			tx.PutDocument(l.ID, rosterDocument(c.ID), strings.Join(c.Tests, "\x00"))
-		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/seal"
@@ -38,16 +39,50 @@ type SealPlan struct {
 
 // PlanSeal works out how a loop is sealed at an origin.
 func PlanSeal(ctx context.Context, p project.Project, l loop.Loop, origin loop.Origin) (SealPlan, error) {
-	planned, err := seal.Plan(ctx, p, origin.Commit, l.Spec)
+	found, err := findTestCommand(ctx, p, l.Spec, origin.Commit)
 	if err != nil {
 		return SealPlan{}, err
 	}
-	return SealPlan{
-		Sealing:  loop.Sealing{Origin: origin, Seal: planned.Seal, Installs: inferInstalls(l.Spec, planned.Files)},
-		Hidden:   planned.Hidden,
-		Locked:   planned.Locked,
-		Warnings: planned.Warnings,
-	}, nil
+	planned, err := seal.Plan(ctx, p, origin.Commit, withCheck(l.Spec, found))
+	if err != nil {
+		return SealPlan{}, err
+	}
+	sealing := loop.Sealing{
+		Origin:      origin,
+		Seal:        planned.Seal,
+		Installs:    inferInstalls(l.Spec, planned.Files),
+		TestCommand: found,
+		Submodules:  slices.Contains(planned.Files, ".gitmodules"),
+	}
+	return SealPlan{Sealing: sealing, Hidden: planned.Hidden, Locked: planned.Locked, Warnings: planned.Warnings}, nil
+}
+
+// maxManifest bounds what is read of a file that may say how to run the tests.
+const maxManifest = 1 << 20
+
+// findTestCommand returns the project's own test command, for a goal loop that was given no check.
+func findTestCommand(ctx context.Context, p project.Project, settings loop.Spec, commit string) (string, error) {
+	if settings.Kind != loop.KindGoal || len(settings.Check) > 0 {
+		return "", nil
+	}
+	files, err := p.Files(ctx, commit)
+	if err != nil {
+		return "", err
+	}
+	read := func(path string) []byte {
+		// A file that cannot be read, such as a submodule, says nothing of the tests.
+		content, _ := p.Repo().ReadBlob(ctx, git.Entry{ID: commit + ":" + path, Mode: git.ModeFile, Path: path}, maxManifest)
+		return content
+	}
+	return toolchain.TestCommand(files, read, settings.Folder, p.Env), ctx.Err()
+}
+
+// withCheck adds the check that was found, if any, so that it is sealed like a given one.
+func withCheck(settings loop.Spec, found string) loop.Spec {
+	if found != "" {
+		settings.Check = append([]loop.Command{{Run: found}}, settings.Check...)
+	}
+	return settings
 }
 
 func installsAt(ctx context.Context, p project.Project, spec loop.Spec, commit string) ([]loop.Install, error) {
@@ -82,10 +117,34 @@ func sealGoal(ctx context.Context, j Job) (loop.Event, error) {
 
 func reseal(ctx context.Context, p project.Project, j Job) (_ loop.Event, err error) {
 	sealing := j.Goal.Sealing
-	sealing.Seal, err = seal.Relock(ctx, p, j.Goal.Seal, j.Spec)
+	if sealing.TestCommand == "" {
+		sealing.TestCommand, err = findTestCommand(ctx, p, j.Spec, sealing.Seal.Originals)
+		if err != nil {
+			return nil, err
+		}
+	}
+	sealing.Seal, err = seal.Relock(ctx, p, j.Goal.Seal, withCheck(j.Spec, sealing.TestCommand))
 	if err != nil {
 		return nil, err
 	}
 	sealing.Installs, err = installsAt(ctx, p, j.Spec, j.Commit)
 	return loop.Sealed{About: j.about(), Sealing: sealing}, err
+}
+
+// WithOriginalTests returns a loop's work with the original tests put back, for
+// a person who refuses its test changes.
+func WithOriginalTests(ctx context.Context, p project.Project, l loop.Loop) (loop.Restoration, error) {
+	checks := seal.Checks{Folder: l.Spec.Folder}
+	for _, c := range l.Goal.Commands() {
+		checks.List = append(checks.List, seal.Check{Run: c.Command.Run, Counted: c.Baseline.Counted})
+	}
+	commit, err := seal.Refuse(ctx, p.Repo(), l.Commit, l.Goal.Seal, checks)
+	if err != nil {
+		return loop.Restoration{}, err
+	}
+	tree, err := p.Repo().Tree(ctx, commit)
+	if err != nil {
+		return loop.Restoration{}, err
+	}
+	return loop.Restoration{On: l.Commit, Commit: commit, Tree: tree}, Pin(ctx, p, l, commit)
 }

@@ -64,6 +64,7 @@ func New(l loop.Loop, id, commit string) step.Step {
 		Project:    l.Project,
 		Commit:     commit,
 		Root:       commit,
+		Folder:     l.Spec.Folder,
 		Permission: l.Spec.Permission,
 		Setup:      l.Spec.Setup,
 		SetupTime:  l.Spec.CheckTimeout.Std(),

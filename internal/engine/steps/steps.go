@@ -31,10 +31,11 @@ var kinds = map[loop.Purpose]Kind{
 	loop.ForBuild:     {describe: describeBuild, complete: findConflicts},
 	loop.ForJudge:     {describe: describeJudge},
 	loop.ForBaseline:  {describe: describeBaseline},
-	loop.ForRoster:    {describe: describeRoster},
-	loop.ForRound:     {describe: describeRound},
-	loop.ForOriginals: {describe: describeOriginals, complete: sumUpChange},
-	loop.ForConfirm:   {describe: describeConfirm},
+	loop.ForRoster:    {describe: describeChecks},
+	loop.ForRound:     {describe: describeRound, complete: addTestLists},
+	loop.ForOriginals: {describe: describeOriginals, complete: completeOriginals},
+	loop.ForConfirm:   {describe: describeChecks, complete: addTestLists},
+	loop.ForProof:     {describe: describeProof, complete: addTestLists},
 	loop.ForMeasure:   {describe: describeMeasure},
 	loop.ForSeal:      {run: sealGoal},
 	loop.ForCombine:   {run: combine},
@@ -114,5 +115,5 @@ func describeRound(ctx context.Context, j Job, s *step.Step) error {
 	if j.Scheduled != nil {
 		return describeGuardRound(ctx, j, s)
 	}
-	return describeChecks(ctx, j, s, &step.Round{})
+	return describeChecks(ctx, j, s)
 }

@@ -1,3 +1,0 @@
-slugify() {
-  printf '%s\n' "$1"
-}

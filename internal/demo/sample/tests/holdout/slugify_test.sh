@@ -1,2 +1,0 @@
-expect "punctuation is folded" "Rock & roll, again" rock-roll-again
-expect "the ends are trimmed" "  (draft) " draft

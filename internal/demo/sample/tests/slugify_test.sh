@@ -1,1 +1,0 @@
-expect "spaces become hyphens" "Hello World" hello-world

@@ -1,0 +1,138 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Baseline is what a command check did before any work.
+type Baseline struct {
+	// Current is set while the stored list of its tests is that of the present
+	// originals and setup steps.
+	Current bool `json:"current,omitempty"`
+	// Tried is set once it has run. Red says that it has failed on the originals,
+	// for more than want of tests, so that its passing says something of the goal.
+	Tried bool `json:"tried,omitempty"`
+	Red   bool `json:"red,omitempty"`
+	// Passed is the result of its latest run there. Counted says that a test runner was seen.
+	Passed  bool `json:"passed,omitempty"`
+	Counted bool `json:"counted,omitempty"`
+	// Failures counts the tests that failed, and Failing names the first few.
+	Failures int      `json:"failures,omitempty"`
+	Failing  []string `json:"failing,omitempty"`
+}
+
+// lenient reports whether a check need only be no worse than at the baseline.
+func (m goalMove) lenient(c Check) bool { return c.Source == Found || m.Spec.AllowFailing }
+
+// takeBaselines records what each check did on the originals.
+func (m goalMove) takeBaselines(r Result, first bool) {
+	for _, c := range m.g.Commands() {
+		result, ran := r.check(c.ID)
+		report := result.report()
+		failures := report.Failures()
+		m.g.check(c.ID).Baseline = Baseline{
+			Current: true, Tried: true, Red: c.Baseline.Red && !first || !result.Passed && !result.NoTests,
+			Passed: result.Passed, Counted: ran && result.Report != nil,
+			Failures: len(failures), Failing: firstNames(failures),
+		}
+	}
+	m.do(KeepTests{Lists: TestLists{Baseline: reportsOf(r.Checks)}})
+}
+
+// staleBaselines asks for the checks to be run on the originals again. One
+// whose tests are not counted has no list that could go out of date.
+func (g *Goal) staleBaselines() {
+	for i, c := range g.Checks {
+		if c.Baseline.Counted || c.Counted {
+			g.Checks[i].Baseline.Current = false
+		}
+	}
+}
+
+// baselined takes in the first round, and halts if no agent should be paid for.
+func (m goalMove) baselined(w Work, r Result) {
+	g := m.g
+	m.takeBaselines(r, true)
+	m.score(w, r, TestLists{})
+	if m.haltIfFlaky(w, r, false) {
+		return
+	}
+	g.Scratch = r.Altered
+	obstacle, stuck := m.obstacle(r)
+	g.Obstacle = obstacle.Key
+	switch {
+	case m.State == Planning:
+	case stuck && !g.BuildAnyway:
+		m.haltSetup(obstacle.Text)
+		return
+	case m.Spec.IfRed && g.startedGreen():
+		m.halt(ReasonAlreadyGreen, "Every check passes already, so there is nothing to repair.")
+		return
+	}
+	g.Baselined = true
+	g.reconcile(m.Spec)
+	if m.State != Planning {
+		m.sayWhoDecides()
+	}
+	m.advance()
+}
+
+// rebaselined takes in a later round on the originals.
+func (m goalMove) rebaselined(r Result) {
+	m.takeBaselines(r, false)
+	m.g.doubt()
+	m.advance()
+}
+
+func (g *Goal) startedGreen() bool {
+	return !slices.ContainsFunc(g.Commands(), func(c Check) bool { return !c.Baseline.Passed })
+}
+
+func (m goalMove) sayWhoDecides() {
+	c, added := m.g.builtIn(ForTheGoal)
+	if !added {
+		return
+	}
+	who := "a judge will decide whether the goal is met"
+	if c.Kind == CheckManual {
+		who = "you will be asked whether the goal is met"
+	}
+	if len(m.g.Commands()) == 0 {
+		m.say(Warn, "There is no check to run, so %s", who)
+		return
+	}
+	m.say(Info, "Passing these checks will not show that the work is done, so %s", who)
+}
+
+// obstacle is what keeps the checks from running at all.
+type obstacle struct {
+	// Key is the same for two rounds that met it in the same way.
+	Key, Text string
+}
+
+func (m goalMove) obstacle(r Result) (obstacle, bool) {
+	describe := func(c CheckResult, format string) (obstacle, bool) {
+		return obstacle{Key: c.Run + "\n" + c.Cause, Text: fmt.Sprintf(format, c.Run, c.Cause) + lastLine(c.Extract)}, true
+	}
+	if r.SetupFailure != nil {
+		return describe(*r.SetupFailure, "The setup step `%s` failed (%s).")
+	}
+	for _, c := range m.g.Commands() {
+		result, _ := r.check(c.ID)
+		switch report := result.report(); {
+		case result.Passed, result.NoTests:
+		case result.Exit == ExitNotFound:
+			return describe(result, "The check `%s` needs a program that is not installed (%s).")
+		case report.Unreadable != "":
+			return describe(result, "The tests of `%s` cannot be listed (%s).")
+		case m.lenient(c) && !report.Ran():
+			return describe(result, "The check `%s` fails without running a test (%s), so there is nothing to compare the work with.")
+		}
+	}
+	return obstacle{}, false
+}
+
+func (m goalMove) haltSetup(what string) {
+	m.halt(ReasonSetup, "%s Mend that, or the loop with `rondo edit %[2]s`; `rondo resume %[2]s` goes on either way.", what, m.Slug)
+}

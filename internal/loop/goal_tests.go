@@ -1,0 +1,156 @@
+package loop
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rondo/rondo/internal/results"
+)
+
+// compared takes in the round with the original tests, and works out what the
+// agent did to them. If it touched none, no check has run, and the round on its
+// own files stands for this one.
+func (m goalMove) compared(w Work, e Finished, r Result) {
+	g, lists := m.g, e.Tests
+	g.Proof.Edited = r.edited()
+	if e.Change != nil {
+		g.Proof.Change = *e.Change
+		if e.Change.Files == 0 {
+			g.Origin.Tree = g.Tree // Undoing uncommitted changes leaves nothing to land.
+		}
+	}
+	if m.haltIfFlaky(w, r, false) {
+		return
+	}
+
+	evidence := Evidence{Unlocked: firstNames(e.Unlocked)}
+	lists.Added = map[int][]results.ID{}
+	needed := false
+	for _, c := range g.Commands() {
+		work, counted := lists.Work[c.ID]
+		runs := results.Runs{Baseline: lists.Baseline[c.ID], BaselinePassed: c.Baseline.Passed, Work: work, Originals: work, Waived: e.Waived}
+		if len(r.Touched) > 0 {
+			result, _ := r.check(c.ID)
+			runs.Originals = result.report()
+			runs.OriginalsFailed = !result.NoTests && !result.Holds()
+		}
+		found := results.Compare(runs)
+		if len(found.Unmended) > 0 {
+			m.unmended(c, found.Unmended)
+			return
+		}
+		needed = needed || runs.OriginalsFailed && len(found.Edited)+len(found.Removed)+len(found.Broken) == 0
+		evidence.add(work, found)
+		if !counted {
+			evidence.Uncounted = append(evidence.Uncounted, c.About)
+		}
+		if len(found.Added) > 0 {
+			lists.Added[c.ID] = found.Added
+		}
+	}
+	switch {
+	case needed && len(g.Proof.Edited) > 0:
+		evidence.record(FilesNeeded, g.Proof.Edited)
+	case needed:
+		evidence.record(FilesNeeded, r.Touched)
+	}
+	evidence.record(BuildFilesEdited, r.BuildFiles)
+	g.Proof.Originals, g.Proof.Evidence = true, evidence
+	if !m.Spec.Measures() {
+		g.Proof.WithNewTests = slices.Sorted(maps.Keys(lists.Added))
+	}
+	m.noteRewritten(r)
+	m.do(KeepTests{Lists: lists})
+	m.advance()
+}
+
+// add counts one check's tests.
+func (e *Evidence) add(work results.Report, found results.Comparison) {
+	e.Passed += len(work.With(results.Passed))
+	e.Mended += len(found.Mended)
+	e.Added += len(found.Added)
+	e.AddedTests = firstNames(append(e.AddedTests, results.Names(found.Added)...))
+	failing := work.Failures()
+	e.StillFailing += len(failing)
+	e.StillFailingTests = firstNames(append(e.StillFailingTests, failing...))
+	e.record(TestsEdited, results.Names(found.Edited))
+	e.record(TestsBroken, found.Broken)
+	e.record(TestsSkipped, results.Names(found.Skipped))
+	e.record(TestsRemoved, results.Names(found.Removed))
+	e.record(TestsRenamed, results.Names(found.Renamed))
+}
+
+// edited returns the locked files that the agent changed, other than new tests.
+func (r Result) edited() []string {
+	return slices.DeleteFunc(slices.Clone(r.Touched), func(path string) bool { return slices.Contains(r.AddedTests, path) })
+}
+
+// unmended fails a check that passes only because some of its tests never run.
+func (m goalMove) unmended(c Check, places []string) {
+	cause := fmt.Sprintf("%s did not load at the baseline, and no test there passes yet", List(places))
+	m.g.check(c.ID).Status = Failed
+	m.g.Failure = Failure{Checks: []CheckResult{{ID: c.ID, Run: c.Command.Run, Cause: cause}}}
+	m.g.Proof.Reran, m.g.Proof.Clean = true, true
+	m.say(Bad, "%s: %s", c.About, cause)
+	m.advance()
+}
+
+// noteRewritten records the locked files that the checks altered as they ran,
+// apart from those that they altered at the baseline too.
+func (m goalMove) noteRewritten(r Result) {
+	g := m.g
+	for _, path := range r.Altered {
+		if !slices.Contains(g.Scratch, path) && !slices.Contains(g.Proof.Rewritten, path) {
+			g.Proof.Rewritten = append(slices.Clip(g.Proof.Rewritten), path)
+		}
+	}
+	if g.Proof.Originals {
+		e := &g.Proof.Evidence
+		e.Changes = slices.DeleteFunc(slices.Clone(e.Changes), func(c TestChange) bool { return c.Kind == FilesRewritten })
+		e.record(FilesRewritten, g.Proof.Rewritten)
+	}
+}
+
+// proved takes in the round of the new tests on the code as it was. It is
+// evidence and not a condition, so one that could not be set up shows nothing.
+func (m goalMove) proved(r Result, lists TestLists) {
+	p := &m.g.Proof
+	p.WithNewTests, p.Tried = nil, r.End == EndFinished && r.SetupFailure == nil
+	for _, result := range r.Checks {
+		if !result.Passed {
+			failed, unbuilt := results.Prove(lists.Added[result.ID], result.report())
+			p.Evidence.Proven += failed
+			p.Evidence.Unbuilt += unbuilt
+		}
+	}
+	m.advance()
+}
+
+func (g *Goal) accepted(c TestChange) bool {
+	return slices.ContainsFunc(g.Accepted, func(accepted TestChange) bool { return accepted.covers(c) })
+}
+
+// OpenChanges returns the test changes that the person has not accepted.
+func (g *Goal) OpenChanges() []TestChange {
+	return slices.DeleteFunc(slices.Clone(g.Proof.Evidence.Changes), g.accepted)
+}
+
+// weakensTests reports whether there is a test change that no judge can allow.
+func (g *Goal) weakensTests() bool {
+	return slices.ContainsFunc(g.OpenChanges(), func(c TestChange) bool { return !c.Kind.Routine() })
+}
+
+// testsNeedPerson reports whether the work may land only if the person accepts its test changes.
+func (g *Goal) testsNeedPerson() bool {
+	verdict, _ := g.builtIn(ForTestChanges)
+	return g.weakensTests() || len(g.OpenChanges()) > 0 && verdict.Status != Passed
+}
+
+func describeChanges(changes []TestChange) string {
+	var text string
+	for _, c := range changes {
+		text += " " + sentence(c.String())
+	}
+	return text
+}
