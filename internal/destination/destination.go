@@ -130,7 +130,8 @@ func (ps Providers) Remove(ctx context.Context, choice, name string) error {
 	case !isMade(name):
 		err = loop.Refused("Rondo did not make it")
 	default:
-		if err = ps.outlast(ctx, name, p.timeLimit()); err == nil {
+		err = ps.outlast(ctx, name, p.timeLimit())
+		if err == nil {
 			err = p.remove(ctx, name)
 		}
 	}

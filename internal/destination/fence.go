@@ -47,7 +47,8 @@ func (ps Providers) outlast(ctx context.Context, name string, limit time.Duratio
 	for range 2 {
 		patience, cancel := context.WithTimeout(ctx, limit)
 		fence, err := proc.Hold(patience, path)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			_ = os.Remove(path)
 			return fence.Close()
 		} else if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {

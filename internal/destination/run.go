@@ -31,7 +31,8 @@ func run(ctx context.Context, limit time.Duration, env []string, fence *os.File,
 	}
 	var streams [2]*os.File
 	for i := range streams {
-		if streams[i], err = os.CreateTemp("", "rondo-destination-"); err != nil {
+		streams[i], err = os.CreateTemp("", "rondo-destination-")
+		if err != nil {
 			return nil, err
 		}
 		defer streams[i].Close()

@@ -60,7 +60,8 @@ var reader = sync.OnceValue(func() parser.Parser {
 // Lines lays out a text, which may stop anywhere, as a stream does. Tables are
 // fitted to width. A text that is TooLarge is shown as it was written.
 func Lines(source string, width int) []Line {
-	if source = transcript.Safe(source); TooLarge(source) {
+	source = transcript.Safe(source)
+	if TooLarge(source) {
 		return Plain(source, 0)
 	}
 	l := layout{source: []byte(source), width: width}
@@ -125,7 +126,8 @@ func (l layout) block(node ast.Node) []Line {
 }
 
 func (l layout) nested(n ast.Node, lead, hang string, spaced bool) []Line {
-	if l.depth++; l.depth > maxDepth {
+	l.depth++
+	if l.depth > maxDepth {
 		return l.children(n, spaced)
 	}
 	l.width -= utf8.RuneCountInString(hang)

@@ -38,11 +38,13 @@ func (l layout) table(n *gfm.Table) (lines []Line) {
 			if n.Alignments[i] == gfm.AlignRight {
 				spans, pad = append(spans, Span{Text: pad}), ""
 			}
-			if spans = append(spans, cell...); i < len(cells)-1 {
+			spans = append(spans, cell...)
+			if i < len(cells)-1 {
 				spans = append(spans, Span{Text: pad + gutter})
 			}
 		}
-		if lines = append(lines, Line{Spans: spans, Fixed: true}); r == 0 {
+		lines = append(lines, Line{Spans: spans, Fixed: true})
+		if r == 0 {
 			lines = append(lines, Line{Spans: []Span{{rule, Frame}}, Fixed: true})
 		}
 	}

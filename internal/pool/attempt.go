@@ -131,7 +131,8 @@ func (a *attempt) prepare(ctx context.Context) (s step.Step, err error) {
 	a.mirror = mirrorAt(filepath.Join(a.dir, a.order.Mirror))
 	// A workspace belongs to one mirror, and a loop with hidden files has two.
 	s.Project, s.Token, s.Loop = a.mirror.dir, a.order.Token, fmt.Sprintf("%s%s-%.8s", a.loopPrefix(), s.Loop, a.order.Mirror)
-	if s.Env, err = a.environment(); err != nil {
+	s.Env, err = a.environment()
+	if err != nil {
 		return s, err
 	}
 	a.shelves.Lock()
@@ -158,7 +159,8 @@ func (a *attempt) deliver(ctx context.Context, d delivery) (err error) {
 	if s.Turn == nil || d.Result.Commit == "" {
 		return a.holder.call(ctx, "deliver", d, nil, nil)
 	}
-	if d.Aside, err = a.mirror.aside(ctx, s.Turn.Ref); err != nil {
+	d.Aside, err = a.mirror.aside(ctx, s.Turn.Ref)
+	if err != nil {
 		return err
 	}
 	return a.holder.call(ctx, "deliver", d, func(w io.Writer) error {

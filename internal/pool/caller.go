@@ -63,7 +63,8 @@ func (c caller) post(ctx context.Context, name string, message any, more func(io
 		return nil
 	}
 	answer := &watchedReader{Reader: res.Body}
-	if err = take(answer); err != nil && answer.broke != nil {
+	err = take(answer)
+	if err != nil && answer.broke != nil {
 		return fmt.Errorf("%w: %w", errLater, answer.broke)
 	}
 	return err
@@ -103,7 +104,8 @@ func refusalOf(res *http.Response) error {
 // call is post, made again for as long as the server is away.
 func (c caller) call(ctx context.Context, name string, message any, more func(io.Writer) error, take func(io.Reader) error) (answer error) {
 	if err := insist(ctx, warn("the server does not answer; trying again"), func() error {
-		if answer = c.post(ctx, name, message, more, take); errors.Is(answer, errLater) {
+		answer = c.post(ctx, name, message, more, take)
+		if errors.Is(answer, errLater) {
 			return answer
 		}
 		return nil

@@ -61,7 +61,8 @@ func (f *flight) cargo(ctx context.Context) (*cargo, error) {
 		c.seen.Round.WarmUp = false
 	}
 	if len(f.Hidden()) > 0 {
-		if c.seen.Commit, c.seen.Root, err = filter(ctx, f.Step); err != nil {
+		c.seen.Commit, c.seen.Root, err = filter(ctx, f.Step)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -74,7 +75,8 @@ func filter(ctx context.Context, s step.Step) (commit, root string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	if commit, err = view.Filter(ctx, s.Commit); err == nil {
+	commit, err = view.Filter(ctx, s.Commit)
+	if err == nil {
 		root, err = view.Filter(ctx, s.Root)
 	}
 	return commit, root, err

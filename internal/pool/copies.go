@@ -35,7 +35,8 @@ func gather(ctx context.Context, root string, names, hidden []string) (files []c
 				if err != nil || info.IsDir() {
 					return err
 				}
-				if room -= info.Size() + int64(len(path)); room < 0 {
+				room -= info.Size() + int64(len(path))
+				if room < 0 {
 					return fmt.Errorf("at most %d MiB go to a worker; make the files with --setup, or give the loop --pool %s", maxCopies>>20, loop.LocalPool)
 				}
 				content, err := contentOf(path, info.Mode())

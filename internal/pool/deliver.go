@@ -89,7 +89,8 @@ func (c *cargo) graft(ctx context.Context, s step.Step, d *delivery) error {
 	}
 	for suffix, id := range d.Aside {
 		save := workspace.Save{Ref: s.Turn.Ref + "-" + suffix, Subject: s.Turn.Subject}
-		if err = loop.ValidateLabel("ref", suffix); err == nil && len(s.Hidden()) == 0 {
+		err = loop.ValidateLabel("ref", suffix)
+		if err == nil && len(s.Hidden()) == 0 {
 			err = c.SetRef(ctx, save.Ref, id)
 		} else if err == nil {
 			_, err = view.Graft(ctx, id, s.Commit, save)

@@ -179,7 +179,8 @@ func (f *flight) log(w http.ResponseWriter, r *http.Request) error {
 		if b.Number > f.batch {
 			f.batch = b.Number
 			for _, e := range b.Entries {
-				if f.sink(e); e.Kind == transcript.Spent {
+				f.sink(e)
+				if e.Kind == transcript.Spent {
 					f.record.Result.Usage = e.Usage
 				}
 			}

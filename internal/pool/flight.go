@@ -126,7 +126,8 @@ func (f *flight) end(end loop.End, why string) loop.Result {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if r := &f.record.Result; r.End == "" {
-		if r.End, r.Error, r.Host = end, why, f.record.Worker.Name; f.stopping() {
+		r.End, r.Error, r.Host = end, why, f.record.Worker.Name
+		if f.stopping() {
 			r.End, r.Error = loop.EndStopped, "stopped"
 		}
 		if err := f.keep(f.record); err != nil {

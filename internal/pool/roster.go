@@ -29,7 +29,8 @@ func (r *roster) hear(h hello) {
 		r.members = map[string]step.Worker{}
 	}
 	h.Worker.Seen, h.Worker.Steps = time.Now(), []step.Held{}
-	if r.members[h.ID] = h.Worker; h.Leaving {
+	r.members[h.ID] = h.Worker
+	if h.Leaving {
 		delete(r.members, h.ID)
 	}
 	if time.Since(r.pruned) > time.Hour {
@@ -90,7 +91,8 @@ func (x *Executor) Workers() []step.Worker {
 	workers := []step.Worker{}
 	for id, w := range x.roster.members {
 		// One that has gone quiet shows for as long as a step waits on it.
-		if w.Steps = append([]step.Held{}, held[id]...); present(w) || len(w.Steps) > 0 {
+		w.Steps = append([]step.Held{}, held[id]...)
+		if present(w) || len(w.Steps) > 0 {
 			slices.SortFunc(w.Steps, func(a, b step.Held) int { return a.Since.Compare(b.Since) })
 			workers = append(workers, w)
 		}

@@ -89,7 +89,8 @@ func dial(c config.Temporal) (client.Client, error) {
 	}
 	if c.TLS {
 		var err error
-		if o.ConnectionOptions.TLS, err = secure(c); err != nil {
+		o.ConnectionOptions.TLS, err = secure(c)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -103,7 +104,8 @@ func secure(c config.Temporal) (*tls.Config, error) {
 		if err != nil {
 			return nil, loop.Invalid("temporal.ca_file", "%v", err)
 		}
-		if t.RootCAs = x509.NewCertPool(); !t.RootCAs.AppendCertsFromPEM(roots) {
+		t.RootCAs = x509.NewCertPool()
+		if !t.RootCAs.AppendCertsFromPEM(roots) {
 			return nil, loop.Invalid("temporal.ca_file", "%s holds no PEM certificate", c.CAFile)
 		}
 	}

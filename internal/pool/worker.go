@@ -77,7 +77,8 @@ func Work(ctx context.Context, s Shift) error {
 	if free, err := lock.TryLock(); err != nil || !free {
 		return cmp.Or(err, error(loop.Refused("a worker called %s is running here already; give it more --slots, or this one another --name", h.identity.Name)))
 	}
-	if h.temporal, err = dial(settings.Temporal); err != nil {
+	h.temporal, err = dial(settings.Temporal)
+	if err != nil {
 		return err
 	}
 	defer h.temporal.Close()

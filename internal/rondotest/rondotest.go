@@ -37,10 +37,12 @@ func Built() string { return builtVar + "=" + bin }
 
 // Build builds the binary, for a program that is not a test.
 func Build() (cleanUp func(), err error) {
-	if bin = os.Getenv(builtVar); bin != "" {
+	bin = os.Getenv(builtVar)
+	if bin != "" {
 		return func() {}, nil
 	}
-	if bin, err = os.MkdirTemp("", "rondo-bin-"); err != nil {
+	bin, err = os.MkdirTemp("", "rondo-bin-")
+	if err != nil {
 		return nil, err
 	}
 	if out, err := exec.Command("go", "build", "-o", Binary(), "github.com/rondo/rondo").CombinedOutput(); err != nil {

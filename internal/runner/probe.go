@@ -39,7 +39,8 @@ func (h Host) Probe(ctx context.Context, a registry.Agent, p Place, profile loop
 	if !a.Missing(site.Env) {
 		state = a.StateFolders(site.Env) // They get made, which would litter the home for an agent that is not there.
 	}
-	if as.Policy, err = site.agentPolicy(state); err != nil {
+	as.Policy, err = site.agentPolicy(state)
+	if err != nil {
 		return failed(err, fix)
 	}
 	return a.Probe(ctx, as, profile)

@@ -82,7 +82,8 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	if found.NeverRenews() || s.place.Sealed && found.LoginFiles(s.Env) != nil {
 		open = (&renewingSession{site: s, agent: found}).open
 	}
-	if session.agent, err = open(starting, options); err == nil {
+	session.agent, err = open(starting, options)
+	if err == nil {
 		return session, nil
 	}
 	r := agent.ResultOf(err)

@@ -43,7 +43,8 @@ func TestLimits(t *testing.T) {
 		return func(ctx context.Context, t agent.TurnInput) {
 			for _, e := range entries {
 				pause(ctx, 5*time.Minute)
-				if t.Sink(e); e.Kind != transcript.Notice {
+				t.Sink(e)
+				if e.Kind != transcript.Notice {
 					t.Alive()
 				}
 			}

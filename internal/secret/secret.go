@@ -49,7 +49,8 @@ func New(env []string, values ...string) Masker {
 		for _, escapeHTML := range []bool{false, true} {
 			var quoted strings.Builder
 			encoder := json.NewEncoder(&quoted)
-			if encoder.SetEscapeHTML(escapeHTML); encoder.Encode(value) == nil {
+			encoder.SetEscapeHTML(escapeHTML)
+			if encoder.Encode(value) == nil {
 				values = append(values, strings.TrimSuffix(quoted.String()[1:], "\"\n"))
 			}
 		}

@@ -61,7 +61,8 @@ func TestStreamKeepsTheOrder(t *testing.T) {
 	for _, e := range want {
 		stream.Write(e)
 	}
-	if got = transcript.Join(got); !slices.Equal(got, want) {
+	got = transcript.Join(got)
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -119,7 +119,8 @@ func spawn(h home.Home) error {
 
 	cmd := exec.Command(self, "serve", "--auto")
 	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = "/", log, &syscall.SysProcAttr{Setsid: true}
-	if cmd.Env = os.Environ(); os.Getenv("RONDO_HOME") != "" {
+	cmd.Env = os.Environ()
+	if os.Getenv("RONDO_HOME") != "" {
 		cmd.Env = append(cmd.Env, "RONDO_HOME="+h.Dir)
 	}
 	report, err := cmd.StdoutPipe()

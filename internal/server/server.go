@@ -143,7 +143,8 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 		network = listeners[1]
 	}
 	// The app's port is taken before any agent starts, so that none can take it first.
-	if s.site, err = s.openSite(network, serve); err != nil {
+	s.site, err = s.openSite(network, serve)
+	if err != nil {
 		return err
 	}
 	s.service.Invite = s.site.invite
@@ -161,7 +162,8 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 	s.service.Chats.Close()
 	// Steps are saved while calls are still answered, so that whoever follows a
 	// loop sees it come to rest.
-	if s.service.Engine.Wait(); followed {
+	s.service.Engine.Wait()
+	if followed {
 		time.Sleep(200 * time.Millisecond)
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)

@@ -61,13 +61,15 @@ func (s *server) openSite(network net.Listener, serve func(net.Listener)) (*site
 	}
 	var loopback net.Listener
 	if w.kept.Address != "" && w.base != "http://"+w.kept.Address {
-		if loopback, err = net.Listen("tcp", w.kept.Address); err != nil {
+		loopback, err = net.Listen("tcp", w.kept.Address)
+		if err != nil {
 			// Whatever has the port now is sent both halves of each session.
 			w.kept = keptSite{}
 		}
 	}
 	w.kept.Secret = cmp.Or(w.kept.Secret, rand.Text())
-	if w.App = web.New(s.service, w.kept.Secret, public); loopback != nil {
+	w.App = web.New(s.service, w.kept.Secret, public)
+	if loopback != nil {
 		w.base = cmp.Or(w.base, "http://"+w.kept.Address)
 		serve(loopback)
 	}

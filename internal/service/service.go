@@ -90,7 +90,8 @@ func (s Service) Install(ctx context.Context, program, log string) error {
 	if err := os.WriteFile(m.path, []byte(text), 0o644); err != nil {
 		return err
 	}
-	if err = s.start(ctx); err == nil {
+	err = s.start(ctx)
+	if err == nil {
 		return nil
 	}
 	err = fmt.Errorf(`%w; without a service manager, keep "rondo serve" running another way`, err)
@@ -131,7 +132,8 @@ func (s Service) variables() ([]variable, error) {
 		}
 		if name != "PATH" {
 			var err error
-			if value, err = filepath.Abs(value); err != nil {
+			value, err = filepath.Abs(value)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -52,7 +52,8 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 		return nil, err
 	}
 	place.Readable, place.Hidden = w.protected.readable, w.protected.hidden
-	if place.Sealed, place.Scratch = len(s.Hidden()) > 0, w.protected.scratch; place.Sealed {
+	place.Sealed, place.Scratch = len(s.Hidden()) > 0, w.protected.scratch
+	if place.Sealed {
 		place.Words = s.Turn.Words
 	}
 	return host.Prepare(place)
@@ -63,7 +64,8 @@ func (w *workdir) refreshProtected(ctx context.Context, s Step) (err error) {
 	if time.Since(w.protected.at) <= protectedMaxAge && !w.protected.stale() && slices.Equal(w.protected.patterns, s.Hidden()) {
 		return nil
 	}
-	if w.protected, err = findProtectedPaths(ctx, s); err != nil {
+	w.protected, err = findProtectedPaths(ctx, s)
+	if err != nil {
 		w.protected = protectedPaths{}
 		return fmt.Errorf("look at the project's checkouts: %w", err)
 	}
@@ -173,7 +175,8 @@ func objectStores(ctx context.Context, p project.Project) []string {
 	objects := filepath.Join(p.CommonDir, "objects")
 	alternates, _ := os.ReadFile(filepath.Join(objects, "info", "alternates"))
 	for line := range strings.Lines(string(alternates)) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			stores = append(stores, resolvePath(objects, line))
 		}
 	}

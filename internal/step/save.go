@@ -140,7 +140,8 @@ func (l *Local) rejoin(ctx context.Context, s Step) (loop.Result, error) {
 	var from startRecord
 	// Without its record the agent never started, and whatever state the
 	// workspace is in is not its doing.
-	if w.readRecord(startFile, &from); s.Turn == nil || from.Step != s.ID || !home.Exists(w.dir) {
+	w.readRecord(startFile, &from)
+	if s.Turn == nil || from.Step != s.ID || !home.Exists(w.dir) {
 		return unchanged(ctx, s, r), nil
 	}
 	return w.save(ctx, s, from, r)
@@ -168,7 +169,8 @@ func unchanged(ctx context.Context, s Step, r loop.Result) loop.Result {
 	if s.Turn == nil || s.Commit == "" {
 		return r
 	}
-	if r.Tree = objectID(context.WithoutCancel(ctx), s.Project, s.Commit+"^{tree}"); r.Tree != "" {
+	r.Tree = objectID(context.WithoutCancel(ctx), s.Project, s.Commit+"^{tree}")
+	if r.Tree != "" {
 		r.Commit = s.Commit
 	}
 	return r

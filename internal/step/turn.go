@@ -76,16 +76,19 @@ func (a *turnRun) run(ctx context.Context) (loop.Result, error) {
 func (a *turnRun) prepare(ctx context.Context) (failure *loop.CheckResult, err error) {
 	w := a.workdir
 	a.site, a.session = w.takePrestarted(a.Step)
-	if a.start, err = a.sync(ctx); err != nil {
+	a.start, err = a.sync(ctx)
+	if err != nil {
 		return nil, err
 	}
 	w.synced = nil
 	if a.site == nil {
-		if a.site, err = w.prepareSite(ctx, a.host, a.Step); err != nil {
+		a.site, err = w.prepareSite(ctx, a.host, a.Step)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if failure, err = a.setUp(ctx); err != nil {
+	failure, err = a.setUp(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if failure != nil {
@@ -111,7 +114,8 @@ func (a *turnRun) sync(ctx context.Context) (startRecord, error) {
 		return from, err
 	}
 	var last startRecord
-	if w.readRecord(startFile, &last); a.Turn.Role == loop.RoleBuild && last.Commit == a.Commit && last.Setup == "" && objectID(ctx, a.Project, left.Commit+"^") == a.Commit {
+	w.readRecord(startFile, &last)
+	if a.Turn.Role == loop.RoleBuild && last.Commit == a.Commit && last.Setup == "" && objectID(ctx, a.Project, left.Commit+"^") == a.Commit {
 		a.notice("going on from work that the last build could not save")
 		next := a.Step
 		next.Commit, from.Commit = left.Commit, left.Commit
@@ -127,13 +131,15 @@ func (w *workdir) sync(ctx context.Context, s Step) (left workspace.Snapshot, er
 	if reflect.DeepEqual(w.synced, &target) {
 		return left, nil
 	}
-	if w.synced = nil; !home.Exists(w.dir) {
+	w.synced = nil
+	if !home.Exists(w.dir) {
 		w.removeRecord(setupFile)
 	}
 	if err := w.openWorkspace(ctx, s); err != nil {
 		return left, err
 	}
-	if left, err = w.workspace.Sync(ctx, target, w.leftovers(s)); err == nil {
+	left, err = w.workspace.Sync(ctx, target, w.leftovers(s))
+	if err == nil {
 		w.synced = &target
 	}
 	return left, err

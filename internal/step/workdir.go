@@ -134,7 +134,8 @@ func (l *Local) inBackground(w *workdir, work func(context.Context)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if w.cancelBackground = cancel; w.closing {
+	w.cancelBackground = cancel
+	if w.closing {
 		cancel()
 	}
 	go func() {

@@ -63,7 +63,8 @@ func create(ctx context.Context, path string) error {
 	if err == nil {
 		_, err = provider.Up(ctx)
 	}
-	if err = errors.Join(err, db.Close()); err != nil {
+	err = errors.Join(err, db.Close())
+	if err != nil {
 		return fmt.Errorf("create the store: %w", err)
 	}
 	// The log of a database that was moved aside would be played into this one.

@@ -64,7 +64,8 @@ func (s *Store) Write(change func(*Tx)) error {
 		return fmt.Errorf("write to the store: %w", err)
 	}
 	t := &Tx{tx: tx}
-	if change(t); t.err == nil {
+	change(t)
+	if t.err == nil {
 		t.err = tx.Commit()
 	}
 	if t.err != nil {

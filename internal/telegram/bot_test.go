@@ -108,7 +108,8 @@ func TestLoopsStopAndTheChatOutlivesARestart(t *testing.T) {
 	tg.Say(owner, "again")
 	tg.Expect(owner, "Heard.")
 	var chats []chat.View
-	if d.JSON(&chats, 0, "chat", "list"); len(chats) != 1 || chats[0].Loop != nil {
+	d.JSON(&chats, 0, "chat", "list")
+	if len(chats) != 1 || chats[0].Loop != nil {
 		t.Fatalf("chats: %+v", chats)
 	}
 

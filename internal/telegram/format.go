@@ -109,7 +109,8 @@ func (d *draft) flush() {
 // cut splits off as much text as fits in room, after a space if there is one.
 func cut(text string, room int) (part, rest string) {
 	for i, r := range text {
-		if room -= utf16.RuneLen(r); room < 0 {
+		room -= utf16.RuneLen(r)
+		if room < 0 {
 			if space := strings.LastIndexByte(text[:i], ' '); space > i/2 {
 				i = space + 1
 			}

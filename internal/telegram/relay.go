@@ -63,7 +63,8 @@ func (r *relay) run(ctx, following context.Context) {
 		last := following.Err() != nil
 		poll, cancel := context.WithTimeout(following, typingLasts)
 		u, err := api.WatchChat.Call(poll, r.c.door, w)
-		if cancel(); ctx.Err() != nil {
+		cancel()
+		if ctx.Err() != nil {
 			return
 		}
 		if err != nil || u.Chat.Archived {

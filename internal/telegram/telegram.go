@@ -75,7 +75,8 @@ func (b *Bot) Start(ctx context.Context, service *api.Service) (stop func()) {
 			// Settings count once read twice: a file that is being saved is empty for a moment.
 			settings := b.settings()
 			steady := reflect.DeepEqual(settings, before)
-			if before = settings; steady && !reflect.DeepEqual(settings, b.applied) {
+			before = settings
+			if steady && !reflect.DeepEqual(settings, b.applied) {
 				b.present.Load().end()
 				b.present.Store(b.connect(serving, service, settings))
 			}
@@ -108,7 +109,8 @@ func (b *Bot) connect(ctx context.Context, service *api.Service, settings config
 	}
 	s := &session{Bot: b, conversations: map[int64]*conversation{}}
 	var err error
-	if s.link, err = newLink(settings, s.handle); err != nil {
+	s.link, err = newLink(settings, s.handle)
+	if err != nil {
 		slog.Error("telegram.token is not a bot's token")
 		return nil
 	}

@@ -39,7 +39,8 @@ const (
 
 func (b *block) drawn(l look) []string {
 	if b.rows == nil || b.look != l {
-		if b.rows, b.look = b.draw(l.width-2, l.details), l; !b.close && len(b.rows) > 0 {
+		b.rows, b.look = b.draw(l.width-2, l.details), l
+		if !b.close && len(b.rows) > 0 {
 			b.rows = append([]string{""}, b.rows...)
 		}
 	}
@@ -86,7 +87,8 @@ func (b *block) drawCall(width int, details bool) []string {
 	rows, output := []string{oneRow(b.Text, width)}, strings.Trim(transcript.Safe(b.output), "\n")
 	switch {
 	case details:
-		if rows = wrap(b.Text, plain, width); output != "" {
+		rows = wrap(b.Text, plain, width)
+		if output != "" {
 			rows = append(rows, marked(faint.Render("└ "), wrap(output, faint, width-2))...)
 		}
 	case output != "":

@@ -99,7 +99,8 @@ func (c *card) rows(draft string, waiting, width, height int) []string {
 	// The frame takes two rows, and one more stands between the text and the options.
 	text, room, gap := draw(markdown.Request(c.Request, inner), plain, inner), max(height-len(options)-3, 1), ""
 	c.most, c.room = max(len(text)-room, 0), room
-	if c.offset = min(c.offset, c.most); c.most > 0 {
+	c.offset = min(c.offset, c.most)
+	if c.most > 0 {
 		gap = warn.Render(fmt.Sprintf("lines %d–%d of %d · pgup and pgdn scroll", c.offset+1, c.offset+room, len(text)))
 		text = text[c.offset : c.offset+room]
 	}

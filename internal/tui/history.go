@@ -71,7 +71,8 @@ func (h *history) addEarlier(entries []transcript.Entry) {
 			first.Text, first.rows, earlier.blocks = last.Text+first.Text, nil, earlier.blocks[:n]
 		}
 	}
-	if h.blocks = slices.Concat(earlier.blocks, h.blocks); h.top != nil {
+	h.blocks = slices.Concat(earlier.blocks, h.blocks)
+	if h.top != nil {
 		h.top.block += len(earlier.blocks)
 	}
 }
@@ -100,7 +101,8 @@ func (h *history) first(height int) place {
 // scroll moves the screen by some rows. At the end it follows again.
 func (h *history) scroll(rows, height int) {
 	top := h.step(h.first(height), rows)
-	if h.top = &top; h.step(top, height).block == len(h.blocks) {
+	h.top = &top
+	if h.step(top, height).block == len(h.blocks) {
 		h.top = nil
 	}
 }

@@ -48,7 +48,8 @@ func newInput() input {
 
 func (in *input) update(msg tea.Msg) (cmd tea.Cmd) {
 	before := in.Value()
-	if in.Model, cmd = in.Update(msg); in.Value() != before {
+	in.Model, cmd = in.Update(msg)
+	if in.Value() != before {
 		in.back = 0
 	}
 	return cmd
@@ -89,7 +90,8 @@ func (in *input) recall(step int) bool {
 	if in.back == 0 && in.Value() != "" || back < 0 || back > len(in.past) {
 		return false
 	}
-	if in.Reset(); back > 0 {
+	in.Reset()
+	if back > 0 {
 		in.update(tea.PasteMsg{Content: in.past[len(in.past)-back]})
 	}
 	in.back = back

@@ -70,7 +70,8 @@ func TestRowsFitAndLoseNothing(t *testing.T) {
 		for _, lines := range [][]markdown.Line{markdown.Verbatim(command), markdown.Lines("> - **"+command+"**", width)} {
 			var shown string
 			for _, row := range draw(lines, plain, width) {
-				if shown += strings.TrimLeft(ansi.Strip(row), "│• "); ansi.StringWidth(row) > width {
+				shown += strings.TrimLeft(ansi.Strip(row), "│• ")
+				if ansi.StringWidth(row) > width {
 					t.Fatalf("%q is wider than %d", row, width)
 				}
 			}

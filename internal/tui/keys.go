@@ -60,7 +60,8 @@ func (m *model) key(k tea.KeyPressMsg) tea.Cmd {
 	case "down", "ctrl+n":
 		return m.move(k, 1)
 	case "esc":
-		if m.menu.options, m.history.top = nil, nil; m.card != nil {
+		m.menu.options, m.history.top = nil, nil
+		if m.card != nil {
 			m.card.chosen = none
 		}
 	case "tab":
@@ -172,7 +173,8 @@ func (m *model) scroll(rows int) tea.Cmd {
 		return nil
 	}
 	room := m.layout().room
-	if m.history.scroll(rows, room); m.earlier > 0 && m.history.first(room) == (place{}) {
+	m.history.scroll(rows, room)
+	if m.earlier > 0 && m.history.first(room) == (place{}) {
 		return m.readEarlier()
 	}
 	return nil

@@ -43,7 +43,8 @@ func compactTasks(l loop.ChatLoop, now time.Time, width int) string {
 }
 
 func clock(t, now time.Time) string {
-	if t = t.In(now.Location()); t.YearDay() == now.YearDay() {
+	t = t.In(now.Location())
+	if t.YearDay() == now.YearDay() {
 		return t.Format("15:04")
 	}
 	return t.Format("Jan 2 15:04")

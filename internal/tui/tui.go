@@ -36,7 +36,8 @@ func Run(ctx context.Context, door api.Door, opened chat.Opened) (Exit, error) {
 		m.history.add([]transcript.Entry{{Kind: transcript.Notice, Text: warning, Failed: true}})
 	}
 	m.earlier, m.cursor, m.seen = first.Start, first.Next, first.Next
-	if _, err = tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run(); err == nil {
+	_, err = tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
+	if err == nil {
 		err = m.err
 	}
 	return Exit{m.seen, m.input.take()}, err
@@ -94,7 +95,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height, m.history.look.width = msg.Width, msg.Height, msg.Width
-		if m.input.SetWidth(msg.Width); m.history.top != nil {
+		m.input.SetWidth(msg.Width)
+		if m.history.top != nil {
 			m.history.scroll(0, m.layout().room)
 		}
 	case tea.KeyPressMsg:
@@ -174,7 +176,8 @@ func post[In any](m *model, op api.Op[In, chat.View], in In, draft string) tea.C
 		_, err := op.Call(m.ctx, m.door, in)
 		return err
 	}
-	if m.outbox = append(m.outbox, call{do, draft}); len(m.outbox) > 1 {
+	m.outbox = append(m.outbox, call{do, draft})
+	if len(m.outbox) > 1 {
 		return nil
 	}
 	return m.outbox[0].run
@@ -184,11 +187,13 @@ func (c call) run() tea.Msg { return called{c.do()} }
 
 func (m *model) finish(err error) tea.Cmd {
 	if err != nil {
-		if m.problem = err.Error(); m.input.Value() == "" {
+		m.problem = err.Error()
+		if m.input.Value() == "" {
 			m.input.SetValue(m.outbox[0].draft)
 		}
 	}
-	if m.outbox = m.outbox[1:]; len(m.outbox) == 0 {
+	m.outbox = m.outbox[1:]
+	if len(m.outbox) == 0 {
 		return nil
 	}
 	return m.outbox[0].run

@@ -87,7 +87,8 @@ func (m *model) View() tea.View {
 		rows[i] = ansi.Truncate(row, m.width, "")
 	}
 	v.Content = strings.Join(rows[:min(len(rows), m.height)], "\n")
-	if v.Cursor = m.input.Cursor(); v.Cursor != nil {
+	v.Cursor = m.input.Cursor()
+	if v.Cursor != nil {
 		v.Cursor.Y += len(above) + 1
 	}
 	return v

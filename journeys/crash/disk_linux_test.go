@@ -102,7 +102,8 @@ func onSmallDisk(t *testing.T) {
 	cmd := exec.Command("unshare", slices.Concat(mounted, again)...)
 	cmd.Env = append(os.Environ(), diskVar+"="+disk, rondotest.Built())
 	out, err := cmd.CombinedOutput()
-	if t.Logf("%s", out); err != nil {
+	t.Logf("%s", out)
+	if err != nil {
 		t.Fatal(err)
 	}
 }

@@ -117,7 +117,8 @@ func (l *life) crash(aim *aim, met *tally) {
 	l.start()
 	l.awaitGone(func(process string) bool { return slices.Contains(orphans, process) })
 
-	if l.look(); l.view.ID != "" {
+	l.look()
+	if l.view.ID != "" {
 		v := l.view
 		if v.State == loop.Halted && v.Reason != loop.ReasonInterrupted || v.Error != "" {
 			l.T.Fatalf("a crash must only interrupt: %+v", v)

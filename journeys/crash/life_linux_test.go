@@ -153,7 +153,8 @@ func (l *life) rest() (loop.View, error) {
 	w := engine.Watch{Ref: l.target().Ref, After: 1 << 62}
 	for {
 		p, err := api.Watch.Call(l.T.Context(), l.client, w)
-		if w.Mark = p.Mark; err != nil || !p.View.Busy {
+		w.Mark = p.Mark
+		if err != nil || !p.View.Busy {
 			return p.View, err
 		}
 	}
@@ -173,12 +174,14 @@ func (l *life) look() {
 		}
 		return
 	}
-	if l.must(err); l.removed {
+	l.must(err)
+	if l.removed {
 		l.T.Fatalf("%s was removed, and is back", l.name())
 	}
 	l.made = true
 	d, err := api.Show.Call(l.T.Context(), l.client, l.target().Ref)
-	if l.must(err); l.note != "" && !slices.ContainsFunc(d.Notes, func(n loop.Note) bool { return n.Text == l.note }) {
+	l.must(err)
+	if l.note != "" && !slices.ContainsFunc(d.Notes, func(n loop.Note) bool { return n.Text == l.note }) {
 		l.T.Fatalf("%q is lost: %+v", l.note, d.Notes)
 	}
 	if l.view.Iteration < l.runs {
@@ -197,7 +200,8 @@ func (l *life) saved() string {
 		l.must(err)
 		commits = "HEAD"
 		for _, r := range runs {
-			if commits += " " + r.Commit; r.Status != loop.RunCompleted && r.Status != loop.RunInterrupted {
+			commits += " " + r.Commit
+			if r.Status != loop.RunCompleted && r.Status != loop.RunInterrupted {
 				l.T.Fatalf("a crash must only interrupt: %+v", r)
 			}
 		}

@@ -43,7 +43,8 @@ func newMachine(d rondotest.Desk) *machine {
 }
 
 func (m *machine) must(err error) {
-	if m.T.Helper(); err != nil {
+	m.T.Helper()
+	if err != nil {
 		m.T.Fatal(err)
 	}
 }
@@ -115,7 +116,8 @@ func (m *machine) stored() []loop.Loop {
 	db, err := sql.Open("sqlite", path)
 	m.must(err)
 	var verdict string
-	if m.must(errors.Join(db.QueryRow("PRAGMA integrity_check").Scan(&verdict), db.Close())); verdict != "ok" {
+	m.must(errors.Join(db.QueryRow("PRAGMA integrity_check").Scan(&verdict), db.Close()))
+	if verdict != "ok" {
 		m.T.Fatalf("the store is damaged: %s", verdict)
 	}
 	records, err := store.Open(m.T.Context(), path)

@@ -29,7 +29,8 @@ func TestTwentyCommandsStartOneServer(t *testing.T) {
 		}
 		commands.Wait()
 		var loops []loop.View
-		if m.JSON(&loops, 0, "ls"); len(loops) != 20*(round+1) {
+		m.JSON(&loops, 0, "ls")
+		if len(loops) != 20*(round+1) {
 			t.Fatalf("%d loops after round %d", len(loops), round)
 		}
 		var status api.Status

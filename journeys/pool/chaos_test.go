@@ -32,7 +32,8 @@ func TestChaos(t *testing.T) {
 
 	progress := func() (counted, busy int) {
 		for _, v := range call(f, api.List, engine.Filter{}) {
-			if counted += v.Iteration; v.Busy {
+			counted += v.Iteration
+			if v.Busy {
 				busy++
 			}
 		}
@@ -90,7 +91,8 @@ func TestChaos(t *testing.T) {
 		f.equal(name+"'s branch", f.Sh("echo $(git diff --name-only main "+v.Branch+")"), "step1 step2 step3")
 		var counted []int
 		for _, r := range f.steps(name) {
-			if steps++; r.Result.End == loop.EndLost {
+			steps++
+			if r.Result.End == loop.EndLost {
 				lost++
 			} else if r.Purpose == loop.ForBuild && r.Result.End == loop.EndFinished {
 				counted = append(counted, r.Number)

@@ -97,7 +97,8 @@ func (f *farm) start(w *rondotest.World, args ...string) *process {
 		f.T.Fatal(err)
 	}
 	f.T.Cleanup(func() {
-		if p.kill(); f.T.Failed() {
+		p.kill()
+		if f.T.Failed() {
 			said := read(p.log)
 			f.T.Logf("%q said:\n%s", args, said[max(0, len(said)-3000):])
 		}

@@ -110,7 +110,8 @@ func (s *session) start(ctx context.Context) error {
 	}
 	if o.Resume != "" {
 		params["sessionId"] = o.Resume
-		if method, err = s.resumeBy(ctx, can); err != nil {
+		method, err = s.resumeBy(ctx, can)
+		if err != nil {
 			return err
 		}
 	}

@@ -46,11 +46,13 @@ func copyImports(actual, standIn string) error {
 			}
 			switch {
 			case info.IsDir():
-				if err = os.Remove(to); err == nil {
+				err = os.Remove(to)
+				if err == nil {
 					err = os.CopyFS(to, os.DirFS(from))
 				}
 			case info.Mode().IsRegular() && filepath.Ext(from) == ".md":
-				if err = os.Remove(to); err == nil {
+				err = os.Remove(to)
+				if err == nil {
 					err = os.WriteFile(to, state.Read(from), 0o600)
 				}
 			}

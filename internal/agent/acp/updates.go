@@ -140,7 +140,8 @@ func (s *session) updated(t *stdio.Collector, u update) {
 		s.Learn(func(i *agent.Info) { i.Commands = commands })
 	case "usage_update":
 		if u.Cost.Currency == "USD" {
-			if s.cost = u.Cost.Amount; !s.costKnown {
+			s.cost = u.Cost.Amount
+			if !s.costKnown {
 				// This turn's share cannot be told from that of the earlier ones.
 				s.turn.paid, s.costKnown = s.cost, true
 			}

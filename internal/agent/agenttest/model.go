@@ -183,7 +183,8 @@ func (m *Model) next(c conversation, r Request) (Step, string) {
 	step := Say("Done.")
 	if n < len(m.turns) {
 		t := m.turns[n]
-		if r.Marker, r.Prompt = t.marker, t.prompt; r.Step < len(t.steps) {
+		r.Marker, r.Prompt = t.marker, t.prompt
+		if r.Step < len(t.steps) {
 			step = t.steps[r.Step]
 		}
 	}

@@ -125,7 +125,8 @@ func (s *session) handle(line []byte) {
 	case "tool_progress":
 		t.Alive()
 	case "rate_limit_event":
-		if s.limit = e.RateLimit; s.limit.IsUsingOverage && !t.AllowsOverage() {
+		s.limit = e.RateLimit
+		if s.limit.IsUsingOverage && !t.AllowsOverage() {
 			t.GiveUp(s.limit.overage())
 		}
 	case "result":

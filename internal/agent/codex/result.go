@@ -61,7 +61,8 @@ func (s *session) retrying(t *stdio.Collector, e turnError) {
 		return
 	}
 	// The first refusal may be of a token that is then refreshed.
-	if s.turn.refusals++; s.turn.refusals > 1 {
+	s.turn.refusals++
+	if s.turn.refusals > 1 {
 		t.GiveUp(agent.Fail(loop.EndLogin, "the service refused codex's key or login (401)"))
 	}
 }

@@ -162,7 +162,8 @@ func (f *fake) think(ctx context.Context, prompt string, use func(action) string
 		f.requests, o.tokens = f.requests+1, o.tokens+agenttest.TokensPerRequest
 		f.history = append(f.history, object{"role": "assistant"})
 		call := answer.Choices[0].Delta.Calls[0]
-		if o.text = answer.Choices[0].Delta.Content; call.ID == "" {
+		o.text = answer.Choices[0].Delta.Content
+		if call.ID == "" {
 			break
 		}
 		a := action{id: call.ID, name: call.Function.Name, raw: json.RawMessage(call.Function.Arguments)}

@@ -29,7 +29,8 @@ func TestAGoodResultCountsAfterAFloodOfOutput(t *testing.T) {
 				entries := 0
 				runtime.GC()
 				got := s.Turn(t.Context(), agent.TurnInput{Prompt: "BASH " + flood, Sink: func(transcript.Entry) {
-					if entries++; entries%1000 == 1 {
+					entries++
+					if entries%1000 == 1 {
 						var m runtime.MemStats
 						runtime.ReadMemStats(&m)
 						peak = max(peak, m.HeapAlloc)
@@ -56,7 +57,8 @@ func TestNoiseIsNoSignOfLifeAndEndsNothing(t *testing.T) {
 		r.Script("", script.Say("fine"))
 		alive := false
 		r.watch = func(e transcript.Entry) {
-			if alive = alive || e.Kind != transcript.Notice; !alive && r.lives > 0 {
+			alive = alive || e.Kind != transcript.Notice
+			if !alive && r.lives > 0 {
 				t.Errorf("a sign of life before %+v", e)
 			}
 		}

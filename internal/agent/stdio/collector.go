@@ -94,7 +94,8 @@ func (t *Collector) Say(id, text string) {
 		t.reply, t.replyID, t.replyOld = t.reply[:0], id, false
 	}
 	t.acted = t.acted || strings.TrimSpace(text) != ""
-	if t.reply = append(t.reply, text...); len(t.reply) > 4*MaxReply {
+	t.reply = append(t.reply, text...)
+	if len(t.reply) > 4*MaxReply {
 		t.reply = append(t.reply[:0], t.reply[len(t.reply)-2*MaxReply:]...)
 	}
 	t.emit(transcript.Entry{Kind: transcript.Text, ID: id, Text: text})
