@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-func xcrun(ctx context.Context, env []string, fence *os.File, args ...string) ([]byte, error) {
-	out, err := run(ctx, defaultTimeLimit, env, fence, append([]string{"xcrun"}, args...)...)
+func xcrun(ctx context.Context, env []string, lock *os.File, args ...string) ([]byte, error) {
+	out, err := run(ctx, defaultTimeLimit, env, lock, append([]string{"xcrun"}, args...)...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("xcrun is not on the PATH; Apple simulators and devices need a Mac with Xcode")
 	}
@@ -79,7 +79,7 @@ func (s simulators) list(ctx context.Context) ([]Destination, error) {
 }
 
 // create makes the newest iPhone that the newest iOS runtime supports.
-func (s simulators) create(ctx context.Context, name string, fence *os.File) (Destination, error) {
+func (s simulators) create(ctx context.Context, name string, lock *os.File) (Destination, error) {
 	inv, err := s.inventory(ctx)
 	if err != nil {
 		return Destination{}, err
@@ -97,7 +97,7 @@ func (s simulators) create(ctx context.Context, name string, fence *os.File) (De
 	if runtime == "" {
 		return Destination{}, errors.New(`no iOS runtime is installed; run "xcodebuild -downloadPlatform iOS"`)
 	}
-	udid, err := xcrun(ctx, s.env, fence, "simctl", "create", name, model.Identifier, runtime)
+	udid, err := xcrun(ctx, s.env, lock, "simctl", "create", name, model.Identifier, runtime)
 	return appleDestination(strings.TrimSpace(string(udid)), fmt.Sprintf("%s simulator (%s), new and not yet booted", model.Name, system)), err
 }
 

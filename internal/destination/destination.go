@@ -43,8 +43,8 @@ func (d Destination) Prompt() string {
 type provider interface {
 	canCreate() bool
 	list(ctx context.Context) ([]Destination, error)
-	// create runs the command that makes it behind the fence.
-	create(ctx context.Context, name string, fence *os.File) (Destination, error)
+	// create runs the command that makes it while holding the lock.
+	create(ctx context.Context, name string, lock *os.File) (Destination, error)
 	timeLimit() time.Duration
 	remove(ctx context.Context, name string) error
 }
@@ -52,19 +52,19 @@ type provider interface {
 // Providers holds the built-in providers and the user's. Its methods take a
 // choice: "PROVIDER" for a new destination, or "PROVIDER:ID" for an existing one.
 type Providers struct {
-	byName map[string]provider
-	fences string
+	byName  map[string]provider
+	lockDir string
 }
 
 // New returns providers whose commands run with env, outside the sandbox. One
-// of the user's replaces a built-in one of the same name. The folder fences is
+// of the user's replaces a built-in one of the same name. The folder lockDir is
 // for lock files, and must outlast a crash.
-func New(configured map[string]config.Provider, env []string, fences string) Providers {
+func New(configured map[string]config.Provider, env []string, lockDir string) Providers {
 	all := map[string]provider{"simulator": simulators{env}, "device": devices{env}}
 	for name, commands := range configured {
 		all[name] = scripted{commands, env}
 	}
-	return Providers{all, fences}
+	return Providers{all, lockDir}
 }
 
 // Names lists the providers.
@@ -104,12 +104,16 @@ func (ps Providers) Open(ctx context.Context, choice, name string) (Destination,
 		return Destination{}, err
 	}
 	var d Destination
-	if id != "" || !p.canCreate() {
+	switch {
+	case id != "" || !p.canCreate():
 		d, err = ps.existing(ctx, choice, id)
-	} else if !isMade(name) {
+	case !isMade(name):
 		err = fmt.Errorf("%q is not a name for a new destination", name)
-	} else if d, err = ps.create(ctx, p, name); err != nil {
-		err = fmt.Errorf("create a destination with %s: %w", choice, err)
+	default:
+		d, err = ps.create(ctx, p, name)
+		if err != nil {
+			err = fmt.Errorf("create a destination with %s: %w", choice, err)
+		}
 	}
 	if err != nil {
 		return Destination{}, err
@@ -130,7 +134,7 @@ func (ps Providers) Remove(ctx context.Context, choice, name string) error {
 	case !isMade(name):
 		err = loop.Refused("Rondo did not make it")
 	default:
-		err = ps.outlast(ctx, name, p.timeLimit())
+		err = ps.waitForCreate(ctx, name, p.timeLimit())
 		if err == nil {
 			err = p.remove(ctx, name)
 		}

@@ -53,7 +53,8 @@ func TestExistingDestinationsAreNeverRemoved(t *testing.T) {
 	ps, state := withStandIn(t, map[string]config.Provider{
 		"db": {About: "A database.", List: "echo 'staging PASSWORD=hunter2 shared'", Create: "true", Remove: `echo delete >>"$STATE/calls"`},
 	})
-	for choice, want := range map[string]string{"Simulator:OLD-1": "id=OLD-1", "device:0008-1": "Desk phone", "db:staging": "A database. shared"} {
+	for choice, want := range map[string]string{"Simulator:OLD-1": "id=OLD-1",
+		"device:0008-1": "Desk phone", "db:staging": "A database. shared"} {
 		d, err := ps.Open(t.Context(), choice, NewName(choice))
 		if err != nil || !strings.Contains(d.Prompt(), want) || strings.Contains(d.Prompt(), "hunter2") {
 			t.Errorf("%s: got %q, %v", choice, d.Prompt(), err)
@@ -88,7 +89,8 @@ func TestFailuresNameTheirCause(t *testing.T) {
 			t.Errorf("%s: Check gave %v", choice, err)
 		}
 	}
-	if _, err := New(nil, []string{"PATH=" + t.TempDir()}, t.TempDir()).List(t.Context(), "device"); err == nil || !strings.Contains(err.Error(), "Xcode") {
+	if _, err := New(nil, []string{"PATH=" + t.TempDir()}, t.TempDir()).List(t.Context(), "device"); err == nil ||
+		!strings.Contains(err.Error(), "Xcode") {
 		t.Errorf("with no xcrun: %v", err)
 	}
 }
@@ -106,7 +108,7 @@ func TestRemoveEndsACreateThatADeadServerLeftHanging(t *testing.T) {
 	_, err := os.ReadFile(begun)
 	must(t, err)
 	box.Timeout = loop.Duration(time.Second)
-	_ = New(map[string]config.Provider{"box": box}, []string{"PATH=/usr/bin:/bin"}, earlier.fences).Remove(t.Context(), "box", name)
+	_ = New(map[string]config.Provider{"box": box}, []string{"PATH=/usr/bin:/bin"}, earlier.lockDir).Remove(t.Context(), "box", name)
 	if err := <-opened; err == nil || !strings.Contains(err.Error(), "killed") {
 		t.Errorf("the create ended with %v", err)
 	}

@@ -39,14 +39,14 @@ func TestAPostgresForOneRun(t *testing.T) {
 	configured, env := documentedPostgres(t)
 	name := NewName("postgres")
 	// Each removal starts afresh, knowing only the name, as after a crash.
-	fences := t.TempDir()
+	lockDir := t.TempDir()
 	remove := func() {
-		must(t, New(configured, env, fences).Remove(context.WithoutCancel(t.Context()), "postgres", name))
+		must(t, New(configured, env, lockDir).Remove(context.WithoutCancel(t.Context()), "postgres", name))
 	}
 	t.Cleanup(remove)
 	remove()
 
-	d, err := New(configured, env, fences).Open(t.Context(), "postgres", name)
+	d, err := New(configured, env, lockDir).Open(t.Context(), "postgres", name)
 	must(t, err)
 	query := func() ([]byte, error) {
 		return run(t.Context(), defaultTimeLimit, append(d.Vars, env...), nil, "psql", "-XAtc", "select 6 * 7")

@@ -22,7 +22,7 @@ const (
 // run returns a command's standard output. The command is not supervised, since
 // it may start a server that must outlive it; and it writes to files, since that
 // server would hold a pipe open.
-func run(ctx context.Context, limit time.Duration, env []string, fence *os.File, args ...string) ([]byte, error) {
+func run(ctx context.Context, limit time.Duration, env []string, lock *os.File, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took more than %v", limit))
 	defer cancel()
 	program, err := proc.LookPath(args[0], env)
@@ -39,9 +39,9 @@ func run(ctx context.Context, limit time.Duration, env []string, fence *os.File,
 		_ = os.Remove(streams[i].Name())
 	}
 	cmd := exec.CommandContext(ctx, program, args[1:]...)
-	if fence != nil {
-		cmd = exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", fenceScript, "sh", program}, args[1:]...)...)
-		cmd.ExtraFiles = []*os.File{fence}
+	if lock != nil {
+		cmd = exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", lockScript, "sh", program}, args[1:]...)...)
+		cmd.ExtraFiles = []*os.File{lock}
 	}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = "/", env, streams[0], streams[1]
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -37,8 +37,8 @@ func (s scripted) list(ctx context.Context) ([]Destination, error) {
 	return found, err
 }
 
-func (s scripted) create(ctx context.Context, name string, fence *os.File) (Destination, error) {
-	out, err := s.shell(ctx, s.Create, name, fence)
+func (s scripted) create(ctx context.Context, name string, lock *os.File) (Destination, error) {
+	out, err := s.shell(ctx, s.Create, name, lock)
 	return s.describe(name, strings.FieldsFunc(out, func(r rune) bool { return r == '\n' || r == '\r' }), "\n"), err
 }
 
@@ -49,9 +49,9 @@ func (s scripted) remove(ctx context.Context, name string) error {
 
 // shell stops at the first command that fails, so that a half-made destination
 // is never handed to an agent.
-func (s scripted) shell(ctx context.Context, script, name string, fence *os.File) (string, error) {
+func (s scripted) shell(ctx context.Context, script, name string, lock *os.File) (string, error) {
 	env := append(slices.Clip(s.env), nameVar+name)
-	out, err := run(ctx, s.timeLimit(), env, fence, "bash", "-e", "-o", "pipefail", "-c", script)
+	out, err := run(ctx, s.timeLimit(), env, lock, "bash", "-e", "-o", "pipefail", "-c", script)
 	return string(out), err
 }
 

@@ -38,7 +38,9 @@ type Notice struct {
 func Send(ctx context.Context, to config.Notices, env []string, n Notice) error {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	n = Notice{Loop: oneLine(n.Loop), Project: plain(n.Project, maxText), Kind: oneLine(n.Kind), Title: oneLine(n.Title), Text: plain(n.Text, maxText)}
+	n = Notice{
+		Loop: oneLine(n.Loop), Project: plain(n.Project, maxText), Kind: oneLine(n.Kind), Title: oneLine(n.Title), Text: plain(n.Text, maxText),
+	}
 	targets := []struct {
 		name string
 		on   bool

@@ -79,7 +79,8 @@ func TestSlackGetsNoMarkupAndABoundedText(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := slackMessage{Markdown: true, UnfurlLinks: true, UnfurlMedia: true}
-	if err := json.Unmarshal(<-bodies, &got); err != nil || got != (slackMessage{Text: "&lt;!channel&gt;\n" + strings.Repeat("é", maxText) + "…"}) {
+	if err := json.Unmarshal(<-bodies, &got); err != nil ||
+		got != (slackMessage{Text: "&lt;!channel&gt;\n" + strings.Repeat("é", maxText) + "…"}) {
 		t.Errorf("got %.80v, %v", got, err)
 	}
 }

@@ -23,20 +23,20 @@ import (
 // warmTime is how long a loop's processes are kept ready for its next step.
 const warmTime = 15 * time.Second
 
-// attempt is a step in a worker's hands.
+// attempt is a step that this worker is running.
 type attempt struct {
-	*hand
+	*workerProcess
 	ticket ticket
 	// holder calls the server with the token that claims the step.
-	holder caller
-	order  order
-	mirror mirror
-	// disown ends the attempt's context: nothing that it sends counts any more.
-	disown context.CancelCauseFunc
+	holder     serverClient
+	assignment assignment
+	mirror     mirror
+	// abandon ends the attempt's context: nothing that it sends counts any more.
+	abandon context.CancelCauseFunc
 }
 
-// take is the activity.
-func (h *hand) take(ctx context.Context, t ticket) error {
+// runActivity runs one step for Temporal.
+func (h *workerProcess) runActivity(ctx context.Context, t ticket) error {
 	if !h.slots.take() {
 		return decline("every slot is taken")
 	}
@@ -44,23 +44,23 @@ func (h *hand) take(ctx context.Context, t ticket) error {
 	info := activity.GetInfo(ctx)
 	// The SDK cancels its context for one failed heartbeat, and a healthy step must
 	// outlast a stall of Temporal.
-	ctx, disown := context.WithCancelCause(context.Background())
-	defer disown(nil)
-	a := &attempt{hand: h, ticket: t, holder: h.server, disown: disown}
+	ctx, abandon := context.WithCancelCause(context.Background())
+	defer abandon(nil)
+	a := &attempt{workerProcess: h, ticket: t, holder: h.server, abandon: abandon}
 	a.holder.token = rand.Text()
 	a.holder.url += prefix + "steps/" + url.PathEscape(t.Loop) + "/" + url.PathEscape(t.Step) + "/"
-	go a.beat(ctx, info)
+	go a.sendHeartbeats(ctx, info)
 
 	claiming, cancel := context.WithTimeout(ctx, info.HeartbeatTimeout)
 	defer cancel()
-	err := a.holder.call(claiming, "claim", claim{t.Code, h.identity}, nil, into(&a.order))
-	if errors.Is(err, errLater) {
+	err := a.holder.call(claiming, "claim", claim{t.Code, h.identity}, nil, decodeInto(&a.assignment))
+	if errors.Is(err, errRetryLater) {
 		return decline("the server is out of reach")
 	}
 	if err == nil {
 		err = a.run(ctx)
 	}
-	if errors.Is(err, errGone) || ctx.Err() != nil {
+	if errors.Is(err, errNotHolder) || ctx.Err() != nil {
 		h.Say("%s: no longer this worker's", t.Step)
 		return nil
 	}
@@ -72,9 +72,9 @@ func (h *hand) take(ctx context.Context, t ticket) error {
 	return nil
 }
 
-// beat tells Temporal that the attempt lives, and hears from it of a cancel.
-func (a *attempt) beat(ctx context.Context, info activity.Info) {
-	every := min(pulse, info.HeartbeatTimeout/5)
+// sendHeartbeats tells Temporal that the attempt is alive, and learns from it of a cancellation.
+func (a *attempt) sendHeartbeats(ctx context.Context, info activity.Info) {
+	every := min(heartbeatInterval, info.HeartbeatTimeout/5)
 	for {
 		select {
 		case <-ctx.Done():
@@ -85,7 +85,7 @@ func (a *attempt) beat(ctx context.Context, info activity.Info) {
 		err := a.temporal.RecordActivityHeartbeat(brief, info.TaskToken)
 		cancel()
 		if _, over := errors.AsType[*serviceerror.NotFound](err); over {
-			a.disown(errGone)
+			a.abandon(errNotHolder)
 		} else if temporal.IsCanceledError(err) {
 			a.local.Cancel(a.ticket.Step)
 		}
@@ -111,7 +111,7 @@ func (a *attempt) run(ctx context.Context) error {
 	log.close()
 
 	err = a.deliver(ctx, delivery{Result: r, Final: true})
-	if err != nil && !errors.Is(err, errGone) && ctx.Err() == nil && r.Commit != "" {
+	if err != nil && !errors.Is(err, errNotHolder) && ctx.Err() == nil && r.Commit != "" {
 		r = loop.Result{End: loop.EndSetup, Usage: r.Usage, Notes: r.Notes, Error: fmt.Sprintf(
 			"the server could not take the agent's work (%v); it is commit %s in %s on the worker %s", err, r.Commit, a.mirror.dir, a.identity.Name)}
 		err = a.holder.call(ctx, "deliver", delivery{Result: r, Final: true}, nil, nil)
@@ -124,38 +124,38 @@ func (a *attempt) run(ctx context.Context) error {
 
 // prepare fetches what the step needs, and makes it a step of this machine.
 func (a *attempt) prepare(ctx context.Context) (s step.Step, err error) {
-	s = a.order.Step
-	if err := errors.Join(loop.ValidateLabel("mirror", a.order.Mirror), loop.ValidateLabel("loop", s.Loop)); err != nil {
+	s = a.assignment.Step
+	if err := errors.Join(loop.ValidateLabel("mirror", a.assignment.Mirror), loop.ValidateLabel("loop", s.Loop)); err != nil {
 		return s, err
 	}
-	a.mirror = mirrorAt(filepath.Join(a.dir, a.order.Mirror))
+	a.mirror = mirrorAt(filepath.Join(a.dir, a.assignment.Mirror))
 	// A workspace belongs to one mirror, and a loop with hidden files has two.
-	s.Project, s.Token, s.Loop = a.mirror.dir, a.order.Token, fmt.Sprintf("%s%s-%.8s", a.loopPrefix(), s.Loop, a.order.Mirror)
+	s.Project, s.Token, s.Loop = a.mirror.dir, a.assignment.Token, fmt.Sprintf("%s%s-%.8s", a.loopPrefix(), s.Loop, a.assignment.Mirror)
 	s.Env, err = a.environment()
 	if err != nil {
 		return s, err
 	}
-	a.shelves.Lock()
+	a.mirrorsMu.Lock()
 	_ = touch(filepath.Join(a.Home.Trees(), s.Loop)) // A loop that is new here has none.
-	err = a.mirror.furnish(ctx, a.order)
-	a.shelves.Unlock()
+	err = a.mirror.prepare(ctx, a.assignment)
+	a.mirrorsMu.Unlock()
 	if err != nil {
 		return s, err
 	}
-	return s, a.mirror.receive(ctx, a.order, func(w wish, take func(io.Reader) error) error {
+	return s, a.mirror.receive(ctx, a.assignment, func(w packRequest, take func(io.Reader) error) error {
 		return a.holder.call(ctx, "code", w, nil, take)
 	})
 }
 
 // environment is the worker's own, with its env_file.
-func (h *hand) environment() ([]string, error) {
+func (h *workerProcess) environment() ([]string, error) {
 	settings, _ := h.config.Current()
 	extra, err := settings.Env()
 	return slices.Concat(h.Env, extra), err
 }
 
 func (a *attempt) deliver(ctx context.Context, d delivery) (err error) {
-	s := a.order.Step
+	s := a.assignment.Step
 	if s.Turn == nil || d.Result.Commit == "" {
 		return a.holder.call(ctx, "deliver", d, nil, nil)
 	}

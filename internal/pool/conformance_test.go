@@ -61,7 +61,7 @@ func TestConformance(t *testing.T) {
 	steptest.Run(t, func(t *testing.T, h home.Home) step.Executor {
 		x, url := serve(t, settings)
 		configure(t, h, settings)
-		shift := Shift{
+		shift := WorkerOptions{
 			Home: h, Server: url, Pool: loop.DefaultPool, Slots: 2, Say: func(string, ...any) {},
 			Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"},
 		}

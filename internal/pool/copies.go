@@ -17,16 +17,16 @@ import (
 // maxCopies bounds the --copy files, which travel with every step.
 const maxCopies = 8 << 20
 
-// copied is a file or a link that --copy names.
-type copied struct {
+// copiedFile is a file or a link that --copy names.
+type copiedFile struct {
 	Path    string      `json:"path"`
 	Mode    fs.FileMode `json:"mode"`
 	Content []byte      `json:"content"`
 }
 
-// gather reads the named files and folders of a project, less the hidden ones.
-func gather(ctx context.Context, root string, names, hidden []string) (files []copied, err error) {
-	room := int64(maxCopies)
+// readCopies reads the named files and folders of a project, less the hidden ones.
+func readCopies(ctx context.Context, root string, names, hidden []string) (files []copiedFile, err error) {
+	remaining := int64(maxCopies)
 	for _, name := range names {
 		// The person chose this path, so a link here is followed. Those below stay links.
 		top, err := filepath.EvalSymlinks(filepath.Join(root, name))
@@ -35,12 +35,13 @@ func gather(ctx context.Context, root string, names, hidden []string) (files []c
 				if err != nil || info.IsDir() {
 					return err
 				}
-				room -= info.Size() + int64(len(path))
-				if room < 0 {
-					return fmt.Errorf("at most %d MiB go to a worker; make the files with --setup, or give the loop --pool %s", maxCopies>>20, loop.LocalPool)
+				remaining -= info.Size() + int64(len(path))
+				if remaining < 0 {
+					return fmt.Errorf("at most %d MiB go to a worker; make the files with --setup, or give the loop --pool %s",
+						maxCopies>>20, loop.LocalPool)
 				}
 				content, err := contentOf(path, info.Mode())
-				files = append(files, copied{filepath.Clean(name) + path[len(top):], info.Mode(), content})
+				files = append(files, copiedFile{filepath.Clean(name) + path[len(top):], info.Mode(), content})
 				return err
 			})
 		}
@@ -54,7 +55,7 @@ func gather(ctx context.Context, root string, names, hidden []string) (files []c
 	}
 	unwanted, err := git.Match(ctx, hidden, paths)
 	slices.Sort(unwanted)
-	return slices.DeleteFunc(files, func(f copied) bool {
+	return slices.DeleteFunc(files, func(f copiedFile) bool {
 		_, found := slices.BinarySearch(unwanted, f.Path)
 		return found
 	}), err
@@ -71,9 +72,9 @@ func contentOf(path string, mode fs.FileMode) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// lay puts the files where a step looks for them: in the project's checkout.
+// writeCopies puts the files where a step looks for them: in the project's checkout.
 // Other steps may be reading there, so each file is replaced in one move.
-func lay(dir string, names []string, files []copied) error {
+func writeCopies(dir string, names []string, files []copiedFile) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 )
 
 // deliver takes in a result or a snapshot, with its commits.
-func (f *flight) deliver(_ http.ResponseWriter, r *http.Request) error {
+func (f *remoteStep) deliver(_ http.ResponseWriter, r *http.Request) error {
 	var d delivery
 	objects, err := read(r, &d, maxMessage)
 	if err != nil {
@@ -24,11 +24,11 @@ func (f *flight) deliver(_ http.ResponseWriter, r *http.Request) error {
 	}
 	// The copies of what the worker left out stay on its disk.
 	onWorker := len(d.Result.Dropped)
-	takeIn := func() error { return nil }
+	store := func() error { return nil }
 	if f.Turn == nil || len(d.commits()) == 0 {
 		d.Result.Commit, d.Result.Tree = "", ""
 	} else {
-		c, err := f.cargo(r.Context())
+		c, err := f.loadPayload(r.Context())
 		if err != nil {
 			return err
 		}
@@ -36,10 +36,10 @@ func (f *flight) deliver(_ http.ResponseWriter, r *http.Request) error {
 		if err := c.unpack(r.Context(), objects, d.commits()); err != nil {
 			return err
 		}
-		takeIn = func() error { return c.graft(r.Context(), f.Step, &d) }
+		store = func() error { return c.graft(r.Context(), f.Step, &d) }
 	}
-	return f.amend(func() error {
-		if err := takeIn(); err != nil {
+	return f.update(func() error {
+		if err := store(); err != nil {
 			return err
 		}
 		next := f.record
@@ -54,7 +54,7 @@ func (f *flight) deliver(_ http.ResponseWriter, r *http.Request) error {
 			d.Result.Dropped[i] += " This happened on the worker " + next.Worker.Name + "."
 		}
 		next.Result = d.Result
-		return f.keep(next)
+		return f.save(next)
 	})
 }
 
@@ -69,20 +69,20 @@ func (d delivery) commits() (all []string) {
 }
 
 // unpack stores a worker's objects, and checks that its commits are whole.
-func (c *cargo) unpack(ctx context.Context, objects io.Reader, commits []string) error {
+func (c *payload) unpack(ctx context.Context, objects io.Reader, commits []string) error {
 	if slices.ContainsFunc(commits, func(id string) bool { return !isID(id) }) {
 		return errors.New("a commit must be given by its full ID")
 	}
 	_, err := c.Repo().Feed(ctx, objects, "unpack-objects", "-q")
 	if err == nil {
-		_, err = c.Repo().Run(ctx, append([]string{"rev-list", "--quiet", "--objects", "^" + c.seen.Commit}, commits...)...)
+		_, err = c.Repo().Run(ctx, append([]string{"rev-list", "--quiet", "--objects", "^" + c.visible.Commit}, commits...)...)
 	}
 	return err
 }
 
 // graft makes the worker's work a child of the step's own commit, hidden files
 // and all. Only its tree is taken on trust.
-func (c *cargo) graft(ctx context.Context, s step.Step, d *delivery) error {
+func (c *payload) graft(ctx context.Context, s step.Step, d *delivery) error {
 	view, err := workspace.OpenView(ctx, s.Project, s.Root, s.Hidden())
 	if err != nil {
 		return err

@@ -36,37 +36,37 @@ type Options struct {
 // Executor is the step.Executor that sends steps to workers.
 type Executor struct {
 	Options
-	roster roster
+	workerList workerList
 
 	mu      sync.Mutex
-	link    *link
-	flights map[string]*flight
+	conn    *connection
+	running map[string]*remoteStep
 	// early holds the steps that were cancelled while not running.
 	early map[string]time.Time
 }
 
 // New returns an executor. It leaves Temporal alone until a step or a worker needs it.
 func New(o Options) *Executor {
-	return &Executor{Options: o, flights: map[string]*flight{}, early: map[string]time.Time{}}
+	return &Executor{Options: o, running: map[string]*remoteStep{}, early: map[string]time.Time{}}
 }
 
-// id and pass come from the owner's token, so they last across restarts. The
-// pass lets a worker onto the roster, and opens nothing else.
-func (x *Executor) id() string   { return digest("id", string(x.Key))[:12] }
-func (x *Executor) pass() string { return digest("pass", string(x.Key)) }
+// id and workerToken come from the owner's token, so they last across restarts.
+// The token lets a worker report its status, and allows nothing else.
+func (x *Executor) id() string          { return digest("id", string(x.Key))[:12] }
+func (x *Executor) workerToken() string { return digest("pass", string(x.Key)) }
 
-// link is the server's connection to Temporal.
-type link struct {
+// connection is the server's connection to Temporal.
+type connection struct {
 	client.Client
 	heartbeatTimeout time.Duration
 	close            func()
 }
 
-func (x *Executor) connect() (*link, error) {
+func (x *Executor) connect() (*connection, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.link != nil {
-		return x.link, nil
+	if x.connection != nil {
+		return x.connection, nil
 	}
 	settings, err := x.Config.Current()
 	if settings.Temporal.Address == "" {
@@ -78,30 +78,31 @@ func (x *Executor) connect() (*link, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	go x.runWorkflows(ctx, c)
-	x.link = &link{c, settings.Temporal.HeartbeatTimeout.Std(), stop}
-	return x.link, nil
+	x.connection = &connection{c, settings.Temporal.HeartbeatTimeout.Std(), stop}
+	return x.connection, nil
 }
 
 // runWorkflows keeps the workflows' code in the server, so that workers need no more than the activity.
 func (x *Executor) runWorkflows(ctx context.Context, c client.Client) {
 	defer c.Close()
-	_ = insist(ctx, warn("cannot use Temporal; trying again"), func() error {
+	_ = retry(ctx, warn("cannot use Temporal; trying again"), func() error {
 		w := worker.New(c, serverQueue(x.id()), worker.Options{LocalActivityWorkerOnly: true, MaxConcurrentWorkflowTaskPollers: 8})
 		w.RegisterWorkflowWithOptions(place, workflow.RegisterOptions{Name: placeWorkflow})
 		// Workers have no token of their own: being able to ask this is their credential.
-		w.RegisterWorkflowWithOptions(func(workflow.Context) (string, error) { return x.pass(), nil }, workflow.RegisterOptions{Name: admitWorkflow})
+		w.RegisterWorkflowWithOptions(func(workflow.Context) (string, error) { return x.workerToken(), nil },
+			workflow.RegisterOptions{Name: admitWorkflow})
 		interrupt := make(chan any)
 		defer context.AfterFunc(ctx, func() { close(interrupt) })()
 		return w.Run(interrupt)
 	})
 }
 
-// Close lets go of Temporal. Steps on workers go on.
+// Close disconnects from Temporal. Steps on workers go on.
 func (x *Executor) Close() {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.link != nil {
-		x.link.close()
+	if x.connection != nil {
+		x.connection.close()
 	}
 }
 
@@ -110,61 +111,61 @@ func (x *Executor) Run(ctx context.Context, s step.Step, sink transcript.Sink) (
 	if !loop.Remote(s.Pool) {
 		return x.Local.Run(ctx, s, sink)
 	}
-	f := &flight{Step: s, sink: sink, path: x.recordPath(s.Loop, s.ID), stopped: make(chan struct{}), moved: make(chan struct{}, 1)}
-	defer x.ground(f)
-	if err := x.board(ctx, f); err != nil {
+	f := &remoteStep{Step: s, sink: sink, path: x.recordPath(s.Loop, s.ID), stopped: make(chan struct{}), changed: make(chan struct{}, 1)}
+	defer x.unregister(f)
+	if err := x.register(ctx, f); err != nil {
 		return loop.Result{}, err
 	}
 	if r, over := f.outcome(); over {
 		return r, nil
 	}
-	link, err := x.connect()
+	conn, err := x.connect()
 	if err != nil {
 		return f.end(loop.EndSetup, err.Error()), nil
 	}
 	for {
-		if r, err := x.follow(ctx, link, f); !errors.Is(err, errReissued) {
+		if r, err := x.follow(ctx, conn, f); !errors.Is(err, errReissued) {
 			return r, err
 		}
 	}
 }
 
-// board takes up a step's record, or starts one, and lets workers' calls find it.
-func (x *Executor) board(ctx context.Context, f *flight) error {
+// register loads a step's record, or creates one, and lets workers' calls find it.
+func (x *Executor) register(ctx context.Context, f *remoteStep) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	x.mu.Lock()
-	x.flights[f.ID] = f
+	x.running[f.ID] = f
 	_, cancelled := x.early[f.ID]
 	x.mu.Unlock()
 	if cancelled {
 		f.stop()
 	}
-	x.forget(f.Loop)
+	x.removeOldRecords(f.Loop)
 	return f.open(ctx)
 }
 
-func (x *Executor) ground(f *flight) {
+func (x *Executor) unregister(f *remoteStep) {
 	f.mu.Lock()
-	f.grounded = true
+	f.unregistered = true
 	f.mu.Unlock()
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	delete(x.flights, f.ID)
+	delete(x.running, f.ID)
 	delete(x.early, f.ID)
 }
 
-func (x *Executor) flight(id string) *flight {
+func (x *Executor) lookUp(id string) *remoteStep {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	return x.flights[id]
+	return x.running[id]
 }
 
 // Cancel implements step.Executor.
 func (x *Executor) Cancel(id string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if f := x.flights[id]; f != nil {
+	if f := x.running[id]; f != nil {
 		f.stop()
 		return
 	}
@@ -174,10 +175,10 @@ func (x *Executor) Cancel(id string) {
 	x.early[id] = time.Now()
 }
 
-// Rest implements step.Executor. Workers rest their own processes.
+// Rest implements step.Executor. Workers end their idle processes by themselves.
 func (x *Executor) Rest(loopID string) {
 	x.Local.Rest(loopID)
-	x.forget(loopID)
+	x.removeOldRecords(loopID)
 	_ = os.Remove(x.recordDir(loopID))
 }
 
@@ -187,12 +188,12 @@ func (x *Executor) recordPath(loopID, stepID string) string {
 	return filepath.Join(x.recordDir(loopID), stepID)
 }
 
-// forget removes the records of a loop's past steps. A record outlives its Run,
+// removeOldRecords removes the records of a loop's past steps. A record outlives its Run,
 // because the server may die before it has stored the result.
-func (x *Executor) forget(loopID string) {
+func (x *Executor) removeOldRecords(loopID string) {
 	records, _ := os.ReadDir(x.recordDir(loopID))
 	for _, r := range records {
-		if !r.IsDir() && filepath.Ext(r.Name()) != home.Draft && x.flight(r.Name()) == nil {
+		if !r.IsDir() && filepath.Ext(r.Name()) != home.Draft && x.lookUp(r.Name()) == nil {
 			_ = os.Remove(x.recordPath(loopID, r.Name()))
 		}
 	}

@@ -34,14 +34,14 @@ func (a *attempt) openLog(ctx context.Context) *outbox {
 	go func() {
 		defer close(o.closed)
 		for number, last := 1, false; !last && ctx.Err() == nil; number++ {
-			last = o.await(pulse, o.more) || o.await(logPause, nil)
+			last = o.await(heartbeatInterval, o.more) || o.await(logPause, nil)
 			entries := o.empty()
 			if last && len(entries) == 0 {
 				return
 			}
-			var answer receipt
-			if err := a.holder.call(ctx, "log", batch{number, entries}, nil, into(&answer)); errors.Is(err, errGone) {
-				a.disown(errGone)
+			var answer logReply
+			if err := a.holder.call(ctx, "log", batch{number, entries}, nil, decodeInto(&answer)); errors.Is(err, errNotHolder) {
+				a.abandon(errNotHolder)
 			} else if answer.Stop {
 				a.local.Cancel(a.ticket.Step)
 			}
@@ -69,7 +69,7 @@ func (o *outbox) write(e transcript.Entry) {
 		e.Text = transcript.Clip(e.Text, transcript.MaxText)
 	}
 	o.entries, o.size = append(o.entries, e), o.size+cost(e)
-	// The end says most about how a step went, so the oldest go.
+	// The oldest entries are dropped, since the end says most about how a step went.
 	for ; o.size > maxBacklog; o.dropped++ {
 		o.size -= cost(o.entries[0])
 		o.entries = o.entries[1:]

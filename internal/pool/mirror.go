@@ -26,8 +26,8 @@ func mirrorAt(dir string) mirror {
 	return mirror{dir, git.Repo{GitDir: filepath.Join(dir, ".git"), WorkTree: dir}}
 }
 
-// furnish makes the mirror if need be, and gives it an order's loose files.
-func (m mirror) furnish(ctx context.Context, o order) error {
+// prepare makes the mirror if need be, and writes the assignment's untracked files into it.
+func (m mirror) prepare(ctx context.Context, o assignment) error {
 	if _, err := os.Stat(m.repo.GitDir); err != nil {
 		format := "sha1"
 		if len(o.Step.Commit) == 64 {
@@ -44,34 +44,35 @@ func (m mirror) furnish(ctx context.Context, o order) error {
 	files := slices.Clone(o.Copies)
 	for _, name := range gitFiles {
 		if content := o.GitFiles[name]; content != "" {
-			files = append(files, copied{".git/" + name, 0o600, []byte(content)})
+			files = append(files, copiedFile{".git/" + name, 0o600, []byte(content)})
 		} else {
 			_ = os.Remove(filepath.Join(m.repo.GitDir, name))
 		}
 	}
-	return errors.Join(lay(m.dir, o.Step.Copy, files), touch(m.dir))
+	return errors.Join(writeCopies(m.dir, o.Step.Copy, files), touch(m.dir))
 }
 
-// maxHave bounds the commits that a worker says it has. One left out costs only traffic.
-const maxHave = 32
+// maxKnownCommits bounds the commits that a worker says it has. One left out costs only traffic.
+const maxKnownCommits = 32
 
 // receive gets the commits that the mirror lacks, and keeps them under a loop's refs.
-func (m mirror) receive(ctx context.Context, o order, fetch func(wish, func(pack io.Reader) error) error) error {
-	have, err := known(ctx, m.repo, o.Commits)
+func (m mirror) receive(ctx context.Context, o assignment, fetch func(packRequest, func(pack io.Reader) error) error) error {
+	have, err := knownCommits(ctx, m.repo, o.Commits)
 	if err != nil {
 		return err
 	}
 	kept := "refs/rondo/" + o.Step.Loop + "/got/"
 	if len(have) < len(o.Commits) {
 		for _, refs := range []string{kept, "refs/rondo/*/got/*"} {
-			tips, err := m.repo.Run(ctx, "for-each-ref", fmt.Sprint("--count=", maxHave/2), "--sort=-committerdate", "--format=%(objectname)", refs)
+			tips, err := m.repo.Run(ctx, "for-each-ref", fmt.Sprint("--count=", maxKnownCommits/2),
+				"--sort=-committerdate", "--format=%(objectname)", refs)
 			if err != nil {
 				return err
 			}
 			have = append(have, strings.Fields(tips)...)
 		}
 		// A pack arrives whole or not at all, so a commit that is here has all its files.
-		err := fetch(wish{have}, func(pack io.Reader) error {
+		err := fetch(packRequest{have}, func(pack io.Reader) error {
 			_, err := m.repo.Feed(ctx, pack, "index-pack", "--stdin")
 			return err
 		})

@@ -19,7 +19,7 @@ const (
 
 // relay passes agents' tool calls on to the server, so that they need no
 // certificate or proxy of their own. It returns the URL that they call.
-func (c caller) relay() (url string, _ io.Closer, err error) {
+func (c serverClient) relay() (url string, _ io.Closer, err error) {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", nil, err
@@ -29,7 +29,7 @@ func (c caller) relay() (url string, _ io.Closer, err error) {
 	return "http://" + l.Addr().String(), web, nil
 }
 
-func (c caller) forward(w http.ResponseWriter, r *http.Request) {
+func (c serverClient) forward(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxToolCall))
 	if tool, ok := strings.CutPrefix(r.URL.Path, toolsPrefix); err != nil || !ok || strings.Contains(tool, "/") {
 		http.Error(w, "an agent cannot do this; it has only the tools of its role, which `rondo tool` lists", http.StatusForbidden)
@@ -37,7 +37,7 @@ func (c caller) forward(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), toolPatience)
 	defer cancel()
-	err = insist(ctx, func(error) {}, func() error {
+	err = retry(ctx, func(error) {}, func() error {
 		req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+r.URL.EscapedPath(), bytes.NewReader(body))
 		if err != nil {
 			return err
@@ -49,7 +49,7 @@ func (c caller) forward(w http.ResponseWriter, r *http.Request) {
 		}
 		defer res.Body.Close()
 		if res.StatusCode > http.StatusInternalServerError {
-			return errLater
+			return errRetryLater
 		}
 		w.WriteHeader(res.StatusCode)
 		_, _ = io.Copy(w, res.Body)

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// insist calls try until it succeeds or ctx ends. It complains of the first failure only.
-func insist(ctx context.Context, complain func(error), try func() error) error {
+// retry calls try until it succeeds or ctx ends. It reports only the first failure.
+func retry(ctx context.Context, onFirstError func(error), try func() error) error {
 	const first = 100 * time.Millisecond
 	for pause := first; ; pause = min(2*pause, 2*time.Second) {
 		err := try()
@@ -16,7 +16,7 @@ func insist(ctx context.Context, complain func(error), try func() error) error {
 			return nil
 		}
 		if pause == first && ctx.Err() == nil {
-			complain(err)
+			onFirstError(err)
 		}
 		select {
 		case <-ctx.Done():

@@ -56,18 +56,18 @@ func place(ctx workflow.Context, p placement) error {
 		}), stepActivity, p.Ticket).Get(ctx, nil)
 	}
 	if p.Warm != "" {
-		if err := offer(p.Warm, warmWait); !untaken(err) {
+		if err := offer(p.Warm, warmWait); !notAccepted(err) {
 			return err
 		}
 	}
 	for {
-		if err := offer(p.Pool, forever); !untaken(err) {
+		if err := offer(p.Pool, forever); !notAccepted(err) {
 			return err
 		}
 	}
 }
 
-func untaken(err error) bool {
+func notAccepted(err error) bool {
 	if timeout, ok := errors.AsType[*temporal.TimeoutError](err); ok {
 		return timeout.TimeoutType() == enumspb.TIMEOUT_TYPE_SCHEDULE_TO_START
 	}
@@ -77,19 +77,22 @@ func untaken(err error) bool {
 
 // decline is an activity's way to pass its ticket on.
 func decline(why string) error {
-	return temporal.NewApplicationErrorWithOptions(why, declined, temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
+	return temporal.NewApplicationErrorWithOptions(why, declined,
+		temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
 }
 
 // dial returns a client that connects when it is first used.
 func dial(c config.Temporal) (client.Client, error) {
 	warnings := slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})
-	o := client.Options{HostPort: c.Address, Namespace: c.Namespace, Logger: log.NewStructuredLogger(slog.New(warnings)), WorkerHeartbeatInterval: -1}
+	o := client.Options{
+		HostPort: c.Address, Namespace: c.Namespace, Logger: log.NewStructuredLogger(slog.New(warnings)), WorkerHeartbeatInterval: -1,
+	}
 	if c.APIKey != "" {
 		o.Credentials = client.NewAPIKeyStaticCredentials(c.APIKey)
 	}
 	if c.TLS {
 		var err error
-		o.ConnectionOptions.TLS, err = secure(c)
+		o.ConnectionOptions.TLS, err = tlsConfig(c)
 		if err != nil {
 			return nil, err
 		}
@@ -97,7 +100,7 @@ func dial(c config.Temporal) (client.Client, error) {
 	return client.NewLazyClient(o)
 }
 
-func secure(c config.Temporal) (*tls.Config, error) {
+func tlsConfig(c config.Temporal) (*tls.Config, error) {
 	t := &tls.Config{ServerName: c.ServerName}
 	if c.CAFile != "" {
 		roots, err := os.ReadFile(c.CAFile)

@@ -24,8 +24,8 @@ import (
 	"github.com/rondo/rondo/internal/version"
 )
 
-// Shift says how to work.
-type Shift struct {
+// WorkerOptions configures a worker.
+type WorkerOptions struct {
 	Home home.Home
 	// Server is the URL of the server.
 	Server string
@@ -41,24 +41,24 @@ type Shift struct {
 
 const maxSlots = 1000
 
-// hand is a running worker.
-type hand struct {
-	Shift
+// workerProcess is a running worker.
+type workerProcess struct {
+	WorkerOptions
 	identity identity
 	config   *config.File
 	// dir holds the mirrors. Workspaces lie with the home's others, under IDs of their own.
 	dir      string
-	server   caller
+	server   serverClient
 	temporal client.Client
 	local    *step.Local
 	slots    slots
-	// shelves is held to change a mirror's files, and to clear any away.
-	shelves sync.Mutex
+	// mirrorsMu is held to change a mirror's files, and to remove old folders.
+	mirrorsMu sync.Mutex
 }
 
 // Work runs a pool's steps until ctx ends, and then finishes those that it has.
-func Work(ctx context.Context, s Shift) error {
-	h, err := newHand(s)
+func Work(ctx context.Context, s WorkerOptions) error {
+	h, err := newWorker(s)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,8 @@ func Work(ctx context.Context, s Shift) error {
 	lock := flock.New(h.dir+".lock", flock.SetPermissions(0o600))
 	defer lock.Close()
 	if free, err := lock.TryLock(); err != nil || !free {
-		return cmp.Or(err, error(loop.Refused("a worker called %s is running here already; give it more --slots, or this one another --name", h.identity.Name)))
+		return cmp.Or(err, error(loop.Refused("a worker called %s is running here already; give it more --slots, or this one another --name",
+			h.identity.Name)))
 	}
 	h.temporal, err = dial(settings.Temporal)
 	if err != nil {
@@ -90,14 +91,14 @@ func Work(ctx context.Context, s Shift) error {
 	h.local = step.NewLocal(s.Home, tools)
 	defer h.local.Close()
 
-	serverID, pass, err := h.enrol(ctx)
+	serverID, workerToken, err := h.register(ctx)
 	if err != nil {
 		return err
 	}
-	return h.serve(ctx, serverID, pass)
+	return h.serve(ctx, serverID, workerToken)
 }
 
-func newHand(s Shift) (*hand, error) {
+func newWorker(s WorkerOptions) (*workerProcess, error) {
 	machine, err := os.Hostname()
 	if err != nil {
 		return nil, err
@@ -111,35 +112,36 @@ func newHand(s Shift) (*hand, error) {
 		return nil, loop.Invalid("slots", "must be from 1 to %d", maxSlots)
 	}
 	id := digest(machine, s.Home.Dir, name)[:12]
-	return &hand{
-		Shift: s, identity: identity{id, name}, config: config.Open(s.Home.Config), dir: filepath.Join(s.Home.Mirrors(), id),
-		server: newCaller(s.Server, s.Slots), slots: slots{size: int64(s.Slots)},
+	return &workerProcess{
+		WorkerOptions: s, identity: identity{id, name}, config: config.Open(s.Home.Config), dir: filepath.Join(s.Home.Mirrors(), id),
+		server: newServerClient(s.Server, s.Slots), slots: slots{size: int64(s.Slots)},
 	}, cmp.Or(loop.ValidateLabel("pool", s.Pool), loop.ValidateLabel("name", name))
 }
 
-// enrol waits for the server and for Temporal. It returns the server's ID, and the pass to its roster.
-func (h *hand) enrol(ctx context.Context) (serverID, pass string, err error) {
-	var c card
-	if err := h.server.call(ctx, prefix+"card", nil, nil, into(&c)); err != nil {
+// register waits for the server and for Temporal. It returns the server's ID, and the token for status reports.
+func (h *workerProcess) register(ctx context.Context) (serverID, workerToken string, err error) {
+	var c serverInfo
+	if err := h.server.call(ctx, prefix+"card", nil, nil, decodeInto(&c)); err != nil {
 		return "", "", fmt.Errorf("%s: %w", h.Server, err)
 	}
 	if c.Protocol != protocol {
 		return "", "", loop.Refused("this worker and the server are too far apart in version; run the same rondo on both")
 	}
 	const patience = 10 * time.Second
-	err = insist(ctx, warn("cannot reach the server through Temporal; both need the same address and namespace; trying again"), func() error {
+	err = retry(ctx, warn("cannot reach the server through Temporal; both need the same address and namespace; trying again"), func() error {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
-		run, err := h.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{TaskQueue: serverQueue(c.Server), WorkflowExecutionTimeout: patience}, admitWorkflow)
+		run, err := h.temporal.ExecuteWorkflow(ctx,
+			client.StartWorkflowOptions{TaskQueue: serverQueue(c.Server), WorkflowExecutionTimeout: patience}, admitWorkflow)
 		if err != nil {
 			return err
 		}
-		return run.Get(ctx, &pass)
+		return run.Get(ctx, &workerToken)
 	})
-	return c.Server, pass, err
+	return c.Server, workerToken, err
 }
 
-func (h *hand) serve(ctx context.Context, serverID, pass string) error {
+func (h *workerProcess) serve(ctx context.Context, serverID, workerToken string) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	// The SDK wants a supplier for every sort of task, though only activities come.
@@ -150,13 +152,13 @@ func (h *hand) serve(ctx context.Context, serverID, pass string) error {
 	if err != nil {
 		return err
 	}
-	var pollers, chores sync.WaitGroup
+	var pollers, background sync.WaitGroup
 	for _, queue := range []string{hostQueue(serverID, h.identity.ID), poolQueue(serverID, h.Pool)} {
 		w := worker.New(h.temporal, queue, worker.Options{
 			Identity: h.identity.Name, DisableWorkflowWorker: true, Tuner: tuner, MaxConcurrentActivityTaskPollers: 1,
 			WorkerStopTimeout: forever, OnFatalError: func(err error) { fail(fatal{err}) },
 		})
-		w.RegisterActivityWithOptions(h.take, activity.RegisterOptions{Name: stepActivity})
+		w.RegisterActivityWithOptions(h.runActivity, activity.RegisterOptions{Name: stepActivity})
 		if err := w.Start(); err != nil {
 			fail(fatal{err})
 			break
@@ -167,33 +169,33 @@ func (h *hand) serve(ctx context.Context, serverID, pass string) error {
 		})
 	}
 	drained := make(chan struct{})
-	chores.Go(func() { h.greet(ctx, pass, drained) })
-	chores.Go(func() { h.keepTidy(ctx) })
+	background.Go(func() { h.sendStatus(ctx, workerToken, drained) })
+	background.Go(func() { h.cleanUpHourly(ctx) })
 	h.Say("%s takes steps of the pool %s, %d at a time.", h.identity.Name, h.Pool, h.Slots)
 
 	<-ctx.Done()
 	h.Say("Finishing the steps in hand (%d). A second signal gives them up.", h.slots.used.Load())
 	pollers.Wait()
 	close(drained)
-	chores.Wait()
+	background.Wait()
 	if failure, ok := errors.AsType[fatal](context.Cause(ctx)); ok {
 		return failure.error
 	}
 	return nil
 }
 
-// fatal tells a failure from a signal, as the cause of a shift's end.
+// fatal tells a failure from a signal, as the reason why a worker stops.
 type fatal struct{ error }
 
-// greet keeps the worker on the roster until it has drained.
-func (h *hand) greet(ctx context.Context, pass string, drained <-chan struct{}) {
+// sendStatus keeps the worker in the server's list until it has finished its steps.
+func (h *workerProcess) sendStatus(ctx context.Context, workerToken string, drained <-chan struct{}) {
 	server := h.server
-	server.token = pass
+	server.token = workerToken
 	say := func(leaving bool) {
-		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), pulse)
+		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), heartbeatInterval)
 		defer cancel()
-		// The next hello mends one that fails.
-		_ = server.post(brief, prefix+"hello", hello{ID: h.identity.ID, Leaving: leaving, Worker: step.Worker{
+		// A failure needs no retry, since the next status follows soon.
+		_ = server.post(brief, prefix+"hello", workerStatus{ID: h.identity.ID, Leaving: leaving, Worker: step.Worker{
 			Name: h.identity.Name, Pool: h.Pool, Slots: h.Slots, Draining: ctx.Err() != nil,
 			System: runtime.GOOS + "/" + runtime.GOARCH, Version: version.Current().Version,
 		}}, nil, nil)
@@ -206,7 +208,7 @@ func (h *hand) greet(ctx context.Context, pass string, drained <-chan struct{}) 
 			return
 		case <-draining:
 			draining = nil
-		case <-time.After(pulse):
+		case <-time.After(heartbeatInterval):
 		}
 	}
 }

@@ -53,7 +53,9 @@ func Build() (cleanUp func(), err error) {
 
 // linkPrograms makes a PATH on which no agent and no desktop can be found.
 func linkPrograms() error {
-	unwanted := map[string]bool{"gh": true, "notify-send": true, "osascript": true, "systemctl": true, "launchctl": true, "xdg-open": true, "open": true}
+	unwanted := map[string]bool{
+		"gh": true, "notify-send": true, "osascript": true, "systemctl": true, "launchctl": true, "xdg-open": true, "open": true,
+	}
 	for _, name := range registry.Names() {
 		unwanted[name] = true
 	}

@@ -29,7 +29,8 @@ func At(root string) (*World, error) {
 	}
 	return w, errors.Join(
 		os.MkdirAll(w.Project, 0o755), os.MkdirAll(w.Home, 0o700), os.MkdirAll(user, 0o755), os.MkdirAll(filepath.Join(root, "out"), 0o755),
-		os.WriteFile(filepath.Join(user, ".gitconfig"), []byte("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"), 0o644),
+		os.WriteFile(filepath.Join(user, ".gitconfig"),
+			[]byte("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"), 0o644),
 	)
 }
 
@@ -52,7 +53,8 @@ func (w *World) Close() error {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("stop the server: %w\n%s", err, out)
 	}
-	if log, _ := os.ReadFile(filepath.Join(w.Home, "server.log")); bytes.Contains(log, []byte("DATA RACE")) || bytes.Contains(log, []byte("panic")) {
+	log, _ := os.ReadFile(filepath.Join(w.Home, "server.log"))
+	if bytes.Contains(log, []byte("DATA RACE")) || bytes.Contains(log, []byte("panic")) {
 		return fmt.Errorf("the server logged:\n%s", log)
 	}
 	return nil

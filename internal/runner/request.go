@@ -17,11 +17,11 @@ const (
 	maxDeniedName = 300
 )
 
-// desk answers one turn's requests, and remembers what it refused.
-type desk struct {
-	session *Session
-	person  agent.Handler // nil when nobody is there
-	watch   *watch
+// requestHandler answers one turn's requests, and remembers what it refused.
+type requestHandler struct {
+	session  *Session
+	person   agent.Handler // nil when nobody is there
+	watchdog *watchdog
 
 	mu     sync.Mutex
 	denied []string
@@ -29,16 +29,16 @@ type desk struct {
 	plan string
 }
 
-func (d *desk) answer(ctx context.Context, r agent.Request) agent.Answer {
+func (d *requestHandler) answer(ctx context.Context, r agent.Request) agent.Answer {
 	if r.Kind == agent.Question || r.Kind == agent.Plan {
 		return d.decide(ctx, r)
 	}
 	s := d.session
-	if s.place.Permission == loop.Full || listed(r, s.options.Allow) || s.contains(r) {
+	if s.place.Permission == loop.Full || isAllowed(r, s.options.Allow) || s.sandboxContains(r) {
 		return agent.Answer{Allow: true}
 	}
 	answer := agent.Answer{Text: "This is outside what Rondo permits here. Go on without it, or say that you need it."}
-	// Nobody's word opens the sandbox, so a person is not asked about its files.
+	// Approval cannot lift the sandbox, so requests for files outside it are refused without asking.
 	if d.person != nil && (s.policy == nil || r.Kind == agent.MCP) {
 		answer = d.ask(ctx, r)
 	}
@@ -48,8 +48,8 @@ func (d *desk) answer(ctx context.Context, r agent.Request) agent.Answer {
 	return answer
 }
 
-// decide takes what no permission can settle.
-func (d *desk) decide(ctx context.Context, r agent.Request) agent.Answer {
+// decide handles questions and plans, which no permission can answer.
+func (d *requestHandler) decide(ctx context.Context, r agent.Request) agent.Answer {
 	if d.person != nil {
 		return d.ask(ctx, r)
 	}
@@ -61,14 +61,14 @@ func (d *desk) decide(ctx context.Context, r agent.Request) agent.Answer {
 	return agent.Answer{Later: true}
 }
 
-func (d *desk) ask(ctx context.Context, r agent.Request) agent.Answer {
-	d.watch.occupy(+1)
-	defer d.watch.occupy(-1)
+func (d *requestHandler) ask(ctx context.Context, r agent.Request) agent.Answer {
+	d.watchdog.addBusy(+1)
+	defer d.watchdog.addBusy(-1)
 	r.Title, r.Text = d.session.masker.Mask(r.Title), d.session.masker.Mask(r.Text)
 	return d.person(ctx, r)
 }
 
-func (d *desk) deny(name string) {
+func (d *requestHandler) deny(name string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	name = transcript.Clip(d.session.masker.Mask(name), maxDeniedName)
@@ -77,8 +77,8 @@ func (d *desk) deny(name string) {
 	}
 }
 
-// settle adds to the agent's result what only the desk knows.
-func (d *desk) settle(r loop.Result) loop.Result {
+// addToResult adds to the agent's result the refused requests, and a plan that was handed in.
+func (d *requestHandler) addToResult(r loop.Result) loop.Result {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if r.End == loop.EndAsked && d.plan != "" {
@@ -88,9 +88,9 @@ func (d *desk) settle(r loop.Result) loop.Result {
 	return r
 }
 
-// contains reports whether the sandbox holds all that a request could do.
+// sandboxContains reports whether the sandbox holds all that a request could do.
 // Another MCP server acts elsewhere, with the person's own access.
-func (s *Session) contains(r agent.Request) bool {
+func (s *Session) sandboxContains(r agent.Request) bool {
 	if s.policy == nil || r.Kind == agent.MCP {
 		return false
 	}
@@ -99,9 +99,9 @@ func (s *Session) contains(r agent.Request) bool {
 	})
 }
 
-// listed reports whether --allow names the request's tool, or its whole server,
+// isAllowed reports whether --allow names the request's tool, or its whole server,
 // in Rondo's spelling or in that of one of the agents.
-func listed(r agent.Request, allow []string) bool {
+func isAllowed(r agent.Request, allow []string) bool {
 	names := []string{r.Tool}
 	if r.Server != "" {
 		names = append(names, r.Server, "mcp__"+r.Server, "mcp__"+r.Server+"__"+r.Tool, r.Server+"/"+r.Tool, r.Server+"_"+r.Tool)

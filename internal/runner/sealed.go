@@ -14,8 +14,8 @@ import (
 	"github.com/rondo/rondo/internal/workspace"
 )
 
-// seal returns the environment and the sandbox of an agent at a sealed place.
-func (s *Site) seal(a registry.Agent) ([]string, *sandbox.Policy, error) {
+// sealedSandbox returns the environment and the sandbox of an agent at a sealed place.
+func (s *Site) sealedSandbox(a registry.Agent) ([]string, *sandbox.Policy, error) {
 	standIn, err := s.makeStandIn(a)
 	if err != nil {
 		return nil, nil, fmt.Errorf("stand in for the agent's state folder: %w", err)

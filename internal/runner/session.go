@@ -43,7 +43,7 @@ type Session struct {
 	masker  secret.Masker
 	// toolsVisible says that silence with no tool open means that it is stuck.
 	toolsVisible bool
-	// number is the present turn's, for an agent that starts anew with each.
+	// number is that of the current turn, for an agent that is started again for each turn.
 	number int
 }
 
@@ -54,7 +54,7 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	if err != nil {
 		return nil, agent.Fail(loop.EndUnavailable, "%v", err)
 	}
-	env, policy, err := s.admit(found)
+	env, policy, err := s.sandboxFor(found)
 	if err != nil {
 		return nil, agent.Fail(loop.EndSetup, "%v", err)
 	}
@@ -96,10 +96,10 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	return nil, &agent.Failure{End: r.End, Message: session.masker.Mask(r.Error), ResetAt: r.ResetAt}
 }
 
-// admit returns the environment and the sandbox of an agent at the site.
-func (s *Site) admit(a registry.Agent) ([]string, *sandbox.Policy, error) {
+// sandboxFor returns the environment and the sandbox of an agent at the site.
+func (s *Site) sandboxFor(a registry.Agent) ([]string, *sandbox.Policy, error) {
 	if s.place.Sealed {
-		return s.seal(a)
+		return s.sealedSandbox(a)
 	}
 	policy, err := s.agentPolicy(a.StateFolders(s.Env))
 	return s.Env, policy, err

@@ -59,8 +59,8 @@ type Place struct {
 	// Readable folders cannot be written, even under /tmp or a Writable one.
 	Readable []string
 	Hidden   []string
-	// Sealed says that files are hidden. Then so is the past of every built-in
-	// agent, and from an agent also the Scratch folders.
+	// Sealed says that files are hidden. Then the saved sessions of every built-in
+	// agent are hidden too, and agents cannot read the Scratch folders.
 	Sealed  bool
 	Scratch []string
 	// Words are as in sandbox.Layout.
@@ -86,7 +86,7 @@ type Site struct {
 func (h Host) Prepare(p Place) (*Site, error) {
 	// While config.yaml is wrong, the last good settings still name the secrets.
 	settings, _ := h.config.Current()
-	s := &Site{Env: slices.DeleteFunc(personal(p.Env), settings.Temporal.Opens), host: h, place: p}
+	s := &Site{Env: slices.DeleteFunc(withoutAgentVars(p.Env), settings.Temporal.Opens), host: h, place: p}
 	if p.Dir == p.Project && !p.Permission.Sandboxed() {
 		return s, nil // the person's own folder, with their own caches
 	}
@@ -109,7 +109,7 @@ func (h Host) Prepare(p Place) (*Site, error) {
 		s.layout.Hidden = slices.Concat(p.Hidden, tools.Unreadable)
 	}
 	if p.Sealed {
-		s.layout.Past = registry.Past(p.Env)
+		s.layout.Past = registry.History(p.Env)
 	}
 	s.layout.EnvFile, s.layout.KeyFile = settings.EnvFile, settings.Temporal.KeyFile
 	return s, nil
@@ -153,14 +153,14 @@ func (s *Site) confine(layout sandbox.Layout) (*sandbox.Policy, error) {
 }
 
 // Close removes the private folders. What stays is removed at their next use.
-func (s *Site) Close() { s.leave(workspace.Remove) }
+func (s *Site) Close() { s.cleanUp(workspace.Remove) }
 
 // Clear is Close for a place that will soon be prepared again: the TMPDIR stays, empty.
-func (s *Site) Clear() { s.leave(workspace.Empty) }
+func (s *Site) Clear() { s.cleanUp(workspace.Empty) }
 
-func (s *Site) leave(tidyTemp func(dir string) error) {
+func (s *Site) cleanUp(cleanTemp func(dir string) error) {
 	if s.layout.Temp != "" {
-		_ = tidyTemp(s.layout.Temp)
+		_ = cleanTemp(s.layout.Temp)
 	}
 	if s.standIn != "" {
 		_ = workspace.Remove(s.standIn)
@@ -169,8 +169,8 @@ func (s *Site) leave(tidyTemp func(dir string) error) {
 
 // CLAUDECODE would make Claude Code refuse to start inside what it takes for
 // another of its sessions.
-var notPersonal = []string{"RONDO_HOME", "RONDO_SERVER", "RONDO_TOKEN", "RONDO_ROLE", "RONDO_ITERATION", "CLAUDECODE"}
+var agentVars = []string{"RONDO_HOME", "RONDO_SERVER", "RONDO_TOKEN", "RONDO_ROLE", "RONDO_ITERATION", "CLAUDECODE"}
 
-func personal(env []string) []string {
-	return proc.Unsetenv(git.WithoutLocation(env), notPersonal...)
+func withoutAgentVars(env []string) []string {
+	return proc.Unsetenv(git.WithoutLocation(env), agentVars...)
 }

@@ -27,7 +27,7 @@ type TurnOptions struct {
 	Budget        loop.Usage
 	AllowOverage  bool
 	LimitPatterns []string
-	// Ask puts to a person what the permission does not settle. Without it such
+	// Ask passes to a person the requests that the permission does not cover. Without it such
 	// a request is refused, and a question or a plan ends the turn as asked.
 	Ask agent.Handler
 }
@@ -41,9 +41,9 @@ func (s *Session) Run(ctx context.Context, t TurnOptions, sink transcript.Sink) 
 	if s.toolsVisible {
 		t.Silence = cmp.Or(t.Silence, DefaultSilence)
 	}
-	watch := startWatch(t, cancel)
-	defer watch.stop()
-	desk := &desk{session: s, person: t.Ask, watch: watch}
+	watchdog := startWatchdog(t, cancel)
+	defer watchdog.stop()
+	requests := &requestHandler{session: s, person: t.Ask, watchdog: watchdog}
 	stream := s.masker.Stream(sink)
 	defer stream.Flush()
 
@@ -51,13 +51,13 @@ func (s *Session) Run(ctx context.Context, t TurnOptions, sink transcript.Sink) 
 	stream.Write(transcript.Entry{At: time.Now(), Kind: transcript.Prompt, Text: t.Prompt})
 	r := s.agent.Turn(ctx, agent.TurnInput{
 		Prompt: t.Prompt, AllowOverage: t.AllowOverage, LimitPatterns: t.LimitPatterns,
-		Alive: watch.alive, Ask: desk.answer,
+		Alive: watchdog.alive, Ask: requests.answer,
 		Sink: func(e transcript.Entry) {
-			watch.see(e)
+			watchdog.observe(e)
 			stream.Write(e)
 		},
 	})
-	r = desk.settle(r)
+	r = requests.addToResult(r)
 
 	if cause := context.Cause(ctx); cause != nil {
 		r.End, r.Error, r.Question, r.ResetAt = loop.EndStopped, "stopped", "", time.Time{}

@@ -72,15 +72,19 @@ func TestLimits(t *testing.T) {
 		{name: "text starts it anew", play: does(text, text), end: loop.EndFailed, minutes: 20},
 		{name: "a retry does not", play: does(retry, retry), end: loop.EndFailed, minutes: 10},
 		{name: "an open tool excuses it", play: does(tool, retry, retry, retry, toolEnd), end: loop.EndFailed, minutes: 35},
-		{name: "a tool that never closes", turn: TurnOptions{Time: time.Hour}, play: does(tool, tool, toolEnd), end: loop.EndTimedOut, minutes: 60},
+		{name: "a tool that never closes", turn: TurnOptions{Time: time.Hour},
+			play: does(tool, tool, toolEnd), end: loop.EndTimedOut, minutes: 60},
 		{name: "a command may be silent", command: true, play: does(), end: loop.EndFinished, minutes: 24 * 60},
 		{name: "unless told not to", command: true, turn: TurnOptions{Silence: time.Minute}, play: does(), end: loop.EndFailed, minutes: 1},
-		{name: "a person may take their time", turn: TurnOptions{Ask: slowPerson}, end: loop.EndFailed, minutes: 70, play: func(ctx context.Context, t agent.TurnInput) {
-			t.Ask(ctx, agent.Request{Kind: agent.Question})
-			pause(ctx, day)
-		}},
-		{name: "tokens", turn: TurnOptions{Budget: loop.Usage{Tokens: 100}}, play: does(spent(100, 9), spent(101, 9)), end: loop.EndOverBudget, minutes: 10},
-		{name: "cost", turn: TurnOptions{Budget: loop.Usage{CostUSD: 1}}, play: does(spent(999, 0.5), spent(999, 1.5)), end: loop.EndOverBudget, minutes: 10},
+		{name: "a person may take their time", turn: TurnOptions{Ask: slowPerson}, end: loop.EndFailed,
+			minutes: 70, play: func(ctx context.Context, t agent.TurnInput) {
+				t.Ask(ctx, agent.Request{Kind: agent.Question})
+				pause(ctx, day)
+			}},
+		{name: "tokens", turn: TurnOptions{Budget: loop.Usage{Tokens: 100}},
+			play: does(spent(100, 9), spent(101, 9)), end: loop.EndOverBudget, minutes: 10},
+		{name: "cost", turn: TurnOptions{Budget: loop.Usage{CostUSD: 1}}, play: does(spent(999, 0.5), spent(999, 1.5)),
+			end: loop.EndOverBudget, minutes: 10},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -34,7 +34,7 @@ func (s *Stream) Write(e transcript.Entry) {
 		e.Text = s.held[i].Text + e.Text
 		s.held = slices.Delete(s.held, i, i+1)
 	}
-	rest, n := e, s.masker.settled(e.Text)
+	rest, n := e, s.masker.maskableLength(e.Text)
 	e.Text, rest.Text = e.Text[:n], strings.Clone(e.Text[n:])
 	if e.Text != "" {
 		s.send(e)
@@ -79,8 +79,8 @@ func (s *Stream) send(e transcript.Entry) {
 	s.sink(e)
 }
 
-// settled returns how much of text can be masked now, whatever follows it.
-func (m Masker) settled(text string) int {
+// maskableLength returns how much of text can be masked now, whatever follows it.
+func (m Masker) maskableLength(text string) int {
 	if len(m.values) == 0 {
 		return len(text)
 	}

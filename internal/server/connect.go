@@ -20,8 +20,8 @@ import (
 	"github.com/rondo/rondo/internal/version"
 )
 
-// patience covers a server that is saving its steps before it exits.
-const patience = time.Minute
+// stopTimeout is long enough for a server that is saving its steps before it exits.
+const stopTimeout = time.Minute
 
 // Find returns the user's server. Its status says whether it runs.
 func Find(ctx context.Context, h home.Home) (*api.Client, api.Status, error) {
@@ -44,9 +44,9 @@ func Find(ctx context.Context, h home.Home) (*api.Client, api.Status, error) {
 }
 
 // Connect returns the user's server, which it starts if none runs, and
-// replaces if it is older than this binary and has nothing in hand.
+// replaces if it is older than this binary and has no running work.
 func Connect(ctx context.Context, h home.Home) (*api.Client, api.Status, error) {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(stopTimeout); time.Now().Before(deadline); {
 		client, status, err := Find(ctx, h)
 		switch {
 		case err != nil:
@@ -73,7 +73,7 @@ func Stop(ctx context.Context, h home.Home) error {
 	if _, err := api.ServerStop.Call(ctx, client, api.None{}); err != nil && !errors.Is(err, api.ErrUnreachable) {
 		return err
 	}
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(stopTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		if !locked(h) {
 			return nil
 		}
@@ -81,7 +81,7 @@ func Stop(ctx context.Context, h home.Home) error {
 			return err // Another command has started the next one.
 		}
 	}
-	return fmt.Errorf("the server (pid %d) has not stopped after %s; see %s", status.PID, patience, h.Log())
+	return fmt.Errorf("the server (pid %d) has not stopped after %s; see %s", status.PID, stopTimeout, h.Log())
 }
 
 func locked(h home.Home) bool {

@@ -51,8 +51,8 @@ func listenOnSocket(h home.Home) (net.Listener, error) {
 	return net.Listen("unix", h.Socket())
 }
 
-// Furnish makes a home fit to run steps in, for a server or a worker.
-func Furnish(h home.Home) error {
+// PrepareHome creates what a home needs to run steps, for a server or a worker.
+func PrepareHome(h home.Home) error {
 	if err := privateDir(h.Dir); err != nil {
 		return err
 	}

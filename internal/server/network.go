@@ -21,7 +21,8 @@ func (o Options) listenOnNetwork() (net.Listener, error) {
 		}
 		return tls.Listen("tcp", o.Listen, &tls.Config{Certificates: []tls.Certificate{pair}})
 	case !api.PlainAllowed(host):
-		return nil, loop.Invalid("listen", "plain HTTP on %s would show tokens and code to the network; add --tls-cert and --tls-key, or behind a proxy or on a private network set RONDO_ALLOW_HTTP=1", o.Listen)
+		return nil, loop.Invalid("listen", "plain HTTP on %s would show tokens and code to the network; "+
+			"add --tls-cert and --tls-key, or behind a proxy or on a private network set RONDO_ALLOW_HTTP=1", o.Listen)
 	}
 	return net.Listen("tcp", o.Listen)
 }

@@ -87,7 +87,7 @@ func Serve(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if err := Furnish(o.Home); err != nil {
+	if err := PrepareHome(o.Home); err != nil {
 		return err
 	}
 	records, err := store.Open(ctx, o.Home.Database())
@@ -103,20 +103,20 @@ func Serve(ctx context.Context, o Options) error {
 	bot := telegram.New(settings, o.Home.Telegram())
 	workers := pool.New(pool.Options{Home: o.Home, Config: settings, Key: key, Local: local})
 	defer workers.Close()
-	brain, err := engine.New(ctx, engine.Options{
+	core, err := engine.New(ctx, engine.Options{
 		Home: o.Home, Store: records, Config: settings, Executor: workers, Roster: workers.Workers, Workspaces: local,
 		Key: key, Env: os.Environ(), Resume: o.Foreground, Tell: bot.Notify,
 	})
 	if err != nil {
 		return err
 	}
-	chats, err := chat.New(ctx, brain, runner.NewHost(o.Home, address(o.Home)))
+	chats, err := chat.New(ctx, core, runner.NewHost(o.Home, address(o.Home)))
 	if err != nil {
 		return err
 	}
-	workers.Placed = brain.Placed
+	workers.Placed = core.Placed
 	s := &server{Options: o, bot: bot, pool: workers}
-	s.service = &api.Service{Engine: brain, Chats: chats, Key: key, Status: s.status, Stop: stop}
+	s.service = &api.Service{Engine: core, Chats: chats, Key: key, Status: s.status, Stop: stop}
 	return s.serve(ctx, stop)
 }
 
@@ -161,7 +161,7 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 	stop()
 	s.service.Chats.Close()
 	// Steps are saved while calls are still answered, so that whoever follows a
-	// loop sees it come to rest.
+	// loop sees its final state.
 	s.service.Engine.Wait()
 	if followed {
 		time.Sleep(200 * time.Millisecond)

@@ -25,14 +25,14 @@ type site struct {
 	// serve answers calls on a further listener.
 	serve func(net.Listener)
 
-	mu   sync.Mutex
-	kept keptSite
+	mu    sync.Mutex
+	saved savedSite
 	// base is the app's address. It is empty until something listens there.
 	base string
 }
 
-// keptSite outlives a server, so that an open page finds the next one and is still signed in.
-type keptSite struct {
+// savedSite outlives a server, so that an open page finds the next one and is still signed in.
+type savedSite struct {
 	// Address is on loopback. It is empty until the app is first opened.
 	Address string `json:"address,omitempty"`
 	Secret  string `json:"secret"`
@@ -46,8 +46,8 @@ func (s *server) openSite(network net.Listener, serve func(net.Listener)) (*site
 	}
 	w := &site{path: s.Home.Web(), serve: serve}
 	data, _ := os.ReadFile(w.path)
-	_ = json.Unmarshal(data, &w.kept) // Without it people sign in again.
-	kept := w.kept
+	_ = json.Unmarshal(data, &w.saved) // Without it people sign in again.
+	saved := w.saved
 
 	switch {
 	case public != nil:
@@ -60,21 +60,21 @@ func (s *server) openSite(network net.Listener, serve func(net.Listener)) (*site
 		w.base = "http://" + address.String()
 	}
 	var loopback net.Listener
-	if w.kept.Address != "" && w.base != "http://"+w.kept.Address {
-		loopback, err = net.Listen("tcp", w.kept.Address)
+	if w.saved.Address != "" && w.base != "http://"+w.saved.Address {
+		loopback, err = net.Listen("tcp", w.saved.Address)
 		if err != nil {
-			// Whatever has the port now is sent both halves of each session.
-			w.kept = keptSite{}
+			// Another program may have the port now, and browsers would send it their session secrets.
+			w.saved = savedSite{}
 		}
 	}
-	w.kept.Secret = cmp.Or(w.kept.Secret, rand.Text())
-	w.App = web.New(s.service, w.kept.Secret, public)
+	w.saved.Secret = cmp.Or(w.saved.Secret, rand.Text())
+	w.App = web.New(s.service, w.saved.Secret, public)
 	if loopback != nil {
-		w.base = cmp.Or(w.base, "http://"+w.kept.Address)
+		w.base = cmp.Or(w.base, "http://"+w.saved.Address)
 		serve(loopback)
 	}
-	if kept.Secret != "" && kept != w.kept {
-		return w, w.keep()
+	if saved.Secret != "" && saved != w.saved {
+		return w, w.save()
 	}
 	return w, nil
 }
@@ -99,14 +99,14 @@ func (w *site) invite(name, project string) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("open a port for the web app: %w", err)
 		}
-		w.kept.Address, w.base = l.Addr().String(), "http://"+l.Addr().String()
+		w.saved.Address, w.base = l.Addr().String(), "http://"+l.Addr().String()
 		w.serve(l)
 	}
-	return w.base + w.Invite(name, project), w.keep()
+	return w.base + w.Invite(name, project), w.save()
 }
 
-func (w *site) keep() error {
-	data, err := json.Marshal(w.kept)
+func (w *site) save() error {
+	data, err := json.Marshal(w.saved)
 	return errors.Join(err, home.Save(w.path, data))
 }
 

@@ -63,7 +63,8 @@ func TestInstallAndUninstall(t *testing.T) {
 		s, home := setUp(t, system)
 		expect := func(installed bool) {
 			t.Helper()
-			if got, err := s.Status(t.Context()); err != nil || got.Installed != installed || got.Running != installed || s.running(t.Context()) != installed {
+			got, err := s.Status(t.Context())
+			if err != nil || got.Installed != installed || got.Running != installed || s.running(t.Context()) != installed {
 				t.Errorf("%s: got %+v, %v; want installed and running to be %v", system, got, err, installed)
 			}
 		}

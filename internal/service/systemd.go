@@ -40,7 +40,8 @@ WantedBy=default.target
 
 func unit(program, _ string, vars []variable) (string, error) {
 	if strings.ContainsAny(program, `"'\`) || strings.ContainsFunc(program, unicode.IsControl) {
-		return "", loop.Refused("systemd cannot run %q, as its path holds a quote, a backslash or a control character; move rondo elsewhere", program)
+		return "", loop.Refused("systemd cannot run %q, as its path holds a quote, a backslash or a control character; move rondo elsewhere",
+			program)
 	}
 	var env strings.Builder
 	for _, v := range vars {

@@ -119,7 +119,9 @@ func TestNobodyAnswersARealAgentInAStep(t *testing.T) {
 		l.Holds("question", l.Do(s, loop.EndAsked).Question, "Which colour?")
 
 		model.Script("PLAN", agenttest.Propose("First this, then that."))
-		site, err := runner.NewHost(l.Home, address).Prepare(runner.Place{ID: "plan", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.ReadOnly, Env: l.Base.Env})
+		site, err := runner.NewHost(l.Home, address).Prepare(runner.Place{
+			ID: "plan", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.ReadOnly, Env: l.Base.Env,
+		})
 		must(l.T, err)
 		defer site.Close()
 		session, err := site.Open(l.Context(), runner.Options{Profile: profile, Role: loop.RolePlan, Plan: true})
@@ -134,7 +136,9 @@ func TestAChatWithARealAgentAsksAndResumes(t *testing.T) {
 	withAgents(t, []string{"claude", "codex"}, func(l *steptest.Loop, model *agenttest.Model, profile loop.Profile) {
 		model.Script("EDIT", agenttest.Write("chat.txt", "hello\n"))
 		model.Script("AGAIN", agenttest.Say("Still here."))
-		site, err := runner.NewHost(l.Home, address).Prepare(runner.Place{ID: "chat", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.Ask, Env: l.Base.Env})
+		site, err := runner.NewHost(l.Home, address).Prepare(runner.Place{
+			ID: "chat", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.Ask, Env: l.Base.Env,
+		})
 		must(l.T, err)
 		defer site.Close()
 		options := runner.Options{Profile: profile, Role: loop.RoleChat}

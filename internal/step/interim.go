@@ -17,7 +17,8 @@ type interim struct {
 // RunSaving is Run for a machine that may be lost: every so often it hands take
 // a build's work so far, as a result with no end. The context that take gets ends
 // with the agent's turn.
-func (l *Local) RunSaving(ctx context.Context, s Step, sink transcript.Sink, every time.Duration, take func(context.Context, loop.Result)) (loop.Result, error) {
+func (l *Local) RunSaving(ctx context.Context, s Step, sink transcript.Sink, every time.Duration,
+	take func(context.Context, loop.Result)) (loop.Result, error) {
 	return l.run(ctx, s, sink, interim{every, take})
 }
 
@@ -36,7 +37,7 @@ func (a *turnRun) keepSaving(ctx context.Context) (stop func()) {
 				return
 			case <-time.After(a.interim.every):
 			}
-			// Files that change under it can fail a snapshot, and the next mends that.
+			// Files that change under it can fail a snapshot, and the next one will have them.
 			if r, err := a.workdir.save(ctx, a.Step, a.start, loop.Result{}); err == nil {
 				a.interim.take(ctx, a.masker().Result(r))
 			}

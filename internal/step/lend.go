@@ -11,8 +11,8 @@ import (
 	"github.com/rondo/rondo/internal/transcript"
 )
 
-// Loan is a workspace that a chat has, in the place of one long turn. No step
-// can use it until it is returned.
+// Loan is a workspace that a chat is using, as if it were one long turn. No step
+// can use it until the chat returns it.
 type Loan struct {
 	local *Local
 	*turnRun
@@ -64,7 +64,7 @@ func (n *Loan) SetNotes(text string) error {
 	return n.workdir.workspace.WriteNotes(n.Turn.NotesFile, text)
 }
 
-// Site makes the workspace ready for an agent with the given reach.
+// Site makes the workspace ready for an agent with the given permission and writable folders.
 func (n *Loan) Site(ctx context.Context, permission loop.Permission, writable []string) (*runner.Site, error) {
 	s := n.Step
 	s.Permission, s.Writable = permission, writable

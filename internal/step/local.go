@@ -18,7 +18,7 @@ import (
 )
 
 // Local is the Executor that runs steps on this machine. Only one may use a
-// home at a time; a second waits for the first to rest.
+// home at a time; a second waits until the first has closed its folders.
 type Local struct {
 	home home.Home
 	host runner.Host
@@ -39,7 +39,7 @@ func NewLocal(h home.Home, server string) *Local {
 	}
 }
 
-// errStopped is the cause that tells Cancel from the server's going away.
+// errStopped is the cause that distinguishes Cancel from a shutdown of the server.
 var errStopped = errors.New("stopped")
 
 // Run implements Executor. With an error, the result still holds what is known,
@@ -119,12 +119,12 @@ func (l *Local) Cancel(id string) {
 }
 
 // Rest implements Executor. It does not wait for a step that is running, whose
-// share is freed when it ends.
+// folder is closed when it ends.
 func (l *Local) Rest(loopID string) {
 	l.closeWorkdirs(func(w *workdir) bool { return w.loop == loopID })
 }
 
-// Close rests every loop.
+// Close frees what is kept ready for every loop.
 func (l *Local) Close() { l.closeWorkdirs(func(*workdir) bool { return true }) }
 
 // Folder returns the workspace of a loop's builds or runs. It need not exist.

@@ -18,8 +18,8 @@ import (
 	"github.com/rondo/rondo/internal/toolchain"
 )
 
-// protectedMaxAge is how long a look at the person's checkouts is reused. In a large
-// project it costs more than all the rest of a step.
+// protectedMaxAge is how long protected paths are reused. In a large
+// project, finding them costs more than all the rest of a step.
 const protectedMaxAge = 30 * time.Second
 
 // protectedPaths is what a workdir's sandbox must know of the person's own folders.
@@ -59,7 +59,7 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 	return host.Prepare(place)
 }
 
-// refreshProtected brings the workdir's reach up to date.
+// refreshProtected brings the workdir's protected paths up to date.
 func (w *workdir) refreshProtected(ctx context.Context, s Step) (err error) {
 	if time.Since(w.protected.at) <= protectedMaxAge && !w.protected.stale() && slices.Equal(w.protected.patterns, s.Hidden()) {
 		return nil
@@ -85,7 +85,7 @@ func (s Step) caches() string {
 	return fmt.Sprintf("%s-%x", s.workdirName(), sum[:6])
 }
 
-// stale reports whether a worktree was added or removed since the look, or a
+// stale reports whether a worktree was added or removed since the paths were found, or a
 // round may have left a copy of a hidden file where none lay.
 func (r protectedPaths) stale() bool {
 	if r.scratch != nil && slices.Contains(r.scratch, toolchain.SharedMemory) != toolchain.SharedMemoryHoldsFiles() {

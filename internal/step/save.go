@@ -22,7 +22,7 @@ const MaxNotes = 64 << 10
 // saveTime bounds saving, which goes on after a step is cancelled.
 const saveTime = 10 * time.Minute
 
-// startRecord is what a turn's agent found. It is written just before the agent
+// startRecord describes the workspace as a turn's agent found it. It is written just before the agent
 // starts, so that a later server knows whose work the workspace holds.
 type startRecord struct {
 	Step string `json:"step"`
@@ -34,7 +34,7 @@ type startRecord struct {
 	NoNotes string `json:"no_notes,omitempty"`
 }
 
-// The files that lie beside a workdir's folder, out of every sandbox's reach.
+// The files that lie beside a workdir's folder, where no sandbox can write.
 const (
 	startFile = ".start.json"
 	setupFile = ".setup.json"

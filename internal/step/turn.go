@@ -32,7 +32,7 @@ func (l *Local) runTurn(ctx context.Context, w *workdir, s Step, sink transcript
 	return r, err
 }
 
-// turnRun is a turn on its way.
+// turnRun is the state of one running turn.
 type turnRun struct {
 	Step
 	host    runner.Host

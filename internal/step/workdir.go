@@ -31,19 +31,19 @@ func (s Step) workdirName() string {
 	return buildFolder
 }
 
-// workdir is one of a loop's folders, with all that is kept warm for it. One
-// holder has it at a time: a step, or the work done ahead of one.
+// workdir is one of a loop's folders, with the state and processes that are kept ready in it.
+// It has one holder at a time: a step, or the background work that prepares for one.
 type workdir struct {
 	loop, dir, temp string
 	// leftOut is the folder for what the loop's snapshots cannot hold.
 	leftOut string
 
-	// These belong to Local.mu.
+	// These are guarded by Local.mu.
 	held             chan struct{} // nil while it is free; closed on release
-	cancelBackground func()        // cancels the work done ahead, if that is the holder
+	cancelBackground func()        // cancels the background work, if that is the holder
 	closing          bool
 
-	// The rest belongs to the holder. The lock outlasts a server that dies, until
+	// The rest is used only by the holder. The lock outlasts a server that dies, until
 	// the last process started here is gone.
 	lock      *os.File
 	workspace *workspace.Workspace
@@ -129,7 +129,7 @@ func (l *Local) release(w *workdir) {
 	w.held, w.cancelBackground = nil, nil
 }
 
-// inBackground passes a held workdir to work in the background, which rest can cancel.
+// inBackground passes a held workdir to work in the background, which closeWorkdirs can cancel.
 func (l *Local) inBackground(w *workdir, work func(context.Context)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	l.mu.Lock()
@@ -146,7 +146,7 @@ func (l *Local) inBackground(w *workdir, work func(context.Context)) {
 }
 
 func (l *Local) closeWorkdirs(selects func(*workdir) bool) {
-	var closing []chan struct{}
+	var released []chan struct{}
 	l.mu.Lock()
 	for _, w := range l.workdirs {
 		if !selects(w) {
@@ -161,11 +161,11 @@ func (l *Local) closeWorkdirs(selects func(*workdir) bool) {
 			continue // a step has it
 		}
 		w.cancelBackground()
-		closing = append(closing, w.held)
+		released = append(released, w.held)
 	}
 	l.mu.Unlock()
-	for _, released := range closing {
-		<-released
+	for _, done := range released {
+		<-done
 	}
 }
 

@@ -11,13 +11,13 @@ type Worker struct {
 	System  string `json:"system"`
 	Version string `json:"version"`
 	// Draining is set once it takes no more steps.
-	Draining bool      `json:"draining,omitempty"`
-	Seen     time.Time `json:"seen"`
-	Steps    []Held    `json:"steps"`
+	Draining bool          `json:"draining,omitempty"`
+	Seen     time.Time     `json:"seen"`
+	Steps    []RunningStep `json:"steps"`
 }
 
-// Held is a step that a worker is running.
-type Held struct {
+// RunningStep is a step that a worker is running.
+type RunningStep struct {
 	// Loop is the loop's ID, and Name its slug.
 	Loop  string    `json:"loop"`
 	Name  string    `json:"name"`

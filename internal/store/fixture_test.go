@@ -20,7 +20,8 @@ func TestEveryEarlierStoreOpensWhole(t *testing.T) {
 		t.Run(filepath.Base(dump), func(t *testing.T) {
 			old, path := restore(t, dump)
 			s := openAt(t, path)
-			for _, table := range column(t, old, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'goose%' AND name NOT LIKE 'sqlite%'") {
+			for _, table := range column(t, old,
+				"SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'goose%' AND name NOT LIKE 'sqlite%'") {
 				count := "SELECT count(*) FROM " + table
 				if was, is := column(t, old, count)[0], column(t, s, count)[0]; was != is {
 					t.Errorf("%s had %s rows, and has %s", table, was, is)

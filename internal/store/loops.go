@@ -41,7 +41,8 @@ func (t *Tx) PutStep(loopID string, r loop.Record) {
 
 // Steps returns a loop's latest steps, oldest first.
 func (s *Store) Steps(ctx context.Context, loopID string, limit int) ([]loop.Record, error) {
-	records, err := collect(ctx, s, scanJSON[loop.Record], "SELECT record FROM steps WHERE loop_id = ? ORDER BY seq DESC LIMIT ?", loopID, limit)
+	records, err := collect(ctx, s, scanJSON[loop.Record],
+		"SELECT record FROM steps WHERE loop_id = ? ORDER BY seq DESC LIMIT ?", loopID, limit)
 	slices.Reverse(records)
 	return records, err
 }

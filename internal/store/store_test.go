@@ -82,7 +82,8 @@ func TestAStoreThatCannotBeTrustedIsRefusedAndLeftAlone(t *testing.T) {
 		"emptied":     {damage: func([]byte) []byte { return nil }, want: "damaged"},
 		"cut short":   {damage: func(b []byte) []byte { return b[:len(b)/2] }, want: "damaged"},
 		"overwritten": {damage: func(b []byte) []byte { return append(b[:8192], bytes.Repeat([]byte{0xff}, len(b)-8192)...) }, want: "damaged"},
-		"newer":       {also: func(tx *Tx) { tx.exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)") }, want: "newer Rondo"},
+		"newer": {also: func(tx *Tx) { tx.exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)") },
+			want: "newer Rondo"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if c.also == nil {

@@ -29,7 +29,8 @@ esac
 `
 
 func configure(d rondotest.Desk, tg *telegramtest.API, token, users, agent string) {
-	d.Write("state/config.yaml", fmt.Sprintf("agent: %q\ntelegram:\n  token: %q\n  allowed_users: [%s]\n  api: %s\n", agent, token, users, tg.URL))
+	d.Write("state/config.yaml",
+		fmt.Sprintf("agent: %q\ntelegram:\n  token: %q\n  allowed_users: [%s]\n  api: %s\n", agent, token, users, tg.URL))
 }
 
 // start brings up a server whose bot knows the owner and a colleague.
@@ -162,7 +163,8 @@ func TestTheTokenStaysSecret(t *testing.T) {
 	const wrong = "99:a-wrong-token"
 	configure(d, tg, wrong, "7", "cmd:agent")
 	d.Await("the refusal in the log", func() bool { return strings.Contains(d.Sh("cat ../state/server.log"), "Unauthorized") })
-	if seen := d.Sh("cat ../state/server.log ../state/telegram.json ../out/env"); strings.Contains(seen, wrong) || strings.Contains(seen, telegramtest.Token) {
+	seen := d.Sh("cat ../state/server.log ../state/telegram.json ../out/env")
+	if strings.Contains(seen, wrong) || strings.Contains(seen, telegramtest.Token) {
 		t.Errorf("a token is in:\n%s", seen)
 	}
 }
@@ -171,7 +173,8 @@ func TestCardsAreButtons(t *testing.T) {
 	tg, d := telegramtest.Start(t), rondotest.New(t, nil)
 	long := strings.Repeat("Blue or so ", 20) + "end"
 	model := d.ScriptModel()
-	model.Script("make two", agenttest.Shell("touch one && true"), agenttest.Shell("touch two"), agenttest.Ask("Which colour?", "Red", long), agenttest.Say("All set."))
+	model.Script("make two", agenttest.Shell("touch one && true"), agenttest.Shell("touch two"),
+		agenttest.Ask("Which colour?", "Red", long), agenttest.Say("All set."))
 	configure(d, tg, telegramtest.Token, "7, 8", "claude")
 	d.Rondo(0, "ls")
 	chooseProject(d, tg)

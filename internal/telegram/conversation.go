@@ -25,8 +25,8 @@ type conversation struct {
 	user  int64
 	door  api.Door
 	relay *relay
-	// held is the messages that came before a project was chosen.
-	held []string
+	// pending is the messages that came before a project was chosen.
+	pending []string
 }
 
 // maxAge is how late a message may come. Telegram keeps one for a day, and what
@@ -36,23 +36,24 @@ const maxAge = 15 * time.Minute
 const help = `Write to the agent here. /loop repeats a prompt, and /stop ends the turn and the loop.
 /project [PATH] chooses the project, and /new starts a new chat in it.`
 
-func (c *conversation) hear(ctx context.Context, m *models.Message) error {
+func (c *conversation) handleMessage(ctx context.Context, m *models.Message) error {
 	if m.Text == "" {
 		return loop.Invalid("", "only text reaches the agent")
 	}
 	if to := m.ReplyToMessage; to != nil {
-		if n, ok := c.ledger.notice(c.user, to.ID); ok {
+		if n, ok := c.botState.notice(c.user, to.ID); ok {
 			return c.answerLoop(ctx, n, m.Text)
 		}
 	}
 	word, args := loop.FirstWord(m.Text)
-	word, here := strings.ToLower(word), c.ledger.places()[c.user]
+	word, here := strings.ToLower(word), c.botState.positions()[c.user]
 	switch age := time.Since(time.Unix(int64(m.Date), 0)); {
 	case word == "/stop" && here.Chat == "":
-		c.held = nil
+		c.pending = nil
 		c.say(ctx, "Nothing is running.")
 	case word != "/stop" && m.Date != 0 && age > maxAge:
-		return loop.Refused("%q came while Rondo was off, %s ago, and was not acted on; send it again if you still want it", loop.Title(m.Text, 60), loop.Roughly(age))
+		return loop.Refused("%q came while Rondo was off, %s ago, and was not acted on; send it again if you still want it",
+			loop.Title(m.Text, 60), loop.Roughly(age))
 	case word == "/start", word == "/help" && here.Chat == "":
 		c.say(ctx, help)
 	case word == "/project" && args == "":
@@ -62,19 +63,19 @@ func (c *conversation) hear(ctx context.Context, m *models.Message) error {
 	case word == "/new":
 		return c.beginHere(ctx)
 	case here.Chat == "":
-		c.held = append(c.held, m.Text)
+		c.pending = append(c.pending, m.Text)
 		return c.beginHere(ctx)
 	case word == "/help":
 		c.say(ctx, help)
 		fallthrough
 	default:
-		return c.pass(ctx, m.Text)
+		return c.forward(ctx, m.Text)
 	}
 	return nil
 }
 
-// pass gives a message to the chat.
-func (c *conversation) pass(ctx context.Context, text string) error {
+// forward gives a message to the chat.
+func (c *conversation) forward(ctx context.Context, text string) error {
 	v, err := api.SendChat.Call(ctx, c.door, chat.Message{Ref: c.ref(), Text: text})
 	if n := len(v.Queue); err == nil && n > 0 && v.Queue[n-1] == strings.TrimSpace(text) {
 		c.say(ctx, "Queued until this turn ends.")
@@ -82,11 +83,11 @@ func (c *conversation) pass(ctx context.Context, text string) error {
 	return err
 }
 
-func (c *conversation) ref() chat.Ref { return chat.Ref{ID: c.ledger.places()[c.user].Chat} }
+func (c *conversation) ref() chat.Ref { return chat.Ref{ID: c.botState.positions()[c.user].Chat} }
 
 // beginHere starts a chat in the project last chosen or the only one known, or else asks.
 func (c *conversation) beginHere(ctx context.Context) error {
-	if project := c.ledger.places()[c.user].Project; project != "" {
+	if project := c.botState.positions()[c.user].Project; project != "" {
 		return c.begin(ctx, project)
 	}
 	if known := c.projects(ctx); len(known) == 1 {
@@ -97,8 +98,8 @@ func (c *conversation) beginHere(ctx context.Context) error {
 
 // begin starts a chat in place of the last, which closes so that no loop runs on unseen.
 func (c *conversation) begin(ctx context.Context, dir string) error {
-	held := c.held
-	c.held = nil // If this fails they are refused with it, and must not turn up later.
+	pending := c.pending
+	c.pending = nil // If this fails they are refused with it, and must not turn up later.
 	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
 		dir = filepath.Join(os.Getenv("HOME"), rest)
 	}
@@ -114,11 +115,12 @@ func (c *conversation) begin(ctx context.Context, dir string) error {
 		c.report(ctx, err)
 	}
 	c.relay.end()
-	c.ledger.move(c.user, place{Project: opened.Chat.Dir, Chat: opened.Chat.ID, Cursor: opened.Cursor})
-	c.say(ctx, "%s", strings.Join(append([]string{"New chat with " + opened.Chat.Agent + " in " + opened.Chat.Dir + "."}, opened.Warnings...), "\n"))
+	c.botState.move(c.user, chatPosition{Project: opened.Chat.Dir, Chat: opened.Chat.ID, Cursor: opened.Cursor})
+	greeting := "New chat with " + opened.Chat.Agent + " in " + opened.Chat.Dir + "."
+	c.say(ctx, "%s", strings.Join(append([]string{greeting}, opened.Warnings...), "\n"))
 	c.startRelay()
-	for _, text := range held {
-		c.report(ctx, c.pass(ctx, text))
+	for _, text := range pending {
+		c.report(ctx, c.forward(ctx, text))
 	}
 	return nil
 }

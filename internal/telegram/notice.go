@@ -13,7 +13,7 @@ import (
 
 // Notify tells every allowed user about a loop. A failure is logged.
 func (b *Bot) Notify(about loop.View, n notify.Notice) {
-	s := b.present.Load()
+	s := b.current.Load()
 	if s == nil {
 		return
 	}
@@ -25,7 +25,7 @@ func (b *Bot) Notify(about loop.View, n notify.Notice) {
 	}
 	for user := range s.conversations {
 		sent.User, sent.Messages = user, s.send(s.ctx, user, lines)
-		b.ledger.addNotice(sent)
+		b.botState.addNotice(sent)
 	}
 }
 

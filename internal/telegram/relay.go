@@ -21,10 +21,10 @@ import (
 // relay carries one chat's replies, notices and cards to its user. Tool calls
 // and reasoning stay in the transcript: each would make a phone ring.
 type relay struct {
-	c      *conversation
-	place  place
-	cancel func()
-	done   chan struct{}
+	c            *conversation
+	chatPosition chatPosition
+	cancel       func()
+	done         chan struct{}
 
 	// reply is the agent's text so far. It is sent once it is whole.
 	reply strings.Builder
@@ -34,12 +34,12 @@ type relay struct {
 }
 
 func (c *conversation) startRelay() {
-	p := c.ledger.places()[c.user]
+	p := c.botState.positions()[c.user]
 	if p.Chat == "" {
 		return
 	}
 	following, cancel := context.WithCancel(c.ctx)
-	r := &relay{c: c, place: p, cancel: cancel, done: make(chan struct{}), cards: map[string]int{}}
+	r := &relay{c: c, chatPosition: p, cancel: cancel, done: make(chan struct{}), cards: map[string]int{}}
 	c.relay = r
 	c.tasks.Go(func() {
 		defer close(r.done)
@@ -55,13 +55,13 @@ func (r *relay) end() {
 	}
 }
 
-// typingLasts is a little less than Telegram shows "typing" for.
-const typingLasts = 4 * time.Second
+// typingInterval is a little less than Telegram shows "typing" for.
+const typingInterval = 4 * time.Second
 
 func (r *relay) run(ctx, following context.Context) {
-	for w := (chat.Watch{Ref: chat.Ref{ID: r.place.Chat}, Cursor: r.place.Cursor}); ; {
+	for w := (chat.Watch{Ref: chat.Ref{ID: r.chatPosition.Chat}, Cursor: r.chatPosition.Cursor}); ; {
 		last := following.Err() != nil
-		poll, cancel := context.WithTimeout(following, typingLasts)
+		poll, cancel := context.WithTimeout(following, typingInterval)
 		u, err := api.WatchChat.Call(poll, r.c.door, w)
 		cancel()
 		if ctx.Err() != nil {
@@ -73,7 +73,7 @@ func (r *relay) run(ctx, following context.Context) {
 				why = fmt.Sprintf("This chat cannot be read, and is closed: %v.", err)
 				_, _ = api.QuitChat.Call(ctx, r.c.door, w.Ref)
 			}
-			r.c.ledger.move(r.c.user, place{Project: r.place.Project})
+			r.c.botState.move(r.c.user, chatPosition{Project: r.chatPosition.Project})
 			r.c.say(ctx, "%s Your next message starts a new one.", why)
 			return
 		}
@@ -82,9 +82,9 @@ func (r *relay) run(ctx, following context.Context) {
 		if u.Mark != 0 {
 			r.show(ctx, u.Chat)
 		}
-		if ctx.Err() == nil && r.reply.Len() == 0 && r.place.Cursor != u.Next {
-			r.place.Cursor = u.Next
-			r.c.ledger.move(r.c.user, r.place)
+		if ctx.Err() == nil && r.reply.Len() == 0 && r.chatPosition.Cursor != u.Next {
+			r.chatPosition.Cursor = u.Next
+			r.c.botState.move(r.c.user, r.chatPosition)
 		}
 		if last && u.Mark != 0 {
 			return
@@ -114,7 +114,7 @@ func (r *relay) flush(ctx context.Context) {
 	r.reply.Reset()
 }
 
-// show brings the conversation into line with a chat whose transcript has all been read.
+// show updates the buttons and cards to match the chat, once its whole transcript has been relayed.
 func (r *relay) show(ctx context.Context, v chat.View) {
 	for id, message := range r.cards {
 		if !slices.ContainsFunc(v.Cards, func(c chat.Card) bool { return c.ID == id }) {
@@ -124,7 +124,7 @@ func (r *relay) show(ctx context.Context, v chat.View) {
 	}
 	if !v.Busy || len(v.Cards) > 0 {
 		r.flush(ctx)
-	} else if time.Since(r.typed) >= typingLasts {
+	} else if time.Since(r.typed) >= typingInterval {
 		r.typed = time.Now()
 		_, err := r.c.api.SendChatAction(ctx, &bot.SendChatActionParams{ChatID: r.c.user, Action: models.ChatActionTyping})
 		r.c.log(err)

@@ -1,4 +1,4 @@
-// Package telegram is the face of Rondo in Telegram: a private conversation
+// Package telegram is the Telegram interface of Rondo: a private conversation
 // with the bot is a chat, and notices arrive there too. It runs inside the
 // server and goes through the same operations as every face. It holds no rule
 // of any chat or loop.
@@ -25,17 +25,17 @@ import (
 
 // Bot follows config.yaml: it is connected for as long as that has a token.
 type Bot struct {
-	config *config.File
-	ledger *ledger
-	// present is the session for the settings last applied, or nil while the bot is off.
-	present atomic.Pointer[session]
+	config   *config.File
+	botState *botState
+	// current is the session for the settings last applied, or nil while the bot is off.
+	current atomic.Pointer[session]
 	applied config.Telegram
 }
 
-// session is one stretch of being connected, under one set of settings.
+// session is one connection to Telegram, under one set of settings.
 type session struct {
 	*Bot
-	*link
+	*client
 	ctx    context.Context
 	cancel func()
 	tasks  sync.WaitGroup
@@ -45,7 +45,7 @@ type session struct {
 
 // New returns a bot that keeps what it must remember in the file at path.
 func New(settings *config.File, path string) *Bot {
-	return &Bot{config: settings, ledger: &ledger{path: path}}
+	return &Bot{config: settings, botState: &botState{path: path}}
 }
 
 func (b *Bot) settings() config.Telegram {
@@ -59,29 +59,29 @@ func (b *Bot) On() bool { return b.settings().Token != "" }
 const (
 	// configPoll is how often the settings are read.
 	configPoll = time.Second / 2
-	// farewell is how long the last notices of a stopping server may take.
-	farewell = 2 * time.Second
+	// shutdownTimeout is how long the last notices of a stopping server may take.
+	shutdownTimeout = 2 * time.Second
 )
 
 // Start serves until stop is called, or until shortly after ctx ends.
 func (b *Bot) Start(ctx context.Context, service *api.Service) (stop func()) {
 	serving, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	context.AfterFunc(ctx, func() { time.AfterFunc(farewell, cancel) })
-	b.ledger.load()
-	b.present.Store(b.connect(serving, service, b.settings()))
+	context.AfterFunc(ctx, func() { time.AfterFunc(shutdownTimeout, cancel) })
+	b.botState.load()
+	b.current.Store(b.connect(serving, service, b.settings()))
 	var following sync.WaitGroup
 	following.Go(func() {
 		for before := b.applied; sleep(serving, configPoll); {
-			// Settings count once read twice: a file that is being saved is empty for a moment.
+			// Settings apply only once two reads agree, because a file that is being saved is empty for a moment.
 			settings := b.settings()
 			steady := reflect.DeepEqual(settings, before)
 			before = settings
 			if steady && !reflect.DeepEqual(settings, b.applied) {
-				b.present.Load().end()
-				b.present.Store(b.connect(serving, service, settings))
+				b.current.Load().end()
+				b.current.Store(b.connect(serving, service, settings))
 			}
 		}
-		b.present.Load().end()
+		b.current.Load().end()
 	})
 	return func() {
 		cancel()
@@ -98,10 +98,10 @@ func (s *session) end() {
 
 func (b *Bot) connect(ctx context.Context, service *api.Service, settings config.Telegram) *session {
 	b.applied = settings
-	for user, p := range b.ledger.places() {
+	for user, p := range b.botState.positions() {
 		if settings.Token == "" || !slices.Contains(settings.AllowedUsers, user) {
 			// Nobody could see or stop its loop any more.
-			_, _ = api.QuitChat.Call(ctx, doorOf(service, user), chat.Ref{ID: p.Chat})
+			_, _ = api.QuitChat.Call(ctx, callerFor(service, user), chat.Ref{ID: p.Chat})
 		}
 	}
 	if settings.Token == "" {
@@ -109,14 +109,14 @@ func (b *Bot) connect(ctx context.Context, service *api.Service, settings config
 	}
 	s := &session{Bot: b, conversations: map[int64]*conversation{}}
 	var err error
-	s.link, err = newLink(settings, s.handle)
+	s.client, err = newClient(settings, s.handle)
 	if err != nil {
 		slog.Error("telegram.token is not a bot's token")
 		return nil
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	for _, user := range settings.AllowedUsers {
-		s.conversations[user] = &conversation{session: s, user: user, door: doorOf(service, user)}
+		s.conversations[user] = &conversation{session: s, user: user, door: callerFor(service, user)}
 	}
 	for _, c := range s.conversations {
 		c.startRelay()
@@ -129,7 +129,7 @@ func (b *Bot) connect(ctx context.Context, service *api.Service, settings config
 	return s
 }
 
-func doorOf(service *api.Service, user int64) api.Door {
+func callerFor(service *api.Service, user int64) api.Door {
 	return api.Direct{Service: service, Caller: api.Caller{Name: fmt.Sprintf("telegram:%d", user)}}
 }
 
@@ -142,7 +142,7 @@ var menu = []models.BotCommand{
 }
 
 // handle admits allowed users, and only in private: in a group, people who are
-// not allowed would read the agent's replies. Anyone else gets no sign of life.
+// not allowed would read the agent's replies. Anyone else gets no answer.
 func (s *session) handle(ctx context.Context, u *models.Update) {
 	admit := func(from int64, m *models.Message) *conversation {
 		if m == nil || m.Chat.Type != models.ChatTypePrivate || m.Chat.ID != from || !slices.Contains(s.settings().AllowedUsers, from) {
@@ -152,7 +152,7 @@ func (s *session) handle(ctx context.Context, u *models.Update) {
 	}
 	if m := u.Message; m != nil && m.From != nil {
 		if c := admit(m.From.ID, m); c != nil {
-			c.report(ctx, c.hear(ctx, m))
+			c.report(ctx, c.handleMessage(ctx, m))
 		}
 	}
 	if q := u.CallbackQuery; q != nil {

@@ -18,7 +18,7 @@ import (
 )
 
 // Claim is what an agent's token says of it. The token is good only for as
-// long as its step is in hand or its chat is open, so nothing need revoke it.
+// long as its step is running or its chat is open, so nothing need revoke it.
 type Claim struct {
 	Role loop.Role `json:"r,omitempty"`
 	Loop string    `json:"l,omitempty"`

@@ -20,12 +20,12 @@ type block struct {
 	// close leaves out the blank row above.
 	close bool
 
-	rows []string
-	look look
+	rows         []string
+	drawSettings drawSettings
 }
 
-// look is all that a block's rows depend on, besides the block.
-type look struct {
+// drawSettings is all that a block's rows depend on, besides the block.
+type drawSettings struct {
 	width int
 	// details shows reasoning, long messages and tools' output in full.
 	details bool
@@ -37,9 +37,9 @@ const (
 	briefPrompt = 12
 )
 
-func (b *block) drawn(l look) []string {
-	if b.rows == nil || b.look != l {
-		b.rows, b.look = b.draw(l.width-2, l.details), l
+func (b *block) drawn(l drawSettings) []string {
+	if b.rows == nil || b.drawSettings != l {
+		b.rows, b.drawSettings = b.draw(l.width-2, l.details), l
 		if !b.close && len(b.rows) > 0 {
 			b.rows = append([]string{""}, b.rows...)
 		}

@@ -46,7 +46,9 @@ func newCard(c chat.Card) *card {
 		}
 		options = append(options, option{label: "Skip the question"})
 	case agent.Plan:
-		options = []option{{key: "y", label: "Approve the plan", allow: true}, {key: "n", label: "Keep planning"}, {label: "Say what to change…", explained: true}}
+		options = []option{
+			{key: "y", label: "Approve the plan", allow: true}, {key: "n", label: "Keep planning"}, {label: "Say what to change…", explained: true},
+		}
 	default:
 		options = []option{{key: "y", label: "Allow", allow: true}, {key: "n", label: "Refuse"}, {label: "Refuse, and say why…", explained: true}}
 	}

@@ -50,14 +50,14 @@ func draw(lines []markdown.Line, base lipgloss.Style, width int) (rows []string)
 
 func styled(s lipgloss.Style, style markdown.Style) lipgloss.Style {
 	for _, way := range []struct {
-		style markdown.Style
-		look  lipgloss.Style
+		style        markdown.Style
+		drawSettings lipgloss.Style
 	}{
 		{markdown.Bold, bold}, {markdown.Italic, plain.Italic(true)}, {markdown.Struck, plain.Strikethrough(true)}, {markdown.Code, accent},
 		{markdown.Heading, bold.Foreground(lipgloss.Magenta)}, {markdown.Address, plain.Foreground(lipgloss.Blue)}, {markdown.Frame, faint},
 	} {
 		if style&way.style != 0 {
-			s = s.Inherit(way.look)
+			s = s.Inherit(way.drawSettings)
 		}
 	}
 	return s
@@ -82,8 +82,8 @@ func marked(mark string, rows []string) []string {
 	return rows
 }
 
-// apart puts two texts at the ends of a row. The left one gives way.
-func apart(left, right string, width int) string {
+// justify puts two texts at the ends of a row. The left one is shortened if they do not fit.
+func justify(left, right string, width int) string {
 	room := width - ansi.StringWidth(right)
 	return padded(ansi.Truncate(left, max(room-1, 0), "…"), room) + right
 }

@@ -15,14 +15,14 @@ const maxOutput = 8 << 10
 type history struct {
 	blocks []*block
 	// open holds the tool calls that have not ended, by ID.
-	open map[string]*block
-	look look
+	open         map[string]*block
+	drawSettings drawSettings
 	// top is the first row shown, or nil to follow the end.
-	top *place
+	top *position
 }
 
-// place is a row of a block. It holds still while the conversation grows.
-type place struct{ block, row int }
+// position is a row of a block. It holds still while the conversation grows.
+type position struct{ block, row int }
 
 func (h *history) add(entries []transcript.Entry) {
 	for _, e := range transcript.Join(entries) {
@@ -77,25 +77,25 @@ func (h *history) addEarlier(entries []transcript.Entry) {
 	}
 }
 
-func (h *history) rows(block int) []string { return h.blocks[block].drawn(h.look) }
+func (h *history) rows(block int) []string { return h.blocks[block].drawn(h.drawSettings) }
 
 // step returns the place some rows further on, or back, and stops at either end.
-func (h *history) step(p place, rows int) place {
+func (h *history) step(p position, rows int) position {
 	for p.row += rows; p.row < 0 && p.block > 0; {
 		p.block--
 		p.row += len(h.rows(p.block))
 	}
 	for p.block < len(h.blocks) && p.row >= len(h.rows(p.block)) {
-		p = place{p.block + 1, p.row - len(h.rows(p.block))}
+		p = position{p.block + 1, p.row - len(h.rows(p.block))}
 	}
-	return place{p.block, max(p.row, 0)}
+	return position{p.block, max(p.row, 0)}
 }
 
-func (h *history) first(height int) place {
+func (h *history) first(height int) position {
 	if h.top == nil {
-		return h.step(place{block: len(h.blocks)}, -height)
+		return h.step(position{block: len(h.blocks)}, -height)
 	}
-	return place{h.top.block, max(min(h.top.row, len(h.rows(h.top.block))-1), 0)}
+	return position{h.top.block, max(min(h.top.row, len(h.rows(h.top.block))-1), 0)}
 }
 
 // scroll moves the screen by some rows. At the end it follows again.
@@ -109,7 +109,7 @@ func (h *history) scroll(rows, height int) {
 
 // view returns at most height rows.
 func (h *history) view(height int) (rows []string) {
-	for p := h.first(height); p.block < len(h.blocks) && len(rows) < height; p = (place{block: p.block + 1}) {
+	for p := h.first(height); p.block < len(h.blocks) && len(rows) < height; p = (position{block: p.block + 1}) {
 		more := h.rows(p.block)[p.row:]
 		rows = append(rows, more[:min(len(more), height-len(rows))]...)
 	}

@@ -109,7 +109,8 @@ func TestChatInATerminal(t *testing.T) {
 func TestCardsOfARealAgent(t *testing.T) {
 	d := rondotest.New(t, map[string]string{".claude/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidy the imports\n---\nTidy up.\n"})
 	model := d.ScriptModel()
-	model.Script("make two", agenttest.Shell("touch one"), agenttest.Shell("touch two"), agenttest.Ask("Which colour?", "Red", "Blue"), agenttest.Say("All **set**."))
+	model.Script("make two", agenttest.Shell("touch one"), agenttest.Shell("touch two"),
+		agenttest.Ask("Which colour?", "Red", "Blue"), agenttest.Say("All **set**."))
 	model.Script("think ahead", agenttest.Propose("# Steps\n"+strings.Repeat("1. Do a thing\n", 30)+"1. Rest"), agenttest.Say("On it."))
 	term := openTerminal(d, "rondo chat --agent claude")
 	term.see("ask · claude")

@@ -48,7 +48,7 @@ func (m *model) key(k tea.KeyPressMsg) tea.Cmd {
 	case "ctrl+t":
 		m.hideTasks = !m.hideTasks
 	case "ctrl+o":
-		m.history.look.details = !m.history.look.details
+		m.history.drawSettings.details = !m.history.drawSettings.details
 	case "shift+tab":
 		return post(m, api.SendChat, chat.Message{Ref: m.ref, Text: "/plan"}, "")
 	case "pgup":
@@ -74,7 +74,7 @@ func (m *model) key(k tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-// interrupt does the least that there is to do: stop, or clear the input, or leave.
+// interrupt does the first of these that applies: stop the turn, clear the input, or leave.
 func (m *model) interrupt(again bool) tea.Cmd {
 	switch {
 	case m.chat.Busy || m.chat.Loop != nil || len(m.outbox) > 0:
@@ -174,7 +174,7 @@ func (m *model) scroll(rows int) tea.Cmd {
 	}
 	room := m.layout().room
 	m.history.scroll(rows, room)
-	if m.earlier > 0 && m.history.first(room) == (place{}) {
+	if m.earlier > 0 && m.history.first(room) == (position{}) {
 		return m.readEarlier()
 	}
 	return nil

@@ -21,7 +21,7 @@ type menu struct {
 	chosen       int
 }
 
-// offer follows the input. While that stays the same, so does the menu, open or shut.
+// offer updates the menu for the input. If the input has not changed, the menu stays as it is, open or closed.
 func (u *menu) offer(text string, v chat.View) {
 	if text == u.before+u.word {
 		return
@@ -83,7 +83,7 @@ func (u *menu) rows(width int) (rows []string) {
 		if i == u.chosen {
 			row, count = accent.Bold(true).Render("› "+name)+about, faint.Render(fmt.Sprintf("%d/%d", i+1, len(u.options)))
 		}
-		rows = append(rows, apart(row, count, width))
+		rows = append(rows, justify(row, count, width))
 	}
 	return rows
 }

@@ -26,13 +26,13 @@ func tasks(l loop.ChatLoop, now time.Time, width int) []string {
 		status += ": " + l.Reason
 	}
 	rows := []string{
-		apart(accent.Render("↻ ")+bold.Render(oneRow(l.Prompt, inner)), stopButton(), inner),
-		apart(faint.Render("  "+facts), faint.Render("ctrl+t hides"), inner),
+		justify(accent.Render("↻ ")+bold.Render(oneRow(l.Prompt, inner)), stopButton(), inner),
+		justify(faint.Render("  "+facts), faint.Render("ctrl+t hides"), inner),
 	}
 	return box("Background tasks", append(rows, marked("  ", wrap(oneRow(status, 2*inner), style, inner-2))...), accent, width)
 }
 
-// compactTasks stands in the header while the panel is hidden. Its status gives way to Stop.
+// compactTasks stands in the header while the panel is hidden. Its status is shortened to leave room for Stop.
 func compactTasks(l loop.ChatLoop, now time.Time, width int) string {
 	status := accent.Render("↻ " + l.Status(now))
 	if l.Paused != "" {

@@ -14,7 +14,7 @@ import (
 	"github.com/rondo/rondo/internal/transcript"
 )
 
-// Exit is how things stood when the screen went.
+// Exit is the state of the chat when its screen closed.
 type Exit struct {
 	// Cursor is how much of the transcript the person has had time to see.
 	Cursor int64
@@ -80,12 +80,12 @@ type call struct {
 }
 
 type (
-	// news is the answer to a watch, and page is a stretch of earlier transcript.
-	news   chat.Update
-	page   transcript.Page
-	called struct{ err error }
-	lost   struct{ err error }
-	frame  struct{}
+	// watchResult is the answer to a watch, and page is a part of the earlier transcript.
+	watchResult chat.Update
+	page        transcript.Page
+	called      struct{ err error }
+	lost        struct{ err error }
+	frame       struct{}
 )
 
 func (m *model) Init() tea.Cmd { return m.watch(0) }
@@ -94,7 +94,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.width, m.height, m.history.look.width = msg.Width, msg.Height, msg.Width
+		m.width, m.height, m.history.drawSettings.width = msg.Width, msg.Height, msg.Width
 		m.input.SetWidth(msg.Width)
 		if m.history.top != nil {
 			m.history.scroll(0, m.layout().room)
@@ -105,8 +105,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.input.paste(msg.Content)
 	case tea.MouseMsg:
 		cmd = m.mouse(msg)
-	case news:
-		cmd = m.hear(chat.Update(msg))
+	case watchResult:
+		cmd = m.applyWatch(chat.Update(msg))
 	case page:
 		m.history.addEarlier(msg.Entries)
 		m.earlier = msg.Start
@@ -122,7 +122,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, tea.Batch(cmd, m.animate())
 }
 
-func (m *model) hear(u chat.Update) tea.Cmd {
+func (m *model) applyWatch(u chat.Update) tea.Cmd {
 	if u.Chat.Busy && !m.chat.Busy || m.busySince.IsZero() {
 		m.busySince = time.Now()
 	}
@@ -154,7 +154,7 @@ func (m *model) watch(mark uint64) tea.Cmd {
 		if err != nil {
 			return lost{err}
 		}
-		return news(u)
+		return watchResult(u)
 	})
 }
 

@@ -21,7 +21,7 @@ type layout struct {
 	// pending is what the conversation waits for: a card, or the turn and its queue.
 	pending []string
 	input   []string
-	foot    []string
+	footer  []string
 	// stop is the last cell of the Stop button, if there is one.
 	stop *tea.Position
 }
@@ -30,7 +30,7 @@ const (
 	minWidth, minHeight = 24, 10
 	// minRoom is how much of the conversation a card leaves.
 	minRoom = 2
-	// With fewer free rows than these, the panel gives way to the header's status.
+	// With fewer free rows than these, the panel is hidden, and the header shows its status.
 	roomForPanel, roomForPanelAndCard = 10, 28
 	// minProfile is the room that a hint must leave for the agent's name.
 	minProfile = 14
@@ -41,8 +41,8 @@ const (
 func (m *model) layout() (l layout) {
 	now, rule := time.Now(), faint.Render(strings.Repeat("─", m.width))
 	l.input = slices.Concat([]string{rule}, strings.Split(m.input.View(), "\n"), []string{rule})
-	l.foot = m.foot()
-	free := m.height - 1 - len(l.input) - len(l.foot)
+	l.footer = m.footer()
+	free := m.height - 1 - len(l.input) - len(l.footer)
 
 	switch task := m.chat.Loop; {
 	case task == nil:
@@ -82,7 +82,7 @@ func (m *model) View() tea.View {
 	}
 	talk = append(talk, make([]string, l.room)...)[:l.room]
 	above := slices.Concat(l.top, talk, l.pending)
-	rows := slices.Concat(above, l.input, l.foot)
+	rows := slices.Concat(above, l.input, l.footer)
 	for i, row := range rows {
 		rows[i] = ansi.Truncate(row, m.width, "")
 	}
@@ -96,15 +96,15 @@ func (m *model) View() tea.View {
 
 func (m *model) header(status string) string {
 	c := m.chat
-	place := filepath.Base(c.Project)
+	position := filepath.Base(c.Project)
 	switch {
 	case c.Kind == loop.PrepareChat:
-		place += " · preparing"
+		position += " · preparing"
 	case c.Branch != "":
-		place += " · " + c.Branch
+		position += " · " + c.Branch
 	}
-	left := accent.Bold(true).Render("rondo") + " " + bold.Render(oneRow(place, m.width/2)) + "  " + faint.Render(oneRow(c.Title, m.width))
-	return apart(left, status, m.width)
+	left := accent.Bold(true).Render("rondo") + " " + bold.Render(oneRow(position, m.width/2)) + "  " + faint.Render(oneRow(c.Title, m.width))
+	return justify(left, status, m.width)
 }
 
 func (m *model) welcome() []string {
@@ -128,7 +128,7 @@ func (m *model) activity(now time.Time) string {
 	if took := now.Sub(m.busySince).Truncate(time.Second); m.chat.Busy && took > 0 {
 		status += faint.Render(" " + loop.Duration(took).String())
 	}
-	return apart(status, more, m.width)
+	return justify(status, more, m.width)
 }
 
 func (m *model) queue() (rows []string) {
@@ -141,7 +141,7 @@ func (m *model) queue() (rows []string) {
 	return rows
 }
 
-func (m *model) foot() []string {
+func (m *model) footer() []string {
 	switch {
 	case m.problem != "":
 		rows := marked(bad.Render("! "), wrap(m.problem, bad, m.width-2))
@@ -162,7 +162,7 @@ func (m *model) foot() []string {
 	if !m.leaving && ansi.StringWidth(mode+hint)+minProfile > m.width {
 		hint = ""
 	}
-	return []string{apart("  "+mode+faint.Render(" · "+profile), hint, m.width)}
+	return []string{justify("  "+mode+faint.Render(" · "+profile), hint, m.width)}
 }
 
 func (m *model) hint() string {

@@ -30,12 +30,12 @@ func TestFullDisk(t *testing.T) {
 		return
 	}
 	t.Setenv("TMPDIR", disk)
-	l, aim, ballast := newLife(t, *seed), newAim(), filepath.Join(disk, "ballast")
+	l, faultTimer, ballast := newLifecycle(t, *seed), newFaultTimer(), filepath.Join(disk, "ballast")
 	met := map[string]int{}
 	for range *fills {
 		// Drawn first, since the person's act draws too, and runs beside the fault.
 		room, kill := l.random.Int64N(2)*l.random.Int64N(256<<10), l.random.IntN(2) == 0
-		now, err := aim.strike(l, func(done <-chan struct{}) {
+		now, err := faultTimer.injectFault(l, func(done <-chan struct{}) {
 			l.fill(ballast, room)
 			// A server that cannot record a step's end keeps trying, and never rests.
 			select {
@@ -52,7 +52,7 @@ func TestFullDisk(t *testing.T) {
 			l.awaitGone(func(string) bool { return true })
 			l.start()
 		}
-		l.look()
+		l.verify()
 		t.Logf("%s: %v; then %s %s %s", now, err, l.view.State, l.view.Reason, l.view.Detail)
 		met[string(now)]++
 		// What could not be saved must still be in the workspace.
@@ -91,7 +91,8 @@ func onSmallDisk(t *testing.T) {
 		t.Fatal(err)
 	}
 	disk := t.TempDir()
-	mounted := []string{"--mount", "sh", "-c", `mount -t tmpfs -o "size=$(($1 + 128000000))" none "$2" && shift 2 && exec "$@"`, "sh", strconv.FormatInt(binary.Size(), 10), disk}
+	mounted := []string{"--mount", "sh", "-c", `mount -t tmpfs -o "size=$(($1 + 128000000))" none "$2" && shift 2 && exec "$@"`,
+		"sh", strconv.FormatInt(binary.Size(), 10), disk}
 	if os.Getuid() != 0 {
 		mounted = append([]string{"--map-root-user"}, mounted...)
 	}

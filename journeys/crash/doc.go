@@ -1,4 +1,4 @@
-// Package crash does to the real server what a bad day does: it kills it at
+// Package crash tests the real server under faults: it kills it at
 // random moments, fills its disk, and starts it twenty times at once. Then it
 // looks for anything lost or left behind. The tests read /proc, so they are
 // for Linux.

@@ -18,8 +18,8 @@ var (
 	seed  = flag.Uint64("seed", 1, "the seed of the first world")
 )
 
-// perWorld keeps a project small enough to check whole after every kill.
-const perWorld = 20
+// killsPerWorld keeps a project small enough to check whole after every kill.
+const killsPerWorld = 20
 
 // tally counts what the faults met, to show that they did not all miss.
 type tally struct {
@@ -33,20 +33,22 @@ func (t *tally) add(what string) {
 	t.hits[what]++
 }
 
-// aim chooses moments. Each stage's window shrinks when a fault comes too late
+// faultTimer chooses when a fault happens. Each stage's window shrinks when a fault comes too late
 // and grows when it comes in time, so faults cover the stage on any machine.
-type aim struct {
+type faultTimer struct {
 	sync.Mutex
 	windows map[stage]time.Duration
 }
 
-func newAim() *aim {
-	return &aim{windows: map[stage]time.Duration{working: time.Second, running: 300 * time.Millisecond, landing: 300 * time.Millisecond, deleting: 50 * time.Millisecond}}
+func newFaultTimer() *faultTimer {
+	return &faultTimer{windows: map[stage]time.Duration{
+		working: time.Second, running: 300 * time.Millisecond, landing: 300 * time.Millisecond, deleting: 50 * time.Millisecond,
+	}}
 }
 
-// strike lets the person act, and runs fault at a random moment meanwhile. It
+// injectFault lets the person act, and runs fault at a random moment meanwhile. It
 // returns the stage, and what became of the act.
-func (a *aim) strike(l *life, fault func(done <-chan struct{})) (stage, error) {
+func (a *faultTimer) injectFault(l *lifecycle, fault func(done <-chan struct{})) (stage, error) {
 	now, act := l.next()
 	a.Lock()
 	moment := time.After(time.Duration(l.random.Float64() * float64(a.windows[now])))
@@ -72,23 +74,23 @@ func (a *aim) strike(l *life, fault func(done <-chan struct{})) (stage, error) {
 }
 
 func TestKills(t *testing.T) {
-	met, aim := &tally{hits: map[string]int{}}, newAim()
+	met, faultTimer := &tally{hits: map[string]int{}}, newFaultTimer()
 	t.Cleanup(func() { t.Logf("the kills met: %v", met.hits) })
-	for done := 0; done < *kills; done += perWorld {
-		seed := *seed + uint64(done/perWorld)
+	for done := 0; done < *kills; done += killsPerWorld {
+		seed := *seed + uint64(done/killsPerWorld)
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			l := newLife(t, seed)
-			for range min(perWorld, *kills-done) {
-				l.crash(aim, met)
+			l := newLifecycle(t, seed)
+			for range min(killsPerWorld, *kills-done) {
+				l.crash(faultTimer, met)
 			}
 			l.finish()
 		})
 	}
 }
 
-func (l *life) crash(aim *aim, met *tally) {
-	now, err := aim.strike(l, func(<-chan struct{}) { l.kill() })
+func (l *lifecycle) crash(faultTimer *faultTimer, met *tally) {
+	now, err := faultTimer.injectFault(l, func(<-chan struct{}) { l.kill() })
 	if err != nil && !errors.Is(err, api.ErrUnreachable) {
 		l.T.Fatalf("%s: %v", now, err)
 	}
@@ -117,7 +119,7 @@ func (l *life) crash(aim *aim, met *tally) {
 	l.start()
 	l.awaitGone(func(process string) bool { return slices.Contains(orphans, process) })
 
-	l.look()
+	l.verify()
 	if l.view.ID != "" {
 		v := l.view
 		if v.State == loop.Halted && v.Reason != loop.ReasonInterrupted || v.Error != "" {

@@ -22,7 +22,7 @@ func BenchmarkSteps(b *testing.B) {
 		{"crowd", loop.DefaultPool, 3, 9, 10},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			f := startFarm(b, "")
+			f := startCluster(b, "")
 			var workers []*process
 			for i := range c.workers {
 				workers = append(workers, f.worker(fmt.Sprint("w", i), "--slots", "4"))

@@ -18,7 +18,7 @@ var loops = flag.Int("loops", 8, "how many loops TestChaos runs")
 // iterations is done.
 func TestChaos(t *testing.T) {
 	const iterations = 3
-	f := startFarm(t, "  heartbeat_timeout: 15s\n  snapshot_every: 1s\n")
+	f := startCluster(t, "  heartbeat_timeout: 15s\n  snapshot_every: 1s\n")
 	const script = `hold start; sleep 0.5; touch "step$RONDO_ITERATION"; echo done`
 	for i := range *loops {
 		f.until(fmt.Sprint("loop", i), script, "--check", fmt.Sprint("test -e step", iterations), "--hide", "tests/")
@@ -39,7 +39,7 @@ func TestChaos(t *testing.T) {
 		}
 		return counted, busy
 	}
-	// catch freezes a worker with a step in its hands, whichever worker that is.
+	// catch freezes a worker that is running a step, whichever worker that is.
 	catch := func() (name string) {
 		f.Await("a worker with a step", func() bool {
 			for _, w := range call(f, api.Workers, api.None{}) {
@@ -64,7 +64,7 @@ func TestChaos(t *testing.T) {
 		w := workers[name]
 		time.AfterFunc(25*time.Second, func() { w.signal(syscall.SIGCONT) })
 	}
-	faults := []func(){kill, freeze, func() { f.server.kill(); f.serve() }, func() { f.temporal.Kill(); f.temporal.Revive() }}
+	faults := []func(){kill, freeze, func() { f.server.kill(); f.serve() }, func() { f.temporal.Kill(); f.temporal.Restart() }}
 	if *loops >= 50 {
 		faults = append(faults, kill, freeze, kill)
 	}
@@ -103,5 +103,6 @@ func TestChaos(t *testing.T) {
 	if lost == 0 {
 		t.Error("no fault hit a step")
 	}
-	t.Logf("%d loops, %d steps of which %d were lost and run again, %d faults, %s", *loops, steps, lost, len(faults), time.Since(began).Round(time.Second))
+	t.Logf("%d loops, %d steps of which %d were lost and run again, %d faults, %s", *loops,
+		steps, lost, len(faults), time.Since(began).Round(time.Second))
 }

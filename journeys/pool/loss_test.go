@@ -13,11 +13,11 @@ import (
 
 func TestAKilledWorkerCostsNoIterationAndLeavesItsSnapshot(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, hasty)
+	f := startCluster(t, shortHeartbeat)
 	doomed := f.worker("doomed")
 	f.until("answer", `if test $MACHINE = doomed; then echo kept > .rondo/PROGRESS.md; echo 4 > half; echo $$ > "$OUT/pid"; hold never; fi
 		grep -q kept .rondo/PROGRESS.md && echo "$(cat half)2" > answer; echo done`, checked...)
-	pid := f.heard("pid")
+	pid := f.awaitFile("pid")
 	f.Await("a snapshot", func() bool { return f.Sh("git log --glob=refs/rondo --format= --name-only -- half") != "" })
 	doomed.kill()
 	f.worker("heir")
@@ -29,7 +29,7 @@ func TestAKilledWorkerCostsNoIterationAndLeavesItsSnapshot(t *testing.T) {
 
 func TestAWorkerThatWakesUpLateChangesNothing(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, hasty)
+	f := startCluster(t, shortHeartbeat)
 	laptop := f.worker("laptop")
 	// Its agent goes on while the worker is frozen, and calls the server itself.
 	f.until("answer", `if test $MACHINE = laptop; then
@@ -37,14 +37,14 @@ func TestAWorkerThatWakesUpLateChangesNothing(t *testing.T) {
 			RONDO_SERVER=`+f.url+` rondo tool ask_user '{"question": "Still there?"}' > "$OUT/late" 2>&1; exit 0
 		fi
 		echo > "$OUT/taken"; hold go; echo 42 > answer; echo done`, checked...)
-	f.heard("asleep")
+	f.awaitFile("asleep")
 	laptop.signal(syscall.SIGSTOP)
 	f.Await("the loss", func() bool { return f.builds("answer") == "1 lost on laptop" })
 	f.worker("desk")
-	f.heard("taken")
+	f.awaitFile("taken")
 
 	f.release("wake")
-	f.holds("the late tool call", f.heard("late"), "not running")
+	f.holds("the late tool call", f.awaitFile("late"), "not running")
 	laptop.signal(syscall.SIGCONT)
 	laptop.await("no longer this worker's")
 	f.release("go")
@@ -55,7 +55,7 @@ func TestAWorkerThatWakesUpLateChangesNothing(t *testing.T) {
 
 func TestATicketThatIsNeverClaimedCostsNothing(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, hasty)
+	f := startCluster(t, shortHeartbeat)
 	asleep := f.worker("asleep")
 	f.until("first", solves, checked...)
 	f.passes("first", "1 finished on asleep")
@@ -70,12 +70,13 @@ func TestATicketThatIsNeverClaimedCostsNothing(t *testing.T) {
 	}
 }
 
-// midBuild returns a farm whose worker is in a build that waits for "go".
-func midBuild(t *testing.T) *farm {
-	f := startFarm(t, "")
+// midBuild returns a cluster whose worker is in a build that waits for "go".
+func midBuild(t *testing.T) *cluster {
+	f := startCluster(t, "")
 	f.worker("w")
-	f.until("answer", `echo start >> "$OUT/starts"; echo before; hold go; echo 42 > answer; echo > "$OUT/calling"; rondo tool loop_status {} > /dev/null && echo after`, checked...)
-	f.heard("starts")
+	f.until("answer", `echo start >> "$OUT/starts"; echo before; hold go; echo 42 > answer; echo > "$OUT/calling"; `+
+		`rondo tool loop_status {} > /dev/null && echo after`, checked...)
+	f.awaitFile("starts")
 	return f
 }
 
@@ -87,10 +88,10 @@ func TestAStepIsRejoinedAfterARestart(t *testing.T) {
 			f.server.signal(signal)
 			_ = f.server.Wait()
 			f.release("go")
-			f.heard("calling")
+			f.awaitFile("calling")
 			f.serve()
 			f.passes("answer", "1 finished on w")
-			f.equal("starts", f.heard("starts"), "start")
+			f.equal("starts", f.awaitFile("starts"), "start")
 			f.equal("lines logged while the server was away", strings.Count(f.Rondo(0, "logs", "answer")+"\n", "after\n"), 1)
 		})
 	}
@@ -103,7 +104,7 @@ func TestAStepOutlastsTemporal(t *testing.T) {
 	// It stays away for longer than the SDK bears with a failed heartbeat.
 	time.AfterFunc(12*time.Second, func() { f.release("go") })
 	f.awaitReason("answer", loop.ReasonNoWorker)
-	f.temporal.Revive()
+	f.temporal.Restart()
 	f.passes("answer", "1 finished on w")
 }
 
@@ -120,12 +121,12 @@ func TestAStepOutlastsAStallOfTemporal(t *testing.T) {
 
 func TestAScheduledRunOutlastsItsWorker(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, hasty)
+	f := startCluster(t, shortHeartbeat)
 	doomed := f.worker("doomed")
 	f.Rondo(0, "schedule", "manual", "Look", "--name", "look", "--writable", f.out, "--agent",
 		`cmd:if test $MACHINE = doomed; then echo > `+f.out+`/began; sleep 1000; fi; echo "run $RONDO_ITERATION on $MACHINE"`)
 	f.Rondo(0, "run", "look", "--detach")
-	f.heard("began")
+	f.awaitFile("began")
 	doomed.kill()
 	f.worker("heir")
 	f.Rondo(0, "wait", "look")
@@ -138,11 +139,11 @@ func TestAScheduledRunOutlastsItsWorker(t *testing.T) {
 // It follows docs/pool.md. The loop goes on between the copy of the store and that of the project.
 func TestABackupBringsTheServerBack(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
+	f := startCluster(t, "")
 	f.worker("w")
 	f.until("answer", `touch $RONDO_ITERATION; echo > "$OUT/began$RONDO_ITERATION"
 		case $RONDO_ITERATION in 2) hold copied ;; 3) hold restored; echo 42 > answer ;; esac; echo done`, checked...)
-	f.heard("began2")
+	f.awaitFile("began2")
 	backup := filepath.Join(f.Root, "backup")
 	f.Sh("mkdir " + backup)
 	store, err := sql.Open("sqlite", filepath.Join(f.Home, "rondo.db"))
@@ -154,7 +155,7 @@ func TestABackupBringsTheServerBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.release("copied")
-	f.heard("began3")
+	f.awaitFile("began3")
 	f.Sh(`cp -a "$RONDO_HOME"/{token,config.yaml,logs} ../backup/ && git bundle create -q ../backup/project.bundle --all`)
 
 	f.server.kill()

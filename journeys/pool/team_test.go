@@ -17,7 +17,7 @@ import (
 	"github.com/rondo/rondo/internal/pool/temporaltest"
 )
 
-func (f *farm) serveTLS() {
+func (f *cluster) serveTLS() {
 	cert, key := f.Certificate()
 	f.url, f.flags, f.workerEnv = "https://"+f.address, []string{"--tls-cert", cert, "--tls-key", key}, []string{"SSL_CERT_FILE=" + cert}
 	f.serve()
@@ -25,7 +25,7 @@ func (f *farm) serveTLS() {
 
 func TestATeammateWorksFromAnotherMachine(t *testing.T) {
 	t.Parallel()
-	f := newFarm(t)
+	f := newCluster(t)
 	f.serveTLS()
 	origin := filepath.Join(f.Root, "shop.git")
 	f.Sh("git clone -q --bare . " + origin)
@@ -44,7 +44,8 @@ func TestATeammateWorksFromAnotherMachine(t *testing.T) {
 	ada.Rondo(0, "project", "add", "file://"+origin)
 	f.refuses(ada, 2, "already", "project", "add", origin)
 	ada.Sh("git clone -q " + origin + " . && touch later && git add later && git commit -qm later && git push -q")
-	until := []string{"until", "Answer", "--name", "answer", "--check", "sh tests/check.sh", "--agent", `cmd:test -e later && echo "42$HERS" > answer; echo done`}
+	until := []string{"until", "Answer", "--name", "answer", "--check", "sh tests/check.sh", "--agent",
+		`cmd:test -e later && echo "42$HERS" > answer; echo done`}
 	f.refuses(ada, 2, "own clone", append(until, "--dirty")...)
 	ada.Rondo(0, append([]string{"-C", "shop"}, until...)...)
 
@@ -64,7 +65,7 @@ func TestATeammateWorksFromAnotherMachine(t *testing.T) {
 
 func TestAPoolNeedsTemporal(t *testing.T) {
 	t.Parallel()
-	f := newFarm(t)
+	f := newCluster(t)
 	f.refuses(f.Desk, 2, "temporal.address", "until", "Do it", "--check", "false", "--agent", "cmd:true", "--pool", "macos")
 	f.refuses(f.Desk, 2, "RONDO_SERVER", "worker")
 	f.refuses(f.machine("bare"), 2, "temporal", "worker")
@@ -73,7 +74,7 @@ func TestAPoolNeedsTemporal(t *testing.T) {
 // The development server has no TLS of its own, so a proxy stands before it.
 func TestTemporalBehindMutualTLSAndAKey(t *testing.T) {
 	t.Parallel()
-	temporal, f := temporaltest.Start(t), newFarm(t)
+	temporal, f := temporaltest.Start(t), newCluster(t)
 	var cleartext http.Protocols
 	cleartext.SetUnencryptedHTTP2(true)
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: temporal.Address})
@@ -90,12 +91,14 @@ func TestTemporalBehindMutualTLSAndAKey(t *testing.T) {
 	t.Cleanup(front.Close)
 
 	cert, key := f.Certificate()
-	f.settings = fmt.Sprintf("temporal: {address: '%s', api_key: open-sesame, ca_file: %s, cert_file: %[2]s, key_file: %s}\n", front.Listener.Addr(), cert, key)
+	f.settings = fmt.Sprintf("temporal: {address: '%s', api_key: open-sesame, ca_file: %s, cert_file: %[2]s, key_file: %s}\n",
+		front.Listener.Addr(), cert, key)
 	f.serveTLS()
 	f.workerEnv = append(f.workerEnv, "MY_KEY=open-sesame")
 	f.worker("w")
-	f.until("answer", fmt.Sprintf(`{ env; cat %s %s/machines/w/state/config.yaml; } 2>/dev/null | grep -ac 'open[-]sesame\|PRIVATE[ ]KEY' > "$OUT/found"
+	f.until("answer", fmt.Sprintf(`{ env; cat %s %s/machines/w/state/config.yaml; } 2>/dev/null | `+
+		`grep -ac 'open[-]sesame\|PRIVATE[ ]KEY' > "$OUT/found"
 		rondo tool loop_status {} && echo 42 > answer`, key, f.Root), checked...)
 	f.passes("answer", "1 finished on w")
-	f.equal("secrets that the agent found", f.heard("found"), 0)
+	f.equal("secrets that the agent found", f.awaitFile("found"), 0)
 }

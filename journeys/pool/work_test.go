@@ -15,7 +15,7 @@ import (
 
 func TestALoopWaitsForItsPoolAndRunsThere(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
+	f := startCluster(t, "")
 	f.workerEnv = []string{"TEMPORAL_API_KEY=not-for-agents"}
 	f.worker("linux")
 	f.Write("project/.env", "copied\n")
@@ -32,15 +32,15 @@ func TestALoopWaitsForItsPoolAndRunsThere(t *testing.T) {
 	f.awaitReason("answer", loop.ReasonNoWorker)
 	f.holds("show", f.Rondo(0, "show", "answer"), "rondo worker --pool macos")
 	f.worker("mac", "--pool", "macos", "--slots", "1")
-	f.equal("the first build's world", f.heard("saw1"), "mac,,,copied,")
+	f.equal("the first build's world", f.awaitFile("saw1"), "mac,,,copied,")
 	f.equal("state", f.view("answer").State, loop.Running)
 	f.holds("workers", strings.Join(strings.Fields(f.Rondo(0, "workers")), " "), "mac macos 1/1")
 	f.holds("workers", f.Rondo(0, "workers"), "answer build-1")
 
 	f.release("go")
 	f.passes("answer", "1 finished on mac, 2 finished on mac")
-	f.equal("the second build's world", f.heard("saw2"), "mac,,,copied,noted")
-	f.equal("what a build found after a round on its worker", f.heard("found"), "searched")
+	f.equal("the second build's world", f.awaitFile("saw2"), "mac,,,copied,noted")
+	f.equal("what a build found after a round on its worker", f.awaitFile("found"), "searched")
 	f.equal("the branch", f.Sh("git diff --name-only main rondo/answer"), "answer")
 	f.holds("logs", f.Rondo(0, "logs", "answer"), "built")
 
@@ -57,7 +57,7 @@ func TestALoopWaitsForItsPoolAndRunsThere(t *testing.T) {
 
 func TestOneSlotServesBothQueues(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
+	f := startCluster(t, "")
 	f.worker("only", "--slots", "1")
 	alone := `mkdir "$OUT/busy" || touch "$OUT/clash"; sleep 0.2; rmdir "$OUT/busy"`
 	names := []string{"a", "b", "c"}
@@ -72,10 +72,10 @@ func TestOneSlotServesBothQueues(t *testing.T) {
 
 func TestSIGTERMDrainsAWorker(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
+	f := startCluster(t, "")
 	w := f.worker("old")
 	f.until("answer", `echo > "$OUT/began"; hold go; echo 42 > answer; echo done`, checked...)
-	f.heard("began")
+	f.awaitFile("began")
 	w.signal(syscall.SIGTERM)
 	f.Await("the worker to drain", func() bool { return f.workers()[0].Draining })
 	f.release("go")
@@ -88,7 +88,7 @@ func TestSIGTERMDrainsAWorker(t *testing.T) {
 
 func TestStopReachesAWorkerAndAStepThatWaits(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
+	f := startCluster(t, "")
 	f.until("answer", `touch half; echo > "$OUT/began"; hold never`, checked...)
 	stop := func() {
 		f.Rondo(0, "stop", "answer")
@@ -97,7 +97,7 @@ func TestStopReachesAWorkerAndAStepThatWaits(t *testing.T) {
 	stop()
 	f.worker("w")
 	f.Rondo(0, "resume", "answer", "--detach")
-	f.heard("began")
+	f.awaitFile("began")
 	stop()
 	f.equal("builds", f.builds("answer"), "1 stopped on w")
 	f.equal("the branch", f.Sh("git diff --name-only main rondo/answer"), "half")
@@ -105,7 +105,7 @@ func TestStopReachesAWorkerAndAStepThatWaits(t *testing.T) {
 
 func TestWhatCannotTravelIsRefused(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
+	f := startCluster(t, "")
 	f.worker("w")
 	halts := func(name, why string, flags ...string) {
 		f.until(name, "true", append(checked, flags...)...)
@@ -135,8 +135,9 @@ func TestWhatCannotTravelIsRefused(t *testing.T) {
 
 func TestAScheduledLoopRemembersAcrossWorkers(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
-	agent := `cmd:echo $MACHINE >> .rondo/MEMORY.md; touch "$MACHINE"; rondo tool report "{\"outcome\": \"ok\", \"summary\": \"$(echo $(cat .rondo/MEMORY.md))\"}"`
+	f := startCluster(t, "")
+	agent := `cmd:echo $MACHINE >> .rondo/MEMORY.md; touch "$MACHINE"; ` +
+		`rondo tool report "{\"outcome\": \"ok\", \"summary\": \"$(echo $(cat .rondo/MEMORY.md))\"}"`
 	f.Rondo(0, "schedule", "0 0 1 1 *", "Look around", "--name", "look", "--agent", agent, "--if", `test -n "$MACHINE"`)
 	for _, name := range []string{"first", "second"} {
 		w := f.worker(name)
@@ -152,17 +153,18 @@ func TestAScheduledLoopRemembersAcrossWorkers(t *testing.T) {
 
 func TestAWorkerCanShareTheServersHome(t *testing.T) {
 	t.Parallel()
-	f := startFarm(t, "")
+	f := startCluster(t, "")
 	beside := *f.World
 	beside.Env = append([]string{"RONDO_SERVER=" + f.url}, f.Env...)
 	f.start(&beside, "worker", "--name", "w").await("takes steps")
-	f.until("answer", fmt.Sprintf(`! grep -qrsa 'wal[r]us' %[1]q && ! cat %[1]q/token && echo 42 > answer && rondo tool loop_status {}`, f.Home), append(checked, "--hide", "tests/")...)
+	f.until("answer", fmt.Sprintf(`! grep -qrsa 'wal[r]us' %[1]q && ! cat %[1]q/token && echo 42 > answer && rondo tool loop_status {}`,
+		f.Home), append(checked, "--hide", "tests/")...)
 	f.passes("answer", "1 finished on w")
 }
 
 func TestSettingTemporalUpMovesNoLoop(t *testing.T) {
 	t.Parallel()
-	temporal, f := temporaltest.Start(t), newFarm(t)
+	temporal, f := temporaltest.Start(t), newCluster(t)
 	file := func(name, agent string) {
 		f.Write("project/.rondo/loops/"+name+".md", "---\nschedule: manual\nagent: 'cmd:"+agent+"'\n---\nLook\n")
 	}
@@ -193,7 +195,7 @@ func TestSettingTemporalUpMovesNoLoop(t *testing.T) {
 func TestRealAgentsBuildOnAWorker(t *testing.T) {
 	t.Parallel()
 	agenttest.Bin(t)
-	f := startFarm(t, "")
+	f := startCluster(t, "")
 	// Only the worker has the agents, and their logins.
 	m := f.machine("w")
 	model := m.ScriptModel()
@@ -201,12 +203,15 @@ func TestRealAgentsBuildOnAWorker(t *testing.T) {
 	f.start(m.World, "worker", "--name", "w").await("takes steps")
 	for _, name := range agenttest.Names {
 		before := len(model.Requests())
-		model.Script("Goal of "+name, agenttest.Call("loop_status", "{}"), agenttest.Shell("grep -rsah 'wal[r]us' "+m.Root+"; echo 42 > answer"), agenttest.Say("Done."))
+		model.Script("Goal of "+name, agenttest.Call("loop_status", "{}"),
+			agenttest.Shell("grep -rsah 'wal[r]us' "+m.Root+"; echo 42 > answer"), agenttest.Say("Done."))
 		f.Rondo(0, append([]string{"until", "Goal of " + name, "--name", name, "--agent", name, "--hide", "tests/"}, checked...)...)
 		f.passes(name, "1 finished on w")
 		requests := model.Requests()[before:]
 		f.equal(name+" reported tokens", f.view(name).Tokens > 0, true)
-		f.equal(name+" got loop_status over MCP", slices.ContainsFunc(requests, func(r agenttest.Request) bool { return strings.Contains(r.Result, "max_iterations") }), true)
-		f.equal(name+" saw the hidden file", slices.ContainsFunc(requests, func(r agenttest.Request) bool { return strings.Contains(r.Body, "walrus") }), false)
+		f.equal(name+" got loop_status over MCP",
+			slices.ContainsFunc(requests, func(r agenttest.Request) bool { return strings.Contains(r.Result, "max_iterations") }), true)
+		f.equal(name+" saw the hidden file",
+			slices.ContainsFunc(requests, func(r agenttest.Request) bool { return strings.Contains(r.Body, "walrus") }), false)
 	}
 }

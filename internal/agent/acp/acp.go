@@ -38,12 +38,12 @@ type dialect struct {
 	mcp func(title string) (server, tool string, ok bool)
 	// announcesRun is set if a call never runs while it is pending.
 	announcesRun bool
-	// stuckToFolder is set if a resumed session runs in its first folder,
+	// resumesInFirstFolder is set if a resumed session runs in its first folder,
 	// whichever is asked for.
-	stuckToFolder bool
-	// forget removes an ephemeral session's files.
-	// Spilled names the files to which it said that it wrote long results.
-	forget func(id string, spilled []string)
+	resumesInFirstFolder bool
+	// removeSession removes an ephemeral session's files.
+	// outputFiles are the files to which it said that it wrote long tool results.
+	removeSession func(id string, outputFiles []string)
 	// exits explains exit codes.
 	exits map[int]*agent.Failure
 }
@@ -58,9 +58,9 @@ type session struct {
 	// cost is that of the whole session.
 	cost float64
 	// costKnown is false from a resume until the agent first names its cost.
-	costKnown bool
-	spilled   []string
-	turn      progress
+	costKnown   bool
+	outputFiles []string
+	turn        progress
 }
 
 func open(ctx context.Context, child *stdio.Child, o agent.Options, d dialect) (agent.Session, error) {
@@ -119,7 +119,7 @@ func (s *session) start(ctx context.Context) error {
 	if err := s.rpc.Call(ctx, method, params, &got); err != nil {
 		return err
 	}
-	s.Learn(func(i *agent.Info) { i.ID = got.SessionID })
+	s.UpdateInfo(func(i *agent.Info) { i.ID = got.SessionID })
 	return s.configure(ctx, got)
 }
 
@@ -138,13 +138,14 @@ func servers(tools *agent.Server) []stdio.Object {
 // resumeBy picks the method that continues a session. Loading replays the
 // conversation, which is dropped since no turn is open.
 func (s *session) resumeBy(ctx context.Context, can capabilities) (string, error) {
-	if s.stuckToFolder {
+	if s.resumesInFirstFolder {
 		type listed struct{ SessionID, Cwd string }
 		var here struct{ Sessions []listed }
 		if err := s.rpc.Call(ctx, "session/list", stdio.Object{"cwd": s.options.Dir}, &here); err != nil {
 			return "", err
 		}
-		if !slices.ContainsFunc(here.Sessions, func(l listed) bool { return l.SessionID == s.options.Resume && sameFolder(l.Cwd, s.options.Dir) }) {
+		startedHere := func(l listed) bool { return l.SessionID == s.options.Resume && sameFolder(l.Cwd, s.options.Dir) }
+		if !slices.ContainsFunc(here.Sessions, startedHere) {
 			return "", agent.Fail(loop.EndFailed, "session %s did not start in %s, and this agent cannot move one", s.options.Resume, s.options.Dir)
 		}
 	}
@@ -176,9 +177,9 @@ func (s *session) Turn(ctx context.Context, spec agent.TurnInput) loop.Result {
 
 func (s *session) Close() {
 	s.Child.Close()
-	if s.options.Ephemeral && s.options.Resume == "" && s.forget != nil {
+	if s.options.Ephemeral && s.options.Resume == "" && s.removeSession != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.forget(s.Info().ID, s.spilled)
+		s.removeSession(s.Info().ID, s.outputFiles)
 	}
 }

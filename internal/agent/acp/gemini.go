@@ -19,7 +19,7 @@ type Gemini struct{}
 // GeminiFolder is where Gemini CLI keeps its settings, sessions and login.
 var GeminiFolder = state.Folder{
 	Variable: "GEMINI_CLI_HOME", Name: ".gemini",
-	Past:      []string{"tmp", "history", "projects.json*", "antigravity*"},
+	History:   []string{"tmp", "history", "projects.json*", "antigravity*"},
 	Rewritten: []string{"mcp-oauth-tokens.json", "a2a-oauth-tokens.json", "gemini-credentials.json"},
 }
 
@@ -89,9 +89,9 @@ func (Gemini) Open(ctx context.Context, o agent.Options) (agent.Session, error) 
 			55: agent.Fail(loop.EndSetup, "gemini does not trust %s, even with GEMINI_CLI_TRUST_WORKSPACE=true; allow it in its settings", o.Dir),
 		},
 		// It cannot be told to keep no transcript. File names hold the start of the ID.
-		forget: func(id string, _ []string) {
-			stdio.Forget(GeminiFolder.Path(o.Env), id, "tmp/*/ID", "tmp/*/chats/ID", "tmp/*/tool-outputs/session-ID")
-			stdio.Forget(GeminiFolder.Path(o.Env), id[:min(len(id), 8)], "tmp/*/chats/session-*-ID.json*")
+		removeSession: func(id string, _ []string) {
+			stdio.RemoveSessionFiles(GeminiFolder.Path(o.Env), id, "tmp/*/ID", "tmp/*/chats/ID", "tmp/*/tool-outputs/session-ID")
+			stdio.RemoveSessionFiles(GeminiFolder.Path(o.Env), id[:min(len(id), 8)], "tmp/*/chats/session-*-ID.json*")
 		},
 	})
 }

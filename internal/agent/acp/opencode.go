@@ -18,7 +18,7 @@ type OpenCode struct{}
 
 var openCodeData = state.Folder{
 	Variable: "XDG_DATA_HOME", Usual: ".local/share", Name: "opencode",
-	Past:      []string{"*.db*", "storage", "project", "snapshot", "tool-output", "plans", "worktree", "log"},
+	History:   []string{"*.db*", "storage", "project", "snapshot", "tool-output", "plans", "worktree", "log"},
 	Rewritten: []string{"auth.json", "mcp-auth.json"},
 }
 
@@ -26,7 +26,7 @@ var openCodeData = state.Folder{
 var OpenCodeState = state.State{
 	Folders: []state.Folder{
 		openCodeData,
-		{Variable: "XDG_STATE_HOME", Usual: ".local/state", Name: "opencode", Past: []string{"prompt-history.jsonl", "prompt-stash.jsonl"}},
+		{Variable: "XDG_STATE_HOME", Usual: ".local/state", Name: "opencode", History: []string{"prompt-history.jsonl", "prompt-stash.jsonl"}},
 		{Variable: "XDG_CONFIG_HOME", Usual: ".config", Name: "opencode"},
 		{Variable: "XDG_CACHE_HOME", Usual: ".cache", Name: "opencode"},
 	},
@@ -78,10 +78,10 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 		return nil, err
 	}
 	session, err := open(ctx, child, o, dialect{
-		mcp: openCodeMCP, announcesRun: true, stuckToFolder: true,
-		forget: func(_ string, spilled []string) {
-			for _, path := range spilled {
-				stdio.Forget(openCodeData.Path(o.Env), filepath.Base(path), "tool-output/ID")
+		mcp: openCodeMCP, announcesRun: true, resumesInFirstFolder: true,
+		removeSession: func(_ string, outputFiles []string) {
+			for _, path := range outputFiles {
+				stdio.RemoveSessionFiles(openCodeData.Path(o.Env), filepath.Base(path), "tool-output/ID")
 			}
 		},
 	})
@@ -115,7 +115,8 @@ func openCodeConfig(o agent.Options) (string, error) {
 // last rule that matches wins, so they are written in order, after the user's.
 func openCodePermissions(o agent.Options) string {
 	var rules []string
-	if own := strings.TrimSpace(proc.Getenv(o.Env, "OPENCODE_PERMISSION")); json.Valid([]byte(own)) && strings.HasPrefix(own, "{") && strings.Contains(own, ":") {
+	own := strings.TrimSpace(proc.Getenv(o.Env, "OPENCODE_PERMISSION"))
+	if json.Valid([]byte(own)) && strings.HasPrefix(own, "{") && strings.Contains(own, ":") {
 		rules = append(rules, own[1:len(own)-1])
 	}
 	// An MCP tool is named SERVER_TOOL.

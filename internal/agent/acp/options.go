@@ -94,7 +94,7 @@ func (s *session) configure(ctx context.Context, f offer) error {
 		return err
 	}
 	effort := f.find(categoryEffort)
-	s.Learn(func(i *agent.Info) {
+	s.UpdateInfo(func(i *agent.Info) {
 		for _, c := range model.Options {
 			m := agent.Model{ID: c.Value, Name: c.Name, Default: c.Value == model.CurrentValue}
 			if m.ID == p.Model || p.Model == "" && m.Default {

@@ -137,7 +137,7 @@ func (s *session) updated(t *stdio.Collector, u update) {
 		for _, c := range u.AvailableCommands {
 			commands = append(commands, agent.Command{Name: "/" + c.Name, About: c.Description})
 		}
-		s.Learn(func(i *agent.Info) { i.Commands = commands })
+		s.UpdateInfo(func(i *agent.Info) { i.Commands = commands })
 	case "usage_update":
 		if u.Cost.Currency == "USD" {
 			s.cost = u.Cost.Amount
@@ -158,7 +158,7 @@ func (s *session) usage(tokens int64) loop.Usage {
 
 func (s *session) called(t *stdio.Collector, u update) {
 	if path := u.RawOutput.Metadata.OutputPath; path != "" {
-		s.spilled = append(s.spilled, path)
+		s.outputFiles = append(s.outputFiles, path)
 	}
 	known, open := s.turn.calls[u.ToolCallID]
 	if s.turn.calls == nil || !open && u.SessionUpdate == "tool_call_update" {

@@ -92,7 +92,8 @@ func (a anthropic) answer(w http.ResponseWriter, c conversation, s Step, id stri
 		sendJSON(w, http.StatusOK, message)
 		return
 	}
-	send(w, append(events, object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage}, object{"type": "message_stop"})...)
+	events = append(events, object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage})
+	send(w, append(events, object{"type": "message_stop"})...)
 }
 
 func (anthropic) refuse(w http.ResponseWriter, s Step) {

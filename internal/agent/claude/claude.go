@@ -57,7 +57,7 @@ func open(ctx context.Context, o agent.Options, flags ...string) (*session, erro
 		return nil, err
 	}
 	s := &session{Child: child, options: o, asking: map[string]context.CancelCauseFunc{}}
-	s.Learn(func(i *agent.Info) { i.ID = id })
+	s.UpdateInfo(func(i *agent.Info) { i.ID = id })
 	s.FollowJSON(s.handle)
 	if err := s.initialize(ctx); err != nil {
 		s.Kill()
@@ -166,7 +166,7 @@ func (s *session) initialize(ctx context.Context) error {
 		}
 		fullNames = append(fullNames, agent.Model{ID: cmp.Or(m.ResolvedModel, m.Value), Efforts: model.Efforts})
 	}
-	s.Learn(func(i *agent.Info) {
+	s.UpdateInfo(func(i *agent.Info) {
 		i.Models, i.Login = models, hello.Account.login()
 		for _, c := range hello.Commands {
 			i.Commands = append(i.Commands, agent.Command{Name: "/" + c.Name, About: c.Description})
@@ -239,6 +239,7 @@ func (s *session) Close() {
 	s.Child.Close()
 	if s.options.Ephemeral && s.options.Resume == "" && !s.options.StandIn {
 		// Long tool results are saved even when the conversation is not.
-		stdio.Forget(Folder.Path(s.options.Env), s.Info().ID, "projects/*/ID", "file-history/ID", "session-env/ID", "tasks/ID", "debug/ID.txt")
+		stdio.RemoveSessionFiles(Folder.Path(s.options.Env), s.Info().ID,
+			"projects/*/ID", "file-history/ID", "session-env/ID", "tasks/ID", "debug/ID.txt")
 	}
 }

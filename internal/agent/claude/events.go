@@ -138,7 +138,7 @@ func (s *session) system(t *stdio.Collector, e event) {
 	switch e.Subtype {
 	case "init":
 		if e.SessionID != "" {
-			s.Learn(func(i *agent.Info) { i.ID = e.SessionID })
+			s.UpdateInfo(func(i *agent.Info) { i.ID = e.SessionID })
 		}
 	case "api_retry":
 		e.report(t, e.Error)
@@ -195,7 +195,9 @@ func (s *session) count(t *stdio.Collector, id string, now tokens) {
 		s.turn.tokens = map[string]tokens{}
 	}
 	was := s.turn.tokens[id]
-	now = tokens{max(was.Input, now.Input), max(was.Output, now.Output), max(was.CacheRead, now.CacheRead), max(was.CacheWrite, now.CacheWrite)}
+	now = tokens{
+		max(was.Input, now.Input), max(was.Output, now.Output), max(was.CacheRead, now.CacheRead), max(was.CacheWrite, now.CacheWrite),
+	}
 	s.turn.tokens[id] = now
 	s.turn.usage.Tokens += now.total() - was.total()
 	t.Spent(s.turn.usage)

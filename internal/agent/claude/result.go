@@ -114,7 +114,8 @@ func (l rateLimit) resetAt() time.Time {
 }
 
 func (l rateLimit) overage() *agent.Failure {
-	f := agent.Fail(loop.EndUsageLimit, "the subscription is used up, and more would be billed as extra usage; set allow_overage in config.yaml to pay for it")
+	f := agent.Fail(loop.EndUsageLimit,
+		"the subscription is used up, and more would be billed as extra usage; set allow_overage in config.yaml to pay for it")
 	f.ResetAt = l.resetAt()
 	return f
 }

@@ -18,7 +18,7 @@ import (
 // Folder is where Claude Code keeps its sessions and its login. The file
 // ~/.claude.json is left out on purpose: it is rewritten with no lock, and turns
 // work without writing it.
-var Folder = state.Folder{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Past: []string{
+var Folder = state.Folder{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", History: []string{
 	"projects", "history.jsonl", "file-history", "plans", "tasks", "todos", "teams", "jobs", "sessions", "session-env",
 	"shell-snapshots", "paste-cache", "image-cache", "uploads", "agent-memory", "backups", "debug", "telemetry",
 	"usage-data", "feedback*", "daemon*", "*logs", "*.log", "*.db",
@@ -27,18 +27,18 @@ var Folder = state.Folder{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Past:
 }}
 
 // State is all that Claude Code keeps.
-var State = state.State{Folders: []state.Folder{Folder}, Elsewhere: pastElsewhere, Adapt: adapt}
+var State = state.State{Folders: []state.Folder{Folder}, Elsewhere: historyElsewhere, Adapt: adapt}
 
 // AccountFile holds the account and the person's MCP servers.
 func AccountFile(env []string) string {
 	return filepath.Join(cmp.Or(proc.Getenv(env, Folder.Variable), proc.Getenv(env, "HOME")), ".claude.json")
 }
 
-func pastElsewhere(env []string) []string {
+func historyElsewhere(env []string) []string {
 	home := proc.Getenv(env, "HOME")
 	var settings struct{ AutoMemoryDirectory, PlansDirectory string }
 	_ = json.Unmarshal(state.Read(filepath.Join(Folder.Path(env), "settings.json")), &settings)
-	past := []string{
+	history := []string{
 		state.Expand(env, settings.AutoMemoryDirectory), state.Expand(env, settings.PlansDirectory),
 		proc.Getenv(env, "CLAUDE_CODE_DEBUG_LOGS_DIR"),
 		filepath.Join(proc.Getenv(env, "CLAUDE_CODE_TMPDIR"), "claude-"+strconv.Itoa(os.Getuid())),
@@ -47,9 +47,9 @@ func pastElsewhere(env []string) []string {
 	}
 	// A second account usually has a folder such as ~/.claude-work, and an alias.
 	for _, dir := range state.In(home, ".claude[-_]*") {
-		past = append(past, state.In(dir, Folder.Past...)...)
+		history = append(history, state.In(dir, Folder.History...)...)
 	}
-	return past
+	return history
 }
 
 func adapt(env []string, s *state.StandIn) error {

@@ -132,7 +132,7 @@ func (s *session) startThread(ctx context.Context) error {
 		return err
 	}
 	s.model, s.effort = started.Model, cmp.Or(o.Profile.Effort, started.ReasoningEffort)
-	s.Learn(func(i *agent.Info) { i.ID = started.Thread.ID })
+	s.UpdateInfo(func(i *agent.Info) { i.ID = started.Thread.ID })
 	return nil
 }
 
@@ -180,7 +180,7 @@ func (s *session) readAccount(ctx context.Context) {
 	if s.rpc.Call(ctx, "account/read", stdio.Object{}, &got) != nil {
 		return
 	}
-	s.Learn(func(i *agent.Info) {
+	s.UpdateInfo(func(i *agent.Info) {
 		switch {
 		case !got.RequiresOpenaiAuth:
 			i.Login = agent.LoginProvider
@@ -224,7 +224,7 @@ func (s *session) readModels(ctx context.Context, configured string) error {
 	if configured != "" && !slices.ContainsFunc(models, func(m agent.Model) bool { return m.Default }) {
 		models = append(models, agent.Model{ID: configured, Efforts: usualEfforts, Default: true})
 	}
-	s.Learn(func(i *agent.Info) { i.Models = models })
+	s.UpdateInfo(func(i *agent.Info) { i.Models = models })
 	return nil
 }
 
@@ -239,7 +239,7 @@ func (s *session) readSkills(ctx context.Context) {
 		}
 	}
 	_ = s.rpc.Call(ctx, "skills/list", stdio.Object{"cwds": []string{s.options.Dir}}, &list)
-	s.Learn(func(i *agent.Info) {
+	s.UpdateInfo(func(i *agent.Info) {
 		for _, folder := range list.Data {
 			for _, skill := range folder.Skills {
 				if skill.Enabled {

@@ -44,7 +44,9 @@ func (s *session) serve(t *stdio.Collector, method string, params json.RawMessag
 		// The request names its tool only in a sentence. With several calls open,
 		// that decides which of them is meant.
 		call := s.call(func(i item) bool { return i.Server == p.ServerName && strings.Contains(p.Message, `"`+i.Tool+`"`) })
-		r := agent.Request{Kind: agent.MCP, Server: p.ServerName, Tool: call.Tool, Title: cmp.Or(call.title(), p.Message), Text: string(call.Arguments)}
+		r := agent.Request{
+			Kind: agent.MCP, Server: p.ServerName, Tool: call.Tool, Title: cmp.Or(call.title(), p.Message), Text: string(call.Arguments),
+		}
 		return stdio.Object{"action": decide(t, r), "content": stdio.Object{}}
 	case "item/permissions/requestApproval":
 		// These widen Codex's own sandbox, which is off.

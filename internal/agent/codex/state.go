@@ -14,15 +14,15 @@ const (
 )
 
 // Folder is where Codex keeps its settings, sessions and login.
-var Folder = state.Folder{Variable: "CODEX_HOME", Usual: ".codex", Past: []string{
+var Folder = state.Folder{Variable: "CODEX_HOME", Usual: ".codex", History: []string{
 	"sessions", "archived_sessions", "history.jsonl", "session_index.jsonl", databases, "sqlite", "db-backups", "memories*",
 	"log", "shell_snapshots", "attachments", "generated_images", "worktrees", ".codex-global-state.json*",
-	// No past, but the tokens of MCP servers: a sealed Codex would renew them and lose the new ones.
+	// This is no history, but the tokens of MCP servers: a sealed Codex would renew them and lose the new ones.
 	".credentials.json",
 }, Rewritten: []string{"installation_id"}}
 
 // State is all that Codex keeps.
-var State = state.State{Folders: []state.Folder{Folder}, Elsewhere: pastElsewhere, Adapt: adapt}
+var State = state.State{Folders: []state.Folder{Folder}, Elsewhere: historyElsewhere, Adapt: adapt}
 
 // configured returns a string from the person's config.toml.
 func configured(env []string, key string) string {
@@ -33,23 +33,23 @@ func configured(env []string, key string) string {
 	return ""
 }
 
-func pastElsewhere(env []string) []string {
-	var past []string
+func historyElsewhere(env []string) []string {
+	var history []string
 	add := func(dir string, patterns ...string) {
 		dir = state.Expand(env, dir)
 		if filepath.IsAbs(dir) {
-			past = append(past, state.In(dir, patterns...)...)
+			history = append(history, state.In(dir, patterns...)...)
 		} else if dir != "" {
-			past = append(past, state.In(filepath.Join(Folder.Path(env), dir), patterns...)...)
+			history = append(history, state.In(filepath.Join(Folder.Path(env), dir), patterns...)...)
 		}
 	}
 	add(proc.Getenv(env, databaseDir), databases)
 	add(configured(env, "sqlite_home"), databases)
 	add(configured(env, "log_dir"), "codex*.log*", "session-*.jsonl")
 	for _, dir := range state.In(proc.Getenv(env, "HOME"), ".codex[-_]*") {
-		add(dir, Folder.Past...)
+		add(dir, Folder.History...)
 	}
-	return past
+	return history
 }
 
 func adapt(env []string, s *state.StandIn) error {

@@ -79,7 +79,9 @@ func (f *fake) acpTurn(ctx context.Context, id json.RawMessage, prompt string) {
 		var answer struct{ Outcome struct{ OptionID string } }
 		f.ask(object{"id": a.id, "method": "session/request_permission", "params": object{
 			"toolCall": object{"toolCallId": a.id},
-			"options":  []object{{"optionId": "ever", "kind": "allow_always"}, {"optionId": "yes", "kind": "allow_once"}, {"optionId": "no", "kind": "reject_once"}},
+			"options": []object{
+				{"optionId": "ever", "kind": "allow_always"}, {"optionId": "yes", "kind": "allow_once"}, {"optionId": "no", "kind": "reject_once"},
+			},
 		}}, &answer)
 		return f.do(ctx, a, answer.Outcome.OptionID == "yes")
 	})

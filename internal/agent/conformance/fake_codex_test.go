@@ -59,7 +59,8 @@ func (f *fake) codexTurn(ctx context.Context, prompt string) {
 		item, method := object{"type": "mcpToolCall", "server": server, "tool": tool}, "mcpServer/elicitation/request"
 		switch a.name {
 		case "write":
-			item, method = object{"type": "fileChange", "changes": []object{{"path": a.FilePath, "diff": a.Content}}}, "item/fileChange/requestApproval"
+			item = object{"type": "fileChange", "changes": []object{{"path": a.FilePath, "diff": a.Content}}}
+			method = "item/fileChange/requestApproval"
 		case "bash":
 			item, method = object{"type": "commandExecution", "command": a.Command}, "item/commandExecution/requestApproval"
 		case "question":
@@ -86,7 +87,9 @@ func (f *fake) codexTurn(ctx context.Context, prompt string) {
 		return f.do(ctx, a, answer.Decision+answer.Action == "accept")
 	})
 
-	notify("thread/tokenUsage/updated", "tokenUsage", object{"last": object{"totalTokens": o.tokens}, "total": object{"totalTokens": f.requests}})
+	notify("thread/tokenUsage/updated", "tokenUsage", object{
+		"last": object{"totalTokens": o.tokens}, "total": object{"totalTokens": f.requests},
+	})
 	turn := object{"id": "turn", "status": "completed"}
 	switch {
 	case ctx.Err() != nil:

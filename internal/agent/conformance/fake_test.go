@@ -132,7 +132,8 @@ func (f *fake) think(ctx context.Context, prompt string, use func(action) string
 	f.history = append(f.history, object{"role": "user", "content": prompt})
 	for ctx.Err() == nil {
 		body := encode(object{"model": f.model, "reasoning_effort": f.effort, "tools": []object{{}}, "messages": f.history})
-		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, os.Getenv("ANTHROPIC_BASE_URL")+"/v1/chat/completions", bytes.NewReader(body))
+		request, _ := http.NewRequestWithContext(ctx, http.MethodPost,
+			os.Getenv("ANTHROPIC_BASE_URL")+"/v1/chat/completions", bytes.NewReader(body))
 		request.Header.Set("X-Session-Affinity", strconv.Itoa(os.Getpid()))
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {

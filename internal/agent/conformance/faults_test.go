@@ -149,7 +149,8 @@ func TestFinalEventsAreReadByTheirFields(t *testing.T) {
 			`{"type":"result","subtype":"success","is_error":true,"result":"` + text + `"}`
 	}
 	codex := func(name, text string) string {
-		return `{"method":"turn/completed","params":{"threadId":"fake-session","turn":{"id":"turn","status":"failed","error":{"codexErrorInfo":"` + name + `","message":"` + text + `"}}}}`
+		return `{"method":"turn/completed","params":{"threadId":"fake-session",` +
+			`"turn":{"id":"turn","status":"failed","error":{"codexErrorInfo":"` + name + `","message":"` + text + `"}}}}`
 	}
 	acp := func(rest string) string { return `{"id":$ID,` + rest + `}` }
 	update := func(u string) string { return `{"method":"session/update","params":{"update":` + u + `}}` + "\n" }
@@ -165,33 +166,40 @@ func TestFinalEventsAreReadByTheirFields(t *testing.T) {
 		{protocol: "claude", name: "rejected", lines: rejected + claude("rate_limit", "no"), want: loop.EndUsageLimit, resets: true},
 		{protocol: "claude", name: "overage", lines: overage + good, want: loop.EndUsageLimit, resets: true},
 		{protocol: "claude", name: "overage allowed", lines: overage + good, want: loop.EndFinished, allowOverage: true},
-		{protocol: "claude", name: "spend limit", lines: rejected + claude("rate_limit", "You’ve hit your monthly spend limit"), want: loop.EndBilling},
+		{protocol: "claude", name: "spend limit", lines: rejected + claude("rate_limit", "You’ve hit your monthly spend limit"),
+			want: loop.EndBilling},
 		{protocol: "claude", name: "on hold", lines: claude("account_on_hold", "no"), want: loop.EndBilling},
 		{protocol: "claude", name: "a cloud's credentials", lines: claude("cloud_credential_error", "no"), want: loop.EndLogin},
-		{protocol: "claude", name: "throttled", lines: claude("rate_limit", "Server is temporarily limiting requests (not your usage limit)"), want: loop.EndFailed},
+		{protocol: "claude", name: "throttled", lines: claude("rate_limit", "Server is temporarily limiting requests (not your usage limit)"),
+			want: loop.EndFailed},
 		{protocol: "claude", name: "a pattern of the user's", lines: claude("unknown", "gateway says: out of juice"), want: loop.EndUsageLimit},
 		{protocol: "claude", name: "prose in a failed turn", lines: claude("", prose), want: loop.EndFailed},
-		{protocol: "claude", name: "cut short", lines: `{"type":"result","subtype":"success","result":"so","stop_reason":"max_tokens"}`, want: loop.EndFailed},
+		{protocol: "claude", name: "cut short", lines: `{"type":"result","subtype":"success","result":"so","stop_reason":"max_tokens"}`,
+			want: loop.EndFailed},
 		{protocol: "codex", name: "limit", lines: codex("usageLimitExceeded", "Try again later."), want: loop.EndUsageLimit},
 		{protocol: "codex", name: "limit, told in parts", want: loop.EndUsageLimit, resets: true,
 			lines: `{"method":"account/rateLimits/updated","params":{"rateLimits":{"secondary":{"usedPercent":100,"resetsAt":` + at + `}}}}` + "\n" +
-				`{"method":"account/rateLimits/updated","params":{"rateLimits":{"primary":{"usedPercent":5},"secondary":null}}}` + "\n" + codex("usageLimitExceeded", "no")},
+				`{"method":"account/rateLimits/updated","params":{"rateLimits":{"primary":{"usedPercent":5},"secondary":null}}}` +
+				"\n" + codex("usageLimitExceeded", "no")},
 		{protocol: "codex", name: "credits", lines: codex("usageLimitExceeded", "Your workspace is out of credits."), want: loop.EndBilling},
 		{protocol: "codex", name: "spend limit", lines: codex("projectSpendLimitExceeded", "no"), want: loop.EndBilling},
 		{protocol: "codex", name: "login", lines: codex("other", "Your access token could not be refreshed."), want: loop.EndLogin},
 		{protocol: "codex", name: "model", lines: codex("modelNotFound", "no"), want: loop.EndUnavailable},
 		{protocol: "codex", name: "a question that waits for no answer", want: loop.EndAsked,
-			lines: `{"method":"item/completed","params":{"threadId":"fake-session","item":{"type":"agentMessage","text":"Why?","questions":[{"title":"Why?"}]}}}` + "\n" +
+			lines: `{"method":"item/completed","params":{"threadId":"fake-session",` +
+				`"item":{"type":"agentMessage","text":"Why?","questions":[{"title":"Why?"}]}}}` + "\n" +
 				strings.Replace(codex("", ""), "failed", "completed", 1)},
 		{protocol: "acp", name: "login", lines: acp(`"error":{"code":-32000,"message":"no"}`), want: loop.EndLogin},
 		{protocol: "acp", name: "limit", want: loop.EndUsageLimit, resets: true,
 			lines: acp(`"error":{"code":-32003,"message":"no","data":{"resetsAt":"2100-01-01T00:00:00.000Z"}}`)},
 		{protocol: "acp", name: "limit by meter", want: loop.EndUsageLimit, resets: true,
-			lines: `{"method":"quota/status_update","params":{"pools":[{"meters":[{"status":"exceeded","resetsAt":"2100-01-01T00:00:00Z"}]}]}}` + "\n" +
+			lines: `{"method":"quota/status_update","params":{"pools":[{"meters":[{"status":"exceeded","resetsAt":"2100-01-01T00:00:00Z"}]}]}}` +
+				"\n" +
 				acp(`"error":{"code":-32603,"message":"no","data":{"errorKind":"rate_limit"}}`)},
 		{protocol: "acp", name: "cut short", lines: said + acp(`"result":{"stopReason":"max_tokens"}`), want: loop.EndFailed},
 		{protocol: "acp", name: "an adapter's hidden failure", want: loop.EndFailed,
-			lines: said + update(`{"sessionUpdate":"session_info_update","_meta":{"codex":{"threadStatus":{"type":"systemError"}}}}`) + acp(`"result":{"stopReason":"end_turn"}`)},
+			lines: said + update(`{"sessionUpdate":"session_info_update","_meta":{"codex":{"threadStatus":{"type":"systemError"}}}}`) +
+				acp(`"result":{"stopReason":"end_turn"}`)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			eachFake(t, func(t *testing.T, r *rig) {

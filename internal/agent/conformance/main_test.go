@@ -15,7 +15,9 @@ import (
 )
 
 // The test binary is also each fake agent and the MCP server, by its name.
-var programs = map[string]func(){"tools": serveTools, "claude": fakeClaude, "codex": fakeCodex, "fake-acp": fakeACP, "fake-cmd": fakeCommand}
+var programs = map[string]func(){
+	"tools": serveTools, "claude": fakeClaude, "codex": fakeCodex, "fake-acp": fakeACP, "fake-cmd": fakeCommand,
+}
 
 func TestMain(m *testing.M) {
 	proc.Supervise()

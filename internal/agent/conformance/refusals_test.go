@@ -68,7 +68,8 @@ func TestAnAgentThatIsSignedOutSaysSoWithTheFix(t *testing.T) {
 		check(t, err)
 		check(t, os.WriteFile(config, append(text, "requires_openai_auth = true\n"...), 0o644))
 
-		if p := r.agent.Probe(t.Context(), proc.Command{Dir: t.TempDir(), Env: r.options.Env}, loop.Profile{}).Problem; p == nil || p.End != loop.EndLogin || p.Fix != r.agent.SignIn {
+		p := r.agent.Probe(t.Context(), proc.Command{Dir: t.TempDir(), Env: r.options.Env}, loop.Profile{}).Problem
+		if p == nil || p.End != loop.EndLogin || p.Fix != r.agent.SignIn {
 			t.Errorf("the probe found %+v", p)
 		}
 		if s, err := r.tryOpen(); err == nil {
@@ -102,7 +103,8 @@ func TestAnyOtherErrorFailsWithItsMessage(t *testing.T) {
 func TestAProbeMakesNoModelRequest(t *testing.T) {
 	each(t, func(t *testing.T, r *rig) {
 		got := r.agent.Probe(t.Context(), proc.Command{Dir: t.TempDir(), Env: r.options.Env}, r.profile)
-		if !got.Installed || got.Problem != nil || r.protocol != "cmd" && len(got.Models) < 2 || r.agent.Install != "" && got.Version == "" || len(r.Requests()) > 0 {
+		if !got.Installed || got.Problem != nil || r.protocol != "cmd" && len(got.Models) < 2 ||
+			r.agent.Install != "" && got.Version == "" || len(r.Requests()) > 0 {
 			t.Errorf("got %+v, %+v after %d requests", got, got.Problem, len(r.Requests()))
 		}
 	})

@@ -66,7 +66,9 @@ func newRig(t *testing.T, s subject) *rig {
 }
 
 func (r *rig) withTools() {
-	r.options.Tools = &agent.Server{Command: filepath.Join(r.own, "tools"), Args: []string{"an argument"}, Env: []string{"RONDO_TOKEN=" + token}}
+	r.options.Tools = &agent.Server{
+		Command: filepath.Join(r.own, "tools"), Args: []string{"an argument"}, Env: []string{"RONDO_TOKEN=" + token},
+	}
 }
 
 // patience is for a loaded machine; nothing waits this long when all is well.

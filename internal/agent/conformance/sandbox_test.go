@@ -32,7 +32,8 @@ func TestAnAgentWorksInOurSandboxWithItsStateFoldersAlone(t *testing.T) {
 			return proc.Start(context.Background(), c)
 		}
 		r.Script("JOB", script.Write("made.txt", "edited\n"), script.Write(extra+"/made.txt", "beside\n"),
-			script.Shell("cat made.txt "+extra+"/made.txt > ran.txt; touch ~/outside || echo confined >> ran.txt"), script.Call("echo_word", `{"word":"ping"}`))
+			script.Shell("cat made.txt "+extra+"/made.txt > ran.txt; touch ~/outside || echo confined >> ran.txt"),
+			script.Call("echo_word", `{"word":"ping"}`))
 		r.turn(t.Context(), r.open(), "JOB", loop.EndFinished)
 		contains(t, "the command's work", r.file("ran.txt"), "edited\nbeside\nconfined")
 		contains(t, "the tool's result", r.Last().Result, "echoed ping")

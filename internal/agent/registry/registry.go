@@ -94,7 +94,8 @@ func First(env []string) (Agent, error) {
 	for _, a := range Builtin() {
 		ways.WriteString("\n  " + a.Install)
 	}
-	return Agent{}, loop.Invalid("agent", "no coding agent is installed; name any program with --agent cmd:COMMAND, or install one:%s", ways.String())
+	return Agent{}, loop.Invalid("agent", "no coding agent is installed; name any program with --agent cmd:COMMAND, or install one:%s",
+		ways.String())
 }
 
 // Open opens a session whose failures name their fix.
@@ -107,10 +108,10 @@ func (a Agent) Open(ctx context.Context, o agent.Options) (agent.Session, error)
 	}
 	s, err := a.start(ctx, o)
 	if err != nil {
-		r := a.advise(agent.ResultOf(err))
+		r := a.addSignInHint(agent.ResultOf(err))
 		return nil, &agent.Failure{End: r.End, Message: r.Error, ResetAt: r.ResetAt}
 	}
-	return advised{s, a}, nil
+	return withSignInHint{s, a}, nil
 }
 
 // start opens the driver, with the login protected.
@@ -122,18 +123,18 @@ func (a Agent) start(ctx context.Context, o agent.Options) (agent.Session, error
 	return a.driver.Open(ctx, o)
 }
 
-func (a Agent) advise(r loop.Result) loop.Result {
+func (a Agent) addSignInHint(r loop.Result) loop.Result {
 	if r.End == loop.EndLogin {
 		r.Error = strings.TrimRight(r.Error, ".") + "; " + a.SignIn
 	}
 	return r
 }
 
-type advised struct {
+type withSignInHint struct {
 	agent.Session
 	agent Agent
 }
 
-func (s advised) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
-	return s.agent.advise(s.Session.Turn(ctx, t))
+func (s withSignInHint) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
+	return s.agent.addSignInHint(s.Session.Turn(ctx, t))
 }

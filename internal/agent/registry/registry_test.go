@@ -83,7 +83,8 @@ func TestAnAgentThatCannotStartSaysWhy(t *testing.T) {
 		if err == nil || agent.ResultOf(err).End != c.end || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s, %q: got %v", c.name, c.script, err)
 		}
-		if p := find(t, c.name).Probe(t.Context(), proc.Command{Dir: t.TempDir(), Env: env}, loop.Profile{}).Problem; p == nil || p.End != c.end || p.Fix == "" {
+		p := find(t, c.name).Probe(t.Context(), proc.Command{Dir: t.TempDir(), Env: env}, loop.Profile{}).Problem
+		if p == nil || p.End != c.end || p.Fix == "" {
 			t.Errorf("%s, %q: the probe found %+v", c.name, c.script, p)
 		}
 	}

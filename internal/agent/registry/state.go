@@ -28,17 +28,17 @@ func (a Agent) StateFolders(env []string) []string {
 	return folders
 }
 
-// Past returns where the sessions of all built-in agents leave their traces, for
+// History returns where all built-in agents save or log their sessions, for
 // a person whose environment is env.
-func Past(env []string) []string {
-	var past []string
+func History(env []string) []string {
+	var history []string
 	for _, b := range Builtin() {
-		past = append(past, b.state.Past(env)...)
+		history = append(history, b.state.History(env)...)
 	}
-	return past
+	return history
 }
 
-// StandIn fills dir with what lets the agent work while Past is unreadable. Kept
+// StandIn fills dir with what lets the agent work while History is unreadable. Kept
 // is a folder for what it can reuse in later sessions.
 func (a Agent) StandIn(env []string, dir, kept string) (state.StandIn, error) {
 	s := state.StandIn{Dir: dir, Kept: kept, Env: env}

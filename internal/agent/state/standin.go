@@ -9,10 +9,10 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 )
 
-// StandIn replaces the folders of agents that must not read their past. Landlock
+// StandIn replaces the folders of agents that must not read their history. Landlock
 // cannot close part of a folder and still let new files in it be read, and no
 // agent works without making some. So each gets a private folder, with a link to
-// every entry of the real one that is not past. No login is copied.
+// every entry of the real one that is not history. No login is copied.
 type StandIn struct {
 	// Dir is empty at first and serves one session. Kept outlasts it.
 	Dir, Kept string
@@ -25,7 +25,7 @@ type StandIn struct {
 // Add makes an agent's part of the stand-in. Env is its real environment.
 func (s *StandIn) Add(state State, env []string) error {
 	for _, f := range state.Folders {
-		if len(f.Past) == 0 {
+		if len(f.History) == 0 {
 			s.Writable = append(s.Writable, f.Path(env))
 		} else if err := s.mirror(f, f.Path(env)); err != nil {
 			return err
@@ -50,12 +50,12 @@ func (s *StandIn) mirror(f Folder, actual string) error {
 		}
 	}
 	if runtime.GOOS == "darwin" {
-		// Its sandbox goes by names, and can close the past within an open folder.
+		// Its sandbox goes by names, and can hide the history within an open folder.
 		s.Writable = append(s.Writable, actual)
 	}
-	linked, err := link(actual, private, f.isPast)
+	linked, err := link(actual, private, f.isHistory)
 	for _, entry := range linked {
-		// Never a link: an earlier session could have left one that leads anywhere.
+		// A link is never made writable: an earlier session could have left one that leads anywhere.
 		if entry.IsDir() || entry.Type().IsRegular() && slices.Contains(f.Rewritten, entry.Name()) {
 			s.Writable = append(s.Writable, filepath.Join(actual, entry.Name()))
 		}

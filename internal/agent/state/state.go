@@ -1,5 +1,5 @@
-// Package state describes what an agent keeps on disk, and tells its past, which
-// may quote any file that it was ever shown, from its login and settings. It
+// Package state describes what an agent keeps on disk, and separates its history (saved sessions
+// and logs, which may quote any file that it was ever shown) from its login and settings. It
 // knows no particular agent, and nothing of how a sandbox is enforced.
 package state
 
@@ -16,7 +16,7 @@ import (
 // State is all that one agent keeps.
 type State struct {
 	Folders []Folder
-	// Elsewhere returns the past that lies outside the folders.
+	// Elsewhere returns the history that lies outside the folders.
 	Elsewhere func(env []string) []string
 	// Adapt finishes a stand-in, for an agent whose real environment is env.
 	Adapt func(env []string, s *StandIn) error
@@ -26,8 +26,8 @@ type State struct {
 // $HOME/Usual/Name.
 type Folder struct {
 	Variable, Usual, Name string
-	// Past holds patterns for the entries in which sessions leave their traces.
-	Past []string
+	// History holds patterns for the entries in which sessions are saved or logged.
+	History []string
 	// Rewritten names the files, such as a login, that the agent must be able to
 	// change, and does by writing over them, not by renaming another into their place.
 	Rewritten []string
@@ -38,8 +38,8 @@ func (f Folder) Path(env []string) string {
 	return filepath.Join(cmp.Or(proc.Getenv(env, f.Variable), filepath.Join(proc.Getenv(env, "HOME"), f.Usual)), f.Name)
 }
 
-func (f Folder) isPast(name string) bool {
-	return slices.ContainsFunc(f.Past, func(pattern string) bool {
+func (f Folder) isHistory(name string) bool {
+	return slices.ContainsFunc(f.History, func(pattern string) bool {
 		matches, _ := filepath.Match(pattern, name)
 		return matches
 	})
@@ -54,19 +54,19 @@ func (s State) Paths(env []string) []string {
 	return paths
 }
 
-// Past returns where the agent's sessions have left traces, or will. The usual
+// History returns where the agent saves or logs its sessions. The usual
 // folders count too, since a variable that moves one was not always set.
-func (s State) Past(env []string) []string {
-	var past []string
+func (s State) History(env []string) []string {
+	var history []string
 	for _, f := range s.Folders {
 		for _, dir := range slices.Compact([]string{f.Path(env), f.Path(proc.Unsetenv(env, f.Variable))}) {
-			past = append(past, In(dir, f.Past...)...)
+			history = append(history, In(dir, f.History...)...)
 		}
 	}
 	if s.Elsewhere != nil {
-		past = append(past, s.Elsewhere(env)...)
+		history = append(history, s.Elsewhere(env)...)
 	}
-	return slices.DeleteFunc(past, func(path string) bool { return !filepath.IsAbs(path) })
+	return slices.DeleteFunc(history, func(path string) bool { return !filepath.IsAbs(path) })
 }
 
 // In returns the entries of a folder that patterns match. One with no star need
@@ -76,14 +76,14 @@ func In(dir string, patterns ...string) []string {
 	var starred Folder
 	for _, pattern := range patterns {
 		if strings.Contains(pattern, "*") {
-			starred.Past = append(starred.Past, pattern)
+			starred.History = append(starred.History, pattern)
 		} else {
 			paths = append(paths, filepath.Join(dir, pattern))
 		}
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if starred.isPast(entry.Name()) {
+		if starred.isHistory(entry.Name()) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -38,10 +38,10 @@ type Child struct {
 
 	writing sync.Mutex
 
-	mu       sync.Mutex
-	turn     *Collector
-	lastSaid []string
-	info     agent.Info
+	mu         sync.Mutex
+	turn       *Collector
+	stderrTail []string
+	info       agent.Info
 }
 
 // Start launches a program from the PATH of the session's environment, with
@@ -74,7 +74,7 @@ func StartShell(o agent.Options, vars []string, line string) (*Child, error) {
 func (c *Child) Follow(read func(stdout io.Reader)) {
 	var pipes sync.WaitGroup
 	pipes.Go(func() { read(c.process.Stdout) })
-	pipes.Go(func() { readLines(c.process.Stderr, maxTitle, c.complain) })
+	pipes.Go(func() { readLines(c.process.Stderr, maxTitle, c.readStderr) })
 	go func() {
 		// A supervisor that was killed shows as a program that was.
 		exit, _ := c.process.Wait()
@@ -101,10 +101,10 @@ func (c *Child) FollowJSON(handle func(line []byte)) {
 	})
 }
 
-func (c *Child) complain(line []byte, _ bool) {
+func (c *Child) readStderr(line []byte, _ bool) {
 	text := string(line)
 	c.mu.Lock()
-	c.lastSaid = append(c.lastSaid[max(0, len(c.lastSaid)-lastLines+1):], text)
+	c.stderrTail = append(c.stderrTail[max(0, len(c.stderrTail)-lastLines+1):], text)
 	turn := c.turn
 	c.mu.Unlock()
 	turn.Notice(text)
@@ -131,8 +131,8 @@ func (c *Child) Info() agent.Info {
 	return c.info
 }
 
-// Learn changes what is known of the session. Lists are replaced, not edited.
-func (c *Child) Learn(change func(*agent.Info)) {
+// UpdateInfo changes what is known of the session. Lists are replaced, not edited.
+func (c *Child) UpdateInfo(change func(*agent.Info)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	change(&c.info)
@@ -158,10 +158,10 @@ func (c *Child) Exit() int {
 func (c *Child) Stderr() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return strings.Join(c.lastSaid, "\n")
+	return strings.Join(c.stderrTail, "\n")
 }
 
-// OnExit replaces Crash as the account of a turn that the program's exit ends.
+// OnExit sets what explains a turn that ends with the program's exit. The default is Crash.
 func (c *Child) OnExit(explain func() *agent.Failure) { c.onExit = explain }
 
 // Crash explains why a program that is gone did not finish.

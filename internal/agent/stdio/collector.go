@@ -46,7 +46,7 @@ func (c *Child) Begin(ctx context.Context, spec agent.TurnInput) *Collector {
 	defer c.mu.Unlock()
 	c.turn = t
 	if !c.Ended() {
-		c.lastSaid = nil
+		c.stderrTail = nil
 	}
 	return t
 }

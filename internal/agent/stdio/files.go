@@ -27,10 +27,10 @@ func Paths(dir string, paths ...string) []string {
 	return all
 }
 
-// Forget removes what an agent saved of one session from its state folder.
+// RemoveSessionFiles removes what an agent saved of one session from its state folder.
 // Each pattern is a glob in which ID stands for the session's ID. The agent can
 // write there, so no link is followed out of the folder.
-func Forget(state, id string, patterns ...string) {
+func RemoveSessionFiles(state, id string, patterns ...string) {
 	if plain, _ := regexp.MatchString(`^[\w-]{8,}$`, id); !plain {
 		return
 	}

@@ -98,7 +98,10 @@ func NewRPC(c *Child) *RPC { return &RPC{child: c} }
 
 // Listen calls notify for each notification, in order; it must not block. Each
 // request goes to serve, which may, and which returns nil for an unknown method.
-func (r *RPC) Listen(notify func(method string, params json.RawMessage), serve func(t *Collector, method string, params json.RawMessage) Object) {
+func (r *RPC) Listen(
+	notify func(method string, params json.RawMessage),
+	serve func(t *Collector, method string, params json.RawMessage) Object,
+) {
 	r.child.FollowJSON(func(line []byte) {
 		var m struct {
 			ID, Params, Result json.RawMessage

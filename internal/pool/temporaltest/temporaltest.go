@@ -33,7 +33,7 @@ func Start(t testing.TB) *Server {
 	}
 	s := &Server{Address: FreeAddress(t), t: t, program: program, dir: t.TempDir()}
 	t.Cleanup(s.Kill)
-	s.Revive()
+	s.Restart()
 	return s
 }
 
@@ -51,8 +51,8 @@ func FreeAddress(t testing.TB) string {
 // Config is the part of config.yaml that names the server. More keys may be appended to it.
 func (s *Server) Config() string { return fmt.Sprintf("temporal:\n  address: %s\n", s.Address) }
 
-// Revive starts the server, and returns once it listens.
-func (s *Server) Revive() {
+// Restart starts the server, and returns once it listens.
+func (s *Server) Restart() {
 	s.t.Helper()
 	host, port, _ := net.SplitHostPort(s.Address)
 	log, err := os.Create(filepath.Join(s.dir, "log"))

@@ -25,7 +25,8 @@ var sealCases = []testCase{
 		l.Holds("reply", l.Build(search()).Reply, hiddenText)
 	}},
 	{"a hidden text is in no object, ref, cache or checkout that an agent can reach", func(l *Loop) {
-		const stash = `cp tests/check.sh "$TMPDIR"; mkdir -p "$XDG_CACHE_HOME" ignored; cp tests/check.sh ignored; cp tests/check.sh "$XDG_CACHE_HOME"`
+		const stash = `cp tests/check.sh "$TMPDIR"; mkdir -p "$XDG_CACHE_HOME" ignored; ` +
+			`cp tests/check.sh ignored; cp tests/check.sh "$XDG_CACHE_HOME"`
 		origin := l.Project.Clone("--bare")
 		l.Project.Git("remote", "add", "origin", origin.Dir)
 		l.Project.Write(gittest.Files{"tests/untracked.sh": hiddenText})

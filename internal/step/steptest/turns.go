@@ -18,7 +18,8 @@ var turnCases = []testCase{
 		out := l.Do(s, loop.EndFinished)
 		l.Equal("reply", out.Reply, "build 7: Make the answer 42.")
 		l.Equal("changes", l.Changed(out.Commit), "answer.txt new.txt")
-		l.Equal("ref", l.Project.Git("log", "-1", "--format=%H %T %P %s", s.Turn.Ref), fmt.Sprint(out.Commit, " ", out.Tree, " ", s.Commit, " feat: build"))
+		l.Equal("ref", l.Project.Git("log", "-1", "--format=%H %T %P %s", s.Turn.Ref),
+			fmt.Sprint(out.Commit, " ", out.Tree, " ", s.Commit, " feat: build"))
 		next := l.Build(`git log -1 --format=%s; git status --porcelain`)
 		l.Equal("what the next build sees", next.Reply, "feat: build")
 		l.Equal("a build that changes nothing", next.Commit+next.Tree, out.Commit+out.Tree)

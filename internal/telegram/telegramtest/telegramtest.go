@@ -119,7 +119,9 @@ func (a *API) act(method string, r *http.Request) response {
 			a.flood, a.quiet = false, time.Now().Add(time.Second)
 		}
 		if time.Now().Before(a.quiet) {
-			return response{Code: http.StatusTooManyRequests, Description: "Too Many Requests: retry after 1", Parameters: map[string]int{"retry_after": 1}}
+			return response{
+				Code: http.StatusTooManyRequests, Description: "Too Many Requests: retry after 1", Parameters: map[string]int{"retry_after": 1},
+			}
 		}
 		result, err = a.send(r)
 	case "editMessageReplyMarkup":

@@ -22,11 +22,11 @@ const prefix = "/pool/"
 // an older worker would misread.
 const protocol = 1
 
-// pulse is how often a worker shows that it and each of its steps are alive.
-const pulse = 5 * time.Second
+// heartbeatInterval is how often a worker shows that it and each of its steps are alive.
+const heartbeatInterval = 5 * time.Second
 
-// card is the one thing that a server tells without a token.
-type card struct {
+// serverInfo is all that a server answers without a token.
+type serverInfo struct {
 	Protocol int `json:"protocol"`
 	// Server starts the name of each of its queues, so that servers can share a namespace.
 	Server string `json:"server"`
@@ -53,16 +53,16 @@ type identity struct {
 	Name string `json:"name"`
 }
 
-// hello keeps a worker on the roster.
-type hello struct {
+// workerStatus keeps a worker in the server's list.
+type workerStatus struct {
 	ID      string      `json:"id"`
 	Worker  step.Worker `json:"worker"`
 	Leaving bool        `json:"leaving,omitempty"`
 }
 
-// order is a step as a worker is to see it. If files are hidden from it, its
+// assignment is a step as a worker is to see it. If files are hidden from it, its
 // commits are ones that lack them.
-type order struct {
+type assignment struct {
 	Step step.Step `json:"step"`
 	// Token is the agent's, good for its tools alone.
 	Token string `json:"token"`
@@ -71,22 +71,22 @@ type order struct {
 	Commits []string `json:"commits"`
 	// GitFiles holds, by name, the files of the git directory that bear on a checkout.
 	GitFiles map[string]string `json:"git_files"`
-	Copies   []copied          `json:"copies,omitempty"`
+	Copies   []copiedFile      `json:"copies,omitempty"`
 }
 
-// wish asks for a pack of an order's commits, less what the worker has.
-type wish struct {
+// packRequest asks for a pack of an assignment's commits, less what the worker has.
+type packRequest struct {
 	Have []string `json:"have"`
 }
 
-// batch is a stretch of a transcript. Numbers count up, so that one sent twice is kept once.
+// batch is a part of a transcript. Numbers count up, so that one sent twice is kept once.
 type batch struct {
 	Number  int                `json:"number"`
 	Entries []transcript.Entry `json:"entries"`
 }
 
-// receipt answers a batch.
-type receipt struct {
+// logReply answers a batch.
+type logReply struct {
 	Stop bool `json:"stop,omitempty"`
 }
 

@@ -10,25 +10,25 @@ import (
 	"github.com/rondo/rondo/internal/step"
 )
 
-// absence is how long a worker stays on the roster after its last hello.
-const absence = 4 * pulse
+// workerTimeout is how long a worker stays listed after its last status.
+const workerTimeout = 4 * heartbeatInterval
 
-// roster is who has said hello lately. No step depends on it: it serves people,
+// workerList holds the workers that have reported their status lately. No step depends on it: it serves people,
 // and spares a step the wait for a warm worker that is gone.
-type roster struct {
+type workerList struct {
 	mu      sync.Mutex
 	members map[string]step.Worker // by ID
 	last    map[string]string      // the ID of each loop's latest worker
 	pruned  time.Time
 }
 
-func (r *roster) hear(h hello) {
+func (r *workerList) update(h workerStatus) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.members == nil {
 		r.members = map[string]step.Worker{}
 	}
-	h.Worker.Seen, h.Worker.Steps = time.Now(), []step.Held{}
+	h.Worker.Seen, h.Worker.Steps = time.Now(), []step.RunningStep{}
 	r.members[h.ID] = h.Worker
 	if h.Leaving {
 		delete(r.members, h.ID)
@@ -40,11 +40,11 @@ func (r *roster) hear(h hello) {
 	}
 }
 
-func present(w step.Worker) bool { return time.Since(w.Seen) < absence }
+func present(w step.Worker) bool { return time.Since(w.Seen) < workerTimeout }
 
 func serves(w step.Worker, pool string) bool { return present(w) && w.Pool == pool && !w.Draining }
 
-func (r *roster) staffs(pool string) bool {
+func (r *workerList) hasWorkerFor(pool string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, w := range r.members {
@@ -55,7 +55,7 @@ func (r *roster) staffs(pool string) bool {
 	return false
 }
 
-func (r *roster) took(loopID, workerID string) {
+func (r *workerList) recordClaim(loopID, workerID string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.last == nil {
@@ -64,8 +64,8 @@ func (r *roster) took(loopID, workerID string) {
 	r.last[loopID] = workerID
 }
 
-// warm returns the ID of the worker that has a loop's workspace, if it could take a step.
-func (r *roster) warm(loopID, pool string) string {
+// lastWorker returns the ID of the worker that has a loop's workspace, if it could take a step.
+func (r *workerList) lastWorker(loopID, pool string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if id := r.last[loopID]; serves(r.members[id], pool) {
@@ -77,23 +77,23 @@ func (r *roster) warm(loopID, pool string) string {
 // Workers lists the workers by pool and name, with the steps that they hold.
 func (x *Executor) Workers() []step.Worker {
 	x.mu.Lock()
-	flights := slices.Collect(maps.Values(x.flights))
+	running := slices.Collect(maps.Values(x.running))
 	x.mu.Unlock()
-	held := map[string][]step.Held{}
-	for _, f := range flights {
-		if r, _ := f.look(); r.Holder != "" && r.Result.End == "" {
-			held[r.Worker.ID] = append(held[r.Worker.ID], step.Held{Loop: f.Loop, Step: f.ID, Since: r.Since})
+	held := map[string][]step.RunningStep{}
+	for _, f := range running {
+		if r, _ := f.snapshot(); r.Holder != "" && r.Result.End == "" {
+			held[r.Worker.ID] = append(held[r.Worker.ID], step.RunningStep{Loop: f.Loop, Step: f.ID, Since: r.Since})
 		}
 	}
 
-	x.roster.mu.Lock()
-	defer x.roster.mu.Unlock()
+	x.workerList.mu.Lock()
+	defer x.workerList.mu.Unlock()
 	workers := []step.Worker{}
-	for id, w := range x.roster.members {
-		// One that has gone quiet shows for as long as a step waits on it.
-		w.Steps = append([]step.Held{}, held[id]...)
+	for id, w := range x.workerList.members {
+		// A silent worker is listed for as long as it has a step.
+		w.Steps = append([]step.RunningStep{}, held[id]...)
 		if present(w) || len(w.Steps) > 0 {
-			slices.SortFunc(w.Steps, func(a, b step.Held) int { return a.Since.Compare(b.Since) })
+			slices.SortFunc(w.Steps, func(a, b step.RunningStep) int { return a.Since.Compare(b.Since) })
 			workers = append(workers, w)
 		}
 	}

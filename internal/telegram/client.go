@@ -20,9 +20,9 @@ import (
 // attempts lets a message outlast about an hour without a network.
 const attempts = 120
 
-// link is the connection to the Bot API. No error or message leaves it with
+// client is the connection to the Bot API. No error or message leaves it with
 // the token in it.
-type link struct {
+type client struct {
 	api    *bot.Bot
 	masker secret.Masker
 	// turn is held while sending, so that one wait for retry_after holds back all.
@@ -32,8 +32,8 @@ type link struct {
 	lastLogged string
 }
 
-func newLink(c config.Telegram, handle func(context.Context, *models.Update)) (_ *link, err error) {
-	l := &link{masker: secret.New(nil, c.Token, url.PathEscape(c.Token), url.QueryEscape(c.Token)), turn: make(chan struct{}, 1)}
+func newClient(c config.Telegram, handle func(context.Context, *models.Update)) (_ *client, err error) {
+	l := &client{masker: secret.New(nil, c.Token, url.PathEscape(c.Token), url.QueryEscape(c.Token)), turn: make(chan struct{}, 1)}
 	l.api, err = bot.New(c.Token, bot.WithServerURL(strings.TrimSuffix(c.API, "/")), bot.WithSkipGetMe(),
 		bot.WithAllowedUpdates(bot.AllowedUpdates{"message", "callback_query"}),
 		// One at a time, so that messages reach the chat in the order they were written.
@@ -45,7 +45,7 @@ func newLink(c config.Telegram, handle func(context.Context, *models.Update)) (_
 }
 
 // log leaves out repeats: a wrong token fails every few seconds, for days.
-func (l *link) log(err error) {
+func (l *client) log(err error) {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return
 	}
@@ -59,7 +59,7 @@ func (l *link) log(err error) {
 
 // send sends lines in as many messages as they need, with any buttons under
 // the last. It returns the ids of those that arrived, and logs a failure.
-func (l *link) send(ctx context.Context, to int64, lines []markdown.Line, buttons ...[]models.InlineKeyboardButton) (ids []int) {
+func (l *client) send(ctx context.Context, to int64, lines []markdown.Line, buttons ...[]models.InlineKeyboardButton) (ids []int) {
 	messages := format(lines)
 	if len(messages) == 0 {
 		return nil
@@ -89,14 +89,17 @@ func (l *link) send(ctx context.Context, to int64, lines []markdown.Line, button
 	return ids
 }
 
-func (l *link) deliver(ctx context.Context, p *bot.SendMessageParams) (*models.Message, error) {
+func (l *client) deliver(ctx context.Context, p *bot.SendMessageParams) (*models.Message, error) {
 	for failures := 0; ; {
 		m, err := l.api.SendMessage(ctx, p)
 		wait := time.Second << min(failures, 5)
 		if flood, ok := errors.AsType[*bot.TooManyRequestsError](err); ok {
 			wait = time.Duration(max(flood.RetryAfter, 1)) * time.Second
-		} else if failures++; err == nil || refused(err) || failures == attempts {
-			return m, err
+		} else {
+			failures++
+			if err == nil || refused(err) || failures == attempts {
+				return m, err
+			}
 		}
 		if !sleep(ctx, wait) {
 			return nil, err
@@ -110,7 +113,7 @@ func refused(err error) bool {
 		errors.Is(err, bot.ErrorUnauthorized) || errors.Is(err, bot.ErrorNotFound)
 }
 
-func (l *link) removeButtons(ctx context.Context, to int64, message int) {
+func (l *client) removeButtons(ctx context.Context, to int64, message int) {
 	_, err := l.api.EditMessageReplyMarkup(ctx, &bot.EditMessageReplyMarkupParams{ChatID: to, MessageID: message})
 	l.log(err)
 }

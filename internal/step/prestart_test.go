@@ -22,7 +22,8 @@ while read -r line; do
 	[[ $line =~ \"id\":([^,}]+) ]] || continue
 	case $line in *session/prompt*)
 		touch "file-$$"
-		echo '{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"'$$'"}}}}'
+		echo '{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s",` +
+	`"update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"'$$'"}}}}'
 	esac
 	echo '{"jsonrpc":"2.0","id":'${BASH_REMATCH[1]}',"result":{"protocolVersion":1,"sessionId":"s","stopReason":"end_turn"}}'
 done`

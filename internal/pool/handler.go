@@ -18,36 +18,39 @@ import (
 
 // The answers that a worker acts on.
 var (
-	errGone  = errors.New("this step is not yours, or is over")
-	errLater = errors.New("the server cannot answer yet")
+	errNotHolder  = errors.New("this step is not yours, or is over")
+	errRetryLater = errors.New("the server cannot answer yet")
 )
 
 // maxMessage bounds the JSON of one request.
 const maxMessage = 64 << 20
+
+// handler answers one kind of call from a worker.
+type handler func(http.ResponseWriter, *http.Request) error
 
 // Handler answers workers, and passes every other request on. No token of a
 // person or an agent is good for what it answers.
 func (x *Executor) Handler(others http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", others)
-	handle := func(pattern string, answer func(http.ResponseWriter, *http.Request) error) {
+	handle := func(pattern string, answer handler) {
 		mux.HandleFunc("POST "+prefix+pattern, func(w http.ResponseWriter, r *http.Request) {
 			switch err := answer(w, r); {
-			case errors.Is(err, errGone):
+			case errors.Is(err, errNotHolder):
 				http.Error(w, err.Error(), http.StatusGone)
-			case errors.Is(err, errLater):
+			case errors.Is(err, errRetryLater):
 				http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			case err != nil:
 				http.Error(w, err.Error(), http.StatusInternalServerError)
 			}
 		})
 	}
-	handle("card", x.card)
-	handle("hello", x.hello)
+	handle("card", x.serverInfo)
+	handle("hello", x.workerStatus)
 	handle("steps/{loop}/{step}/claim", x.claim)
-	handle("steps/{loop}/{step}/code", x.held((*flight).code))
-	handle("steps/{loop}/{step}/log", x.held((*flight).log))
-	handle("steps/{loop}/{step}/deliver", x.held((*flight).deliver))
+	handle("steps/{loop}/{step}/code", x.holderOnly((*remoteStep).sendPack))
+	handle("steps/{loop}/{step}/log", x.holderOnly((*remoteStep).log))
+	handle("steps/{loop}/{step}/deliver", x.holderOnly((*remoteStep).deliver))
 	return mux
 }
 
@@ -66,49 +69,50 @@ func read(r *http.Request, message any, limit int64) (rest io.Reader, err error)
 	return io.MultiReader(d.Buffered(), body), err
 }
 
-func (x *Executor) card(w http.ResponseWriter, _ *http.Request) error {
+func (x *Executor) serverInfo(w http.ResponseWriter, _ *http.Request) error {
 	if _, err := x.connect(); err != nil {
 		return err
 	}
-	return json.NewEncoder(w).Encode(card{protocol, x.id()})
+	return json.NewEncoder(w).Encode(serverInfo{protocol, x.id()})
 }
 
-func (x *Executor) hello(_ http.ResponseWriter, r *http.Request) error {
-	if !same(bearer(r), x.pass()) {
-		return errGone
+func (x *Executor) workerStatus(_ http.ResponseWriter, r *http.Request) error {
+	if !same(bearer(r), x.workerToken()) {
+		return errNotHolder
 	}
-	var h hello
+	var h workerStatus
 	if _, err := read(r, &h, 4<<10); err != nil {
 		return err
 	}
-	x.roster.hear(h)
+	x.workerList.update(h)
 	return nil
 }
 
-func (x *Executor) find(r *http.Request) (*flight, error) {
+func (x *Executor) find(r *http.Request) (*remoteStep, error) {
 	loopID, stepID := r.PathValue("loop"), r.PathValue("step")
-	if f := x.flight(stepID); f != nil {
+	if f := x.lookUp(stepID); f != nil {
 		return f, nil
 	}
 	// A server that has just started may not have rejoined the step yet.
 	var left record
 	if filepath.IsLocal(loopID) && filepath.IsLocal(stepID) {
-		if content, err := os.ReadFile(x.recordPath(loopID, stepID)); err == nil && json.Unmarshal(content, &left) == nil && left.Result.End == "" {
-			return nil, errLater
+		content, err := os.ReadFile(x.recordPath(loopID, stepID))
+		if err == nil && json.Unmarshal(content, &left) == nil && left.Result.End == "" {
+			return nil, errRetryLater
 		}
 	}
-	return nil, errGone
+	return nil, errNotHolder
 }
 
-// amend changes a flight that is not over.
-func (f *flight) amend(change func() error) error {
+// update changes the record of a step that is not over.
+func (f *remoteStep) update(change func() error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch {
 	case f.record.Result.End != "":
-		return errGone
-	case f.grounded:
-		return errLater
+		return errNotHolder
+	case f.unregistered:
+		return errRetryLater
 	}
 	return change()
 }
@@ -122,23 +126,23 @@ func (x *Executor) claim(w http.ResponseWriter, r *http.Request) error {
 	if _, err := read(r, &c, 4<<10); err != nil {
 		return err
 	}
-	err = f.amend(func() error {
+	err = f.update(func() error {
 		next, holder := f.record, digest(bearer(r))
 		switch {
 		case same(next.Holder, holder):
-			return nil // It missed the answer.
+			return nil // The same worker asks again, because it missed the answer.
 		case next.Holder != "" || next.Code == "" || !same(next.Code, c.Code) || f.stopping():
-			return errGone
+			return errNotHolder
 		}
-		next.Holder, next.Worker, next.Since, f.heard = holder, c.Worker, time.Now(), time.Now()
+		next.Holder, next.Worker, next.Since, f.lastContact = holder, c.Worker, time.Now(), time.Now()
 		f.notice("running on the worker %s", c.Worker.Name)
-		return f.keep(next)
+		return f.save(next)
 	})
 	if err != nil {
 		return err
 	}
-	x.roster.took(f.Loop, c.Worker.ID)
-	o, err := f.order(r.Context())
+	x.workerList.recordClaim(f.Loop, c.Worker.ID)
+	o, err := f.assignment(r.Context())
 	if err != nil {
 		if r.Context().Err() == nil {
 			f.end(loop.EndSetup, err.Error())
@@ -149,18 +153,18 @@ func (x *Executor) claim(w http.ResponseWriter, r *http.Request) error {
 	return json.NewEncoder(w).Encode(o)
 }
 
-// held admits only the worker that claimed a step.
-func (x *Executor) held(answer func(*flight, http.ResponseWriter, *http.Request) error) func(http.ResponseWriter, *http.Request) error {
+// holderOnly admits only the worker that claimed a step.
+func (x *Executor) holderOnly(answer func(*remoteStep, http.ResponseWriter, *http.Request) error) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		f, err := x.find(r)
 		if err != nil {
 			return err
 		}
-		err = f.amend(func() error {
+		err = f.update(func() error {
 			if !same(f.record.Holder, digest(bearer(r))) {
-				return errGone
+				return errNotHolder
 			}
-			f.heard = time.Now()
+			f.lastContact = time.Now()
 			return nil
 		})
 		if err != nil {
@@ -170,12 +174,12 @@ func (x *Executor) held(answer func(*flight, http.ResponseWriter, *http.Request)
 	}
 }
 
-func (f *flight) log(w http.ResponseWriter, r *http.Request) error {
+func (f *remoteStep) log(w http.ResponseWriter, r *http.Request) error {
 	var b batch
 	if _, err := read(r, &b, maxMessage); err != nil {
 		return err
 	}
-	return f.amend(func() error {
+	return f.update(func() error {
 		if b.Number > f.batch {
 			f.batch = b.Number
 			for _, e := range b.Entries {
@@ -185,6 +189,6 @@ func (f *flight) log(w http.ResponseWriter, r *http.Request) error {
 				}
 			}
 		}
-		return json.NewEncoder(w).Encode(receipt{Stop: f.stopping()})
+		return json.NewEncoder(w).Encode(logReply{Stop: f.stopping()})
 	})
 }

@@ -18,39 +18,39 @@ import (
 // the destination meanwhile, the command would finish making it afterwards, and
 // it would stay for good. So each create holds a locked file, which a remove waits for.
 
-// fenceScript keeps the lock for exactly as long as the command runs. It does
+// lockScript keeps the lock for exactly as long as the command runs. It does
 // not hand it down, since a server that the command starts would never let go.
-const fenceScript = `echo $$ >&3; "$@" 3>&-; exit`
+const lockScript = `echo $$ >&3; "$@" 3>&-; exit`
 
-func (ps Providers) fencePath(name string) string { return filepath.Join(ps.fences, name+".lock") }
+func (ps Providers) lockPath(name string) string { return filepath.Join(ps.lockDir, name+".lock") }
 
-// create makes a destination behind a fence.
+// create makes a destination while holding its lock.
 func (ps Providers) create(ctx context.Context, p provider, name string) (Destination, error) {
-	if err := os.MkdirAll(ps.fences, 0o700); err != nil {
+	if err := os.MkdirAll(ps.lockDir, 0o700); err != nil {
 		return Destination{}, err
 	}
-	fence, err := proc.Hold(ctx, ps.fencePath(name))
+	lock, err := proc.Hold(ctx, ps.lockPath(name))
 	if err != nil {
 		return Destination{}, err
 	}
-	defer os.Remove(fence.Name())
-	defer fence.Close()
-	return p.create(ctx, name, fence)
+	defer os.Remove(lock.Name())
+	defer lock.Close()
+	return p.create(ctx, name, lock)
 }
 
-// outlast returns once no create runs for a name. It ends one that overruns its limit.
-func (ps Providers) outlast(ctx context.Context, name string, limit time.Duration) error {
-	path := ps.fencePath(name)
+// waitForCreate returns once no create runs for a name. It ends one that overruns its limit.
+func (ps Providers) waitForCreate(ctx context.Context, name string, limit time.Duration) error {
+	path := ps.lockPath(name)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for range 2 {
 		patience, cancel := context.WithTimeout(ctx, limit)
-		fence, err := proc.Hold(patience, path)
+		lock, err := proc.Hold(patience, path)
 		cancel()
 		if err == nil {
 			_ = os.Remove(path)
-			return fence.Close()
+			return lock.Close()
 		} else if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
 			return err
 		}

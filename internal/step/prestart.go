@@ -10,8 +10,8 @@ import (
 	"github.com/rondo/rondo/internal/runner"
 )
 
-// Work done ahead of a build reports no failure: the build does again whatever
-// is not ready, and meets the failure itself.
+// Work that prepares for a build reports no failure. The build repeats whatever
+// is not ready, and reports the failure itself.
 
 // prestarted is the next build's agent, started while a round runs.
 type prestarted struct {
@@ -74,8 +74,8 @@ func (w *workdir) takePrestarted(s Step) (*runner.Site, *runner.Session) {
 	return ready.site, ready.session
 }
 
-// startSettings returns the step less all that is only used once the agent is open.
-// A field that is added later therefore has to match.
+// startSettings returns the step without the fields that are only used after the agent has started.
+// It removes fields and does not pick them, so that a field which is added later has to match too.
 func (s Step) startSettings() Step {
 	t := *s.Turn
 	t.Prompt, t.Number, t.Notes, t.Subject, t.Ref, t.NextToken = "", 0, "", "", "", ""

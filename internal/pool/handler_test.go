@@ -17,27 +17,27 @@ import (
 	"github.com/rondo/rondo/internal/transcript"
 )
 
-// boarded is a build with a hidden file that waits for a worker, whom the test plays.
-func boarded(t *testing.T) (*Executor, *flight, *gittest.Repo, func(token string) caller) {
+// registeredBuild is a build with a hidden file that waits for a worker, whom the test plays.
+func registeredBuild(t *testing.T) (*Executor, *remoteStep, *gittest.Repo, func(token string) serverClient) {
 	x, url := serve(t, "")
 	repo := gittest.New(t, gittest.Files{"open": "plain", "hidden": "the walrus"})
-	f := &flight{sink: func(transcript.Entry) {}, path: x.recordPath("l", "l.1"), Step: step.Step{
+	f := &remoteStep{sink: func(transcript.Entry) {}, path: x.recordPath("l", "l.1"), Step: step.Step{
 		ID: "l.1", Loop: "l", Project: repo.Dir, Commit: repo.Head(), Root: repo.Head(), Token: "agent's", Env: []string{"KEY=private"},
 		Seal: loop.Seal{Hidden: []string{"hidden"}, Originals: repo.Head()}, Copy: []string{"hidden", "open"},
 		Turn: &step.Turn{Role: loop.RoleBuild, Ref: "refs/rondo/l/1", Subject: "build", NextToken: "next"},
 	}}
-	if err := x.board(t.Context(), f); err != nil {
+	if err := x.register(t.Context(), f); err != nil {
 		t.Fatal(err)
 	}
-	return x, f, repo, func(token string) caller {
-		c := newCaller(url+prefix+"steps/l/l.1", 1)
+	return x, f, repo, func(token string) serverClient {
+		c := newServerClient(url+prefix+"steps/l/l.1", 1)
 		c.url, c.token = c.url+"/", token
 		return c
 	}
 }
 
 func TestOnlyTheFirstClaimHoldsAStep(t *testing.T) {
-	x, f, _, as := boarded(t)
+	x, f, _, as := registeredBuild(t)
 	code, passed := f.record.Code, delivery{Final: true, Result: loop.Result{End: loop.EndFinished}}
 	expect := func(token, name string, message any, want error) {
 		t.Helper()
@@ -47,43 +47,44 @@ func TestOnlyTheFirstClaimHoldsAStep(t *testing.T) {
 	}
 	others := func() {
 		t.Helper()
-		for _, token := range []string{"", f.Token, code, x.pass(), string(x.Key), "rival"} {
-			expect(token, "code", wish{}, errGone)
-			expect(token, "log", batch{}, errGone)
-			expect(token, "deliver", passed, errGone)
+		for _, token := range []string{"", f.Token, code, x.workerToken(), string(x.Key), "rival"} {
+			expect(token, "code", packRequest{}, errNotHolder)
+			expect(token, "log", batch{}, errNotHolder)
+			expect(token, "deliver", passed, errNotHolder)
 		}
 	}
 	others()
-	expect("rival", "claim", claim{Code: "guess"}, errGone)
+	expect("rival", "claim", claim{Code: "guess"}, errNotHolder)
 	expect("first", "claim", claim{Code: code}, nil)
 	expect("first", "claim", claim{Code: code}, nil)
-	expect("rival", "claim", claim{Code: code}, errGone)
+	expect("rival", "claim", claim{Code: code}, errNotHolder)
 	others()
 
 	// The claim outlasts the server, and not the step.
-	x.ground(f)
-	expect("first", "log", batch{}, errLater)
-	f = &flight{Step: f.Step, sink: f.sink, path: f.path}
+	x.unregister(f)
+	expect("first", "log", batch{}, errRetryLater)
+	f = &remoteStep{Step: f.Step, sink: f.sink, path: f.path}
 	f.Rejoin = true
-	if err := x.board(t.Context(), f); err != nil {
+	if err := x.register(t.Context(), f); err != nil {
 		t.Fatal(err)
 	}
-	expect("rival", "claim", claim{Code: code}, errGone)
+	expect("rival", "claim", claim{Code: code}, errNotHolder)
 	spent := transcript.Entry{Kind: transcript.Spent, Usage: loop.Usage{Tokens: 7}}
 	expect("first", "log", batch{1, []transcript.Entry{spent}}, nil)
 	if r := f.end(loop.EndLost, "gone"); r.Usage.Tokens != 7 {
 		t.Errorf("a lost step's spending is forgotten: %+v", r)
 	}
-	expect("first", "deliver", passed, errGone)
+	expect("first", "deliver", passed, errNotHolder)
 }
 
 func TestABuildIsSentNothingHidden(t *testing.T) {
-	_, f, repo, as := boarded(t)
+	_, f, repo, as := registeredBuild(t)
 	var (
 		raw bytes.Buffer
-		o   order
+		o   assignment
 	)
-	err := as("w").post(t.Context(), "claim", claim{Code: f.record.Code}, nil, func(r io.Reader) error { return into(&o)(io.TeeReader(r, &raw)) })
+	err := as("w").post(t.Context(), "claim", claim{Code: f.record.Code}, nil,
+		func(r io.Reader) error { return decodeInto(&o)(io.TeeReader(r, &raw)) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,7 +98,7 @@ func TestABuildIsSentNothingHidden(t *testing.T) {
 	}
 
 	m := mirrorAt(filepath.Join(t.TempDir(), "mirror"))
-	err = errors.Join(m.furnish(t.Context(), o), m.receive(t.Context(), o, func(w wish, take func(io.Reader) error) error {
+	err = errors.Join(m.prepare(t.Context(), o), m.receive(t.Context(), o, func(w packRequest, take func(io.Reader) error) error {
 		w.Have = append(w.Have, "--not", repo.Head()+"\n"+repo.Head())
 		return as("w").post(t.Context(), "code", w, nil, take)
 	}))
@@ -133,7 +134,7 @@ func TestALogKeepsItsEndWhileTheServerIsAway(t *testing.T) {
 }
 
 func TestAWorkerClearsOnlyItsOwnOldFolders(t *testing.T) {
-	h, err := newHand(Shift{Home: home.At(t.TempDir()), Pool: "p", Slots: 1})
+	h, err := newWorker(WorkerOptions{Home: home.At(t.TempDir()), Pool: "p", Slots: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -145,7 +146,7 @@ func TestAWorkerClearsOnlyItsOwnOldFolders(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := errors.Join(touch(fresh), h.tidy(t.Context())); err != nil {
+	if err := errors.Join(touch(fresh), h.cleanUp(t.Context())); err != nil {
 		t.Fatal(err)
 	}
 	for dir, want := range map[string]bool{old: false, unused: false, others: true, fresh: true} {

@@ -11,23 +11,23 @@ import (
 	"strings"
 )
 
-// caller calls the server with one token.
-type caller struct {
+// serverClient calls the server with one token.
+type serverClient struct {
 	http       *http.Client
 	url, token string
 }
 
-func newCaller(server string, slots int) caller {
+func newServerClient(server string, slots int) serverClient {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 2*slots + 1
 	// A redirect could lead a token off HTTPS.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return caller{http: &http.Client{Transport: transport, CheckRedirect: stay}, url: strings.TrimSuffix(server, "/")}
+	return serverClient{http: &http.Client{Transport: transport, CheckRedirect: stay}, url: strings.TrimSuffix(server, "/")}
 }
 
 // post makes one call, whose body is a message and whatever more is written
 // after it. The error is errLater if the call is worth making again.
-func (c caller) post(ctx context.Context, name string, message any, more func(io.Writer) error, take func(io.Reader) error) error {
+func (c serverClient) post(ctx context.Context, name string, message any, more func(io.Writer) error, take func(io.Reader) error) error {
 	head, err := json.Marshal(message)
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (c caller) post(ctx context.Context, name string, message any, more func(io
 		defer tail.Close()
 		go func() {
 			if err := more(w); err != nil {
-				w.CloseWithError(unsendable{err})
+				w.CloseWithError(localError{err})
 			}
 			w.Close()
 		}()
@@ -50,14 +50,14 @@ func (c caller) post(ctx context.Context, name string, message any, more func(io
 	}
 	req.Header.Set("Authorization", "Bearer "+c.token)
 	res, err := c.http.Do(req)
-	if own, ok := errors.AsType[unsendable](err); ok {
+	if own, ok := errors.AsType[localError](err); ok {
 		return own.error
 	} else if err != nil {
-		return fmt.Errorf("%w: %w", errLater, err)
+		return fmt.Errorf("%w: %w", errRetryLater, err)
 	}
 	defer res.Body.Close()
 	if res.StatusCode != http.StatusOK {
-		return refusalOf(res)
+		return responseError(res)
 	}
 	if take == nil {
 		return nil
@@ -65,13 +65,13 @@ func (c caller) post(ctx context.Context, name string, message any, more func(io
 	answer := &watchedReader{Reader: res.Body}
 	err = take(answer)
 	if err != nil && answer.broke != nil {
-		return fmt.Errorf("%w: %w", errLater, answer.broke)
+		return fmt.Errorf("%w: %w", errRetryLater, answer.broke)
 	}
 	return err
 }
 
-// unsendable is a failure on this side, which no retry would mend.
-type unsendable struct{ error }
+// localError is a failure on this side, which no retry would mend.
+type localError struct{ error }
 
 // watchedReader tells a connection that broke from an answer that was wrong.
 type watchedReader struct {
@@ -87,12 +87,12 @@ func (w *watchedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func refusalOf(res *http.Response) error {
+func responseError(res *http.Response) error {
 	switch res.StatusCode {
 	case http.StatusGone:
-		return errGone
+		return errNotHolder
 	case http.StatusServiceUnavailable, http.StatusBadGateway, http.StatusGatewayTimeout, http.StatusTooManyRequests:
-		return errLater
+		return errRetryLater
 	}
 	why, _ := io.ReadAll(io.LimitReader(res.Body, 2<<10))
 	if res.StatusCode == http.StatusInternalServerError {
@@ -102,10 +102,11 @@ func refusalOf(res *http.Response) error {
 }
 
 // call is post, made again for as long as the server is away.
-func (c caller) call(ctx context.Context, name string, message any, more func(io.Writer) error, take func(io.Reader) error) (answer error) {
-	if err := insist(ctx, warn("the server does not answer; trying again"), func() error {
+func (c serverClient) call(ctx context.Context, name string, message any, more func(io.Writer) error, take func(io.Reader) error) error {
+	var answer error
+	if err := retry(ctx, warn("the server does not answer; trying again"), func() error {
 		answer = c.post(ctx, name, message, more, take)
-		if errors.Is(answer, errLater) {
+		if errors.Is(answer, errRetryLater) {
 			return answer
 		}
 		return nil
@@ -115,6 +116,6 @@ func (c caller) call(ctx context.Context, name string, message any, more func(io
 	return answer
 }
 
-func into(message any) func(io.Reader) error {
+func decodeInto(message any) func(io.Reader) error {
 	return func(r io.Reader) error { return json.NewDecoder(r).Decode(message) }
 }

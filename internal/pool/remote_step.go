@@ -30,32 +30,32 @@ type record struct {
 	Result loop.Result `json:"result"`
 }
 
-// flight is a remote step while its Run lasts.
-type flight struct {
+// remoteStep is a remote step while its Run lasts.
+type remoteStep struct {
 	step.Step
-	sink   transcript.Sink
-	path   string
-	loaded atomic.Pointer[cargo]
+	sink    transcript.Sink
+	path    string
+	payload atomic.Pointer[payload]
 
 	stopOnce sync.Once
 	stopped  chan struct{}
-	// moved tells Run that the record has changed.
-	moved chan struct{}
+	// changed tells Run that the record has changed.
+	changed chan struct{}
 	// waiting belongs to Run, and is what it last told Placed.
 	waiting bool
 
 	// mu guards the rest. Whatever a worker sends is taken in under it, so
 	// nothing changes once the step is over.
-	mu       sync.Mutex
-	record   record
-	heard    time.Time
-	batch    int
-	grounded bool
+	mu           sync.Mutex
+	record       record
+	lastContact  time.Time
+	batch        int
+	unregistered bool
 }
 
-func (f *flight) stop() { f.stopOnce.Do(func() { close(f.stopped) }) }
+func (f *remoteStep) stop() { f.stopOnce.Do(func() { close(f.stopped) }) }
 
-func (f *flight) stopping() bool {
+func (f *remoteStep) stopping() bool {
 	select {
 	case <-f.stopped:
 		return true
@@ -65,13 +65,13 @@ func (f *flight) stopping() bool {
 }
 
 // open needs the lock.
-func (f *flight) open(ctx context.Context) error {
-	f.heard = time.Now()
+func (f *remoteStep) open(ctx context.Context) error {
+	f.lastContact = time.Now()
 	if !f.Rejoin {
-		if err := portable(context.WithoutCancel(ctx), f.Step); err != nil {
+		if err := checkPortable(context.WithoutCancel(ctx), f.Step); err != nil {
 			return err
 		}
-		return f.keep(record{Code: rand.Text()})
+		return f.save(record{Code: rand.Text()})
 	}
 	f.waiting = true // An earlier server may have said so.
 	content, err := os.ReadFile(f.path)
@@ -85,8 +85,8 @@ func (f *flight) open(ctx context.Context) error {
 	return err
 }
 
-// keep stores a record, and only then makes it the flight's. It needs the lock.
-func (f *flight) keep(r record) error {
+// save stores a record, and only then makes it the current one. It needs the lock.
+func (f *remoteStep) save(r record) error {
 	content, err := json.Marshal(r)
 	if err == nil {
 		err = home.Save(f.path, content)
@@ -96,33 +96,33 @@ func (f *flight) keep(r record) error {
 	}
 	f.record = r
 	select {
-	case f.moved <- struct{}{}:
+	case f.changed <- struct{}{}:
 	default:
 	}
 	return nil
 }
 
 // reissue gives a step that nobody has claimed a new ticket, and reports whether it did.
-func (f *flight) reissue() bool {
+func (f *remoteStep) reissue() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.record.Holder == "" && f.keep(record{Code: rand.Text()}) == nil
+	return f.record.Holder == "" && f.save(record{Code: rand.Text()}) == nil
 }
 
-func (f *flight) look() (r record, silence time.Duration) {
+func (f *remoteStep) snapshot() (r record, silence time.Duration) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.record, time.Since(f.heard)
+	return f.record, time.Since(f.lastContact)
 }
 
-func (f *flight) outcome() (_ loop.Result, over bool) {
-	r, _ := f.look()
+func (f *remoteStep) outcome() (_ loop.Result, over bool) {
+	r, _ := f.snapshot()
 	return r.Result, r.Result.End != ""
 }
 
 // end gives up on the worker, unless its result has just come. What counts of
 // the step is its last snapshot, and what its transcript showed it to spend.
-func (f *flight) end(end loop.End, why string) loop.Result {
+func (f *remoteStep) end(end loop.End, why string) loop.Result {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if r := &f.record.Result; r.End == "" {
@@ -130,13 +130,13 @@ func (f *flight) end(end loop.End, why string) loop.Result {
 		if f.stopping() {
 			r.End, r.Error = loop.EndStopped, "stopped"
 		}
-		if err := f.keep(f.record); err != nil {
+		if err := f.save(f.record); err != nil {
 			slog.Warn("end a step", "step", f.ID, "error", err)
 		}
 	}
 	return f.record.Result
 }
 
-func (f *flight) notice(format string, args ...any) {
+func (f *remoteStep) notice(format string, args ...any) {
 	f.sink(transcript.Entry{At: time.Now(), Kind: transcript.Notice, Text: fmt.Sprintf(format, args...)})
 }

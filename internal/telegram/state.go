@@ -13,18 +13,18 @@ import (
 	"github.com/rondo/rondo/internal/home"
 )
 
-// ledger is what the bot remembers across restarts. Losing it loses no chat:
+// botState is what the bot remembers across restarts. Losing it loses no chat:
 // the next message only starts a new one.
-type ledger struct {
+type botState struct {
 	path string
 
 	mu      sync.Mutex
-	Places  map[int64]place `json:"places"`
-	Notices []sentNotice    `json:"notices"`
+	Places  map[int64]chatPosition `json:"places"`
+	Notices []sentNotice           `json:"notices"`
 }
 
-// place is where one user's conversation leads.
-type place struct {
+// chatPosition is the chat that one user's messages go to.
+type chatPosition struct {
 	Project string `json:"project"`
 	Chat    string `json:"chat,omitempty"`
 	// Cursor is how far the chat's transcript has been relayed.
@@ -41,7 +41,7 @@ type sentNotice struct {
 
 const maxNotices = 500
 
-func (l *ledger) load() {
+func (l *botState) load() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	data, err := os.ReadFile(l.path)
@@ -52,11 +52,11 @@ func (l *ledger) load() {
 		slog.Error("read "+l.path, "error", err)
 	}
 	if l.Places == nil {
-		l.Places = map[int64]place{}
+		l.Places = map[int64]chatPosition{}
 	}
 }
 
-func (l *ledger) change(edit func()) {
+func (l *botState) change(edit func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	edit()
@@ -69,19 +69,19 @@ func (l *ledger) change(edit func()) {
 	}
 }
 
-func (l *ledger) places() map[int64]place {
+func (l *botState) positions() map[int64]chatPosition {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return maps.Clone(l.Places)
 }
 
-func (l *ledger) move(user int64, p place) { l.change(func() { l.Places[user] = p }) }
+func (l *botState) move(user int64, p chatPosition) { l.change(func() { l.Places[user] = p }) }
 
-func (l *ledger) addNotice(n sentNotice) {
+func (l *botState) addNotice(n sentNotice) {
 	l.change(func() { l.Notices = append(l.Notices[max(len(l.Notices)-maxNotices+1, 0):], n) })
 }
 
-func (l *ledger) notice(user int64, message int) (sentNotice, bool) {
+func (l *botState) notice(user int64, message int) (sentNotice, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, n := range slices.Backward(l.Notices) {

@@ -21,11 +21,11 @@ const (
 
 // loopPrefix starts the ID under which this worker keeps a loop's workspaces,
 // since a server or another worker may share the home.
-func (h *hand) loopPrefix() string { return h.identity.ID + "-" }
+func (h *workerProcess) loopPrefix() string { return h.identity.ID + "-" }
 
-func (h *hand) keepTidy(ctx context.Context) {
+func (h *workerProcess) cleanUpHourly(ctx context.Context) {
 	for {
-		if err := h.tidy(ctx); err != nil && ctx.Err() == nil {
+		if err := h.cleanUp(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("clear old workspaces away", "error", err)
 		}
 		select {
@@ -36,26 +36,27 @@ func (h *hand) keepTidy(ctx context.Context) {
 	}
 }
 
-func (h *hand) tidy(ctx context.Context) error {
+func (h *workerProcess) cleanUp(ctx context.Context) error {
 	var errs []error
 	trees, _ := os.ReadDir(h.Home.Trees())
 	for _, tree := range trees {
 		if id := tree.Name(); strings.HasPrefix(id, h.loopPrefix()) {
-			errs = append(errs, h.clear(filepath.Join(h.Home.Trees(), id), treeLife, func() error { return h.local.Remove(id) }))
+			errs = append(errs, h.removeIfUnused(filepath.Join(h.Home.Trees(), id), treeLife, func() error { return h.local.Remove(id) }))
 		}
 	}
 	if settings, err := h.config.Current(); err == nil {
 		logs, _ := os.ReadDir(h.Home.Logs(""))
 		for _, entry := range logs {
 			if id := entry.Name(); strings.HasPrefix(id, h.loopPrefix()) {
-				errs = append(errs, h.clear(h.Home.LeftOut(id), settings.Retention.Std(), func() error { return workspace.Remove(h.Home.Logs(id)) }))
+				errs = append(errs, h.removeIfUnused(h.Home.LeftOut(id), settings.Retention.Std(),
+					func() error { return workspace.Remove(h.Home.Logs(id)) }))
 			}
 		}
 	}
 	mirrors, _ := os.ReadDir(h.dir)
 	for _, entry := range mirrors {
 		m := mirrorAt(filepath.Join(h.dir, entry.Name()))
-		errs = append(errs, h.clear(m.dir, mirrorLife, func() error {
+		errs = append(errs, h.removeIfUnused(m.dir, mirrorLife, func() error {
 			return errors.Join(workspace.Remove(m.dir), workspace.Remove(h.Home.Caches(m.dir)))
 		}))
 		// Each step adds a small pack.
@@ -67,10 +68,10 @@ func (h *hand) tidy(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// clear removes a folder that no step has used for a time.
-func (h *hand) clear(dir string, life time.Duration, remove func() error) error {
-	h.shelves.Lock()
-	defer h.shelves.Unlock()
+// removeIfUnused removes a folder that no step has used for a time.
+func (h *workerProcess) removeIfUnused(dir string, life time.Duration, remove func() error) error {
+	h.mirrorsMu.Lock()
+	defer h.mirrorsMu.Unlock()
 	if info, err := os.Stat(dir); err != nil || time.Since(info.ModTime()) < life {
 		return err
 	}

@@ -18,10 +18,11 @@ import (
 	"github.com/rondo/rondo/internal/workspace"
 )
 
-// portable refuses a project whose commits do not hold all of its files: a
+// checkPortable refuses a project whose commits do not hold all of its files: a
 // worker would check and build on a tree with holes in it.
-func portable(ctx context.Context, s step.Step) error {
-	found, err := git.Repo{}.Run(ctx, "-C", s.Project, "grep", "-l", "-E", "-e", `^[^#]*filter=lfs`, "-e", `^\[submodule `, s.Commit, "--", ":(glob)**/.gitattributes", ".gitmodules")
+func checkPortable(ctx context.Context, s step.Step) error {
+	found, err := git.Repo{}.Run(ctx, "-C", s.Project, "grep", "-l", "-E", "-e", `^[^#]*filter=lfs`,
+		"-e", `^\[submodule `, s.Commit, "--", ":(glob)**/.gitattributes", ".gitmodules")
 	if git.ExitCode(err) == 1 {
 		return nil
 	}
@@ -29,44 +30,45 @@ func portable(ctx context.Context, s step.Step) error {
 		return err
 	}
 	_, file, _ := strings.Cut(strings.SplitN(found, "\n", 2)[0], ":")
-	return loop.Refused("submodules and Git LFS content do not travel to workers, and this project has some (see %s); give the loop --pool %s", file, loop.LocalPool)
+	return loop.Refused("submodules and Git LFS content do not travel to workers, and this project has some (see %s); give the loop --pool %s",
+		file, loop.LocalPool)
 }
 
-// gitFiles go with every order: the first makes a shallow history whole enough to
+// gitFiles go with every assignment: the first makes a shallow history whole enough to
 // use, and without the second a snapshot would take in what the person ignores.
 var gitFiles = []string{"shallow", "info/exclude"}
 
-// cargo is a step's project, as its worker may see it.
-type cargo struct {
+// payload is a step's project, as its worker may see it.
+type payload struct {
 	project.Project
-	// seen is the step with the commits that the worker gets.
-	seen step.Step
+	// visible is the step with the commits that the worker gets.
+	visible step.Step
 }
 
-// cargo works out, once, what the worker is to see.
-func (f *flight) cargo(ctx context.Context) (*cargo, error) {
-	if c := f.loaded.Load(); c != nil {
+// loadPayload works out, once, what the worker is to see.
+func (f *remoteStep) loadPayload(ctx context.Context) (*payload, error) {
+	if c := f.payload.Load(); c != nil {
 		return c, nil
 	}
 	p, err := project.Find(ctx, f.Project)
 	if err != nil {
 		return nil, err
 	}
-	c := &cargo{Project: p, seen: f.Step}
+	c := &payload{Project: p, visible: f.Step}
 	if f.Turn != nil {
-		c.seen.Seal.Originals = ""
+		c.visible.Seal.Originals = ""
 	} else {
 		// The build's workspace must not be made from a mirror that has the hidden files.
-		c.seen.Round = new(*f.Round)
-		c.seen.Round.WarmUp = false
+		c.visible.Round = new(*f.Round)
+		c.visible.Round.WarmUp = false
 	}
 	if len(f.Hidden()) > 0 {
-		c.seen.Commit, c.seen.Root, err = filter(ctx, f.Step)
+		c.visible.Commit, c.visible.Root, err = filter(ctx, f.Step)
 		if err != nil {
 			return nil, err
 		}
 	}
-	f.loaded.Store(c)
+	f.payload.Store(c)
 	return c, nil
 }
 
@@ -82,19 +84,19 @@ func filter(ctx context.Context, s step.Step) (commit, root string, err error) {
 	return commit, root, err
 }
 
-func (c *cargo) commits() []string {
-	all := []string{c.seen.Commit, c.seen.Root, c.seen.Seal.Originals}
+func (c *payload) commits() []string {
+	all := []string{c.visible.Commit, c.visible.Root, c.visible.Seal.Originals}
 	slices.Sort(all)
 	return slices.DeleteFunc(slices.Compact(all), func(id string) bool { return id == "" })
 }
 
-func (f *flight) order(ctx context.Context) (order, error) {
-	c, err := f.cargo(ctx)
+func (f *remoteStep) assignment(ctx context.Context) (assignment, error) {
+	c, err := f.loadPayload(ctx)
 	if err != nil {
-		return order{}, err
+		return assignment{}, err
 	}
-	o := order{
-		Step: c.seen, Token: f.Token, Commits: c.commits(), GitFiles: map[string]string{},
+	o := assignment{
+		Step: c.visible, Token: f.Token, Commits: c.commits(), GitFiles: map[string]string{},
 		Mirror: digest(append([]string{f.Project}, f.Hidden()...)...),
 	}
 	o.Step.Project, o.Step.Original, o.Step.Rejoin = "", f.Project, false
@@ -102,21 +104,21 @@ func (f *flight) order(ctx context.Context) (order, error) {
 		content, _ := os.ReadFile(filepath.Join(c.CommonDir, name)) // Most projects lack one or both.
 		o.GitFiles[name] = string(content)
 	}
-	o.Copies, err = gather(ctx, f.Project, f.Copy, f.Hidden())
+	o.Copies, err = readCopies(ctx, f.Project, f.Copy, f.Hidden())
 	return o, err
 }
 
-// code sends a pack. What is in it follows from the step: a worker can only ask for less.
-func (f *flight) code(w http.ResponseWriter, r *http.Request) error {
-	var asked wish
+// sendPack sends a pack. What is in it follows from the step: a worker can only ask for less.
+func (f *remoteStep) sendPack(w http.ResponseWriter, r *http.Request) error {
+	var asked packRequest
 	if _, err := read(r, &asked, 1<<20); err != nil {
 		return err
 	}
-	c, err := f.cargo(r.Context())
+	c, err := f.loadPayload(r.Context())
 	if err != nil {
 		return err
 	}
-	have, err := known(r.Context(), c.Repo(), asked.Have)
+	have, err := knownCommits(r.Context(), c.Repo(), asked.Have)
 	if err != nil {
 		return err
 	}
@@ -127,8 +129,8 @@ func (f *flight) code(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// known returns those of the commits that a repository has.
-func known(ctx context.Context, repo git.Repo, commits []string) (have []string, err error) {
+// knownCommits returns those of the commits that a repository has.
+func knownCommits(ctx context.Context, repo git.Repo, commits []string) (have []string, err error) {
 	commits = slices.DeleteFunc(slices.Clone(commits), func(id string) bool { return !isID(id) })
 	out, err := repo.Feed(ctx, strings.NewReader(strings.Join(commits, "\n")), "cat-file", "--batch-check=%(objectname) %(objecttype)")
 	for line := range strings.Lines(string(out)) {
@@ -142,7 +144,7 @@ func known(ctx context.Context, repo git.Repo, commits []string) (have []string,
 // pack writes the objects of the wanted commits that the other side lacks. Trees
 // are named too, because histories with hidden files share no commit.
 func pack(ctx context.Context, repo git.Repo, w io.Writer, want, have []string) error {
-	var revisions, complaint strings.Builder
+	var revisions, stderr strings.Builder
 	for _, id := range want {
 		fmt.Fprintln(&revisions, id)
 	}
@@ -150,9 +152,9 @@ func pack(ctx context.Context, repo git.Repo, w io.Writer, want, have []string) 
 		fmt.Fprintf(&revisions, "^%s\n^%[1]s^{tree}\n", id)
 	}
 	cmd := repo.Command(ctx, "pack-objects", "--quiet", "--revs", "--stdout", "--delta-base-offset", "--no-use-bitmap-index")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(revisions.String()), w, &complaint
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(revisions.String()), w, &stderr
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("git pack-objects: %w: %s", err, strings.TrimSpace(complaint.String()))
+		return fmt.Errorf("git pack-objects: %w: %s", err, strings.TrimSpace(stderr.String()))
 	}
 	return nil
 }

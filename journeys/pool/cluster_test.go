@@ -23,8 +23,8 @@ import (
 
 func TestMain(m *testing.M) { rondotest.Main(m) }
 
-// farm is a server with a project. Agents and tests signal each other through files in out.
-type farm struct {
+// cluster is a server with a project. Agents and tests signal each other through files in out.
+type cluster struct {
 	rondotest.Desk
 	temporal         *temporaltest.Server
 	server           *process
@@ -35,33 +35,33 @@ type farm struct {
 
 var project = map[string]string{"answer": "0\n", "tests/check.sh": "# the walrus wants 42\ngrep -qx 42 answer\n"}
 
-// newFarm has yet to serve.
-func newFarm(t testing.TB) *farm {
-	f := &farm{Desk: rondotest.New(t, project), address: temporaltest.FreeAddress(t)}
+// newCluster returns a cluster whose server is not started yet.
+func newCluster(t testing.TB) *cluster {
+	f := &cluster{Desk: rondotest.New(t, project), address: temporaltest.FreeAddress(t)}
 	f.url, f.out = "http://"+f.address, filepath.Join(f.Root, "out")
 	return f
 }
 
-// startFarm serves with Temporal, and with more of its settings.
-func startFarm(t testing.TB, more string) *farm {
+// startCluster serves with Temporal, and with more of its settings.
+func startCluster(t testing.TB, more string) *cluster {
 	temporal := temporaltest.Start(t)
-	f := newFarm(t)
+	f := newCluster(t)
 	f.temporal, f.settings = temporal, temporal.Config()+more
 	f.serve()
 	return f
 }
 
-// hasty notices a lost worker as soon as the config allows.
-const hasty = "  heartbeat_timeout: 10s\n  snapshot_every: 1s\n"
+// shortHeartbeat notices a lost worker as soon as the config allows.
+const shortHeartbeat = "  heartbeat_timeout: 10s\n  snapshot_every: 1s\n"
 
-func (f *farm) serve() {
+func (f *cluster) serve() {
 	f.Write("state/config.yaml", "notices: {desktop: false}\n"+f.settings)
 	f.server = f.start(f.World, append([]string{"serve", "--listen", f.address}, f.flags...)...)
 	f.server.await("Serving")
 }
 
 // machine returns a world of its own, which knows the server only by its URL.
-func (f *farm) machine(name string) rondotest.Desk {
+func (f *cluster) machine(name string) rondotest.Desk {
 	w, err := rondotest.At(filepath.Join(f.Root, "machines", name))
 	if err != nil {
 		f.T.Fatal(err)
@@ -70,7 +70,7 @@ func (f *farm) machine(name string) rondotest.Desk {
 	return rondotest.Desk{World: w, T: f.T}
 }
 
-func (f *farm) worker(name string, flags ...string) *process {
+func (f *cluster) worker(name string, flags ...string) *process {
 	m := f.machine(name)
 	m.Write("state/config.yaml", f.settings)
 	p := f.start(m.World, append([]string{"worker", "--name", name}, flags...)...)
@@ -81,11 +81,11 @@ func (f *farm) worker(name string, flags ...string) *process {
 // process is a rondo that runs until the test ends.
 type process struct {
 	*exec.Cmd
-	farm *farm
-	log  string
+	cluster *cluster
+	log     string
 }
 
-func (f *farm) start(w *rondotest.World, args ...string) *process {
+func (f *cluster) start(w *rondotest.World, args ...string) *process {
 	log, err := os.CreateTemp(f.Root, "log-")
 	if err != nil {
 		f.T.Fatal(err)
@@ -114,8 +114,8 @@ func (p *process) kill() {
 }
 
 func (p *process) await(text string) {
-	p.farm.T.Helper()
-	p.farm.Await(fmt.Sprintf("%q to say %q", p.Args[1:], text), func() bool { return strings.Contains(read(p.log), text) })
+	p.cluster.T.Helper()
+	p.cluster.Await(fmt.Sprintf("%q to say %q", p.Args[1:], text), func() bool { return strings.Contains(read(p.log), text) })
 }
 
 func read(path string) string {
@@ -125,10 +125,12 @@ func read(path string) string {
 
 // until starts a loop whose agent is a script. The script finds the shared
 // folder in OUT, and "hold NAME" makes it wait for the file NAME there.
-func (f *farm) until(name, script string, flags ...string) {
+func (f *cluster) until(name, script string, flags ...string) {
 	f.T.Helper()
 	agent := fmt.Sprintf(`cmd:OUT=%q; hold() { until test -e "$OUT/$1"; do sleep 0.05; done; }; %s`, f.out, script)
-	f.Rondo(0, append([]string{"until", "Find the secret answer", "--name", name, "--agent", agent, "--writable", f.out, "--detach"}, flags...)...)
+	f.Rondo(0, append([]string{
+		"until", "Find the secret answer", "--name", name, "--agent", agent, "--writable", f.out, "--detach",
+	}, flags...)...)
 }
 
 // solves is an agent that passes the check at once.
@@ -136,17 +138,17 @@ const solves = "echo 42 > answer; echo done"
 
 var checked = []string{"--check", "sh tests/check.sh"}
 
-// heard waits for an agent to write a file in the shared folder, and returns it.
-func (f *farm) heard(name string) string {
+// awaitFile waits for an agent to write a file in the shared folder, and returns it.
+func (f *cluster) awaitFile(name string) string {
 	f.T.Helper()
 	path := filepath.Join(f.out, name)
 	f.Await("the file "+name, func() bool { return strings.HasSuffix(read(path), "\n") })
 	return strings.TrimSpace(read(path))
 }
 
-func (f *farm) release(name string) { f.Write("out/"+name, "") }
+func (f *cluster) release(name string) { f.Write("out/"+name, "") }
 
-func call[In, Out any](f *farm, op api.Op[In, Out], in In) Out {
+func call[In, Out any](f *cluster, op api.Op[In, Out], in In) Out {
 	f.T.Helper()
 	key, err := token.Read(filepath.Join(f.Home, "token"))
 	if err != nil {
@@ -159,31 +161,31 @@ func call[In, Out any](f *farm, op api.Op[In, Out], in In) Out {
 	return out
 }
 
-func (f *farm) view(name string) loop.View {
+func (f *cluster) view(name string) loop.View {
 	return call(f, api.Watch, engine.Watch{Ref: engine.Ref{Name: name}}).View
 }
 
-func (f *farm) awaitReason(name string, reason loop.Reason) {
+func (f *cluster) awaitReason(name string, reason loop.Reason) {
 	f.T.Helper()
 	f.Await(fmt.Sprint(name, " to give the reason ", reason), func() bool { return f.view(name).Reason == reason })
 }
 
 // history is all that Temporal has stored.
-func (f *farm) history() string {
+func (f *cluster) history() string {
 	return read(f.temporal.Database()) + read(f.temporal.Database()+"-wal")
 }
 
-func (f *farm) workers() (workers []step.Worker) {
+func (f *cluster) workers() (workers []step.Worker) {
 	f.JSON(&workers, 0, "workers")
 	return workers
 }
 
-func (f *farm) steps(name string) []loop.Record {
+func (f *cluster) steps(name string) []loop.Record {
 	return call(f, api.History, engine.Ref{Name: name}).Steps
 }
 
 // builds says of each build that has ended its iteration, its end and its worker.
-func (f *farm) builds(name string) string {
+func (f *cluster) builds(name string) string {
 	var builds []string
 	for _, r := range f.steps(name) {
 		if r.Purpose == loop.ForBuild && r.Result != nil {
@@ -194,7 +196,7 @@ func (f *farm) builds(name string) string {
 }
 
 // passes waits for a loop to pass its checks after these builds.
-func (f *farm) passes(name, builds string) {
+func (f *cluster) passes(name, builds string) {
 	f.T.Helper()
 	f.Await(name+" to rest", func() bool { return !f.view(name).Busy })
 	v := f.view(name)
@@ -202,14 +204,14 @@ func (f *farm) passes(name, builds string) {
 	f.equal("builds", f.builds(name), builds)
 }
 
-func (f *farm) equal(what string, got, want any) {
+func (f *cluster) equal(what string, got, want any) {
 	f.T.Helper()
 	if fmt.Sprint(got) != fmt.Sprint(want) {
 		f.T.Errorf("%s: got %q, want %q", what, fmt.Sprint(got), fmt.Sprint(want))
 	}
 }
 
-func (f *farm) holds(what, text, wanted string) {
+func (f *cluster) holds(what, text, wanted string) {
 	f.T.Helper()
 	if !strings.Contains(text, wanted) {
 		f.T.Errorf("%s lacks %q:\n%s", what, wanted, text)
@@ -217,7 +219,7 @@ func (f *farm) holds(what, text, wanted string) {
 }
 
 // refuses runs a command that must fail with an exit code, and say why.
-func (f *farm) refuses(d rondotest.Desk, code int, why string, args ...string) {
+func (f *cluster) refuses(d rondotest.Desk, code int, why string, args ...string) {
 	f.T.Helper()
 	f.holds(fmt.Sprintf("the error of %q", args), d.Rondo(code, append(args, "--json")...), why)
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/rondo/rondo/internal/transcript"
 )
 
-// watch ends a turn that passes one of its limits. The cause that it gives is
+// watchdog ends a turn that passes one of its limits. The cause that it gives is
 // an *agent.Failure.
-type watch struct {
+type watchdog struct {
 	turn TurnOptions
 	end  context.CancelCauseFunc
 
@@ -22,38 +22,40 @@ type watch struct {
 	busy int
 }
 
-func startWatch(t TurnOptions, end context.CancelCauseFunc) *watch {
+func startWatchdog(t TurnOptions, end context.CancelCauseFunc) *watchdog {
 	after := func(limit time.Duration, as loop.End, format string) *time.Timer {
 		if limit <= 0 {
 			return nil
 		}
 		return time.AfterFunc(limit, func() { end(agent.Fail(as, format, loop.Duration(limit))) })
 	}
-	return &watch{
+	return &watchdog{
 		turn: t, end: end,
 		clock:   after(t.Time, loop.EndTimedOut, "the agent reached its time limit of %v"),
 		silence: after(t.Silence, loop.EndFailed, "the agent was silent for %v with no tool running; if that is normal for it, raise --silence"),
 	}
 }
 
-func (w *watch) see(e transcript.Entry) {
+func (w *watchdog) observe(e transcript.Entry) {
 	budget := w.turn.Budget
 	switch {
 	case e.Kind == transcript.Tool:
-		w.occupy(+1)
+		w.addBusy(+1)
 	case e.Kind == transcript.ToolEnd:
-		w.occupy(-1)
+		w.addBusy(-1)
 	case budget.Tokens > 0 && e.Usage.Tokens > budget.Tokens:
-		w.end(agent.Fail(loop.EndOverBudget, "the agent used %d tokens, and %d were left; raise --max-tokens to go on", e.Usage.Tokens, budget.Tokens))
+		w.end(agent.Fail(loop.EndOverBudget, "the agent used %d tokens, and %d were left; raise --max-tokens to go on",
+			e.Usage.Tokens, budget.Tokens))
 	case budget.CostUSD > 0 && e.Usage.CostUSD > budget.CostUSD:
-		w.end(agent.Fail(loop.EndOverBudget, "the agent spent $%.2f, and $%.2f was left; raise --max-cost to go on", e.Usage.CostUSD, budget.CostUSD))
+		w.end(agent.Fail(loop.EndOverBudget, "the agent spent $%.2f, and $%.2f was left; raise --max-cost to go on",
+			e.Usage.CostUSD, budget.CostUSD))
 	}
 }
 
-func (w *watch) alive() { w.occupy(0) }
+func (w *watchdog) alive() { w.addBusy(0) }
 
-// occupy changes the count of what excuses silence, and starts its time anew.
-func (w *watch) occupy(change int) {
+// addBusy changes the number of things that the agent is waiting for, and restarts the silence timer.
+func (w *watchdog) addBusy(change int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.busy += change
@@ -66,7 +68,7 @@ func (w *watch) occupy(change int) {
 	}
 }
 
-func (w *watch) stop() {
+func (w *watchdog) stop() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, timer := range []*time.Timer{w.clock, w.silence} {

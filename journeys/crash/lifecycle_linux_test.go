@@ -39,15 +39,15 @@ const (
 	deleting stage = "deletion"
 )
 
-// life takes one loop after another from its making to its removal, and
+// lifecycle takes one loop after another from its making to its removal, and
 // remembers all that the server has acknowledged.
-type life struct {
+type lifecycle struct {
 	*machine
 	random *rand.Rand
 
 	number int
 	way    loop.Way
-	// view is the loop at the last look; it has no ID if there was none.
+	// view is the loop as verify last saw it; it has no ID if there was none.
 	view                    loop.View
 	made, removing, removed bool
 	note                    string
@@ -56,36 +56,36 @@ type life struct {
 	before string
 }
 
-func newLife(t *testing.T, seed uint64) *life {
+func newLifecycle(t *testing.T, seed uint64) *lifecycle {
 	d := rondotest.New(t, map[string]string{"mine": "committed\n", "tests/enough.sh": `test "$(ls "$1" | wc -l)" -ge 4`})
 	d.Sh("git init -q --bare ../remote.git && git remote add origin ../remote.git && git push -qu origin main && echo uncommitted > mine")
 	d.Write("project/.git/hooks/pre-commit", "#!/bin/sh\nsleep 0.02\n")
 	d.Write("agent.sh", agent)
-	l := &life{machine: newMachine(d), random: rand.New(rand.NewPCG(seed, 0))}
+	l := &lifecycle{machine: newMachine(d), random: rand.New(rand.NewPCG(seed, 0))}
 	l.begin()
 	l.start()
 	return l
 }
 
-func (l *life) begin() {
+func (l *lifecycle) begin() {
 	ways := []loop.Way{loop.ByMerge, loop.ByMerge, loop.ByPush, loop.ByBranch}
-	*l = life{machine: l.machine, random: l.random, number: l.number + 1, way: ways[l.random.IntN(len(ways))]}
+	*l = lifecycle{machine: l.machine, random: l.random, number: l.number + 1, way: ways[l.random.IntN(len(ways))]}
 	l.before = l.Sh("git pull -q --ff-only && git push -q && git rev-parse HEAD")
 }
 
-func (l *life) scheduled() bool { return l.number%3 == 2 }
+func (l *lifecycle) scheduled() bool { return l.number%3 == 2 }
 
-func (l *life) name() string { return fmt.Sprintf("loop%d", l.number) }
+func (l *lifecycle) name() string { return fmt.Sprintf("loop%d", l.number) }
 
-func (l *life) target() api.Target {
+func (l *lifecycle) target() api.Target {
 	return api.Target{Ref: engine.Ref{Dir: l.Project, Name: l.name()}, Env: l.Env}
 }
 
-func (l *life) out() string { return filepath.Join(l.Root, "out") }
+func (l *lifecycle) out() string { return filepath.Join(l.Root, "out") }
 
 // next returns what the person would do now. It reports whether the server
 // answered, and then waits for the loop to rest.
-func (l *life) next() (stage, func() error) {
+func (l *lifecycle) next() (stage, func() error) {
 	ctx, client, target := l.T.Context(), l.client, l.target()
 	andRest := func(err error) error {
 		if err == nil {
@@ -134,7 +134,7 @@ func (l *life) next() (stage, func() error) {
 	}
 }
 
-func (l *life) spec() loop.Spec {
+func (l *lifecycle) spec() loop.Spec {
 	s := loop.Defaults(loop.KindGoal)
 	s.Check, s.MaxIterations = []loop.Command{{Run: "sh tests/enough.sh " + l.name()}}, 1000
 	if l.scheduled() {
@@ -149,7 +149,7 @@ func (l *life) spec() loop.Spec {
 	return s
 }
 
-func (l *life) rest() (loop.View, error) {
+func (l *lifecycle) rest() (loop.View, error) {
 	w := engine.Watch{Ref: l.target().Ref, After: 1 << 62}
 	for {
 		p, err := api.Watch.Call(l.T.Context(), l.client, w)
@@ -160,8 +160,8 @@ func (l *life) rest() (loop.View, error) {
 	}
 }
 
-// look holds a running server to all that it, or an earlier one, has acknowledged.
-func (l *life) look() {
+// verify checks that the server still has all that it, or an earlier one, has acknowledged.
+func (l *lifecycle) verify() {
 	var err error
 	l.view, err = l.rest()
 	if e, ok := errors.AsType[*loop.Error](err); ok && e.Fault == loop.FaultNotFound {
@@ -193,7 +193,7 @@ func (l *life) look() {
 }
 
 // saved returns what the person would find in the loop's commits.
-func (l *life) saved() string {
+func (l *lifecycle) saved() string {
 	commits := l.view.Branch
 	if l.scheduled() {
 		runs, err := api.Runs.Call(l.T.Context(), l.client, l.target().Ref)
@@ -210,7 +210,7 @@ func (l *life) saved() string {
 }
 
 // missing lists the files that the agent wrote and that a listing lacks.
-func (l *life) missing(listing string) (lost []string) {
+func (l *lifecycle) missing(listing string) (lost []string) {
 	marks, err := filepath.Glob(filepath.Join(l.out(), l.name()+".*"))
 	l.must(err)
 	for _, mark := range marks {
@@ -221,8 +221,10 @@ func (l *life) missing(listing string) (lost []string) {
 	return lost
 }
 
-func (l *life) checkLanded() {
-	tip := map[loop.Way]string{loop.ByMerge: "main", loop.ByPush: l.Sh("git -C ../remote.git rev-parse main"), loop.ByBranch: l.view.Branch}[l.way]
+func (l *lifecycle) checkLanded() {
+	tip := map[loop.Way]string{
+		loop.ByMerge: "main", loop.ByPush: l.Sh("git -C ../remote.git rev-parse main"), loop.ByBranch: l.view.Branch,
+	}[l.way]
 	want := l.before + "\n" + l.Sh("git rev-parse "+l.view.Commit+"^{tree}")
 	if got := l.Sh("git rev-parse " + tip + "^ " + tip + "^{tree}"); got != want {
 		l.T.Fatalf("the checked tree did not land just once by %s:\n%s", l.way, l.Sh("git log --oneline "+tip))
@@ -230,15 +232,16 @@ func (l *life) checkLanded() {
 }
 
 // checkRemoved waits, since a new server tidies up in the background.
-func (l *life) checkRemoved() {
-	look := `git for-each-ref refs/rondo; find $RONDO_HOME/{trees,logs,tmp} -mindepth 1 -maxdepth 1 2>/dev/null; ls -d .git/rondo-* $TMPDIR/rondo-landing-* 2>/dev/null; `
+func (l *lifecycle) checkRemoved() {
+	verify := `git for-each-ref refs/rondo; find $RONDO_HOME/{trees,logs,tmp} -mindepth 1 -maxdepth 1 2>/dev/null; ` +
+		`ls -d .git/rondo-* $TMPDIR/rondo-landing-* 2>/dev/null; `
 	if l.way != loop.ByBranch || l.scheduled() {
-		look += "git branch --list rondo/" + l.name()
+		verify += "git branch --list rondo/" + l.name()
 	} else {
-		look += "git rev-parse --verify -q rondo/" + l.name() + " >/dev/null"
+		verify += "git rev-parse --verify -q rondo/" + l.name() + " >/dev/null"
 	}
-	if !rondotest.Eventually(func() bool { return l.Sh(look) == "" }) {
-		l.T.Fatalf("%s has left behind:\n%s", l.name(), l.Sh(look))
+	if !rondotest.Eventually(func() bool { return l.Sh(verify) == "" }) {
+		l.T.Fatalf("%s has left behind:\n%s", l.name(), l.Sh(verify))
 	}
 	marks, _ := filepath.Glob(filepath.Join(l.out(), "*"))
 	for _, mark := range marks {
@@ -246,15 +249,15 @@ func (l *life) checkRemoved() {
 	}
 }
 
-// finish shows that the loop in hand can still be taken all the way.
-func (l *life) finish() {
+// finish shows that the current loop can still be taken all the way.
+func (l *lifecycle) finish() {
 	for number, tries := l.number, 0; l.number == number; tries++ {
 		if _, act := l.next(); tries > 10 {
 			l.T.Fatalf("the loop does not move on: %+v", l.view)
 		} else {
 			l.must(act())
 		}
-		l.look()
+		l.verify()
 	}
 	l.checkRepository()
 }
