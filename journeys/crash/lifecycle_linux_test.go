@@ -233,15 +233,15 @@ func (l *lifecycle) checkLanded() {
 
 // checkRemoved waits, since a new server tidies up in the background.
 func (l *lifecycle) checkRemoved() {
-	verify := `git for-each-ref refs/rondo; find $RONDO_HOME/{trees,logs,tmp} -mindepth 1 -maxdepth 1 2>/dev/null; ` +
+	leftovers := `git for-each-ref refs/rondo; find $RONDO_HOME/{trees,logs,tmp} -mindepth 1 -maxdepth 1 2>/dev/null; ` +
 		`ls -d .git/rondo-* $TMPDIR/rondo-landing-* 2>/dev/null; `
 	if l.way != loop.ByBranch || l.scheduled() {
-		verify += "git branch --list rondo/" + l.name()
+		leftovers += "git branch --list rondo/" + l.name()
 	} else {
-		verify += "git rev-parse --verify -q rondo/" + l.name() + " >/dev/null"
+		leftovers += "git rev-parse --verify -q rondo/" + l.name() + " >/dev/null"
 	}
-	if !rondotest.Eventually(func() bool { return l.Sh(verify) == "" }) {
-		l.T.Fatalf("%s has left behind:\n%s", l.name(), l.Sh(verify))
+	if !rondotest.Eventually(func() bool { return l.Sh(leftovers) == "" }) {
+		l.T.Fatalf("%s has left behind:\n%s", l.name(), l.Sh(leftovers))
 	}
 	marks, _ := filepath.Glob(filepath.Join(l.out(), "*"))
 	for _, mark := range marks {
