@@ -19,10 +19,20 @@ func (p *pattern) words() string {
 	if hours != allHours {
 		words += " during the hours " + ranges(hours, func(h int) string { return fmt.Sprintf("%02d", h) })
 	}
-	if days != "every day" {
+	if !p.everyDay() {
 		words += ", " + days
 	}
 	return words
+}
+
+func (p *pattern) everyDay() bool {
+	if p.stride > 1 || p.months != allMonths {
+		return false
+	}
+	if p.either {
+		return p.dates == allDates || p.weekdays == allWeekdays
+	}
+	return p.dates == allDates && p.weekdays == allWeekdays
 }
 
 func minuteWords(minutes []int) string {

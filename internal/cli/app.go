@@ -11,6 +11,7 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/server"
@@ -38,7 +39,7 @@ func call[In, Out any](a *app, op api.Op[In, Out], in In) (out Out, err error) {
 		return out, err
 	}
 	out, err = op.Call(a.ctx, client, in)
-	if e, ok := errors.AsType[*loop.Error](err); ok && remote() && strings.HasSuffix(e.Cause, " is not a folder") {
+	if e, ok := errors.AsType[*loop.Error](err); ok && remote() && e.Code == fault.CodeNoFolder {
 		e.Cause += " on the server; add the project with `rondo project add URL`, and name it with -C"
 	}
 	return out, err

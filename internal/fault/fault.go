@@ -19,9 +19,16 @@ const (
 	KindForbidden Kind = "forbidden" // this caller may not
 )
 
+// Code names one error that a face adds advice to, so that it need not read the Cause.
+type Code string
+
+// CodeNoFolder says that the folder given as the project does not exist.
+const CodeNoFolder Code = "no_folder"
+
 // Error is a refusal that a person or an agent can act on.
 type Error struct {
 	Fault Kind `json:"fault"`
+	Code  Code `json:"code,omitempty"`
 	// Field is the key of the setting or other input at fault, if one is.
 	Field string `json:"field,omitempty"`
 	// Cause says what is wrong and how to put it right.

@@ -41,7 +41,9 @@ func Find(ctx context.Context, dir string) (Project, error) {
 		return Project{}, err
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return Project{}, fault.Invalid("", "%s is not a folder", dir)
+		refusal := fault.Invalid("", "%s is not a folder", dir)
+		refusal.Code = fault.CodeNoFolder
+		return Project{}, refusal
 	}
 	out, err := git.Repo{Vars: []string{"LC_ALL=C"}}.Run(ctx, "-C", dir, "rev-parse", "--path-format=absolute",
 		"--show-toplevel", "--git-dir", "--git-common-dir", "--verify", "--quiet", "HEAD")
