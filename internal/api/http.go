@@ -114,6 +114,7 @@ func (op Op[In, Out]) route(s *Service, described huma.API) {
 // failure is an error as it travels.
 type failure struct {
 	Fault    loop.Fault      `json:"fault,omitempty"`
+	Code     fault.Code      `json:"code,omitempty"`
 	Field    string          `json:"field,omitempty"`
 	Cause    string          `json:"cause"`
 	Choices  []string        `json:"choices,omitempty"`
