@@ -65,8 +65,8 @@ type connection struct {
 func (x *Executor) connect() (*connection, error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.connection != nil {
-		return x.connection, nil
+	if x.conn != nil {
+		return x.conn, nil
 	}
 	settings, err := x.Config.Current()
 	if settings.Temporal.Address == "" {
@@ -78,8 +78,8 @@ func (x *Executor) connect() (*connection, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	go x.runWorkflows(ctx, c)
-	x.connection = &connection{c, settings.Temporal.HeartbeatTimeout.Std(), stop}
-	return x.connection, nil
+	x.conn = &connection{c, settings.Temporal.HeartbeatTimeout.Std(), stop}
+	return x.conn, nil
 }
 
 // runWorkflows keeps the workflows' code in the server, so that workers need no more than the activity.
@@ -101,8 +101,8 @@ func (x *Executor) runWorkflows(ctx context.Context, c client.Client) {
 func (x *Executor) Close() {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.connection != nil {
-		x.connection.close()
+	if x.conn != nil {
+		x.conn.close()
 	}
 }
 
