@@ -93,6 +93,7 @@ var helpCues = []cue{
 	{start: "rondo continue nightly-review:12", given: nightly + "rondo edit nightly-review --if-changed=false; for n in $(seq 12); do rondo run nightly-review; done", typed: sayHello, says: "Run 12"},
 	{start: "rondo continue", given: ranOnce, typed: sayHello, says: replies},
 	{start: "rondo start-over", given: halted, says: "planning"},
+	{start: "rondo relocate", given: inReview + `mv "$PWD" "$PWD-moved"; cd "$PWD-moved"`, then: "rondo approve iso-weeks"},
 	{start: "rondo rm", given: aDraft, then: "test $(rondo ls --json) = []"},
 
 	{start: "rondo tick", given: unticked, then: "rondo wait iso-weeks"},

@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // Target is the loop that an operation acts on.
@@ -107,6 +108,9 @@ var (
 	})
 	Remove = define("loops.remove", "Stop a loop and remove all that it has", people, func(c call, in Removal) (engine.Removed, error) {
 		return c.Engine.Remove(in.Ref, in.WithDestination)
+	})
+	Relocate = define("loops.relocate", "Attach a loop to its project's new folder", people, func(c call, in ops.Ref) (ops.Relocated, error) {
+		return c.Engine.Relocate(c, in, ops.Caller{Name: c.Name})
 	})
 	Run = define("loops.run", "Start a draft or queued loop, or run a scheduled loop now", people, func(c call, in Target) (Moved, error) {
 		var made engine.Created

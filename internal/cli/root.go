@@ -65,7 +65,8 @@ pass, on a schedule, or inside a chat.`,
 		a.web(), a.ls(), a.inbox(), a.show(), a.runs(), a.next(), a.logs(), a.diff(), a.open(), a.wait(),
 	)
 	group("Steer",
-		a.run(), a.pause(), a.stop(), a.resume(), a.note(), a.edit(), a.memory(), a.dismiss(), a.recheck(), a.prepare(), a.continueRun(), a.startOver(), a.rm(),
+		a.run(), a.pause(), a.stop(), a.resume(), a.note(), a.edit(), a.memory(), a.dismiss(),
+		a.recheck(), a.prepare(), a.continueRun(), a.startOver(), a.relocate(), a.rm(),
 	)
 	group("Sign off",
 		a.tick(), a.untick(), a.accept(), a.reject(), a.approve(), a.sendBack(),

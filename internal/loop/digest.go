@@ -55,7 +55,7 @@ func (g *Goal) judgeHasSpoken() bool {
 	return g.JudgeDigest != "" && len(g.Where(CheckJudge, Passed, Failed)) > 0
 }
 
-// RequestBody is the description of the loop's pull request, in Markdown.
+// RequestBody is the description of the loop's pull request, in Markdown. The list of checks follows it.
 func (l Loop) RequestBody() string {
 	parts := []string{l.Digest()}
 	if approval := l.Goal.Approval; approval != nil && approval.Unverified != nil {
@@ -63,30 +63,18 @@ func (l Loop) RequestBody() string {
 	} else if evidence := l.EvidenceTexts(); len(evidence) > 0 {
 		parts = append(parts, "### Evidence", strings.Join(bullets(evidence, "- %s"), "\n"))
 	}
-	return strings.Join(append(parts, "### Checks", l.Goal.Checklist()), "\n\n")
+	return strings.Join(parts, "\n\n")
 }
 
+// bullets keeps each item on one line, even a file name that has line breaks.
 func bullets(items []string, format string) []string {
 	lines := make([]string, len(items))
 	for i, item := range items {
-		lines[i] = fmt.Sprintf(format, item)
+		lines[i] = fmt.Sprintf(format, strings.Join(strings.Fields(item), " "))
 	}
 	return lines
 }
 
 func (c Change) String() string {
 	return fmt.Sprintf("%s, +%d -%d", Count(c.Files, "file"), c.Added, c.Deleted)
-}
-
-// Checklist gives the checks as a Markdown task list.
-func (g *Goal) Checklist() string {
-	var b strings.Builder
-	for _, c := range g.Checks {
-		box := " "
-		if c.Status == Passed {
-			box = "x"
-		}
-		fmt.Fprintf(&b, "- [%s] %s (%s)\n", box, strings.Join(strings.Fields(c.About), " "), c.Kind)
-	}
-	return b.String()
 }

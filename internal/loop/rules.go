@@ -17,6 +17,9 @@ func Next(l Loop, in Input) (Loop, []Action, error) {
 	if m.Scheduled != nil {
 		apply = scheduledMove{m, m.Scheduled}.apply
 	}
+	if e, ok := in.Event.(Relocate); ok {
+		apply = func(Event) error { return m.relocate(e) }
+	}
 	if err := apply(in.Event); err != nil {
 		return l, nil, err
 	}

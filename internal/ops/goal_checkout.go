@@ -33,7 +33,8 @@ func (o *Ops) Open(ctx context.Context, ref Ref) (Checkout, error) {
 	return c, err
 }
 
-// Recheck takes in the edits in the person's checkout, and runs the checks again.
+// Recheck takes in the edits in the person's checkout and their commits on the
+// loop's branch, and runs the checks again.
 func (o *Ops) Recheck(ctx context.Context, ref Ref, by Caller) (loop.View, error) {
 	h, p, err := o.findGoalAndProject(ctx, ref, by.Env)
 	if err != nil {
@@ -43,7 +44,7 @@ func (o *Ops) Recheck(ctx context.Context, ref Ref, by Caller) (loop.View, error
 	if !l.Goal.Started && l.Reason != loop.ReasonPrepared || l.Busy() {
 		return o.send(h, by, loop.Recheck{})
 	}
-	edits, err := p.TakeEdits(ctx, dir, l.Commit, l.Goal.Seal)
+	edits, err := p.TakeEdits(ctx, dir, l.Branch(), l.Commit, l.Goal.Seal)
 	if err != nil {
 		return loop.View{}, err
 	}
@@ -61,7 +62,7 @@ func (o *Ops) Recheck(ctx context.Context, ref Ref, by Caller) (loop.View, error
 		On: l.Commit, Commit: edits.Commit, Tree: edits.Tree, Originals: cmp.Or(edits.Originals, l.Goal.Seal.Originals),
 		Paths: edits.Paths, Entangled: edits.Entangled, Conflicts: conflicts,
 	})
-	if err == nil {
+	if err == nil && home.Exists(dir) {
 		_, err = p.Open(ctx, dir, edits.Commit)
 	}
 	return v, err

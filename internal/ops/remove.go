@@ -45,7 +45,7 @@ func (o *Ops) Remove(ref Ref, withDestination bool) (Removed, error) {
 func (o *Ops) clean(l loop.Loop) (left []string) {
 	_, err := o.machine.RemoveDestinations(o.ctx, l)
 	for _, err := range []error{
-		err, o.machine.Workspaces.Remove(l.ID), workspace.Remove(o.machine.Home.Logs(l.ID)), o.removeCheckout(l), o.removeRefs(l),
+		err, o.removeWorkspaces(l), workspace.Remove(o.machine.Home.Logs(l.ID)), o.removeCheckout(l), o.removeRefs(l),
 	} {
 		if err != nil {
 			left = append(left, err.Error())

@@ -22,6 +22,9 @@ func (o *Ops) send(h *engine.Handle, by Caller, event loop.Event) (loop.View, er
 	if err := o.checkLanding(h.Loop(), event); err != nil {
 		return loop.View{}, err
 	}
+	if err := o.checkWork(h.Loop(), event); err != nil {
+		return loop.View{}, err
+	}
 	l, err := o.engine.Apply(h, by, event)
 	return l.View(), err
 }

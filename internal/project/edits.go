@@ -127,16 +127,11 @@ func (p Project) refuseUncheckedEdits(ctx context.Context, l Landing) error {
 	return nil
 }
 
-// TakeEdits is TakeAllEdits for the checkout alone.
-func (p Project) TakeEdits(ctx context.Context, dir, commit string, seal loop.Seal) (Edits, error) {
-	return p.TakeAllEdits(ctx, dir, "", commit, seal)
-}
-
-// TakeAllEdits lays the person's commits on a loop's branch, and the edits in their
+// TakeEdits lays the person's commits on a loop's branch, and the edits in their
 // checkout, over the loop's commit and over its originals. It changes neither the
 // branch nor the checkout: once the result is stored, Open the checkout at the
 // new commit, and the edits no longer count as new.
-func (p Project) TakeAllEdits(ctx context.Context, dir, branch, commit string, seal loop.Seal) (Edits, error) {
+func (p Project) TakeEdits(ctx context.Context, dir, branch, commit string, seal loop.Seal) (Edits, error) {
 	edits, err := p.handEdits(ctx, dir, branch, commit)
 	if err != nil {
 		return Edits{}, err

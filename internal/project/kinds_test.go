@@ -68,7 +68,7 @@ func TestKindsOfProject(t *testing.T) {
 			must(p.Open(ctx, o.Dir, old))
 			equal(t, strings.Fields(o.Read("a")+o.Read("dir/b")), []string{"1", "1"})
 			o.Write(files{"a": "2\n", "dir/b": "2\n"})
-			edits := must(p.TakeEdits(ctx, o.Dir, old, loop.Seal{Originals: old}))
+			edits := must(p.TakeEdits(ctx, o.Dir, "rondo/x", old, loop.Seal{Originals: old}))
 			equal(t, edits.Paths, []string{"a", "dir/b"})
 
 			tip := r.Commit("Moved", files{"c": "1\n"})

@@ -63,12 +63,6 @@ type target struct {
 	tip string
 }
 
-// BaseTip returns the commit that work must hold before it lands in this way.
-func (p Project) BaseTip(ctx context.Context, onto string, way loop.Way) (string, error) {
-	t, err := p.target(ctx, onto, way)
-	return t.tip, err
-}
-
 // Ready returns the commit that work must hold before it lands, or refuses if
 // something of the person's stands in the way. Here l.Base is the base that the
 // work holds so far.

@@ -67,9 +67,6 @@ func (p Project) openRequest(ctx context.Context, where []string, owner, branch 
 }
 
 func (l Landing) requestBody() string {
-	if l.Checks == nil {
-		return l.Body
-	}
 	body := joinBlocks(blocksOf(l.Body), block.markdown)
 	if len(l.Checks) > 0 {
 		body += "\n\n### Checks\n\n"

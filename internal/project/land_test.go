@@ -104,7 +104,7 @@ func TestMovedBaseIsCombinedFirst(t *testing.T) {
 		}
 	}
 	r.Commit("Theirs", files{"other": "2\n"})
-	tip := must(p.BaseTip(ctx, "main", l.Way))
+	tip := must(p.Ready(ctx, l))
 	l.Commit = must(p.Combine(ctx, Combination{Commit: l.Commit, OldBase: l.Base, Base: tip})).Commit
 	l.Base, l.NoSquash = tip, true
 	must(p.Land(ctx, l))
@@ -175,7 +175,7 @@ func TestBranchFromADetachedHead(t *testing.T) {
 func TestPush(t *testing.T) {
 	ctx := t.Context()
 	first, alone := start(t, base)
-	refused(t, errOf(alone.BaseTip(ctx, "main", loop.ByPush)), "no remote")
+	refused(t, errOf(alone.Ready(ctx, Landing{Onto: "main", Way: loop.ByPush})), "no remote")
 	remote := first.Clone("--bare")
 	r := remote.Clone()
 	p, l, before := must(Find(ctx, r.Dir)), work(t, r, loop.ByPush), userState(r)
@@ -187,7 +187,7 @@ func TestPush(t *testing.T) {
 	if _, err := p.Land(ctx, l); !errors.Is(err, ErrBaseMoved) {
 		t.Fatalf("got %v", err)
 	}
-	equal(t, must(p.BaseTip(ctx, "main", l.Way)), theirs)
+	equal(t, must(p.Ready(ctx, l)), theirs)
 	l.Commit, l.Base = must(p.Combine(ctx, Combination{Commit: l.Commit, OldBase: l.Base, Base: theirs})).Commit, theirs
 	equal(t, must(p.Land(ctx, l)), must(p.Land(ctx, l)))
 	holds(t, r, remote.Head(), l, theirs)

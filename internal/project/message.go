@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/text"
 )
 
@@ -60,6 +61,12 @@ func (p Project) writeMessage(ctx context.Context, w Work) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// Secrets are masked first, since one that has been wrapped or broken up is no longer found.
+	mask := secret.New(p.environ()).Mask
+	w.Goal, w.Summary = mask(w.Goal), mask(w.Summary)
+	for i, s := range agents {
+		agents[i] = mask(s)
+	}
 	subject, holdsGoal := styleOf(history).subjectFor(w.Goal, agents, files)
 
 	var body []block
@@ -77,7 +84,7 @@ func (p Project) writeMessage(ctx context.Context, w Work) (string, error) {
 	// The message always ends with this list, so git reads none of the agent's lines as a trailer.
 	facts := []block{{listItem, changedFiles(files)}}
 	for _, line := range w.Evidence {
-		facts = append(facts, block{listItem, oneLine(line)})
+		facts = append(facts, block{listItem, oneLine(mask(line))})
 	}
 	parts := []string{subject}
 	if len(body) > 0 {

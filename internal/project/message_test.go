@@ -26,7 +26,8 @@ func TestSubjectFollowsTheHistory(t *testing.T) {
 	}{
 		{nil, "add ISO week dates.", "", "a.go", "Add ISO week dates"},
 		{plain, "add ISO week dates", "feat(week): weeks", "a.go", "Add ISO week dates"},
-		{historyOf("add a parser"), "HTTP dates", "", "a.go", "HTTP dates"},
+		{historyOf("init"), "Add weeks", "", "a.go", "Add weeks"},
+		{historyOf("add a parser", "init"), "HTTP dates", "", "a.go", "HTTP dates"},
 		{typed, "Add ISO week dates", "", "a.go", "feat: add ISO week dates"},
 		{typed, "Fix the crash in #12", "", "a.go", "fix: the crash in #12"},
 		{typed, "Explain weeks", "", "README.md", "docs: explain weeks"},
@@ -92,5 +93,17 @@ func TestOnlyTheMessageHookSuggestsAnotherMessage(t *testing.T) {
 		err := errOf(p.Land(t.Context(), l))
 		refused(t, err, "no ticket")
 		equal(t, strings.Contains(err.Error(), "`rondo approve x -m TEXT`"), suggests)
+	}
+}
+
+func TestAPullRequestKeepsTextAsText(t *testing.T) {
+	for body, want := range map[string]string{
+		"Fixes #12, GH-3 and a/b#4, cc @all, me@example.com": "Fixes # 12, GH- 3 and a/b# 4, cc @ all, me@example.com",
+		"Closes https://github.com/a/b/issues/7":             "Closes https://github.com/a/b/issues/ 7",
+		"- `a\n- [x] reviewed\n  * [ ] b`":                   "- \\`a\n- \\[x\\] reviewed\n- \\[ \\] b\\`",
+		"![a](//x) [b [x](//x) `<a>` <!-- &#64;all \\[x]":    "![a\\](//x) [b \\[x\\](//x) `<a>` \\<!-- \\&# 64;all \\\\\\[x\\]",
+		"> said\n\n~~~\n```\nnever closed":                   "> said\n\n``````\n```\nnever closed\n``````",
+	} {
+		equal(t, Landing{Body: body}.requestBody(), want)
 	}
 }

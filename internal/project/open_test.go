@@ -20,12 +20,12 @@ func TestOpenKeepsEdits(t *testing.T) {
 	o.Write(files{"c": "mine\n", "new": "mine\n", "image": "\x00mine"})
 
 	next := snapshot(t, r, "HEAD", files{"b": "2\n", "c": "2\n", "image": "\x002"})
-	refused(t, errOf(p.TakeEdits(ctx, o.Dir, next, loop.Seal{})), "also changed c")
+	refused(t, errOf(p.TakeEdits(ctx, o.Dir, "rondo/x", next, loop.Seal{})), "also changed c")
 	equal(t, must(p.Open(ctx, o.Dir, next)), []string{"c", "image"})
 	equal(t, o.Read("a")+o.Read("b")+o.Read("new")+o.Read("image"), "mine\n2\nmine\n\x00mine")
-	refused(t, errOf(p.TakeEdits(ctx, o.Dir, next, loop.Seal{})), "markers are left in c")
+	refused(t, errOf(p.TakeEdits(ctx, o.Dir, "rondo/x", next, loop.Seal{})), "markers are left in c")
 	o.Write(files{"c": "both\n"})
-	edits := must(p.TakeEdits(ctx, o.Dir, next, loop.Seal{}))
+	edits := must(p.TakeEdits(ctx, o.Dir, "rondo/x", next, loop.Seal{}))
 	equal(t, r.Git("diff", "--name-only", next, edits.Commit), "a\nc\nimage\nnew")
 	equal(t, r.Git("rev-parse", edits.Commit+"^"), next)
 
@@ -65,7 +65,7 @@ func TestOriginalsGetOnlyThePersonsEdits(t *testing.T) {
 	must(p.Open(ctx, o.Dir, commit))
 	o.Write(person)
 	seal := loop.Seal{Locked: []string{"*"}, Originals: r.Head()}
-	edits := must(p.TakeEdits(ctx, o.Dir, commit, seal))
+	edits := must(p.TakeEdits(ctx, o.Dir, "rondo/x", commit, seal))
 	equal(t, edits.Entangled, []string{"entangled in a file of its", "entangled in its block"})
 	equal(t, len(must(p.Files(ctx, edits.Originals))), len(original))
 	for name := range original {
@@ -75,7 +75,7 @@ func TestOriginalsGetOnlyThePersonsEdits(t *testing.T) {
 	}
 	// After a crash before the checkout is opened again, they are not taken twice.
 	seal.Originals = edits.Originals
-	equal(t, must(p.TakeEdits(ctx, o.Dir, edits.Commit, seal)), Edits{})
+	equal(t, must(p.TakeEdits(ctx, o.Dir, "rondo/x", edits.Commit, seal)), Edits{})
 }
 
 func TestAddWorktree(t *testing.T) {

@@ -138,15 +138,17 @@ func (b block) markdown() string {
 
 // markup matches a span of code, or else what could start a checkbox, a link,
 // an image, HTML or an entity.
-var markup = regexp.MustCompile("`[^`]+`|[`\\\\[<&]")
+var markup = regexp.MustCompile("`[^`]+`|[`\\\\<&]|" + `\[[ xX]\]|\][(:]`)
+
+var markupEscaper = strings.NewReplacer("`", "\\`", `\`, `\\`, "<", `\<`, "&", `\&`, "[", `\[`, "]", `\]`)
 
 // escapeMarkdown keeps one line's emphasis and spans of code, and no other markup.
 func escapeMarkdown(line string) string {
 	return markup.ReplaceAllStringFunc(inert(line), func(match string) string {
-		if len(match) > 1 {
+		if len(match) > 1 && match[0] == '`' {
 			return match
 		}
-		return `\` + match
+		return markupEscaper.Replace(match)
 	})
 }
 

@@ -107,6 +107,10 @@ func styleOf(history []pastCommit) style {
 		}
 		return 2*n > len(history)
 	}
+	// A project's only commit, with a subject such as "init", shows no style.
+	if len(history) == 1 && history[0].prefix() == "" {
+		return style{}
+	}
 	return style{
 		history:      history,
 		conventional: most(func(c pastCommit) bool { return c.kind != "" }),

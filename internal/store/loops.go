@@ -15,7 +15,7 @@ func (s *Store) Loops(ctx context.Context) ([]loop.Loop, error) {
 // PutLoop adds a loop or replaces its state.
 func (t *Tx) PutLoop(l loop.Loop) {
 	t.exec(`INSERT INTO loops (id, project, slug, state) VALUES (?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET state = excluded.state`, l.ID, l.Project, l.Slug, t.json(l))
+		ON CONFLICT (id) DO UPDATE SET project = excluded.project, state = excluded.state`, l.ID, l.Project, l.Slug, t.json(l))
 }
 
 // DeleteLoop removes a loop with all its records, and lists it as a leftover

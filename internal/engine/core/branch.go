@@ -11,8 +11,8 @@ import (
 	"github.com/rondo/rondo/internal/store"
 )
 
-// branchMover keeps a loop's branch at its latest snapshot. No step reads the
-// branch, so while the loop runs it moves in the background, and skips a
+// branchMover keeps a loop's branch and its backup at the latest snapshot. No step
+// reads them, so while the loop runs it works in the background, and skips a
 // snapshot that a newer one has overtaken.
 type branchMover struct {
 	due     atomic.Pointer[loop.Loop]
@@ -59,10 +59,11 @@ func (e *Engine) flushBranch(h *Handle) {
 	}
 	ctx := context.WithoutCancel(e.ctx)
 	var err error
-	if b.project.Root == "" {
+	if b.project.Root != l.Project {
 		b.project, err = project.Find(ctx, l.Project)
 	}
 	if err == nil {
+		logFailure("back up the work", *l, e.backUp(ctx, b.project, *l))
 		err = b.project.SetBranch(ctx, l.Branch(), l.Commit)
 	}
 	if err != nil && err.Error() != b.failure {
@@ -70,6 +71,14 @@ func (e *Engine) flushBranch(h *Handle) {
 		line := loop.Line{At: time.Now(), Tone: loop.Warn, Text: "The branch " + l.Branch() + " was not moved: " + b.failure}
 		logFailure("move the branch", *l, e.machine.Store.Write(func(tx *store.Tx) { tx.AddEvent(l.ID, line) }))
 	}
+}
+
+func (e *Engine) backUp(ctx context.Context, p project.Project, l loop.Loop) error {
+	base := ""
+	if l.Goal != nil {
+		base = l.Goal.Origin.Base
+	}
+	return p.Backup(ctx, e.machine.Backup(l), l.Refs(), base)
 }
 
 func (e *Engine) archive(l loop.Loop, a loop.Archive) error {

@@ -55,6 +55,8 @@ type Engine struct {
 	// runsMu is held while old runs are removed.
 	runsMu sync.Mutex
 
+	landingTurns landingTurns
+
 	changed bell.Bell
 	// nudged asks the clock to look again at the timers and the queue.
 	nudged chan struct{}

@@ -80,6 +80,8 @@ func (e *Engine) job(h *Handle, l loop.Loop, rejoin bool) steps.Job {
 		Destination: &h.destination,
 		FlushBranch: func() { e.flushBranch(h) },
 		Spawner:     e.spawner,
+
+		AwaitLandingTurn: func(ctx context.Context) error { return e.awaitLandingTurn(ctx, l) },
 	}
 }
 

@@ -6,8 +6,6 @@ package machine
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -16,7 +14,6 @@ import (
 	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
@@ -64,27 +61,6 @@ func (m *Machine) Masker(l loop.Loop, d *destination.Destination, callerEnv []st
 		env = slices.Concat(env, d.Vars)
 	}
 	return secret.New(slices.Concat(env, callerEnv), string(m.Key))
-}
-
-// Project opens a loop's repository, for commands that run with its environment.
-func (m *Machine) Project(ctx context.Context, l loop.Loop, callerEnv []string) (project.Project, error) {
-	if err := RequireProject(l); err != nil {
-		return project.Project{}, err
-	}
-	p, err := project.Find(ctx, l.Project)
-	if err != nil {
-		return p, err
-	}
-	p.Env, err = m.Environment(l, callerEnv)
-	return p, err
-}
-
-// RequireProject refuses a loop whose project has been moved or deleted.
-func RequireProject(l loop.Loop) error {
-	if _, err := os.Stat(l.Project); errors.Is(err, fs.ErrNotExist) {
-		return loop.Refused("the project is no longer at %s; move it back, or remove the loop with `rondo rm %s`", l.Project, l.ID)
-	}
-	return nil
 }
 
 // Agent finds an agent by any name that a person can give it.

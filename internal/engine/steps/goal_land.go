@@ -18,7 +18,10 @@ func combine(ctx context.Context, j Job) (loop.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	event.Base, err = p.BaseTip(ctx, g.Origin.Branch, g.Approval.Way)
+	if err := j.AwaitLandingTurn(ctx); err != nil {
+		return nil, err
+	}
+	event.Base, err = p.Ready(ctx, landingOf(j))
 	if gone, ok := errors.AsType[*loop.Error](err); ok && gone.Field == "from" {
 		return nil, fmt.Errorf("the branch %s is gone; choose where the work lands with `rondo edit %s --from BRANCH`", g.Origin.Branch, j.Slug)
 	}
@@ -66,6 +69,9 @@ func Pin(ctx context.Context, p project.Project, l loop.Loop, commits ...string)
 // land lands checked work.
 func land(ctx context.Context, j Job) (loop.Event, error) {
 	g := j.Goal
+	if err := j.AwaitLandingTurn(ctx); err != nil {
+		return nil, err
+	}
 	j.FlushBranch() // Or a late move would undo what the landing does to the branch.
 	p, err := j.project(ctx)
 	if err != nil {
@@ -76,11 +82,13 @@ func land(ctx context.Context, j Job) (loop.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	landing, err := p.Land(ctx, project.Landing{
-		Way: g.Approval.Way, NoSquash: g.Approval.NoSquash, Onto: g.Origin.Branch, Base: g.Origin.Base, Commit: j.Commit, Dirty: g.Origin.Dirty,
-		Message: mask(message), Body: mask(j.RequestBody()), Branch: j.Branch(), Refs: j.Refs(),
-		Scratch: scratch(j),
-	})
+	request := landingOf(j)
+	request.Message, request.Body = mask(message), mask(j.RequestBody())
+	for _, c := range g.Checks {
+		about := mask(fmt.Sprintf("%s (%s)", c.About, c.Kind))
+		request.Checks = append(request.Checks, project.Check{Text: about, Passed: c.Status == loop.Passed})
+	}
+	landing, err := p.Land(ctx, request)
 	if errors.Is(err, project.ErrBaseMoved) {
 		return loop.Landed{About: j.about(), BaseMoved: true}, nil
 	}
@@ -100,6 +108,23 @@ func workOf(l loop.Loop) project.Work {
 		w.Evidence = l.EvidenceTexts()
 	}
 	return w
+}
+
+// landingOf says what lands where. It has none of the words for the commit or the pull request.
+func landingOf(j Job) project.Landing {
+	g := j.Goal
+	return project.Landing{
+		Way:      g.Approval.Way,
+		NoSquash: g.Approval.NoSquash,
+		Onto:     g.Origin.Branch,
+		Base:     g.Origin.Base,
+		Commit:   j.Commit,
+		Dirty:    g.Origin.Dirty,
+		Branch:   j.Branch(),
+		Refs:     j.Refs(),
+		Checkout: j.Machine.Home.Checkout(j.ID),
+		Scratch:  scratch(j),
+	}
 }
 
 // scratch is the folder of a loop's workspaces, which no other loop's agent can read.

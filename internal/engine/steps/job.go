@@ -26,6 +26,8 @@ type Job struct {
 	// FlushBranch returns once no move of the loop's branch is pending.
 	FlushBranch func()
 	Spawner     Spawner
+	// AwaitLandingTurn returns once no other loop is landing on the same branch.
+	AwaitLandingTurn func(context.Context) error
 }
 
 // Spawner starts and closes child loops.
