@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -60,9 +60,9 @@ var (
 		return Link{url}, err
 	})
 	Await = define("server.await", "Wait for any loop or chat to change", people, func(c call, in Wait) (Wakeup, error) {
-		bells := []*bell.Bell{c.Engine.Changed, &c.Chats.Changed, c.Engine.Stirred(in.Loop), c.Chats.Stirred(in.Chat)}
-		bells = slices.DeleteFunc(bells, func(b *bell.Bell) bool { return b == nil })
-		return Wakeup{c.Engine.Await(c, in.Mark, bells)}, nil
+		signals := []*broadcast.Signal{c.Engine.Changed, &c.Chats.Changed, c.Engine.Stirred(in.Loop), c.Chats.Stirred(in.Chat)}
+		signals = slices.DeleteFunc(signals, func(b *broadcast.Signal) bool { return b == nil })
+		return Wakeup{c.Engine.Await(c, in.Mark, signals)}, nil
 	})
 	Spend = define("server.spend", "List what all loops spent on each day", people, func(c call, in SpendQuery) ([]loop.DaySpend, error) {
 		return c.Engine.Spend(c, in.Days)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -32,9 +32,9 @@ type Chats struct {
 	rooms map[string]*room
 	// checkouts holds a *checkout for each folder in which a turn was watched.
 	checkouts sync.Map
-	// Changed rings when a chat is made, removed, renamed, opened or closed, and
+	// Changed fires when a chat is made, removed, renamed, opened or closed, and
 	// when a turn begins or ends.
-	Changed bell.Bell
+	Changed broadcast.Signal
 }
 
 // New loads the chats. All are closed, and none has a loop.
@@ -138,9 +138,9 @@ func (cs *Chats) act(ref Ref, do func(*room) error) (View, error) {
 	return r.view(), err
 }
 
-// Stirred returns the bell that rings with each line of a chat's transcript, or
+// Stirred returns the signal that fires with each line of a chat's transcript, or
 // nil if there is no such chat.
-func (cs *Chats) Stirred(id string) *bell.Bell {
+func (cs *Chats) Stirred(id string) *broadcast.Signal {
 	if r, err := cs.find(Ref{ID: id}); err == nil {
 		return &r.stirred
 	}

@@ -34,7 +34,7 @@ func (r *room) report(err error) {
 // write adds an entry to the transcript. Its file stays open only for the length
 // of a turn, since a full one shows its end on closing.
 func (r *room) write(e transcript.Entry) {
-	defer r.stirred.Ring()
+	defer r.stirred.Notify()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.log == nil {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/calendar"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
@@ -20,7 +20,7 @@ import (
 type room struct {
 	*Chats
 	id      string
-	stirred bell.Bell
+	stirred broadcast.Signal
 
 	// door is held by a person's operation, and to open or close.
 	door    sync.Mutex
@@ -65,8 +65,8 @@ func (cs *Chats) newRoom(c loop.Chat) *room {
 }
 
 func (r *room) ring() {
-	r.stirred.Ring()
-	r.Changed.Ring()
+	r.stirred.Notify()
+	r.Changed.Notify()
 }
 
 // present returns the chat, and its visit if it is open.

@@ -109,7 +109,7 @@ func (r *room) learn(s *seat) {
 	r.mu.Lock()
 	r.info = info
 	r.mu.Unlock()
-	r.stirred.Ring()
+	r.stirred.Notify()
 }
 
 func (r *room) agentInfo() agent.Info {

@@ -101,16 +101,16 @@ func (cs *Chats) Watch(ctx context.Context, w Watch) (u Update, err error) {
 		return u, err
 	}
 	// Marks start at 1, so that a caller without one never waits.
-	if rings, next := r.stirred.Listen(); rings+1 == w.Mark {
+	if count, next := r.stirred.Listen(); count+1 == w.Mark {
 		select {
 		case <-ctx.Done():
 		case <-next:
 		case <-time.After(maxPoll):
 		}
 	}
-	rings, _ := r.stirred.Listen()
+	count, _ := r.stirred.Listen()
 	// The view is read first: the entries that led to it are then all written.
-	u = Update{Chat: r.view(), Mark: rings + 1}
+	u = Update{Chat: r.view(), Mark: count + 1}
 	switch {
 	case w.Backward && w.Cursor == 0:
 		u.Page, err = transcript.Last(r.logPath(), pageSize)

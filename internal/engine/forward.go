@@ -5,7 +5,7 @@ package engine
 import (
 	"context"
 
-	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/config"
 	core "github.com/rondo/rondo/internal/engine/core"
 	"github.com/rondo/rondo/internal/engine/machine"
@@ -88,8 +88,8 @@ type Options struct {
 type Engine struct {
 	*ops.Ops
 	Options
-	Changed         *bell.Bell
-	Stirred         func(loopID string) *bell.Bell
+	Changed         *broadcast.Signal
+	Stirred         func(loopID string) *broadcast.Signal
 	Hear            func(token.Claim, loop.Event) error
 	Placed          func(step.Step, bool)
 	Nudge, Wait     func()

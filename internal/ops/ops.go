@@ -56,6 +56,6 @@ func (o *Ops) Settings() (c config.Config, path string, err error) {
 func (o *Ops) ChangeSettings(values map[string]string) error {
 	err := o.machine.Config.Set(values)
 	o.engine.Nudge()
-	o.engine.Changed().Ring()
+	o.engine.Changed().Notify()
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/broadcast"
 	engine "github.com/rondo/rondo/internal/engine/core"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
@@ -48,12 +48,12 @@ func (o *Ops) Watch(ctx context.Context, w Watch) (Progress, error) {
 		b = h.Activity()
 	}
 	// Marks start at 1, so that a caller without one never waits.
-	if rings, next := b.Listen(); rings+1 == w.Mark {
+	if count, next := b.Listen(); count+1 == w.Mark {
 		await(ctx, next)
 	}
-	rings, _ := b.Listen()
+	count, _ := b.Listen()
 	// The view is read first: the lines that led to it are then all in the store.
-	p := Progress{View: o.view(h.Loop()), Mark: rings + 1}
+	p := Progress{View: o.view(h.Loop()), Mark: count + 1}
 	if p.View.Step != nil {
 		p.Live = h.Live()
 	}
@@ -137,28 +137,28 @@ func (o *Ops) readLog(ctx context.Context, l loop.Loop, q LogQuery) (log Log, er
 	return log, err
 }
 
-// Changed returns the bell that rings when any loop changes.
-func (o *Ops) Changed() *bell.Bell { return o.engine.Changed() }
+// Changed returns the signal that fires when any loop changes.
+func (o *Ops) Changed() *broadcast.Signal { return o.engine.Changed() }
 
-// Activity returns the bell that rings with each line of a loop's transcripts,
+// Activity returns the signal that fires with each line of a loop's transcripts,
 // or nil if no loop has that id.
-func (o *Ops) Activity(loopID string) *bell.Bell {
+func (o *Ops) Activity(loopID string) *broadcast.Signal {
 	if h := o.engine.Handle(loopID); h != nil {
 		return h.Activity()
 	}
 	return nil
 }
 
-// Await returns a mark for how often some bells have rung. Given the present
+// Await returns a mark for how often some signals have fired. Given the present
 // mark, it first waits for a ring, though no longer than a long poll may last.
-func (o *Ops) Await(ctx context.Context, mark string, bells []*bell.Bell) string {
+func (o *Ops) Await(ctx context.Context, mark string, signals []*broadcast.Signal) string {
 	ctx, rung := context.WithCancel(ctx)
 	defer rung()
 	// The process id keeps the mark of an earlier server from matching.
 	now := fmt.Sprint(os.Getpid())
-	for _, b := range bells {
-		rings, next := b.Listen()
-		now += fmt.Sprint(".", rings)
+	for _, b := range signals {
+		count, next := b.Listen()
+		now += fmt.Sprint(".", count)
 		go func() {
 			await(ctx, next)
 			rung()
@@ -168,5 +168,5 @@ func (o *Ops) Await(ctx context.Context, mark string, bells []*bell.Bell) string
 		return now
 	}
 	await(ctx, o.ctx.Done())
-	return o.Await(ctx, "", bells)
+	return o.Await(ctx, "", signals)
 }

@@ -6,7 +6,7 @@ import (
 
 	"go.temporal.io/sdk/worker"
 
-	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/broadcast"
 )
 
 // slots is the one limit of a worker's two queues, as a worker.SlotSupplier. The
@@ -16,7 +16,7 @@ import (
 type slots struct {
 	size  int64
 	used  atomic.Int64
-	freed bell.Bell
+	freed broadcast.Signal
 }
 
 func (s *slots) take() bool {
@@ -29,7 +29,7 @@ func (s *slots) take() bool {
 
 func (s *slots) free() {
 	s.used.Add(-1)
-	s.freed.Ring()
+	s.freed.Notify()
 }
 
 func (s *slots) ReserveSlot(ctx context.Context, _ worker.SlotReservationInfo) (*worker.SlotPermit, error) {

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/secret"
@@ -22,8 +22,8 @@ type Handle struct {
 	destination atomic.Pointer[destination.Destination]
 	// closeChat is set while a chat has one of the loop's workspaces.
 	closeChat atomic.Pointer[func(why string)]
-	changed   bell.Bell
-	activity  bell.Bell
+	changed   broadcast.Signal
+	activity  broadcast.Signal
 
 	// mu lets one event at a time through, and guards the fields below.
 	mu        sync.Mutex
@@ -51,17 +51,17 @@ func (h *Handle) Settled() loop.Loop {
 	return h.Loop()
 }
 
-// Changed returns the bell that rings with each event.
-func (h *Handle) Changed() *bell.Bell { return &h.changed }
+// Changed returns the signal that fires with each event.
+func (h *Handle) Changed() *broadcast.Signal { return &h.changed }
 
-// Activity returns the bell that rings with each event and each line of transcript.
-func (h *Handle) Activity() *bell.Bell { return &h.activity }
+// Activity returns the signal that fires with each event and each line of transcript.
+func (h *Handle) Activity() *broadcast.Signal { return &h.activity }
 
 // announce wakes all who watch a loop that has changed.
 func (e *Engine) announce(h *Handle) {
-	h.changed.Ring()
-	h.activity.Ring()
-	e.changed.Ring()
+	h.changed.Notify()
+	h.activity.Notify()
+	e.changed.Notify()
 }
 
 // CallerEnv returns a copy of the environment of the caller who started the loop, if there was one.
@@ -124,5 +124,5 @@ func (h *Handle) observe(e transcript.Entry) {
 		live.Activity = "Writing"
 	}
 	h.live.Store(&live)
-	h.activity.Ring()
+	h.activity.Notify()
 }

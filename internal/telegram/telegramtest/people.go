@@ -45,7 +45,7 @@ func (a *API) Press(user int64, on Message, label string) {
 
 func (a *API) push(update func(id int) models.Update) {
 	a.mu.Lock()
-	defer a.changed.Ring()
+	defer a.changed.Notify()
 	defer a.mu.Unlock()
 	a.lastID++
 	u := update(a.lastID)

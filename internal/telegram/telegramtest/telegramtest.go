@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-telegram/bot/models"
 
-	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/broadcast"
 )
 
 // Token is the only token that the stand-in accepts.
@@ -28,7 +28,7 @@ type API struct {
 	URL string
 	t   testing.TB
 
-	changed bell.Bell
+	changed broadcast.Signal
 	mu      sync.Mutex
 	lastID  int
 	updates []models.Update
@@ -108,7 +108,7 @@ func (a *API) poll(r *http.Request) []models.Update {
 
 func (a *API) act(method string, r *http.Request) response {
 	a.mu.Lock()
-	defer a.changed.Ring()
+	defer a.changed.Notify()
 	defer a.mu.Unlock()
 	result, err := any(true), error(nil)
 	switch method {
