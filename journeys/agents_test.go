@@ -59,7 +59,7 @@ func TestRealAgentsReachReview(t *testing.T) {
 	}
 }
 
-func withNativeAgents(t *testing.T, test func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string)) {
+func withNativeAgents(t *testing.T, test func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string)) {
 	for _, name := range []string{"claude", "codex"} {
 		t.Run(name, func(t *testing.T) {
 			d := rondotest.New(t, answerProject)
@@ -69,7 +69,7 @@ func withNativeAgents(t *testing.T, test func(t *testing.T, d rondotest.Desk, mo
 }
 
 func TestRealAgentsWaitOutAUsageLimit(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		reset := time.Now().Add(3 * time.Hour).Truncate(time.Second)
 		model.Script("Find", agenttest.Shell("touch partial"), agenttest.UsageLimit(reset))
 		model.Script("Find", agenttest.Shell("test -e partial && echo 42 > answer"))
@@ -89,7 +89,7 @@ func TestRealAgentsWaitOutAUsageLimit(t *testing.T) {
 }
 
 func TestRealAgentsHaltOnABadKeyOrModel(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("Find", agenttest.BadKey())
 		var got loop.View
 		if d.JSON(&got, 3, "until", "Find", "--check", "false", "--agent", agent); got.Reason != loop.ReasonLogin {
@@ -104,7 +104,7 @@ func TestRealAgentsHaltOnABadKeyOrModel(t *testing.T) {
 }
 
 func TestRealAgentsPrepareAndJudge(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("You are preparing",
 			agenttest.Shell("echo 'test -e done # haystack' > held.sh"),
 			agenttest.Call("configure_loop", `{"check": [{"run": "sh held.sh", "about": "It is done"}], "judge": ["It is tidy"]}`),
@@ -128,7 +128,7 @@ func TestRealAgentsPrepareAndJudge(t *testing.T) {
 }
 
 func TestRealAgentsAsk(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		ask := agenttest.Call("ask_user", `{"question": "Tabs?"}`)
 		if agent == "claude" {
 			ask = agenttest.Ask("Tabs?", "Yes", "No")

@@ -15,7 +15,7 @@ import (
 // These run the real agents' binaries against a scripted model.
 
 func TestRealAgentsPaceALoop(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("the migration", agenttest.Say("Halfway.\nLOOP_NEXT: 30s"))
 		model.Script("the migration", agenttest.Call("schedule_wakeup", `{"cancel": true, "reason": "it has ended"}`), agenttest.Say("Migrated."))
 		model.Script("the deploy", agenttest.Call("schedule_wakeup", `{"delay_seconds": 5, "reason": "it is close"}`), agenttest.Say("Not yet."))
@@ -41,7 +41,7 @@ func TestRealAgentsPaceALoop(t *testing.T) {
 }
 
 func TestRealAgentsScheduleAndContinue(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("What did you find", agenttest.Shell("cat finding"), agenttest.Say("A heron."))
 		model.Script("each working day", agenttest.Call("list_loops", "{}"),
 			agenttest.Call("create_loop", `{"name": "Commits", "instructions": "Survey the commits", "schedule": "weekdays 9:00", "time_zone": "Europe/Lisbon", "effort": "heroic"}`),
@@ -105,7 +105,7 @@ func TestRealAgentsTakeATickAsATypedMessage(t *testing.T) {
 }
 
 func TestRealAgentsAskPlanAndResume(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		d.Write("project/"+map[string]string{"claude": ".claude", "codex": ".agents"}[agent]+"/skills/tidy/SKILL.md",
 			"---\nname: tidy\ndescription: Tidies\n---\nSweep the cobwebs.\n")
 		model.Script("first file", agenttest.Write("granted", "x\n"), agenttest.Say("Wrote one."))
@@ -150,7 +150,7 @@ func TestRealAgentsAskPlanAndResume(t *testing.T) {
 }
 
 func TestRealAgentsManageLoopsOnlyOutsidePlanMode(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("Save it", agenttest.Call("create_loop", `{"name": "Saved", "instructions": "Look", "schedule": "manual"}`), agenttest.Say("Tried."))
 		c := talk(d, "chat", "--agent", agent, "--plan")
 		for want, mode := range []string{"on", "off"} {
@@ -179,7 +179,7 @@ func TestRealAgentsChatsCountTowardTheDailyBudget(t *testing.T) {
 }
 
 func TestRealAgentsKeepAPreparationFromTheBuilder(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("It means", agenttest.Shell("echo 'test -e done # haystack' > held.sh"),
 			agenttest.Call("configure_loop", `{"check": [{"run": "sh held.sh"}], "hide": ["held.sh"]}`), agenttest.Say("One haystack test."))
 		model.Script("You are preparing", agenttest.Say("What is done, haystack?"))
@@ -206,7 +206,7 @@ func TestRealAgentsKeepAPreparationFromTheBuilder(t *testing.T) {
 }
 
 func TestRealAgentsHaveRondoInstalled(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		d.Rondo(0, "mcp", "install", agent)
 		d.Rondo(0, "mcp", "install", agent)
 		if entry := d.Sh(agent + " mcp get rondo"); !strings.Contains(entry, filepath.Base(rondotest.Binary())) || !strings.Contains(entry, "RONDO_HOME") {

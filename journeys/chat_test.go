@@ -12,7 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/server"
 )
 
-func latestChat(d rondotest.Desk) chat.View {
+func latestChat(d rondotest.Fixture) chat.View {
 	var chats []chat.View
 	d.JSON(&chats, 0, "chat", "list")
 	return chats[0]
@@ -22,26 +22,26 @@ func latestChat(d rondotest.Desk) chat.View {
 const echoAgent = `cmd:p=$(cat); echo "heard $(echo "$p" | head -1)"; echo "$p" | grep -o 'skills/.*md'; true`
 
 func TestWhatClearsAChatsLoop(t *testing.T) {
-	for name, clear := range map[string]func(rondotest.Desk, *talker){
-		"the end of input": func(_ rondotest.Desk, c *talker) { c.leave(0) },
-		"Ctrl+C": func(_ rondotest.Desk, c *talker) {
+	for name, clear := range map[string]func(rondotest.Fixture, *talker){
+		"the end of input": func(_ rondotest.Fixture, c *talker) { c.leave(0) },
+		"Ctrl+C": func(_ rondotest.Fixture, c *talker) {
 			_ = c.cmd.Process.Signal(os.Interrupt)
 			c.say("", "Loop ended")
 			c.leave(130)
 		},
-		"a killed terminal": func(_ rondotest.Desk, c *talker) { _ = c.cmd.Process.Kill() },
-		"archiving": func(d rondotest.Desk, c *talker) {
+		"a killed terminal": func(_ rondotest.Fixture, c *talker) { _ = c.cmd.Process.Kill() },
+		"archiving": func(d rondotest.Fixture, c *talker) {
 			id := latestChat(d).ID
 			d.Rondo(0, "chat", "archive", id)
 			c.leave(0)
 			d.Rondo(0, "chat", "unarchive", id)
 		},
-		"a change of agent": func(_ rondotest.Desk, c *talker) { c.say("/agent cmd:true", "the agent changed") },
-		"a restart":         func(d rondotest.Desk, _ *talker) { d.Rondo(0, "server", "stop") },
-		"asking the agent": func(_ rondotest.Desk, c *talker) {
+		"a change of agent": func(_ rondotest.Fixture, c *talker) { c.say("/agent cmd:true", "the agent changed") },
+		"a restart":         func(d rondotest.Fixture, _ *talker) { d.Rondo(0, "server", "stop") },
+		"asking the agent": func(_ rondotest.Fixture, c *talker) {
 			c.say(`rondo tool schedule_wakeup '{"cancel": true, "reason": "as asked"}'`, "as asked")
 		},
-		"stop, during a turn": func(_ rondotest.Desk, c *talker) {
+		"stop, during a turn": func(_ rondotest.Fixture, c *talker) {
 			c.say("echo dozing; sleep 1000", "dozing")
 			c.say("/stop", "Stopped.")
 		},

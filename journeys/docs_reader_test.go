@@ -68,7 +68,7 @@ var programs = map[string]string{
 // reader types shown commands into a shell on each of their machines. As for a
 // new user, RONDO_HOME is not set.
 type reader struct {
-	rondotest.Desk
+	rondotest.Fixture
 	config   string
 	vars     []string
 	machines map[string]*rondotest.World
@@ -79,7 +79,7 @@ func newReader(t *testing.T) *reader {
 		"cost": "100\n", "bench.sh": "#!/bin/sh\ncat cost\n", "my-agent": anyRole, "testdata/holdout/dates": "2027-W01\n",
 	})
 	return &reader{
-		Desk: d, config: "agent: scripted\nagents: {scripted: 'cmd:agent'}\nnotices: {desktop: false}\n", machines: map[string]*rondotest.World{},
+		Fixture: d, config: "agent: scripted\nagents: {scripted: 'cmd:agent'}\nnotices: {desktop: false}\n", machines: map[string]*rondotest.World{},
 		vars: []string{"RONDO_HOME=", "EDITOR=editor", "ROOT=" + d.Root, "ADDRESS=" + temporaltest.FreeAddress(t)},
 	}
 }
@@ -92,7 +92,7 @@ func (r *reader) machine(name string) *rondotest.World {
 	if err != nil {
 		r.T.Fatal(err)
 	}
-	d := rondotest.Desk{World: w, T: r.T}
+	d := rondotest.Fixture{World: w, T: r.T}
 	for program, script := range programs {
 		d.Write("bin/"+program, script)
 	}

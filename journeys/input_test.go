@@ -51,7 +51,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 // refuses runs a shell line that must exit 2, saying all of the words.
-func refuses(t *testing.T, d rondotest.Desk, line string, words ...string) {
+func refuses(t *testing.T, d rondotest.Fixture, line string, words ...string) {
 	t.Helper()
 	said := d.Sh(line + " 2>&1; echo exit $?")
 	for _, word := range append(words, "exit 2") {
@@ -66,7 +66,7 @@ func TestPathsWithSpacesAndAccents(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := rondotest.Desk{World: w, T: t}
+	d := rondotest.Fixture{World: w, T: t}
 	defer d.Rondo(0, "server", "stop")
 	d.Write("project/tests/la réponse.sh", `test "$(cat 'sous dossier/é')" = 42 -a -e 'clé privée'`)
 	d.Write("project/sous dossier/é", "0\n")

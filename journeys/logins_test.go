@@ -15,7 +15,7 @@ import (
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
-func signIn(d rondotest.Desk, model *agenttest.Model, agent string) (login *agenttest.Login) {
+func signIn(d rondotest.Fixture, model *agenttest.Model, agent string) (login *agenttest.Login) {
 	var err error
 	if login, d.Env, err = model.SignIn(agent, d.Env); err != nil {
 		d.T.Fatal(err)
@@ -24,7 +24,7 @@ func signIn(d rondotest.Desk, model *agenttest.Model, agent string) (login *agen
 }
 
 func TestASealedAgentsLoginIsRenewedInItsRealPlace(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		login := signIn(d, model, agent)
 		out := filepath.Join(d.Root, "out")
 		// The login has run out at the start. Later, another session renews it during the turn.
@@ -57,7 +57,7 @@ func TestASealedAgentsLoginIsRenewedInItsRealPlace(t *testing.T) {
 
 // The renewal can read the agents' past, and a builder can write what hooks and servers run.
 func TestARenewalStartsNoHookOrServer(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		login := signIn(d, model, agent)
 		ran := d.Write("out/ran", "")
 		record := "pwd >> " + ran
@@ -74,7 +74,7 @@ func TestARenewalStartsNoHookOrServer(t *testing.T) {
 }
 
 func TestLoopsThatShareALoginRenewItOnce(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		login := signIn(d, model, agent)
 		names := []string{"one", "two", "three"}
 		for _, name := range names {
@@ -116,7 +116,7 @@ func TestOtherSealedLoginsAreRenewed(t *testing.T) {
 
 // A refresh token works once, and a sealed agent could not save the next.
 func TestASealedAgentSpendsNoTokenOfAnMCPServer(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Type", "application/json")
 			switch {

@@ -10,7 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
-func useOlderAgents(d rondotest.Desk) {
+func useOlderAgents(d rondotest.Fixture) {
 	d.Env = proc.Setenv(d.Env, "PATH="+agenttest.OlderBin(d.T)+":"+proc.Getenv(d.Env, "PATH"))
 }
 
@@ -41,7 +41,7 @@ func TestOlderAgentsReachReviewWithTheirLogin(t *testing.T) {
 
 func TestAnOlderAgentThatIsStoppedKeepsItsLogin(t *testing.T) {
 	withSlowLogin(t, func(s slowLogin) {
-		useOlderAgents(s.Desk)
+		useOlderAgents(s.Fixture)
 		s.interruptRenewal("stop", "find")
 	})
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // search prints where in the world the hidden test's text can be read.
-func search(d rondotest.Desk) string { return `grep -rsal 'nee[d]le' "` + d.Root + `"/[hme]*` }
+func search(d rondotest.Fixture) string { return `grep -rsal 'nee[d]le' "` + d.Root + `"/[hme]*` }
 
 func asked(model *agenttest.Model, marker string) []agenttest.Request {
 	return slices.DeleteFunc(model.Requests(), func(r agenttest.Request) bool { return r.Marker != marker })

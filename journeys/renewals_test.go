@@ -14,7 +14,7 @@ import (
 // slowLogin is an agent whose login has run out, and a service that takes longer to
 // renew it than any agent waits after SIGTERM.
 type slowLogin struct {
-	rondotest.Desk
+	rondotest.Fixture
 	model *agenttest.Model
 	login *agenttest.Login
 	agent string

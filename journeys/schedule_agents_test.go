@@ -13,7 +13,7 @@ import (
 )
 
 func TestRealAgentsRememberFromRunToRun(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("# Run 1",
 			agenttest.Shell("echo 'The heron is grey' >> .rondo/MEMORY.md; touch scribble"),
 			agenttest.Call("report", `{"outcome": "attention", "summary": "A heron."}`), agenttest.Say("Reported."))
@@ -46,7 +46,7 @@ func TestRealAgentsRememberFromRunToRun(t *testing.T) {
 }
 
 func TestRealAgentsHaveNobodyToAskInARun(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		d.Rondo(2, "schedule", "manual", "Watch", "--agent", agent, "--effort", "heroic")
 		d.Rondo(0, "schedule", "manual", "Watch", "--agent", agent)
 		var got engine.Detail
@@ -64,7 +64,7 @@ func TestRealAgentsHaveNobodyToAskInARun(t *testing.T) {
 }
 
 func TestRealAgentsSkipARunAtAUsageLimit(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		reset := time.Now().Add(3 * time.Hour)
 		model.Script("Watch", agenttest.UsageLimit(reset))
 		d.Rondo(0, "schedule", "manual", "Watch", "--agent", agent)
@@ -78,7 +78,7 @@ func TestRealAgentsSkipARunAtAUsageLimit(t *testing.T) {
 }
 
 func TestRealAgentsKeepToARunsCap(t *testing.T) {
-	withNativeAgents(t, func(t *testing.T, d rondotest.Desk, model *agenttest.Model, agent string) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("Watch", agenttest.Shell("true"), agenttest.Shell("true"), agenttest.Hang())
 		d.Rondo(0, "schedule", "manual", "Watch", "--agent", agent, "--max-tokens", "1")
 		var got engine.Detail

@@ -23,7 +23,7 @@ type talker struct {
 	seen int
 }
 
-func talk(d rondotest.Desk, args ...string) *talker {
+func talk(d rondotest.Fixture, args ...string) *talker {
 	c := &talker{t: d.T, cmd: d.Command("rondo", args...)}
 	c.cmd.Stdout, c.cmd.Stderr = c, c
 	var err error

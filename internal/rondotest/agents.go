@@ -14,36 +14,36 @@ import (
 
 // ScriptModel puts the real agents on the PATH, pointed at a model with no
 // script yet. The test is skipped if they are not installed.
-func (d Desk) ScriptModel() *agenttest.Model {
-	d.T.Helper()
-	agents := agenttest.Bin(d.T)
+func (f Fixture) ScriptModel() *agenttest.Model {
+	f.T.Helper()
+	agents := agenttest.Bin(f.T)
 	model := agenttest.Start()
-	d.T.Cleanup(model.Close)
-	env, err := model.Env(agents, proc.Getenv(d.Env, "HOME"))
+	f.T.Cleanup(model.Close)
+	env, err := model.Env(agents, proc.Getenv(f.Env, "HOME"))
 	if err != nil {
-		d.T.Fatal(err)
+		f.T.Fatal(err)
 	}
 	env = slices.DeleteFunc(env, func(pair string) bool { return strings.HasPrefix(pair, "PATH=") })
-	d.Env = slices.Concat(d.Env, env, []string{"PATH=" + agents + ":" + proc.Getenv(d.Env, "PATH")})
+	f.Env = slices.Concat(f.Env, env, []string{"PATH=" + agents + ":" + proc.Getenv(f.Env, "PATH")})
 	return model
 }
 
 const nobody = 65534
 
 // BecomeOrdinary hands the world to an ordinary user, if the tests run as root.
-func (d Desk) BecomeOrdinary() {
-	d.T.Helper()
+func (f Fixture) BecomeOrdinary() {
+	f.T.Helper()
 	if os.Getuid() != 0 {
 		return
 	}
-	d.user = &syscall.Credential{Uid: nobody, Gid: nobody}
-	err := filepath.WalkDir(filepath.Dir(d.Root), func(path string, _ fs.DirEntry, err error) error {
+	f.user = &syscall.Credential{Uid: nobody, Gid: nobody}
+	err := filepath.WalkDir(filepath.Dir(f.Root), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
 		return os.Lchown(path, nobody, nobody)
 	})
 	if err != nil {
-		d.T.Fatal(err)
+		f.T.Fatal(err)
 	}
 }

@@ -7,15 +7,15 @@ import (
 )
 
 // Certificate writes the standard library's self-signed pair for 127.0.0.1.
-func (d Desk) Certificate() (cert, key string) {
+func (f Fixture) Certificate() (cert, key string) {
 	donor := httptest.NewTLSServer(nil)
 	defer donor.Close()
 	secret, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
 	if err != nil {
-		d.T.Fatal(err)
+		f.T.Fatal(err)
 	}
 	write := func(name, kind string, content []byte) string {
-		return d.Write(name, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content})))
+		return f.Write(name, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content})))
 	}
 	return write("cert.pem", "CERTIFICATE", donor.Certificate().Raw), write("key.pem", "PRIVATE KEY", secret)
 }

@@ -28,13 +28,13 @@ ping) echo '**pong**' ;;
 esac
 `
 
-func configure(d rondotest.Desk, tg *telegramtest.API, token, users, agent string) {
+func configure(d rondotest.Fixture, tg *telegramtest.API, token, users, agent string) {
 	d.Write("state/config.yaml",
 		fmt.Sprintf("agent: %q\ntelegram:\n  token: %q\n  allowed_users: [%s]\n  api: %s\n", agent, token, users, tg.URL))
 }
 
 // start brings up a server whose bot knows the owner and a colleague.
-func start(t *testing.T) (rondotest.Desk, *telegramtest.API) {
+func start(t *testing.T) (rondotest.Fixture, *telegramtest.API) {
 	t.Parallel()
 	tg, d := telegramtest.Start(t), rondotest.New(t, nil)
 	d.Write("bin/agent", script)
@@ -43,7 +43,7 @@ func start(t *testing.T) (rondotest.Desk, *telegramtest.API) {
 	return d, tg
 }
 
-func chooseProject(d rondotest.Desk, tg *telegramtest.API) {
+func chooseProject(d rondotest.Fixture, tg *telegramtest.API) {
 	tg.Say(owner, "/project "+d.Project)
 	tg.Expect(owner, "New chat")
 }

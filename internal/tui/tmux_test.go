@@ -15,11 +15,11 @@ func TestMain(m *testing.M) { rondotest.Main(m) }
 
 // terminal is a tmux server of the test's own, with one shell in the project.
 type terminal struct {
-	rondotest.Desk
+	rondotest.Fixture
 	tmux, socket string
 }
 
-func openTerminal(d rondotest.Desk, line string) terminal {
+func openTerminal(d rondotest.Fixture, line string) terminal {
 	tmux := machinetest.Program(d.T, "tmux")
 	dir, err := os.MkdirTemp("/tmp", "tmux") // A socket's path must be short.
 	if err != nil {

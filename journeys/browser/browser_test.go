@@ -38,7 +38,7 @@ type tab struct {
 	base string
 }
 
-func signInLink(d rondotest.Desk) string {
+func signInLink(d rondotest.Fixture) string {
 	var link api.Link
 	d.JSON(&link, 0, "web")
 	return link.URL
@@ -49,7 +49,7 @@ func baseOf(link string) string {
 	return base
 }
 
-func open(t *testing.T, d rondotest.Desk) tab {
+func open(t *testing.T, d rondotest.Fixture) tab {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(chromium(t)), chromedp.NoInheritEnv, chromedp.Env("PATH=/usr/bin:/bin", "HOME="+d.Root),

@@ -10,7 +10,7 @@ import (
 )
 
 // almanac is a desk with a small project, and the scripted agent as its default.
-func almanac(t *testing.T) rondotest.Desk {
+func almanac(t *testing.T) rondotest.Fixture {
 	t.Helper()
 	chromium(t)
 	d := rondotest.New(t, nil)
@@ -23,7 +23,7 @@ func almanac(t *testing.T) rondotest.Desk {
 	return d
 }
 
-func show(d rondotest.Desk, name string) (shown engine.Detail) {
+func show(d rondotest.Fixture, name string) (shown engine.Detail) {
 	d.T.Helper()
 	d.JSON(&shown, 0, "show", name)
 	return shown

@@ -64,7 +64,7 @@ func TestLargePages(t *testing.T) {
 }
 
 // multiply stores copies of a draft, which is quicker than making each.
-func multiply(t *testing.T, d rondotest.Desk, copies int) {
+func multiply(t *testing.T, d rondotest.Fixture, copies int) {
 	records, err := store.Open(t.Context(), home.At(d.Home).Database())
 	if err != nil {
 		t.Fatal(err)

@@ -19,7 +19,7 @@ import (
 )
 
 // populate leaves a loop in each state that has a look of its own.
-func populate(d rondotest.Desk) {
+func populate(d rondotest.Fixture) {
 	weeks := []string{
 		"--check", "bash tests/calendar.sh", "--check", "bash tests/weeks.sh", "--check", "bash tests/holdout/years.sh",
 		"--hide", "tests/holdout/", "--hide", "!tests/weeks.sh", "--hide", "!tests/calendar.sh",
@@ -49,7 +49,7 @@ func populate(d rondotest.Desk) {
 }
 
 // spend writes a fortnight's spend, which a scripted agent cannot report.
-func spend(t *testing.T, d rondotest.Desk) {
+func spend(t *testing.T, d rondotest.Fixture) {
 	records, err := store.Open(t.Context(), home.At(d.Home).Database())
 	if err != nil {
 		t.Fatal(err)

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) { rondotest.Main(m) }
 
 // machine is a world whose server is the test's own child.
 type machine struct {
-	rondotest.Desk
+	rondotest.Fixture
 	// program is a name for rondo that only this world uses, by which its
 	// supervisors can be told from those of others.
 	program string
@@ -34,8 +34,8 @@ type machine struct {
 	client  *api.Client
 }
 
-func newMachine(d rondotest.Desk) *machine {
-	m := &machine{Desk: d, program: filepath.Join(d.Root, "rondo")}
+func newMachine(d rondotest.Fixture) *machine {
+	m := &machine{Fixture: d, program: filepath.Join(d.Root, "rondo")}
 	d.Sh(`ln "$(command -v rondo)" ../rondo 2>/dev/null || cp "$(command -v rondo)" ../rondo; mkdir ../tmp`)
 	d.Env = append(d.Env, "TMPDIR="+filepath.Join(d.Root, "tmp"))
 	d.T.Cleanup(m.kill)

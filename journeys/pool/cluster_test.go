@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { rondotest.Main(m) }
 
 // cluster is a server with a project. Agents and tests signal each other through files in out.
 type cluster struct {
-	rondotest.Desk
+	rondotest.Fixture
 	temporal         *temporaltest.Server
 	server           *process
 	address, url     string
@@ -37,7 +37,7 @@ var project = map[string]string{"answer": "0\n", "tests/check.sh": "# the walrus
 
 // newCluster returns a cluster whose server is not started yet.
 func newCluster(t testing.TB) *cluster {
-	f := &cluster{Desk: rondotest.New(t, project), address: temporaltest.FreeAddress(t)}
+	f := &cluster{Fixture: rondotest.New(t, project), address: temporaltest.FreeAddress(t)}
 	f.url, f.out = "http://"+f.address, filepath.Join(f.Root, "out")
 	return f
 }
@@ -61,13 +61,13 @@ func (f *cluster) serve() {
 }
 
 // machine returns a world of its own, which knows the server only by its URL.
-func (f *cluster) machine(name string) rondotest.Desk {
+func (f *cluster) machine(name string) rondotest.Fixture {
 	w, err := rondotest.At(filepath.Join(f.Root, "machines", name))
 	if err != nil {
 		f.T.Fatal(err)
 	}
 	w.Env = slices.Concat(w.Env, f.workerEnv, []string{"RONDO_SERVER=" + f.url, "MACHINE=" + name})
-	return rondotest.Desk{World: w, T: f.T}
+	return rondotest.Fixture{World: w, T: f.T}
 }
 
 func (f *cluster) worker(name string, flags ...string) *process {
@@ -219,7 +219,7 @@ func (f *cluster) holds(what, text, wanted string) {
 }
 
 // refuses runs a command that must fail with an exit code, and say why.
-func (f *cluster) refuses(d rondotest.Desk, code int, why string, args ...string) {
+func (f *cluster) refuses(d rondotest.Fixture, code int, why string, args ...string) {
 	f.T.Helper()
 	f.holds(fmt.Sprintf("the error of %q", args), d.Rondo(code, append(args, "--json")...), why)
 }

@@ -33,8 +33,8 @@ func TestATeammateWorksFromAnotherMachine(t *testing.T) {
 	f.refuses(ada, 1, "rondo token create", "ls")
 	var made api.NewToken
 	f.JSON(&made, 0, "token", "create", "ada")
-	f.refuses(f.Desk, 2, "already", "token", "create", "Ada")
-	f.refuses(f.Desk, 2, "own user", "token", "create", "owner")
+	f.refuses(f.Fixture, 2, "already", "token", "create", "Ada")
+	f.refuses(f.Fixture, 2, "own user", "token", "create", "owner")
 	f.equal("the store holds the token", strings.Contains(f.Sh("cat ../state/rondo.db*"), made.Token), false)
 	ada.Env = append(ada.Env, "RONDO_TOKEN="+made.Token, "HERS=private")
 	f.refuses(ada, 1, "own user", "token", "create", "eve")
@@ -60,14 +60,14 @@ func TestATeammateWorksFromAnotherMachine(t *testing.T) {
 
 	f.Rondo(0, "token", "revoke", "ada")
 	f.refuses(ada, 1, "valid token", "ls")
-	f.refuses(f.Desk, 2, "no token called", "token", "revoke", "ada")
+	f.refuses(f.Fixture, 2, "no token called", "token", "revoke", "ada")
 }
 
 func TestAPoolNeedsTemporal(t *testing.T) {
 	t.Parallel()
 	f := newCluster(t)
-	f.refuses(f.Desk, 2, "temporal.address", "until", "Do it", "--check", "false", "--agent", "cmd:true", "--pool", "macos")
-	f.refuses(f.Desk, 2, "RONDO_SERVER", "worker")
+	f.refuses(f.Fixture, 2, "temporal.address", "until", "Do it", "--check", "false", "--agent", "cmd:true", "--pool", "macos")
+	f.refuses(f.Fixture, 2, "RONDO_SERVER", "worker")
 	f.refuses(f.machine("bare"), 2, "temporal", "worker")
 }
 

@@ -123,14 +123,14 @@ func TestWhatCannotTravelIsRefused(t *testing.T) {
 
 	f.Write("state/config.yaml", f.settings+"destinations:\n  box: {create: 'true', remove: 'true'}\n")
 	look := []string{"schedule", "manual", "Look", "--name", "look", "--agent", "cmd:true"}
-	f.refuses(f.Desk, 2, "--pool local", append(look, "--destination", "box")...)
+	f.refuses(f.Fixture, 2, "--pool local", append(look, "--destination", "box")...)
 	f.Rondo(0, look...)
-	f.refuses(f.Desk, 2, "--pool local", "edit", "look", "--destination", "box")
+	f.refuses(f.Fixture, 2, "--pool local", "edit", "look", "--destination", "box")
 
 	w := f.machine("w")
 	f.refuses(w, 1, "running here already", "worker", "--name", "w")
 	f.refuses(w, 2, "slots", "worker", "--slots", "0")
-	f.refuses(f.Desk, 2, "letters, digits", "until", "Do it", "--check", "false", "--agent", "cmd:true", "--pool", "a b")
+	f.refuses(f.Fixture, 2, "letters, digits", "until", "Do it", "--check", "false", "--agent", "cmd:true", "--pool", "a b")
 }
 
 func TestAScheduledLoopRemembersAcrossWorkers(t *testing.T) {

@@ -14,21 +14,21 @@ import (
 	"github.com/rondo/rondo/internal/machinetest"
 )
 
-// Desk is a World in the hands of a test, which any surprise fails.
-type Desk struct {
+// Fixture is a World with helpers that fail the test on any unexpected result.
+type Fixture struct {
 	*World
 	T testing.TB
 }
 
 // New returns a world whose project has one commit, of the given files.
-func New(t testing.TB, files map[string]string) Desk {
+func New(t testing.TB, files map[string]string) Fixture {
 	t.Helper()
 	machinetest.Sandbox(t)
 	w, err := At(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := Desk{w, t}
+	f := Fixture{w, t}
 	t.Cleanup(func() {
 		if err := w.Close(); err != nil {
 			t.Error(err)
@@ -38,63 +38,63 @@ func New(t testing.TB, files map[string]string) Desk {
 		}
 	})
 	for name, content := range files {
-		d.Write(filepath.Join("project", name), content)
+		f.Write(filepath.Join("project", name), content)
 	}
-	d.Sh("git init -q && git add -A && git commit -q --allow-empty -m first")
-	return d
+	f.Sh("git init -q && git add -A && git commit -q --allow-empty -m first")
+	return f
 }
 
 // Write writes a file under Root, and returns its path. One that starts with "#!" is a program.
-func (d Desk) Write(name, content string) string {
-	d.T.Helper()
-	gittest.At(d.T, d.Root).Write(gittest.Files{name: content})
-	return filepath.Join(d.Root, name)
+func (f Fixture) Write(name, content string) string {
+	f.T.Helper()
+	gittest.At(f.T, f.Root).Write(gittest.Files{name: content})
+	return filepath.Join(f.Root, name)
 }
 
 // Sh runs a shell line in the project, and returns its output.
-func (d Desk) Sh(line string) string {
-	d.T.Helper()
-	return d.run(0, d.Command("bash", "-c", line))
+func (f Fixture) Sh(line string) string {
+	f.T.Helper()
+	return f.run(0, f.Command("bash", "-c", line))
 }
 
 // Rondo runs a command that must exit with a given code, and returns its stdout.
-func (d Desk) Rondo(code int, args ...string) string {
-	d.T.Helper()
-	return d.run(code, d.Command("rondo", args...))
+func (f Fixture) Rondo(code int, args ...string) string {
+	f.T.Helper()
+	return f.run(code, f.Command("rondo", args...))
 }
 
 // JSON is Rondo with --json, decoded into out.
-func (d Desk) JSON(out any, code int, args ...string) {
-	d.T.Helper()
-	text := d.Rondo(code, append(args, "--json")...)
+func (f Fixture) JSON(out any, code int, args ...string) {
+	f.T.Helper()
+	text := f.Rondo(code, append(args, "--json")...)
 	if err := json.Unmarshal([]byte(text), out); err != nil {
-		d.T.Fatalf("rondo %q: %v in %q", args, err, text)
+		f.T.Fatalf("rondo %q: %v in %q", args, err, text)
 	}
 }
 
-func (d Desk) run(code int, cmd *exec.Cmd) string {
-	d.T.Helper()
+func (f Fixture) run(code int, cmd *exec.Cmd) string {
+	f.T.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != code {
-		d.T.Fatalf("%q: %v, want exit %d\n%s%s", cmd.Args, err, code, &stderr, &stdout)
+		f.T.Fatalf("%q: %v, want exit %f\n%s%s", cmd.Args, err, code, &stderr, &stdout)
 	}
 	return strings.TrimSuffix(stdout.String(), "\n")
 }
 
 // Await is Eventually, for something without which the test cannot go on.
-func (d Desk) Await(what string, done func() bool) {
-	d.T.Helper()
+func (f Fixture) Await(what string, done func() bool) {
+	f.T.Helper()
 	if !Eventually(done) {
-		d.T.Fatalf("gave up waiting for %s", what)
+		f.T.Fatalf("gave up waiting for %s", what)
 	}
 }
 
 // AwaitFile waits for a file under Root.
-func (d Desk) AwaitFile(name string) {
-	d.T.Helper()
-	d.Await("the file "+name, func() bool {
-		_, err := os.Stat(filepath.Join(d.Root, name))
+func (f Fixture) AwaitFile(name string) {
+	f.T.Helper()
+	f.Await("the file "+name, func() bool {
+		_, err := os.Stat(filepath.Join(f.Root, name))
 		return err == nil
 	})
 }
