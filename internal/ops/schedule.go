@@ -68,9 +68,10 @@ func (o *Ops) tryRunNeeds(ctx context.Context, l loop.Loop, old loop.Spec, calle
 	if spec.Profile != old.Profile && !loop.Remote(spec.Pool) {
 		switch problem := o.probeLoop(ctx, l, p.Env); {
 		case problem == nil:
-		case problem.End == loop.EndUnavailable && (strings.HasPrefix(problem.Cause, "model ") || strings.HasPrefix(problem.Cause, "effort ")):
-			field, cause, _ := strings.Cut(problem.Cause, " ")
-			return nil, loop.Invalid(field, "%s", cause)
+		case problem.Field != "":
+			// The error puts the field's name first, so the cause need not repeat it.
+			cause := strings.TrimPrefix(problem.Cause, problem.Field+" ")
+			return nil, loop.Invalid(problem.Field, "%s", cause)
 		default:
 			warn("Its runs would fail: %s (%s). %s.", problem.Cause, problem.Fix, notThisShell)
 		}
