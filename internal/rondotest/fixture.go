@@ -77,7 +77,7 @@ func (f Fixture) run(code int, cmd *exec.Cmd) string {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != code {
-		f.T.Fatalf("%q: %v, want exit %f\n%s%s", cmd.Args, err, code, &stderr, &stdout)
+		f.T.Fatalf("%q: %v, want exit %d\n%s%s", cmd.Args, err, code, &stderr, &stdout)
 	}
 	return strings.TrimSuffix(stdout.String(), "\n")
 }
@@ -112,3 +112,6 @@ func Eventually(done func() bool) bool {
 	}
 	return false
 }
+
+// Desk is the former name of Fixture.
+type Desk = Fixture
