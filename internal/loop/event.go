@@ -21,8 +21,6 @@ type Input struct {
 	FreeSlots int
 	// Memories is set for an event that changes the memory.
 	Memories Memories
-	// Repair is the slug of a guard's open repair.
-	Repair string
 }
 
 func (in Input) daySpent() bool { return in.DayLeft != nil && *in.DayLeft <= 0 }
@@ -35,7 +33,7 @@ type event struct{}
 
 func (event) isEvent() {}
 
-// About ties an event to a step. Unless that step is still in hand, the event
+// About ties an event to a step. Unless that step is still running, the event
 // is late or a duplicate, and changes nothing.
 type About struct {
 	event
@@ -55,12 +53,12 @@ type (
 	}
 	// Enqueue puts a draft in the queue.
 	Enqueue struct{ event }
-	// Pause halts the loop after the step in hand, or Now.
+	// Pause halts the loop after the running step, or Now.
 	Pause struct {
 		event
 		Now bool
 	}
-	// Stop ends the step or run in hand. For a goal loop that is to pause now.
+	// Stop ends the running step or run. For a goal loop that is to pause now.
 	Stop struct{ event }
 	// Resume sets a halted loop going. Restart is the server doing so after a
 	// crash, which leaves the streaks as they were.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 )
 
 // Guard is what a guard knows of its branch.
@@ -26,6 +25,8 @@ type Search struct {
 	Suspects []string      `json:"suspects,omitempty"`
 	Checked  bool          `json:"checked,omitempty"`
 	Failures []CheckResult `json:"failures,omitempty"`
+	// Closing is the repair that the run is closing.
+	Closing Child `json:"closing,omitzero"`
 }
 
 // Commands returns the checks of a guard's round: at first all, and in the
@@ -39,23 +40,33 @@ func (p *Pass) Commands() (checks []Check) {
 	return checks
 }
 
-// watch takes the first step that a guard's run still needs.
-func (m scheduledMove) watch() {
-	p, repair := m.s.Pass, m.in.Repair
+// advanceGuard takes the first step that a guard's run still needs.
+func (m scheduledMove) advanceGuard() {
+	p := m.s.Pass
+	repair, repairing := m.openRepair()
 	switch search := p.Search; {
 	case !search.Checked:
 		m.step(ForRound, p.Base)
-	case len(search.Failures) == 0 && repair != "":
+	case len(search.Failures) == 0 && repairing:
+		p.Search.Closing = repair
 		m.step(ForWithdraw, "")
 	case len(search.Failures) == 0:
 		m.conclude(OutcomeOK, "Every check passes on %s at %.10s.", p.From, p.Base)
-	case repair != "":
-		m.conclude(OutcomeNothing, "%s is still red at %.10s, and the repair %s is open.", p.From, p.Base, repair)
+	case repairing:
+		m.conclude(OutcomeNothing, "%s is still red at %.10s, and the repair %s is open.", p.From, p.Base, repair.Slug)
 	case len(search.Suspects) > 1:
 		m.step(ForBisect, search.Suspects[len(search.Suspects)/2-1])
 	default:
 		m.step(ForRepair, "")
 	}
+}
+
+// openRepair returns the guard's open repair. Repairs are its only children, and it has one at a time.
+func (m scheduledMove) openRepair() (Child, bool) {
+	if i := slices.IndexFunc(m.Children, Child.Open); i >= 0 {
+		return m.Children[i], true
+	}
+	return Child{}, false
 }
 
 // red returns the checks that failed, and failed again when they were rerun.
@@ -65,7 +76,8 @@ func red(r Result) []CheckResult {
 
 func (m scheduledMove) checked(r Result) {
 	p := m.s.Pass
-	p.Search.Checked, p.Search.Failures = true, red(r)
+	p.Search.Checked = true
+	p.Search.Failures = red(r)
 	for _, c := range r.Checks {
 		if c.Exit == ExitNotFound && !m.s.Guard.Proven {
 			m.fail(EndSetup, "The check "+c.complaint())
@@ -79,7 +91,7 @@ func (m scheduledMove) checked(r Result) {
 		m.fail(EndFailed, "The round did not run every check.")
 		return
 	}
-	m.watch()
+	m.advanceGuard()
 }
 
 // narrow halves the suspects. A commit that cannot be set up says nothing, and is passed over.
@@ -94,7 +106,7 @@ func (m scheduledMove) narrow(w Work, r Result) {
 	default:
 		search.Suspects = search.Suspects[i+1:]
 	}
-	m.watch()
+	m.advanceGuard()
 }
 
 // Blame says where the checks turned red. The search must be over.
@@ -106,18 +118,25 @@ func (l Loop) Blame() string {
 	return "The checks failed already at " + p.Search.Suspects[0] + ", the oldest commit that the guard looks at."
 }
 
-// tended ends a run that has queued or closed the repair named in the reply.
-func (m scheduledMove) tended(w Work, r Result) {
-	p := m.s.Pass
-	if w.Purpose == ForWithdraw {
-		m.conclude(OutcomeOK, "Every check passes again on %s at %.10s, so the repair %s is closed.", p.From, p.Base, r.Reply)
+// repairStarted ends a run that has queued a repair.
+func (m scheduledMove) repairStarted(e ChildStarted) {
+	if _, r := m.settle(Result{End: EndFinished}); r.End != EndFinished {
+		m.cutShort(r)
 		return
 	}
+	p := m.s.Pass
 	var complaints []string
 	for _, f := range p.Search.Failures {
 		complaints = append(complaints, f.complaint())
 	}
-	m.conclude(OutcomeAttention, "%s is red at %.10s, and the repair %s is queued. %s\n\n%s", p.From, p.Base, r.Reply, m.Blame(), strings.Join(complaints, "\n"))
+	m.conclude(OutcomeAttention, "%s is red at %.10s, and the repair %s is queued. %s\n\n%s",
+		p.From, p.Base, e.Child.Slug, m.Blame(), strings.Join(complaints, "\n"))
+}
+
+// repairClosed ends a run that has closed a repair which was no longer needed.
+func (m scheduledMove) repairClosed() {
+	p := m.s.Pass
+	m.conclude(OutcomeOK, "Every check passes again on %s at %.10s, so the repair %s is closed.", p.From, p.Base, p.Search.Closing.Slug)
 }
 
 // conclude ends a guard's run. Only now does its commit count as checked, so
@@ -125,18 +144,22 @@ func (m scheduledMove) tended(w Work, r Result) {
 func (m scheduledMove) conclude(outcome Outcome, format string, args ...any) {
 	g, p := &m.s.Guard, m.s.Pass
 	if p.Spec.SameRound(m.Spec) && p.From == m.Spec.From {
-		g.Checked, g.Red = p.Base, nil
+		g.Checked = p.Base
+		g.Red = nil
 		for _, f := range p.Search.Failures {
 			g.Red = append(g.Red, f.ID)
 		}
 		if len(g.Red) == 0 {
-			g.Good, g.Proven = p.Base, true
+			g.Good = p.Base
+			g.Proven = true
 		}
 	}
 	if len(p.Search.Failures) == 0 && m.s.Alert.Kind == AlertAttention {
 		m.s.Alert = Alert{}
 	}
-	p.Commit, p.Outcome, p.Summary = p.Base, outcome, Clip(fmt.Sprintf(format, args...), MaxText)
+	p.Commit = p.Base
+	p.Outcome = outcome
+	p.Summary = Clip(fmt.Sprintf(format, args...), MaxText)
 	m.end(RunCompleted)
 }
 
@@ -153,21 +176,4 @@ func (g Guard) views(spec Spec) []CheckView {
 		views = append(views, c.view())
 	}
 	return views
-}
-
-// Withdraw closes a repair that is no longer needed. Its work stays on its branch.
-type Withdraw struct {
-	event
-	Why string
-}
-
-func (m goalMove) withdraw(e Withdraw) error {
-	if m.Work != nil || m.State == Done {
-		return m.cannot("close")
-	}
-	m.WakeAt, m.g.Approval, m.g.Question = time.Time{}, nil, ""
-	m.become(Done, "", e.Why)
-	m.say(Info, "%s", e.Why)
-	m.do(Discard{})
-	return nil
 }

@@ -25,7 +25,8 @@ func TestAGuardFindsTheFirstBadCommit(t *testing.T) {
 			for ; d.Work.Purpose == ForBisect; rounds++ {
 				d.end(ForBisect, guardRound(slices.Index(commits, d.Work.Commit) < bad))
 			}
-			d.end(ForRepair, Result{Reply: "repair"}).history("completed", "attention").says(d.runs[1].Summary, "commit is "+commits[bad]+".")
+			d.send(ChildStarted{About: d.at(ForRepair), Child: Child{Slug: "mend"}}).history("completed", "attention")
+			d.says(d.runs[1].Summary, "the repair mend is queued. The first bad commit is "+commits[bad]+".")
 			if rounds > bits.Len(uint(n-1)) {
 				t.Errorf("%d rounds for %d commits", rounds, n)
 			}
@@ -42,9 +43,14 @@ func TestAGuardPassesOverACommitThatCannotBeSetUp(t *testing.T) {
 func TestAGuardThatIsCutShortLooksAgain(t *testing.T) {
 	d := guarding(t).wake(0).fetch("a", "a").end(ForRound, guardRound(false)).end(ForRepair, Result{End: EndInterrupted})
 	// The repair was made all the same.
-	d.world.Repair = "repair"
+	d.send(ChildChanged{Child: Child{ID: "child", Slug: "mend", State: Queued}})
 	d.wake(0).fetch("a", "a").end(ForRound, guardRound(false)).wake(0).fetch("a").history("interrupted completed skipped", "")
-	d.wake(0).fetch("b", "a", "b").end(ForRound, guardRound(true)).at(ForWithdraw)
+	d.wake(0).fetch("b", "a", "b").end(ForRound, guardRound(true))
+	d.send(ChildChanged{Child: Child{ID: "child", Slug: "mend", State: Done}}).end(ForWithdraw, Result{})
+	d.says(d.runs[4].Summary, "the repair mend is closed")
+	if len(d.Children) > 0 {
+		t.Errorf("it still has %v", d.Children)
+	}
 }
 
 func TestAGuardNeedsNoTokens(t *testing.T) {

@@ -3,6 +3,7 @@ package loop
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 )
@@ -68,7 +69,7 @@ type Loop struct {
 	// Revision counts changes to Spec.
 	Revision int `json:"revision"`
 	// Path is the PATH of the command that made the loop, for when no caller
-	// lends its environment.
+	// provides an environment.
 	Path    string    `json:"path,omitempty"`
 	Created time.Time `json:"created"`
 	// Since is when it came into its present state.
@@ -81,15 +82,17 @@ type Loop struct {
 	Commit string `json:"commit,omitempty"`
 	Usage  Usage  `json:"usage,omitzero"`
 
-	// Work is the step in hand. There is never more than one.
+	// Work is the running step. There is never more than one.
 	Work *Work `json:"work,omitempty"`
 	// Steps counts the steps begun so far, by purpose.
 	Steps map[Purpose]int `json:"steps,omitempty"`
 	// WakeAt, if set, is when the loop wants a Wake event.
 	WakeAt time.Time `json:"wake_at,omitzero"`
 
-	// Repairs is the id of the guard that made this loop, if one did.
-	Repairs string `json:"repairs,omitempty"`
+	// Parent is the id of the loop that started this one, if one did.
+	Parent string `json:"parent,omitempty"`
+	// Children lists the loops that this one has started, oldest first.
+	Children []Child `json:"children,omitempty"`
 
 	// Exactly one of these is set.
 	Goal      *Goal      `json:"goal,omitempty"`
@@ -111,6 +114,7 @@ func (l Loop) Busy() bool { return l.Work != nil || l.State == Waiting || l.Stat
 // clone copies whatever the rules change in place.
 func (l Loop) clone() Loop {
 	l.Steps = maps.Clone(l.Steps)
+	l.Children = slices.Clone(l.Children)
 	if l.Work != nil {
 		l.Work = l.Work.clone()
 	}

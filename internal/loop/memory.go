@@ -62,7 +62,8 @@ func (m scheduledMove) setMemory(e SetMemory) error {
 		v.Note = fmt.Sprintf("restores version %d", e.Restores)
 	}
 	if known.Base != known.Present {
-		v.Text, v.Note = withAdditions(e.Text, known.Base, known.Present), "merged with what was added during the edit"
+		v.Text = withAdditions(e.Text, known.Base, known.Present)
+		v.Note = "merged with what was added during the edit"
 	}
 	m.remember(v)
 	return nil
@@ -83,7 +84,8 @@ func (m scheduledMove) takeMemory(r Result) {
 	}
 	v := MemoryVersion{Author: fmt.Sprintf("run %d", p.Number), Run: p.Number, Text: *r.Notes}
 	if known.Base != known.Present {
-		v.Text, v.Note = withAdditions(known.Present, known.Base, v.Text), "merged with an edit made during the run"
+		v.Text = withAdditions(known.Present, known.Base, v.Text)
+		v.Note = "merged with an edit made during the run"
 		m.remark("The memory was edited during the run. That edit stands, with the run's new lines after it.")
 	}
 	if strings.TrimSpace(v.Text) == "" && strings.TrimSpace(known.Present) != "" {
@@ -101,7 +103,8 @@ func (m scheduledMove) remember(v MemoryVersion) {
 	v.Text = withFinalNewline(v.Text)
 	if v.Text != withFinalNewline(m.in.Memories.Present) {
 		m.s.Memory++
-		v.Number, v.At = m.s.Memory, m.in.At
+		v.Number = m.s.Memory
+		v.At = m.in.At
 		m.do(Remember{Version: v})
 	}
 }

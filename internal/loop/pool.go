@@ -22,7 +22,8 @@ const maxLosses = 10
 
 // mayRepeat counts a lost worker, and reports whether its step is to run again.
 func (m *move) mayRepeat(losses *int) bool {
-	if *losses++; *losses >= maxLosses {
+	*losses++
+	if *losses >= maxLosses {
 		return false
 	}
 	m.say(Warn, "The step's worker was lost; the step runs again")
@@ -40,7 +41,8 @@ const maxLabel = 64
 func ValidateLabel(field, name string) error {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	if name == "" || len(name) > maxLabel || strings.Trim(name, letters+"-_.@") != "" || !strings.Contains(letters, name[:1]) {
-		return Invalid(field, "%q must be up to %d letters, digits and marks of -_.@, and start with a letter or digit", Clip(name, 2*maxLabel), maxLabel)
+		return Invalid(field, "%q must be up to %d letters, digits and marks of -_.@, and start with a letter or digit",
+			Clip(name, 2*maxLabel), maxLabel)
 	}
 	return nil
 }

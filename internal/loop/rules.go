@@ -13,6 +13,9 @@ func Next(l Loop, in Input) (Loop, []Action, error) {
 		return l, nil, Refused("step %s has ended", e.step())
 	}
 	m := &move{Loop: l.clone(), in: in}
+	if e, ok := in.Event.(ChildChanged); ok {
+		m.trackChild(e.Child)
+	}
 	apply := goalMove{m, m.Goal}.apply
 	if m.Scheduled != nil {
 		apply = scheduledMove{m, m.Scheduled}.apply
@@ -30,7 +33,8 @@ func Next(l Loop, in Input) (Loop, []Action, error) {
 func New(id, slug, project string, spec Spec, at time.Time) Loop {
 	l := Loop{ID: id, Slug: slug, Project: project, Spec: spec, Created: at, Since: at, State: Planning}
 	if spec.Kind == KindScheduled {
-		l.State, l.Scheduled = Active, &Scheduled{}
+		l.State = Active
+		l.Scheduled = &Scheduled{}
 		return l
 	}
 	l.Goal = &Goal{}
@@ -56,12 +60,16 @@ func (m *move) become(state State, reason Reason, detail string) {
 	if state != m.State {
 		m.Since = m.in.At
 	}
-	m.State, m.Reason, m.Detail = state, reason, detail
+	m.State = state
+	m.Reason = reason
+	m.Detail = detail
 }
 
 // orderOn begins a step on a commit.
 func (m *move) orderOn(commit string, w Work) {
-	w.ID, w.Commit, w.Started = m.NextStep(w.Purpose), commit, m.in.At
+	w.ID = m.NextStep(w.Purpose)
+	w.Commit = commit
+	w.Started = m.in.At
 	if m.Steps == nil {
 		m.Steps = map[Purpose]int{}
 	}
@@ -71,13 +79,13 @@ func (m *move) orderOn(commit string, w Work) {
 	m.do(Begin{})
 }
 
-// cancel stops the step in hand, and records that it was we who stopped it.
+// cancel stops the running step, and records that it was we who stopped it.
 func (m *move) cancel() {
 	m.Work.Stopped = true
 	m.do(Cancel{})
 }
 
-// settle moves the step in hand into the history, and returns it with its
+// settle moves the running step into the history, and returns it with its
 // result as the rules should see it.
 func (m *move) settle(r Result) (Work, Result) {
 	w, spec := *m.Work, m.Spec
@@ -85,9 +93,12 @@ func (m *move) settle(r Result) (Work, Result) {
 		spec = s.Pass.Spec // An edit counts from the next run.
 	}
 	if w.Stopped {
-		r.End, r.Error = EndStopped, ""
+		r.End = EndStopped
+		r.Error = ""
 	} else if flag := unmetered(spec, r.Usage); flag != "" && r.End == EndFinished && w.Purpose.Role() != "" {
-		r.End, r.Error = EndUnmetered, fmt.Sprintf("The agent reported no figure for %s, so that cap cannot be held. Take it off, or change the agent, with `rondo edit %s`.", flag, m.Slug)
+		r.End = EndUnmetered
+		r.Error = fmt.Sprintf("The agent reported no figure for %s, so that cap cannot be held. "+
+			"Take it off, or change the agent, with `rondo edit %s`.", flag, m.Slug)
 	}
 	m.Work = nil
 	m.Usage = m.Usage.Plus(r.Usage)
@@ -121,7 +132,8 @@ type Refusals struct {
 // taken at its word only once, so that a wrong one cannot cause a storm of retries.
 func (r *Refusals) retryAt(now, reset time.Time) time.Time {
 	guess := now.Add(backoff[min(r.Guesses, len(backoff)-1)])
-	if r.Count++; reset.After(guess) || reset.After(now) && r.Count == 1 {
+	r.Count++
+	if reset.After(guess) || reset.After(now) && r.Count == 1 {
 		return reset
 	}
 	r.Guesses++

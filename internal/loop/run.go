@@ -128,7 +128,8 @@ func Retain(runs []Run) (stay, leave []Run) {
 	}
 	stay = []Run{}
 	for _, r := range runs {
-		if room[r.Real()]--; room[r.Real()] >= 0 {
+		room[r.Real()]--
+		if room[r.Real()] >= 0 {
 			stay = append(stay, r)
 		} else {
 			leave = append(leave, r)

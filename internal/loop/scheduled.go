@@ -16,7 +16,7 @@ type Scheduled struct {
 
 	// Runs is the number of the latest record in the history.
 	Runs int `json:"runs,omitempty"`
-	// Pass is the run in hand, and Last the one before, in brief.
+	// Pass is the current run, and Last the one before, in brief.
 	Pass *Pass `json:"pass,omitempty"`
 	Last *Run  `json:"last,omitempty"`
 	// Began is when a run last got one of the machine's slots.
@@ -39,7 +39,7 @@ type Scheduled struct {
 	Guard Guard `json:"guard,omitzero"`
 }
 
-// Pass is a run on its way. Like a Goal, it holds facts and no place in a program.
+// Pass is a run in progress. Like a Goal it holds only facts, from which advance picks the next step.
 type Pass struct {
 	Run
 	News News `json:"news,omitzero"`
@@ -84,7 +84,7 @@ type Made struct {
 	Name     string `json:"name"`
 }
 
-// AlertKind says why a scheduled loop speaks. Scripts see it in a notice.
+// AlertKind says why a scheduled loop tells the person something. Scripts see it in a notice.
 type AlertKind string
 
 // The kinds of alert.
@@ -110,7 +110,9 @@ func (s *Scheduled) clone() *Scheduled {
 	c.Made = slices.Clone(s.Made)
 	if s.Pass != nil {
 		p := *s.Pass
-		p.Remarks, p.Steps, p.Search.Suspects = slices.Clone(p.Remarks), slices.Clone(p.Steps), slices.Clone(p.Search.Suspects)
+		p.Remarks = slices.Clone(p.Remarks)
+		p.Steps = slices.Clone(p.Steps)
+		p.Search.Suspects = slices.Clone(p.Search.Suspects)
 		c.Pass = &p
 	}
 	return &c
@@ -171,18 +173,27 @@ type (
 
 // fill adds to a view what is particular to a scheduled loop.
 func (s *Scheduled) fill(v *View, l Loop) {
-	v.Iteration, v.Schedule, v.ScheduleWords, v.TZ = s.Runs, l.Spec.Schedule, s.Words, l.Spec.TZ
-	v.NextRun, v.Manual, v.Memory, v.LastRun = l.WakeAt, s.Manual, new(!l.Spec.NoMemory), s.Last
-	if v.Destination = l.Spec.Destination; v.Destination == "" && len(s.Made) > 0 {
+	v.Iteration = s.Runs
+	v.Schedule = l.Spec.Schedule
+	v.ScheduleWords = s.Words
+	v.TZ = l.Spec.TZ
+	v.NextRun = l.WakeAt
+	v.Manual = s.Manual
+	v.Memory = new(!l.Spec.NoMemory)
+	v.LastRun = s.Last
+	v.Destination = l.Spec.Destination
+	if v.Destination == "" && len(s.Made) > 0 {
 		v.Destination = s.Made[0].Provider // An earlier run left one behind.
 	}
 	if s.Pass != nil {
 		v.LastRun = s.Pass.brief()
 	}
 	if s.Pass != nil && l.Work != nil && l.Work.Unplaced {
-		v.Reason, v.Detail = ReasonNoWorker, noWorker(s.Pass.Spec.Pool)
+		v.Reason = ReasonNoWorker
+		v.Detail = noWorker(s.Pass.Spec.Pool)
 	}
-	if v.NeedsPerson = s.Alert.Kind != ""; v.NeedsPerson {
+	v.NeedsPerson = s.Alert.Kind != ""
+	if v.NeedsPerson {
 		v.Alert = &s.Alert
 	}
 	v.Checks = s.Guard.views(l.Spec)
@@ -191,6 +202,7 @@ func (s *Scheduled) fill(v *View, l Loop) {
 // brief returns the run with little enough text to be listed by the thousand.
 func (r Run) brief() *Run {
 	const most = 500
-	r.Summary, r.Error = Clip(r.Summary, most), Clip(r.Error, most)
+	r.Summary = Clip(r.Summary, most)
+	r.Error = Clip(r.Error, most)
 	return &r
 }

@@ -24,7 +24,8 @@ func (m scheduledMove) arm(after time.Time) error {
 		after = m.s.Slot
 	}
 	m.WakeAt, _ = schedule.Next(after)
-	if m.Detail = ""; schedule.Once() && m.WakeAt.IsZero() {
+	m.Detail = ""
+	if schedule.Once() && m.WakeAt.IsZero() {
 		m.Detail = fmt.Sprintf("Its one time has come. Give it another with `rondo edit %s --schedule WHEN`.", m.Slug)
 	}
 	return nil
@@ -62,9 +63,9 @@ func (m scheduledMove) wake(e Wake) error {
 	}
 	switch {
 	case m.Work != nil:
-		m.passOver(RunSkipped, m.in.At, "The run before was still running.")
+		m.recordUnstarted(RunSkipped, m.in.At, "The run before was still running.")
 	case m.in.FreeSlots <= 0:
-		m.passOver(RunSkipped, m.in.At, "No slot was free: "+tooMany+". Raise run_slots in config.yaml, or spread the schedules out.")
+		m.recordUnstarted(RunSkipped, m.in.At, "No slot was free: "+tooMany+". Raise run_slots in config.yaml, or spread the schedules out.")
 	default:
 		m.begin(BySchedule)
 	}
@@ -76,25 +77,27 @@ func (m scheduledMove) miss(first time.Time, noServer bool) {
 	if noServer {
 		why = "no server was running"
 	}
-	m.passOver(RunMissed, first, fmt.Sprintf("It was due at %s, while %s.", m.clock(first), why))
-	if m.s.Misses++; m.s.Misses == 2 && !m.Spec.CatchUp && !m.WakeAt.IsZero() {
+	m.recordUnstarted(RunMissed, first, fmt.Sprintf("It was due at %s, while %s.", m.clock(first), why))
+	m.s.Misses++
+	if m.s.Misses == 2 && !m.Spec.CatchUp && !m.WakeAt.IsZero() {
 		m.alert(AlertMissed, m.s.Runs, "Missed two runs in a row", fmt.Sprintf(
-			"The last was due while %s. `rondo edit %s --catch-up` makes up for a missed run, and `rondo service install` keeps the server running.", why, m.Slug))
+			"The last was due while %s. `rondo edit %s --catch-up` makes up for a missed run, "+
+				"and `rondo service install` keeps the server running.", why, m.Slug))
 	}
 }
 
-// passOver records a time at which nothing was started.
-func (m scheduledMove) passOver(status RunStatus, at time.Time, why string) {
+// recordUnstarted records a time at which nothing was started.
+func (m scheduledMove) recordUnstarted(status RunStatus, at time.Time, why string) {
 	m.s.Runs++
 	m.do(KeepRun{Run: Run{Number: m.s.Runs, Status: status, Trigger: BySchedule, Summary: why, StartedAt: at, EndedAt: at}})
 	m.say(Warn, "Run %d %s: %s", m.s.Runs, status, why)
 	if status == RunSkipped || !m.Spec.CatchUp {
-		m.lastChanceGone(m.s.Runs, why)
+		m.alertIfLastTime(m.s.Runs, why)
 	}
 }
 
-// lastChanceGone speaks of a time that was not used, if no later one makes up for it.
-func (m scheduledMove) lastChanceGone(run int, why string) {
+// alertIfLastTime tells the person of a time that was not used, if no later one makes up for it.
+func (m scheduledMove) alertIfLastTime(run int, why string) {
 	if m.State == Active && m.WakeAt.IsZero() {
 		m.alert(AlertMissed, run, "Its one time has passed, and the task is not done", fmt.Sprintf(
 			"%s It will not run again by itself: use `rondo run %s`, or `rondo edit %[2]s --schedule WHEN`.", sentence(why), m.Slug))

@@ -41,7 +41,8 @@ func TestAOneTimeLoopThatDoesNotRunSaysSo(t *testing.T) {
 
 	// What the person asked for is no news.
 	once().wake(0).send(Stop{}).fetch("tip").history("stopped", "")
-	once(func(s *Spec) { s.If = "false" }).wake(0).fetch("tip").end(ForGate, Result{Checks: []CheckResult{{Exit: gateShut}}}).history("skipped", "")
+	once(func(s *Spec) { s.If = "false" }).wake(0).fetch("tip").
+		end(ForGate, Result{Checks: []CheckResult{{Exit: gateSaysNo}}}).history("skipped", "")
 }
 
 func TestACatchUpWaitsForTheRunInHand(t *testing.T) {

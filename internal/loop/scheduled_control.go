@@ -37,6 +37,10 @@ func (m scheduledMove) apply(event Event) error {
 		m.fetched(e)
 	case Finished:
 		m.finished(e)
+	case ChildStarted:
+		m.repairStarted(e)
+	case ChildChanged:
+		m.forgetClosedChildren()
 	case Released:
 		m.released(e)
 	default:
@@ -56,7 +60,7 @@ func (m scheduledMove) runNow() error {
 	return nil
 }
 
-// stop ends the run in hand. The removal of its destination is left to finish.
+// stop ends the current run. The removal of its destination is left to finish.
 func (m scheduledMove) stop() {
 	if m.s.Pass != nil {
 		m.cancel()
@@ -85,12 +89,15 @@ func (m scheduledMove) switchOff(reason Reason, detail string) {
 
 func (m scheduledMove) resume(e Resume) error {
 	if e.Note != "" || e.MaxIterations != nil || len(e.Unlock) > 0 {
-		return Invalid("", "%s is a scheduled loop, which resumes with no options; `rondo memory edit %[1]s` tells its runs something", m.Slug)
+		return Invalid("", "%s is a scheduled loop, which resumes with no options; "+
+			"`rondo memory edit %[1]s` tells its runs something", m.Slug)
 	}
 	if _, limited := m.limitedUntil(m.Spec.Agent); limited {
 		m.do(Limit{Agent: m.Spec.Agent})
 	}
-	m.s.Failures, m.s.Misses, m.s.Alert = 0, 0, Alert{}
+	m.s.Failures = 0
+	m.s.Misses = 0
+	m.s.Alert = Alert{}
 	if m.State == Active {
 		return nil
 	}
@@ -106,7 +113,8 @@ func (m scheduledMove) edit(spec Spec) error {
 		return Invalid("kind", "a %s loop stays one; make a new loop instead", old.Kind)
 	}
 	if spec.Guards() && !old.Guards() {
-		return Invalid("check", "checks would make %s a guard, and its instructions would no longer run; use --if for a gate, or `rondo keep --check CMD WHEN` for a guard", m.Slug)
+		return Invalid("check", "checks would make %s a guard, and its instructions would no longer run; "+
+			"use --if for a gate, or `rondo keep --check CMD WHEN` for a guard", m.Slug)
 	}
 	if err := spec.Validate(); err != nil {
 		return err
@@ -119,13 +127,16 @@ func (m scheduledMove) edit(spec Spec) error {
 	if err != nil {
 		return err
 	}
-	m.Spec, m.s.Words, m.s.Manual = spec, schedule.Words(), schedule.Manual()
+	m.Spec = spec
+	m.s.Words = schedule.Words()
+	m.s.Manual = schedule.Manual()
 	if !isNew {
 		m.Revision++
 		m.say(Info, "Edited%s", m.by())
 	}
 	if spec.From != old.From {
-		m.s.Seen, m.s.Guard = Sighting{}, Guard{}
+		m.s.Seen = Sighting{}
+		m.s.Guard = Guard{}
 	} else if !spec.SameRound(old) {
 		m.s.Guard = Guard{Good: m.s.Guard.Good}
 	}

@@ -20,7 +20,8 @@ func (m scheduledMove) cutShort(r Result) {
 }
 
 func (m scheduledMove) fail(reason End, cause string) {
-	m.s.Pass.Reason, m.s.Pass.Error = reason, Clip(cause, MaxNote)
+	m.s.Pass.Reason = reason
+	m.s.Pass.Error = Clip(cause, MaxNote)
 	m.end(RunFailed)
 }
 
@@ -29,16 +30,19 @@ func (m scheduledMove) skip(why string) {
 	m.end(RunSkipped)
 }
 
-func (m scheduledMove) turnAway(why string) {
+// skipGated skips a run because of the loop's own condition.
+func (m scheduledMove) skipGated(why string) {
 	m.s.Pass.Gated = true
 	m.skip(why)
 }
 
-// end moves the run into the history, and speaks only if it matters.
+// end moves the run into the history, and tells the person only if it matters.
 func (m scheduledMove) end(status RunStatus) {
 	s, run := m.s, m.s.Pass.Run
-	run.Status, run.EndedAt = status, m.in.At
-	s.Pass, s.Last = nil, run.brief()
+	run.Status = status
+	run.EndedAt = m.in.At
+	s.Pass = nil
+	s.Last = run.brief()
 	m.do(KeepRun{Run: run})
 
 	switch {
@@ -51,7 +55,7 @@ func (m scheduledMove) end(status RunStatus) {
 	default:
 		m.say(Info, "Run %d %s", run.Number, run.Standing())
 		if run.Trigger == BySchedule && status != RunStopped && !run.Gated {
-			m.lastChanceGone(run.Number, cmp.Or(run.Error, run.Summary))
+			m.alertIfLastTime(run.Number, cmp.Or(run.Error, run.Summary))
 		}
 	}
 	m.release()
@@ -112,21 +116,22 @@ func (m scheduledMove) release() {
 
 func (m scheduledMove) released(e Released) {
 	m.settle(Result{End: EndFinished, Error: e.Error})
-	if m.s.Made = e.Left; e.Error != "" {
+	m.s.Made = e.Left
+	if e.Error != "" {
 		m.say(Warn, "A destination is left behind, and is tried again after the next run and when the server starts: %s", e.Error)
 	}
 }
 
 // Abandon returns a scheduled loop that is being removed with only the
-// destination of the run in hand still to go, and those of earlier runs apart.
+// destination of the current run still to go, and those of earlier runs apart.
 func (l Loop) Abandon() (Loop, []Made) {
 	if l.Scheduled == nil || l.Work != nil && l.Work.Purpose == ForRelease {
 		return l, nil
 	}
 	l = l.clone()
 	s := l.Scheduled
-	inHand := func(d Made) bool { return s.Pass != nil && d.Name == s.Pass.Destination }
-	earlier := slices.DeleteFunc(slices.Clone(s.Made), inHand)
-	s.Made = slices.DeleteFunc(s.Made, func(d Made) bool { return !inHand(d) })
+	current := func(d Made) bool { return s.Pass != nil && d.Name == s.Pass.Destination }
+	earlier := slices.DeleteFunc(slices.Clone(s.Made), current)
+	s.Made = slices.DeleteFunc(s.Made, func(d Made) bool { return !current(d) })
 	return l, earlier
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// begin starts a run, unless its agent could not be asked.
+// begin starts a run, or skips it if its agent could not take a turn.
 func (m scheduledMove) begin(trigger Trigger) {
 	s := m.s
 	s.Runs++
@@ -18,7 +18,8 @@ func (m scheduledMove) begin(trigger Trigger) {
 	switch until, limited := m.limitedUntil(m.Spec.Agent); {
 	case limited && !m.Spec.Guards():
 		s.Pass.Reason = EndUsageLimit
-		m.skip(fmt.Sprintf("The agent is at its usage limit until %s; `rondo resume %s` has the next run try anyway.", m.clock(until), m.Slug))
+		m.skip(fmt.Sprintf("The agent is at its usage limit until %s; `rondo resume %s` has the next run try anyway.",
+			m.clock(until), m.Slug))
 	case m.in.daySpent() && !m.Spec.Guards():
 		s.Pass.Reason = EndOverBudget
 		m.skip("Today's budget for all loops is spent. Raise daily_budget in config.yaml, or wait for tomorrow.")
@@ -37,18 +38,20 @@ func (m scheduledMove) advance() {
 	case p.Base == "":
 		m.step(ForFetch, "")
 	case p.Spec.IfChanged && p.Base == s.Seen.Commit, p.Spec.Guards() && p.Base == s.Guard.Checked:
-		m.turnAway(p.From + " has not moved.")
+		m.skipGated(p.From + " has not moved.")
 	case p.Spec.If != "" && !p.Admitted:
 		m.step(ForGate, p.Base)
 	case p.Spec.Guards():
-		m.watch()
+		m.advanceGuard()
 	case p.Spec.Destination != "" && !p.Arrived:
 		if p.Destination != "" {
 			s.Made = append(s.Made, Made{Provider: p.Spec.Destination, Name: p.Destination})
 		}
 		m.step(ForDestination, "")
 	default:
-		p.Step, p.Remembers, p.Memory = m.NextStep(ForRun), !p.Spec.NoMemory, s.Memory
+		p.Step = m.NextStep(ForRun)
+		p.Remembers = !p.Spec.NoMemory
+		p.Memory = s.Memory
 		m.step(ForRun, p.Base)
 	}
 }
@@ -69,8 +72,11 @@ func (m scheduledMove) fetched(e Fetched) {
 		return
 	}
 	p := m.s.Pass
-	p.Base, p.News, p.Destination = e.News.To, e.News, e.Destination
-	p.Search.Suspects, p.Search.Installs = e.Suspects, e.Installs
+	p.Base = e.News.To
+	p.News = e.News
+	p.Destination = e.Destination
+	p.Search.Suspects = e.Suspects
+	p.Search.Installs = e.Installs
 	if e.News.Stale != "" {
 		m.remark(e.News.Stale)
 	}
@@ -98,7 +104,8 @@ func (m scheduledMove) report(e Report) error {
 	if err := tooLong("summary", e.Summary, MaxText); err != nil {
 		return err
 	}
-	m.s.Pass.Outcome, m.s.Pass.Summary = outcome, strings.TrimSpace(e.Summary)
+	m.s.Pass.Outcome = outcome
+	m.s.Pass.Summary = strings.TrimSpace(e.Summary)
 	return nil
 }
 
@@ -127,8 +134,10 @@ func (m scheduledMove) finished(e Finished) {
 		m.gated(r)
 	case w.Purpose == ForRound:
 		m.checked(r)
+	case w.Purpose == ForWithdraw:
+		m.repairClosed()
 	default:
-		m.tended(w, r)
+		m.fail(EndFailed, fmt.Sprintf("A step of the kind %q has no place in a run.", w.Purpose))
 	}
 }
 
@@ -136,7 +145,9 @@ func (m scheduledMove) finished(e Finished) {
 // report speaks of files and memory that never arrived.
 func (m scheduledMove) lost(r Result) {
 	p := m.s.Pass
-	p.Usage, p.Outcome, p.Summary = p.Plus(r.Usage), "", ""
+	p.Usage = p.Plus(r.Usage)
+	p.Outcome = ""
+	p.Summary = ""
 	if _, affordable := p.Spec.Left(p.Usage); !affordable {
 		m.fail(EndOverBudget, sentence(r.Error)+" It had spent the run's budget.")
 	} else if m.mayRepeat(&p.Losses) {
@@ -150,19 +161,20 @@ func (c CheckResult) complaint() string {
 	return fmt.Sprintf("`%s` failed (%s).%s", Clip(c.Run, 200), c.Cause, lastLine(c.Extract))
 }
 
-// gateShut is the one exit code by which a gate says no. Any other but 0 is a
+// gateSaysNo is the one exit code by which a gate says no. Any other but 0 is a
 // broken gate, which must not pass for a quiet day.
-const gateShut = 1
+const gateSaysNo = 1
 
 func (m scheduledMove) gated(r Result) {
 	switch {
 	case len(r.Checks) == 0:
 		m.fail(EndFailed, "The gate did not run.")
 	case r.Checks[0].Passed:
-		m.s.Pass.Admitted, m.s.Pass.GateOutput = true, r.Checks[0].Extract
+		m.s.Pass.Admitted = true
+		m.s.Pass.GateOutput = r.Checks[0].Extract
 		m.advance()
-	case r.Checks[0].Exit == gateShut:
-		m.turnAway("The gate said no." + lastLine(r.Checks[0].Extract))
+	case r.Checks[0].Exit == gateSaysNo:
+		m.skipGated("The gate said no." + lastLine(r.Checks[0].Extract))
 	default:
 		m.fail(EndFailed, "The gate "+r.Checks[0].complaint())
 	}
@@ -172,7 +184,9 @@ func (m scheduledMove) gated(r Result) {
 func (m scheduledMove) ran(r Result) {
 	p := m.s.Pass
 	worked := r.Usage.Tokens > 0 || r.Notes != nil || p.Outcome != "" || r.Commit != "" && r.Commit != p.Base
-	p.Commit, p.Session, p.Usage = r.Commit, r.Session, p.Plus(r.Usage)
+	p.Commit = r.Commit
+	p.Session = r.Session
+	p.Usage = p.Plus(r.Usage)
 	p.Summary = cmp.Or(p.Summary, Clip(strings.TrimSpace(r.Reply), MaxText))
 	if r.Commit != "" {
 		m.Commit = r.Commit
@@ -188,7 +202,8 @@ func (m scheduledMove) ran(r Result) {
 		until := m.s.Refusals.retryAt(m.in.At, r.ResetAt)
 		m.do(Limit{Agent: p.Agent, Until: until})
 		why := fmt.Sprintf("The agent is at its usage limit until %s. %s", m.clock(until), sentence(r.Error))
-		if p.Reason = r.End; worked {
+		p.Reason = r.End
+		if worked {
 			m.fail(r.End, why)
 		} else {
 			m.skip(why)
@@ -200,7 +215,8 @@ func (m scheduledMove) ran(r Result) {
 	case r.End != EndFinished:
 		m.cutShort(r)
 	case len(r.Denied) > 0:
-		m.fail(EndAsked, fmt.Sprintf("The agent asked for a permission that the loop does not have: %s. Grant it with --allow, --writable or --permission in `rondo edit %s`.",
+		m.fail(EndAsked, fmt.Sprintf("The agent asked for a permission that the loop does not have: %s. "+
+			"Grant it with --allow, --writable or --permission in `rondo edit %s`.",
 			List(r.Denied), m.Slug))
 	default:
 		m.end(RunCompleted)

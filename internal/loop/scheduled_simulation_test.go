@@ -28,7 +28,8 @@ func simulateSchedule(t *testing.T, random *rand.Rand) int {
 			d.world.At = d.world.At.Add(jump)
 		}
 		d.world.FreeSlots = random.IntN(4)
-		events := append([]Event{Wake{}, Wake{}, Wake{}, Wake{}, Start{}, Pause{}, Stop{}, Resume{}, Resume{}, Edit{Spec: d.Spec}}, past[max(0, len(past)-2):]...)
+		events := []Event{Wake{}, Wake{}, Wake{}, Wake{}, Start{}, Pause{}, Stop{}, Resume{}, Resume{}, Edit{Spec: d.Spec}}
+		events = append(events, past[max(0, len(past)-2):]...)
 		event := events[random.IntN(len(events))]
 		if d.Work != nil && random.IntN(2) == 0 {
 			event = d.anyEnd(random)
@@ -62,7 +63,8 @@ func simulateSchedule(t *testing.T, random *rand.Rand) int {
 		}
 	}
 	for n := 0; d.Work != nil; n++ {
-		if d.send(d.anyEnd(random)); n > 10 {
+		d.send(d.anyEnd(random))
+		if n > 10 {
 			t.Fatal("the run never ends")
 		}
 	}
@@ -74,7 +76,7 @@ func simulateSchedule(t *testing.T, random *rand.Rand) int {
 	return len(slots)
 }
 
-// anyEnd is some end of the step in hand.
+// anyEnd is some end of the running step.
 func (d *diary) anyEnd(random *rand.Rand) Event {
 	about := About{Step: d.Work.ID}
 	ends := []End{EndFinished, EndFinished, EndFinished, EndFinished, EndFailed, EndInterrupted}

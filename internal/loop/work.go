@@ -1,6 +1,8 @@
 package loop
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -47,16 +49,56 @@ const (
 	ForWithdraw    Purpose = "withdraw" // a repair
 )
 
-// Role returns the role of the step's agent, or "" if it has none.
-func (p Purpose) Role() Role {
-	switch role := Role(p); role {
-	case RolePrepare, RolePlan, RoleBuild, RoleJudge, RoleRun:
-		return role
-	}
-	return ""
+// stepKind is what the rules know of a kind of step. How it is carried out is in
+// the table of package engine/steps.
+type stepKind struct {
+	// doing is shown while the step runs.
+	doing string
+	// An executor runs a step with a role as an agent's turn, and any other as a
+	// round, unless the step needs the project itself and so runs onServer.
+	role     Role
+	onServer bool
 }
 
-// Work is a step that has been ordered, with what has been heard of it since.
+var stepKinds = map[Purpose]stepKind{
+	ForPrepare:   {doing: "Preparing", role: RolePrepare},
+	ForPlan:      {doing: "Planning", role: RolePlan},
+	ForBuild:     {doing: "Building", role: RoleBuild},
+	ForJudge:     {doing: "Judging", role: RoleJudge},
+	ForBaseline:  {doing: "Running the baseline"},
+	ForRoster:    {doing: "Running the baseline again"},
+	ForRound:     {doing: "Running the checks"},
+	ForOriginals: {doing: "Checking with the locked files put back"},
+	ForConfirm:   {doing: "Confirming on a clean checkout"},
+	ForProof:     {doing: "Trying the new tests without the change"},
+	ForMeasure:   {doing: "Measuring"},
+	ForSeal:      {doing: "Sealing", onServer: true},
+	ForCombine:   {doing: "Combining with the base", onServer: true},
+	ForLand:      {doing: "Landing", onServer: true},
+
+	ForRun:         {doing: "Running", role: RoleRun},
+	ForGate:        {doing: "Running the gate"},
+	ForBisect:      {doing: "Looking for the first bad commit"},
+	ForFetch:       {doing: "Fetching", onServer: true},
+	ForDestination: {doing: "Getting the destination ready", onServer: true},
+	ForRelease:     {doing: "Removing the destination", onServer: true},
+	ForRepair:      {doing: "Queueing a repair", onServer: true},
+	ForWithdraw:    {doing: "Closing the repair", onServer: true},
+}
+
+// Purposes lists every kind of step.
+func Purposes() []Purpose { return slices.Sorted(maps.Keys(stepKinds)) }
+
+// Doing says what a step with this purpose does.
+func (p Purpose) Doing() string { return cmp.Or(stepKinds[p].doing, string(p)) }
+
+// Role returns the role of the step's agent, or "" if it has none.
+func (p Purpose) Role() Role { return stepKinds[p].role }
+
+// OnServer reports whether the server runs the step itself, and not an executor.
+func (p Purpose) OnServer() bool { return stepKinds[p].onServer }
+
+// Work is a step that has been ordered, with what has been reported of it since.
 type Work struct {
 	// ID is unique within the loop.
 	ID      string  `json:"id"`
@@ -96,53 +138,4 @@ type Record struct {
 	Work
 	Ended  time.Time `json:"ended,omitzero"`
 	Result *Result   `json:"result,omitempty"`
-}
-
-// Doing says what a step with this purpose does.
-func (p Purpose) Doing() string {
-	switch p {
-	case ForPrepare:
-		return "Preparing"
-	case ForPlan:
-		return "Planning"
-	case ForBuild:
-		return "Building"
-	case ForJudge:
-		return "Judging"
-	case ForBaseline:
-		return "Running the baseline"
-	case ForRoster:
-		return "Running the baseline again"
-	case ForRound:
-		return "Running the checks"
-	case ForOriginals:
-		return "Checking with the locked files put back"
-	case ForConfirm:
-		return "Confirming on a clean checkout"
-	case ForProof:
-		return "Trying the new tests without the change"
-	case ForMeasure:
-		return "Measuring"
-	case ForSeal:
-		return "Sealing"
-	case ForCombine:
-		return "Combining with the base"
-	case ForLand:
-		return "Landing"
-	case ForFetch:
-		return "Fetching"
-	case ForGate:
-		return "Running the gate"
-	case ForDestination:
-		return "Getting the destination ready"
-	case ForRelease:
-		return "Removing the destination"
-	case ForBisect:
-		return "Looking for the first bad commit"
-	case ForRepair:
-		return "Queueing a repair"
-	case ForWithdraw:
-		return "Closing the repair"
-	}
-	return "Running"
 }

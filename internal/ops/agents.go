@@ -36,10 +36,14 @@ func (o *Ops) chooseAgents(spec loop.Spec, p project.Project, made *Created) (lo
 	}
 	// A role with no agent of its own follows the builder, also through later edits.
 	if judge := settings.Resolve(loop.RoleJudge, asked, roles); judge != spec.Profile && spec.Kind != loop.KindScheduled {
-		spec.JudgeAgent, spec.JudgeModel, spec.JudgeEffort = judge.Agent, judge.Model, judge.Effort
+		spec.JudgeAgent = judge.Agent
+		spec.JudgeModel = judge.Model
+		spec.JudgeEffort = judge.Effort
 	}
 	if prepare := settings.Resolve(loop.RolePrepare, asked, roles); prepare != spec.Profile && spec.Kind == loop.KindGoal {
-		spec.PrepareAgent, spec.PrepareModel, spec.PrepareEffort = prepare.Agent, prepare.Model, prepare.Effort
+		spec.PrepareAgent = prepare.Agent
+		spec.PrepareModel = prepare.Model
+		spec.PrepareEffort = prepare.Effort
 	}
 
 	names := []string{spec.Agent}

@@ -14,19 +14,12 @@ func (s spawner) NameTaken(project, name string) bool {
 	return s.nameFree(loop.Loop{Project: project, Slug: loop.Slug(name), Spec: loop.Spec{Name: name}}) != nil
 }
 
-func (s spawner) Start(ctx context.Context, parent loop.Loop, spec loop.Spec) (loop.Loop, error) {
+func (s spawner) Start(ctx context.Context, parent loop.Loop, spec loop.Spec) (loop.Child, error) {
 	made, err := s.Create(ctx, "", Creation{Dir: parent.Project, Spec: spec, Then: ThenQueue, parent: &parent})
-	return loop.Loop{ID: made.View.ID, Slug: made.View.Slug}, err
+	return loop.Child{ID: made.View.ID, Slug: made.View.Slug, State: made.View.State}, err
 }
 
-func (s spawner) Close(ctx context.Context, parentID, why string) (string, error) {
-	for _, child := range s.Loops(func(l *loop.Loop) bool { return l.Repairs == parentID && l.State != loop.Done }) {
-		return child.Slug, s.close(ctx, child.ID, why)
-	}
-	return "", nil
-}
-
-func (s spawner) close(ctx context.Context, id, why string) error {
+func (s spawner) Close(ctx context.Context, id, why string) error {
 	for ctx.Err() == nil {
 		h := s.engine.Handle(id)
 		if h == nil {

@@ -95,7 +95,7 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 
 	l := loop.New(strings.ToLower(rand.Text()[:12]), loop.Slug(spec.Name), p.Root, spec, time.Now().Round(0))
 	l.Path = proc.Getenv(env, "PATH")
-	l.Repairs = parent.ID
+	l.Parent = parent.ID
 	var first loop.Event
 	if l.Scheduled != nil {
 		first, err = o.completeSchedule(ctx, p, &l, &made)

@@ -45,11 +45,13 @@ func (o *Ops) Diff(ctx context.Context, q DiffQuery) (Diff, error) {
 	}
 	l := h.Loop()
 	if l.Goal != nil {
-		d.From, d.To = l.Goal.Origin.Base, l.Commit
+		d.From = l.Goal.Origin.Base
+		d.To = l.Commit
 	} else if run, err := o.pickRun(ctx, l, number); err != nil {
 		return d, err
 	} else if run != nil {
-		d.From, d.To = run.Base, run.Commit
+		d.From = run.Base
+		d.To = run.Commit
 	}
 	if d.To == "" {
 		return d, nil

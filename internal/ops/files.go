@@ -64,7 +64,8 @@ func (o *Ops) LoopFiles(ctx context.Context, dir string) ([]LoopFile, error) {
 		if other := named[slug]; other != "" {
 			return nil, loop.Invalid("name", "%s and %s are both called %s; rename one", other, f.Path, slug)
 		}
-		files, named[slug] = append(files, f), f.Path
+		files = append(files, f)
+		named[slug] = f.Path
 	}
 	return files, nil
 }
@@ -98,7 +99,9 @@ func (o *Ops) weigh(p project.Project, path string) (f LoopFile, err error) {
 	}
 	spec, err = inherit(spec, old)
 	if err == nil && !spec.Equal(old) {
-		f.Effect, f.Spec, f.Diff = EffectChange, spec, hunks(config.FormatLoop(old), config.FormatLoop(spec))
+		f.Effect = EffectChange
+		f.Spec = spec
+		f.Diff = hunks(config.FormatLoop(old), config.FormatLoop(spec))
 	}
 	return f, inFile(path, err)
 }
@@ -106,7 +109,9 @@ func (o *Ops) weigh(p project.Project, path string) (f LoopFile, err error) {
 // inherit fills in what a file leaves to each person as it was decided for
 // their loop, and spells the schedule as it is stored.
 func inherit(spec, old loop.Spec) (loop.Spec, error) {
-	spec.TZ, spec.From, spec.Pool = cmp.Or(spec.TZ, old.TZ), cmp.Or(spec.From, old.From), cmp.Or(spec.Pool, old.Pool)
+	spec.TZ = cmp.Or(spec.TZ, old.TZ)
+	spec.From = cmp.Or(spec.From, old.From)
+	spec.Pool = cmp.Or(spec.Pool, old.Pool)
 	if spec.Agent == "" {
 		spec.Profile = loop.Profile{Agent: old.Agent, Model: cmp.Or(spec.Model, old.Model), Effort: cmp.Or(spec.Effort, old.Effort)}
 	}

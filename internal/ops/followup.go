@@ -98,7 +98,9 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.Turn.NotesFile, s.Turn.Notes, n.memory = step.MemoryFile, memory.Text, memory.Number
+		s.Turn.NotesFile = step.MemoryFile
+		s.Turn.Notes = memory.Text
+		n.memory = memory.Number
 	}
 	n.Loan, err = o.machine.Workspaces.Lend(ctx, s, keep, n.to.Sink)
 	return err

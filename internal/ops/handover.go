@@ -36,7 +36,8 @@ func (o *Ops) HandOver(ctx context.Context, r PastRun, fromSource bool, callerEn
 		if err != nil {
 			return w, err
 		}
-		base, commit = source.Commit, source.Commit
+		base = source.Commit
+		commit = source.Commit
 	}
 	// This keeps the run in the history, and makes the choice of a name one act.
 	release := o.engine.HoldRuns()

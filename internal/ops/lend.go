@@ -108,7 +108,8 @@ func (n *Loan) Return(outcome *loop.Result) (remarks []string, err error) {
 	}
 	event := loop.Prepared{Result: saved, Left: outcome == nil}
 	if outcome != nil {
-		event.Result.Reply, event.Result.Usage = outcome.Reply, outcome.Usage
+		event.Result.Reply = outcome.Reply
+		event.Result.Usage = outcome.Usage
 	}
 	_, err = n.ops.engine.Apply(n.handle, Caller{}, event)
 	if engine.Refused(err) && outcome == nil {

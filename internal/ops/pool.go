@@ -36,7 +36,8 @@ func (o *Ops) Workers() []step.Worker {
 	for _, w := range workers {
 		for i, held := range w.Steps {
 			if h := o.engine.Handle(held.Loop); h != nil {
-				w.Steps[i].Name, w.Steps[i].Step = h.Loop().Slug, engine.WorkID(held.Loop, held.Step)
+				w.Steps[i].Name = h.Loop().Slug
+				w.Steps[i].Step = engine.WorkID(held.Loop, held.Step)
 			}
 		}
 	}

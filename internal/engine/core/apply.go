@@ -23,8 +23,14 @@ type Caller struct {
 
 // Apply is the one way in which a loop changes. It returns the loop as it is afterwards.
 func (e *Engine) Apply(h *Handle, by Caller, event loop.Event) (loop.Loop, error) {
+	defer e.updateParentOf(h)
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	return e.apply(h, by, event)
+}
+
+// apply is Apply for a handle that is locked.
+func (e *Engine) apply(h *Handle, by Caller, event loop.Event) (loop.Loop, error) {
 	before := h.Loop()
 	if h.removed {
 		return before, loop.NotFound("%s has been removed", before.Slug)

@@ -90,6 +90,7 @@ func New(ctx context.Context, o Options) (*Engine, error) {
 // is an operation, so the layer above provides it for steps that start child loops.
 func (e *Engine) Start(spawner steps.Spawner) {
 	e.spawner = spawner
+	e.updateAllParents()
 	for _, h := range e.handles() {
 		e.takeUp(h)
 	}

@@ -16,6 +16,7 @@ func (e *Engine) Add(l loop.Loop, by Caller, first loop.Event) (_ loop.Loop, err
 			return l, err
 		}
 	}
+	defer e.updateParentOf(h)
 	// It is listed before its first step starts, since that step's tools look for it.
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -37,6 +38,7 @@ func (e *Engine) Delete(h *Handle, allDestinations bool) (loop.Loop, error) {
 		return l, err
 	}
 	running.wait()
+	e.updateParentOf(h)
 	h.reclaimWorkspace("its loop was removed")
 	e.flushBranch(h)
 	e.executor.Rest(l.ID)

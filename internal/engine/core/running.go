@@ -50,7 +50,7 @@ func (e *Engine) launch(h *Handle, l loop.Loop, rejoin bool) {
 	switch {
 	case unknown != nil:
 		perform = func() loop.Event { return j.Ended(loop.EndSetup, unknown) }
-	case kind.OnServer():
+	case l.Work.Purpose.OnServer():
 		perform = func() loop.Event { return kind.Run(ctx, j) }
 	default:
 		perform = func() loop.Event { return e.execute(h, kind, j) }

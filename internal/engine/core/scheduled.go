@@ -16,11 +16,6 @@ import (
 // addScheduledInput adds to an input what the rules of a scheduled loop ask for.
 func (e *Engine) addScheduledInput(in *loop.Input, l loop.Loop) error {
 	in.FreeSlots = e.machine.Settings().RunSlots - int(e.usedSlots.Load())
-	if l.Scheduled.Pass != nil && l.Scheduled.Pass.Spec.Guards() {
-		for _, repair := range e.Loops(func(other *loop.Loop) bool { return other.Repairs == l.ID && other.State != loop.Done }) {
-			in.Repair = repair.Slug
-		}
-	}
 	basis, ok := l.Scheduled.Basis(in.Event)
 	if !ok {
 		return nil

@@ -25,7 +25,7 @@ func goalTurn(j Job, t *step.Turn) {
 	t.Time = j.Spec.BuildTime.Std()
 	t.Budget, _ = j.Spec.Left(j.Usage)
 	// A repair's goal quotes what the checks said, so it is not the person's words.
-	if j.Repairs == "" {
+	if j.Parent == "" {
 		t.Words = []string{j.Spec.Text}
 	}
 	for _, note := range j.Goal.Notes {

@@ -60,7 +60,7 @@ func startRepair(ctx context.Context, j Job) (loop.Event, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the checks are red, and no repair could be queued: %w", err)
 	}
-	return j.tended(repair.Slug), nil
+	return loop.ChildStarted{About: j.about(), Child: repair}, nil
 }
 
 func repairSpec(ctx context.Context, j Job) (spec loop.Spec, err error) {
@@ -78,6 +78,7 @@ func repairSpec(ctx context.Context, j Job) (spec loop.Spec, err error) {
 		return spec, err
 	}
 	spec = j.Spec.Recast(loop.KindGoal)
+	spec.IfRed = true // Someone may have mended the branch by the time that the repair starts.
 	spec.Pool = j.Machine.PoolOf(j.Spec)
 	spec.Name, err = repairName(ctx, p, j)
 	if err != nil {
@@ -123,10 +124,5 @@ func branchAt(ctx context.Context, p project.Project, branch, commit string) (st
 func closeRepair(ctx context.Context, j Job) (loop.Event, error) {
 	pass := j.Scheduled.Pass
 	why := fmt.Sprintf("Closed, since the checks pass again on %s at %.10s. Nothing was landed.", pass.From, pass.Base)
-	slug, err := j.Spawner.Close(ctx, j.ID, why)
-	return j.tended(slug), err
-}
-
-func (j Job) tended(repair string) loop.Event {
-	return loop.Finished{About: j.about(), Result: loop.Result{End: loop.EndFinished, Reply: repair}}
+	return j.Ended(loop.EndFinished, nil), j.Spawner.Close(ctx, pass.Search.Closing.ID, why)
 }

@@ -35,9 +35,9 @@ type Spawner interface {
 	// NameTaken reports whether a loop of the project has the name.
 	NameTaken(project, name string) bool
 	// Start queues a new goal loop as a child of parent.
-	Start(ctx context.Context, parent loop.Loop, spec loop.Spec) (loop.Loop, error)
-	// Close stops a parent's open child, ends it without landing, and returns its slug.
-	Close(ctx context.Context, parentID, why string) (string, error)
+	Start(ctx context.Context, parent loop.Loop, spec loop.Spec) (loop.Child, error)
+	// Close stops a child, and ends it without landing.
+	Close(ctx context.Context, id, why string) error
 }
 
 // StepID names the step among those of all loops.

@@ -11,7 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/step"
 )
 
-// Kind is one row of the table. It has either run or describe.
+// Kind is one row of the table. It has run if the rules say OnServer, and otherwise describe.
 type Kind struct {
 	// run does a step on the server, which has the project. It returns the event
 	// for a good end; an error fails the step.
@@ -60,9 +60,6 @@ func Of(p loop.Purpose) (Kind, error) {
 	}
 	return k, nil
 }
-
-// OnServer reports whether the step is for Run. Any other is for Describe and Finish.
-func (k Kind) OnServer() bool { return k.run != nil }
 
 // Run does a step on the server, and returns the event for its end.
 func (k Kind) Run(ctx context.Context, j Job) loop.Event {
