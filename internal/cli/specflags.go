@@ -71,9 +71,9 @@ func flagFor(key string) specFlag {
 
 func (f specFlag) isSwitch() bool { return f.option == nil && f.field.Shape() == spec.ShapeSwitch }
 
-// wording calls a setting by its flag. What the running command has no flag for, such as an argument, keeps its name.
+// wording calls a setting by its flag. Input that the running command has no flag for, such as an argument, keeps its name.
 func (a *app) wording(ref fault.Ref) string {
-	if a.running != nil && a.running.Flag(ref.Name) != nil {
+	if ref.Kind == fault.RefSetting || a.running != nil && a.running.Flag(ref.Name) != nil {
 		return ref.As("--" + ref.Name)
 	}
 	return ref.String()

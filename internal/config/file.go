@@ -35,12 +35,14 @@ func (f *File) Current() (Config, error) {
 		return f.good, f.err
 	}
 	var c Config
-	if c, f.err = Load(f.path); f.err == nil {
+	c, f.err = Load(f.path)
+	if f.err == nil {
 		f.good = c
 	}
 	f.absent = absent && f.err == nil
 	// File times are coarse: a file this fresh could change again unnoticed.
-	if f.seen = nil; err == nil && time.Since(info.ModTime()) > 2*time.Second {
+	f.seen = nil
+	if err == nil && time.Since(info.ModTime()) > 2*time.Second {
 		f.seen = info
 	}
 	return f.good, f.err

@@ -10,8 +10,13 @@ import (
 // RefKind says what sort of thing a Ref names.
 type RefKind string
 
-// RefSetting is a setting or another input, by its key. The terminal shows a flag, a form its label, and a tool its argument.
-const RefSetting RefKind = "setting"
+// The kinds of Ref.
+const (
+	// RefSetting is a setting of a loop, by its key. The terminal shows a flag, a form its label, and a tool its argument.
+	RefSetting RefKind = "setting"
+	// RefField is an Error's Field. It is often a setting, but can be any input.
+	RefField RefKind = "field"
+)
 
 // Ref names something that each face words in its own way. Pass one for a %s in the format of Invalid, Refused and the like.
 type Ref struct {
@@ -80,7 +85,7 @@ func (e *Error) Worded(word Wording) *Error {
 	}
 	worded := &Error{Fault: e.Fault, Cause: cause.String() + e.Cause[done:], Choices: e.Choices}
 	if e.Field != "" {
-		worded.Field = word(Setting(e.Field))
+		worded.Field = word(Ref{Kind: RefField, Name: e.Field})
 	}
 	return worded
 }

@@ -1,6 +1,10 @@
 package loop
 
-import "time"
+import (
+	"time"
+
+	"github.com/rondo/rondo/internal/fault"
+)
 
 // scheduledMove applies the rules of scheduled loops.
 type scheduledMove struct {
@@ -114,7 +118,7 @@ func (m scheduledMove) edit(spec Spec) error {
 	}
 	if spec.Guards() && !old.Guards() {
 		return Invalid("check", "checks would make %s a guard, and its instructions would no longer run; "+
-			"use --if for a gate, or `rondo keep --check CMD WHEN` for a guard", m.Slug)
+			"use %s for a gate, or make a new guard", m.Slug, fault.Setting("if"))
 	}
 	if err := spec.Validate(); err != nil {
 		return err

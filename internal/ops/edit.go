@@ -68,7 +68,7 @@ func (o *Ops) completeEdit(ctx context.Context, p project.Project, l loop.Loop, 
 	if err := spec.Validate(); err != nil {
 		return spec, err
 	}
-	if !spec.SameCast(old) {
+	if !spec.SameAgents(old) {
 		if spec.Pool == old.Pool {
 			spec.Pool = o.machine.PoolOf(old)
 		}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rondo/rondo/internal/engine/steps"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/seal"
@@ -64,7 +65,8 @@ func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec) (loop.O
 		return origin, err
 	}
 	if head != origin.Base {
-		return origin, loop.Invalid("dirty", "your uncommitted changes are not on %s; check that out, or leave out --from", spec.From)
+		return origin, loop.Invalid("dirty", "your uncommitted changes are not on %s; check that out, or leave out %s",
+			spec.From, fault.Setting("from"))
 	}
 	origin.Commit, err = p.CommitDirty(ctx)
 	if err != nil {

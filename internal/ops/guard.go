@@ -22,7 +22,7 @@ func (o *Ops) GuardOf(ref Ref) (loop.Spec, error) {
 		return loop.Spec{}, loop.Refused("%s has not landed, so its checks would be red on %s; finish it with `rondo approve %[1]s` first",
 			l.Slug, l.Spec.From)
 	}
-	spec := l.Spec.Recast(loop.KindScheduled)
+	spec := l.Spec.Derive(loop.KindScheduled)
 	spec.Pool = o.machine.PoolOf(l.Spec)
 	spec.Name = "Keep " + l.Slug
 	spec.Text = loop.Clip(l.Spec.Text, loop.MaxText-1)

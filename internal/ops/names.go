@@ -22,7 +22,7 @@ func (o *Ops) nameFree(l loop.Loop) error {
 		return other.Project == l.Project && other.ID != l.ID && (other.Slug == l.Slug || other.Named(l.Spec.Name) || l.Named(other.Spec.Name))
 	}) {
 		return loop.Invalid("name", "this project has a loop called %s already (it is %s); "+
-			"choose another name with --name, or remove that one with `rondo rm %[1]s`", other.Slug, other.State)
+			"choose another name, or remove that one with `rondo rm %[1]s`", other.Slug, other.State)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/config"
 	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"
 )
@@ -20,9 +21,11 @@ func (o *Ops) choosePool(spec loop.Spec, settings config.Config) (string, error)
 	case !loop.Remote(pool):
 		return pool, nil
 	case settings.Temporal.Address == "":
-		return "", loop.Invalid("pool", "this server has no workers; set temporal.address in %s, or leave out --pool", o.machine.Home.Config)
+		return "", loop.Invalid("pool", "this server has no workers; set temporal.address in %s, or leave out %s",
+			o.machine.Home.Config, fault.Setting("pool"))
 	case spec.Destination != "":
-		return "", loop.Invalid("destination", "it is made on the server's machine, out of a worker's reach; add --pool %s", loop.LocalPool)
+		return "", loop.Invalid("destination", "it is made on the server's machine, out of a worker's reach; use %s",
+			fault.Setting("pool", loop.LocalPool))
 	}
 	return pool, loop.ValidateLabel("pool", pool)
 }

@@ -168,10 +168,10 @@ func TestRefusals(t *testing.T) {
 		spec loop.Spec
 		want string
 	}{
-		{checks("sh new.sh"), "--dirty"},
-		{checks("pytest newtests"), "--dirty"},
-		{checks("./check.sh"), "--dirty"},
-		{checks(". ./.env && true"), "--copy .env"},
+		{checks("sh new.sh"), "use dirty"},
+		{checks("pytest newtests"), "use dirty"},
+		{checks("./check.sh"), "use dirty"},
+		{checks(". ./.env && true"), "use copy .env"},
 		{checks("echo 'open"), "not a valid shell line"},
 		{loop.Spec{Hide: []string{"a\nb"}}, "not a pattern"},
 		{loop.Spec{Lock: []string{"../a"}}, "out of the project"},

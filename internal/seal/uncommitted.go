@@ -55,9 +55,11 @@ func (s *survey) checkCommitted(ctx context.Context, p project.Project, settings
 		changed := slices.ContainsFunc(dirty, func(file string) bool { return within(file, m.Path) })
 		switch {
 		case changed && !s.tree.HasFile(m.Path):
-			return nil, fault.Invalid(field, "%q names %s, which is not committed; commit it, or add --dirty", run, m.Path)
+			return nil, fault.Invalid(field, "%q names %s, which is not committed; commit it, or use %s",
+				run, m.Path, fault.Setting("dirty"))
 		case changed && head == s.commit && (m.Decides || tests[m.Path]):
-			return nil, fault.Invalid(field, "%q names %s, which has uncommitted changes; commit them, or add --dirty", run, m.Path)
+			return nil, fault.Invalid(field, "%q names %s, which has uncommitted changes; commit them, or use %s",
+				run, m.Path, fault.Setting("dirty"))
 		case s.tree.HasFile(m.Path):
 			continue
 		}
@@ -67,7 +69,8 @@ func (s *survey) checkCommitted(ctx context.Context, p project.Project, settings
 		case err != nil:
 			return nil, err
 		case m.First:
-			return nil, fault.Invalid(field, "%q names %s, which git ignores; add --copy %[2]s, or make it in a --setup step", run, m.Path)
+			return nil, fault.Invalid(field, "%q names %s, which git ignores; use %s, or make it in a setup step",
+				run, m.Path, fault.Setting("copy", m.Path))
 		default:
 			const format = "%q names %s, which git ignores; unless an earlier command makes it, add --copy %[2]s"
 			warnings = append(warnings, fmt.Sprintf(format, run, m.Path))

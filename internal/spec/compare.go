@@ -7,8 +7,8 @@ func (s Spec) Equal(t Spec) bool {
 	return s.Kind == t.Kind && !slices.ContainsFunc(fields, func(f Field) bool { return !f.value.same(&s, &t) })
 }
 
-// SameCast reports whether two specs ask the same of the same agents.
-func (s Spec) SameCast(t Spec) bool {
+// SameAgents reports whether two specs ask the same of the same agents.
+func (s Spec) SameAgents(t Spec) bool {
 	return s.agrees(t, ChangesAgents) && (len(s.Judge) > 0) == (len(t.Judge) > 0)
 }
 
@@ -20,15 +20,15 @@ func (s Spec) agrees(t Spec, trait Trait) bool {
 	return !slices.ContainsFunc(fields, func(f Field) bool { return f.Is(trait) && !f.value.same(&s, &t) })
 }
 
-// Recast returns the settings of a loop of another kind that inherits from this one: a goal loop's guard, or a guard's repair.
-func (s Spec) Recast(kind Kind) Spec {
-	heir := Defaults(kind)
+// Derive returns the settings of a loop of another kind that inherits from this one: a goal loop's guard, or a guard's repair.
+func (s Spec) Derive(kind Kind) Spec {
+	derived := Defaults(kind)
 	for _, f := range fields {
 		if f.Is(Inherited) {
-			f.value.copy(&heir, &s)
+			f.value.copy(&derived, &s)
 		}
 	}
-	return heir
+	return derived
 }
 
 // WithEdits returns s with each setting that differs between before and after set as in after. It also returns those of

@@ -87,7 +87,7 @@ func TestASettingIsRefusedWhereItWouldBeIgnored(t *testing.T) {
 func TestAGuardHandsOnItsSettings(t *testing.T) {
 	for _, f := range spec.Fields(spec.Guard) {
 		guard := spectest.With(t, valid(spec.Guard), f)
-		if f.Fits&spec.Goal != 0 && f.Key != "name" && !f.Same(guard, guard.Recast(spec.KindGoal)) {
+		if f.Fits&spec.Goal != 0 && f.Key != "name" && !f.Same(guard, guard.Derive(spec.KindGoal)) {
 			t.Errorf("a repair lacks its guard's %s", f.Key)
 		}
 	}

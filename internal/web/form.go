@@ -3,13 +3,12 @@ package web
 import (
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/rondo/rondo/internal/loop"
 )
 
-// Fields are named as the flags are, so that an error of the rules names its field.
+// Fields are named by the keys of their settings, so that an error of the rules names its field.
 
 func tidy(value string) string { return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n")) }
 
@@ -83,12 +82,4 @@ func shown[T any](value *T) string {
 		return ""
 	}
 	return fmt.Sprint(*value)
-}
-
-// dollars has no exponent, which would not be read back.
-func dollars(amount *float64) string {
-	if amount == nil {
-		return ""
-	}
-	return strconv.FormatFloat(*amount, 'f', -1, 64)
 }

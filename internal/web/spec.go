@@ -97,10 +97,15 @@ func placeholder(f spec.Field) string { return cmp.Or(f.Example, f.Default, capi
 
 // asLabel calls a setting what the forms call it.
 func asLabel(ref fault.Ref) string {
-	if f, ok := spec.Lookup(ref.Name); ok {
-		return ref.As(f.Label)
+	f, ok := spec.Lookup(ref.Name)
+	switch {
+	case !ok:
+		return ref.String()
+	case ref.Kind == fault.RefField:
+		return f.Label
 	}
-	return ref.String()
+	// A label can be a whole phrase, so inside a sentence it needs quotes.
+	return ref.As("“" + f.Label + "”")
 }
 
 func (r *request) commands() (commands []loop.Command) {

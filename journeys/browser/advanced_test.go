@@ -19,7 +19,10 @@ func TestSavingAFormChangesNothingElse(t *testing.T) {
 	}
 	d.Sh(`printf '%s\n' local.env '*words*' >.git/info/exclude && touch local.env ' two words '`)
 	loops := map[string][]string{
-		"goal":     append([]string{"until", "Faster", "--draft", "--minimize", "sh bench.sh", "--pick", `(\d+) `, "--target", "-5%", "--judge", "It is clear"}, checks...),
+		"goal": append([]string{
+			"until", "Faster", "--draft", "--minimize", "sh bench.sh", "--pick", `(\d+) `, "--target", "-5%", "--judge", "It is clear",
+			"--if-red", "--folder", ".",
+		}, checks...),
 		"pipeline": append([]string{"task", "Split", "--draft", "--yes"}, checks...),
 		"guard":    append([]string{"keep", "hourly"}, checks...),
 		"task":     {"schedule", "hourly", "Look", "--no-memory", "--if", "true", "--catch-up"},
@@ -65,6 +68,23 @@ func TestWhatALoopCanReach(t *testing.T) {
 	if diff := cmp.Diff([][]string{{"local.env"}, {d.Root + "/out"}, {"mcp__a__b", "mcp__c__d"}}, [][]string{got.Copy, got.Writable, got.Allow}); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestAGoalIsEnoughAndErrorsUseLabels(t *testing.T) {
+	d := almanac(t)
+	d.Write("state/config.yaml", "agent: cmd:true\n")
+	b := open(t, d)
+	b.press("New goal loop")
+	b.fill("Goal", "Answer")
+	// The list of files moves the buttons below it when it loads.
+	b.until(`!!person.control("Lock README.md") || document.querySelector(".tree").scrollIntoView()`)
+	b.press("Advanced")
+	b.fill("Target", "5")
+	b.press("Start")
+	b.see("Target: needs a command to measure; add “Minimize” or “Maximize”")
+	b.fill("Target", " ")
+	b.press("Start")
+	b.until("document.title.includes(%s)", "Answer")
 }
 
 func TestMakingAndEditingAGuard(t *testing.T) {

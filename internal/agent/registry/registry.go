@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/agent/acp"
 	"github.com/rondo/rondo/internal/agent/command"
 	"github.com/rondo/rondo/internal/agent/state"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 )
@@ -94,8 +95,8 @@ func First(env []string) (Agent, error) {
 	for _, a := range Builtin() {
 		ways.WriteString("\n  " + a.Install)
 	}
-	return Agent{}, loop.Invalid("agent", "no coding agent is installed; name any program with --agent cmd:COMMAND, or install one:%s",
-		ways.String())
+	return Agent{}, loop.Invalid("agent", "no coding agent is installed; name any program with %s, or install one:%s",
+		fault.Setting("agent", "cmd:COMMAND"), ways.String())
 }
 
 // Open opens a session whose failures name their fix.

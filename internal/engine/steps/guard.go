@@ -77,7 +77,7 @@ func repairSpec(ctx context.Context, j Job) (spec loop.Spec, err error) {
 	if err != nil {
 		return spec, err
 	}
-	spec = j.Spec.Recast(loop.KindGoal)
+	spec = j.Spec.Derive(loop.KindGoal)
 	spec.IfRed = true // Someone may have mended the branch by the time that the repair starts.
 	spec.Pool = j.Machine.PoolOf(j.Spec)
 	spec.Name, err = repairName(ctx, p, j)
