@@ -162,7 +162,8 @@ func timestamp(fields []string, zone *time.Location) (time.Time, bool) {
 const momentLayout = "Mon 2 Jan 2006 at 15:04"
 
 func onceAt(t time.Time) (Schedule, error) {
-	if t = t.Round(time.Second); t.Year() < 2000 || t.Year() > 9999 {
+	t = t.Round(time.Second)
+	if t.Year() < 2000 || t.Year() > 9999 {
 		return Schedule{}, fmt.Errorf("the year %d is out of range", t.Year())
 	}
 	return Schedule{text: "at " + t.Format(time.RFC3339), words: "once, on " + t.Format(momentLayout), once: t}, nil

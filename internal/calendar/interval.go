@@ -98,7 +98,8 @@ func parseStride(days int64, clocks []string) (Schedule, error) {
 	}
 	p := everyDay(ph.times)
 	p.stride = days
-	return Schedule{text: fmt.Sprintf("every %dd at %s", days, strings.Join(clockTexts(p.times), ",")), words: p.words(), pattern: p}, p.check()
+	stored := fmt.Sprintf("every %dd at %s", days, strings.Join(clockTexts(p.times), ","))
+	return Schedule{text: stored, words: p.words(), pattern: p}, p.check()
 }
 
 func lengthText(d time.Duration) string {

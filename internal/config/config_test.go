@@ -164,7 +164,9 @@ func TestEnv(t *testing.T) {
 	write(t, c.EnvFile, "\ufeff# keys\r\nexport A=1 # one\r\nB = \"x # y\"\r\n\r\nC='$d'\r\nD=\r\nE=a=b#c\r\nF= # none\r\n")
 	got, err := c.Env()
 	same(t, got, err, []string{"A=1", "B=x # y", "C=$d", "D=", "E=a=b#c", "F="})
-	for text, want := range map[string]string{"\nPATH=$PATH:/secret": "line 2: PATH: nothing is expanded", "A='secret": "line 1", "secret": "NAME=value"} {
+	for text, want := range map[string]string{
+		"\nPATH=$PATH:/secret": "line 2: PATH: nothing is expanded", "A='secret": "line 1", "secret": "NAME=value",
+	} {
 		write(t, c.EnvFile, text)
 		_, err := c.Env()
 		if refused(t, text, err, want); err != nil && strings.Contains(err.Error(), "secret") {

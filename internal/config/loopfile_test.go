@@ -51,7 +51,10 @@ func readLoop(text string) (spec.Spec, error) {
 func TestLoopFileAsPeopleSaveIt(t *testing.T) {
 	want := spec.Defaults(spec.KindScheduled)
 	want.Agent, want.Permission, want.MaxCost = "claude", spec.ReadOnly, new(2.5)
-	want.Check = []spec.Command{{Run: "go vet ./..."}, {Run: "go test -json ./...", Timeout: spec.Duration(2 * time.Minute), Report: spec.ReportGoTest}}
+	want.Check = []spec.Command{
+		{Run: "go vet ./..."},
+		{Run: "go test -json ./...", Timeout: spec.Duration(2 * time.Minute), Report: spec.ReportGoTest},
+	}
 	want.Hide, want.Schedule, want.TZ, want.IfChanged = []string{"!keep.txt"}, "*/5 * * * *", "Europe/Madrid", true
 	want.Text = "Revisa el código.\n\n---\n\nThen stop."
 
@@ -204,7 +207,8 @@ func TestExportRoundTrips(t *testing.T) {
 			_ = f.Value.Set(value)
 		}
 	}
-	awkward := rapid.SliceOfN(rapid.SampledFrom(strings.Split("a|1|.|-|---|...|:|,|=| |\n|\t|#|'|\"|\\|!|*|[|{|~|null|true|<<|é|\x1b", "|")), 1, 6)
+	marks := strings.Split("a|1|.|-|---|...|:|,|=| |\n|\t|#|'|\"|\\|!|*|[|{|~|null|true|<<|é|\x1b", "|")
+	awkward := rapid.SliceOfN(rapid.SampledFrom(marks), 1, 6)
 	text := rapid.OneOf(rapid.StringN(1, 12, -1), rapid.Map(awkward, func(parts []string) string { return strings.Join(parts, "") }))
 	rapid.Check(t, func(rt *rapid.T) {
 		settings := spec.Defaults(rapid.SampledFrom([]spec.Kind{spec.KindGoal, spec.KindPipeline, spec.KindScheduled}).Draw(rt, "kind"))

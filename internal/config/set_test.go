@@ -39,7 +39,9 @@ func TestSetSavesAllOrNothingThroughALink(t *testing.T) {
 		t.Fatal(err)
 	}
 	f := Open(link)
-	for key, want := range map[string]string{"queue.slots": "1 or more", "queue.slot": "nearest", "a\nb": "not a setting", "run_slots.x": "each line"} {
+	for key, want := range map[string]string{
+		"queue.slots": "1 or more", "queue.slot": "nearest", "a\nb": "not a setting", "run_slots.x": "each line",
+	} {
 		refused(t, key, f.Set(map[string]string{"daily_budget": "5", key: "0"}), want)
 	}
 	err := f.Set(map[string]string{"telegram.token": "1:a", "telegram.allowed_users": "7"})

@@ -121,7 +121,7 @@ func (o *Ops) add(ctx context.Context, p project.Project, l loop.Loop, by Caller
 	if taken, err := p.BranchExists(ctx, l.Branch()); err != nil {
 		return l, err
 	} else if taken {
-		return l, loop.Invalid("name", "the branch %s exists already; delete it, or choose another name with --name", l.Branch())
+		return l, loop.Invalid("name", "the branch %s exists already; delete it, or choose another name", l.Branch())
 	}
 	if g := l.Goal; g != nil && g.Origin.Pinned() {
 		if err := p.SetRef(ctx, l.Refs()+"origin", g.Origin.Commit); err != nil {
