@@ -57,13 +57,14 @@ linters:
             - {pkg: go.temporal.io, desc: only the pool knows Temporal}
         ground:
           list-mode: lax
-          files: ["**/internal/loop/**", "**/internal/calendar/**", "**/internal/prompt/**", "**/internal/spec/**", "**/internal/fault/**", "**/internal/text/**", "!$test"]
+          files: ["**/internal/loop/**", "**/internal/calendar/**", "**/internal/prompt/**", "**/internal/spec/**", "**/internal/fault/**", "**/internal/next/**", "**/internal/results/**", "**/internal/view/**", "**/internal/text/**", "!$test"]
           allow:
             - github.com/rondo/rondo/internal/loop$
             - github.com/rondo/rondo/internal/calendar$
             - github.com/rondo/rondo/internal/results$
             - github.com/rondo/rondo/internal/spec$
             - github.com/rondo/rondo/internal/fault$
+            - github.com/rondo/rondo/internal/next$
             - github.com/rondo/rondo/internal/text$
           deny:
             - {pkg: github.com/rondo/rondo, desc: the ground imports only the ground}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/version"
 )
 
@@ -119,6 +120,7 @@ type failure struct {
 	Cause    string          `json:"cause"`
 	Choices  []string        `json:"choices,omitempty"`
 	Mentions []fault.Mention `json:"mentions,omitempty"`
+	Next     []next.Action   `json:"next,omitempty"`
 }
 
 func asFailure(err error) failure {

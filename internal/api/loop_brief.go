@@ -5,6 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 type loopChoices struct {
@@ -36,7 +37,7 @@ func briefOf(v loop.View, warnings ...string) loopBrief {
 		Profile: v.Profile, Permission: v.Permission, Warnings: warnings,
 	}
 	if v.Kind == loop.KindScheduled {
-		b.Detail = v.Detail
+		b.Detail = view.WithTools(v.Cause, v.Next)
 	}
 	if v.LastRun != nil {
 		b.LastRun = v.LastRun.Standing()

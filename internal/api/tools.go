@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // Tool describes a tool to an agent.
@@ -53,7 +54,9 @@ func defineTool[In, Out any](name, description string, offered func(call) bool, 
 			}
 			out, err := do(c, in)
 			if e, ok := errors.AsType[*fault.Error](err); ok {
-				return nil, e.Worded(asArgument)
+				worded := e.Worded(asArgument)
+				worded.Cause, worded.Next = view.WithTools(worded.Cause, worded.Next), nil
+				return nil, worded
 			} else if err != nil {
 				return nil, err
 			}

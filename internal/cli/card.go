@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // brief says in a line or two where a command has left a loop.
@@ -89,6 +90,7 @@ func (a *app) runCard(v loop.View, r *loop.Run) {
 	a.checks(v.Checks)
 	a.section("Cause", r.Error)
 	a.section("Summary", r.Summary)
+	a.section("Next", view.WithCommands("", r.Next))
 	a.section("Remarks", strings.Join(r.Remarks, "\n"))
 	if v.State == loop.Paused {
 		a.out.line()

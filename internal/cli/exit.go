@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // exitCode ends a command that has said all there is to say.
@@ -34,7 +35,8 @@ func (a *app) exit(err error) int {
 	if !ok {
 		refusal = &loop.Error{Cause: err.Error()}
 	}
-	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(fault.Message(err, a.wording))))
+	message := view.WithCommands(fault.Message(err, a.wording), refusal.Next)
+	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(message)))
 	if a.json && !a.printed {
 		_ = a.printJSON(map[string]*loop.Error{"error": refusal})
 	}

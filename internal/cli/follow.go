@@ -95,7 +95,7 @@ func (a *app) follow(id string, after int64) (int64, error) {
 
 // onCard reports whether a line only says what the card is about to, on the same screen.
 func (a *app) onCard(v loop.View, l loop.Line) bool {
-	return a.out.terminal && !a.json && !v.Busy && v.Detail != "" && strings.HasSuffix(l.Text, v.Detail)
+	return a.out.terminal && !a.json && !v.Busy && v.Cause != "" && strings.HasSuffix(l.Text, v.Cause)
 }
 
 // watch waits for progress. In a terminal it keeps the clock ticking meanwhile.

@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 func (a *app) ls() *cobra.Command {
@@ -82,7 +83,8 @@ func (a *app) inbox() *cobra.Command {
 				}
 				if v.Alert != nil {
 					a.out.line(bold.of(v.Slug), yellow.of("  "+v.Alert.Title()), dim.f("  %s ago · %s", age(v.Alert.At), v.Project))
-					a.out.prose("  ", fmt.Sprintf("%s\nSee `rondo show %s:%d`, then `rondo dismiss %[2]s`.", v.Alert.Text, v.Slug, v.Alert.Run))
+					alert := view.WithCommands(v.Alert.Text, v.Alert.Next)
+					a.out.prose("  ", fmt.Sprintf("%s\nSee `rondo show %s:%d`, then `rondo dismiss %[2]s`.", alert, v.Slug, v.Alert.Run))
 					continue
 				}
 				a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v), dim.f("  %s ago · %s", age(v.Since), v.Project))

@@ -5,6 +5,8 @@ package fault
 import (
 	"errors"
 	"strings"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // Kind classes an Error, so that each face can map it to its own codes.
@@ -36,6 +38,8 @@ type Error struct {
 	Choices []string `json:"choices,omitempty"`
 	// Mentions marks the words of Cause that each face replaces with its own.
 	Mentions []Mention `json:"mentions,omitempty"`
+	// Next is what can be done about it.
+	Next []next.Action `json:"next,omitempty"`
 }
 
 func (e *Error) Error() string {
@@ -53,6 +57,20 @@ func (e *Error) Error() string {
 func (e *Error) Among(choices ...string) *Error {
 	e.Choices = choices
 	return e
+}
+
+// Then adds what can be done about it.
+func (e *Error) Then(actions ...next.Action) *Error {
+	e.Next = append(e.Next, actions...)
+	return e
+}
+
+// NextAfter returns what can be done about any error.
+func NextAfter(err error) []next.Action {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Next
+	}
+	return nil
 }
 
 // Invalid reports bad input in a field.
@@ -81,7 +99,7 @@ func In(field string, err error) error {
 		return nil
 	}
 	if e, ok := errors.AsType[*Error](err); ok {
-		return &Error{Fault: KindInvalid, Field: field, Cause: e.Cause, Choices: e.Choices, Mentions: e.Mentions}
+		return &Error{Fault: KindInvalid, Field: field, Cause: e.Cause, Choices: e.Choices, Mentions: e.Mentions, Next: e.Next}
 	}
 	return Invalid(field, "%v", err)
 }

@@ -83,7 +83,7 @@ func (e *Error) Worded(word Wording) *Error {
 		cause.WriteString(e.Cause[done:m.Start] + word(m.Ref))
 		done = m.End
 	}
-	worded := &Error{Fault: e.Fault, Cause: cause.String() + e.Cause[done:], Choices: e.Choices}
+	worded := &Error{Fault: e.Fault, Cause: cause.String() + e.Cause[done:], Choices: e.Choices, Next: e.Next}
 	if e.Field != "" {
 		worded.Field = word(Ref{Kind: RefField, Name: e.Field})
 	}

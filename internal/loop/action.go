@@ -1,6 +1,10 @@
 package loop
 
-import "time"
+import (
+	"time"
+
+	"github.com/rondo/rondo/internal/next"
+)
 
 // Action is something that the rules want done. The engine stores the new
 // state first, and acts after.
@@ -32,6 +36,7 @@ type (
 	Notify struct {
 		action
 		Kind, Title, Text string
+		Next              []next.Action
 	}
 	// MoveBranch points the loop's branch at its Commit.
 	MoveBranch struct{ action }

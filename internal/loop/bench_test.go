@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // bench plays the engine's part, so that a test reads as a story of events.
@@ -46,8 +48,8 @@ func building(t *testing.T, change ...func(*Spec)) *bench {
 }
 
 func (b *bench) try(e Event) error {
-	next, actions, err := Next(b.Loop, Input{At: b.now, Limits: b.limits, Event: e})
-	b.Loop, b.actions = next, actions
+	after, actions, err := Next(b.Loop, Input{At: b.now, Limits: b.limits, Event: e})
+	b.Loop, b.actions = after, actions
 	for _, a := range actions {
 		if limit, ok := a.(Limit); ok {
 			b.limits[limit.Agent] = limit.Until
@@ -71,7 +73,7 @@ func (b *bench) refuses(e Event, fault Fault, text string) *bench {
 	b.t.Helper()
 	before := b.Loop
 	err := b.try(e)
-	if got, ok := errors.AsType[*Error](err); !ok || got.Fault != fault || !strings.Contains(err.Error(), text) {
+	if got, ok := errors.AsType[*Error](err); !ok || got.Fault != fault || !strings.Contains(told(err.Error(), got.Next), text) {
 		b.t.Fatalf("%T gave %v, want a fault %s that says %q", e, err, fault, text)
 	}
 	if !reflect.DeepEqual(before, b.Loop) {
@@ -170,8 +172,8 @@ func (b *bench) rests(state State, reason Reason, exit int, says ...string) *ben
 		b.t.Fatalf("want %s %s (exit %d), have %s %s (exit %d) with %+v: %s", state, reason, exit, b.State, b.Reason, v.ExitCode(), b.Work, b.Detail)
 	}
 	for _, text := range says {
-		if !strings.Contains(b.Detail, text) {
-			b.t.Fatalf("the detail %q does not say %q", b.Detail, text)
+		if !strings.Contains(told(b.Detail, b.Next), text) {
+			b.t.Fatalf("the detail %q does not say %q", told(b.Detail, b.Next), text)
 		}
 	}
 	return b
@@ -183,4 +185,15 @@ func (b *bench) counted(iterations int) *bench {
 		b.t.Fatalf("%d iterations are counted, want %d", b.Goal.Iteration, iterations)
 	}
 	return b
+}
+
+// told puts a cause and its next actions into one text, for a test to look for words in.
+func told(cause string, actions []next.Action) string {
+	for _, a := range actions {
+		cause += " " + strings.Join(append([]string{"rondo", string(a.Kind), a.Target}, a.Args...), " ")
+		for _, option := range a.Options {
+			cause += " --" + option.Key
+		}
+	}
+	return cause
 }

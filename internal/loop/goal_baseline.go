@@ -3,6 +3,8 @@ package loop
 import (
 	"fmt"
 	"slices"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // Baseline is what a command check did before any work.
@@ -67,7 +69,8 @@ func (m goalMove) baselined(w Work, r Result) {
 		m.haltSetup(obstacle.Text)
 		return
 	case m.Spec.IfRed && g.startedGreen():
-		m.halt(ReasonAlreadyGreen, "Every check passes already, so there is nothing to repair.")
+		m.halt(ReasonAlreadyGreen, "Every check passes already, so there is nothing to repair.",
+			next.Remove.To("Remove the loop"))
 		return
 	}
 	g.Baselined = true
@@ -124,7 +127,8 @@ func (m goalMove) obstacle(r Result) (obstacle, bool) {
 		case result.Passed, result.NoTests:
 		case result.Exit == ExitNotFound:
 			return describe(result, "The check `%s` needs a program that is not installed (%s).")
-		case report.Unreadable != "":
+		// A run that failed before it wrote its report is an ordinary red baseline.
+		case report.Unreadable != "" && (result.Exit == 0 || !report.Unfinished):
 			return describe(result, "The tests of `%s` cannot be listed (%s).")
 		case m.lenient(c) && !report.Ran():
 			return describe(result, "The check `%s` fails without running a test (%s), so there is nothing to compare the work with.")
@@ -134,5 +138,5 @@ func (m goalMove) obstacle(r Result) (obstacle, bool) {
 }
 
 func (m goalMove) haltSetup(what string) {
-	m.halt(ReasonSetup, "%s Mend that, or the loop with `rondo edit %[2]s`; `rondo resume %[2]s` goes on either way.", what, m.Slug)
+	m.halt(ReasonSetup, what, next.Edit.To("Mend that, or change the loop"), next.Resume.To("Go on either way"))
 }

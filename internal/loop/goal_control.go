@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 func (m goalMove) start(e Start) error {
@@ -30,7 +31,7 @@ func (m goalMove) enqueue() error {
 	if err := m.mayStart(); err != nil {
 		return err
 	}
-	m.become(Queued, "", "It starts when a slot is free; `rondo run "+m.Slug+"` starts it now.")
+	m.become(Queued, "", "It starts when a slot is free.", next.Run.To("Start it now"))
 	m.say(Info, "Queued")
 	return nil
 }
@@ -44,22 +45,22 @@ func (m goalMove) mayStart() error {
 
 // cannot refuses a request, and says what can be done in this state instead.
 func (m goalMove) cannot(verb string) error {
-	state, hint := string(m.State), map[State]string{
-		Planning: "start it with `rondo run NAME`",
-		Queued:   "start it with `rondo run NAME`",
-		Running:  "follow it with `rondo wait NAME`, or halt it with `rondo pause NAME`",
-		Waiting:  "halt it with `rondo pause NAME`",
-		Halted:   "see why with `rondo show NAME`, and go on with `rondo resume NAME`",
-		Review:   "answer with `rondo approve NAME` or `rondo send-back NAME TEXT`",
-		Done:     "make a new loop for further work",
-	}[m.State]
+	state, instead := string(m.State), m.Next
 	switch {
 	case m.Reason == ReasonPreparing:
-		state, hint = "being prepared", "let that end, or stop it with `rondo stop NAME`"
+		state, instead = "being prepared", []next.Action{next.Stop.To("Let that end, or stop it")}
+	case m.State == Planning:
+		instead = []next.Action{next.Run.To("Start it")}
+	case m.State == Running, m.State == Waiting:
+		instead = []next.Action{next.Wait.To("Follow it"), next.Pause.To("Or halt it")}
+	case m.State == Halted:
+		instead = []next.Action{next.Show.To("See why"), next.Resume.To("Go on")}
 	case m.State == Review:
-		state = "in review"
+		state, instead = "in review", []next.Action{next.Approve.To("Land it"), next.SendBack.To("Or ask for changes", "TEXT")}
+	case m.State == Done:
+		state = "done; make a new loop for further work"
 	}
-	return Refused("cannot %s %s, which is %s; %s", verb, m.Slug, state, strings.ReplaceAll(hint, "NAME", m.Slug))
+	return Refused("cannot %s %s, which is %s", verb, m.Slug, state).Then(instead...)
 }
 
 func (m goalMove) pause(e Pause) error {
@@ -93,7 +94,7 @@ func (m goalMove) resume(e Resume) error {
 	case m.State == Planning, m.State == Queued, m.State == Done:
 		return m.cannot("resume")
 	case e.Note != "" && (m.State == Review || m.Reason == ReasonPlanApproval):
-		return Refused("%s waits for your decision; give that text with `rondo send-back %[1]s TEXT`", m.Slug)
+		return Refused("%s waits for your decision", m.Slug).Then(next.SendBack.To("Give that text", "TEXT"))
 	case m.State == Review && len(e.Unlock) == 0:
 		return nil
 	case m.Work != nil && len(e.Unlock) > 0:
@@ -125,7 +126,7 @@ func (m goalMove) resume(e Resume) error {
 	m.say(Info, "Resumed")
 	m.goOn()
 	if m.Reason == was && (was == ReasonOutOfIterations || was == ReasonBudget) {
-		return Invalid("", "%s", m.Detail)
+		return Invalid("", "%s", m.Detail).Then(m.Next...)
 	}
 	return nil
 }
@@ -191,9 +192,9 @@ func (m goalMove) startOver() error {
 	}
 	detail := ""
 	if ref := m.dropWork(); ref != "" {
-		detail = fmt.Sprintf("The old work is at %s. Start again with `rondo run %s`.", ref, m.Slug)
+		detail = "The old work is at " + ref + "."
 	}
-	m.become(Planning, "", detail)
+	m.become(Planning, "", detail, next.Run.To("Start again"))
 	return nil
 }
 

@@ -3,6 +3,8 @@ package loop
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 func (m goalMove) edit(e Edit) error {
@@ -19,7 +21,7 @@ func (m goalMove) edit(e Edit) error {
 		m.adopt(spec)
 		return nil
 	case m.Work != nil:
-		return Refused("%s is in the middle of a step; halt it after this step with `rondo pause %[1]s`, then edit it", m.Slug)
+		return Refused("%s is in the middle of a step", m.Slug).Then(next.Pause.To("To edit it, halt it after this step"))
 	case m.State == Done:
 		return m.cannot("edit")
 	}
@@ -54,7 +56,7 @@ func (m goalMove) startFrom(origin Origin) {
 	m.g.Origin, m.g.Start = origin, origin
 	switch {
 	case started, m.State == Halted:
-		m.halt(ReasonPaused, "It will start again from your files as they are now. Go on with `rondo resume %s`.", m.Slug)
+		m.halt(ReasonPaused, "It will start again from your files as they are now.", next.Resume.To("Go on"))
 	case m.State == Planning:
 		m.become(Planning, "", "")
 	}
@@ -70,13 +72,13 @@ func (m goalMove) edited(old Spec) {
 	switch {
 	case m.Reason == ReasonPlanApproval && m.Spec.Text != old.Text:
 		g.Plan = Plan{}
-		m.halt(ReasonPaused, "The goal has changed since the plan was written. Have a new one written with `rondo resume %s`.", m.Slug)
+		m.halt(ReasonPaused, "The goal has changed since the plan was written.", next.Resume.To("Have a new one written"))
 	case m.State != Review:
 	case g.Proof.Originals && !g.has(CheckJudge, Pending) && !m.objected() && (g.Metric.Enough || !m.Spec.Measures()):
 		g.LastError = ""
 		m.becomeReview()
 	default:
-		m.halt(ReasonPaused, "The checks have changed since they passed. Run them with `rondo recheck %s`.", m.Slug)
+		m.halt(ReasonPaused, "The checks have changed since they passed.", next.Recheck.To("Run them"))
 	}
 }
 
@@ -105,7 +107,7 @@ func (m goalMove) fixed(spec Spec) error {
 	default:
 		return nil
 	}
-	return Invalid(field, "this cannot change after the start; run `rondo start-over %s` first", m.Slug)
+	return Invalid(field, "this cannot change after the start").Then(next.StartOver.To("First take the loop back"))
 }
 
 // adopt makes a spec the loop's own, and doubts whatever it puts in doubt.

@@ -1,6 +1,11 @@
 package loop
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rondo/rondo/internal/next"
+)
 
 // Visit is a tree that the loop has been at.
 type Visit struct {
@@ -50,8 +55,8 @@ func (m goalMove) haltIfFlaky(w Work, r Result, retry bool) bool {
 	for _, c := range r.Checks {
 		if before, ok := known[c.ID]; m.State != Planning && (c.Flaky || ok && before != c.Passed) {
 			m.g.doubt()
-			m.halt(ReasonFlaky, "Check %d (%s) both passed and failed on the same files, so it cannot say when the goal is met. "+
-				"Mend it in `rondo open %[3]s` and run `rondo recheck %[3]s`, or go on with `rondo resume %[3]s`.", c.ID, c.Run, m.Slug)
+			const detail = "Check %d (%s) both passed and failed on the same files, so it cannot say when the goal is met."
+			m.halt(ReasonFlaky, fmt.Sprintf(detail, c.ID, c.Run), append(mendByHand(), next.Resume.To("Or go on as it is"))...)
 			return true
 		}
 	}

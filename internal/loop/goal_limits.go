@@ -1,51 +1,70 @@
 package loop
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/rondo/rondo/internal/next"
+)
 
 const maxFailures = 3
 
-// limit returns the limit that forbids another iteration, if any does.
-func (m goalMove) limit() (Reason, string) {
+// Halt is why a loop halts, and what the person can do about it.
+type Halt struct {
+	Reason Reason        `json:"reason"`
+	Detail string        `json:"detail"`
+	Next   []next.Action `json:"next,omitempty"`
+}
+
+func (m goalMove) haltFor(h Halt) { m.halt(h.Reason, h.Detail, h.Next...) }
+
+// limit returns the limit that forbids another iteration. It has no reason if none does.
+func (m goalMove) limit() Halt {
 	g := m.g
 	switch _, affordable := m.Spec.Left(m.Usage); {
 	case g.Streaks.Failures >= maxFailures:
-		return ReasonFailing, m.failingDetail()
+		return m.failing()
 	case g.Streaks.Stalls >= m.Spec.MaxStalls:
-		return ReasonStalled, fmt.Sprintf("No progress in %s. Read why with `rondo logs %[2]s`, then steer with `rondo resume %[2]s --note TEXT`.%s",
-			Count(g.Streaks.Stalls, "iteration"), m.Slug, m.waysOut())
+		return m.givingUp(ReasonStalled, "No progress in "+Count(g.Streaks.Stalls, "iteration")+".",
+			next.Logs.To("Read why"), next.Resume.To("Steer the agent").With("note", "TEXT"))
 	case !affordable:
-		return ReasonBudget, m.budgetDetail()
+		return m.overBudget()
 	case g.Iteration >= m.Spec.MaxIterations:
-		return ReasonOutOfIterations, fmt.Sprintf("The goal is not met after %s. Allow more with `rondo resume %s --max-iterations %d`.%s",
-			Count(g.Iteration, "iteration"), m.Slug, g.Iteration+5, m.waysOut())
+		return m.givingUp(ReasonOutOfIterations, "The goal is not met after "+Count(g.Iteration, "iteration")+".",
+			next.Resume.To("Allow more").With("max-iterations", strconv.Itoa(g.Iteration+5)))
 	}
-	return "", ""
+	return Halt{}
 }
 
-// waysOut says what else may stand in the way of a loop that gives up.
-func (m goalMove) waysOut() (text string) {
+// givingUp adds to a halt what else may stand in the loop's way.
+func (m goalMove) givingUp(reason Reason, detail string, actions ...next.Action) Halt {
 	g := m.g
 	if g.Failure.AsBefore {
-		text += fmt.Sprintf(" Only tests that failed before any work still fail. If they are not part of the goal, "+
-			"run `rondo edit %[1]s --allow-failing`, then `rondo resume %[1]s`.", m.Slug)
+		detail += " Only tests that failed before any work still fail."
+		actions = append(actions, next.Edit.To("If they are not part of the goal, excuse them").WithSwitch("allow-failing"))
 	}
 	if verdict, _ := g.builtIn(ForTestChanges); verdict.Status == Failed {
-		text += " The judge finds that the goal does not require the agent's changes to the tests." + describeChanges(g.OpenChanges())
+		detail += " The judge finds that the goal does not require the agent's changes to the tests." + describeChanges(g.OpenChanges())
+		actions = append(actions, next.Resume.To("If it does, allow them").With("unlock", "PATTERN"))
 	}
 	if len(g.NamedHidden) > 0 {
-		text += " " + hiddenHint(g.NamedHidden)
+		detail += " " + hiddenHint(g.NamedHidden)
 	}
-	return text
+	return Halt{reason, detail, actions}
 }
 
-func (m goalMove) failingDetail() string {
-	return fmt.Sprintf("The agent failed %d times in a row: %s When that is mended, run `rondo resume %s`.",
-		m.g.Streaks.Failures, sentence(m.g.LastError), m.Slug)
+func (m goalMove) failing() Halt {
+	detail := fmt.Sprintf("The agent failed %d times in a row: %s", m.g.Streaks.Failures, sentence(m.g.LastError))
+	return Halt{ReasonFailing, detail, []next.Action{m.again(onceMended)}}
 }
 
-func (m goalMove) budgetDetail() string {
-	return fmt.Sprintf("The budget is spent ($%.2f, %d tokens). Raise --max-cost or --max-tokens with `rondo edit %[3]s`, then run `rondo resume %[3]s`.",
-		m.Usage.CostUSD, m.Usage.Tokens, m.Slug)
+func (m goalMove) overBudget() Halt {
+	raise := next.Edit.To("Raise the cap").With("max-tokens", "N")
+	if limit := m.Spec.MaxCost; limit != nil && m.Usage.CostUSD >= *limit {
+		raise = next.Edit.To("Raise the cap").With("max-cost", "USD")
+	}
+	detail := fmt.Sprintf("The budget is spent ($%.2f, %d tokens).", m.Usage.CostUSD, m.Usage.Tokens)
+	return Halt{ReasonBudget, detail, []next.Action{raise, m.again("Then go on")}}
 }
 
 // allowOneMore makes room for an iteration that the person has asked for.
@@ -60,11 +79,12 @@ func (m goalMove) mayAsk(role Role) bool {
 	until, limited := m.limitedUntil(agent)
 	switch _, affordable := m.Spec.Left(m.Usage); {
 	case m.g.Streaks.Failures >= maxFailures:
-		m.halt(ReasonFailing, "%s", m.failingDetail())
+		m.haltFor(m.failing())
 	case !affordable:
-		m.halt(ReasonBudget, "%s", m.budgetDetail())
+		m.haltFor(m.overBudget())
 	case m.in.daySpent():
-		m.halt(ReasonBudget, "Today's budget for all loops is spent. Raise daily_budget in config.yaml or wait for tomorrow, then run `%s`.", m.again())
+		m.halt(ReasonBudget, "Today's budget for all loops is spent. Raise daily_budget in config.yaml or wait for tomorrow.",
+			m.again("Then go on"))
 	case limited:
 		m.wait(until, "The agent is at its usage limit.")
 	default:

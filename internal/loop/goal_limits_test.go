@@ -34,7 +34,7 @@ func TestLimits(t *testing.T) {
 		b.rests(Halted, ReasonBudget, ExitHalted).refuses(Resume{}, FaultInvalid, "--max-cost")
 	})
 	t.Run("a cap that the agent gives no figure for", func(t *testing.T) {
-		building(t, func(s *Spec) { s.MaxCost = new(1.0) }).build("a").rests(Halted, ReasonBudget, ExitHalted, "no figure for --max-cost")
+		building(t, func(s *Spec) { s.MaxCost = new(1.0) }).build("a").rests(Halted, ReasonBudget, ExitHalted, "no figure for max-cost")
 	})
 	t.Run("signed out", func(t *testing.T) {
 		building(t).buildEnds("base", EndLogin).rests(Halted, ReasonLogin, ExitHalted).counted(0)

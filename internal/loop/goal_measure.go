@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // How often the measuring command runs: to learn the baseline and its noise,
@@ -74,20 +76,20 @@ func (m goalMove) unmeasured(result CheckResult) {
 		m.build()
 		return
 	}
-	other := fmt.Sprintf("change the command with `rondo edit %s` and resume", m.Slug)
+	other := next.Edit.To("Or change the command")
 	if m.g.Metric.Known {
-		other = fmt.Sprintf("tell the agent with `rondo send-back %s TEXT`", m.Slug)
+		other = next.SendBack.To("Or tell the agent", "TEXT")
 	}
-	m.halt(ReasonSetup, "`%s` gave no number (%s).%s Mend it in `rondo open %s` and run `rondo recheck %[4]s`, or %[5]s.",
-		m.Spec.Measure(), result.Cause, lastLine(result.Extract), m.Slug, other)
+	detail := fmt.Sprintf("`%s` gave no number (%s).%s", m.Spec.Measure(), result.Cause, lastLine(result.Extract))
+	m.halt(ReasonSetup, detail, append(mendByHand(), other)...)
 }
 
 func (m goalMove) takeBaseline(value, noise float64) {
 	metric := &m.g.Metric
 	m.say(Info, "Baseline: %s, with noise of %s", Number(value), Number(noise))
 	if target, err := m.Spec.TargetFrom(value); err == nil && m.Spec.Gain(value, target) >= 0 {
-		m.halt(ReasonAlreadyGreen, "The number is %s, which meets the target already. Set a harder one with `rondo edit %[2]s --target VALUE`, then run `rondo resume %[2]s`.",
-			Number(value), m.Slug)
+		m.halt(ReasonAlreadyGreen, "The number is "+Number(value)+", which meets the target already.",
+			next.Edit.To("Set a harder one").With("target", "VALUE"), next.Resume.To("Then go on"))
 		return
 	}
 	*metric = Metric{Known: true, Baseline: value, Noise: noise, Best: value, BestCommit: m.Commit, BestTree: m.g.Tree, Attempts: metric.Attempts}

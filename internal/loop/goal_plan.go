@@ -1,6 +1,10 @@
 package loop
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/rondo/rondo/internal/next"
+)
 
 func (m goalMove) plan() {
 	switch plan := &m.g.Plan; {
@@ -10,7 +14,7 @@ func (m goalMove) plan() {
 		plan.Approved = true
 		m.advance()
 	default:
-		m.halt(ReasonPlanApproval, "The plan is ready. Approve it with `rondo approve %[1]s`, or correct it with `rondo send-back %[1]s TEXT`.", m.Slug)
+		m.halt(ReasonPlanApproval, "The plan is ready.", next.Approve.To("Approve it"), next.SendBack.To("Or correct it", "TEXT"))
 	}
 }
 

@@ -3,6 +3,8 @@ package loop
 import (
 	"fmt"
 	"strings"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // Preparation is the part of a Spec that a preparing agent may set. A nil
@@ -21,9 +23,9 @@ type Preparation struct {
 func (m goalMove) prepare(e Prepare) error {
 	switch {
 	case m.Spec.Kind != KindGoal:
-		return Refused("%s is a pipeline, which makes a plan instead; start it with `rondo run %[1]s`", m.Slug)
+		return Refused("%s is a pipeline, which makes a plan instead", m.Slug).Then(next.Run.To("Start it"))
 	case m.State != Planning:
-		return Refused("only a draft can be prepared, and %s is %s; take a halted loop back with `rondo start-over %[1]s`", m.Slug, m.State)
+		return Refused("only a draft can be prepared, and %s is %s", m.Slug, m.State).Then(next.StartOver.To("Take a halted loop back"))
 	case m.Work != nil, m.Reason == ReasonPreparing && !e.Chat:
 		return m.cannot("prepare")
 	}
@@ -32,7 +34,7 @@ func (m goalMove) prepare(e Prepare) error {
 	m.become(Planning, ReasonPreparing, "An agent is writing the loop's checks.")
 	m.say(Info, "Preparing")
 	if e.Chat {
-		m.Detail = fmt.Sprintf("It is being prepared in a chat. Join with `rondo prepare %s`, and end it there with /done.", m.Slug)
+		m.become(Planning, ReasonPreparing, "It is being prepared in a chat, which /done ends.", next.Prepare.To("Join it"))
 	} else {
 		m.begin(ForPrepare)
 	}
@@ -96,14 +98,14 @@ func (m goalMove) takePreparation(r Result) {
 	g := m.g
 	switch {
 	case r.End == EndAsked:
-		m.halt(ReasonBlocked, "The agent asked: %s Talk it over with `rondo prepare %s`.", sentence(r.Question), m.Slug)
+		m.halt(ReasonBlocked, "The agent asked: "+sentence(r.Question), next.Prepare.To("Talk it over"))
 	case r.End != EndFinished:
 		m.haltOn(ReasonFailing, r)
 	case m.Spec.Ready() != nil, m.Spec.Kind == KindGoal && !m.Spec.HasChecks():
-		m.halt(ReasonFailing, "The agent set no check. Try `rondo prepare %[1]s` again, or add one with `rondo edit %[1]s --check CMD`.", m.Slug)
+		m.halt(ReasonFailing, "The agent set no check.", next.Prepare.To("Try again"), next.Edit.To("Or add one").With("check", "CMD"))
 	default:
 		g.Summary, g.Sealed, g.Baselined = strings.TrimSpace(r.Reply), false, false
-		m.Detail = beingTried
+		m.become(Planning, m.Reason, beingTried)
 		m.advance()
 	}
 }
@@ -136,6 +138,6 @@ func (m goalMove) prepared() {
 		}
 	}
 	g.Pausing = false
-	m.become(Planning, ReasonPrepared, fmt.Sprintf("Loop prepared. %s Read the tests with `rondo diff %[2]s`, then start it with `rondo run %[2]s`.", verdict, m.Slug))
-	m.say(Good, "%s", m.Detail)
+	m.become(Planning, ReasonPrepared, verdict, next.Diff.To("Read the tests"), next.Run.To("Then start it"))
+	m.say(Good, "Loop prepared. %s", verdict)
 }

@@ -3,6 +3,8 @@ package loop
 import (
 	"fmt"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // goOn sets a resting loop running.
@@ -15,12 +17,12 @@ func (m goalMove) goOn() {
 
 func (m goalMove) wait(until time.Time, why string) {
 	if m.State == Planning {
-		m.halt(ReasonUsageLimit, "%s", why)
+		m.halt(ReasonUsageLimit, why, m.again("Try again"))
 		return
 	}
 	m.WakeAt = until
-	m.become(Waiting, ReasonUsageLimit, fmt.Sprintf("%s The loop goes on in %s; `rondo resume %s` tries now.",
-		why, Duration(until.Sub(m.in.At).Round(time.Second)), m.Slug))
+	left := Duration(until.Sub(m.in.At).Round(time.Second))
+	m.become(Waiting, ReasonUsageLimit, fmt.Sprintf("%s The loop goes on in %s.", why, left), next.Resume.To("Try now"))
 	m.say(Warn, "%s", m.Detail)
 }
 
@@ -33,44 +35,51 @@ func (m goalMove) wake() {
 func (m goalMove) placed(e Placed) {
 	switch {
 	case e.Waiting && m.State == Running:
-		m.become(Waiting, ReasonNoWorker, noWorker(m.Spec.Pool))
-		m.say(Warn, "%s", m.Detail)
+		m.become(Waiting, ReasonNoWorker, noWorker, startWorker(m.Spec.Pool))
+		m.say(Warn, noWorker)
 	case e.Waiting && m.State == Planning:
-		m.say(Warn, "%s", noWorker(m.Spec.Pool)) // A draft stays one.
+		m.say(Warn, noWorker) // A draft stays one.
 	case !e.Waiting && m.Reason == ReasonNoWorker:
 		m.become(Running, "", "")
 	}
 }
 
 // halt brings the loop to rest. A preparation that halts leaves a draft.
-func (m goalMove) halt(reason Reason, format string, args ...any) {
-	detail := fmt.Sprintf(format, args...)
+func (m goalMove) halt(reason Reason, detail string, actions ...next.Action) {
 	m.g.Pausing, m.g.CheckOnly, m.WakeAt = false, false, time.Time{}
 	if m.State == Planning {
 		m.g.LastError = detail
-		m.become(Planning, "", "The preparation did not finish. "+detail)
+		m.become(Planning, "", "The preparation did not finish. "+detail, actions...)
 		m.say(Bad, "%s", m.Detail)
 		return
 	}
-	m.become(Halted, reason, detail)
+	m.become(Halted, reason, detail, actions...)
 	m.say(Warn, "Halted: %s", detail)
 	if reason != ReasonPaused && reason != ReasonInterrupted {
-		m.do(Notify{Text: detail})
+		m.do(Notify{Text: detail, Next: m.Next})
 	}
 }
 
 func (m goalMove) haltPaused() {
-	m.halt(ReasonPaused, "Paused, with its work saved. Go on with `%s`.", m.again())
+	m.halt(ReasonPaused, "Paused, with its work saved.", m.again("Go on"))
 }
 
-// again is the command that takes the loop up where it halted.
-func (m goalMove) again() string {
+// again is the action that takes the loop up where it halted.
+func (m goalMove) again(purpose string) next.Action {
 	if m.State == Planning {
-		return "rondo prepare " + m.Slug
+		return next.Prepare.To(purpose)
 	}
-	return "rondo resume " + m.Slug
+	return next.Resume.To(purpose)
 }
+
+// onceMended is the purpose of going on after something that only the person can put right.
+const onceMended = "When that is mended, go on"
 
 func (m goalMove) block() {
-	m.halt(ReasonBlocked, "The agent has a question. Answer it with `rondo resume %s --note ANSWER`.", m.Slug)
+	m.halt(ReasonBlocked, "The agent has a question.", next.Resume.To("Answer it").With("note", "ANSWER"))
+}
+
+// mendByHand is how the person changes the work themselves.
+func mendByHand() []next.Action {
+	return []next.Action{next.Open.To("Mend it in a checkout"), next.Recheck.To("Then run the checks")}
 }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // Way is how approved work lands.
@@ -37,12 +40,6 @@ type Approval struct {
 	Races int `json:"races,omitempty"`
 }
 
-// Halt is why a loop was halted.
-type Halt struct {
-	Reason Reason `json:"reason"`
-	Detail string `json:"detail"`
-}
-
 // Landing records how work landed.
 type Landing struct {
 	Way    Way       `json:"way"`
@@ -64,28 +61,29 @@ func (m goalMove) review() {
 	g.Approval, g.Question, g.LastError = nil, "", ""
 	m.becomeReview()
 	m.say(Good, "Ready for review")
-	m.do(Notify{Text: m.Detail})
+	m.do(Notify{Text: m.Detail, Next: m.Next})
 }
 
 // becomeReview says what the person is to decide first.
 func (m goalMove) becomeReview() {
 	var reason Reason
-	detail := fmt.Sprintf("Every check passes. Read the change with `rondo diff %[1]s`, and land it with `rondo approve %[1]s`.", m.Slug)
-	switch open := m.g.Where(CheckManual, Pending); {
-	case len(open) > 0:
-		detail = fmt.Sprintf("Needs your check: %s Tick it with `rondo tick %s %d`.", sentence(open[0].About), m.Slug, open[0].ID)
-	case m.g.testsNeedPerson():
-		detail = fmt.Sprintf("The work changes the tests.%s Read it with `rondo diff %[2]s`. Accept the changes and land it with "+
-			"`rondo approve %[2]s --accept-tests`, or refuse them with `rondo send-back %[2]s TEXT --restore-tests`.",
-			describeChanges(m.g.OpenChanges()), m.Slug)
-	case m.g.has(CheckJudge, Failed):
-		detail = fmt.Sprintf("The self review still objects after %d tries. Decide with `rondo approve %[2]s` or `rondo send-back %[2]s TEXT`.",
-			maxObjections, m.Slug)
-	}
 	if m.g.testsNeedPerson() {
 		reason = ReasonTestsChanged
 	}
-	m.become(Review, reason, detail)
+	read, land := next.Diff.To("Read the change"), next.Approve.To("Land it")
+	switch open := m.g.Where(CheckManual, Pending); {
+	case len(open) > 0:
+		m.become(Review, reason, "Needs your check: "+sentence(open[0].About), next.Tick.To("Tick it", strconv.Itoa(open[0].ID)))
+	case reason == ReasonTestsChanged:
+		m.become(Review, reason, "The work changes the tests."+describeChanges(m.g.OpenChanges()), read,
+			next.Approve.To("Accept these changes and land it").WithSwitch("accept-tests"),
+			next.SendBack.To("Or refuse them", "TEXT").WithSwitch("restore-tests"))
+	case m.g.has(CheckJudge, Failed):
+		m.become(Review, reason, fmt.Sprintf("The self review still objects after %d tries.", maxObjections),
+			land, next.SendBack.To("Or ask for changes", "TEXT"))
+	default:
+		m.become(Review, reason, "Every check passes.", read, land)
+	}
 }
 
 func (m goalMove) tick(e Tick) error {
@@ -125,7 +123,7 @@ func (m goalMove) approve(e Approve) error {
 	g.LastError = ""
 	switch {
 	case m.State == Halted:
-		g.Approval.Unverified = &Halt{Reason: m.Reason, Detail: m.Detail}
+		g.Approval.Unverified = &Halt{Reason: m.Reason, Detail: m.Detail, Next: m.Next}
 		m.say(Warn, "Approved without passing its checks%s", m.by())
 	case g.testsNeedPerson():
 		m.say(Info, "Approved%s, with its test changes", m.by())
@@ -147,14 +145,14 @@ func (m goalMove) mayApprove(e Approve) error {
 	case m.State == Halted && e.Unverified && (m.Commit == "" || g.Tree == g.Origin.Tree && !g.Origin.Pinned()):
 		return Refused("%s has no work to land", m.Slug)
 	case m.State == Halted && e.Unverified && len(g.Conflicts) > 0:
-		return Refused("%s has conflict markers in %s; mend them in `rondo open %[1]s`, and run `rondo recheck %[1]s`", m.Slug, List(g.Conflicts))
+		return Refused("%s has conflict markers in %s", m.Slug, List(g.Conflicts)).Then(mendByHand()...)
 	case m.State == Halted && e.Unverified:
 		return nil
 	case m.Reason == ReasonProposal, m.State == Review && (g.has(CheckManual, Pending) || g.testsNeedPerson() && !e.AcceptTests):
-		return &Error{Fault: FaultWaiting, Cause: "not approved. " + m.Detail}
+		return &Error{Fault: FaultWaiting, Cause: "not approved. " + m.Detail, Next: m.Next}
 	case m.State == Halted && g.Iteration > 0:
-		return Refused("cannot approve %s, which is halted; go on with `rondo resume %[1]s`, "+
-			"or land its work as it is with `rondo approve %[1]s --unverified`", m.Slug)
+		return Refused("cannot approve %s, which is halted", m.Slug).
+			Then(next.Resume.To("Go on"), next.Approve.To("Or land its work as it is").WithSwitch("unverified"))
 	case m.State != Review:
 		return m.cannot("approve")
 	}
@@ -269,16 +267,19 @@ func (m goalMove) landed(e Landed) {
 }
 
 // notLanded returns the loop to where it was approved. Its proof still stands.
-func (m goalMove) notLanded(why string) {
+func (m goalMove) notLanded(why string, actions ...next.Action) {
 	g := m.g
 	halt := g.Approval.Unverified
 	g.Approval, g.LastError, g.Pausing = nil, why, false
 	if halt != nil {
-		m.become(Halted, halt.Reason, fmt.Sprintf("It did not land: %s %s", sentence(why), halt.Detail))
+		m.become(Halted, halt.Reason, fmt.Sprintf("It did not land: %s %s", sentence(why), halt.Detail), slices.Concat(actions, halt.Next)...)
 		m.say(Bad, "It did not land: %s", why)
 		return
 	}
-	m.become(Review, "", fmt.Sprintf("It did not land: %s Then run `rondo approve %s` again.", sentence(why), m.Slug))
+	if len(actions) == 0 {
+		actions = []next.Action{next.Approve.To("When that is mended, try again")}
+	}
+	m.become(Review, "", "It did not land: "+sentence(why), actions...)
 	m.say(Bad, "%s", m.Detail)
 }
 

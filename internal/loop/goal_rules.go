@@ -3,6 +3,8 @@ package loop
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // goalMove applies the rules of goal loops and pipelines.
@@ -127,8 +129,8 @@ func (m goalMove) advance() {
 	case m.Spec.Measures() && !g.Metric.Enough:
 		m.fallShort()
 	case g.has(CheckCommand, Proposed):
-		m.halt(ReasonProposal, "Every check passes, but the agent has proposed another. "+
-			"Answer with `rondo accept %[1]s CHECK` or `rondo reject %[1]s CHECK`.", m.Slug)
+		m.halt(ReasonProposal, "Every check passes, but the agent has proposed another.",
+			next.Accept.To("Add it", "CHECK"), next.Reject.To("Turn it down", "CHECK"))
 	case g.Approval != nil && !g.testsNeedPerson() && !g.has(CheckManual, Pending):
 		m.begin(ForLand)
 	default:
@@ -152,7 +154,8 @@ func (m goalMove) fallShort() {
 // build starts an iteration, if the limits allow one.
 func (m goalMove) build() {
 	g := m.g
-	reason, detail := m.limit()
+	limit := m.limit()
+	reason := limit.Reason
 	switch {
 	case g.Question != "":
 		m.block()
@@ -163,9 +166,9 @@ func (m goalMove) build() {
 	case reason != "" && !g.BuildRequired && g.has(CheckCommand, Failed) && !g.Proof.Clean:
 		m.begin(ForConfirm)
 	case reason != "":
-		m.halt(reason, "%s", detail)
+		m.haltFor(limit)
 	case g.CheckOnly:
-		m.halt(ReasonPaused, "The goal is not met yet. Go on with `rondo resume %s`.", m.Slug)
+		m.halt(ReasonPaused, "The goal is not met yet.", next.Resume.To("Go on"))
 	default:
 		m.begin(ForBuild)
 	}

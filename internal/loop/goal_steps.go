@@ -3,6 +3,8 @@ package loop
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // finished takes in the result of a step, and goes on from there.
@@ -32,7 +34,7 @@ func (m goalMove) finished(e Finished) {
 	case ForPrepare:
 		m.takePreparation(r)
 	case ForCombine, ForLand:
-		m.notLanded(r.Error)
+		m.notLanded(r.Error, r.Next...)
 	default:
 		m.checked(w, e, r)
 	}
@@ -53,7 +55,7 @@ func (m goalMove) ran(w Work, r Result) bool {
 		if g.Pausing {
 			m.haltPaused()
 		} else {
-			m.halt(ReasonInterrupted, "The server stopped during a step. The work is saved; go on with `%s`.", m.again())
+			m.halt(ReasonInterrupted, "The server stopped during a step. The work is saved.", m.again("Go on"))
 		}
 	case EndLost:
 		m.lost(w, r)
@@ -85,7 +87,7 @@ func (m goalMove) ran(w Work, r Result) bool {
 }
 
 func (m goalMove) haltOn(reason Reason, r Result) {
-	m.halt(reason, "%s Then run `%s`.", sentence(r.Error), m.again())
+	m.halt(reason, cmp.Or(sentence(r.Error), "The step could not be finished."), append(slices.Clip(r.Next), m.again(onceMended))...)
 }
 
 func (m goalMove) lost(w Work, r Result) {
@@ -196,8 +198,8 @@ func (m goalMove) haltIdle() {
 		said = "It said: " + sentence(m.g.Reply)
 	}
 	m.g.BuildRequired = true
-	m.halt(ReasonAlreadyGreen, "No check failed at the start, and the agent changed nothing. %s "+
-		"If there is work to do, say what with `rondo resume %s --note TEXT`.", said, m.Slug)
+	m.halt(ReasonAlreadyGreen, "No check failed at the start, and the agent changed nothing. "+said,
+		next.Resume.To("If there is work to do, say what").With("note", "TEXT"))
 }
 
 // tally keeps the streak of failed agent steps, and reports whether this is one.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // State is where a loop stands.
@@ -77,7 +79,9 @@ type Loop struct {
 
 	State  State  `json:"state"`
 	Reason Reason `json:"reason,omitempty"`
-	Detail string `json:"detail,omitempty"`
+	// Detail says more of the reason, and Next is what the person can do about it.
+	Detail string        `json:"detail,omitempty"`
+	Next   []next.Action `json:"next,omitempty"`
 	// Commit is the latest snapshot.
 	Commit string `json:"commit,omitempty"`
 	Usage  Usage  `json:"usage,omitzero"`

@@ -2,8 +2,11 @@ package loop
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // MemoryFile is where a run finds its loop's memory, and MaxMemory its cap in bytes.
@@ -76,7 +79,7 @@ func (m scheduledMove) takeMemory(r Result) {
 		m.remark("Not saved: " + dropped)
 		if strings.HasPrefix(dropped, MemoryFile+":") {
 			m.alert(AlertMemory, p.Number, fmt.Sprintf("Run %d could not keep all its memory", p.Number),
-				fmt.Sprintf("Not saved: %s. See `rondo memory log %s`.", dropped, m.Slug))
+				fmt.Sprintf("Not saved: %s.", dropped), next.MemoryLog.To("See its versions"))
 		}
 	}
 	if r.Notes == nil || !p.Remembers || m.Spec.NoMemory {
@@ -91,7 +94,7 @@ func (m scheduledMove) takeMemory(r Result) {
 	if strings.TrimSpace(v.Text) == "" && strings.TrimSpace(known.Present) != "" {
 		m.remark("The run emptied the memory.")
 		m.alert(AlertMemory, p.Number, fmt.Sprintf("Run %d emptied the memory", p.Number),
-			fmt.Sprintf("`rondo memory restore %s %d` brings it back.", m.Slug, m.s.Memory))
+			"The version before it is kept.", next.MemoryRestore.To("Bring that back", strconv.Itoa(m.s.Memory)))
 	}
 	m.remember(v)
 }

@@ -2,8 +2,9 @@ package loop
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // The pools with a meaning of their own.
@@ -30,8 +31,10 @@ func (m *move) mayRepeat(losses *int) bool {
 	return true
 }
 
-func noWorker(pool string) string {
-	return fmt.Sprintf("No worker is free to take the step. Start one with `rondo worker --pool %s`.", cmp.Or(pool, DefaultPool))
+const noWorker = "No worker is free to take the step."
+
+func startWorker(pool string) next.Action {
+	return next.StartWorker.To("Start one").With("pool", cmp.Or(pool, DefaultPool))
 }
 
 const maxLabel = 64

@@ -90,7 +90,7 @@ func (q Queue) Due() []*Loop {
 func (v View) Held(hold Hold) View {
 	if hold != "" {
 		v.Hold = hold
-		v.Detail = hold.Words() + " `rondo run " + v.Slug + "` starts it now."
+		v.Cause = hold.Words()
 	}
 	return v
 }

@@ -1,6 +1,9 @@
 package loop
 
-import "github.com/rondo/rondo/internal/fault"
+import (
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/next"
+)
 
 // Relocate attaches a loop to the new folder of its project, which has its commits.
 type Relocate struct {
@@ -10,7 +13,7 @@ type Relocate struct {
 
 func (m *move) relocate(e Relocate) error {
 	if m.Work != nil {
-		return fault.Refused("%s is still running; stop it first with `rondo stop %[1]s`", m.Slug)
+		return fault.Refused("%s is still running", m.Slug).Then(next.Stop.To("Stop it first"))
 	}
 	m.Project = e.Project
 	m.say(Info, "Attached to %s", e.Project)

@@ -3,6 +3,7 @@ package loop
 import (
 	"time"
 
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/results"
 )
 
@@ -33,6 +34,8 @@ type Result struct {
 	End End `json:"end"`
 	// Error says why, with the fix if there is one, for any end but a good one.
 	Error string `json:"error,omitempty"`
+	// Next is what the person can do about it, if the step knows.
+	Next []next.Action `json:"next,omitempty"`
 	// Host names the worker that ran the step; it is empty for this machine.
 	Host string `json:"host,omitempty"`
 

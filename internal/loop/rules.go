@@ -1,9 +1,12 @@
 package loop
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // Next applies one event to a loop. It returns the new state and what must be
@@ -24,6 +27,9 @@ func Next(l Loop, in Input) (Loop, []Action, error) {
 		apply = func(Event) error { return m.relocate(e) }
 	}
 	if err := apply(in.Event); err != nil {
+		if refusal, ok := errors.AsType[*Error](err); ok {
+			refusal.Next = next.OnLoop(l.Slug, refusal.Next)
+		}
 		return l, nil, err
 	}
 	return m.Loop, m.actions, nil
@@ -56,13 +62,14 @@ func (m *move) say(tone Tone, format string, args ...any) {
 	m.do(Say{Tone: tone, Text: fmt.Sprintf(format, args...)})
 }
 
-func (m *move) become(state State, reason Reason, detail string) {
+func (m *move) become(state State, reason Reason, detail string, actions ...next.Action) {
 	if state != m.State {
 		m.Since = m.in.At
 	}
 	m.State = state
 	m.Reason = reason
 	m.Detail = detail
+	m.Next = next.OnLoop(m.Slug, actions)
 }
 
 // orderOn begins a step on a commit.
@@ -97,8 +104,8 @@ func (m *move) settle(r Result) (Work, Result) {
 		r.Error = ""
 	} else if flag := unmetered(spec, r.Usage); flag != "" && r.End == EndFinished && w.Purpose.Role() != "" {
 		r.End = EndUnmetered
-		r.Error = fmt.Sprintf("The agent reported no figure for %s, so that cap cannot be held. "+
-			"Take it off, or change the agent, with `rondo edit %s`.", flag, m.Slug)
+		r.Error = fmt.Sprintf("The agent reported no figure for %s, so that cap cannot be held.", flag)
+		r.Next = []next.Action{next.Edit.To("Change the agent, or take the cap off").With(flag, "none")}
 	}
 	m.Work = nil
 	m.Usage = m.Usage.Plus(r.Usage)
@@ -145,9 +152,9 @@ func (r *Refusals) retryAt(now, reset time.Time) time.Time {
 func unmetered(s Spec, turn Usage) string {
 	switch {
 	case s.MaxCost != nil && turn.CostUSD == 0:
-		return "--max-cost"
+		return "max-cost"
 	case s.MaxTokens != nil && turn.Tokens == 0:
-		return "--max-tokens"
+		return "max-tokens"
 	}
 	return ""
 }

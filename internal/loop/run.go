@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // RunStatus says how far a run got. Completed means only that the turn
@@ -53,6 +55,8 @@ type Run struct {
 	// Error is the cause of a failure, and Reason its class.
 	Error  string `json:"error"`
 	Reason End    `json:"reason,omitempty"`
+	// Next is what the person can do about a run that failed or was skipped.
+	Next []next.Action `json:"next,omitempty"`
 	// Gated is set on a skipped run that the loop's own condition turned away.
 	Gated bool `json:"gated,omitempty"`
 	// Remarks are what went wrong without failing the run.

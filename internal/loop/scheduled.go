@@ -3,6 +3,8 @@ package loop
 import (
 	"slices"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // Scheduled is the progress of a scheduled loop. Its next time is the loop's WakeAt.
@@ -100,9 +102,10 @@ const (
 type Alert struct {
 	Kind AlertKind `json:"kind"`
 	// Run is the number of the run that it is about.
-	Run  int       `json:"run"`
-	Text string    `json:"text"`
-	At   time.Time `json:"at"`
+	Run  int           `json:"run"`
+	Text string        `json:"text"`
+	Next []next.Action `json:"next,omitempty"`
+	At   time.Time     `json:"at"`
 }
 
 func (s *Scheduled) clone() *Scheduled {
@@ -190,7 +193,7 @@ func (s *Scheduled) fill(v *View, l Loop) {
 	}
 	if s.Pass != nil && l.Work != nil && l.Work.Unplaced {
 		v.Reason = ReasonNoWorker
-		v.Detail = noWorker(s.Pass.Spec.Pool)
+		v.Cause, v.Next = noWorker, []next.Action{startWorker(s.Pass.Spec.Pool)}
 	}
 	v.NeedsPerson = s.Alert.Kind != ""
 	if v.NeedsPerson {

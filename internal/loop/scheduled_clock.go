@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // Lateness is how long after its time a run may still start when the machine has slept.
@@ -24,9 +26,9 @@ func (m scheduledMove) arm(after time.Time) error {
 		after = m.s.Slot
 	}
 	m.WakeAt, _ = schedule.Next(after)
-	m.Detail = ""
+	m.become(Active, m.Reason, "")
 	if schedule.Once() && m.WakeAt.IsZero() {
-		m.Detail = fmt.Sprintf("Its one time has come. Give it another with `rondo edit %s --schedule WHEN`.", m.Slug)
+		m.become(Active, m.Reason, "Its one time has come.", anotherTime("Give it another"))
 	}
 	return nil
 }
@@ -80,9 +82,8 @@ func (m scheduledMove) miss(first time.Time, noServer bool) {
 	m.recordUnstarted(RunMissed, first, fmt.Sprintf("It was due at %s, while %s.", m.clock(first), why))
 	m.s.Misses++
 	if m.s.Misses == 2 && !m.Spec.CatchUp && !m.WakeAt.IsZero() {
-		m.alert(AlertMissed, m.s.Runs, "Missed two runs in a row", fmt.Sprintf(
-			"The last was due while %s. `rondo edit %s --catch-up` makes up for a missed run, "+
-				"and `rondo service install` keeps the server running.", why, m.Slug))
+		m.alert(AlertMissed, m.s.Runs, "Missed two runs in a row", "The last was due while "+why+".",
+			next.Edit.To("Have missed runs made up for").WithSwitch("catch-up"), next.InstallService.To("Keep the server running"))
 	}
 }
 
@@ -99,10 +100,12 @@ func (m scheduledMove) recordUnstarted(status RunStatus, at time.Time, why strin
 // alertIfLastTime tells the person of a time that was not used, if no later one makes up for it.
 func (m scheduledMove) alertIfLastTime(run int, why string) {
 	if m.State == Active && m.WakeAt.IsZero() {
-		m.alert(AlertMissed, run, "Its one time has passed, and the task is not done", fmt.Sprintf(
-			"%s It will not run again by itself: use `rondo run %s`, or `rondo edit %[2]s --schedule WHEN`.", sentence(why), m.Slug))
+		m.alert(AlertMissed, run, "Its one time has passed, and the task is not done", sentence(why)+" It will not run again by itself.",
+			next.Run.To("Run it now"), anotherTime("Or give it another time"))
 	}
 }
+
+func anotherTime(purpose string) next.Action { return next.Edit.To(purpose).With("schedule", "WHEN") }
 
 // WakeOrder sorts loops that are due. Of those due together, the one that has
 // gone longest without a slot comes first, so that the same ones do not always lose.

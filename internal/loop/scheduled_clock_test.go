@@ -13,7 +13,7 @@ func TestSleep(t *testing.T) {
 		t.Errorf("next at %v", d.WakeAt)
 	}
 	d.wake(night).wake(night).history("missed missed missed", "missed")
-	d.says(d.notices[0].Text, "--catch-up")
+	d.says(told(d.notices[0].Text, d.notices[0].Next), "--catch-up")
 
 	saved(t).wake(night).run(Result{}).wake(night).history("missed completed missed", "")
 	saved(t).wake(59*time.Second).history("running", "")

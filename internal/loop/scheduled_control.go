@@ -3,7 +3,7 @@ package loop
 import (
 	"time"
 
-	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/next"
 )
 
 // scheduledMove applies the rules of scheduled loops.
@@ -56,7 +56,7 @@ func (m scheduledMove) apply(event Event) error {
 func (m scheduledMove) runNow() error {
 	switch {
 	case m.Work != nil:
-		return Refused("%s is running already; follow it with `rondo wait %[1]s`, or end the run with `rondo stop %[1]s`", m.Slug)
+		return Refused("%s is running already", m.Slug).Then(next.Wait.To("Follow it"), next.Stop.To("Or end the run"))
 	case m.in.FreeSlots <= 0:
 		return Refused("%s; try again when one has ended, or raise run_slots in config.yaml", tooMany)
 	}
@@ -73,7 +73,7 @@ func (m scheduledMove) stop() {
 
 func (m scheduledMove) pause(e Pause) error {
 	if m.s.Manual {
-		return Refused("%s is a manual loop, which has nothing to pause; `rondo stop %[1]s` ends a run", m.Slug)
+		return Refused("%s is a manual loop, which has nothing to pause", m.Slug).Then(next.Stop.To("End a run"))
 	}
 	if e.Now {
 		m.stop()
@@ -82,19 +82,19 @@ func (m scheduledMove) pause(e Pause) error {
 		m.say(Info, "Paused%s", m.by())
 	}
 	m.s.Alert = Alert{}
-	m.switchOff("", "Nothing runs by itself until `rondo resume "+m.Slug+"`.")
+	m.switchOff("", "Nothing runs by itself while it is paused.", next.Resume.To("Switch it on"))
 	return nil
 }
 
-func (m scheduledMove) switchOff(reason Reason, detail string) {
-	m.become(Paused, reason, detail)
+func (m scheduledMove) switchOff(reason Reason, detail string, resume next.Action) {
+	m.become(Paused, reason, detail, resume)
 	m.WakeAt = time.Time{}
 }
 
 func (m scheduledMove) resume(e Resume) error {
 	if e.Note != "" || e.MaxIterations != nil || len(e.Unlock) > 0 {
-		return Invalid("", "%s is a scheduled loop, which resumes with no options; "+
-			"`rondo memory edit %[1]s` tells its runs something", m.Slug)
+		return Invalid("", "%s is a scheduled loop, which resumes with no options", m.Slug).
+			Then(next.MemoryEdit.To("Tell its runs something"))
 	}
 	if _, limited := m.limitedUntil(m.Spec.Agent); limited {
 		m.do(Limit{Agent: m.Spec.Agent})
@@ -117,8 +117,8 @@ func (m scheduledMove) edit(spec Spec) error {
 		return Invalid("kind", "a %s loop stays one; make a new loop instead", old.Kind)
 	}
 	if spec.Guards() && !old.Guards() {
-		return Invalid("check", "checks would make %s a guard, and its instructions would no longer run; "+
-			"use %s for a gate, or make a new guard", m.Slug, fault.Setting("if"))
+		return Invalid("check", "checks would make %s a guard, and its instructions would no longer run", m.Slug).
+			Then(next.Edit.To("Give it a gate").With("if", "CMD"), next.Keep.To("Or make a guard", "WHEN").With("check", "CMD"))
 	}
 	if err := spec.Validate(); err != nil {
 		return err

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // cutShort ends the run because one of its steps did not finish.
@@ -15,17 +17,19 @@ func (m scheduledMove) cutShort(r Result) {
 		m.s.Pass.Error = "The server stopped during the run. What it had done is saved."
 		m.end(RunInterrupted)
 	default:
-		m.fail(r.End, cmp.Or(r.Error, string(r.End)))
+		m.fail(r.End, cmp.Or(r.Error, string(r.End)), r.Next...)
 	}
 }
 
-func (m scheduledMove) fail(reason End, cause string) {
+func (m scheduledMove) fail(reason End, cause string, actions ...next.Action) {
+	m.s.Pass.Next = next.OnLoop(m.Slug, actions)
 	m.s.Pass.Reason = reason
 	m.s.Pass.Error = Clip(cause, MaxNote)
 	m.end(RunFailed)
 }
 
-func (m scheduledMove) skip(why string) {
+func (m scheduledMove) skip(why string, actions ...next.Action) {
+	m.s.Pass.Next = next.OnLoop(m.Slug, actions)
 	m.s.Pass.Summary = why
 	m.end(RunSkipped)
 }
@@ -84,19 +88,20 @@ func (m scheduledMove) failed(run Run) {
 		s.Failures++
 	}
 	if s.Failures < maxFailures || m.State != Active || s.Manual {
-		m.alert(AlertFailed, run.Number, fmt.Sprintf("Run %d failed", run.Number), cause)
+		m.alert(AlertFailed, run.Number, fmt.Sprintf("Run %d failed", run.Number), cause, run.Next...)
 		return
 	}
 	m.switchOff(cmp.Or(pauseReasons[run.Reason], ReasonFailing),
-		fmt.Sprintf("Paused after %d failures in a row: %s When that is mended, run `rondo resume %s`.", s.Failures, sentence(cause), m.Slug))
+		fmt.Sprintf("Paused after %d failures in a row: %s", s.Failures, sentence(cause)), next.Resume.To(onceMended))
 	m.say(Bad, "Paused after %d failures in a row", s.Failures)
-	m.alert(AlertPaused, run.Number, "Paused itself", m.Detail)
+	m.alert(AlertPaused, run.Number, "Paused itself", m.Detail, m.Next...)
 }
 
 // alert tells the person, and puts the loop in their inbox. Only a pause takes
 // the place of a finding there, and nothing that of a pause.
-func (m scheduledMove) alert(kind AlertKind, run int, title, text string) {
-	m.do(Notify{Kind: string(kind), Title: title, Text: text})
+func (m scheduledMove) alert(kind AlertKind, run int, title, text string, actions ...next.Action) {
+	actions = next.OnLoop(m.Slug, actions)
+	m.do(Notify{Kind: string(kind), Title: title, Text: text, Next: actions})
 	rank := map[AlertKind]int{AlertAttention: 1, AlertPaused: 2}
 	if rank[kind] < rank[m.s.Alert.Kind] {
 		return
@@ -104,7 +109,7 @@ func (m scheduledMove) alert(kind AlertKind, run int, title, text string) {
 	if kind != AlertPaused {
 		text = title + ". " + Clip(text, 1000)
 	}
-	m.s.Alert = Alert{Kind: kind, Run: run, Text: text, At: m.in.At}
+	m.s.Alert = Alert{Kind: kind, Run: run, Text: text, Next: actions, At: m.in.At}
 }
 
 // release removes the destinations that runs have made, if there are any.

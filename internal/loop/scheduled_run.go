@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // begin starts a run, or skips it if its agent could not take a turn.
@@ -18,8 +20,7 @@ func (m scheduledMove) begin(trigger Trigger) {
 	switch until, limited := m.limitedUntil(m.Spec.Agent); {
 	case limited && !m.Spec.Guards():
 		s.Pass.Reason = EndUsageLimit
-		m.skip(fmt.Sprintf("The agent is at its usage limit until %s; `rondo resume %s` has the next run try anyway.",
-			m.clock(until), m.Slug))
+		m.skip("The agent is at its usage limit until "+m.clock(until)+".", next.Resume.To("Have the next run try anyway"))
 	case m.in.daySpent() && !m.Spec.Guards():
 		s.Pass.Reason = EndOverBudget
 		m.skip("Today's budget for all loops is spent. Raise daily_budget in config.yaml, or wait for tomorrow.")
@@ -91,7 +92,7 @@ func (m scheduledMove) remark(text string) {
 func (m scheduledMove) placed(e Placed) {
 	m.Work.Unplaced = e.Waiting
 	if e.Waiting {
-		m.say(Warn, "%s", noWorker(m.s.Pass.Spec.Pool))
+		m.say(Warn, noWorker)
 	}
 }
 
@@ -215,9 +216,8 @@ func (m scheduledMove) ran(r Result) {
 	case r.End != EndFinished:
 		m.cutShort(r)
 	case len(r.Denied) > 0:
-		m.fail(EndAsked, fmt.Sprintf("The agent asked for a permission that the loop does not have: %s. "+
-			"Grant it with --allow, --writable or --permission in `rondo edit %s`.",
-			List(r.Denied), m.Slug))
+		m.fail(EndAsked, "The agent asked for a permission that the loop does not have: "+List(r.Denied)+".",
+			next.Edit.To("Grant a tool").With("allow", "TOOL"), next.Edit.To("Or a folder").With("writable", "DIR"))
 	default:
 		m.end(RunCompleted)
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rondo/rondo/internal/next"
 )
 
 // View is a loop as scripts and faces see it. Its JSON is a contract.
@@ -15,7 +17,11 @@ type View struct {
 	Kind    Kind   `json:"kind"`
 	State   State  `json:"state"`
 	Reason  Reason `json:"reason,omitempty"`
-	Detail  string `json:"detail,omitempty"`
+	// Cause says more of the reason, and Next is what the person can do about it.
+	// Detail is both, in the words of the terminal.
+	Cause  string        `json:"cause,omitempty"`
+	Next   []next.Action `json:"next,omitempty"`
+	Detail string        `json:"detail,omitempty"`
 	// Hold is why a queued loop has not started.
 	Hold Hold `json:"hold,omitempty"`
 	// Error is why the last thing that the person asked for failed.
@@ -99,7 +105,7 @@ func (c Check) view() CheckView {
 func (l Loop) View() View {
 	v := View{
 		ID: l.ID, Name: l.Spec.Name, Slug: l.Slug, Project: l.Project, Kind: l.Spec.Kind,
-		State: l.State, Reason: l.Reason, Detail: l.Detail, Busy: l.Busy(), MaxIterations: l.Spec.MaxIterations,
+		State: l.State, Reason: l.Reason, Cause: l.Detail, Next: l.Next, Busy: l.Busy(), MaxIterations: l.Spec.MaxIterations,
 		Branch: l.Branch(), Commit: l.Commit, Checks: []CheckView{}, Profile: l.Spec.Profile, Permission: l.Spec.Permission,
 		CostUSD: l.Usage.CostUSD, Tokens: l.Usage.Tokens, CreatedAt: l.Created, Since: l.Since,
 	}

@@ -8,7 +8,9 @@ import (
 	engine "github.com/rondo/rondo/internal/engine/core"
 	"github.com/rondo/rondo/internal/engine/machine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // Ref names a loop.
@@ -45,7 +47,7 @@ func (o *Ops) find(ref Ref) (*engine.Handle, error) {
 	slices.Sort(slugs)
 	const most = 10
 	if len(slugs) == 0 || len(slugs) > most {
-		return nil, loop.NotFound("there is no loop called %q; `rondo ls` lists them", ref.Name)
+		return nil, loop.NotFound("there is no loop called %q", ref.Name).Then(next.List.To("List them"))
 	}
 	return nil, loop.NotFound("there is no loop called %q", ref.Name).Among(slugs...)
 }
@@ -104,7 +106,7 @@ func (o *Ops) List(f Filter) ([]loop.View, error) {
 	holds := o.engine.Queue().Holds()
 	views := make([]loop.View, 0, len(loops))
 	for _, l := range loops {
-		if v := l.View().Held(holds[l.ID]); v.NeedsPerson || !f.NeedsPerson {
+		if v := view.Worded(l.View().Held(holds[l.ID])); v.NeedsPerson || !f.NeedsPerson {
 			views = append(views, v)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -34,12 +35,13 @@ func (o *Ops) pastRun(ctx context.Context, l loop.Loop, number int) (PastRun, er
 	case err != nil:
 		return PastRun{}, err
 	case l.Scheduled.Pass != nil:
-		return PastRun{}, loop.Refused("%s is running; wait for it with `rondo wait %[1]s`, or end the run with `rondo stop %[1]s`", l.Slug)
+		return PastRun{}, loop.Refused("%s is running", l.Slug).
+			Then(next.Wait.To("Wait for it").On(l.Slug), next.Stop.To("Or end the run").On(l.Slug))
 	case run == nil:
-		return PastRun{}, loop.Refused("%s has not run yet; start a run with `rondo run %[1]s`", l.Slug)
+		return PastRun{}, loop.Refused("%s has not run yet", l.Slug).Then(next.Run.To("Start a run").On(l.Slug))
 	case !run.Real():
-		return PastRun{}, loop.Refused("run %d of %s was %s, so there is nothing to go on from; `rondo runs %[2]s` lists the others",
-			run.Number, l.Slug, run.Status)
+		return PastRun{}, loop.Refused("run %d of %s was %s, so there is nothing to go on from",
+			run.Number, l.Slug, run.Status).Then(next.Runs.To("List the others").On(l.Slug))
 	}
 	return PastRun{l, *run}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -26,7 +27,7 @@ func (o *Ops) Open(ctx context.Context, ref Ref) (Checkout, error) {
 	}
 	l := h.Loop()
 	if l.Commit == "" {
-		return Checkout{}, loop.Refused("%s has no work yet; start it with `rondo run %[1]s`", l.Slug)
+		return Checkout{}, loop.Refused("%s has no work yet", l.Slug).Then(next.Run.To("Start it").On(l.Slug))
 	}
 	c := Checkout{Path: o.machine.Home.Checkout(l.ID)}
 	c.Conflicts, err = p.Open(ctx, c.Path, l.Commit)

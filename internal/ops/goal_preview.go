@@ -6,6 +6,7 @@ import (
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // Preview says how a goal loop is sealed, or would be if it started now.
@@ -19,7 +20,7 @@ func (o *Ops) Preview(ctx context.Context, ref Ref) (Created, error) {
 }
 
 func preview(ctx context.Context, p project.Project, l loop.Loop) (Created, loop.Sealing, error) {
-	made := Created{View: l.View()}
+	made := Created{View: view.Of(l)}
 	origin, err := steps.PresentOrigin(ctx, p, l)
 	if err != nil {
 		return made, loop.Sealing{}, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/store"
 )
 
@@ -17,10 +18,11 @@ func (o *Ops) GuardOf(ref Ref) (loop.Spec, error) {
 	l := h.Loop()
 	switch {
 	case l.Goal == nil || len(l.Spec.Check) == 0:
-		return loop.Spec{}, loop.Refused("%s is not a goal loop with command checks; give some with `rondo keep --check CMD WHEN`", l.Slug)
+		return loop.Spec{}, loop.Refused("%s is not a goal loop with command checks", l.Slug).
+			Then(next.Keep.To("Give some", "WHEN").With("check", "CMD"))
 	case l.State != loop.Done:
-		return loop.Spec{}, loop.Refused("%s has not landed, so its checks would be red on %s; finish it with `rondo approve %[1]s` first",
-			l.Slug, l.Spec.From)
+		return loop.Spec{}, loop.Refused("%s has not landed, so its checks would be red on %s",
+			l.Slug, l.Spec.From).Then(next.Approve.To("First land it").On(l.Slug))
 	}
 	spec := l.Spec.Derive(loop.KindScheduled)
 	spec.Pool = o.machine.PoolOf(l.Spec)

@@ -8,6 +8,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 )
 
 // MemoryQuery names a version of a loop's memory. Version 0 is the present one.
@@ -43,7 +44,7 @@ func (o *Ops) findVersion(q MemoryQuery) (loop.Loop, int, error) {
 	case q.Version == 0:
 		return l, l.Scheduled.Memory, nil
 	case q.Version < 0 || q.Version > l.Scheduled.Memory:
-		return l, 0, loop.NotFound("the memory of %s has no version %d; `rondo memory log %[1]s` lists them", l.Slug, q.Version)
+		return l, 0, loop.NotFound("the memory of %s has no version %d", l.Slug, q.Version).Then(next.MemoryLog.To("List them").On(l.Slug))
 	}
 	return l, q.Version, nil
 }

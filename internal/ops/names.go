@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 )
 
 // freeSlug numbers a slug that another name has come to, as do any two that
@@ -22,7 +23,7 @@ func (o *Ops) nameFree(l loop.Loop) error {
 		return other.Project == l.Project && other.ID != l.ID && (other.Slug == l.Slug || other.Named(l.Spec.Name) || l.Named(other.Spec.Name))
 	}) {
 		return loop.Invalid("name", "this project has a loop called %s already (it is %s); "+
-			"choose another name, or remove that one with `rondo rm %[1]s`", other.Slug, other.State)
+			"choose another name", other.Slug, other.State).Then(next.Remove.To("Or remove that one").On(other.Slug))
 	}
 	return nil
 }

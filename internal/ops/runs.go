@@ -8,6 +8,7 @@ import (
 
 	engine "github.com/rondo/rondo/internal/engine/core"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 )
 
 func (o *Ops) findScheduled(ref Ref) (*engine.Handle, error) {
@@ -57,5 +58,5 @@ func (o *Ops) pickRun(ctx context.Context, l loop.Loop, number int) (*loop.Run, 
 	if i := slices.IndexFunc(runs, func(r loop.Run) bool { return r.Number == number }); i >= 0 {
 		return &runs[i], nil
 	}
-	return nil, loop.NotFound("%s has no run %d in its history; `rondo runs %[1]s` lists them", l.Slug, number)
+	return nil, loop.NotFound("%s has no run %d in its history", l.Slug, number).Then(next.Runs.To("List them").On(l.Slug))
 }

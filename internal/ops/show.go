@@ -5,6 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // Detail is all that there is to show of one loop.
@@ -38,9 +39,9 @@ type Detail struct {
 // view is a loop's view, with what only the engine knows of it.
 func (o *Ops) view(l loop.Loop) loop.View {
 	if l.State != loop.Queued {
-		return l.View()
+		return view.Of(l)
 	}
-	return l.View().Held(o.engine.Queue().Holds()[l.ID])
+	return view.Worded(l.View().Held(o.engine.Queue().Holds()[l.ID]))
 }
 
 // Show returns a loop in full.

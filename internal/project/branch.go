@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/text"
 )
 
@@ -46,8 +47,8 @@ func (p Project) SetBranch(ctx context.Context, branch, commit string) error {
 		return err
 	}
 	if theirs {
-		return fault.Refused("%s has commits that Rondo did not make; add them to a goal's work with `rondo recheck %s`, "+
-			"or keep them under another name with git branch -m", branch, strings.TrimPrefix(branch, ownBranches))
+		return fault.Refused("%s has commits that Rondo did not make; git branch -m keeps them under another name", branch).
+			Then(next.Recheck.To("Or add them to a goal's work").On(strings.TrimPrefix(branch, ownBranches)))
 	}
 	if err := p.updateBranch(ctx, branch, "--create-reflog", heads+branch, commit, tip); err != nil {
 		return err

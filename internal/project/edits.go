@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/text"
 )
 
@@ -120,8 +121,8 @@ func (p Project) refuseUncheckedEdits(ctx context.Context, l Landing) error {
 		}
 		if paths := append(pathsOf(missing), m.conflicts...); len(paths) > 0 {
 			slices.Sort(paths)
-			return fault.Refused("your changes to %s in %s have not been checked; add them to the work with `rondo recheck %s`, or undo them",
-				text.List(slices.Compact(paths)), e.where, l.name())
+			return fault.Refused("your changes to %s in %s have not been checked",
+				text.List(slices.Compact(paths)), e.where).Then(next.Recheck.To("Undo them, or add them to the work").On(l.name()))
 		}
 	}
 	return nil

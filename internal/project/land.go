@@ -11,6 +11,7 @@ import (
 
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -92,8 +93,8 @@ func (p Project) target(ctx context.Context, onto string, way loop.Way) (t targe
 	case way == loop.ByBranch:
 		return t, nil
 	case t.Branch == "":
-		return t, fault.Refused("this loop started from a commit and not from a branch, so it has none to land on; " +
-			"use --land branch, or give it one with `rondo edit NAME --from BRANCH`")
+		return t, fault.Refused("this loop started from a commit and not from a branch, so it has none to land on").Then(
+			next.Approve.To("Leave it on its own branch").With("land", "branch"), next.Edit.To("Or give it one").With("from", "BRANCH"))
 	case way == loop.ByMerge:
 		// A local branch that is only behind the remote one catches up as it lands.
 		t.current, err = p.Lookup(ctx, heads+t.Branch)

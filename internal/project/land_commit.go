@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/text"
 )
 
@@ -56,8 +57,8 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	_, err = r.Feed(ctx, strings.NewReader(l.Message), append(settings, "commit", "--quiet", "--cleanup=whitespace", "--file=-")...)
 	if git.ExitCode(err) > 0 {
 		if messageRefused(ctx, r, settings) {
-			return "", fault.Refused("the commit-msg hook refused the message; write your own with `rondo approve %s -m TEXT`. It said: %s",
-				l.name(), reason(err))
+			return "", fault.Refused("the commit-msg hook refused the message: %s", reason(err)).
+				Then(next.Approve.To("Write your own", "-m", "TEXT").On(l.name()))
 		}
 		return "", fault.Refused("git commit failed; put right what it or its hook says: %s", reason(err))
 	}

@@ -77,7 +77,9 @@ func Compare(runs Runs) Comparison {
 			removed += notRun
 		}
 		c.Removed = repeat(c.Removed, id, removed)
-		c.Renamed = repeat(c.Renamed, id, min(gone-removed, o.passed))
+		if b.all() > 0 || withinAny(id.File, runs.Baseline.Unloaded) {
+			c.Renamed = repeat(c.Renamed, id, min(gone-removed, o.passed))
+		}
 	}
 	return c
 }

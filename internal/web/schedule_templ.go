@@ -437,7 +437,7 @@ func scheduleCallouts(d engine.Detail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case pausedItself(d.View) && (d.Alert == nil || d.Alert.Kind != loop.AlertPaused):
-			templ_7745c5c3_Err = callout(resting, "It paused itself", withoutCommands(d.Detail)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = callout(resting, "It paused itself", d.Cause).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -468,7 +468,7 @@ func scheduleCallouts(d engine.Detail) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = callout(queued, "The last run met a usage limit", withoutCommands(d.LastRun.Gist())).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = callout(queued, "The last run met a usage limit", d.LastRun.Gist()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -506,7 +506,7 @@ func alertCallout(v loop.View, a loop.Alert) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = markdown(either(a.Kind == loop.AlertAttention, a.Text, withoutCommands(a.Text))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = markdown(a.Text).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

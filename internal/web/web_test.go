@@ -8,20 +8,6 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
-func TestWithoutCommands(t *testing.T) {
-	for detail, want := range map[string]string{
-		"The check `go test` gave two results. Mend it, then run `rondo recheck a`.":   "The check `go test` gave two results.",
-		"The work is saved; go on with `rondo resume a`.":                              "The work is saved.",
-		"It passes. Read it with `rondo diff a`, and land it with `rondo approve a`.":  "It passes.",
-		"The agent asked: Which one? Answer with `rondo resume a --note TEXT`.":        "The agent asked: Which one?",
-		"The branch is gone, so run `rondo edit a --from BRANCH`. Nothing was landed.": "The branch is gone, so run `rondo edit a --from BRANCH`. Nothing was landed.",
-	} {
-		if got := withoutCommands(detail); got != want {
-			t.Errorf("%q gives %q, want %q", detail, got, want)
-		}
-	}
-}
-
 func TestIterationsBeginAgainAfterStartingOver(t *testing.T) {
 	round := func(purpose loop.Purpose, number int, passed bool) loop.Record {
 		return loop.Record{Work: loop.Work{Purpose: purpose, Number: number}, Result: &loop.Result{Checks: []loop.CheckResult{{ID: 1, Passed: passed}}}}

@@ -3,7 +3,6 @@ package web
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -36,17 +35,6 @@ func runStanding(v loop.View, r loop.Run) string {
 		return "waiting for a worker"
 	}
 	return r.Standing()
-}
-
-// withoutCommands drops the closing sentences that say what to type, where a button does it.
-func withoutCommands(detail string) string {
-	for {
-		start := max(strings.LastIndex(detail, ". "), strings.LastIndex(detail, "? "), strings.LastIndex(detail, "; "))
-		if start < 0 || !strings.Contains(detail[start:], "`rondo ") {
-			return detail
-		}
-		detail = detail[:start] + either(detail[start] == '?', "?", ".")
-	}
 }
 
 // relative says how far off a time is, in its largest unit.
@@ -87,7 +75,7 @@ func gist(v loop.View) string {
 	var more string
 	switch {
 	case v.Alert != nil:
-		return plain(withoutCommands(v.Alert.Text))
+		return plain(v.Alert.Text)
 	case v.State == loop.Active && v.Step == nil:
 		return capital(v.ScheduleWords)
 	case v.Question != "":
@@ -99,7 +87,7 @@ func gist(v loop.View) string {
 	case v.State == loop.Review:
 		more = checkWords(v)
 	case v.State == loop.Halted && !v.Reason.AsksPerson(), pausedItself(v):
-		more = withoutCommands(v.Detail)
+		more = v.Cause
 	}
 	return loop.Facts(standing(v), plain(more))
 }

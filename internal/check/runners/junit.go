@@ -145,7 +145,7 @@ func readReports(tree, pattern string, emit emitFunc) error {
 	case err != nil:
 		return fmt.Errorf("its report cannot be read: %.300s", err.Error())
 	case count == 0:
-		return errors.New("it wrote no report at " + pattern)
+		return fmt.Errorf("%w at %s", errNoReport, pattern)
 	}
 	return nil
 }
@@ -317,3 +317,6 @@ func withoutKnown(runs []*Run, known *results.Report) []*Run {
 	}
 	return runs
 }
+
+// errNoReport is for a runner that ended before it wrote its report, as one does when the code does not build.
+var errNoReport = errors.New("it wrote no report")

@@ -140,6 +140,7 @@ func (s *Session) Finish() ([]*Run, *results.Report) {
 	switch {
 	case err != nil:
 		report.Unreadable = err.Error()
+		report.Unfinished = report.Unfinished || errors.Is(err, errNoReport)
 	case s.found.budget.spent():
 		report.Unreadable = tooManyTests
 	case s.command.GoEvents && !slices.Contains(report.Runners, goName):

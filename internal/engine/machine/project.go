@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
 )
 
@@ -26,8 +27,8 @@ func (m *Machine) Project(ctx context.Context, l loop.Loop, callerEnv []string) 
 // RequireProject refuses a loop whose project has been moved or deleted.
 func RequireProject(l loop.Loop) error {
 	if _, err := os.Stat(l.Project); errors.Is(err, fs.ErrNotExist) {
-		return fault.Refused("the project is no longer at %s; move it back, or run `rondo relocate %s` in its new folder or in a new clone",
-			l.Project, l.Slug)
+		return fault.Refused("the project is no longer at %s", l.Project).
+			Then(next.Relocate.To("Move it back, or attach the loop from its new folder or a new clone").On(l.Slug))
 	}
 	return nil
 }
@@ -48,8 +49,8 @@ func (m *Machine) projectWithWork(ctx context.Context, l loop.Loop) (project.Pro
 	}
 	commit, err := p.Lookup(ctx, l.Commit)
 	if err == nil && commit == "" {
-		err = fault.Refused("%s lacks the work of %s, as it would if it was cloned again; put the work back with `rondo relocate %[2]s`",
-			l.Project, l.Slug)
+		err = fault.Refused("%s lacks the work of %s, as it would if it was cloned again", l.Project, l.Slug).
+			Then(next.Relocate.To("Put the work back").On(l.Slug))
 	}
 	return p, err
 }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/secret"
 )
@@ -23,7 +25,7 @@ func combine(ctx context.Context, j Job) (loop.Event, error) {
 	}
 	event.Base, err = p.Ready(ctx, landingOf(j))
 	if gone, ok := errors.AsType[*loop.Error](err); ok && gone.Field == "from" {
-		return nil, fmt.Errorf("the branch %s is gone; choose where the work lands with `rondo edit %s --from BRANCH`", g.Origin.Branch, j.Slug)
+		return nil, fault.Refused("the branch %s is gone", g.Origin.Branch).Then(next.Edit.To("Choose where the work lands").With("from", "BRANCH"))
 	}
 	if err != nil || event.Base == g.Origin.Base {
 		return event, err
@@ -35,9 +37,8 @@ func combine(ctx context.Context, j Job) (loop.Event, error) {
 		return nil, err
 	}
 	if len(work.HiddenConflicts) > 0 {
-		return nil, fmt.Errorf("%s conflicts with the work in files that the agent cannot see (%s); "+
-			"make them agree in `rondo open %s`, and run `rondo recheck %[3]s`",
-			g.Origin.Branch, loop.List(work.HiddenConflicts), j.Slug)
+		return nil, fault.Refused("%s conflicts with the work in files that the agent cannot see (%s)",
+			g.Origin.Branch, loop.List(work.HiddenConflicts)).Then(next.Open.To("Make them agree in a checkout"), next.Recheck.To("Then run the checks"))
 	}
 	originals, err := p.Combine(ctx, project.Combination{
 		Commit: g.Seal.Originals, OldBase: g.Origin.Base, Base: event.Base, Dirty: g.Origin.Dirty, BaseWins: true,
@@ -93,7 +94,7 @@ func land(ctx context.Context, j Job) (loop.Event, error) {
 		return loop.Landed{About: j.about(), BaseMoved: true}, nil
 	}
 	if err != nil {
-		return nil, errors.New(mask(err.Error()))
+		return nil, fault.Refused("%s", mask(err.Error())).Then(fault.NextAfter(err)...)
 	}
 	return loop.Landed{About: j.about(), Landing: landing}, nil
 }

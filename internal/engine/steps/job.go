@@ -6,6 +6,7 @@ import (
 
 	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/engine/machine"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/step"
@@ -47,7 +48,7 @@ func (j Job) StepID() string { return j.ID + "." + j.Work.ID }
 func (j Job) Ended(end loop.End, err error) loop.Event {
 	r := loop.Result{End: end}
 	if err != nil {
-		r.Error = err.Error()
+		r.Error, r.Next = err.Error(), fault.NextAfter(err)
 	}
 	return loop.Finished{About: j.about(), Result: r}
 }
