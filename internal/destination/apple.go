@@ -91,7 +91,10 @@ func (s simulators) create(ctx context.Context, name string, lock *os.File) (Des
 		var version [3]int
 		_, _ = fmt.Sscanf(r.Version, "%d.%d.%d", &version[0], &version[1], &version[2]) // the last part is optional
 		if phone, ok := inv.newestPhone(r.SupportedDeviceTypes); ok && r.IsAvailable && slices.Compare(version[:], newest[:]) > 0 {
-			model, runtime, system, newest = phone, r.Identifier, r.Name, version
+			model = phone
+			runtime = r.Identifier
+			system = r.Name
+			newest = version
 		}
 	}
 	if runtime == "" {

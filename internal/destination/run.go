@@ -43,7 +43,10 @@ func run(ctx context.Context, limit time.Duration, env []string, lock *os.File, 
 		cmd = exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", lockScript, "sh", program}, args[1:]...)...)
 		cmd.ExtraFiles = []*os.File{lock}
 	}
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = "/", env, streams[0], streams[1]
+	cmd.Dir = "/"
+	cmd.Env = env
+	cmd.Stdout = streams[0]
+	cmd.Stderr = streams[1]
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	if err := cmd.Run(); err != nil {

@@ -78,7 +78,9 @@ func TooLarge(source string) bool {
 	}
 	var lines, longest, columns int
 	for line := range strings.Lines(source) {
-		lines, longest, columns = lines+1, max(longest, len(line)), max(columns, strings.Count(line, "|"))
+		lines = lines+1
+		longest = max(longest, len(line))
+		columns = max(columns, strings.Count(line, "|"))
 	}
 	return lines*columns > maxCells || (lines+strings.Count(source, "["))*longest > maxRepeated
 }

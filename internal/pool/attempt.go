@@ -130,7 +130,9 @@ func (a *attempt) prepare(ctx context.Context) (s step.Step, err error) {
 	}
 	a.mirror = mirrorAt(filepath.Join(a.dir, a.assignment.Mirror))
 	// A workspace belongs to one mirror, and a loop with hidden files has two.
-	s.Project, s.Token, s.Loop = a.mirror.dir, a.assignment.Token, fmt.Sprintf("%s%s-%.8s", a.loopPrefix(), s.Loop, a.assignment.Mirror)
+	s.Project = a.mirror.dir
+	s.Token = a.assignment.Token
+	s.Loop = fmt.Sprintf("%s%s-%.8s", a.loopPrefix(), s.Loop, a.assignment.Mirror)
 	s.Env, err = a.environment()
 	if err != nil {
 		return s, err

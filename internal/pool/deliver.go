@@ -102,7 +102,9 @@ func (c *payload) graft(ctx context.Context, s step.Step, d *delivery) error {
 	if r := &d.Result; r.Commit != "" {
 		var saved workspace.Snapshot
 		saved, err = view.Graft(ctx, r.Commit, s.Commit, workspace.Save{Ref: s.Turn.Ref, Subject: s.Turn.Subject})
-		r.Commit, r.Tree, r.Dropped = saved.Commit, saved.Tree, append(r.Dropped, saved.Dropped...)
+		r.Commit = saved.Commit
+		r.Tree = saved.Tree
+		r.Dropped = append(r.Dropped, saved.Dropped...)
 	}
 	return err
 }

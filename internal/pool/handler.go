@@ -134,7 +134,10 @@ func (x *Executor) claim(w http.ResponseWriter, r *http.Request) error {
 		case next.Holder != "" || next.Code == "" || !same(next.Code, c.Code) || f.stopping():
 			return errNotHolder
 		}
-		next.Holder, next.Worker, next.Since, f.lastContact = holder, c.Worker, time.Now(), time.Now()
+		next.Holder = holder
+		next.Worker = c.Worker
+		next.Since = time.Now()
+		f.lastContact = time.Now()
 		f.notice("running on the worker %s", c.Worker.Name)
 		return f.save(next)
 	})

@@ -88,7 +88,9 @@ func (o *outbox) empty() (entries []transcript.Entry) {
 		entries = []transcript.Entry{{At: o.entries[0].At, Kind: transcript.Notice, Text: text}}
 	}
 	entries = append(entries, o.entries...)
-	o.entries, o.size, o.dropped = nil, 0, 0
+	o.entries = nil
+	o.size = 0
+	o.dropped = 0
 	return entries
 }
 

@@ -99,7 +99,9 @@ func (f *remoteStep) assignment(ctx context.Context) (assignment, error) {
 		Step: c.visible, Token: f.Token, Commits: c.commits(), GitFiles: map[string]string{},
 		Mirror: digest(append([]string{f.Project}, f.Hidden()...)...),
 	}
-	o.Step.Project, o.Step.Original, o.Step.Rejoin = "", f.Project, false
+	o.Step.Project = ""
+	o.Step.Original = f.Project
+	o.Step.Rejoin = false
 	for _, name := range gitFiles {
 		content, _ := os.ReadFile(filepath.Join(c.CommonDir, name)) // Most projects lack one or both.
 		o.GitFiles[name] = string(content)
@@ -152,7 +154,9 @@ func pack(ctx context.Context, repo git.Repo, w io.Writer, want, have []string) 
 		fmt.Fprintf(&revisions, "^%s\n^%[1]s^{tree}\n", id)
 	}
 	cmd := repo.Command(ctx, "pack-objects", "--quiet", "--revs", "--stdout", "--delta-base-offset", "--no-use-bitmap-index")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(revisions.String()), w, &stderr
+	cmd.Stdin = strings.NewReader(revisions.String())
+	cmd.Stdout = w
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("git pack-objects: %w: %s", err, strings.TrimSpace(stderr.String()))
 	}

@@ -126,7 +126,9 @@ func (f *remoteStep) end(end loop.End, why string) loop.Result {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if r := &f.record.Result; r.End == "" {
-		r.End, r.Error, r.Host = end, why, f.record.Worker.Name
+		r.End = end
+		r.Error = why
+		r.Host = f.record.Worker.Name
 		if f.stopping() {
 			r.End, r.Error = loop.EndStopped, "stopped"
 		}

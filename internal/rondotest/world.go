@@ -40,7 +40,9 @@ func (w *World) Command(program string, args ...string) *exec.Cmd {
 		program = filepath.Join(bin, program)
 	}
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = w.Project, w.Env, 5*time.Second
+	cmd.Dir = w.Project
+	cmd.Env = w.Env
+	cmd.WaitDelay = 5*time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: w.user}
 	return cmd
 }

@@ -28,7 +28,9 @@ func (h Host) Probe(ctx context.Context, a registry.Agent, p Place, profile loop
 
 	const fix = "`rondo doctor` examines the sandbox"
 	// No loop owns a probe, so nothing would remove what a crash left of it in Rondo's home.
-	p.Dir, p.temp, p.Readable = dir, filepath.Join(dir, ".tmp"), []string{p.Project}
+	p.Dir = dir
+	p.temp = filepath.Join(dir, ".tmp")
+	p.Readable = []string{p.Project}
 	site, err := h.Prepare(p)
 	if err != nil {
 		return failed(err, fix)

@@ -82,7 +82,10 @@ func (d *requestHandler) addToResult(r loop.Result) loop.Result {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if r.End == loop.EndAsked && d.plan != "" {
-		r.End, r.Error, r.Question, r.Reply = loop.EndFinished, "", "", d.plan
+		r.End = loop.EndFinished
+		r.Error = ""
+		r.Question = ""
+		r.Reply = d.plan
 	}
 	r.Denied = d.denied
 	return r

@@ -60,7 +60,10 @@ func (s *Session) Run(ctx context.Context, t TurnOptions, sink transcript.Sink) 
 	r = requests.addToResult(r)
 
 	if cause := context.Cause(ctx); cause != nil {
-		r.End, r.Error, r.Question, r.ResetAt = loop.EndStopped, "stopped", "", time.Time{}
+		r.End = loop.EndStopped
+		r.Error = "stopped"
+		r.Question = ""
+		r.ResetAt = time.Time{}
 		if limit, ok := errors.AsType[*agent.Failure](cause); ok {
 			r.End, r.Error = limit.End, limit.Message
 		}

@@ -118,7 +118,9 @@ func spawn(h home.Home) error {
 	defer log.Close()
 
 	cmd := exec.Command(self, "serve", "--auto")
-	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = "/", log, &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir = "/"
+	cmd.Stderr = log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = os.Environ()
 	if os.Getenv("RONDO_HOME") != "" {
 		cmd.Env = append(cmd.Env, "RONDO_HOME="+h.Dir)

@@ -78,8 +78,17 @@ func (w *workdir) takePrestarted(s Step) (*runner.Site, *runner.Session) {
 // It removes fields and does not pick them, so that a field which is added later has to match too.
 func (s Step) startSettings() Step {
 	t := *s.Turn
-	t.Prompt, t.Number, t.Notes, t.Subject, t.Ref, t.NextToken = "", 0, "", "", "", ""
-	t.Time, t.Silence, t.Budget, t.AllowOverage, t.LimitPatterns = 0, 0, loop.Usage{}, false, nil
+	t.Prompt = ""
+	t.Number = 0
+	t.Notes = ""
+	t.Subject = ""
+	t.Ref = ""
+	t.NextToken = ""
+	t.Time = 0
+	t.Silence = 0
+	t.Budget = loop.Usage{}
+	t.AllowOverage = false
+	t.LimitPatterns = nil
 	s.ID, s.Turn = "", &t
 	return s
 }

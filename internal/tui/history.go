@@ -39,7 +39,9 @@ func (h *history) add(entries []transcript.Entry) {
 			if strings.TrimSpace(call.output) == "" {
 				call.output = e.Text
 			}
-			call.ended, call.Failed, call.rows = true, e.Failed, nil
+			call.ended = true
+			call.Failed = e.Failed
+			call.rows = nil
 			delete(h.open, e.ID)
 		case e.Kind == transcript.ToolEnd:
 		case e.Kind == transcript.Tool && call != nil:
@@ -68,7 +70,9 @@ func (h *history) addEarlier(entries []transcript.Entry) {
 	earlier.add(entries)
 	if n := len(earlier.blocks) - 1; n >= 0 && len(h.blocks) > 0 {
 		if last, first := earlier.blocks[n], h.blocks[0]; last.Kind.Streams() && last.Kind == first.Kind && last.ID == first.ID {
-			first.Text, first.rows, earlier.blocks = last.Text+first.Text, nil, earlier.blocks[:n]
+			first.Text = last.Text+first.Text
+			first.rows = nil
+			earlier.blocks = earlier.blocks[:n]
 		}
 	}
 	h.blocks = slices.Concat(earlier.blocks, h.blocks)

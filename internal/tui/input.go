@@ -28,7 +28,10 @@ type input struct {
 
 func newInput() input {
 	area := textarea.New()
-	area.ShowLineNumbers, area.DynamicHeight, area.MaxHeight, area.MaxWidth = false, true, inputRows, 0
+	area.ShowLineNumbers = false
+	area.DynamicHeight = true
+	area.MaxHeight = inputRows
+	area.MaxWidth = 0
 	// Without a limit of its own, the text is held to the rows that are shown.
 	area.MaxContentHeight = 1 << 20
 	area.SetHeight(1)

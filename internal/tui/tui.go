@@ -35,7 +35,9 @@ func Run(ctx context.Context, door api.Door, opened chat.Opened) (Exit, error) {
 	for _, warning := range opened.Warnings {
 		m.history.add([]transcript.Entry{{Kind: transcript.Notice, Text: warning, Failed: true}})
 	}
-	m.earlier, m.cursor, m.seen = first.Start, first.Next, first.Next
+	m.earlier = first.Start
+	m.cursor = first.Next
+	m.seen = first.Next
 	_, err = tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	if err == nil {
 		err = m.err
@@ -94,7 +96,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.width, m.height, m.history.drawSettings.width = msg.Width, msg.Height, msg.Width
+		m.width = msg.Width
+		m.height = msg.Height
+		m.history.drawSettings.width = msg.Width
 		m.input.SetWidth(msg.Width)
 		if m.history.top != nil {
 			m.history.scroll(0, m.layout().room)

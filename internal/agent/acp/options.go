@@ -54,7 +54,9 @@ func (f offer) find(category string) option {
 				}
 				flat = append(flat, c.Options...)
 			}
-			o.Options, o.method, o.key = flat, "session/set_config_option", "value"
+			o.Options = flat
+			o.method = "session/set_config_option"
+			o.key = "value"
 			return o
 		}
 	}

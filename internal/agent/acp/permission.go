@@ -60,7 +60,10 @@ func (s *session) request(c toolCall) agent.Request {
 		r.Kind, r.Text = agent.Plan, cmp.Or(c.input().Plan, text)
 	}
 	if server, tool, ok := s.mcpTool(c, r.Kind); ok {
-		r.Kind, r.Server, r.Tool, r.Text = agent.MCP, server, tool, string(c.RawInput)
+		r.Kind = agent.MCP
+		r.Server = server
+		r.Tool = tool
+		r.Text = string(c.RawInput)
 	}
 	return r
 }

@@ -89,10 +89,15 @@ func (s *session) decide(ctx context.Context, t *stdio.Collector, p permission) 
 	case "WebFetch", "WebSearch":
 		r.Kind = agent.Fetch
 	case "ExitPlanMode":
-		r.Kind, r.Title, r.Text = agent.Plan, "Approve the plan", cmp.Or(in.Plan, t.Reply())
+		r.Kind = agent.Plan
+		r.Title = "Approve the plan"
+		r.Text = cmp.Or(in.Plan, t.Reply())
 	}
 	if server, tool, ok := agent.SplitMCP(p.Tool); ok {
-		r.Kind, r.Server, r.Tool, r.Text = agent.MCP, server, tool, string(p.Input)
+		r.Kind = agent.MCP
+		r.Server = server
+		r.Tool = tool
+		r.Text = string(p.Input)
 	}
 
 	answer := t.AskWhile(ctx, r)

@@ -47,7 +47,9 @@ func (s *session) spent(r result) loop.Usage {
 	if s.counted > 0 || s.options.Resume == "" {
 		usage.Tokens = max(usage.Tokens, total-s.counted)
 	}
-	usage.CostUSD, s.paid, s.counted = r.Cost-s.paid, r.Cost, total
+	usage.CostUSD = r.Cost-s.paid
+	s.paid = r.Cost
+	s.counted = total
 	return usage
 }
 

@@ -55,7 +55,10 @@ func Find(name string) (Agent, error) {
 		return a, nil
 	}
 	if custom && kind == "acp" {
-		a.driver, a.ToolsVisible, a.ReportsCost, a.ReportsTokens = acp.Driver{Line: line}, true, true, true
+		a.driver = acp.Driver{Line: line}
+		a.ToolsVisible = true
+		a.ReportsCost = true
+		a.ReportsTokens = true
 		return a, nil
 	}
 	for _, b := range Builtin() {

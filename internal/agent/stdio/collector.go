@@ -91,7 +91,9 @@ func (t *Collector) Say(id, text string) {
 		return
 	}
 	if t.replyOld || id != t.replyID {
-		t.reply, t.replyID, t.replyOld = t.reply[:0], id, false
+		t.reply = t.reply[:0]
+		t.replyID = id
+		t.replyOld = false
 	}
 	t.acted = t.acted || strings.TrimSpace(text) != ""
 	t.reply = append(t.reply, text...)
@@ -135,7 +137,9 @@ func (t *Collector) ToolBegan(id, title string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.over && !slices.Contains(t.tools, id) {
-		t.tools, t.acted, t.replyOld = append(t.tools, id), true, true
+		t.tools = append(t.tools, id)
+		t.acted = true
+		t.replyOld = true
 		t.emit(transcript.Entry{Kind: transcript.Tool, ID: id, Text: oneLine(title)})
 	}
 }

@@ -47,7 +47,9 @@ func (t *Collector) giveUp(f *agent.Failure, question string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ctx.Err() == nil {
-		t.failure, t.question, t.gaveUp = f, question, true
+		t.failure = f
+		t.question = question
+		t.gaveUp = true
 		t.cancel()
 	}
 }

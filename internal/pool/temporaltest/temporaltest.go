@@ -63,7 +63,9 @@ func (s *Server) Restart() {
 	s.cmd = exec.Command(s.program, "server", "start-dev", "--headless", "--ip", host, "--port", port,
 		"--db-filename", s.Database(), "--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=NORMAL",
 		"--dynamic-config-value", "frontend.enableServerVersionCheck=false")
-	s.cmd.Env, s.cmd.Stdout, s.cmd.Stderr = []string{"HOME=" + s.dir, "TEMPORAL_VERSION_CHECK_DISABLED=1"}, log, log
+	s.cmd.Env = []string{"HOME=" + s.dir, "TEMPORAL_VERSION_CHECK_DISABLED=1"}
+	s.cmd.Stdout = log
+	s.cmd.Stderr = log
 	if err := s.cmd.Start(); err != nil {
 		s.t.Fatal(err)
 	}

@@ -84,7 +84,9 @@ const hiddenText = "the walrus expects the answer to be forty-two"
 // Restart makes the project's HEAD the loop's first commit.
 func (l *Loop) Restart() {
 	head := l.Project.Head()
-	l.Base.Commit, l.Base.Root, l.Base.Seal.Originals = head, head, head
+	l.Base.Commit = head
+	l.Base.Root = head
+	l.Base.Seal.Originals = head
 }
 
 func (l *Loop) next() step.Step {
