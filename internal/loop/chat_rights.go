@@ -53,7 +53,8 @@ func (c Chat) outreached(s Spec) bool {
 // differ is listed, so that a setting that is added later may not.
 func sameWork(was, to Spec) bool {
 	to.Name, to.Schedule, to.TZ = was.Name, was.Schedule, was.TZ
-	return was.WithoutIgnored().Equal(to.WithoutIgnored())
+	// An edit drops the settings that the loop ignores, and that changes nothing.
+	return was.Equal(to) || was.WithoutIgnored().Equal(to)
 }
 
 func mayChangeFull(l Loop, to Spec) error {
