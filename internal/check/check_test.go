@@ -154,7 +154,10 @@ func TestAFailedSetupStepIsTheLast(t *testing.T) {
 
 func TestRound(t *testing.T) {
 	// Each of the parallel pair blocks until the other has opened the pipe.
-	checks := []Check{command(`echo hi >pipe`), command(`false`), command(`cat pipe`), command(`test -e seen || { touch seen; false; }`), command(`sleep 1; false`)}
+	checks := []Check{
+		command(`echo hi >pipe`), command(`false`), command(`cat pipe`),
+		command(`test -e seen || { touch seen; false; }`), command(`sleep 1; false`),
+	}
 	checks[0].Parallel, checks[2].Parallel = true, true
 	checks[1].PassedBefore, checks[3].PassedBefore = true, true
 	r := newRunner(t)
@@ -167,7 +170,8 @@ func TestRound(t *testing.T) {
 	for _, c := range got {
 		summary = append(summary, fmt.Sprint(c.Passed, c.Reran, c.Flaky))
 	}
-	if want := []string{"true false false", "false true false", "true false false", "false true true", "false false false"}; !slices.Equal(summary, want) {
+	want := []string{"true false false", "false true false", "true false false", "false true true", "false false false"}
+	if !slices.Equal(summary, want) {
 		t.Errorf("passed, reran, flaky: got %q", summary)
 	}
 }
@@ -255,7 +259,8 @@ func TestHugeOutputIsNeverHeld(t *testing.T) {
 			runtime.ReadMemStats(&before)
 			r, seen := newRunner(t), 0
 			r.Sink = func(e transcript.Entry) {
-				if seen += len(e.Text); seen > size && now.HeapAlloc == 0 {
+				seen += len(e.Text)
+				if seen > size && now.HeapAlloc == 0 {
 					runtime.GC()
 					runtime.ReadMemStats(&now)
 				}

@@ -24,7 +24,9 @@ func TestAFailureInTheMiddleOfPassesIsKept(t *testing.T) {
 		}
 	}
 	got := extractOf(out.String() + "FAIL\n")
-	for _, want := range []string{"=== RUN   TestError0\n", "got 52, want 53\n--- FAIL: TestWeek", "lines left out]", "TestError4999 (0.00s)\nFAIL"} {
+	for _, want := range []string{
+		"=== RUN   TestError0\n", "got 52, want 53\n--- FAIL: TestWeek", "lines left out]", "TestError4999 (0.00s)\nFAIL",
+	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in:\n%s", want, got)
 		}
@@ -42,7 +44,8 @@ func TestClippingALineLeavesNoHalfOfASecret(t *testing.T) {
 
 func TestQuotesOfHiddenFilesAreLeftOut(t *testing.T) {
 	long := `CASES = {"2020-W53-7": "2021-01-03", "2009-W01-1": "2008-12-29", "2004-W53-6": "2005-01-01", "1981-W53-7": "1982-01-03"}`
-	hidden := "\ufeffimport weeks\r\n" + long + "\r\ndef test_week():\r\n\tn = 53\r\n\tassert parse(\"2020-W53\") > n\r\n\texpect(parse('x')).toBe(53);\n}\n"
+	hidden := "\ufeffimport weeks\r\n" + long + "\r\ndef test_week():\r\n\tn = 53\r\n" +
+		"\tassert parse(\"2020-W53\") > n\r\n\texpect(parse('x')).toBe(53);\n}\n"
 	for _, quote := range []string{
 		`    def test_week():`,
 		`        n = 53`,
@@ -62,7 +65,9 @@ func TestQuotesOfHiddenFilesAreLeftOut(t *testing.T) {
 			t.Errorf("%q gave %q", quote, got)
 		}
 	}
-	for _, line := range []string{`E       assert 52 > 53`, `FAILED t.py::test_week`, `week_test.go:9: got {52}, want {53}`, `when n = 53 it broke`} {
+	for _, line := range []string{
+		`E       assert 52 > 53`, `FAILED t.py::test_week`, `week_test.go:9: got {52}, want {53}`, `when n = 53 it broke`,
+	} {
 		if got := extractOf(line, hidden); got != line {
 			t.Errorf("%q gave %q", line, got)
 		}

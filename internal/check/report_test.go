@@ -16,11 +16,13 @@ func TestWhatAReportSays(t *testing.T) {
 			"failed ||b; passed ||b",
 		`<testsuites><testsuite name="x"><testcase classname="test" name="a"/></testsuite>
 		<testsuite name="y" file="y.js"><testcase classname="test" name="a"/></testsuite></testsuites>`: "ok; passed |x|a; passed y.js|y|a",
-		"<testsuite><testcase name='a'><system-out>\x1b[31m\x00</system-out></testcase></testsuite>":          "ok; passed ||a",
-		"<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase name='caf\xe9'/></testsuite>":        "ok; passed ||café",
-		"<?xml version='1.0' encoding='us-ascii'?><testsuite><testcase name='a'/></testsuite>":                "ok; passed ||a",
-		`<testsuite><testcase name="user 0b1d6a5e-7c1f-4e0a-9a57-3f2c8d41e6b9 at 0xc000012345"/></testsuite>`: "ok; passed ||user <id> at <id>",
-		`<testsuite><testcase name="a"><skipped type="todo"/><failure/></testcase></testsuite>`:               "no test ran, no tests; skipped ||a",
+		"<testsuite><testcase name='a'><system-out>\x1b[31m\x00</system-out></testcase></testsuite>":   "ok; passed ||a",
+		"<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase name='caf\xe9'/></testsuite>": "ok; passed ||café",
+		"<?xml version='1.0' encoding='us-ascii'?><testsuite><testcase name='a'/></testsuite>":         "ok; passed ||a",
+		`<testsuite><testcase name="user 0b1d6a5e-7c1f-4e0a-9a57-3f2c8d41e6b9 at 0xc000012345"/></testsuite>`: "ok; " +
+			"passed ||user <id> at <id>",
+		`<testsuite><testcase name="a"><skipped type="todo"/><failure/></testcase></testsuite>`: "no test ran, no tests; " +
+			"skipped ||a",
 		`<testsuite><testcase name="a.test.js"><failure/></testcase></testsuite>`: "the tests in a.test.js did not load, only tests failed; " +
 			"unloaded a.test.js",
 	} {
@@ -79,5 +81,26 @@ func TestWhereReportsAreFound(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(outside, "r.xml")); err != nil {
 		t.Errorf("a rerun removed a file outside the tree: %v", err)
+	}
+}
+
+func TestTooManyTestsFailTheCheck(t *testing.T) {
+	const count = "9000000000"
+	c := command(`echo running ` + count + ` tests; echo "test result: ok. ` + count + ` passed; 0 failed; 0 ignored; 0 measured"`)
+	got := newRunner(t).must(t, c)
+	if got.Passed || !strings.Contains(got.Report.Unreadable, "16 MiB") {
+		t.Errorf("got %q", got.Cause)
+	}
+}
+
+func TestACheckMayBeAllowedToRunNoTests(t *testing.T) {
+	c := command(`echo '<testsuite/>' >r.xml`)
+	c.Report = "r.xml"
+	if got := newRunner(t).must(t, c); got.Passed || !got.NoTests {
+		t.Errorf("got %+v", got)
+	}
+	c.MayRunNoTests = true
+	if got := newRunner(t).must(t, c); !got.Passed {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -91,6 +91,10 @@ func (p *cargoParser) start() {
 }
 
 func (p *cargoParser) line(text string) {
+	// Every line of every check comes here, so most are passed over without a pattern.
+	if !p.started && !strings.HasPrefix(text, " ") && !strings.HasPrefix(text, "running ") {
+		return
+	}
 	if match := cargoTarget.FindStringSubmatch(text); match != nil && p.ordered {
 		p.unfinished = p.unfinished || p.program != nil
 		p.program = nil

@@ -90,6 +90,9 @@ type collector struct {
 func (c *collector) stream(statement int) emitFunc {
 	var run *Run
 	return func(e event) {
+		if c.budget.spent() {
+			return
+		}
 		if e.Kind != started {
 			e.ID = c.names.stable(e.ID)
 		}

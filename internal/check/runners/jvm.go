@@ -73,6 +73,10 @@ func (b buildTool) newParser(at origin, emit emitFunc) parser {
 }
 
 func (p *buildParser) line(text string) {
+	// Every line of every check comes here, and the patterns are slow on long ones.
+	if text == "" || !strings.Contains("[>:", text[:1]) && !strings.Contains(text, " actionable task") {
+		return
+	}
 	switch match := gradleUpToDate.FindStringSubmatch(text); {
 	case match != nil && p.skipsTests && len(p.upToDate) < maxTasks:
 		module := strings.ReplaceAll(match[1], ":", "/")

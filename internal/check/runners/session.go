@@ -68,7 +68,8 @@ type Session struct {
 func Start(c Command) (*Session, error) {
 	dir := c.Scratch.Name()
 	p := newPlan(dir)
-	if err := errors.Join(os.CopyFS(filepath.Join(dir, hooksParent), hooks), c.Scratch.Mkdir(recordsFolder, 0o700), p.installWrappers(c)); err != nil {
+	err := errors.Join(os.CopyFS(filepath.Join(dir, hooksParent), hooks), c.Scratch.Mkdir(recordsFolder, 0o700), p.installWrappers(c))
+	if err != nil {
 		return nil, fmt.Errorf("prepare to read the test results: %w", err)
 	}
 	s := &Session{command: c, found: collector{names: newNamer(c.Tree, filepath.Dir(dir))}}

@@ -9,19 +9,29 @@ const record = require('./record.cjs');
 
 exports.install = (script) => {
   if (path.basename(script) !== 'vitest.mjs' || process.argv.slice(2).includes('bench')) return;
-  // No version exports the class by name, so it is taken from the file that defines it.
-  // That is imported before Vitest's own command can start a run.
+  // The class is taken from the file that defines it, which is imported before Vitest's own command can start a run.
   for (const folder of ['chunks', 'vendor']) {
     const chunks = path.join(path.dirname(script), 'dist', folder);
     for (const name of fs.existsSync(chunks) ? fs.readdirSync(chunks) : []) {
       const file = path.join(chunks, name);
-      if (/^(cli-api|node|index)\..*js$/.test(name) && fs.readFileSync(file, 'utf8').includes('class Vitest {')) {
-        // If the import fails, so will Vitest's, and it will say why.
-        import(pathToFileURL(file)).then(hook, () => {});
-      }
+      const source = /^(cli-api|node)\..*js$/.test(name) ? fs.readFileSync(file, 'utf8') : '';
+      if (!source.includes('class Vitest {')) continue;
+      const url = pathToFileURL(file).href;
+      if (!/\bVitest as \w+[, ]/.test(source)) addExport(url);
+      // If the import fails, so will Vitest's, and it will say why.
+      import(url).then(hook, () => {});
     }
   }
 };
+
+// Before version 3, the file does not export the class.
+function addExport(url) {
+  const loader = `export async function load(url, context, next) {
+    const loaded = await next(url, context);
+    return url === ${JSON.stringify(url)} ? { ...loaded, source: loaded.source + '\\nexport { Vitest };' } : loaded;
+  }`;
+  require('module').register?.(`data:text/javascript,${encodeURIComponent(loader)}`);
+}
 
 function hook(exported) {
   const vitest = Object.values(exported).find((value) => value?.name === 'Vitest')?.prototype;
