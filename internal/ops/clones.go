@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 )
@@ -36,7 +37,7 @@ func (o *Ops) AddProject(ctx context.Context, a Addition) (Clone, error) {
 	}
 	dir := filepath.Join(o.machine.Home.Projects(), name)
 	if _, err := os.Stat(dir); err == nil {
-		return Clone{}, loop.Invalid("name", "there is a project called %s already; choose another name with --name", name)
+		return Clone{}, loop.Invalid("name", "there is a project called %s already; choose another name", name)
 	}
 	env, err := o.machine.Environment(loop.Loop{}, nil)
 	err = cmp.Or(err, os.MkdirAll(o.machine.Home.Projects(), 0o700))
@@ -82,7 +83,7 @@ func (o *Ops) catchUp(ctx context.Context, p project.Project, spec loop.Spec, ma
 	}
 	if spec.Dirty {
 		return loop.Invalid("dirty", "the server works from its own clone, which lacks your uncommitted changes; "+
-			"push them to a branch, and use --from origin/BRANCH")
+			"push them to a branch, and use %s", fault.Setting("from", "origin/BRANCH"))
 	}
 	o.pullMu.Lock()
 	defer o.pullMu.Unlock()
@@ -96,7 +97,8 @@ func (o *Ops) catchUp(ctx context.Context, p project.Project, spec loop.Spec, ma
 // would ever see the work.
 func (o *Ops) checkLanding(l loop.Loop, event loop.Event) error {
 	if a, ok := event.(loop.Approve); ok && l.State == loop.Review && cmp.Or(a.Way, loop.ByMerge) == loop.ByMerge && o.cloned(l.Project) {
-		return loop.Invalid("land", "a merge would stay in the server's own clone; use --land push or --land pr")
+		return loop.Invalid("land", "a merge would stay in the server's own clone; use %s or %s",
+			fault.Setting("land", "push"), fault.Setting("land", "pr"))
 	}
 	return nil
 }

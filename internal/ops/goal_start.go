@@ -12,8 +12,10 @@ import (
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/seal"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // completeGoal fixes where a new goal loop starts, and returns its first event.
@@ -34,12 +36,14 @@ func completeGoal(ctx context.Context, p project.Project, l *loop.Loop, then The
 	var looking errgroup.Group
 	var uncommitted []string
 	looking.Go(func() (err error) {
-		uncommitted, err = warnOfUncommitted(ctx, p, *l, origin)
+		uncommitted, err = leftOut(ctx, p, l.Spec, origin)
 		return err
 	})
 	sealing, err := planSeal(ctx, p, *l, origin, made)
 	err = cmp.Or(looking.Wait(), err)
-	made.Warnings = append(made.Warnings, uncommitted...)
+	if err == nil {
+		err = warnOfUncommitted(ctx, uncommitted, l.Slug, made)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -79,24 +83,31 @@ func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec) (loop.O
 	return origin, err
 }
 
-// warnOfUncommitted names the uncommitted changes that a loop from this checkout will not have.
-func warnOfUncommitted(ctx context.Context, p project.Project, l loop.Loop, origin loop.Origin) ([]string, error) {
-	if l.Spec.Dirty {
+// leftOut returns the uncommitted changes that a loop from this checkout will not have.
+func leftOut(ctx context.Context, p project.Project, settings loop.Spec, origin loop.Origin) ([]string, error) {
+	if settings.Dirty {
 		return nil, nil
 	}
 	if head, err := p.Lookup(ctx, "HEAD"); err != nil || head != origin.Base {
 		return nil, err
 	}
-	changed, err := p.Uncommitted(ctx)
+	return p.Uncommitted(ctx)
+}
+
+func warnOfUncommitted(ctx context.Context, changed []string, slug string, made *Created) error {
 	if len(changed) == 0 {
-		return nil, err
+		return nil
 	}
 	tests, err := seal.LookLikeTests(ctx, changed)
+	warning := "Your uncommitted changes are left out (" + loop.List(changed) + ")."
 	if len(tests) > 0 {
-		return []string{fmt.Sprintf("Your uncommitted changes are left out, and some look like tests for this goal (%s). "+
-			"To start again with them, run `rondo stop %[2]s`, then `rondo edit %[2]s --dirty`.", loop.List(tests), l.Slug)}, err
+		warning = "Your uncommitted changes are left out, and some look like tests for this goal (" + loop.List(tests) + ")."
 	}
-	return []string{fmt.Sprintf("Your uncommitted changes are left out (%s); --dirty includes them.", loop.List(changed))}, err
+	made.Warnings = append(made.Warnings, warning)
+	made.Remarks = append(made.Remarks, view.WithCommands("", []next.Action{
+		next.Edit.To("Add your uncommitted changes, and start again,").On(slug).WithSwitch("dirty"),
+	}))
+	return err
 }
 
 // startingFolder returns the folder of the project in which a command was run,
@@ -142,7 +153,7 @@ func planSeal(ctx context.Context, p project.Project, l loop.Loop, origin loop.O
 	case found != "":
 		made.Remarks = append(made.Remarks, "Check: "+found+", the project's test command; --check replaces this.")
 	case l.Spec.Kind == loop.KindGoal && !l.Spec.HasChecks():
-		made.Warnings = append(made.Warnings, "Rondo found no test command in this project, so no test will be run; --check gives one.")
+		made.Warnings = append(made.Warnings, "Rondo found no test command in this project, so no test will be run unless you give a check.")
 	}
 	for _, install := range plan.Sealing.Installs {
 		made.Remarks = append(made.Remarks, install.String())

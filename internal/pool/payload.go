@@ -30,7 +30,7 @@ func checkPortable(ctx context.Context, s step.Step) error {
 		return err
 	}
 	_, file, _ := strings.Cut(strings.SplitN(found, "\n", 2)[0], ":")
-	return loop.Refused("submodules and Git LFS content do not travel to workers, and this project has some (see %s); give the loop --pool %s",
+	return loop.Refused("submodules and Git LFS content do not travel to workers, and this project has some (see %s); give the loop the pool %s",
 		file, loop.LocalPool)
 }
 

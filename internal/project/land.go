@@ -116,7 +116,8 @@ func (p Project) target(ctx context.Context, onto string, way loop.Way) (t targe
 		return t, err
 	}
 	if t.remote == "" {
-		return t, fault.Refused("%s has no remote to push to; add one called origin, or use --land merge", t.Branch)
+		return t, fault.Refused("%s has no remote to push to; add one called origin", t.Branch).
+			Then(next.Approve.To("Or merge it here").With("land", "merge"))
 	}
 	t.current, err = p.fetch(ctx, t.remote, t.Branch, fetchTime)
 	if err != nil {

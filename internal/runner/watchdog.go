@@ -32,7 +32,7 @@ func startWatchdog(t TurnOptions, end context.CancelCauseFunc) *watchdog {
 	return &watchdog{
 		turn: t, end: end,
 		clock:   after(t.Time, loop.EndTimedOut, "the agent reached its time limit of %v"),
-		silence: after(t.Silence, loop.EndFailed, "the agent was silent for %v with no tool running; if that is normal for it, raise --silence"),
+		silence: after(t.Silence, loop.EndFailed, "the agent was silent for %v with no tool running; if that is normal for it, allow a longer silence"),
 	}
 }
 
@@ -44,10 +44,10 @@ func (w *watchdog) observe(e transcript.Entry) {
 	case e.Kind == transcript.ToolEnd:
 		w.addBusy(-1)
 	case budget.Tokens > 0 && e.Usage.Tokens > budget.Tokens:
-		w.end(agent.Fail(loop.EndOverBudget, "the agent used %d tokens, and %d were left; raise --max-tokens to go on",
+		w.end(agent.Fail(loop.EndOverBudget, "the agent used %d tokens, and %d were left",
 			e.Usage.Tokens, budget.Tokens))
 	case budget.CostUSD > 0 && e.Usage.CostUSD > budget.CostUSD:
-		w.end(agent.Fail(loop.EndOverBudget, "the agent spent $%.2f, and $%.2f was left; raise --max-cost to go on",
+		w.end(agent.Fail(loop.EndOverBudget, "the agent spent $%.2f, and $%.2f was left",
 			e.Usage.CostUSD, budget.CostUSD))
 	}
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"os"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -16,5 +17,5 @@ type Confinement struct {
 }
 
 func unavailable(why string) error {
-	return loop.Refused("no sandbox is available here: %s; to run without one, pass --permission full", why)
+	return loop.Refused("no sandbox is available here: %s; to run without one, give %s", why, fault.Setting("permission", "full"))
 }

@@ -100,7 +100,7 @@ func (s *survey) warnOfHiddenLinks(hidden map[string]bool) []string {
 	if len(visible) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("Hidden links lead to %s, which the agent can read; use --hide for any that it must not", text.List(visible))}
+	return []string{fmt.Sprintf("Hidden links lead to %s, which the agent can read; hide any that it must not", text.List(visible))}
 }
 
 // at returns the entry at a path, or those below it. Entries are sorted by path.

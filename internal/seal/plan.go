@@ -140,7 +140,7 @@ func (s *survey) warnOfHiddenCode(hidden, tests map[string]bool, folder string) 
 		if !m.IsScript || m.From.Setup || !hidden[m.Path] || tests[m.Path] || command.ServesChecks(m.Path) {
 			continue
 		}
-		const format = "%s is hidden because a check runs it; if the agent is to work on it, add --hide '!%s' --unlock '%[2]s'"
+		const format = "%s is hidden because a check runs it; if the agent is to work on it, hide the pattern '!%s' and unlock '%[2]s'"
 		if warning := fmt.Sprintf(format, m.Path, PatternIn(folder, m.Path)); !slices.Contains(warnings, warning) {
 			warnings = append(warnings, warning)
 		}
@@ -173,6 +173,6 @@ func (s *survey) warnOfUnlockedInputs(hidden, locked, tests map[string]bool) []s
 	if len(files) == 0 {
 		return nil
 	}
-	const format = "The checks depend on visible files that the agent can change: %s; use --hide or --lock for any that it must not"
+	const format = "The checks depend on visible files that the agent can change: %s; hide or lock any that it must not"
 	return []string{fmt.Sprintf(format, text.List(files))}
 }

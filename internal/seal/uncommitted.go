@@ -72,7 +72,7 @@ func (s *survey) checkCommitted(ctx context.Context, p project.Project, settings
 			return nil, fault.Invalid(field, "%q names %s, which git ignores; use %s, or make it in a setup step",
 				run, m.Path, fault.Setting("copy", m.Path))
 		default:
-			const format = "%q names %s, which git ignores; unless an earlier command makes it, add --copy %[2]s"
+			const format = "%q names %s, which git ignores; unless an earlier command makes it, have it copied in"
 			warnings = append(warnings, fmt.Sprintf(format, run, m.Path))
 		}
 	}

@@ -30,7 +30,8 @@ func goTests(p layout, dir string) candidate {
 }
 
 func rustTests(p layout, dir string) candidate {
-	c := candidate{run: "cargo test", sources: len(p.under(p.folder, "*.rs"))}
+	// Without the flag, a test that fails already would keep the later test programs from ever running.
+	c := candidate{run: "cargo test --no-fail-fast", sources: len(p.under(p.folder, "*.rs"))}
 	if !p.has(dir, "Cargo.toml") || c.sources == 0 {
 		return candidate{}
 	}

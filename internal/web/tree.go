@@ -11,17 +11,17 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/seal"
 )
 
 // node is a file, or a folder with the totals of all the files under it.
 type node struct {
+	// pattern matches the node and nothing else.
+	pattern               string
 	name, path            string
 	folder                bool
 	files, hidden, locked int
 }
-
-// pattern matches the node and nothing else.
-func (n node) pattern() string { return loop.PatternFor(n.path) }
 
 // maxNodes bounds one folder's rows. Patterns reach the rest.
 const maxNodes = 300
@@ -39,7 +39,14 @@ func fileTree(r *request) templ.Component {
 	if folder != "" {
 		sealed.Warnings = nil
 	}
-	return treeLevel(sealed, children(sealed, folder))
+	nodes := children(sealed, folder)
+	for i, n := range nodes {
+		nodes[i].pattern = seal.PatternIn(q.Spec.Folder, n.path)
+		if n.folder {
+			nodes[i].pattern += "/"
+		}
+	}
+	return treeLevel(sealed, nodes)
 }
 
 func children(s engine.SealedFiles, folder string) []node {
