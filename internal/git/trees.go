@@ -13,6 +13,9 @@ type Change struct {
 	Old, New Entry
 }
 
+// OfSubmodule reports whether either side is a submodule.
+func (c Change) OfSubmodule() bool { return c.Old.Mode == ModeSubmodule || c.New.Mode == ModeSubmodule }
+
 // OldSides returns what each path held before its change.
 func OldSides(changes []Change) (entries []Entry) {
 	for _, c := range changes {

@@ -76,10 +76,10 @@ func (m scheduledMove) setMemory(e SetMemory) error {
 func (m scheduledMove) takeMemory(r Result) {
 	p, known := m.s.Pass, m.in.Memories
 	for _, dropped := range r.Dropped {
-		m.remark("Not saved: " + dropped)
-		if strings.HasPrefix(dropped, MemoryFile+":") {
+		m.remark(dropped)
+		if strings.HasPrefix(dropped, MemoryFile+" ") {
 			m.alert(AlertMemory, p.Number, fmt.Sprintf("Run %d could not keep all its memory", p.Number),
-				fmt.Sprintf("Not saved: %s.", dropped), next.MemoryLog.To("See its versions"))
+				dropped, next.MemoryLog.To("See its versions"))
 		}
 	}
 	if r.Notes == nil || !p.Remembers || m.Spec.NoMemory {

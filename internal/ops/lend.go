@@ -97,9 +97,7 @@ func (n *Loan) Return(outcome *loop.Result) (remarks []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, dropped := range saved.Dropped {
-		remarks = append(remarks, "Not saved: "+dropped)
-	}
+	remarks = append(remarks, saved.Dropped...)
 	if n.to.Kind == loop.FollowUpChat {
 		if saved.Tree != n.tree && n.ops.engine.Handle(n.Loop.ID) != nil {
 			remarks = append(remarks, "The edits made here are kept as "+n.Turn.Ref+".")

@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -65,10 +64,6 @@ type server struct {
 
 // Serve runs a server until ctx ends, it is told to stop, or it has been idle.
 func Serve(ctx context.Context, o Options) error {
-	if os.Getenv("GOGC") == "" {
-		// It stays for days and mostly waits, so its size counts for more than its CPU.
-		debug.SetGCPercent(50)
-	}
 	if err := privateDir(o.Home.Dir); err != nil {
 		return err
 	}

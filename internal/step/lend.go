@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
@@ -53,7 +54,7 @@ func (n *Loan) prepare(ctx context.Context, keep bool) (err error) {
 func (n *Loan) Notes() (*string, error) {
 	changed, dropped := n.workdir.notes(n.Turn, n.start)
 	if len(dropped) > 0 {
-		return nil, errors.New("not saved: " + dropped[0])
+		return nil, errors.New(strings.TrimSuffix(dropped[0], "."))
 	}
 	return changed, nil
 }

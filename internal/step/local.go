@@ -81,7 +81,7 @@ func (l *Local) perform(ctx context.Context, s Step, sink transcript.Sink, savin
 	if s.Turn != nil {
 		return l.runTurn(ctx, w, s, sink, saving)
 	}
-	defer l.release(w)
+	defer l.scanAhead(w, s.Round)
 	if s.Round.WarmUp {
 		l.warmUp(s)
 	}

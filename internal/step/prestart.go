@@ -100,3 +100,13 @@ func (w *workdir) closePrestarted() {
 		w.prestarted = nil
 	}
 }
+
+// scanAhead releases a round's workdir, after it has scanned the tree for the next round
+// while the next build runs. No build is likely to follow a clean round.
+func (l *Local) scanAhead(w *workdir, r *Round) {
+	if w.tree == nil || r.Clean || r.Originals {
+		l.release(w)
+		return
+	}
+	l.inBackground(w, w.tree.ScanAhead)
+}

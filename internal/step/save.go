@@ -110,14 +110,14 @@ func (w *workdir) notes(t *Turn, from startRecord) (changed *string, dropped []s
 		return nil, nil
 	}
 	if from.NoNotes != "" {
-		return nil, []string{t.NotesFile + ": " + from.NoNotes}
+		return nil, []string{fmt.Sprintf("%s was not saved, because it could not be written before the step: %s.", t.NotesFile, from.NoNotes)}
 	}
 	text, cut, err := w.workspace.ReadNotes(t.NotesFile, max(MaxNotes, len(t.Notes)))
 	if err != nil {
-		return nil, []string{fmt.Sprintf("%s: %v", t.NotesFile, err)}
+		return nil, []string{fmt.Sprintf("%s was not saved, because it could not be read: %v.", t.NotesFile, err)}
 	}
 	if cut {
-		dropped = []string{fmt.Sprintf("%s: all past its first %d KiB", t.NotesFile, MaxNotes>>10)}
+		dropped = []string{fmt.Sprintf("%s was not saved past its first %d KiB.", t.NotesFile, MaxNotes>>10)}
 	}
 	if text != t.Notes {
 		changed = &text

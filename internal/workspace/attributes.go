@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,4 +99,25 @@ func fromRoot(dir, line string) string {
 		pattern = "**/" + pattern
 	}
 	return git.Quote(loop.PatternFor(dir)+"/"+strings.TrimPrefix(pattern, "/")) + line[end:] + "\n"
+}
+
+// encrypting matches the filters of git-crypt, transcrypt, git-agecrypt and sops. No filter but
+// Git LFS is run, since one may be a script of the project's that an agent can edit.
+var encrypting = regexp.MustCompile(`crypt|sops`)
+
+// encrypted returns the paths whose filter encrypts them. Saved as they are written, they would be published in plain text.
+func (f *folder) encrypted(ctx context.Context, paths []string) (pathSet, error) {
+	rules, err := os.ReadFile(f.private.path("info/attributes"))
+	if len(paths) == 0 || err == nil && !encrypting.Match(rules) {
+		return nil, nil
+	}
+	out, err := f.private.files().Feed(ctx, strings.NewReader(strings.Join(paths, "\x00")), "check-attr", "-z", "--stdin", "filter")
+	var found []string
+	// Each answer is the path, the attribute and its value.
+	for answer := range slices.Chunk(strings.Split(string(out), "\x00"), 3) {
+		if len(answer) == 3 && encrypting.MatchString(answer[2]) {
+			found = append(found, answer[0])
+		}
+	}
+	return newPathSet(found), err
 }

@@ -34,7 +34,7 @@ func (f *folder) contentsOf(ctx context.Context, commit string) (contents, error
 		return contents{}, err
 	}
 	c := contents{of: commit, visible: visible, commit: visible.commit, tree: visible.tree}
-	c.submodules, err = f.private.repo.Submodules(ctx, visible.tree)
+	c.submodules, err = f.submodulesOf(ctx, visible.tree)
 	if err == nil && len(c.submodules) > 0 {
 		err = f.addSubmoduleFiles(ctx, &c)
 	}
@@ -42,6 +42,18 @@ func (f *folder) contentsOf(ctx context.Context, commit string) (contents, error
 		f.contents = c
 	}
 	return c, err
+}
+
+// submodulesOf starts from the last answer, since a comparison reads only the folders that differ.
+func (f *folder) submodulesOf(ctx context.Context, tree string) ([]git.Entry, error) {
+	last := f.contents
+	if last.of != "" {
+		changes, err := f.private.repo.Changes(ctx, last.visible.tree, tree)
+		if err != nil || !slices.ContainsFunc(changes, git.Change.OfSubmodule) {
+			return last.submodules, err
+		}
+	}
+	return f.private.repo.Submodules(ctx, tree)
 }
 
 func (f *folder) addSubmoduleFiles(ctx context.Context, c *contents) error {

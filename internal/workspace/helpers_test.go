@@ -141,7 +141,9 @@ func (r *rig) committed(commit string) files {
 func dropped(s Snapshot) map[string]reason {
 	reasons := map[string]reason{}
 	for _, sentence := range s.Dropped {
-		for _, why := range []reason{replacesHiddenFile, insideSubmodule, submoduleList, nestedRepository, specialFile, badName, hugeFile} {
+		for _, why := range []reason{
+			replacesHiddenFile, insideSubmodule, submoduleList, nestedRepository, specialFile, badName, hugeFile, encryptedFile, caseTwin,
+		} {
 			if path, _, ok := strings.Cut(sentence, " "+string(why)); ok {
 				reasons[path] = why
 			}

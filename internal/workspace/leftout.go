@@ -22,6 +22,7 @@ const (
 	specialFile        reason = "is a pipe, socket or device, so it was not committed and has no content to keep"
 	badName            reason = "has a name that git cannot hold, so it was not committed"
 	hugeFile           reason = "is over 100 MiB, so it was not committed"
+	encryptedFile      reason = "is a file that the project encrypts, which Rondo cannot do, so it was not committed"
 	caseTwin           reason = "differs from another file only in case, which this disk ignores, so it was left as it was"
 )
 

@@ -201,3 +201,12 @@ func TestRemove(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestAFolderThatBecomesALinkToItself(t *testing.T) {
+	r := newRig(t, files{"d/a": "1\n", "e/a": "1\n"})
+	r.checkout()
+	r.check("rm -r e; ln -s e e")
+	s := r.iterate("rm -r d; ln -s d d")
+	equal(t, "the snapshot", r.committed(s.Commit), files{"d": "d", "e/a": "1\n"})
+	equal(t, "the tree", onDisk(t, r.tree.Dir()), files{"d": "d", "e/a": "1\n"})
+}

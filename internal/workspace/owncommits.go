@@ -75,7 +75,7 @@ func (w *Workspace) readOwnCommits(ctx context.Context, repo git.Repo, given, he
 	changes, err := repo.Changes(ctx, start, head)
 	for _, c := range changes {
 		switch {
-		case c.Old.Mode == git.ModeSubmodule || c.New.Mode == git.ModeSubmodule || !isPlainPath(c.New.Path):
+		case c.OfSubmodule() || !isPlainPath(c.New.Path):
 		case c.Old.Removed():
 			own.added = append(own.added, c.New.Path)
 		case c.New.Removed():

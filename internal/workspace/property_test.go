@@ -104,6 +104,9 @@ func TestSnapshotsAgreeWithGitAdd(t *testing.T) {
 					t.Log("back to", s.Commit)
 				}
 				t.Log("round:", scramble(random, r.tree.Dir()))
+				if random.IntN(2) == 0 {
+					r.tree.ScanAhead(t.Context())
+				}
 				r.checkout()
 				equal(t, "the tree", addAll(t, r.project, s.Commit, r.tree.Dir()), s.Tree)
 				equal(t, "unsaved", r.sync(), Snapshot{})

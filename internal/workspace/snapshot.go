@@ -129,6 +129,14 @@ func (w *Workspace) stage(ctx context.Context, root *os.Root, base contents, wal
 		return nil, err
 	}
 	gone = append(gone, untracked...)
+	encrypted, err := w.encrypted(ctx, written)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range encrypted {
+		left[p] = omission{reason: encryptedFile}
+	}
+	written = slices.DeleteFunc(written, encrypted.has)
 
 	if err := w.private.files().SetIndex(ctx, removals(gone)); err != nil {
 		return nil, err
@@ -185,9 +193,11 @@ func (w *Workspace) admit(
 		info, err := root.Lstat(e.Path)
 		isFile := err == nil && (info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0)
 		switch {
+		case tracked && !throughFolders(root, e.Path):
+			gone = append(gone, e.Path)
 		case errors.Is(err, fs.ErrPermission):
 			return nil, nil, err
-		case tracked && (!isFile || !throughFolders(root, e.Path)):
+		case tracked && !isFile:
 			gone = append(gone, e.Path)
 		case !isFile || odd.covers(e.Path):
 		case tooLong(w.dir, e.Path):

@@ -2,8 +2,12 @@ package workspace
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
+	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/rondo/rondo/internal/git"
 )
@@ -59,8 +63,33 @@ func (f *folder) status(ctx context.Context, walked *walk, settings ...string) (
 		}
 	}
 	edited, err := f.differentBytes(ctx, sameMode)
-	found.changed = append(found.changed, edited...)
+	if err != nil {
+		return status{}, err
+	}
+	replaced, err := f.behindBrokenLinks(ctx, found.untracked)
+	found.changed = slices.Concat(found.changed, edited, replaced)
 	return found, err
+}
+
+// behindBrokenLinks returns the tracked files whose folder has been replaced by a link that
+// cannot be followed, such as one to itself. Git does not report those as removed.
+func (f *folder) behindBrokenLinks(ctx context.Context, untracked []string) (entries []git.Entry, err error) {
+	for _, p := range untracked {
+		if _, err := os.Stat(f.dir + "/" + p + "/"); !errors.Is(err, syscall.ELOOP) && !errors.Is(err, fs.ErrPermission) {
+			continue
+		}
+		lines, err := f.private.files().List(ctx, "--literal-pathspecs", "ls-files", "-z", "--stage", "--", p+"/")
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range lines {
+			// "MODE ID STAGE\tPATH"
+			meta, path, _ := strings.Cut(line, "\t")
+			fields := strings.Fields(meta)
+			entries = append(entries, git.Entry{Mode: fields[0], ID: fields[1], Path: path})
+		}
+	}
+	return entries, nil
 }
 
 func (f *folder) isReadableFile(p string) bool {

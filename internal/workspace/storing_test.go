@@ -132,3 +132,20 @@ func TestAFileCommittedWithTheWrongLineEndsIsNoChange(t *testing.T) {
 	must(t, err)
 	equal(t, "altered", altered, nil)
 }
+
+func TestAFileThatTheProjectEncryptsIsNotCommittedInPlainText(t *testing.T) {
+	r := newRig(t, files{".gitattributes": "*.key filter=git-crypt\n*.ipynb filter=nbstripout\n", "old.key": "cipher"})
+	s := r.iterate("echo plain | tee old.key new.key notes.ipynb")
+	equal(t, "committed", r.project.Git("diff", "--name-only", "HEAD", s.Commit), "notes.ipynb")
+	equal(t, "dropped", dropped(s), map[string]reason{"old.key": encryptedFile, "new.key": encryptedFile})
+	equal(t, "the copies", onDisk(t, r.leftOut()), files{"old.key": "plain\n", "new.key": "plain\n"})
+}
+
+// The test's disk keeps case, so it only pretends: both names get one file's content, as they would there.
+func TestFilesThatDifferOnlyInCaseAreNotMixedUp(t *testing.T) {
+	r := newRig(t, files{"readme": "lower\n", "README": "upper\n", "a": "1\n"})
+	r.ws.private.ignoresCase = true
+	s := r.iterate("cat readme >README; echo 2 >a")
+	equal(t, "committed", r.project.Git("diff", "--name-only", "HEAD", s.Commit), "a")
+	equal(t, "dropped", dropped(s), map[string]reason{"README": caseTwin})
+}

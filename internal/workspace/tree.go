@@ -7,7 +7,11 @@ import (
 )
 
 // Tree is the folder where rounds run. Nothing in it is ever saved.
-type Tree struct{ *folder }
+type Tree struct {
+	*folder
+	// scanned is what ScanAhead found, until the next Checkout.
+	scanned *status
+}
 
 // OpenTree returns the tree in dir, for the project with this root. Rondo's own
 // files for it go in dir+".git". The folder itself is made by Checkout.
@@ -16,7 +20,7 @@ func OpenTree(ctx context.Context, project, dir string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tree{f}, nil
+	return &Tree{folder: f}, nil
 }
 
 // Checkout makes the tree hold exactly the files of the target's commit, the
@@ -24,6 +28,8 @@ func OpenTree(ctx context.Context, project, dir string) (*Tree, error) {
 // left in ignored places stays, unless clean is set.
 func (r *Tree) Checkout(ctx context.Context, t Target, clean bool) (err error) {
 	defer r.finish("update", &err)
+	scanned := r.scanned
+	r.scanned = nil
 	t.Hidden = nil
 	t, err = t.checked()
 	if err != nil {
@@ -37,11 +43,26 @@ func (r *Tree) Checkout(ctx context.Context, t Target, clean bool) (err error) {
 	if done, err := r.prepare(ctx, t); err != nil || done {
 		return err
 	}
+	if scanned != nil {
+		return r.reset(ctx, t, *scanned)
+	}
 	found, err := r.removeOddFiles(ctx)
 	if err != nil {
 		return err
 	}
 	return r.reset(ctx, t, found)
+}
+
+// ScanAhead looks now for what the next Checkout must undo, so that this can be done while an
+// agent works. Nothing may run in the tree until then. If it fails, Checkout scans again.
+func (r *Tree) ScanAhead(ctx context.Context) {
+	r.scanned = nil
+	if r.view == nil {
+		return
+	}
+	if found, err := r.removeOddFiles(ctx); err == nil {
+		r.scanned = &found
+	}
 }
 
 // Altered returns the commit's files, of those that the patterns select, that

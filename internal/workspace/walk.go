@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io/fs"
 	"maps"
 	"os"
@@ -34,7 +35,7 @@ type walk struct {
 	odd leftOut
 	// empty holds the folders with nothing in them, and unreadable those that could not be listed.
 	empty, unreadable []string
-	// foldersChanged says that some folder may have gained or lost an entry since the last walk.
+	// foldersChanged says that some folder has gained or lost an entry since the last walk.
 	foldersChanged bool
 }
 
@@ -44,6 +45,8 @@ type listing struct {
 	stamp stamp
 	names []string
 	empty bool
+	// sum stands for the names and types of all the entries.
+	sum uint64
 }
 
 // stamp changes when a file's content, a folder's entries or the rights to either do.
@@ -138,7 +141,6 @@ func (w *walk) visit(p string) error {
 func (w *walk) enter(dir string, now stamp) error {
 	list := w.before[dir]
 	if list.stamp != now {
-		w.foldersChanged = true
 		var err error
 		list, err = readListing(w.dir + "/" + dir)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -148,6 +150,7 @@ func (w *walk) enter(dir string, now stamp) error {
 			w.unreadable = append(w.unreadable, dir)
 			return nil
 		}
+		w.foldersChanged = w.foldersChanged || list.sum != w.before[dir].sum || w.before == nil
 		if home.Settled(time.Unix(now.changed.Unix()), w.began) {
 			list.stamp = now
 		}
@@ -164,6 +167,8 @@ func (w *walk) enter(dir string, now stamp) error {
 	return nil
 }
 
+var listingSeed = maphash.MakeSeed()
+
 func readListing(dir string) (listing, error) {
 	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
 	if err != nil {
@@ -173,6 +178,7 @@ func readListing(dir string) (listing, error) {
 	children, err := file.ReadDir(-1)
 	list := listing{empty: len(children) == 0}
 	for _, child := range children {
+		list.sum += maphash.String(listingSeed, child.Type().String()+child.Name())
 		ordinary := child.Type().IsRegular() || child.Type() == fs.ModeSymlink
 		if !ordinary || child.Name() == ".git" || slices.Contains(ruleFiles, child.Name()) {
 			list.names = append(list.names, child.Name())
