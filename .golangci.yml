@@ -34,6 +34,8 @@ linters:
         brain:
           list-mode: lax
           files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/ops/**", "!**/internal/engine/**", "!**/internal/chat/**"]
+          allow:
+            - github.com/rondo/rondo/internal/chat/rules$
           deny:
             - {pkg: github.com/rondo/rondo/internal/ops, desc: it is in a layer above}
             - {pkg: github.com/rondo/rondo/internal/engine, desc: it is in a layer above}
@@ -57,9 +59,10 @@ linters:
             - {pkg: go.temporal.io, desc: only the pool knows Temporal}
         ground:
           list-mode: lax
-          files: ["**/internal/loop/**", "**/internal/calendar/**", "**/internal/prompt/**", "**/internal/spec/**", "**/internal/fault/**", "**/internal/next/**", "**/internal/results/**", "**/internal/view/**", "**/internal/text/**", "!$test"]
+          files: ["**/internal/loop/**", "**/internal/chat/rules/**", "**/internal/calendar/**", "**/internal/prompt/**", "**/internal/spec/**", "**/internal/fault/**", "**/internal/next/**", "**/internal/results/**", "**/internal/view/**", "**/internal/text/**", "!$test"]
           allow:
             - github.com/rondo/rondo/internal/loop$
+            - github.com/rondo/rondo/internal/chat/rules$
             - github.com/rondo/rondo/internal/calendar$
             - github.com/rondo/rondo/internal/results$
             - github.com/rondo/rondo/internal/spec$

@@ -2,6 +2,7 @@ package api
 
 import (
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -15,9 +16,9 @@ var _ = defineTool("schedule_wakeup",
 		Reason  string  `json:"reason,omitempty" jsonschema:"one sentence, which the person sees"`
 		Cancel  bool    `json:"cancel,omitempty"`
 	}) (answer, error) {
-		err := c.Chats.Wakeup(chat.Ref{ID: c.Claim.Chat}, loop.Wakeup{Seconds: in.Seconds, Reason: in.Reason, Cancel: in.Cancel})
+		err := c.Chats.Wakeup(chat.Ref{ID: c.Claim.Chat}, rules.Wakeup{Seconds: in.Seconds, Reason: in.Reason, Cancel: in.Cancel})
 		if in.Cancel {
 			return answer{"The loop has ended."}, err
 		}
-		return answer{"The next tick comes " + loop.Duration(loop.WakeupDelay(in.Seconds)).String() + " after this turn ends."}, err
+		return answer{"The next tick comes " + loop.Duration(rules.WakeupDelay(in.Seconds)).String() + " after this turn ends."}, err
 	})

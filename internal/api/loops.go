@@ -110,7 +110,11 @@ var (
 		return c.Engine.Remove(in.Ref, in.WithDestination)
 	})
 	Relocate = define("loops.relocate", "Attach a loop to its project's new folder", people, func(c call, in ops.Ref) (ops.Relocated, error) {
-		return c.Engine.Relocate(c, in, ops.Caller{Name: c.Name})
+		moved, err := c.Engine.Relocate(c, in, ops.Caller{Name: c.Name})
+		if err != nil {
+			return moved, err
+		}
+		return moved, c.Chats.Relocate(moved.From, moved.To)
 	})
 	Run = define("loops.run", "Start a draft or queued loop, or run a scheduled loop now", people, func(c call, in Target) (Moved, error) {
 		var made engine.Created

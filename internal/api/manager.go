@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -11,7 +12,7 @@ import (
 // manager is an agent that acts on the loops of one project, with a chat's rights.
 type manager struct {
 	call
-	chat loop.Chat
+	chat rules.Chat
 }
 
 // byAgent is who a loop's events say acted.
@@ -27,7 +28,7 @@ func defineLoopTool[In, Out any](name, description string, do func(manager, In) 
 	return defineTool(name, description, managesLoops, func(c call, in In) (out Out, err error) {
 		chat, _ := c.Chats.Holder(c.Claim)
 		if c.Name != "" {
-			chat = loop.Chat{Permission: loop.Edits, Path: c.Path}
+			chat = rules.Chat{Permission: loop.Edits, Path: c.Path}
 			chat.Project, err = rootOf(c)
 		} else {
 			err = c.Chats.Vet(c.Claim)

@@ -60,7 +60,7 @@ var (
 		return Link{url}, err
 	})
 	Await = define("server.await", "Wait for any loop or chat to change", people, func(c call, in Wait) (Wakeup, error) {
-		signals := []*broadcast.Signal{c.Engine.Changed, &c.Chats.Changed, c.Engine.Stirred(in.Loop), c.Chats.Stirred(in.Chat)}
+		signals := []*broadcast.Signal{c.Engine.Changed, &c.Chats.Changed, c.Engine.Stirred(in.Loop), c.Chats.Activity(in.Chat)}
 		signals = slices.DeleteFunc(signals, func(b *broadcast.Signal) bool { return b == nil })
 		return Wakeup{c.Engine.Await(c, in.Mark, signals)}, nil
 	})

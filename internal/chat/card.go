@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/chat/rules"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/secret"
 )
@@ -35,43 +37,43 @@ type Reply struct {
 }
 
 // ask is the agent.Handler of a chat's turns.
-func (r *room) ask(ctx context.Context, request agent.Request) agent.Answer {
+func (cv *conversation) ask(ctx context.Context, request agent.Request) agent.Answer {
 	c := &card{Card{newID(), request}, make(chan agent.Answer, 1)}
-	r.mu.Lock()
-	r.cards = append(r.cards, c)
-	r.mu.Unlock()
-	r.ring()
+	cv.mu.Lock()
+	cv.cards = append(cv.cards, c)
+	cv.mu.Unlock()
+	cv.announce()
 	select {
 	case answer := <-c.answer:
 		return answer
 	case <-ctx.Done():
-		r.takeCard(c.ID)
+		cv.takeCard(c.ID)
 		return agent.Answer{}
 	}
 }
 
-func (r *room) takeCard(id string) *card {
-	defer r.ring()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	i := slices.IndexFunc(r.cards, func(c *card) bool { return c.ID == id })
+func (cv *conversation) takeCard(id string) *card {
+	defer cv.announce()
+	cv.mu.Lock()
+	defer cv.mu.Unlock()
+	i := slices.IndexFunc(cv.cards, func(c *card) bool { return c.ID == id })
 	if i < 0 {
 		return nil
 	}
-	c := r.cards[i]
-	r.cards = slices.Delete(r.cards, i, i+1)
+	c := cv.cards[i]
+	cv.cards = slices.Delete(cv.cards, i, i+1)
 	return c
 }
 
 // Answer settles a card.
 func (cs *Chats) Answer(reply Reply) (View, error) {
-	return cs.act(reply.Ref, func(r *room) error { return r.settle(reply) })
+	return cs.operate(reply.Ref, func(cv *conversation) error { return cv.answerCard(reply) })
 }
 
-func (r *room) settle(reply Reply) (err error) {
-	c := r.takeCard(reply.Card)
+func (cv *conversation) answerCard(reply Reply) (err error) {
+	c := cv.takeCard(reply.Card)
 	if c == nil {
-		return loop.Refused("that request has been answered, or its turn has ended")
+		return fault.Refused("that request has been answered, or its turn has ended")
 	}
 	answer, verdict := agent.Answer{Allow: reply.Allow, Text: strings.TrimSpace(reply.Text)}, "Refused: "+c.Title
 	switch {
@@ -80,28 +82,28 @@ func (r *room) settle(reply Reply) (err error) {
 	case c.Kind == agent.Question:
 		answer.Allow = false
 	case c.Kind == agent.Plan && answer.Allow:
-		verdict, err = "Plan approved; plan mode is off.", r.update(func(c *loop.Chat) { c.Plan = false })
+		verdict, err = "Plan approved; plan mode is off.", cv.update(func(c *rules.Chat) { c.Plan = false })
 	case answer.Allow:
 		verdict = "Allowed: " + c.Title
 	}
-	_, v := r.present()
-	r.say(loop.Info, secret.New(v.env).Mask(verdict))
+	_, v := cv.current()
+	cv.say(loop.Info, secret.New(v.env).Mask(verdict))
 	c.answer <- answer
 	return err
 }
 
 // replyIn reads a typed line as the reply to a card, if it can be one. Only a
 // plain yes grants anything.
-func replyIn(text string, c Card) (Reply, bool) {
+func replyIn(line string, c Card) (Reply, bool) {
 	reply := Reply{Card: c.ID}
 	if c.Kind == agent.Question {
-		reply.Text = text
-		if n, err := strconv.Atoi(text); err == nil && n >= 1 && n <= len(c.Choices) && !slices.Contains(c.Choices, text) {
+		reply.Text = line
+		if n, err := strconv.Atoi(line); err == nil && n >= 1 && n <= len(c.Choices) && !slices.Contains(c.Choices, line) {
 			reply.Text = c.Choices[n-1]
 		}
 		return reply, true
 	}
-	word := strings.ToLower(text)
+	word := strings.ToLower(line)
 	reply.Allow = word == "y" || word == "yes"
 	return reply, reply.Allow || word == "n" || word == "no"
 }

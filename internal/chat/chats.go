@@ -6,14 +6,17 @@ package chat
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/rondo/rondo/internal/broadcast"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/engine"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/store"
@@ -28,9 +31,9 @@ type Chats struct {
 	engine *engine.Engine
 	host   runner.Host
 
-	mu    sync.RWMutex
-	rooms map[string]*room
-	// checkouts holds a *checkout for each folder in which a turn was watched.
+	indexMu       sync.RWMutex
+	conversations map[string]*conversation
+	// checkouts holds a *checkout for each folder in which a turn has run.
 	checkouts sync.Map
 	// Changed fires when a chat is made, removed, renamed, opened or closed, and
 	// when a turn begins or ends.
@@ -39,10 +42,10 @@ type Chats struct {
 
 // New loads the chats. All are closed, and none has a loop.
 func New(ctx context.Context, e *engine.Engine, host runner.Host) (*Chats, error) {
-	cs := &Chats{ctx: ctx, engine: e, host: host, rooms: map[string]*room{}}
+	cs := &Chats{ctx: ctx, engine: e, host: host, conversations: map[string]*conversation{}}
 	saved, err := e.Store.Chats(ctx)
 	for _, c := range saved {
-		cs.rooms[c.ID] = cs.newRoom(c)
+		cs.conversations[c.ID] = cs.newConversation(c)
 	}
 	return cs, err
 }
@@ -50,19 +53,19 @@ func New(ctx context.Context, e *engine.Engine, host runner.Host) (*Chats, error
 // Close ends every turn and agent. Call it once the context has ended.
 func (cs *Chats) Close() {
 	var closing sync.WaitGroup
-	for _, r := range cs.all() {
-		closing.Go(func() { r.recalled("the server is stopping") })
+	for _, cv := range cs.all() {
+		closing.Go(func() { cv.closeBecause("the server is stopping") })
 	}
 	closing.Wait()
 }
 
 // Live reports whether stopping the server would interrupt a chat.
-func (cs *Chats) Live() bool { return slices.ContainsFunc(cs.all(), (*room).live) }
+func (cs *Chats) Live() bool { return slices.ContainsFunc(cs.all(), (*conversation).live) }
 
-func (cs *Chats) all() []*room {
-	cs.mu.RLock()
-	defer cs.mu.RUnlock()
-	return slices.Collect(maps.Values(cs.rooms))
+func (cs *Chats) all() []*conversation {
+	cs.indexMu.RLock()
+	defer cs.indexMu.RUnlock()
+	return slices.Collect(maps.Values(cs.conversations))
 }
 
 // Ref names a chat.
@@ -71,25 +74,25 @@ type Ref struct {
 	ID string `json:"id"`
 }
 
-func (cs *Chats) find(ref Ref) (*room, error) {
-	cs.mu.RLock()
-	defer cs.mu.RUnlock()
-	if r := cs.rooms[ref.ID]; r != nil {
-		return r, nil
+func (cs *Chats) find(ref Ref) (*conversation, error) {
+	cs.indexMu.RLock()
+	defer cs.indexMu.RUnlock()
+	if cv := cs.conversations[ref.ID]; cv != nil {
+		return cv, nil
 	}
 	var ids []string
-	for id := range cs.rooms {
+	for id := range cs.conversations {
 		if ref.ID != "" && strings.HasPrefix(id, strings.ToLower(ref.ID)) {
 			ids = append(ids, id)
 		}
 	}
 	switch slices.Sort(ids); len(ids) {
 	case 0:
-		return nil, loop.NotFound("there is no chat %q; `rondo chat list` lists them", ref.ID)
+		return nil, fault.NotFound("there is no chat %q; `rondo chat list` lists them", ref.ID)
 	case 1:
-		return cs.rooms[ids[0]], nil
+		return cs.conversations[ids[0]], nil
 	}
-	return nil, loop.Invalid("id", "several chats start with %q", ref.ID).Among(ids...)
+	return nil, fault.Invalid("id", "several chats start with %q", ref.ID).Among(ids...)
 }
 
 // Filter picks chats. Its zero value picks all that are not archived.
@@ -105,17 +108,18 @@ func (cs *Chats) List(ctx context.Context, f Filter) ([]View, error) {
 	var p project.Project
 	if f.Dir != "" {
 		var err error
-		if p, err = project.Find(ctx, f.Dir); err != nil {
+		p, err = project.Find(ctx, f.Dir)
+		if err != nil {
 			return nil, err
 		}
 	}
-	return cs.views(func(c loop.Chat) bool { return c.Archived == f.Archived && (f.Dir == "" || c.Project == p.Root) }), nil
+	return cs.views(func(c rules.Chat) bool { return c.Archived == f.Archived && (f.Dir == "" || c.Project == p.Root) }), nil
 }
 
-func (cs *Chats) views(pick func(loop.Chat) bool) []View {
+func (cs *Chats) views(pick func(rules.Chat) bool) []View {
 	views := []View{}
-	for _, r := range cs.all() {
-		if v := r.summary(); pick(v.Chat) {
+	for _, cv := range cs.all() {
+		if v := cv.summary(); pick(v.Chat) {
 			views = append(views, v)
 		}
 	}
@@ -123,123 +127,138 @@ func (cs *Chats) views(pick func(loop.Chat) bool) []View {
 	return views
 }
 
-// act runs a person's operation on a chat, which meanwhile cannot open or close.
-func (cs *Chats) act(ref Ref, do func(*room) error) (View, error) {
-	r, err := cs.find(ref)
+// operate runs a person's operation on a chat, which meanwhile cannot open or close.
+func (cs *Chats) operate(ref Ref, do func(*conversation) error) (View, error) {
+	cv, err := cs.find(ref)
 	if err != nil {
 		return View{}, err
 	}
-	r.door.Lock()
-	defer r.door.Unlock()
-	if r.deleted {
-		return View{}, loop.NotFound("the chat has been deleted")
+	cv.opMu.Lock()
+	defer cv.opMu.Unlock()
+	if cv.deleted {
+		return View{}, fault.NotFound("the chat has been deleted")
 	}
-	err = do(r)
-	return r.view(), err
+	err = do(cv)
+	return cv.view(), err
 }
 
-// Stirred returns the signal that fires with each line of a chat's transcript, or
+// Activity returns the signal that fires with each line of a chat's transcript, or
 // nil if there is no such chat.
-func (cs *Chats) Stirred(id string) *broadcast.Signal {
-	if r, err := cs.find(Ref{ID: id}); err == nil {
-		return &r.stirred
+func (cs *Chats) Activity(id string) *broadcast.Signal {
+	if cv, err := cs.find(Ref{ID: id}); err == nil {
+		return &cv.updated
 	}
 	return nil
 }
 
 // Quit closes a chat: its turn, its loop and its agent end. It can be opened again.
 func (cs *Chats) Quit(ref Ref) (View, error) {
-	return cs.act(ref, func(r *room) error { return r.close("the chat was closed") })
+	return cs.operate(ref, func(cv *conversation) error { return cv.close("the chat was closed") })
 }
 
-// Stop ends the turn in hand, the queued messages and the loop.
+// Stop ends the running turn, the queued messages and the loop.
 func (cs *Chats) Stop(ref Ref) (View, error) {
-	return cs.act(ref, func(r *room) error { return r.pacer.apply(loop.Stop{}) })
+	return cs.operate(ref, func(cv *conversation) error { return cv.scheduler.apply(rules.Stop{}) })
 }
 
 // Archive closes a chat and puts it away, or brings it back.
 func (cs *Chats) Archive(ref Ref, archived bool) (View, error) {
-	return cs.act(ref, func(r *room) (err error) {
+	return cs.operate(ref, func(cv *conversation) (err error) {
 		if archived {
-			err = r.close("the chat was archived")
+			err = cv.close("the chat was archived")
 		}
-		return cmp.Or(r.update(func(c *loop.Chat) { c.Archived = archived }), err)
+		return cmp.Or(cv.update(func(c *rules.Chat) { c.Archived = archived }), err)
 	})
 }
 
 // Delete closes a chat and removes it with its transcript. A worktree that was
 // made for it is the person's, and stays.
-func (cs *Chats) Delete(ref Ref) (View, error) { return cs.act(ref, (*room).remove) }
+func (cs *Chats) Delete(ref Ref) (View, error) { return cs.operate(ref, (*conversation).remove) }
 
-func (r *room) remove() error {
-	if err := r.close("the chat was deleted"); err != nil {
+func (cv *conversation) remove() error {
+	if err := cv.close("the chat was deleted"); err != nil {
 		return err
 	}
-	if err := r.engine.Store.Write(func(tx *store.Tx) { tx.DeleteChat(r.id) }); err != nil {
+	if err := cv.engine.Store.Write(func(tx *store.Tx) { tx.DeleteChat(cv.id) }); err != nil {
 		return err
 	}
-	r.deleted = true
-	r.Chats.mu.Lock()
-	delete(r.rooms, r.id)
-	r.Chats.mu.Unlock()
-	r.ring()
-	return workspace.Remove(r.engine.Home.Logs(r.id))
+	cv.deleted = true
+	cv.indexMu.Lock()
+	delete(cv.conversations, cv.id)
+	cv.indexMu.Unlock()
+	cv.announce()
+	return workspace.Remove(cv.engine.Home.Logs(cv.id))
 }
 
-// Attach stands for a terminal. It returns when the chat closes or ctx ends, and
+// Relocate moves the chats of a project to its new folder.
+func (cs *Chats) Relocate(from, to string) (err error) {
+	for _, v := range cs.views(func(c rules.Chat) bool { return c.Project == from && from != to }) {
+		_, failed := cs.operate(Ref{v.ID}, func(cv *conversation) error {
+			return cmp.Or(cv.close("the project has moved"), cv.update(func(c *rules.Chat) {
+				c.Project = to
+				if inside, err := filepath.Rel(from, c.Dir); err == nil && filepath.IsLocal(inside) {
+					c.Dir, c.Session = filepath.Join(to, inside), "" // Agents look for a session by its folder.
+				}
+			}))
+		})
+		err = errors.Join(err, failed)
+	}
+	return err
+}
+
+// Attach registers a terminal. It returns when the chat closes or ctx ends, and
 // the chat closes when its last terminal is gone, however that came about. A
 // web page does not attach, so reloading it ends nothing.
 func (cs *Chats) Attach(ctx context.Context, ref Ref) error {
-	r, err := cs.find(ref)
+	cv, err := cs.find(ref)
 	if err != nil {
 		return err
 	}
-	r.mu.Lock()
-	visit := r.visit
-	if visit == nil {
-		r.mu.Unlock()
+	cv.mu.Lock()
+	opened := cv.opened
+	if opened == nil {
+		cv.mu.Unlock()
 		return nil
 	}
-	visit.terminals++
-	r.mu.Unlock()
+	opened.terminals++
+	cv.mu.Unlock()
 	select {
-	case <-visit.over:
+	case <-opened.closed:
 		return nil
 	case <-ctx.Done():
 	}
 
-	r.door.Lock()
-	defer r.door.Unlock()
-	r.mu.Lock()
-	visit.terminals--
-	last := visit.terminals == 0 && r.visit == visit
-	r.mu.Unlock()
+	cv.opMu.Lock()
+	defer cv.opMu.Unlock()
+	cv.mu.Lock()
+	opened.terminals--
+	last := opened.terminals == 0 && cv.opened == opened
+	cv.mu.Unlock()
 	if last {
-		return r.close("the chat was closed")
+		return cv.close("the chat was closed")
 	}
 	return nil
 }
 
 // Holder returns the chat of a token, as it was when its agent started. A token
 // is good only for as long as that agent runs.
-func (cs *Chats) Holder(claim token.Claim) (loop.Chat, bool) {
-	r, err := cs.find(Ref{claim.Chat})
+func (cs *Chats) Holder(claim token.Claim) (rules.Chat, bool) {
+	cv, err := cs.find(Ref{claim.Chat})
 	if err != nil {
-		return loop.Chat{}, false
+		return rules.Chat{}, false
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.seat == nil || r.seat.claim != claim {
-		return loop.Chat{}, false
+	s := cv.agent.session.Load()
+	if s == nil || s.claim != claim {
+		return rules.Chat{}, false
 	}
-	return r.seat.chat, true
+	return s.chat, true
 }
 
 // Wakeup takes an agent's decision on its chat's loop.
-func (cs *Chats) Wakeup(ref Ref, w loop.Wakeup) error {
-	r, err := cs.find(ref)
+func (cs *Chats) Wakeup(ref Ref, w rules.Wakeup) error {
+	cv, err := cs.find(ref)
 	if err != nil {
 		return err
 	}
-	return r.pacer.apply(w)
+	return cv.scheduler.apply(w)
 }

@@ -6,39 +6,42 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // command is a line that Rondo answers itself.
 type command struct {
 	name, args, about string
-	run               func(r *room, ctx context.Context, args string) error
+	run               func(cv *conversation, ctx context.Context, args string) error
 	// inOrder is set for one that must wait for the messages typed before it.
 	inOrder bool
 	// only, if set, is the one kind of chat that has it.
-	only loop.ChatKind
+	only rules.ChatKind
 }
 
-func commandsOf(kind loop.ChatKind) []command {
+func commandsOf(kind rules.ChatKind) []command {
 	return slices.DeleteFunc([]command{
-		{name: "/loop", args: "[INTERVAL] PROMPT", about: "Repeat a prompt; also /loop list, stop and help", run: (*room).loop},
-		{name: "/stop", about: "End the turn, the queued messages and the loop", run: (*room).stop},
-		{name: "/goal", args: "TEXT", about: "Draft a goal loop, for you to start", run: (*room).goal, only: loop.ProjectChat},
-		{name: "/done", about: "End the preparation, and try its checks", run: (*room).done, inOrder: true, only: loop.PrepareChat},
-		{name: "/model", args: "[MODEL [EFFORT]]", about: "List the models, or choose one", run: (*room).model, inOrder: true},
-		{name: "/agent", args: "AGENT", about: "Go on with another agent", run: (*room).agent, inOrder: true},
-		{name: "/plan", args: "[on|off]", about: "Have the agent plan, and not act", run: (*room).plan, inOrder: true},
-		{name: "/add-dir", args: "DIR", about: "Share another folder with the agent", run: (*room).addDir, inOrder: true},
-		{name: "/help", about: "List these commands", run: (*room).help},
-		{name: "/quit", about: "Close the chat, which ends its loop", run: (*room).leave},
+		{name: "/loop", args: "[INTERVAL] PROMPT", about: "Repeat a prompt; also /loop list, stop and help", run: (*conversation).loop},
+		{name: "/stop", about: "End the turn, the queued messages and the loop", run: (*conversation).stop},
+		{name: "/goal", args: "TEXT", about: "Draft a goal loop, for you to start", run: (*conversation).goal, only: rules.ProjectChat},
+		{name: "/done", about: "End the preparation, and try its checks", run: (*conversation).done, inOrder: true, only: rules.PrepareChat},
+		{name: "/model", args: "[MODEL [EFFORT]]", about: "List the models, or choose one", run: (*conversation).model, inOrder: true},
+		{name: "/agent", args: "AGENT", about: "Go on with another agent", run: (*conversation).switchAgent, inOrder: true},
+		{name: "/plan", args: "[on|off]", about: "Have the agent plan, and not act", run: (*conversation).plan, inOrder: true},
+		{name: "/add-dir", args: "DIR", about: "Share another folder with the agent", run: (*conversation).addDir, inOrder: true},
+		{name: "/help", about: "List these commands", run: (*conversation).help},
+		{name: "/quit", about: "Close the chat, which ends its loop", run: (*conversation).quit},
 	}, func(c command) bool { return c.only != "" && c.only != kind })
 }
 
 // commandIn returns the command that a line starts with, if it is one of ours.
-func (r *room) commandIn(text string) (*command, string) {
-	word, args := loop.FirstWord(text)
-	c, _ := r.present()
+func (cv *conversation) commandIn(line string) (*command, string) {
+	word, args := rules.FirstWord(line)
+	c, _ := cv.current()
 	for _, cmd := range commandsOf(c.Kind) {
 		if strings.EqualFold(word, cmd.name) {
 			return &cmd, args
@@ -56,36 +59,36 @@ type Message struct {
 // Send takes a command, the reply to an open card, or a message for the agent.
 // It opens a closed chat, and does not wait for the turn.
 func (cs *Chats) Send(ctx context.Context, m Message) (View, error) {
-	text := strings.TrimSpace(m.Text)
-	return cs.act(m.Ref, func(r *room) error {
-		if err := r.open(ctx, nil); err != nil {
+	line := strings.TrimSpace(m.Text)
+	return cs.operate(m.Ref, func(cv *conversation) error {
+		if err := cv.open(ctx, nil); err != nil {
 			return err
 		}
-		v := r.summary()
-		cmd, args := r.commandIn(text)
+		v := cv.summary()
+		cmd, args := cv.commandIn(line)
 		if cmd != nil && (!cmd.inOrder || !v.Busy) {
-			return cmd.run(r, ctx, args)
+			return cmd.run(cv, ctx, args)
 		}
-		if cmd == nil && len(v.Cards) > 0 && text != "" {
-			if reply, ok := replyIn(text, v.Cards[0]); ok {
-				return r.settle(reply)
+		if cmd == nil && len(v.Cards) > 0 && line != "" {
+			if reply, ok := replyIn(line, v.Cards[0]); ok {
+				return cv.answerCard(reply)
 			}
 		}
-		return r.pacer.apply(loop.Typed{Text: text})
+		return cv.scheduler.apply(rules.Typed{Text: line})
 	})
 }
 
-func (r *room) stop(context.Context, string) error { return r.pacer.apply(loop.Stop{}) }
+func (cv *conversation) stop(context.Context, string) error { return cv.scheduler.apply(rules.Stop{}) }
 
-func (r *room) leave(context.Context, string) error { return r.close("the chat was closed") }
+func (cv *conversation) quit(context.Context, string) error { return cv.close("the chat was closed") }
 
-func (r *room) help(context.Context, string) error {
-	c, _ := r.present()
+func (cv *conversation) help(context.Context, string) error {
+	c, _ := cv.current()
 	var b strings.Builder
 	for _, cmd := range commandsOf(c.Kind) {
 		fmt.Fprintf(&b, "%-25s %s\n", cmd.name+" "+cmd.args, cmd.about)
 	}
-	r.tell("%sAny other /name is a command or a skill of the agent's.", b.String())
+	cv.tell("%sAny other /name is a command or a skill of the agent's.", b.String())
 	return nil
 }
 
@@ -96,47 +99,48 @@ const loopHelp = `/loop 5m PROMPT   Repeat it, 5m after each tick ends (30s to 1
 A loop ends by itself after 12 hours, or 7 days if its interval is over an hour;
 --until TIME sets another end. It also ends when the chat closes.`
 
-func (r *room) loop(_ context.Context, args string) error {
-	now := r.now()
-	order, err := loop.ParseLoop(args, now)
+func (cv *conversation) loop(_ context.Context, args string) error {
+	now := cv.now()
+	command, err := rules.ParseLoop(args, now)
 	if err != nil {
 		return err
 	}
-	switch present := r.pacer.talk().Loop; {
-	case order.Verb == loop.LoopStart:
-		return r.repeat(order)
-	case order.Verb == loop.LoopHelp:
-		r.tell("%s", loopHelp)
-	case present == nil:
-		r.tell("No loop is running in this chat.")
-	case order.Verb == loop.LoopList:
-		r.tell("%s", present.Describe(now))
+	switch running := cv.scheduler.current().Loop; {
+	case command.Verb == rules.LoopStart:
+		return cv.repeat(command)
+	case command.Verb == rules.LoopHelp:
+		cv.tell("%s", loopHelp)
+	case running == nil:
+		cv.tell("No loop is running in this chat.")
+	case command.Verb == rules.LoopList:
+		cv.tell("%s", running.Describe(now))
 	default:
-		r.pacer.hear(loop.EndLoop{Why: "it was stopped"})
+		cv.scheduler.mustApply(rules.EndLoop{Why: "it was stopped"})
 	}
 	return nil
 }
 
-func (r *room) repeat(order loop.RepeatOrder) error {
-	if cmd, _ := r.commandIn(order.Prompt); cmd != nil {
-		return loop.Invalid("prompt", "a loop cannot repeat %s; give it a message or a skill", cmd.name)
+func (cv *conversation) repeat(command rules.LoopCommand) error {
+	if cmd, _ := cv.commandIn(command.Prompt); cmd != nil {
+		return fault.Invalid("prompt", "a loop cannot repeat %s; give it a message or a skill", cmd.name)
 	}
-	if r.skillIn(order.Prompt).startsLoop() {
-		return loop.Invalid("prompt", "that skill starts a /loop, and a loop cannot start a /loop")
+	if cv.skillIn(command.Prompt).startsLoop() {
+		return fault.Invalid("prompt", "that skill starts a /loop, and a loop cannot start a /loop")
 	}
-	return r.pacer.apply(loop.Repeat{Order: order, Ground: r.ground(order.Prompt)})
+	return cv.scheduler.apply(rules.StartLoop{Command: command, Conditions: cv.conditions(command.Prompt)})
 }
 
-func (r *room) goal(ctx context.Context, text string) error {
-	if err := r.vetPrograms(false); err != nil {
+func (cv *conversation) goal(ctx context.Context, line string) error {
+	if err := cv.undoPrograms(false); err != nil {
 		return err
 	}
-	c, v := r.present()
-	spec := loop.Defaults(loop.KindGoal)
-	spec.Text, spec.Profile = text, c.Profile
-	made, err := r.engine.Create(ctx, loop.Owner, engine.Creation{Dir: c.Dir, Spec: spec, Then: engine.ThenDraft, Env: v.env})
+	c, v := cv.current()
+	draft := spec.Defaults(spec.KindGoal)
+	draft.Text, draft.Profile = line, c.Profile
+	made, err := cv.engine.Create(ctx, loop.Owner, engine.Creation{Dir: c.Dir, Spec: draft, Then: engine.ThenDraft, Env: v.env})
 	if err == nil {
-		r.tell("Drafted the goal loop %s. Give it checks with `rondo prepare %[1]s` or `rondo edit %[1]s --check CMD`, and start it with `rondo run %[1]s`.", made.View.Slug)
+		cv.tell("Drafted the goal loop %s. Give it checks with `rondo prepare %[1]s` or `rondo edit %[1]s --check CMD`, "+
+			"and start it with `rondo run %[1]s`.", made.View.Slug)
 	}
 	return err
 }

@@ -3,13 +3,11 @@ package chat
 import (
 	"fmt"
 	"log/slog"
-	"path/filepath"
+	"sync"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 )
-
-func (r *room) logPath() string { return filepath.Join(r.engine.Home.Logs(r.id), "chat.jsonl") }
 
 // The IDs of entries that come from Rondo, and not from the person or the agent.
 const (
@@ -21,54 +19,66 @@ const (
 	FromRun = "run"
 )
 
-func (r *room) say(tone loop.Tone, text string) {
-	r.write(transcript.Entry{Kind: transcript.Notice, ID: FromRondo, Text: text, Failed: tone == loop.Bad})
+func (cv *conversation) say(tone loop.Tone, line string) {
+	cv.write(transcript.Entry{Kind: transcript.Notice, ID: FromRondo, Text: line, Failed: tone == loop.Bad})
 }
 
-func (r *room) report(err error) {
+func (cv *conversation) report(err error) {
 	if err != nil {
-		r.say(loop.Bad, err.Error())
+		cv.say(loop.Bad, err.Error())
 	}
 }
 
 // write adds an entry to the transcript. Its file stays open only for the length
-// of a turn, since a full one shows its end on closing.
-func (r *room) write(e transcript.Entry) {
-	defer r.stirred.Notify()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.log == nil {
-		var err error
-		if r.log, err = transcript.Open(r.logPath()); err != nil {
-			slog.Error("open a transcript", "chat", r.id, "error", err)
-			return
-		}
+// of a turn, since the end of a transcript that is over its size limit is written on closing.
+func (cv *conversation) write(e transcript.Entry) {
+	cv.log.write(e)
+	if e.ID == FromRondo || cv.scheduler.current().Turn == nil {
+		cv.log.flush()
 	}
-	if r.log.Write(e); e.ID == FromRondo || r.pacer.talk().Turn == nil {
-		r.flushLocked()
-	}
+	cv.updated.Notify()
 }
 
-func (r *room) flush() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.flushLocked()
+func (cv *conversation) tell(format string, args ...any) {
+	cv.say(loop.Info, fmt.Sprintf(format, args...))
 }
-
-func (r *room) flushLocked() {
-	if r.log == nil {
-		return
-	}
-	if err := r.log.Close(); err != nil {
-		slog.Error("write a transcript", "chat", r.id, "error", err)
-	}
-	r.log = nil
-}
-
-func (r *room) tell(format string, args ...any) { r.say(loop.Info, fmt.Sprintf(format, args...)) }
 
 // end is the cursor past the transcript's last entry.
-func (r *room) end() (int64, error) {
-	page, err := transcript.Last(r.logPath(), 1)
+func (cv *conversation) end() (int64, error) {
+	page, err := transcript.Last(cv.log.path, 1)
 	return page.Next, err
+}
+
+// transcriptFile opens a transcript when there is something to write.
+type transcriptFile struct {
+	path string
+
+	mu     sync.Mutex
+	writer *transcript.Writer
+}
+
+func (f *transcriptFile) write(e transcript.Entry) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.writer == nil {
+		writer, err := transcript.Open(f.path)
+		if err != nil {
+			slog.Error("open a transcript", "path", f.path, "error", err)
+			return
+		}
+		f.writer = writer
+	}
+	f.writer.Write(e)
+}
+
+func (f *transcriptFile) flush() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.writer == nil {
+		return
+	}
+	if err := f.writer.Close(); err != nil {
+		slog.Error("write a transcript", "path", f.path, "error", err)
+	}
+	f.writer = nil
 }

@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent/registry"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Opening asks for a chat: a new one in the project, unless ID, Run or Prepare is set.
@@ -42,7 +43,7 @@ type Opened struct {
 func (cs *Chats) Open(ctx context.Context, o Opening) (Opened, error) {
 	switch {
 	case o.ID != "":
-		return cs.enter(ctx, Ref{o.ID}, o, nil)
+		return cs.openWith(ctx, Ref{o.ID}, o, nil)
 	case o.Run != "":
 		return cs.followUp(ctx, o)
 	case o.Prepare != "":
@@ -52,24 +53,25 @@ func (cs *Chats) Open(ctx context.Context, o Opening) (Opened, error) {
 	if err != nil {
 		return Opened{}, err
 	}
-	c := loop.Chat{Kind: loop.ProjectChat, Project: p.Root, Dir: p.Dir, Permission: loop.Ask}
-	if c.Profile, err = cs.defaultProfile(p, o); err != nil {
+	c := rules.Chat{Kind: rules.ProjectChat, Project: p.Root, Dir: p.Dir, Permission: spec.Ask}
+	c.Profile, err = cs.defaultProfile(p, o)
+	if err != nil {
 		return Opened{}, err
 	}
-	o.Profile = loop.Profile{}
-	return cs.found(ctx, c, o, nil)
+	o.Profile = spec.Profile{}
+	return cs.create(ctx, c, o, nil)
 }
 
-func (cs *Chats) defaultProfile(p project.Project, o Opening) (loop.Profile, error) {
+func (cs *Chats) defaultProfile(p project.Project, o Opening) (spec.Profile, error) {
 	settings, err := cs.engine.Config.Current()
 	if err != nil {
-		return loop.Profile{}, err
+		return spec.Profile{}, err
 	}
 	roles, err := settings.Project(p.Root)
 	if err != nil {
-		return loop.Profile{}, err
+		return spec.Profile{}, err
 	}
-	profile := settings.Resolve(loop.RoleChat, loop.Spec{Profile: o.Profile}, roles)
+	profile := settings.Resolve(spec.RoleChat, spec.Spec{Profile: o.Profile}, roles)
 	if profile.Agent != "" {
 		return profile, nil
 	}
@@ -84,14 +86,14 @@ func (cs *Chats) defaultProfile(p project.Project, o Opening) (loop.Profile, err
 
 func newID() string { return strings.ToLower(rand.Text()[:10]) }
 
-// found makes a chat and enters it. One that cannot start is not kept.
-func (cs *Chats) found(ctx context.Context, c loop.Chat, o Opening, begin func(*room, *Opened) error) (Opened, error) {
+// create makes a chat and enters it. One that cannot start is not kept.
+func (cs *Chats) create(ctx context.Context, c rules.Chat, o Opening, begin func(*conversation, *Opened) error) (Opened, error) {
 	now := time.Now().Round(0)
 	c.ID, c.Created, c.Updated = newID(), now, now
-	cs.mu.Lock()
-	cs.rooms[c.ID] = cs.newRoom(c)
-	cs.mu.Unlock()
-	opened, err := cs.enter(ctx, Ref{c.ID}, o, begin)
+	cs.indexMu.Lock()
+	cs.conversations[c.ID] = cs.newConversation(c)
+	cs.indexMu.Unlock()
+	opened, err := cs.openWith(ctx, Ref{c.ID}, o, begin)
 	if err != nil {
 		if _, failed := cs.Delete(Ref{c.ID}); failed != nil {
 			err = errors.Join(err, failed)
@@ -100,27 +102,28 @@ func (cs *Chats) found(ctx context.Context, c loop.Chat, o Opening, begin func(*
 	return opened, err
 }
 
-// enter opens a chat with the settings asked for, and then calls begin, if given.
-func (cs *Chats) enter(ctx context.Context, ref Ref, o Opening, begin func(*room, *Opened) error) (opened Opened, err error) {
-	edit := func(c *loop.Chat) {
-		o.layOver(c)
+// openWith opens a chat with the settings asked for, and then calls begin, if given.
+func (cs *Chats) openWith(ctx context.Context, ref Ref, o Opening, begin func(*conversation, *Opened) error) (opened Opened, err error) {
+	edit := func(c *rules.Chat) {
+		o.applyTo(c)
 		c.Path = cmp.Or(proc.Getenv(o.Env, "PATH"), c.Path)
 	}
-	opened.Chat, err = cs.act(ref, func(r *room) (err error) {
-		_, wasOpen := r.present()
-		if opened.Cursor, err = r.end(); err != nil {
+	opened.Chat, err = cs.operate(ref, func(cv *conversation) (err error) {
+		_, wasOpen := cv.current()
+		opened.Cursor, err = cv.end()
+		if err != nil {
 			return err
 		}
-		if err := r.open(ctx, o.Env); err != nil {
+		if err := cv.open(ctx, o.Env); err != nil {
 			return err
 		}
-		if err := r.change(ctx, edit); err != nil {
+		if err := cv.change(ctx, edit); err != nil {
 			if wasOpen == nil {
-				r.report(r.close(""))
+				cv.report(cv.close(""))
 			}
 			return err
 		}
-		c, v := r.present()
+		c, v := cv.current()
 		if v.loan != nil {
 			opened.Warnings = v.loan.Warnings
 		}
@@ -130,7 +133,7 @@ func (cs *Chats) enter(ctx context.Context, ref Ref, o Opening, begin func(*room
 		if begin == nil {
 			return nil
 		}
-		return begin(r, &opened)
+		return begin(cv, &opened)
 	})
 	return opened, err
 }

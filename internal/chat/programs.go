@@ -5,8 +5,12 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/rondo/rondo/internal/chat/rules"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/token"
 )
 
@@ -15,31 +19,39 @@ import (
 // settings and hooks, which Rondo's git and the person's obey outside the sandbox.
 // What a turn adds there that is or names a program is taken out again.
 
-// checkout is shared by the turns in one folder. What is there while none is in
-// hand is the person's; what a later turn finds may be the work of an earlier one.
+// checkout is shared by the turns that run in one folder. Programs are noted when
+// the first begins, since what a later turn finds may be the work of an earlier one.
 type checkout struct {
-	mu       sync.Mutex
-	turns    int
+	mu sync.Mutex
+	// turns holds the agent of each chat whose turn is running.
+	turns    map[string]*agentSession
 	programs project.Programs
 }
 
-func (c *checkout) enter(ctx context.Context, dir string) (err error) {
+func (c *checkout) beginTurn(ctx context.Context, s *agentSession) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.turns == 0 {
-		if c.programs, err = project.NotePrograms(ctx, dir); err != nil {
+	if len(c.turns) == 0 {
+		programs, err := project.NotePrograms(ctx, s.chat.Dir)
+		if err != nil {
 			return err
 		}
+		c.programs, c.turns = programs, map[string]*agentSession{}
 	}
-	c.turns++
+	c.turns[s.chat.ID] = s
 	return nil
 }
 
-func (c *checkout) restore(ctx context.Context, s *seat, leave bool) (project.Undone, error) {
+// restore does nothing for a chat that has no turn running here.
+func (c *checkout) restore(ctx context.Context, chatID string, turnEnded bool) (project.Undone, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if leave {
-		c.turns--
+	s := c.turns[chatID]
+	if s == nil {
+		return project.Undone{}, nil
+	}
+	if turnEnded {
+		delete(c.turns, chatID)
 	}
 	policy, err := s.site.Policy()
 	if err != nil {
@@ -48,52 +60,45 @@ func (c *checkout) restore(ctx context.Context, s *seat, leave bool) (project.Un
 	return c.programs.Restore(context.WithoutCancel(ctx), policy.CanWrite)
 }
 
-// notePrograms comes before a turn.
-func (r *room) notePrograms(ctx context.Context, s *seat) (err error) {
-	if s.chat.Kind != loop.ProjectChat || s.chat.Permission != loop.Edits {
-		return nil
-	}
-	r.vetting.Lock()
-	defer r.vetting.Unlock()
-	shared, _ := r.checkouts.LoadOrStore(s.chat.Dir, &checkout{})
-	r.checkout = shared.(*checkout)
-	if err = r.checkout.enter(ctx, s.chat.Dir); err == nil {
-		r.watched = s
-	}
-	return err
+func (cv *conversation) checkout() *checkout {
+	c, _ := cv.current()
+	shared, _ := cv.checkouts.LoadOrStore(c.Dir, &checkout{})
+	return shared.(*checkout)
 }
 
-// vetPrograms undoes what the turn in hand has added, if it is watched.
-func (r *room) vetPrograms(last bool) error {
-	r.vetting.Lock()
-	defer r.vetting.Unlock()
-	s := r.watched
-	if s == nil {
+// notePrograms comes before a turn.
+func (cv *conversation) notePrograms(ctx context.Context, s *agentSession) error {
+	if s.chat.Kind != rules.ProjectChat || s.chat.Permission != spec.Edits {
 		return nil
 	}
-	if last {
-		r.watched = nil
-	}
-	undone, err := r.checkout.restore(r.ctx, s, last)
+	return cv.checkout().beginTurn(ctx, s)
+}
+
+// undoPrograms takes out the programs that the running turn has added.
+func (cv *conversation) undoPrograms(turnEnded bool) error {
+	undone, err := cv.checkout().restore(cv.ctx, cv.id, turnEnded)
 	for _, h := range undone.Hooks {
-		r.say(loop.Warn, fmt.Sprintf("The git hook %s was written during this turn, and is undone, since git would run it outside the sandbox. If you want it, move it back from %s between turns.",
-			loop.Clip(h.From, 500), loop.Clip(h.To, 500)))
+		cv.say(loop.Warn, fmt.Sprintf("The git hook %s was written during this turn, and is undone, "+
+			"since git would run it outside the sandbox. If you want it, move it back from %s between turns.",
+			text.Clip(h.From, 500), text.Clip(h.To, 500)))
 	}
 	for _, p := range undone.Settings {
-		r.say(loop.Warn, fmt.Sprintf("The git setting %s = %q appeared during this turn, and is undone, since git would act on it outside the sandbox. If you want it, set it between turns.",
-			loop.Clip(p.Key, 200), loop.Clip(p.Value, 500)))
+		cv.say(loop.Warn, fmt.Sprintf("The git setting %s = %q appeared during this turn, and is undone, "+
+			"since git would act on it outside the sandbox. If you want it, set it between turns.",
+			text.Clip(p.Key, 200), text.Clip(p.Value, 500)))
 	}
 	if err != nil {
-		return loop.Refused("the project's git settings and hooks could not be cleared of programs that this turn may have added; read them before you use git there: %v", err)
+		return fault.Refused("the project's git settings and hooks could not be cleared of programs that this turn may have added; "+
+			"read them before you use git there: %v", err)
 	}
 	return nil
 }
 
 // Vet makes the project safe for Rondo's git, before that acts for a chat's agent.
 func (cs *Chats) Vet(claim token.Claim) error {
-	r, err := cs.find(Ref{claim.Chat})
+	cv, err := cs.find(Ref{claim.Chat})
 	if err != nil {
 		return err
 	}
-	return r.vetPrograms(false)
+	return cv.undoPrograms(false)
 }

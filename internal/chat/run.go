@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/engine"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -18,33 +19,33 @@ func (cs *Chats) followUp(ctx context.Context, o Opening) (Opened, error) {
 		return Opened{}, err
 	}
 	var earlier string
-	for _, v := range cs.views(func(c loop.Chat) bool { return c.Kind == loop.FollowUpChat && c.LoopID == run.Loop.ID && !c.Archived }) {
+	for _, v := range cs.views(func(c rules.Chat) bool { return c.Kind == rules.FollowUpChat && c.LoopID == run.Loop.ID && !c.Archived }) {
 		if v.Run == run.Number {
 			earlier = cmp.Or(earlier, v.ID)
-		} else if r, err := cs.find(Ref{v.ID}); err == nil && !r.live() {
-			r.recalled("a follow-up on another run needs the workspace")
+		} else if cv, err := cs.find(Ref{v.ID}); err == nil && !cv.live() {
+			cv.closeBecause("a follow-up on another run needs the workspace")
 		}
 	}
 	if earlier != "" {
-		return cs.enter(ctx, Ref{earlier}, o, nil)
+		return cs.openWith(ctx, Ref{earlier}, o, nil)
 	}
-	c := onRun(run, loop.FollowUpChat, "Follow-up on")
+	c := chatOnRun(run, rules.FollowUpChat, "Follow-up on")
 	c.Dir = cs.engine.Workspaces.Folder(run.Loop.ID)
-	return cs.found(ctx, c, o, func(r *room, opened *Opened) error { return r.carry(run, opened) })
+	return cs.create(ctx, c, o, func(cv *conversation, opened *Opened) error { return cv.copyRun(run, opened) })
 }
 
-func onRun(run engine.PastRun, kind loop.ChatKind, verb string) loop.Chat {
+func chatOnRun(run engine.PastRun, kind rules.ChatKind, verb string) rules.Chat {
 	l := run.Loop
-	return loop.Chat{
+	return rules.Chat{
 		Kind: kind, Title: fmt.Sprintf("%s %s, run %d", verb, l.Spec.Name, run.Number), Project: l.Project, LoopID: l.ID, Run: run.Number,
-		Profile: cmp.Or(run.Profile, l.Spec.Profile), Permission: loop.Ask, Path: l.Path,
+		Profile: cmp.Or(run.Profile, l.Spec.Profile), Permission: spec.Ask, Path: l.Path,
 	}
 }
 
-// carry copies a run's conversation into the chat. The agent is told it from
+// copyRun copies a run's conversation into the chat. The agent is told it from
 // there, so the run's own session is never written to, and any agent will do.
-func (r *room) carry(run engine.PastRun, opened *Opened) error {
-	entries, err := r.engine.Conversation(run, recapWindow)
+func (cv *conversation) copyRun(run engine.PastRun, opened *Opened) error {
+	entries, err := cv.engine.Conversation(run, recapWindow)
 	if err != nil {
 		return err
 	}
@@ -52,10 +53,11 @@ func (r *room) carry(run engine.PastRun, opened *Opened) error {
 		if e.Kind == transcript.Prompt {
 			e.ID = FromRun
 		}
-		r.write(e)
+		cv.write(e)
 	}
-	opened.Cursor, err = r.end()
-	r.tell("%s", strings.TrimSpace(fmt.Sprintf("Run %d of %s: %s.\n%s", run.Number, run.Loop.Slug, run.Standing(), cmp.Or(run.Error, run.Summary))))
+	opened.Cursor, err = cv.end()
+	cv.tell("%s", strings.TrimSpace(fmt.Sprintf("Run %d of %s: %s.\n%s",
+		run.Number, run.Loop.Slug, run.Standing(), cmp.Or(run.Error, run.Summary))))
 	return err
 }
 
@@ -86,8 +88,8 @@ func (cs *Chats) Continue(ctx context.Context, c Continuation) (Continued, error
 	if err != nil {
 		return Continued{}, err
 	}
-	for _, v := range cs.views(func(c loop.Chat) bool { return c.Branch != "" && c.LoopID == run.Loop.ID && c.Run == run.Number }) {
-		if !c.New && !v.Archived && folders([]string{v.Dir}) == nil {
+	for _, v := range cs.views(func(c rules.Chat) bool { return c.Branch != "" && c.LoopID == run.Loop.ID && c.Run == run.Number }) {
+		if !c.New && !v.Archived && checkFolders([]string{v.Dir}) == nil {
 			return Continued{Existing: &v}, nil
 		}
 	}
@@ -96,10 +98,11 @@ func (cs *Chats) Continue(ctx context.Context, c Continuation) (Continued, error
 		return Continued{}, err
 	}
 	if gone && !c.FromSource {
-		return Continued{Gone: fmt.Sprintf("The files of run %d are gone. Start from %s instead?", run.Number, cmp.Or(run.From, run.Loop.Spec.From))}, nil
+		return Continued{Gone: fmt.Sprintf("The files of run %d are gone. Start from %s instead?",
+			run.Number, cmp.Or(run.From, run.Loop.Spec.From))}, nil
 	}
-	chat := onRun(run, loop.ProjectChat, "Continuing")
-	c.layOver(&chat)
+	chat := chatOnRun(run, rules.ProjectChat, "Continuing")
+	c.applyTo(&chat)
 	_, err = cs.engine.Agent(chat.Agent)
 	if err := cmp.Or(err, chat.Validate()); err != nil {
 		return Continued{}, err
@@ -109,9 +112,9 @@ func (cs *Chats) Continue(ctx context.Context, c Continuation) (Continued, error
 		return Continued{}, err
 	}
 	chat.Dir, chat.Branch = tree.Dir, tree.Branch
-	opened, err := cs.found(ctx, chat, Opening{Env: c.Env}, func(r *room, opened *Opened) error {
-		defer r.tell("Continuing on the branch %s, in %s.", tree.Branch, tree.Dir)
-		return r.carry(run, opened)
+	opened, err := cs.create(ctx, chat, Opening{Env: c.Env}, func(cv *conversation, opened *Opened) error {
+		defer cv.tell("Continuing on the branch %s, in %s.", tree.Branch, tree.Dir)
+		return cv.copyRun(run, opened)
 	})
 	if err != nil {
 		return Continued{}, fmt.Errorf("the run's files are in %s, but the chat could not start: %s", tree.Dir, err.Error())

@@ -10,23 +10,25 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/chat/rules"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Settings are what a person chooses for a chat. An empty field changes nothing.
 type Settings struct {
-	loop.Profile
+	spec.Profile
 	// Permission is "ask" in a new chat.
-	Permission loop.Permission `json:"permission,omitempty"`
+	Permission spec.Permission `json:"permission,omitempty"`
 	Plan       bool            `json:"plan,omitempty"`
 	// Writable holds further folders to share.
 	Writable []string `json:"writable,omitempty"`
 }
 
-func (s Settings) layOver(c *loop.Chat) {
+func (s Settings) applyTo(c *rules.Chat) {
 	if s.Agent != "" && s.Agent != c.Agent {
-		c.Profile, c.Session = loop.Profile{Agent: s.Agent}, ""
+		c.Profile, c.Session = spec.Profile{Agent: s.Agent}, ""
 	}
 	if s.Model != "" {
 		c.Model, c.Effort = s.Model, ""
@@ -40,53 +42,53 @@ func (s Settings) layOver(c *loop.Chat) {
 }
 
 // change saves new settings if the agent can start with them.
-func (r *room) change(ctx context.Context, edit func(*loop.Chat)) error {
-	before, _ := r.present()
+func (cv *conversation) change(ctx context.Context, edit func(*rules.Chat)) error {
+	before, _ := cv.current()
 	after := before
 	edit(&after)
-	if err := cmp.Or(after.Validate(), folders(after.Writable)); err != nil {
+	if err := cmp.Or(after.Validate(), checkFolders(after.Writable)); err != nil {
 		return err
 	}
-	if err := r.warm(ctx, after); err != nil {
+	if err := cv.prestartAgent(ctx, after); err != nil {
 		return err
 	}
-	if err := r.update(edit); err != nil {
+	if err := cv.update(edit); err != nil {
 		return err
 	}
 	if after.Agent != before.Agent {
-		r.pacer.hear(loop.EndLoop{Why: "the agent changed"})
+		cv.scheduler.mustApply(rules.EndLoop{Why: "the agent changed"})
 	}
-	r.pacer.hear(loop.Wake{})
+	cv.scheduler.mustApply(rules.Wake{})
 	return nil
 }
 
-func folders(dirs []string) error {
+func checkFolders(dirs []string) error {
 	for _, dir := range dirs {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return loop.Invalid("writable", "there is no folder %s", dir)
+			return fault.Invalid("writable", "there is no folder %s", dir)
 		}
 	}
 	return nil
 }
 
-func (r *room) model(ctx context.Context, args string) error {
-	c, _ := r.present()
-	name, effort := loop.FirstWord(args)
+func (cv *conversation) model(ctx context.Context, args string) error {
+	c, _ := cv.current()
+	name, effort := rules.FirstWord(args)
 	if name == "" {
-		if err := r.warm(ctx, c); err != nil {
+		if err := cv.prestartAgent(ctx, c); err != nil {
 			return err
 		}
-		r.tell("%s", modelList(c, r.agentInfo().Models))
+		cv.tell("%s", modelList(c, cv.agent.lastInfo().Models))
 		return nil
 	}
-	err := r.change(ctx, Settings{Profile: loop.Profile{Model: name, Effort: strings.ToLower(effort)}}.layOver)
+	err := cv.change(ctx, Settings{Profile: spec.Profile{Model: name, Effort: strings.ToLower(effort)}}.applyTo)
 	if err == nil {
-		r.tell("The model is now %s.", args)
+		cv.tell("The model is now %s.", args)
 	}
 	return err
 }
 
-func modelList(c loop.Chat, models []agent.Model) string {
+func modelList(c rules.Chat, models []agent.Model) string {
 	if len(models) == 0 {
 		return "This agent offers no choice of model."
 	}
@@ -101,45 +103,46 @@ func modelList(c loop.Chat, models []agent.Model) string {
 	return b.String() + "Choose with /model MODEL [EFFORT]."
 }
 
-func (r *room) agent(ctx context.Context, name string) error {
+func (cv *conversation) switchAgent(ctx context.Context, name string) error {
 	if name == "" {
-		settings, _ := r.engine.Config.Current()
-		return loop.Invalid("agent", "say which one to go on with").Among(settings.AgentNames()...)
+		settings, _ := cv.engine.Config.Current()
+		return fault.Invalid("agent", "say which one to go on with").Among(settings.AgentNames()...)
 	}
-	err := r.change(ctx, Settings{Profile: loop.Profile{Agent: name}}.layOver)
+	err := cv.change(ctx, Settings{Profile: spec.Profile{Agent: name}}.applyTo)
 	if err == nil {
-		r.tell("The agent is now %s.", name)
+		cv.tell("The agent is now %s.", name)
 	}
 	return err
 }
 
-func (r *room) plan(ctx context.Context, args string) error {
-	c, _ := r.present()
+func (cv *conversation) plan(ctx context.Context, args string) error {
+	c, _ := cv.current()
 	on, ok := map[string]bool{"": !c.Plan, "on": true, "off": false}[strings.ToLower(args)]
 	if !ok {
-		return loop.Invalid("plan", "switch the mode first, and then send your message").Among("/plan", "/plan on", "/plan off")
+		return fault.Invalid("plan", "switch the mode first, and then send your message").Among("/plan", "/plan on", "/plan off")
 	}
-	err := r.change(ctx, func(c *loop.Chat) { c.Plan = on })
+	err := cv.change(ctx, func(c *rules.Chat) { c.Plan = on })
 	if err == nil {
-		r.tell("Plan mode is %s.", map[bool]string{true: "on", false: "off"}[on])
+		cv.tell("Plan mode is %s.", map[bool]string{true: "on", false: "off"}[on])
 	}
 	return err
 }
 
-func (r *room) addDir(ctx context.Context, dir string) error {
-	c, v := r.present()
-	switch dir = strings.Trim(dir, `"'`); {
+func (cv *conversation) addDir(ctx context.Context, dir string) error {
+	c, v := cv.current()
+	dir = strings.Trim(dir, `"'`)
+	switch {
 	case dir == "":
-		return loop.Invalid("add-dir", "name the folder to share")
+		return fault.Invalid("add-dir", "name the folder to share")
 	case dir == "~", strings.HasPrefix(dir, "~/"):
 		dir = proc.Getenv(v.env, "HOME") + dir[1:]
 	case !filepath.IsAbs(dir):
 		dir = filepath.Join(c.Dir, dir)
 	}
 	dir = filepath.Clean(dir)
-	err := r.change(ctx, Settings{Writable: []string{dir}}.layOver)
+	err := cv.change(ctx, Settings{Writable: []string{dir}}.applyTo)
 	if err == nil {
-		r.tell("The agent can now work in %s.", dir)
+		cv.tell("The agent can now work in %s.", dir)
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"syscall"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -32,7 +32,7 @@ type skill struct {
 }
 
 func findSkill(message, dir string, env []string, commands []agent.Command) (s skill) {
-	word, _ := loop.FirstWord(message)
+	word, _ := rules.FirstWord(message)
 	name := strings.TrimLeft(word, "/$")
 	if len(word)-len(name) != 1 || !filepath.IsLocal(name) || strings.Contains(name, "/") {
 		return s
@@ -57,9 +57,9 @@ func findSkill(message, dir string, env []string, commands []agent.Command) (s s
 	return s
 }
 
-// text returns what the skill's files hold. It is never sent to an agent: a link
+// content returns what the skill's files hold. It is never sent to an agent: a link
 // among them could lead to a file that the sandbox hides.
-func (s skill) text() string {
+func (s skill) content() string {
 	var b strings.Builder
 	for _, path := range s.files {
 		if file, err := os.Open(path); err == nil {
@@ -73,8 +73,8 @@ func (s skill) text() string {
 
 // startsLoop reports whether the skill has a line that is a /loop command.
 func (s skill) startsLoop() bool {
-	for line := range strings.Lines(s.text()) {
-		if word, _ := loop.FirstWord(line); strings.EqualFold(word, "/loop") {
+	for line := range strings.Lines(s.content()) {
+		if word, _ := rules.FirstWord(line); strings.EqualFold(word, "/loop") {
 			return true
 		}
 	}
@@ -85,7 +85,7 @@ func (s skill) startsLoop() bool {
 // result is a command of the agent's own.
 func expand(message, dir string, env []string, commands []agent.Command) (prompt string, native bool) {
 	s := findSkill(message, dir, env, commands)
-	_, args := loop.FirstWord(message)
+	_, args := rules.FirstWord(message)
 	switch {
 	case s.command != "":
 		return strings.TrimSpace(s.command + " " + args), true
@@ -95,20 +95,20 @@ func expand(message, dir string, env []string, commands []agent.Command) (prompt
 	return message, false
 }
 
-func (r *room) skillIn(message string) skill {
-	c, v := r.present()
+func (cv *conversation) skillIn(message string) skill {
+	c, v := cv.current()
 	if v == nil {
 		return skill{}
 	}
-	return findSkill(message, c.Dir, v.env, r.agentInfo().Commands)
+	return findSkill(message, c.Dir, v.env, cv.agent.lastInfo().Commands)
 }
 
-// ground says what a prompt would run on now.
-func (r *room) ground(prompt string) loop.Ground {
-	c, _ := r.present()
-	g := loop.Ground{
+// conditions returns what a prompt would run with now.
+func (cv *conversation) conditions(prompt string) rules.Conditions {
+	c, _ := cv.current()
+	g := rules.Conditions{
 		Model: c.Model + " " + c.Effort, Folders: strings.Join(c.Writable, "\x00"),
-		Skill: fmt.Sprintf("%x", sha256.Sum256([]byte(r.skillIn(prompt).text()))),
+		Skill: fmt.Sprintf("%x", sha256.Sum256([]byte(cv.skillIn(prompt).content()))),
 	}
 	// A folder that was removed, or replaced under its name, is another workspace.
 	var stat syscall.Stat_t

@@ -6,20 +6,21 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/chat/rules"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
 // View is a chat as every face shows it.
 type View struct {
-	loop.Chat
+	rules.Chat
 	Open bool `json:"open"`
 	// Busy is set while a turn runs, and Queue holds the messages that wait for it.
 	Busy  bool     `json:"busy"`
 	Queue []string `json:"queue,omitempty"`
 	// Cards are the agent's open requests, the oldest first.
-	Cards []Card         `json:"cards,omitempty"`
-	Loop  *loop.ChatLoop `json:"loop,omitempty"`
+	Cards []Card          `json:"cards,omitempty"`
+	Loop  *rules.ChatLoop `json:"loop,omitempty"`
 	// Commands holds Rondo's own, then the agent's commands and skills.
 	Commands []agent.Command `json:"commands,omitempty"`
 	Models   []agent.Model   `json:"models,omitempty"`
@@ -31,7 +32,7 @@ func (v View) Standing(now time.Time) string {
 	case len(v.Cards) > 0:
 		return "waits for your answer"
 	case v.Loop != nil:
-		return loop.Facts(v.Loop.Cadence(), v.Loop.Status(now))
+		return text.Facts(v.Loop.Cadence(), v.Loop.Status(now))
 	case v.Busy:
 		return "working"
 	case v.Archived:
@@ -42,20 +43,20 @@ func (v View) Standing(now time.Time) string {
 	return "closed"
 }
 
-func (r *room) summary() View {
-	t := r.pacer.talk()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	v := View{Chat: r.chat, Open: r.visit != nil, Busy: t.Turn != nil, Queue: t.Queue, Loop: t.Loop}
+func (cv *conversation) summary() View {
+	t := cv.scheduler.current()
+	cv.mu.Lock()
+	defer cv.mu.Unlock()
+	v := View{Chat: cv.chat, Open: cv.opened != nil, Busy: t.Turn != nil, Queue: t.Queue, Loop: t.Loop}
 	v.Path = ""
-	for _, c := range r.cards {
+	for _, c := range cv.cards {
 		v.Cards = append(v.Cards, c.Card)
 	}
 	return v
 }
 
-func (r *room) view() View {
-	v, info := r.summary(), r.agentInfo()
+func (cv *conversation) view() View {
+	v, info := cv.summary(), cv.agent.lastInfo()
 	for _, c := range commandsOf(v.Kind) {
 		v.Commands = append(v.Commands, agent.Command{Name: c.name, About: c.about})
 	}
@@ -96,28 +97,29 @@ const (
 
 // Watch returns a chat's news, once there is any.
 func (cs *Chats) Watch(ctx context.Context, w Watch) (u Update, err error) {
-	r, err := cs.find(w.Ref)
+	cv, err := cs.find(w.Ref)
 	if err != nil {
 		return u, err
 	}
 	// Marks start at 1, so that a caller without one never waits.
-	if count, next := r.stirred.Listen(); count+1 == w.Mark {
+	if count, next := cv.updated.Listen(); count+1 == w.Mark {
 		select {
 		case <-ctx.Done():
 		case <-next:
 		case <-time.After(maxPoll):
 		}
 	}
-	count, _ := r.stirred.Listen()
+	count, _ := cv.updated.Listen()
 	// The view is read first: the entries that led to it are then all written.
-	u = Update{Chat: r.view(), Mark: count + 1}
+	u = Update{Chat: cv.view(), Mark: count + 1}
 	switch {
 	case w.Backward && w.Cursor == 0:
-		u.Page, err = transcript.Last(r.logPath(), pageSize)
+		u.Page, err = transcript.Last(cv.log.path, pageSize)
 	case w.Backward:
-		u.Page, err = transcript.Before(r.logPath(), w.Cursor, pageSize)
+		u.Page, err = transcript.Before(cv.log.path, w.Cursor, pageSize)
 	default:
-		if u.Page, err = transcript.Read(r.logPath(), w.Cursor, pageSize); u.Next-u.Start >= pageSize {
+		u.Page, err = transcript.Read(cv.log.path, w.Cursor, pageSize)
+		if u.Next-u.Start >= pageSize {
 			u.Mark = 0
 		}
 	}

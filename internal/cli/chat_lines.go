@@ -12,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -88,12 +89,12 @@ func readLines() (<-chan string, *error) {
 	go func() {
 		defer close(lines)
 		scanner := bufio.NewScanner(os.Stdin)
-		scanner.Buffer(nil, 4*loop.MaxMessage)
+		scanner.Buffer(nil, 4*rules.MaxMessage)
 		for scanner.Scan() {
 			lines <- strings.TrimPrefix(scanner.Text(), "\ufeff")
 		}
 		if *err = scanner.Err(); errors.Is(*err, bufio.ErrTooLong) {
-			*err = loop.Invalid("message", "is over the limit of %d characters; point to a file instead", loop.MaxMessage)
+			*err = loop.Invalid("message", "is over the limit of %d characters; point to a file instead", rules.MaxMessage)
 		}
 	}()
 	return lines, err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/tui"
 )
@@ -33,7 +33,7 @@ func (a *app) fullScreen(opened chat.Opened) error {
 			a.tell("%s", e.Text)
 		}
 	}
-	if err == nil && last.Chat.Title != "" && last.Chat.Kind != loop.PrepareChat && !last.Chat.Archived {
+	if err == nil && last.Chat.Title != "" && last.Chat.Kind != rules.PrepareChat && !last.Chat.Archived {
 		a.err.line(dim.f("Come back with `rondo chat resume %s`.", ref.ID))
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/runner"
@@ -26,7 +27,7 @@ func (o *Ops) Agents(ctx context.Context, callerEnv []string) ([]registry.Report
 
 // AgentsFor is Agents for a chat's agent, for which nothing is started outside a
 // sandbox unless it has the permission full.
-func (o *Ops) AgentsFor(ctx context.Context, c loop.Chat) ([]registry.Report, error) {
+func (o *Ops) AgentsFor(ctx context.Context, c rules.Chat) ([]registry.Report, error) {
 	env, err := o.Environment(c.Path, nil)
 	if err != nil {
 		return nil, err

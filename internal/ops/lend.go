@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 
+	"github.com/rondo/rondo/internal/chat/rules"
 	engine "github.com/rondo/rondo/internal/engine/core"
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
@@ -13,7 +14,7 @@ import (
 
 // Borrower is a chat that works in a loop's workspace.
 type Borrower struct {
-	loop.Chat
+	rules.Chat
 	// Env is as in Caller.
 	Env []string
 	// Sink gets the output of any setup steps.
@@ -50,7 +51,7 @@ func (o *Ops) Lend(ctx context.Context, to Borrower) (*Loan, error) {
 		return nil, loop.Refused("another chat has the workspace of %s; close that one first", h.Loop().Slug)
 	}
 	lend := n.lendForFollowUp
-	if to.Kind == loop.PrepareChat {
+	if to.Kind == rules.PrepareChat {
 		lend = n.lendForPreparing
 	}
 	if err := lend(ctx); err != nil {
@@ -98,7 +99,7 @@ func (n *Loan) Return(outcome *loop.Result) (remarks []string, err error) {
 		return nil, err
 	}
 	remarks = append(remarks, saved.Dropped...)
-	if n.to.Kind == loop.FollowUpChat {
+	if n.to.Kind == rules.FollowUpChat {
 		if saved.Tree != n.tree && n.ops.engine.Handle(n.Loop.ID) != nil {
 			remarks = append(remarks, "The edits made here are kept as "+n.Turn.Ref+".")
 		}

@@ -1,11 +1,11 @@
 package prompt
 
-import "github.com/rondo/rondo/internal/loop"
+import "github.com/rondo/rondo/internal/chat/rules"
 
 // Briefing is what a chat's agent must know before it reads a message, when it
 // has no session that holds it.
 type Briefing struct {
-	loop.Chat
+	rules.Chat
 	// Task is the prompt of a preparation.
 	Task string
 	// Memory says that the loop of a follow-up keeps one.

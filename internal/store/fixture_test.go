@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -31,7 +32,7 @@ func TestEveryEarlierStoreOpensWhole(t *testing.T) {
 			readsWhole[loop.Record](t, s, "SELECT record FROM steps")
 			readsWhole[loop.Run](t, s, "SELECT record FROM runs")
 			readsWhole[loop.MemoryVersion](t, s, "SELECT record FROM memories")
-			readsWhole[loop.Chat](t, s, "SELECT state FROM chats")
+			readsWhole[rules.Chat](t, s, "SELECT state FROM chats")
 
 			loops, err := s.Loops(t.Context())
 			if err != nil {

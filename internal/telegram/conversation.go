@@ -14,6 +14,7 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
@@ -45,7 +46,7 @@ func (c *conversation) handleMessage(ctx context.Context, m *models.Message) err
 			return c.answerLoop(ctx, n, m.Text)
 		}
 	}
-	word, args := loop.FirstWord(m.Text)
+	word, args := rules.FirstWord(m.Text)
 	word, here := strings.ToLower(word), c.botState.positions()[c.user]
 	switch age := time.Since(time.Unix(int64(m.Date), 0)); {
 	case word == "/stop" && here.Chat == "":

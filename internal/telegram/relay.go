@@ -13,6 +13,7 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
 	"github.com/rondo/rondo/internal/transcript"
@@ -110,7 +111,7 @@ func (r *relay) tell(ctx context.Context, entries []transcript.Entry) {
 }
 
 func (r *relay) flush(ctx context.Context) {
-	r.c.send(ctx, r.c.user, markdown.Lines(loop.WithoutDecision(r.reply.String()), phoneWidth))
+	r.c.send(ctx, r.c.user, markdown.Lines(rules.WithoutDecision(r.reply.String()), phoneWidth))
 	r.reply.Reset()
 }
 

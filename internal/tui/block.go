@@ -6,6 +6,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
 	"github.com/rondo/rondo/internal/transcript"
@@ -59,7 +60,7 @@ func (b *block) draw(width int, details bool) []string {
 		}
 		return marked(accent.Render("❯ "), rows)
 	case transcript.Text:
-		return marked("  ", draw(markdown.Lines(loop.WithoutDecision(b.Text), width), plain, width))
+		return marked("  ", draw(markdown.Lines(rules.WithoutDecision(b.Text), width), plain, width))
 	case transcript.Thought:
 		if !details {
 			return []string{faint.Italic(true).Render("∴ " + oneRow(strings.ReplaceAll(b.Text, "**", ""), width))}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/markdown"
 )
 
@@ -85,7 +85,7 @@ func TestRowsFitAndLoseNothing(t *testing.T) {
 func TestStopFitsTheNarrowestWindow(t *testing.T) {
 	now := time.Now()
 	m := model{width: minWidth}
-	header := ansi.Strip(m.header(compactTasks(loop.ChatLoop{Next: now.Add(time.Hour)}, now, m.width)))
+	header := ansi.Strip(m.header(compactTasks(rules.ChatLoop{Next: now.Add(time.Hour)}, now, m.width)))
 	if ansi.StringWidth(header) > m.width || !strings.HasSuffix(header, stopLabel) {
 		t.Errorf("the header is %q", header)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -13,7 +14,7 @@ const stopLabel = " Stop "
 func stopButton() string { return bad.Reverse(true).Render(stopLabel) }
 
 // tasks draws the panel of a chat's loop. Its first row inside the frame ends in Stop.
-func tasks(l loop.ChatLoop, now time.Time, width int) []string {
+func tasks(l rules.ChatLoop, now time.Time, width int) []string {
 	inner := width - boxInset
 	facts := l.Cadence() + " · " + loop.Count(l.Ticks, "tick") + " · ends " + clock(l.Ends, now)
 	status, style := l.Status(now), plain
@@ -33,7 +34,7 @@ func tasks(l loop.ChatLoop, now time.Time, width int) []string {
 }
 
 // compactTasks stands in the header while the panel is hidden. Its status is shortened to leave room for Stop.
-func compactTasks(l loop.ChatLoop, now time.Time, width int) string {
+func compactTasks(l rules.ChatLoop, now time.Time, width int) string {
 	status := accent.Render("↻ " + l.Status(now))
 	if l.Paused != "" {
 		status = warn.Render("↻ paused")

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -98,7 +99,7 @@ func (m *model) header(status string) string {
 	c := m.chat
 	position := filepath.Base(c.Project)
 	switch {
-	case c.Kind == loop.PrepareChat:
+	case c.Kind == rules.PrepareChat:
 		position += " · preparing"
 	case c.Branch != "":
 		position += " · " + c.Branch

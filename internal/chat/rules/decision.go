@@ -1,10 +1,12 @@
-package loop
+package rules
 
 import (
 	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 // decision is what the last line of a self-paced tick's reply says.
@@ -19,19 +21,22 @@ func readDecision(reply string) (decision, error) {
 	line, quoted := finalLine(reply)
 	value, found := strings.CutPrefix(line, "LOOP_NEXT:")
 	if !found || quoted {
-		return decision{}, errors.New("the agent made no decision on the next tick, with schedule_wakeup or a last line such as `LOOP_NEXT: 5m`")
+		return decision{}, errors.New("the agent made no decision on the next tick, " +
+			"with schedule_wakeup or a last line such as `LOOP_NEXT: 5m`")
 	}
 	word, reason := FirstWord(value)
-	d := decision{reason: Clip(strings.TrimLeft(reason, "-–—: "), 300)}
+	d := decision{reason: text.Clip(strings.TrimLeft(reason, "-–—: "), 300)}
 	word = strings.TrimRight(word, ".,:")
-	if d.done = strings.EqualFold(word, "done"); d.done {
+	d.done = strings.EqualFold(word, "done")
+	if d.done {
 		return d, nil
 	}
 	var err error
-	if next, _ := FirstWord(reason); durationShape().MatchString(next) {
+	if next, _ := FirstWord(reason); durationShape.MatchString(next) {
 		word += " " + next // "1h 30m" is not one hour, with a reason.
 	}
-	if d.delay, err = parseInterval(word); err != nil {
+	d.delay, err = parseInterval(word)
+	if err != nil {
 		return d, fmt.Errorf("the agent's LOOP_NEXT is invalid: %w", err)
 	}
 	return d, nil
@@ -49,9 +54,9 @@ func WithoutDecision(reply string) string {
 
 // finalLine returns the last line of Markdown that is not blank, and whether it
 // lies in a code fence.
-func finalLine(text string) (last string, fenced bool) {
+func finalLine(s string) (last string, fenced bool) {
 	fence := ""
-	for line := range strings.Lines(strings.TrimSpace(text)) {
+	for line := range strings.Lines(strings.TrimSpace(s)) {
 		last = strings.TrimSpace(line)
 		if !strings.HasPrefix(last, "```") && !strings.HasPrefix(last, "~~~") {
 			continue

@@ -1,36 +1,39 @@
-package loop
+package rules
 
 import (
 	"slices"
 	"time"
 
 	"github.com/rondo/rondo/internal/calendar"
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/spec"
 )
 
-// What a chat's agent may do to saved loops. The one idea: an agent that is
-// confined, or must ask, cannot get out of that by way of a loop.
+// What a chat's agent may do to saved loops. An agent that is sandboxed, or must
+// ask first, cannot get around that by way of a loop.
 
-// MaxAgentLoops is as far as agents can bring a project's number of loops.
+// MaxAgentLoops is the number of loops in a project at which agents can add no more.
 const MaxAgentLoops = 50
 
 // MayCreate says whether the chat's agent may add a loop to a project that has so many.
-func (c Chat) MayCreate(s Spec, present int) error {
+func (c Chat) MayCreate(s spec.Spec, present int) error {
 	if present >= MaxAgentLoops {
-		return Forbidden("this project has %d loops, and an agent can bring it to at most %d; delete one, or ask the person", present, MaxAgentLoops)
+		return fault.Forbidden("this project has %d loops, and an agent can bring it to at most %d; delete one, or ask the person",
+			present, MaxAgentLoops)
 	}
-	return c.MayChange(Loop{Spec: Defaults(s.Kind)}, s)
+	return c.MayChange(loop.Loop{Spec: spec.Defaults(s.Kind)}, s)
 }
 
 // MayChange says whether the chat's agent may give a loop these settings.
-func (c Chat) MayChange(l Loop, to Spec) error {
+func (c Chat) MayChange(l loop.Loop, to spec.Spec) error {
 	was := l.Spec
 	switch {
-	case c.Permission == Full:
+	case c.Permission == spec.Full:
 		return nil
-	case was.Permission == Full:
+	case was.Permission == spec.Full:
 		return mayChangeFull(l, to)
-	case to.Permission == Full:
+	case to.Permission == spec.Full:
 		return needsFull("permission", "give a loop the permission full")
 	}
 	for _, f := range spec.Fields(spec.AnyLoop) {
@@ -38,28 +41,28 @@ func (c Chat) MayChange(l Loop, to Spec) error {
 			return needsFull(f.Key, f.NeedsFull)
 		}
 	}
-	if c.outreached(was) && !sameWork(was, to) {
+	if c.hasLessAccessThan(was) && !sameWork(was, to) {
 		return needsFull("", "change what a loop does once the person has shared folders with it or granted it tools")
 	}
 	return nil
 }
 
-// outreached reports whether a loop's runs can touch what the chat's agent cannot.
-func (c Chat) outreached(s Spec) bool {
+// hasLessAccessThan reports whether a loop's runs can touch what the chat's agent cannot.
+func (c Chat) hasLessAccessThan(s spec.Spec) bool {
 	return len(s.Allow) > 0 || slices.ContainsFunc(s.Writable, func(dir string) bool { return !slices.Contains(c.Writable, dir) })
 }
 
 // sameWork reports whether two specs differ only in name and timing. What may
 // differ is listed, so that a setting that is added later may not.
-func sameWork(was, to Spec) bool {
+func sameWork(was, to spec.Spec) bool {
 	to.Name, to.Schedule, to.TZ = was.Name, was.Schedule, was.TZ
 	// An edit drops the settings that the loop ignores, and that changes nothing.
 	return was.Equal(to) || was.WithoutIgnored().Equal(to)
 }
 
-func mayChangeFull(l Loop, to Spec) error {
+func mayChangeFull(l loop.Loop, to spec.Spec) error {
 	// A manual loop is never paused, so this would be a way round to resuming it.
-	if schedule, err := calendar.Restore(to.Schedule, time.UTC); l.State == Paused && err == nil && schedule.Manual() {
+	if schedule, err := calendar.Restore(to.Schedule, time.UTC); l.State == loop.Paused && err == nil && schedule.Manual() {
 		return needsFull("schedule", "make a paused full loop manual")
 	}
 	if !sameWork(l.Spec, to) {
@@ -69,15 +72,15 @@ func mayChangeFull(l Loop, to Spec) error {
 }
 
 // MayStart says whether the chat's agent may run or resume a loop.
-func (c Chat) MayStart(l Loop) error {
-	if l.Spec.Permission == Full && c.Permission != Full {
+func (c Chat) MayStart(l loop.Loop) error {
+	if l.Spec.Permission == spec.Full && c.Permission != spec.Full {
 		return needsFull("permission", "run or resume a full loop")
 	}
 	return nil
 }
 
-func needsFull(field, deed string) error {
-	err := Forbidden("only a chat that has the permission full can %s; tell the person, who can do it with the rondo command", deed)
+func needsFull(field, action string) error {
+	err := fault.Forbidden("only a chat that has the permission full can %s; tell the person, who can do it with the rondo command", action)
 	err.Field = field
 	return err
 }

@@ -1,9 +1,14 @@
-package loop
+// Package rules holds the rules of a chat: what a /loop command means, when a turn
+// begins, and what the chat's agent may do to saved loops. It has no I/O, no
+// clock and no goroutines.
+package rules
 
 import (
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // ChatKind says what a chat is for, and so where it works and which tools it has.
@@ -17,7 +22,7 @@ const (
 )
 
 // Chat is what is saved of a conversation, besides its transcript. Its loop is
-// not: that lives in a Talk, in memory only.
+// not: that lives in a State, in memory only.
 type Chat struct {
 	ID      string   `json:"id"`
 	Kind    ChatKind `json:"kind"`
@@ -25,10 +30,10 @@ type Chat struct {
 	Project string   `json:"project"`
 	// Dir is where its agent works.
 	Dir string `json:"dir"`
-	Profile
-	Permission Permission `json:"permission"`
-	Plan       bool       `json:"plan,omitempty"`
-	Writable   []string   `json:"writable,omitempty"`
+	spec.Profile
+	Permission spec.Permission `json:"permission"`
+	Plan       bool            `json:"plan,omitempty"`
+	Writable   []string        `json:"writable,omitempty"`
 
 	// LoopID and Run say what it prepares, follows up or continues.
 	LoopID string `json:"loop_id,omitempty"`
@@ -38,29 +43,30 @@ type Chat struct {
 
 	// Session is the agent's own name for the conversation.
 	Session string `json:"session,omitempty"`
-	// Path is as in Loop.
-	Path     string    `json:"path,omitempty"`
-	Archived bool      `json:"archived,omitempty"`
-	Usage    Usage     `json:"usage,omitzero"`
-	Created  time.Time `json:"created"`
-	Updated  time.Time `json:"updated"`
+	// Path is the PATH of the command that last opened the chat.
+	Path     string     `json:"path,omitempty"`
+	Archived bool       `json:"archived,omitempty"`
+	Usage    spec.Usage `json:"usage,omitzero"`
+	Created  time.Time  `json:"created"`
+	Updated  time.Time  `json:"updated"`
 }
 
 // Validate reports the first thing wrong with a chat's settings.
 func (c Chat) Validate() error {
 	switch c.Permission {
-	case Ask, ReadOnly, Edits, Full:
-		return spec.MustLookup("writable").Validate(Spec{Writable: c.Writable})
+	case spec.Ask, spec.ReadOnly, spec.Edits, spec.Full:
+		return spec.MustLookup("writable").Validate(spec.Spec{Writable: c.Writable})
 	}
-	return Invalid("permission", "a chat cannot have the permission %q", c.Permission).Among(names([]Permission{Ask, ReadOnly, Edits, Full})...)
+	return fault.Invalid("permission", "a chat cannot have the permission %q", c.Permission).
+		Among(text.Strings([]spec.Permission{spec.Ask, spec.ReadOnly, spec.Edits, spec.Full})...)
 }
 
 // Role is the part that the chat's agent plays.
-func (c Chat) Role() Role {
+func (c Chat) Role() spec.Role {
 	if c.Kind == PrepareChat {
-		return RolePrepare
+		return spec.RolePrepare
 	}
-	return RoleChat
+	return spec.RoleChat
 }
 
 // ManagesLoops reports whether the chat's agent has the tools for saved loops.

@@ -1,16 +1,19 @@
-package loop
+package rules
 
 import (
 	"fmt"
 	"time"
+
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // ChatLoop is a prompt that repeats inside one chat.
 type ChatLoop struct {
 	Prompt string `json:"prompt"`
 	// Every is zero when the agent sets the pace.
-	Every Duration  `json:"every,omitzero"`
-	Ends  time.Time `json:"ends"`
+	Every spec.Duration `json:"every,omitzero"`
+	Ends  time.Time     `json:"ends"`
 	// Ticks counts the ticks begun.
 	Ticks int `json:"ticks"`
 	// Next is when a tick is due. It is zero during one, and while paused.
@@ -20,20 +23,19 @@ type ChatLoop struct {
 	// Paused, if set, says why no tick will come.
 	Paused string `json:"paused,omitempty"`
 
-	// ground is what the person agreed to when they started it.
-	ground Ground
-	// ticking is set while the turn in hand is a tick of this very loop.
+	// conditions are those under which the person started it. It pauses if they change.
+	conditions Conditions
+	// ticking is set while the running turn is a tick of this very loop.
 	ticking bool
 	// delay is what the agent chose with its tool during that tick.
 	delay time.Duration
 }
 
-// Ground is all that gives a loop's prompt its meaning. The values are only
-// ever compared.
-type Ground struct{ Model, Workspace, Folders, Skill string }
+// Conditions are what a loop's prompt runs with. The values are only compared.
+type Conditions struct{ Model, Workspace, Folders, Skill string }
 
-// shift names what differs between two grounds, or returns "".
-func (g Ground) shift(now Ground) string {
+// difference names what differs between two sets of conditions, or returns "".
+func (g Conditions) difference(now Conditions) string {
 	switch {
 	case g.Model != now.Model:
 		return "the model changed"
@@ -65,16 +67,17 @@ func (l ChatLoop) Status(now time.Time) string {
 	case wait <= 0:
 		return "the next tick waits for this turn"
 	default:
-		return "next tick in " + Duration(wait).String()
+		return "next tick in " + spec.Duration(wait).String()
 	}
 }
 
 // Describe tells all that a person may want to know of it.
 func (l ChatLoop) Describe(now time.Time) string {
 	return fmt.Sprintf("Loop %s: %s\n%s so far; %s. It ends %s.",
-		l.Cadence(), Clip(l.Prompt, 200), Count(l.Ticks, "tick"), l.Status(now), l.ending(now))
+		l.Cadence(), text.Clip(l.Prompt, 200), text.Count(l.Ticks, "tick"), l.Status(now), l.ending(now))
 }
 
 func (l ChatLoop) ending(now time.Time) string {
-	return fmt.Sprintf("%s (in %s)", l.Ends.In(now.Location()).Format("Mon Jan 2 15:04 MST"), Duration(l.Ends.Sub(now).Round(time.Second)))
+	return fmt.Sprintf("%s (in %s)", l.Ends.In(now.Location()).Format("Mon Jan 2 15:04 MST"),
+		spec.Duration(l.Ends.Sub(now).Round(time.Second)))
 }

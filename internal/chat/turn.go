@@ -8,47 +8,50 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/prompt"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/store"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
 const titleLength = 60
 
 // answer takes the turn of one message. Ticks and typed messages both come this way.
-func (r *room) answer(ctx context.Context, m loop.Message) loop.Result {
-	defer r.flush()
-	if cmd, args := r.commandIn(m.Text); cmd != nil {
-		r.report(cmd.run(r, ctx, args)) // It kept its place behind the messages typed before it.
+func (cv *conversation) answer(ctx context.Context, m rules.Message) loop.Result {
+	defer cv.log.flush()
+	if cmd, args := cv.commandIn(m.Text); cmd != nil {
+		cv.report(cmd.run(cv, ctx, args)) // It kept its place behind the messages typed before it.
 		return loop.Result{End: loop.EndFinished}
 	}
-	r.floor.Lock()
-	defer r.floor.Unlock()
-	c, v := r.present()
+	cv.agent.turnMu.Lock()
+	defer cv.agent.turnMu.Unlock()
+	c, v := cv.current()
 	shown := transcript.Entry{Kind: transcript.Prompt, Text: secret.New(v.env).Mask(m.Text)}
 	if m.Tick > 0 {
 		shown.ID = FromLoop
 	}
-	before, err := r.end()
-	r.write(shown)
+	before, err := cv.end()
+	cv.write(shown)
 	if err == nil {
-		err = r.update(func(c *loop.Chat) {
-			c.Title, c.Updated = cmp.Or(c.Title, loop.Title(shown.Text, titleLength)), time.Now()
+		err = cv.update(func(c *rules.Chat) {
+			c.Title, c.Updated = cmp.Or(c.Title, text.Title(shown.Text, titleLength)), time.Now()
 		})
 	}
 	if err != nil {
 		return agent.ResultOf(err)
 	}
-	s, err := r.sit(ctx, c)
+	s, err := cv.ensureAgent(ctx, c)
 	if err != nil {
 		return agent.ResultOf(err)
 	}
-	t, briefs, err := r.compose(s, v, m, before)
+	t, briefs, err := cv.compose(s, v, m, before)
 	if err == nil {
-		err = r.notePrograms(ctx, s)
+		err = cv.notePrograms(ctx, s)
 	}
 	if err != nil {
 		return agent.ResultOf(err)
@@ -56,34 +59,37 @@ func (r *room) answer(ctx context.Context, m loop.Message) loop.Result {
 	result := s.session.Run(ctx, t, func(e transcript.Entry) {
 		// The transcript has the message as it was typed, without what Rondo added.
 		if e.Kind != transcript.Prompt {
-			r.write(e)
+			cv.write(e)
 		}
 	})
-	r.report(r.vetPrograms(true))
+	cv.report(cv.undoPrograms(true))
 	s.briefed = briefs && s.session.Info().ID != "" && (s.briefed || result.End == loop.EndFinished)
-	r.learn(s)
-	r.report(r.record(s, result))
-	r.keepMemory(v)
+	cv.noteAgentInfo(s)
+	cv.report(cv.record(s, result))
+	cv.keepMemory(v)
 	if result.End == loop.EndLogin {
-		r.dismiss() // The next agent will read the new login.
+		cv.stopAgent() // The next agent will read the new login.
 	}
 	return result
 }
 
 // compose makes a message into a turn, and says whether the agent will then know
 // the conversation, which lies before the given cursor.
-func (r *room) compose(s *seat, v *visit, m loop.Message, before int64) (t runner.TurnOptions, briefs bool, err error) {
-	settings, _ := r.engine.Config.Current()
-	t = runner.TurnOptions{Number: m.Tick, Ask: r.ask, AllowOverage: settings.AllowOverage, LimitPatterns: settings.LimitPatterns}
-	if left := r.engine.DayLeft(); left != nil && m.Tick > 0 {
-		if t.Budget.CostUSD = *left; *left <= 0 {
+func (cv *conversation) compose(s *agentSession, v *openState, m rules.Message, before int64) (runner.TurnOptions, bool, error) {
+	settings, _ := cv.engine.Config.Current()
+	t := runner.TurnOptions{Number: m.Tick, Ask: cv.ask, AllowOverage: settings.AllowOverage, LimitPatterns: settings.LimitPatterns}
+	if left := cv.engine.DayLeft(); left != nil && m.Tick > 0 {
+		t.Budget.CostUSD = *left
+		if *left <= 0 {
 			return t, false, agent.Fail(loop.EndOverBudget, "the daily budget is spent; raise daily_budget in config.yaml to go on today")
 		}
 	}
 	var native bool
+	var err error
 	t.Prompt, native = expand(m.Text, s.chat.Dir, v.env, s.session.Info().Commands)
 	if m.SelfPaced {
-		if t.Prompt, err = prompt.SelfPaced(t.Prompt); err != nil {
+		t.Prompt, err = prompt.SelfPaced(t.Prompt)
+		if err != nil {
 			return t, false, err
 		}
 	}
@@ -91,10 +97,10 @@ func (r *room) compose(s *seat, v *visit, m loop.Message, before int64) (t runne
 	if s.briefed || s.chat.LoopID == "" && strings.HasPrefix(s.agent, "cmd:") {
 		return t, true, nil
 	}
-	earlier, err := transcript.Before(r.logPath(), before, recapWindow)
-	spoken := slices.ContainsFunc(earlier.Entries, func(e transcript.Entry) bool { return e.Kind == transcript.Text })
+	earlier, err := transcript.Before(cv.log.path, before, recapWindow)
+	agentReplied := slices.ContainsFunc(earlier.Entries, func(e transcript.Entry) bool { return e.Kind == transcript.Text })
 	switch {
-	case err != nil, s.chat.LoopID == "" && !spoken:
+	case err != nil, s.chat.LoopID == "" && !agentReplied:
 		return t, true, err
 	case native:
 		return t, false, nil // An agent knows its own command only at the very start of a prompt.
@@ -108,17 +114,17 @@ func (r *room) compose(s *seat, v *visit, m loop.Message, before int64) (t runne
 }
 
 // record saves what a turn spent, and the session that can take the next.
-func (r *room) record(s *seat, result loop.Result) error {
-	err := r.update(func(c *loop.Chat) {
+func (cv *conversation) record(s *agentSession, result loop.Result) error {
+	err := cv.update(func(c *rules.Chat) {
 		c.Usage, c.Updated = c.Usage.Plus(result.Usage), time.Now()
-		if s.briefed && c.Agent == s.chat.Agent && c.Kind != loop.PrepareChat {
+		if s.briefed && c.Agent == s.chat.Agent && c.Kind != rules.PrepareChat {
 			c.Session = s.session.Info().ID
 		}
 	})
-	if result.Usage == (loop.Usage{}) {
+	if result.Usage == (spec.Usage{}) {
 		return err
 	}
-	return cmp.Or(r.engine.Store.Write(func(tx *store.Tx) { tx.AddSpend(time.Now(), result.Usage) }), err)
+	return cmp.Or(cv.engine.Store.Write(func(tx *store.Tx) { tx.AddSpend(time.Now(), result.Usage) }), err)
 }
 
 // What an agent is told of an earlier conversation is bounded, in bytes.
@@ -132,16 +138,16 @@ const (
 func recap(entries []transcript.Entry) string {
 	var b strings.Builder
 	for _, e := range transcript.Join(entries) {
-		switch text := strings.TrimSpace(e.Text); {
-		case text == "":
+		switch line := strings.TrimSpace(e.Text); {
+		case line == "":
 		case e.Kind == transcript.Prompt:
-			b.WriteString("[user]\n" + text + "\n\n")
+			b.WriteString("[user]\n" + line + "\n\n")
 		case e.Kind == transcript.Text:
-			b.WriteString("[you]\n" + text + "\n\n")
+			b.WriteString("[you]\n" + line + "\n\n")
 		case e.Kind == transcript.Tool, e.Kind == transcript.ToolEnd:
-			b.WriteString("[" + string(e.Kind) + "] " + transcript.Clip(text, recapTool) + "\n\n")
+			b.WriteString("[" + string(e.Kind) + "] " + transcript.Clip(line, recapTool) + "\n\n")
 		case e.ID == FromRondo:
-			b.WriteString("[rondo]\n" + text + "\n\n")
+			b.WriteString("[rondo]\n" + line + "\n\n")
 		}
 	}
 	return transcript.Clip(strings.TrimSpace(b.String()), recapWhole)

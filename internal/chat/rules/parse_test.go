@@ -1,16 +1,18 @@
-package loop
+package rules
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rondo/rondo/internal/spec"
 )
 
-var chatNoon = time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
+var noon = time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
 
-// Each order reads "verb|interval|life|prompt"; an error is given by a part of its text.
-var loopOrders = map[string]string{
+// Each command reads "verb|interval|life|prompt"; an error is given by a part of its text.
+var loopCommands = map[string]string{
 	"5m is CI green yet?":            "|5m|12h|is CI green yet?",
 	"  30S\n two\nlines ":            "|30s|12h|two\nlines",
 	"86400s x":                       "|1d|7d|x",
@@ -32,8 +34,14 @@ var loopOrders = map[string]string{
 	"--until 2027-03-02T12:00:00Z x": "|0s|1d|x",
 	"5m read git log --until v2":     "|5m|12h|read git log --until v2",
 
+	"every 5m x": "|5m|12h|x", "5 minutes x": "|5m|12h|x", "Every 2 hours: x": "|2h|7d|x", "5min x": "|5m|12h|x",
+	"every hour x": "|1h|12h|x", "every 5m --until 2h x": "|5m|2h|x", "every test passes": "|0s|12h|every test passes",
+	"5 modules to check": "|0s|12h|5 modules to check", "status of CI": "|0s|12h|status of CI",
+	"status": "list", "ls": "list", "cancel the loop": "stop", "--help": "help", "pause": "no /loop pause",
+	"every few minutes x": "30s to 1d", "every 5 x": "30s to 1d", "every 2 weeks x": "30s to 1d",
+
 	"29s x": "30s to 1d", "1.5m x": "30s to 1d", "2d x": "30s to 1d", "0m x": "30s to 1d", "-5m x": "30s to 1d", "1h30m x": "30s to 1d",
-	"5min x": "30s to 1d", "500ms x": "30s to 1d", "1w x": "30s to 1d", "99999999999999999999d x": "30s to 1d", "131071d x": "30s to 1d",
+	"1h 30m x": "30s to 1d", "500ms x": "30s to 1d", "1w x": "30s to 1d", "99999999999999999999d x": "30s to 1d", "131071d x": "30s to 1d",
 	"5m":                             "what to repeat",
 	"5m /LOOP 1m x":                  "cannot start a /loop",
 	"--until 8d x":                   "7 days",
@@ -44,35 +52,35 @@ var loopOrders = map[string]string{
 }
 
 func TestParseLoop(t *testing.T) {
-	for text, want := range loopOrders {
-		o, err := ParseLoop(text, chatNoon)
+	for s, want := range loopCommands {
+		o, err := ParseLoop(s, noon)
 		got := string(o.Verb)
 		if o.Verb == LoopStart {
-			got = fmt.Sprintf("|%s|%s|%s", o.Every, Duration(o.Ends.Sub(chatNoon)), o.Prompt)
+			got = fmt.Sprintf("|%s|%s|%s", o.Every, spec.Duration(o.Ends.Sub(noon)), o.Prompt)
 		}
 		if err != nil && !strings.Contains(err.Error(), want) || err == nil && got != want {
-			t.Errorf("%q gives %q, %v; want %q", text, got, err, want)
+			t.Errorf("%q gives %q, %v; want %q", s, got, err, want)
 		}
 	}
 }
 
 func FuzzParseLoop(f *testing.F) {
-	for text := range loopOrders {
-		f.Add(text)
+	for s := range loopCommands {
+		f.Add(s)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		o, err := ParseLoop(text, chatNoon)
+	f.Fuzz(func(t *testing.T, s string) {
+		o, err := ParseLoop(s, noon)
 		if err != nil || o.Verb != LoopStart {
 			return
 		}
 		first, _ := FirstWord(o.Prompt)
-		if first == "" || strings.EqualFold(first, "/loop") || !strings.Contains(text, o.Prompt) {
+		if first == "" || strings.EqualFold(first, "/loop") || !strings.Contains(s, o.Prompt) {
 			t.Errorf("prompt %q", o.Prompt)
 		}
 		if every := o.Every.Std(); every != 0 && (every < minInterval || every > maxInterval) {
 			t.Errorf("interval %v", every)
 		}
-		if life := o.Ends.Sub(chatNoon); life <= 0 || life > longLife {
+		if life := o.Ends.Sub(noon); life <= 0 || life > longLife {
 			t.Errorf("life %v", life)
 		}
 	})

@@ -1,0 +1,98 @@
+package chat
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rondo/rondo/internal/chat/rules"
+	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
+	"github.com/rondo/rondo/internal/transcript"
+)
+
+// borrowWorkspace gets the workspace of a chat that works in a loop's.
+func (cv *conversation) borrowWorkspace(ctx context.Context, c rules.Chat, callerEnv []string) (*engine.Loan, error) {
+	if c.Kind == rules.ProjectChat {
+		if checkFolders([]string{c.Dir}) != nil {
+			return nil, fault.Refused("this chat's folder, %s, is gone; put it back, or start a new chat", c.Dir)
+		}
+		return nil, nil
+	}
+	return cv.engine.Lend(ctx, engine.Borrower{Chat: c, Env: callerEnv, Sink: cv.write, Recall: cv.closeBecause})
+}
+
+// returnWorkspace saves what the chat left in a loop's workspace.
+func (cv *conversation) returnWorkspace(v *openState) error {
+	if v.loan == nil {
+		return nil
+	}
+	remarks, err := v.loan.Return(v.outcome.Load())
+	for _, remark := range remarks {
+		cv.tell("%s", remark)
+	}
+	return err
+}
+
+// keepMemory follows each turn, so that a crash cannot cost what the person asked to have remembered.
+func (cv *conversation) keepMemory(v *openState) {
+	if v.loan == nil {
+		return
+	}
+	kept, err := v.loan.KeepMemory()
+	if cv.report(err); kept {
+		cv.tell("The loop's memory is updated.")
+	}
+}
+
+// closeBecause closes a chat that nobody asked to close, and says why.
+func (cv *conversation) closeBecause(why string) {
+	cv.opMu.Lock()
+	defer cv.opMu.Unlock()
+	if _, v := cv.current(); v != nil {
+		cv.tell("The chat is closing: %s.", why)
+		cv.report(cv.close(why))
+	}
+}
+
+// prepare joins a draft's preparation, or begins one.
+func (cs *Chats) prepare(ctx context.Context, o Opening) (Opened, error) {
+	d, err := cs.engine.Show(ctx, engine.Ref{Dir: o.Dir, Name: o.Prepare})
+	if err != nil {
+		return Opened{}, err
+	}
+	earlier := cs.views(func(c rules.Chat) bool { return c.Kind == rules.PrepareChat && c.LoopID == d.ID && !c.Archived })
+	if len(earlier) > 0 {
+		return cs.openWith(ctx, Ref{earlier[0].ID}, o, nil)
+	}
+	c := rules.Chat{
+		Kind: rules.PrepareChat, Title: "Preparing " + d.Name, Project: d.Project, Dir: cs.engine.Workspaces.PrepareFolder(d.ID), LoopID: d.ID,
+		Profile: d.Spec.ProfileFor(spec.RolePrepare), Permission: d.Spec.Permission, Writable: d.Spec.Writable,
+	}
+	return cs.create(ctx, c, o, func(cv *conversation, _ *Opened) error {
+		cv.tell("Preparing %s. You can leave and join again; /done ends the preparation.", d.Slug)
+		return cv.scheduler.apply(rules.Typed{Text: "Let's work out what done means for this goal."})
+	})
+}
+
+// done ends a preparation. The agent's last message is its summary.
+func (cv *conversation) done(context.Context, string) error {
+	c, v := cv.current()
+	page, err := transcript.Last(cv.log.path, pageSize)
+	if err != nil {
+		return err
+	}
+	result := loop.Result{Usage: c.Usage}
+	for _, e := range slices.Backward(transcript.Join(page.Entries)) {
+		if e.Kind == transcript.Text {
+			result.Reply = text.Clip(e.Text, spec.MaxText)
+			break
+		}
+	}
+	v.outcome.Store(&result)
+	// This may be running as a turn, which closing waits for.
+	defer func() { go cv.closeBecause("the preparation has ended") }()
+	return cv.update(func(c *rules.Chat) { c.Archived = true })
+}
