@@ -117,11 +117,11 @@ func (o *Ops) restoreWork(ctx context.Context, l loop.Loop, p project.Project) e
 		p.Root, l.Commit, l.Slug, o.machine.Workspaces.Folder(l.ID))
 }
 
-// checkWork refuses to set a loop going in a new clone, where its steps could only fail.
+// checkWork refuses to set a goal loop going in a new clone, where its steps could only fail.
 func (o *Ops) checkWork(l loop.Loop, event loop.Event) error {
 	switch event.(type) {
 	case loop.Approve, loop.Resume, loop.SendBack, loop.Start:
-		if home.Exists(l.Project) {
+		if l.Goal != nil && home.Exists(l.Project) {
 			return o.machine.RequireWork(o.ctx, l)
 		}
 	}

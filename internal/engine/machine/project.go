@@ -16,7 +16,8 @@ import (
 
 // Project opens a loop's repository, for commands that run with its environment.
 func (m *Machine) Project(ctx context.Context, l loop.Loop, callerEnv []string) (project.Project, error) {
-	p, err := m.projectWithWork(ctx, l)
+	// A scheduled loop can go on without its earlier runs.
+	p, err := m.findProject(ctx, l, l.Goal != nil)
 	if err != nil {
 		return p, err
 	}
@@ -35,16 +36,16 @@ func RequireProject(l loop.Loop) error {
 
 // RequireWork also refuses a loop whose project lacks its commits, as a new clone does.
 func (m *Machine) RequireWork(ctx context.Context, l loop.Loop) error {
-	_, err := m.projectWithWork(ctx, l)
+	_, err := m.findProject(ctx, l, true)
 	return err
 }
 
-func (m *Machine) projectWithWork(ctx context.Context, l loop.Loop) (project.Project, error) {
+func (m *Machine) findProject(ctx context.Context, l loop.Loop, withWork bool) (project.Project, error) {
 	if err := RequireProject(l); err != nil {
 		return project.Project{}, err
 	}
 	p, err := project.Find(ctx, l.Project)
-	if err != nil || !m.NeedsCommit(l) {
+	if err != nil || !withWork || !m.NeedsCommit(l) {
 		return p, err
 	}
 	commit, err := p.Lookup(ctx, l.Commit)

@@ -19,6 +19,10 @@ func fetch(ctx context.Context, j Job) (loop.Event, error) {
 	if err != nil {
 		return nil, err
 	}
+	if j.Machine.RequireWork(ctx, j.Loop) != nil {
+		// A new clone gets the earlier runs if it can take them, before this run's backup replaces theirs.
+		_ = p.Restore(ctx, j.Machine.Backup(j.Loop), j.Refs())
+	}
 	tip, err := p.Fetch(ctx, j.Spec.From)
 	if err != nil {
 		return nil, err
