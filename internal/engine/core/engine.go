@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rondo/rondo/internal/bell"
+	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/engine/machine"
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
@@ -57,7 +57,7 @@ type Engine struct {
 
 	landingTurns landingTurns
 
-	changed bell.Bell
+	changed broadcast.Signal
 	// nudged asks the clock to look again at the timers and the queue.
 	nudged chan struct{}
 }
@@ -144,8 +144,8 @@ func (e *Engine) Needed() bool {
 	return len(e.Loops(func(l *loop.Loop) bool { return l.Busy() || !l.WakeAt.IsZero() })) > 0
 }
 
-// Changed returns the bell that rings when any loop changes.
-func (e *Engine) Changed() *bell.Bell { return &e.changed }
+// Changed returns the signal that fires when any loop changes.
+func (e *Engine) Changed() *broadcast.Signal { return &e.changed }
 
 // Handle returns the loop with an id, or nil.
 func (e *Engine) Handle(id string) *Handle {
