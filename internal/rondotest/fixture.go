@@ -112,6 +112,3 @@ func Eventually(done func() bool) bool {
 	}
 	return false
 }
-
-// Desk is the former name of Fixture.
-type Desk = Fixture
