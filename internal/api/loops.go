@@ -12,6 +12,9 @@ type Target struct {
 	// Env, as NAME=value pairs, is what the loop runs with from here on. It is
 	// held in memory only.
 	Env []string `json:"env,omitempty"`
+	// Seen, if given, is the loop's subject as the person saw it. Starting, resuming, ticking, approving, sending back
+	// and starting over are refused if it has changed.
+	Seen string `json:"seen,omitempty"`
 }
 
 // Moved is a loop just after an operation.
@@ -32,7 +35,7 @@ func (c call) move(t Target, do func(engine.Ref, engine.Caller) (loop.View, erro
 		m.After, err = c.Engine.LastLine(c, id)
 	}
 	if err == nil {
-		m.View, err = do(engine.Ref{Name: id}, engine.Caller{Name: c.Name, Env: t.Env})
+		m.View, err = do(engine.Ref{Name: id}, engine.Caller{Name: c.Name, Env: t.Env, Seen: t.Seen})
 	}
 	return m, err
 }

@@ -62,11 +62,9 @@ func (a *app) approve() *cobra.Command {
 	cmd := a.going("approve NAME", "Land a loop's work, or approve its plan", "rondo approve iso-weeks\nrondo approve iso-weeks --land pr", func(args []string) (api.Moved, error) {
 		in.Target = a.lend(args[0])
 		if !in.AcceptTests && interactive() {
-			accepted, err := a.askAboutTests(args[0])
-			if err != nil {
+			if err := a.askAboutTests(&in); err != nil {
 				return api.Moved{}, err
 			}
-			in.AcceptTests = accepted
 		}
 		return call(a, api.Approve, in)
 	})
@@ -79,18 +77,19 @@ func (a *app) approve() *cobra.Command {
 }
 
 // askAboutTests shows the test changes that wait for the person, if there are
-// any, and reports whether they accept them.
-func (a *app) askAboutTests(name string) (bool, error) {
-	d, err := call(a, api.Show, a.ref(name))
+// any, and adds their consent to the approval. It holds only for the commit shown.
+func (a *app) askAboutTests(in *api.Approval) error {
+	d, err := call(a, api.Show, in.Ref)
 	if err != nil || d.State != loop.Review || d.Reason != loop.ReasonTestsChanged {
-		return false, err
+		return err
 	}
 	if !a.json {
 		a.evidence(d.Evidence)
 		a.lockedEdits(d.ID)
 	}
-	err = a.confirm("--accept-tests", "Accept these changes to the tests?")
-	return err == nil, err
+	in.AcceptTests = true
+	in.Seen = d.Subject
+	return a.confirm("--accept-tests", "Accept these changes to the tests?")
 }
 
 func (a *app) sendBack() *cobra.Command {

@@ -27,7 +27,7 @@ func (l Loop) Digest() string {
 		}
 	}
 	if l.Spec.Measures() {
-		section("Measured", g.Metric.String())
+		section("Measured", append([]string{g.Metric.String() + "\n"}, attemptLines(g.Metric.Attempts)...)...)
 	}
 
 	look := slices.Concat(bullets(g.Proof.Edited, "- The locked file `%s` was edited."), bullets(g.LeftOut, "- Left out: %s"))
@@ -41,6 +41,18 @@ func (l Loop) Digest() string {
 	}
 	section("What to look at", look...)
 	return strings.TrimSpace(b.String())
+}
+
+// maxAttemptLines is how many of the latest attempts a digest lists. Earlier ones are listed only if they were kept.
+const maxAttemptLines = 20
+
+func attemptLines(attempts []Attempt) (lines []string) {
+	for i, a := range attempts {
+		if a.Kept || i >= len(attempts)-maxAttemptLines {
+			lines = append(lines, fmt.Sprintf("- Iteration %d: %s", a.Iteration, a.Outcome()))
+		}
+	}
+	return lines
 }
 
 // Account says in words what the work does: the judge's words, or else the builder's.

@@ -11,6 +11,8 @@ type Input struct {
 	At time.Time
 	// By names the token that asked for it, for the history.
 	By string
+	// Seen, if set, is the loop's Subject as the person who asks last saw it.
+	Seen string
 	// Limits holds, for each agent at its usage limit, when that lifts.
 	Limits map[string]time.Time
 	// DayLeft is what remains of the daily budget in dollars, if there is one.

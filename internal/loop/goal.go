@@ -66,7 +66,11 @@ type Goal struct {
 	// JudgeDigest is the judge's account of the work.
 	JudgeDigest string    `json:"judge_digest,omitempty"`
 	Approval    *Approval `json:"approval,omitempty"`
-	Landing     *Landing  `json:"landing,omitempty"`
+	// Asked is the latest approval as it was given, so that a second try can start from the same choices.
+	Asked Approval `json:"asked,omitzero"`
+	// Lapsed says why that approval ended with the agent changing the work again.
+	Lapsed  string   `json:"lapsed,omitempty"`
+	Landing *Landing `json:"landing,omitempty"`
 }
 
 // Sealing is where a loop starts, and how it is sealed there.

@@ -130,6 +130,7 @@ func (m goalMove) keep() {
 	a.Kept = true
 	metric.Attempts = append(metric.Attempts, a)
 	metric.Best, metric.BestCommit, metric.BestTree = metric.Trial, m.Commit, m.g.Tree
+	metric.BestReply, metric.BestDigest = m.g.Reply, m.g.JudgeDigest
 	metric.Enough = m.reached()
 	m.say(Good, "Kept: %s", metric)
 	m.advance()
@@ -144,8 +145,12 @@ func (m goalMove) drop(why string) {
 	metric.Attempts = append(metric.Attempts, a)
 	m.say(Warn, "Dropped: %s", why)
 	m.moveTo(metric.BestCommit, metric.BestTree)
+	m.g.describeBest()
 	m.g.BuildRequired = true
 }
+
+// describeBest puts back the accounts of the best attempt, since that is the work which would land.
+func (g *Goal) describeBest() { g.Reply, g.JudgeDigest = g.Metric.BestReply, g.Metric.BestDigest }
 
 // settleForBest sends the best commit on to review when a limit ends a loop
 // that has no target and has gained something.
@@ -155,5 +160,6 @@ func (m goalMove) settleForBest() bool {
 		return false
 	}
 	metric.Enough, m.g.BuildRequired = true, false
+	m.g.describeBest()
 	return true
 }

@@ -84,6 +84,7 @@ func (m goalMove) becomeReview() {
 	default:
 		m.become(Review, reason, "Every check passes.", read, land)
 	}
+	m.Detail = strings.TrimSpace(m.g.Lapsed + " " + m.Detail)
 }
 
 func (m goalMove) tick(e Tick) error {
@@ -120,7 +121,8 @@ func (m goalMove) approve(e Approve) error {
 		return err
 	}
 	g.Approval = &Approval{Way: way, NoSquash: e.NoSquash, By: m.in.By, Message: strings.TrimSpace(e.Message)}
-	g.LastError = ""
+	g.Asked = *g.Approval
+	g.LastError, g.Lapsed = "", ""
 	switch {
 	case m.State == Halted:
 		g.Approval.Unverified = &Halt{Reason: m.Reason, Detail: m.Detail, Next: m.Next}
@@ -189,7 +191,7 @@ func (m goalMove) sendBack(e SendBack) error {
 		return err
 	}
 	g.BuildRequired = true
-	g.Question, g.LastError = "", ""
+	g.Question, g.LastError, g.Lapsed = "", "", ""
 	g.Approval, g.Plan.Objections = nil, 0
 	m.allowOneMore()
 	m.goOn()
@@ -232,6 +234,15 @@ func (m goalMove) combined(e Combined) {
 		return
 	}
 	m.advance()
+}
+
+// whyLapsed tells the person why work that they had approved comes back to them changed.
+func (g *Goal) whyLapsed() string {
+	cause := "failed a check together with " + g.Origin.Branch
+	if len(g.Conflicts) > 0 {
+		cause = fmt.Sprintf("conflicted with %s in %s", g.Origin.Branch, List(g.Conflicts))
+	}
+	return fmt.Sprintf("The work that you approved %s, so it did not land, and the agent has changed it since.", cause)
 }
 
 // maxRaces bounds the chase of a base that moves faster than the checks run.
@@ -279,8 +290,19 @@ func (m goalMove) notLanded(why string, actions ...next.Action) {
 	if len(actions) == 0 {
 		actions = []next.Action{next.Approve.To("When that is mended, try again")}
 	}
-	m.become(Review, "", "It did not land: "+sentence(why), actions...)
+	m.become(Review, "", "It did not land: "+sentence(why), withWay(actions, g.Asked.Way)...)
 	m.say(Bad, "%s", m.Detail)
+}
+
+// withWay has each advice to approve again name the way that was asked for, since the default would merge.
+func withWay(actions []next.Action, way Way) []next.Action {
+	actions = slices.Clone(actions)
+	for i, a := range actions {
+		if a.Kind == next.Approve && len(a.Options) == 0 && way != "" && way != ByMerge {
+			actions[i] = a.With("land", string(way))
+		}
+	}
+	return actions
 }
 
 func (l Landing) String() string {

@@ -14,6 +14,9 @@ type goalMove struct {
 }
 
 func (m goalMove) apply(event Event) error {
+	if err := m.refuseStale(event); err != nil {
+		return err
+	}
 	switch e := event.(type) {
 	case Start:
 		return m.start(e)
@@ -142,6 +145,7 @@ func (m goalMove) advance() {
 func (m goalMove) fallShort() {
 	if m.g.Approval != nil {
 		m.g.Approval = nil
+		m.g.Lapsed = m.g.whyLapsed()
 		m.say(Bad, "The work does not hold together with %s as it is now, so it goes back to the agent", m.g.Origin.Branch)
 		m.allowOneMore()
 	}

@@ -17,6 +17,9 @@ type Metric struct {
 	BestCommit string    `json:"best_commit,omitempty"`
 	BestTree   string    `json:"best_tree,omitempty"`
 	Attempts   []Attempt `json:"attempts,omitempty"`
+	// BestReply and BestDigest are what the builder and the judge said of the best attempt.
+	BestReply  string `json:"best_reply,omitempty"`
+	BestDigest string `json:"best_digest,omitempty"`
 	// Trial is the score of the present tree, from so many Samples.
 	Trial   float64 `json:"trial,omitempty"`
 	Samples int     `json:"samples,omitempty"`
@@ -36,6 +39,17 @@ type Attempt struct {
 	// Why says why it was dropped; Tried is the agent's word on what it did.
 	Why   string `json:"why,omitempty"`
 	Tried string `json:"tried,omitempty"`
+}
+
+// Outcome gives the attempt's value, and whether it was kept.
+func (a Attempt) Outcome() string {
+	switch {
+	case a.Value == nil:
+		return "dropped, since " + a.Why
+	case a.Kept:
+		return Number(*a.Value) + ", kept"
+	}
+	return Number(*a.Value) + ", dropped"
 }
 
 func (x Metric) gained() bool {

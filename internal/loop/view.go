@@ -22,6 +22,8 @@ type View struct {
 	Cause  string        `json:"cause,omitempty"`
 	Next   []next.Action `json:"next,omitempty"`
 	Detail string        `json:"detail,omitempty"`
+	// Subject identifies the settings, plan, question or commit that a decision would be about.
+	Subject string `json:"subject,omitempty"`
 	// Hold is why a queued loop has not started.
 	Hold Hold `json:"hold,omitempty"`
 	// Error is why the last thing that the person asked for failed.
@@ -116,6 +118,7 @@ func (l Loop) View() View {
 		l.Scheduled.fill(&v, l)
 	}
 	if g := l.Goal; g != nil {
+		v.Subject = l.Subject()
 		v.Iteration, v.Question, v.ResumeAt = g.Iteration, g.Question, l.WakeAt
 		v.Pausing = g.Pausing && l.Work != nil
 		if l.State == Review || l.State == Done {

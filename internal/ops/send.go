@@ -4,7 +4,6 @@ import (
 	engine "github.com/rondo/rondo/internal/engine/core"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/token"
-	"github.com/rondo/rondo/internal/view"
 )
 
 // Send applies a person's event to a loop, and returns the loop as it is then.
@@ -27,7 +26,7 @@ func (o *Ops) send(h *engine.Handle, by Caller, event loop.Event) (loop.View, er
 		return loop.View{}, err
 	}
 	l, err := o.engine.Apply(h, by, event)
-	return view.Of(l), err
+	return o.view(l), err
 }
 
 // LoopOf returns the loop of an agent whose step is still running.

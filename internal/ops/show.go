@@ -32,6 +32,10 @@ type Detail struct {
 	Metric   *loop.Metric  `json:"metric,omitempty"`
 	Landing  *loop.Landing `json:"landing,omitempty"`
 
+	// Asked is the latest approval, and Lapsed why it did not hold, if the agent has had to change the work since.
+	Asked  loop.Approval `json:"asked,omitzero"`
+	Lapsed string        `json:"lapsed,omitempty"`
+
 	// Run is the run that was asked for as NAME:N, or else the latest real one.
 	Run *loop.Run `json:"run,omitempty"`
 }
@@ -66,6 +70,7 @@ func (o *Ops) Show(ctx context.Context, ref Ref) (Detail, error) {
 	if l.Reason == loop.ReasonTestsChanged {
 		d.LeansOn = g.Proof.Edited
 	}
+	d.Asked, d.Lapsed = g.Asked, g.Lapsed
 	if g.Failure.Setup != nil {
 		d.Failures = []loop.CheckResult{*g.Failure.Setup}
 	}

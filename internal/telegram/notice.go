@@ -41,7 +41,7 @@ func (c *conversation) answerLoop(ctx context.Context, n sentNotice, text string
 	case d.Reason != loop.ReasonBlocked || d.Question != n.Question:
 		return loop.Refused("%s no longer waits for that answer", d.Name)
 	}
-	if _, err := api.Resume.Call(ctx, c.door, api.Resumption{Target: api.Target{Ref: ref}, Note: text}); err != nil {
+	if _, err := api.Resume.Call(ctx, c.door, api.Resumption{Target: api.Target{Ref: ref, Seen: d.Subject}, Note: text}); err != nil {
 		return err
 	}
 	c.say(ctx, "%s goes on with your answer.", d.Name)

@@ -93,13 +93,13 @@ func chartAttempts(m loop.Metric) (c attemptChart) {
 	c.dots = []dot{{x(0), y(best), "baseline", "Baseline: " + figure(best)}}
 	for i, a := range m.Attempts {
 		c.best = append(c.best, segment{x(i), y(best), x(i + 1), y(best)})
-		d := dot{x(i + 1), y(orElse(a.Value, best)), "dropped", fmt.Sprintf("Iteration %d: dropped, %s", a.Iteration, a.Why)}
+		d := dot{x(i + 1), y(orElse(a.Value, best)), "dropped", fmt.Sprintf("Iteration %d: %s", a.Iteration, a.Outcome())}
 		switch {
 		case a.Value == nil:
 			d.class = "unmeasured"
 		case a.Kept:
 			c.best = append(c.best, segment{d.x, y(best), d.x, d.y})
-			best, d.class, d.words = *a.Value, "kept", fmt.Sprintf("Iteration %d: kept, %s", a.Iteration, figure(*a.Value))
+			best, d.class = *a.Value, "kept"
 		}
 		c.dots = append(c.dots, d)
 	}

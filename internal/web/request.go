@@ -44,9 +44,13 @@ func (r *request) fail(err error) {
 
 func (r *request) warn(warnings []string) { r.warnings = append(r.warnings, warnings...) }
 
-// ref and target name the loop in the path.
-func (r *request) ref() engine.Ref    { return engine.Ref{Name: r.PathValue("loop")} }
-func (r *request) target() api.Target { return api.Target{Ref: r.ref()} }
+// ref names the loop in the path.
+func (r *request) ref() engine.Ref { return engine.Ref{Name: r.PathValue("loop")} }
+
+// target is that loop as the page showed it.
+func (r *request) target() api.Target {
+	return api.Target{Ref: r.ref(), Seen: r.Header.Get("Rondo-Seen")}
+}
 
 // index reads a number that the app itself put in a link or a form.
 func (r *request) index(name string) int {

@@ -26,9 +26,14 @@ func (it iteration) name() string {
 	return "Iteration " + strconv.Itoa(it.number)
 }
 
-// gist gives what the builder said of an iteration, after how its checks went.
-func (it iteration) gist() string {
+// gist gives what the builder said of an iteration, after its number and how its checks went.
+func (it iteration) gist(metric *loop.Metric) string {
 	var words []string
+	for _, a := range orElse(metric, loop.Metric{}).Attempts {
+		if a.Iteration == it.number {
+			words = append(words, capital(a.Outcome()))
+		}
+	}
 	if n := len(it.results); n > 0 {
 		passing := where(slices.Collect(maps.Values(it.results)), func(s loop.Status) bool { return s == loop.Passed })
 		words = append(words, fmt.Sprintf("%d of %d passed", len(passing), n))

@@ -19,6 +19,8 @@ type Caller struct {
 	Name string
 	// Env, if set, is the environment that the loop runs with from here on.
 	Env []string
+	// Seen, if set, is the loop's subject as they last saw it.
+	Seen string
 }
 
 // Apply is the one way in which a loop changes. It returns the loop as it is afterwards.
@@ -92,7 +94,7 @@ func WidenPath(saved string, callerEnv []string) string {
 }
 
 func (e *Engine) input(by Caller, event loop.Event) loop.Input {
-	in := loop.Input{At: time.Now().Round(0), By: by.Name, Event: event}
+	in := loop.Input{At: time.Now().Round(0), By: by.Name, Seen: by.Seen, Event: event}
 	in.DayLeft = e.dayLeft(in.At)
 	e.mu.RLock()
 	defer e.mu.RUnlock()

@@ -81,17 +81,21 @@ function askAboutDraft(draft, goOn) {
   dialog.showModal();
 }
 
+// subject identifies the commit, plan or question that the page shows. The server refuses to decide on any other.
+const subject = () => document.getElementById("subject")?.value ?? "";
+
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = event.target;
   if (form.method !== "post" || form.ariaBusy || !connected()) return;
   const draft = overlookedDraft(form);
-  const action = form.getAttribute("action");
-  if (draft) return askAboutDraft(draft, () => form.getAttribute("action") === action && form.requestSubmit(event.submitter));
+  const [action, seen] = [form.getAttribute("action"), subject()];
+  const sameDecision = () => form.getAttribute("action") === action && subject() === seen;
+  if (draft) return askAboutDraft(draft, () => sameDecision() && form.requestSubmit(event.submitter));
   const [key, sent] = [draftKey(form), fields(form).toString()];
   form.ariaBusy = "true";
   try {
-    const response = await request(action, { method: "POST", body: fields(form, event.submitter) });
+    const response = await request(action, { method: "POST", headers: { "Rondo-Seen": seen }, body: fields(form, event.submitter) });
     const answer = parse(await response.text());
     if (response.status === 401) return refresh();
     if (!response.ok) return showError(form, answer);
