@@ -18,6 +18,8 @@ type Child struct {
 	Reason Reason `json:"reason,omitempty"`
 	// AtRest is set while the child will not move on without someone's help.
 	AtRest bool `json:"at_rest,omitempty"`
+	// Landed is set once its work is on the branch that it started from.
+	Landed bool `json:"landed,omitempty"`
 	// Removed is set once the person has removed it.
 	Removed bool `json:"removed,omitempty"`
 }
@@ -27,7 +29,11 @@ func (c Child) Open() bool { return c.State != Done && !c.Removed }
 
 // AsChild returns the loop as its parent sees it.
 func (l Loop) AsChild() Child {
-	return Child{ID: l.ID, Slug: l.Slug, State: l.State, Reason: l.Reason, AtRest: !l.Busy()}
+	c := Child{ID: l.ID, Slug: l.Slug, State: l.State, Reason: l.Reason, AtRest: !l.Busy()}
+	if g := l.Goal; g != nil && g.Landing != nil {
+		c.Landed = g.Landing.Way == ByMerge || g.Landing.Way == ByPush
+	}
+	return c
 }
 
 // The events between a parent and its children.
@@ -37,6 +43,8 @@ type (
 	ChildStarted struct {
 		About
 		Child Child
+		// Culprit is the commit that a guard's repair is to mend.
+		Culprit Culprit
 	}
 	// ChildChanged tells a parent that a child was made, changed its state, came to
 	// rest or was removed. Its own rules see the event with Children already updated.

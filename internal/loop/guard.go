@@ -15,6 +15,25 @@ type Guard struct {
 	// Proven it green, it is only where the branch was when the guard was made.
 	Good   string `json:"good,omitempty"`
 	Proven bool   `json:"proven,omitempty"`
+	// Mended is set once a repair has landed on the branch, until the next round.
+	Mended bool `json:"mended,omitempty"`
+}
+
+// Breakage is what a guard's run found when its checks were red.
+type Breakage struct {
+	// Round is the step in which they failed.
+	Round string `json:"round"`
+	// Culprit is the first bad commit. It is missing if an earlier run has found it.
+	Culprit Culprit `json:"culprit,omitzero"`
+	// Repair is the id of the loop that is to mend it.
+	Repair string `json:"repair,omitempty"`
+}
+
+// Culprit is the commit at which checks turned red.
+type Culprit struct {
+	ID      string `json:"id"`
+	Author  string `json:"author"`
+	Subject string `json:"subject"`
 }
 
 // Search is the work of a guard's run.
@@ -53,6 +72,7 @@ func (m scheduledMove) advanceGuard() {
 	case len(search.Failures) == 0:
 		m.conclude(OutcomeOK, "Every check passes on %s at %.10s.", p.From, p.Base)
 	case repairing:
+		p.Red.Repair = repair.ID
 		m.conclude(OutcomeNothing, "%s is still red at %.10s, and the repair %s is open.", p.From, p.Base, repair.Slug)
 	case len(search.Suspects) > 1:
 		m.step(ForBisect, search.Suspects[len(search.Suspects)/2-1])
@@ -90,6 +110,9 @@ func (m scheduledMove) checked(r Result) {
 	if len(r.Checks) != len(p.Spec.Check) {
 		m.fail(EndFailed, "The round did not run every check.")
 		return
+	}
+	if len(p.Search.Failures) > 0 {
+		p.Red.Round = p.Steps[len(p.Steps)-1]
 	}
 	m.advanceGuard()
 }
@@ -129,8 +152,25 @@ func (m scheduledMove) repairStarted(e ChildStarted) {
 	for _, f := range p.Search.Failures {
 		complaints = append(complaints, f.complaint())
 	}
-	m.conclude(OutcomeAttention, "%s is red at %.10s, and the repair %s is queued. %s\n\n%s",
-		p.From, p.Base, e.Child.Slug, m.Blame(), strings.Join(complaints, "\n"))
+	p.Red.Repair, p.Red.Culprit = e.Child.ID, e.Culprit
+	m.conclude(OutcomeAttention, "%s is red at %.10s, and the repair %s is queued. %s It is %q, by %s.\n\n%s",
+		p.From, p.Base, e.Child.Slug, m.Blame(), Clip(e.Culprit.Subject, 200), Clip(e.Culprit.Author, 100), strings.Join(complaints, "\n"))
+}
+
+// repairChanged takes back the news that the branch is red once a repair has landed on it.
+func (m scheduledMove) repairChanged(repair Child) {
+	if repair.Landed {
+		m.s.Guard.Mended = true
+		m.forgetBreakage()
+	}
+	m.forgetClosedChildren()
+}
+
+// forgetBreakage takes the guard's findings out of the inbox, since all of them say that the branch is red.
+func (m scheduledMove) forgetBreakage() {
+	if m.s.Alert.Kind == AlertAttention {
+		m.s.Alert = Alert{}
+	}
 }
 
 // repairClosed ends a run that has closed a repair which was no longer needed.
@@ -146,6 +186,7 @@ func (m scheduledMove) conclude(outcome Outcome, format string, args ...any) {
 	if p.Spec.SameRound(m.Spec) && p.From == m.Spec.From {
 		g.Checked = p.Base
 		g.Red = nil
+		g.Mended = false
 		for _, f := range p.Search.Failures {
 			g.Red = append(g.Red, f.ID)
 		}
@@ -154,8 +195,8 @@ func (m scheduledMove) conclude(outcome Outcome, format string, args ...any) {
 			g.Proven = true
 		}
 	}
-	if len(p.Search.Failures) == 0 && m.s.Alert.Kind == AlertAttention {
-		m.s.Alert = Alert{}
+	if len(p.Search.Failures) == 0 {
+		m.forgetBreakage()
 	}
 	p.Commit = p.Base
 	p.Outcome = outcome
@@ -167,10 +208,12 @@ func (g Guard) views(spec Spec) []CheckView {
 	views := []CheckView{}
 	for i, command := range spec.Check {
 		c := commandCheck(command, i+1)
-		c.Status = Pending
-		if slices.Contains(g.Red, c.ID) {
+		switch {
+		case g.Checked == "", g.Mended:
+			c.Status = Pending
+		case slices.Contains(g.Red, c.ID):
 			c.Status = Failed
-		} else if g.Checked != "" {
+		default:
 			c.Status = Passed
 		}
 		views = append(views, c.view())

@@ -59,6 +59,8 @@ type Run struct {
 	Next []next.Action `json:"next,omitempty"`
 	// Gated is set on a skipped run that the loop's own condition turned away.
 	Gated bool `json:"gated,omitempty"`
+	// Red is set on a guard's run whose checks failed.
+	Red Breakage `json:"red,omitzero"`
 	// Remarks are what went wrong without failing the run.
 	Remarks []string `json:"remarks,omitempty"`
 

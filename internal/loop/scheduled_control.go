@@ -44,7 +44,7 @@ func (m scheduledMove) apply(event Event) error {
 	case ChildStarted:
 		m.repairStarted(e)
 	case ChildChanged:
-		m.forgetClosedChildren()
+		m.repairChanged(e.Child)
 	case Released:
 		m.released(e)
 	default:

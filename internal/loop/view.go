@@ -22,6 +22,8 @@ type View struct {
 	Cause  string        `json:"cause,omitempty"`
 	Next   []next.Action `json:"next,omitempty"`
 	Detail string        `json:"detail,omitempty"`
+	// Parent is the id of the loop that started this one, such as the guard of a repair.
+	Parent string `json:"parent,omitempty"`
 	// Subject identifies the settings, plan, question or commit that a decision would be about.
 	Subject string `json:"subject,omitempty"`
 	// Hold is why a queued loop has not started.
@@ -118,7 +120,7 @@ func (l Loop) View() View {
 		l.Scheduled.fill(&v, l)
 	}
 	if g := l.Goal; g != nil {
-		v.Subject = l.Subject()
+		v.Subject, v.Parent = l.Subject(), l.Parent
 		v.Iteration, v.Question, v.ResumeAt = g.Iteration, g.Question, l.WakeAt
 		v.Pausing = g.Pausing && l.Work != nil
 		if l.State == Review || l.State == Done {

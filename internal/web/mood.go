@@ -55,7 +55,7 @@ func runMood(v loop.View, r loop.Run) mood {
 		return queued
 	case r.Status == loop.RunRunning:
 		return working
-	case r.Failed():
+	case r.Failed(), r.Red.Round != "":
 		return failed
 	case r.Outcome == loop.OutcomeAttention:
 		return asking

@@ -21,6 +21,8 @@ type run struct {
 	// step is the one that output comes from.
 	step   string
 	output engine.Log
+	// repair mends what a guard's run found. It has no ID if there is none, or if it has been removed.
+	repair loop.View
 }
 
 // runRef names the run in the path.
@@ -62,11 +64,12 @@ func showRun(r *request) view {
 	if d.Run == nil {
 		return nowhere(r)
 	}
-	v := run{Run: *d.Run, of: d, step: d.Run.Step}
+	v := run{Run: *d.Run, of: d, step: cmp.Or(d.Run.Step, d.Run.Red.Round), repair: r.world().loop(d.Run.Red.Repair)}
 	if v.Status == loop.RunRunning && d.Step != nil {
 		v.step = d.Step.ID
 	}
-	if v.step = cmp.Or(v.step, strings.Join(last(v.Steps, 1), "")); v.step != "" {
+	v.step = cmp.Or(v.step, strings.Join(last(v.Steps, 1), ""))
+	if v.step != "" {
 		v.output = ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: v.step, Backward: true})
 	}
 	return view{d.Name, runPage(v)}

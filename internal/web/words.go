@@ -34,6 +34,9 @@ func runStanding(v loop.View, r loop.Run) string {
 	if r.Status == loop.RunRunning && lacksWorker(v) {
 		return "waiting for a worker"
 	}
+	if r.Status == loop.RunCompleted && r.Red.Round != "" {
+		return either(r.Outcome == loop.OutcomeNothing, "still red", "red")
+	}
 	return r.Standing()
 }
 

@@ -86,6 +86,14 @@ func chatNeedsPerson(c chat.View) bool {
 	return len(c.Cards) > 0 || c.Loop != nil && c.Loop.Paused != ""
 }
 
+// loop returns the loop with an id, or one with no ID if there is none.
+func (w world) loop(id string) loop.View {
+	if i := slices.IndexFunc(w.loops, func(v loop.View) bool { return v.ID == id }); i >= 0 {
+		return w.loops[i]
+	}
+	return loop.View{}
+}
+
 func (w world) project(dir string) project {
 	if i := slices.IndexFunc(w.projects, func(p project) bool { return p.dir == dir }); i >= 0 {
 		return w.projects[i]

@@ -52,7 +52,16 @@ func describeGuardRound(_ context.Context, j Job, s *step.Step) error {
 
 // startRepair queues a goal loop to mend what a guard has found.
 func startRepair(ctx context.Context, j Job) (loop.Event, error) {
-	spec, err := repairSpec(ctx, j)
+	p, err := j.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	blamed, err := p.Log(ctx, "", j.Scheduled.Pass.Search.Suspects[0], 1)
+	if err != nil {
+		return nil, err
+	}
+	culprit := loop.Culprit(blamed[0])
+	spec, err := repairSpec(ctx, p, j, culprit)
 	if err != nil {
 		return nil, err
 	}
@@ -60,19 +69,11 @@ func startRepair(ctx context.Context, j Job) (loop.Event, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the checks are red, and no repair could be queued: %w", err)
 	}
-	return loop.ChildStarted{About: j.about(), Child: repair}, nil
+	return loop.ChildStarted{About: j.about(), Child: repair, Culprit: culprit}, nil
 }
 
-func repairSpec(ctx context.Context, j Job) (spec loop.Spec, err error) {
+func repairSpec(ctx context.Context, p project.Project, j Job, culprit loop.Culprit) (spec loop.Spec, err error) {
 	pass := j.Scheduled.Pass
-	p, err := j.project(ctx)
-	if err != nil {
-		return spec, err
-	}
-	blamed, err := p.Log(ctx, "", pass.Search.Suspects[0], 1)
-	if err != nil {
-		return spec, err
-	}
 	notes, err := j.Machine.Store.Document(ctx, j.ID, NotesDocument)
 	if err != nil {
 		return spec, err
@@ -88,7 +89,7 @@ func repairSpec(ctx context.Context, j Job) (spec loop.Spec, err error) {
 	if err != nil {
 		return spec, err
 	}
-	spec.Text, err = prompt.Repair(j.Loop, blamed[0].Subject, notes)
+	spec.Text, err = prompt.Repair(j.Loop, culprit.Subject, notes)
 	return spec, err
 }
 
