@@ -60,12 +60,16 @@ func settingValues(c config.Config) map[string]string {
 		"queue.max_attention":   strconv.Itoa(c.Queue.MaxAttention),
 		"run_slots":             strconv.Itoa(c.RunSlots),
 		"daily_budget":          "",
+		"daily_tokens":          "",
 		"allow_overage":         strconv.FormatBool(c.AllowOverage),
 		"retention":             c.Retention.String(),
 		"notices.desktop":       strconv.FormatBool(c.Notices.Desktop),
 		"notices.webhook.url":   c.Notices.Webhook.URL,
 		"notices.webhook.shape": string(c.Notices.Webhook.Shape),
 		"notices.command":       c.Notices.Command,
+	}
+	if c.DailyTokens != nil {
+		values["daily_tokens"] = strconv.FormatInt(*c.DailyTokens, 10)
 	}
 	if c.DailyBudget != nil {
 		values["daily_budget"] = strconv.FormatFloat(*c.DailyBudget, 'f', -1, 64)

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/chat/rules"
+	"github.com/rondo/rondo/internal/engine/budget"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/prompt"
 	"github.com/rondo/rondo/internal/runner"
@@ -56,12 +58,7 @@ func (cv *conversation) answer(ctx context.Context, m rules.Message) loop.Result
 	if err != nil {
 		return agent.ResultOf(err)
 	}
-	result := s.session.Run(ctx, t, func(e transcript.Entry) {
-		// The transcript has the message as it was typed, without what Rondo added.
-		if e.Kind != transcript.Prompt {
-			cv.write(e)
-		}
-	})
+	result := cv.runWithinBudget(ctx, s, t, m.Tick > 0)
 	cv.report(cv.undoPrograms(true))
 	s.briefed = briefs && s.session.Info().ID != "" && (s.briefed || result.End == loop.EndFinished)
 	cv.noteAgentInfo(s)
@@ -73,17 +70,37 @@ func (cv *conversation) answer(ctx context.Context, m rules.Message) loop.Result
 	return result
 }
 
+// runWithinBudget runs a turn, and counts it toward the daily budget. Only a loop's
+// tick is held to that budget, since the person is there for what they type.
+func (cv *conversation) runWithinBudget(ctx context.Context, s *agentSession, t runner.TurnOptions, tick bool) loop.Result {
+	a, err := registry.Find(s.agent)
+	if err != nil {
+		return agent.ResultOf(err)
+	}
+	request := budget.Request{Agent: a, Profile: s.chat.Profile, Role: s.chat.Role()}
+	var counted *budget.Turn
+	if tick {
+		counted, ctx, err = cv.engine.Budget().Start(ctx, request, cv.write)
+	} else {
+		counted = cv.engine.Budget().Count(request)
+	}
+	if err != nil {
+		return agent.ResultOf(err)
+	}
+	return counted.End(s.session.Run(ctx, t, func(e transcript.Entry) {
+		counted.Observe(e)
+		// The transcript has the message as it was typed, without what Rondo added.
+		if e.Kind != transcript.Prompt {
+			cv.write(e)
+		}
+	}))
+}
+
 // compose makes a message into a turn, and says whether the agent will then know
 // the conversation, which lies before the given cursor.
 func (cv *conversation) compose(s *agentSession, v *openState, m rules.Message, before int64) (runner.TurnOptions, bool, error) {
 	settings, _ := cv.engine.Config.Current()
 	t := runner.TurnOptions{Number: m.Tick, Ask: cv.ask, AllowOverage: settings.AllowOverage, LimitPatterns: settings.LimitPatterns}
-	if left := cv.engine.DayLeft(); left != nil && m.Tick > 0 {
-		t.Budget.CostUSD = *left
-		if *left <= 0 {
-			return t, false, agent.Fail(loop.EndOverBudget, "the daily budget is spent; raise daily_budget in config.yaml to go on today")
-		}
-	}
 	var native bool
 	var err error
 	t.Prompt, native = expand(m.Text, s.chat.Dir, v.env, s.session.Info().Commands)

@@ -29,6 +29,9 @@ type Config struct {
 	// DailyBudget caps a day's spend over all loops, in US dollars. Default: nil,
 	// for no cap. Too low, and every loop stops until the next day.
 	DailyBudget *float64 `yaml:"daily_budget"`
+	// DailyTokens caps a day's tokens over all loops. Default: nil, for no cap. It
+	// is what holds an agent that reports no cost.
+	DailyTokens *int64 `yaml:"daily_tokens"`
 	// AllowOverage lets an agent go on past its subscription's limit. Default:
 	// false. True bills the extra use with nobody watching.
 	AllowOverage bool `yaml:"allow_overage"`

@@ -16,8 +16,10 @@ type File struct {
 	seen os.FileInfo // nil when the file must be read again
 	// absent is set while good holds the defaults, for want of a file.
 	absent bool
-	good   Config
-	err    error
+	// read is set once good has come from the file, or from its absence.
+	read bool
+	good Config
+	err  error
 }
 
 // Open returns the File at path, which need not exist.
@@ -38,6 +40,7 @@ func (f *File) Current() (Config, error) {
 	c, f.err = Load(f.path)
 	if f.err == nil {
 		f.good = c
+		f.read = true
 	}
 	f.absent = absent && f.err == nil
 	// File times are coarse: a file this fresh could change again unnoticed.
@@ -46,6 +49,18 @@ func (f *File) Current() (Config, error) {
 		f.seen = info
 	}
 	return f.good, f.err
+}
+
+// Unread returns what is wrong with the file if it has never been read, so that
+// there are no last good settings and Current returns only the defaults.
+func (f *File) Unread() error {
+	_, err := f.Current()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.read {
+		return nil
+	}
+	return err
 }
 
 func unchanged(a, b os.FileInfo) bool {

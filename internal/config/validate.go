@@ -25,6 +25,7 @@ func (c *Config) validate(doc *document) error {
 		doc.require(c.Queue.MaxAttention > 0, "queue.max_attention", "must be 1 or more"),
 		doc.require(c.RunSlots > 0, "run_slots", "must be 1 or more"),
 		doc.require(c.DailyBudget == nil || *c.DailyBudget > 0, "daily_budget", "must be above zero; leave it out for no budget"),
+		doc.require(c.DailyTokens == nil || *c.DailyTokens > 0, "daily_tokens", "must be above zero; leave it out for no cap"),
 		c.validatePatterns(doc),
 		doc.require(c.Notices.Webhook.URL == "" || isWebAddress(c.Notices.Webhook.URL),
 			"notices.webhook.url", "must be an address that starts with https:// or http://"),

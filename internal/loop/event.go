@@ -15,17 +15,15 @@ type Input struct {
 	Seen string
 	// Limits holds, for each agent at its usage limit, when that lifts.
 	Limits map[string]time.Time
-	// DayLeft is what remains of the daily budget in dollars, if there is one.
-	DayLeft *float64
-	Event   Event
+	// DaySpent is set once a daily limit on spend has been reached.
+	DaySpent bool
+	Event    Event
 
 	// The rest is for scheduled loops. FreeSlots is how many more runs may start.
 	FreeSlots int
 	// Memories is set for an event that changes the memory.
 	Memories Memories
 }
-
-func (in Input) daySpent() bool { return in.DayLeft != nil && *in.DayLeft <= 0 }
 
 // Event is something that happened to a loop, or that someone asks of it.
 type Event interface{ isEvent() }

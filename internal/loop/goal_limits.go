@@ -82,8 +82,8 @@ func (m goalMove) mayAsk(role Role) bool {
 		m.haltFor(m.failing())
 	case !affordable:
 		m.haltFor(m.overBudget())
-	case m.in.daySpent():
-		m.halt(ReasonBudget, "Today's budget for all loops is spent. Raise daily_budget in config.yaml or wait for tomorrow.",
+	case m.in.DaySpent:
+		m.halt(ReasonBudget, "Today's budget for all loops is spent. Raise daily_budget or daily_tokens in config.yaml or wait for tomorrow.",
 			m.again("Then go on"))
 	case limited:
 		m.wait(until, "The agent is at its usage limit.")

@@ -71,7 +71,7 @@ func (m goalMove) ran(w Work, r Result) bool {
 		m.haltOn(ReasonLogin, r)
 	case EndBilling:
 		m.haltOn(ReasonBilling, r)
-	case EndUnmetered:
+	case EndUnmetered, EndDaySpent:
 		m.haltOn(ReasonBudget, r)
 	case EndUnavailable:
 		m.haltOn(ReasonFailing, r)

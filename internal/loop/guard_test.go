@@ -55,6 +55,7 @@ func TestAGuardThatIsCutShortLooksAgain(t *testing.T) {
 
 func TestAGuardNeedsNoTokens(t *testing.T) {
 	d := guarding(t)
-	d.world.DayLeft, d.world.Limits["claude"] = new(0.0), d.world.At.AddDate(0, 0, 1)
+	d.world.DaySpent = true
+	d.world.Limits["claude"] = d.world.At.AddDate(0, 0, 1)
 	d.wake(0).fetch("a", "a").end(ForRound, guardRound(true)).history("completed", "")
 }

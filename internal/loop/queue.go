@@ -10,6 +10,7 @@ type Hold string
 
 // The holds.
 const (
+	HoldSettings   Hold = "settings"
 	HoldAutoOff    Hold = "auto_off"
 	HoldBudget     Hold = "budget"
 	HoldUsageLimit Hold = "usage_limit"
@@ -20,6 +21,7 @@ const (
 // Words says what the loop waits for.
 func (h Hold) Words() string {
 	return map[Hold]string{
+		HoldSettings:   "config.yaml has a mistake, so nothing starts until that is mended.",
 		HoldAutoOff:    "Auto mode is off, so it waits until you start it.",
 		HoldBudget:     "Today's budget is spent, so it waits until tomorrow.",
 		HoldUsageLimit: "It starts when its agent's usage limit lifts.",
@@ -32,6 +34,8 @@ func (h Hold) Words() string {
 type Queue struct {
 	// Auto is set if queued loops start by themselves.
 	Auto bool
+	// SettingsUnread is set while config.yaml has never been read, so that the other settings are not known.
+	SettingsUnread bool
 	// Slots is how many goal loops may run at once, and MaxAttention how many may wait for the person before no more start.
 	Slots, MaxAttention int
 	// Loops holds every goal loop that is not done.
@@ -62,9 +66,11 @@ func (q Queue) Holds() map[string]Hold {
 	for _, l := range q.Loops {
 		switch {
 		case l.State != Queued:
+		case q.SettingsUnread:
+			holds[l.ID] = HoldSettings
 		case !q.Auto:
 			holds[l.ID] = HoldAutoOff
-		case q.World.daySpent():
+		case q.World.DaySpent:
 			holds[l.ID] = HoldBudget
 		case q.World.Limits[l.Spec.Agent].After(q.World.At):
 			holds[l.ID] = HoldUsageLimit

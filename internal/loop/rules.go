@@ -147,6 +147,9 @@ func (r *Refusals) retryAt(now, reset time.Time) time.Time {
 	return guess
 }
 
+// EndDaySpent is the end of a turn that was not started, since the rest of the daily budget could not pay for it.
+const EndDaySpent End = "day_spent"
+
 // unmetered names a cap that a whole turn added nothing to. That is an agent
 // which does not report it, as one whose model has no known price.
 func unmetered(s Spec, turn Usage) string {

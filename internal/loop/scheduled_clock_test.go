@@ -66,7 +66,7 @@ func TestSkips(t *testing.T) {
 	d.wake(0).history("skipped", "").says(fmt.Sprint(d.try(Start{})), "too many")
 
 	d = saved(t)
-	d.world.DayLeft = new(0.0)
+	d.world.DaySpent = true
 	d.wake(0).history("skipped", "").says(d.runs[1].Summary, "budget")
 
 	d = saved(t)

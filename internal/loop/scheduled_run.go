@@ -21,9 +21,9 @@ func (m scheduledMove) begin(trigger Trigger) {
 	case limited && !m.Spec.Guards():
 		s.Pass.Reason = EndUsageLimit
 		m.skip("The agent is at its usage limit until "+m.clock(until)+".", next.Resume.To("Have the next run try anyway"))
-	case m.in.daySpent() && !m.Spec.Guards():
+	case m.in.DaySpent && !m.Spec.Guards():
 		s.Pass.Reason = EndOverBudget
-		m.skip("Today's budget for all loops is spent. Raise daily_budget in config.yaml, or wait for tomorrow.")
+		m.skip("Today's budget for all loops is spent. Raise daily_budget or daily_tokens in config.yaml, or wait for tomorrow.")
 	default:
 		s.Began = m.in.At
 		m.say(Info, "Run %d", s.Runs)
@@ -209,6 +209,9 @@ func (m scheduledMove) ran(r Result) {
 		} else {
 			m.skip(why)
 		}
+	case r.End == EndDaySpent:
+		p.Reason = EndOverBudget
+		m.skip("No turn was started: " + sentence(r.Error))
 	case r.End == EndAsked:
 		m.fail(r.End, "The agent asked for something, and nobody can answer during a run: "+cmp.Or(r.Question, r.Error))
 	case r.SetupFailure != nil:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/engine/budget"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/sandbox"
@@ -79,6 +80,14 @@ func (o *Ops) checkCaps(name string, spec loop.Spec, env []string, made *Created
 	case spec.MaxTokens != nil && !a.ReportsTokens:
 		return loop.Invalid("max-tokens", "%s reports no tokens, so this cap could not be held; use another limit, or another agent",
 			loop.Clip(name, 40))
+	}
+	settings := o.machine.Settings()
+	caps, _ := spec.Left(loop.Usage{})
+	if err := budget.RequireCap(settings, a, caps); err != nil {
+		return err
+	}
+	if warning := budget.Uncounted(settings, a); warning != "" {
+		made.Warnings = append(made.Warnings, warning)
 	}
 	if billing := a.Billing(env); billing != "" && !loop.Remote(spec.Pool) {
 		made.Warnings = append(made.Warnings, billing)

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rondo/rondo/internal/engine/budget"
 	"github.com/rondo/rondo/internal/loop"
 )
 
-// DayLeft returns what is left of today's budget, if there is one.
-func (o *Ops) DayLeft() *float64 { return o.engine.DayLeft() }
+// Budget returns the ledger of today's spend, for turns that are not steps of a loop.
+func (o *Ops) Budget() *budget.Ledger { return o.engine.Budget() }
 
 const maxSpendDays = 366
 

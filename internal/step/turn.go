@@ -19,16 +19,22 @@ import (
 // runTurn releases the workdir, for a build only after it has got the next one ready.
 func (l *Local) runTurn(ctx context.Context, w *workdir, s Step, sink transcript.Sink, saving interim) (loop.Result, error) {
 	a := &turnRun{Step: s, host: l.host, workdir: w, sink: sink, interim: saving}
+	handedOn := false
+	// It is deferred so that a panic leaves no agent running, and the workspace free for the next step.
+	defer func() {
+		if !handedOn {
+			a.cleanUp()
+			l.release(w)
+		}
+	}()
 	r, err := a.run(ctx)
-	if s.Turn.Role != loop.RoleBuild || r.Commit == "" || !a.began || ctx.Err() != nil {
-		a.cleanUp()
-		l.release(w)
-		return r, err
+	handedOn = s.Turn.Role == loop.RoleBuild && r.Commit != "" && a.began && ctx.Err() == nil
+	if handedOn {
+		l.inBackground(w, func(ctx context.Context) {
+			a.cleanUp()
+			l.prepareNextBuild(ctx, w, s, r.Commit)
+		})
 	}
-	l.inBackground(w, func(ctx context.Context) {
-		a.cleanUp()
-		l.prepareNextBuild(ctx, w, s, r.Commit)
-	})
 	return r, err
 }
 

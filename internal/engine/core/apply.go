@@ -55,6 +55,12 @@ func (e *Engine) apply(h *Handle, by Caller, event loop.Event) (loop.Loop, error
 	if err != nil {
 		return before, err
 	}
+	// A person is told at once. With nobody there the step fails, which sends a notice.
+	if by.Name != "" && has[loop.Begin](actions) {
+		if err := e.requireSettings(); err != nil {
+			return before, err
+		}
+	}
 	return after, e.commit(h, by, in, after, actions)
 }
 
@@ -95,7 +101,7 @@ func WidenPath(saved string, callerEnv []string) string {
 
 func (e *Engine) input(by Caller, event loop.Event) loop.Input {
 	in := loop.Input{At: time.Now().Round(0), By: by.Name, Seen: by.Seen, Event: event}
-	in.DayLeft = e.dayLeft(in.At)
+	in.DaySpent = e.daySpent()
 	e.mu.RLock()
 	defer e.mu.RUnlock()
 	in.Limits = e.limits

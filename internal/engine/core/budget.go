@@ -1,36 +1,65 @@
 package engine
 
 import (
-	"time"
+	"context"
+	"errors"
+	"log/slog"
 
+	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/engine/budget"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/transcript"
 )
 
-// dayLeft returns what is left of the daily budget, if there is one.
-func (e *Engine) dayLeft(now time.Time) *float64 {
-	budget := e.machine.Settings().DailyBudget
-	if budget == nil {
-		return nil
-	}
-	days, err := e.machine.Store.Spend(e.ctx, now)
+// Budget returns the ledger of today's spend, in which chats count too.
+func (e *Engine) Budget() *budget.Ledger { return e.budget }
+
+// daySpent spares the rules from ordering a turn that would be refused. If the
+// store cannot say, the turn is ordered, and fails with the store's error.
+func (e *Engine) daySpent() bool {
+	spent, err := e.budget.Spent()
 	if err != nil {
-		return new(0.0) // A budget that cannot be read must not become no budget.
+		slog.Error("check the daily budget", "error", err)
 	}
-	left := *budget
-	for _, day := range days {
-		left -= day.CostUSD
-	}
-	return &left
+	return spent
 }
 
-// DayLeft returns what is left of today's budget, if there is one.
-func (e *Engine) DayLeft() *float64 { return e.dayLeft(time.Now()) }
-
-// withinDay lowers a turn's budget to what is left of the day's.
-func (e *Engine) withinDay(left loop.Usage) loop.Usage {
-	if day := e.DayLeft(); day != nil && (left.CostUSD == 0 || *day < left.CostUSD) {
-		const cent = 0.01 // Zero would mean no limit.
-		left.CostUSD = max(*day, cent)
+// runTurn has the executor run an agent's turn within the daily budget. Ending ctx gives up waiting for that.
+func (e *Engine) runTurn(ctx context.Context, h *Handle, s step.Step, sink transcript.Sink) (loop.Result, error) {
+	turn, turnCtx, err := e.admit(ctx, h, s, sink)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return loop.Result{End: loop.EndInterrupted}, nil
+	case err != nil:
+		return agent.ResultOf(err), nil
 	}
-	return left
+	defer turn.End(loop.Result{}) // In case of a panic.
+	context.AfterFunc(turnCtx, func() {
+		if errors.Is(context.Cause(turnCtx), budget.ErrOverspent) {
+			e.executor.Cancel(s.ID)
+		}
+	})
+	s.Turn.Budget = turn.Budget
+	result, err := e.executor.Run(e.ctx, s, func(entry transcript.Entry) {
+		turn.Observe(entry)
+		sink(entry)
+	})
+	return turn.End(result), err
+}
+
+func (e *Engine) admit(ctx context.Context, h *Handle, s step.Step, sink transcript.Sink) (*budget.Turn, context.Context, error) {
+	// An agent that cannot be found reports nothing, and the executor says what is wrong with it.
+	a, _ := registry.Find(s.Turn.Profile.Agent)
+	request := budget.Request{Agent: a, Profile: s.Turn.Profile, Role: s.Turn.Role, Caps: s.Turn.Budget}
+	if s.Rejoin {
+		turn, turnCtx := e.budget.Rejoin(ctx, request)
+		return turn, turnCtx, nil
+	}
+	defer h.live.Store(nil)
+	return e.budget.Start(ctx, request, func(waiting transcript.Entry) {
+		h.live.Store(&Live{Activity: waiting.Text})
+		sink(waiting)
+	})
 }

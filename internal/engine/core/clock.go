@@ -76,11 +76,12 @@ func (e *Engine) wake(loops []*loop.Loop, clock *wallClock) time.Time {
 func (e *Engine) Queue() loop.Queue {
 	settings := e.machine.Settings().Queue
 	return loop.Queue{
-		Auto:         settings.Auto,
-		Slots:        settings.Slots,
-		MaxAttention: settings.MaxAttention,
-		Loops:        e.Loops(func(l *loop.Loop) bool { return l.Goal != nil && l.State != loop.Done }),
-		World:        e.input(Caller{}, nil),
+		Auto:           settings.Auto,
+		SettingsUnread: e.requireSettings() != nil,
+		Slots:          settings.Slots,
+		MaxAttention:   settings.MaxAttention,
+		Loops:          e.Loops(func(l *loop.Loop) bool { return l.Goal != nil && l.State != loop.Done }),
+		World:          e.input(Caller{}, nil),
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/broadcast"
+	"github.com/rondo/rondo/internal/engine/budget"
 	"github.com/rondo/rondo/internal/engine/machine"
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
@@ -37,6 +38,7 @@ type Engine struct {
 	ctx      context.Context
 	machine  *machine.Machine
 	executor step.Executor
+	budget   *budget.Ledger
 	resume   bool
 	onNotice func(loop.View, notify.Notice)
 	spawner  steps.Spawner
@@ -68,6 +70,7 @@ func New(ctx context.Context, o Options) (*Engine, error) {
 		ctx:      ctx,
 		machine:  o.Machine,
 		executor: o.Executor,
+		budget:   budget.New(o.Machine.Store, o.Machine.Config),
 		resume:   o.Resume,
 		onNotice: o.OnNotice,
 		started:  time.Now().Round(0),
@@ -90,6 +93,9 @@ func New(ctx context.Context, o Options) (*Engine, error) {
 // is an operation, so the layer above provides it for steps that start child loops.
 func (e *Engine) Start(spawner steps.Spawner) {
 	e.spawner = spawner
+	if err := e.requireSettings(); err != nil {
+		slog.Error("read the settings", "error", err)
+	}
 	e.updateAllParents()
 	for _, h := range e.handles() {
 		e.takeUp(h)

@@ -40,21 +40,26 @@ func (e *Engine) launch(h *Handle, l loop.Loop, rejoin bool) {
 		return // It is stored, so the next server takes it up.
 	}
 	j := e.job(h, l, rejoin)
-	kind, unknown := steps.Of(l.Work.Purpose)
+	kind, refusal := steps.Of(l.Work.Purpose)
 	if rejoin {
 		logFailure("clean up after a step", l, kind.CleanUp(context.WithoutCancel(e.ctx), j))
+	} else if refusal == nil {
+		refusal = e.requireSettings()
 	}
 	ctx, cancel := context.WithCancel(e.ctx)
 	running := &runningStep{stop: cancel, done: make(chan struct{})}
 	var perform func() loop.Event
 	switch {
-	case unknown != nil:
-		perform = func() loop.Event { return j.Ended(loop.EndSetup, unknown) }
+	case refusal != nil:
+		perform = func() loop.Event { return j.Ended(loop.EndSetup, refusal) }
 	case l.Work.Purpose.OnServer():
 		perform = func() loop.Event { return kind.Run(ctx, j) }
 	default:
-		perform = func() loop.Event { return e.execute(h, kind, j) }
-		running.stop = func() { e.executor.Cancel(j.StepID()) }
+		perform = func() loop.Event { return e.execute(ctx, h, kind, j) }
+		running.stop = func() {
+			cancel()
+			e.executor.Cancel(j.StepID())
+		}
 	}
 	h.running = running
 	if l.Work.Stopped {
@@ -66,6 +71,15 @@ func (e *Engine) launch(h *Handle, l loop.Loop, rejoin bool) {
 		defer cancel()
 		e.deliver(h, j, failOnPanic(h, j, perform))
 	})
+}
+
+// requireSettings refuses to start anything while config.yaml has never been read. It
+// may hold a budget, or name an env_file that agents must not see.
+func (e *Engine) requireSettings() error {
+	if err := e.machine.Config.Unread(); err != nil {
+		return loop.Refused("nothing starts until the settings are mended: %v", err)
+	}
+	return nil
 }
 
 func (e *Engine) job(h *Handle, l loop.Loop, rejoin bool) steps.Job {
@@ -87,7 +101,7 @@ func (e *Engine) job(h *Handle, l loop.Loop, rejoin bool) steps.Job {
 
 // execute hands a step to the executor. It returns nil if the step goes on
 // elsewhere while this server stops.
-func (e *Engine) execute(h *Handle, kind steps.Kind, j steps.Job) loop.Event {
+func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j steps.Job) loop.Event {
 	if j.Work.Purpose.Role() != "" {
 		h.reclaimWorkspace("the loop's next run needs the workspace")
 	}
@@ -97,18 +111,21 @@ func (e *Engine) execute(h *Handle, kind steps.Kind, j steps.Job) loop.Event {
 	if err != nil {
 		return j.Ended(loop.EndSetup, err)
 	}
-	if s.Turn != nil {
-		s.Turn.Budget = e.withinDay(s.Turn.Budget)
-	}
 	log, err := transcript.Open(e.machine.LogPath(j.ID, j.Work.ID))
 	if err != nil {
 		return j.Ended(loop.EndSetup, err)
 	}
 	defer func() { logFailure("write a transcript", j.Loop, log.Close()) }()
-	result, err := e.executor.Run(e.ctx, s, func(entry transcript.Entry) {
+	sink := func(entry transcript.Entry) {
 		log.Write(entry)
 		h.observe(entry)
-	})
+	}
+	var result loop.Result
+	if s.Turn != nil {
+		result, err = e.runTurn(stepCtx, h, s, sink)
+	} else {
+		result, err = e.executor.Run(e.ctx, s, sink)
+	}
 	switch {
 	case errors.Is(err, context.Canceled) && e.ctx.Err() != nil:
 		return nil
