@@ -35,7 +35,8 @@ func openChat(r *request) string {
 	c := ask(r, api.OpenChat, chat.Opening{
 		Dir: r.dir(), Settings: chat.Settings{Profile: r.profile(), Permission: loop.Permission(r.text("permission")), Plan: r.on("plan")},
 	})
-	if r.warn(c.Warnings); r.err == nil && r.text("text") != "" {
+	r.warn(c.Warnings)
+	if r.err == nil && r.text("text") != "" {
 		// A refusal keeps the form, and the words in it, so the chat must not stay behind.
 		if ask(r, api.SendChat, chat.Message{Ref: chat.Ref{ID: c.Chat.ID}, Text: r.text("text")}); r.err != nil {
 			_, _ = api.DeleteChat.Call(r.Context(), r.door, chat.Ref{ID: c.Chat.ID})

@@ -109,8 +109,8 @@ func withDefaults(r *request, dir string, s loop.Spec) loop.Spec {
 	return s
 }
 
-// proceed does with a saved loop what the button that saved it asks for. The
-// form has done its work by then, so a refusal travels with the link.
+// proceed starts, queues or prepares a saved loop, as the button that saved it asks. The loop exists by then,
+// so a refusal is shown on the loop's own page and does not keep the form up.
 func proceed(r *request, v loop.View) string {
 	if r.err != nil {
 		return ""
@@ -142,7 +142,7 @@ func remove(r *request) string {
 func branches(r *request) templ.Component {
 	list := ask(r, api.Branches, api.BranchQuery{Dir: r.dir(), Fetch: r.on("fetch")})
 	if r.err != nil {
-		r.err = nil // Suggestions are a nicety, and saving says what is wrong.
+		r.err = nil // The suggestions are optional, and saving reports what is wrong.
 	}
 	return branchOptions(where(list, func(name string) bool { return !strings.HasPrefix(name, "rondo/") }), r.on("fetch"))
 }

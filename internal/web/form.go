@@ -14,7 +14,7 @@ func tidy(value string) string { return strings.TrimSpace(strings.ReplaceAll(val
 
 func (r *request) text(name string) string { return tidy(r.FormValue(name)) }
 
-// latest reads a field that a switch may follow with a value of its own.
+// latest reads a field's last value. A switch sends two: its hidden default, and then its own if it is on.
 func (r *request) latest(name string) string { return tidy(strings.Join(last(r.Form[name], 1), "")) }
 
 func (r *request) on(name string) bool { return r.latest(name) != "" && r.latest(name) != "false" }
@@ -34,7 +34,8 @@ func (r *request) lines(name string, list []string) []string {
 
 func filled(values []string) (items []string) {
 	for _, value := range values {
-		if value = tidy(value); value != "" {
+		value = tidy(value)
+		if value != "" {
 			items = append(items, value)
 		}
 	}

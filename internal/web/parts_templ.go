@@ -706,7 +706,7 @@ func act(action, class, label string) templ.Component {
 	})
 }
 
-// confirm is a dialog that stands before an action. Its children say what will happen.
+// confirm is a dialog that asks before an action. Its children say what will happen.
 func confirm(id, title, action, label string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -24,7 +24,7 @@ type request struct {
 	warnings []string
 	// question is what the person must decide before an action can be done.
 	question templ.Component
-	// world is there for pages, and for a part that asks.
+	// world loads the loops and chats on first use.
 	world func() world
 }
 

@@ -132,7 +132,7 @@ func (r *request) kind() loop.Kind {
 	return kind
 }
 
-// dir reads the project's folder. A relative one would be taken from wherever the server stands.
+// dir reads the project's folder. A relative one would be taken from the server's working folder.
 func (r *request) dir() string {
 	dir := r.text("project")
 	if dir == "~" || strings.HasPrefix(dir, "~/") {

@@ -12,7 +12,7 @@ import (
 type iteration struct {
 	number int
 	steps  []loop.Record
-	// results holds the last word on each check, by its id.
+	// results holds the latest result of each check, by its id.
 	results map[int]loop.Status
 }
 

@@ -67,7 +67,7 @@ func items(entries []transcript.Entry) (all []item) {
 // maxTail is how many items a timeline shows of one step.
 const maxTail = 14
 
-// abridged leaves to the full transcript what the agent was sent, and a rerun that failed in the same way.
+// abridged leaves out the prompt, and a rerun that failed in the same way. The full transcript has both.
 func abridged(all []item) []item {
 	all = where(all, func(it item) bool { return it.Kind != transcript.Prompt })
 	return last(slices.CompactFunc(all, func(a, b item) bool {

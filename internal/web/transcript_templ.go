@@ -341,7 +341,7 @@ func callTitle(it item, live bool) templ.Component {
 	})
 }
 
-// earlierButton leads to what lies ahead of a stretch of a transcript, if anything does.
+// earlierButton links to the previous page of a transcript, if there is one.
 func earlierButton(class, href string, start int64) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -31,7 +31,7 @@ const sealFields = "project from folder check setup copy hide lock unlock minimi
 
 // fileTree shows one folder, as the form in its present state would seal it.
 func fileTree(r *request) templ.Component {
-	// A slip in another field must not take the tree's place, since mending it would not bring the tree back.
+	// Other fields are ignored: an error in one would replace the tree, which does not reload when that field is corrected.
 	read := strings.Fields(sealFields + " id kind under rows permission")
 	maps.DeleteFunc(r.Form, func(name string, _ []string) bool { return !slices.Contains(read, name) })
 	q := engine.SealQuery{Dir: r.dir(), Loop: r.text("id"), Spec: r.spec(loop.Defaults(r.kind()))}

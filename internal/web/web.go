@@ -77,7 +77,7 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Cache-Control", "no-store")
 	switch origin := r.Header.Get("Origin"); {
-	case r.TLS == nil && !a.answersTo(r.Host): // Under TLS the certificate vouches for the name.
+	case r.TLS == nil && !a.answersTo(r.Host): // Under TLS the certificate has proved the name.
 		http.Error(w, "This server does not answer to that name. Give its address with `rondo serve --url`.", http.StatusForbidden)
 	case origin != "" && origin != either(r.TLS == nil, "http://", "https://")+r.Host && (a.public == nil || origin != a.public.String()):
 		http.Error(w, "This request came from another site.", http.StatusForbidden)
@@ -94,7 +94,7 @@ func (a *App) answersTo(host string) bool {
 
 func (a *App) signIn(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodHead {
-		return // Something that only looks at the link must not spend it.
+		return // Something that only looks at the link must not use it up.
 	}
 	secure := r.TLS != nil || a.public != nil && a.public.Scheme == "https"
 	if key, ok := a.gate.Admit(w, r.FormValue("code"), secure); ok {

@@ -10,7 +10,8 @@ import (
 
 func TestIterationsBeginAgainAfterStartingOver(t *testing.T) {
 	round := func(purpose loop.Purpose, number int, passed bool) loop.Record {
-		return loop.Record{Work: loop.Work{Purpose: purpose, Number: number}, Result: &loop.Result{Checks: []loop.CheckResult{{ID: 1, Passed: passed}}}}
+		result := loop.Result{Checks: []loop.CheckResult{{ID: 1, Passed: passed}}}
+		return loop.Record{Work: loop.Work{Purpose: purpose, Number: number}, Result: &result}
 	}
 	got := iterations([]loop.Record{
 		round(loop.ForBaseline, 0, false), round(loop.ForRound, 1, true), round(loop.ForRound, 2, true),
@@ -22,12 +23,14 @@ func TestIterationsBeginAgainAfterStartingOver(t *testing.T) {
 }
 
 func TestAttemptsStepOnlyAtKeptOnes(t *testing.T) {
-	c := chartAttempts(loop.Metric{Baseline: 10, Attempts: []loop.Attempt{{Value: new(12.0)}, {}, {Value: new(8.0), Kept: true}, {Value: new(9.0)}}})
+	attempts := []loop.Attempt{{Value: new(12.0)}, {}, {Value: new(8.0), Kept: true}, {Value: new(9.0)}}
+	c := chartAttempts(loop.Metric{Baseline: 10, Attempts: attempts})
 	var got string
 	for _, d := range c.dots {
 		got += fmt.Sprintf("%s %s; ", d.class, d.y)
 	}
-	if want := "baseline 50.00%; dropped 0.00%; unmeasured 50.00%; kept 100.00%; dropped 75.00%; "; got != want || c.best[len(c.best)-1].y2 != "100.00%" {
+	want := "baseline 50.00%; dropped 0.00%; unmeasured 50.00%; kept 100.00%; dropped 75.00%; "
+	if got != want || c.best[len(c.best)-1].y2 != "100.00%" {
 		t.Errorf("the dots are %q, want %q; the best ends at %v", got, want, c.best)
 	}
 }

@@ -65,7 +65,8 @@ func TestWhatALoopCanReach(t *testing.T) {
 	b.press("Start")
 	b.see("Ready for review")
 	got := show(d, "answer").Spec
-	if diff := cmp.Diff([][]string{{"local.env"}, {d.Root + "/out"}, {"mcp__a__b", "mcp__c__d"}}, [][]string{got.Copy, got.Writable, got.Allow}); diff != "" {
+	want := [][]string{{"local.env"}, {d.Root + "/out"}, {"mcp__a__b", "mcp__c__d"}}
+	if diff := cmp.Diff(want, [][]string{got.Copy, got.Writable, got.Allow}); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -108,7 +109,8 @@ func TestMakingAndEditingAGuard(t *testing.T) {
 	b.fill("Command", "test -e README.md")
 	b.press("Save")
 	b.see("Upcoming")
-	if got := show(d, "green").Spec; len(got.Check) != 1 || got.Check[0].Run != "test -e README.md" || !slices.Equal(got.Hide, []string{"tests/holdout/"}) {
+	got := show(d, "green").Spec
+	if len(got.Check) != 1 || got.Check[0].Run != "test -e README.md" || !slices.Equal(got.Hide, []string{"tests/holdout/"}) {
 		t.Errorf("saving gave %+v", got)
 	}
 }

@@ -119,7 +119,8 @@ func (b tab) until(format string, args ...any) {
 		held, _ := try[bool](b, "!!("+format+")", append([]any{}, args...)...)
 		return held
 	}) {
-		b.t.Fatalf("never held: %s with %q; the page says:\n%s", format, args, eval[string](b, `document.body.innerText.replace(/\s*\n\s*/g, " | ")`))
+		text := eval[string](b, `document.body.innerText.replace(/\s*\n\s*/g, " | ")`)
+		b.t.Fatalf("never held: %s with %q; the page says:\n%s", format, args, text)
 	}
 }
 

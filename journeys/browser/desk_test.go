@@ -19,7 +19,8 @@ func almanac(t *testing.T) rondotest.Fixture {
 		t.Fatal(err)
 	}
 	d.Sh("git init -q && git add -A && git commit -qm 'Parse calendar dates'")
-	d.Write("state/config.yaml", "agent: scripted\nagents:\n  scripted: acp:bash "+d.Root+"/agent/acp.sh\nqueue:\n  auto: false\nnotices:\n  desktop: false\n")
+	d.Write("state/config.yaml", "agent: scripted\nagents:\n  scripted: acp:bash "+d.Root+"/agent/acp.sh\n"+
+		"queue:\n  auto: false\nnotices:\n  desktop: false\n")
 	return d
 }
 

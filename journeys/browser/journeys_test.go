@@ -221,7 +221,8 @@ func TestChatLoop(t *testing.T) {
 	b.press("Stop")
 	b.until(`!document.querySelector("#tasks")`)
 	var chats []chat.View
-	if d.JSON(&chats, 0, "chat", "list"); len(chats) != 1 || chats[0].Loop != nil {
+	d.JSON(&chats, 0, "chat", "list")
+	if len(chats) != 1 || chats[0].Loop != nil {
 		t.Errorf("after Stop, the chats are %+v", chats)
 	}
 }
@@ -292,7 +293,8 @@ func TestTypingSurvivesUpdatesReloadsAndARestart(t *testing.T) {
 
 func TestANoteHalfTypedBecomesTheReasonToSendBack(t *testing.T) {
 	d := almanac(t)
-	d.Rondo(0, "until", "Wait", "--check", "test -f made", "--detach", "--agent", "cmd:until [ -e "+d.Root+"/out/go ]; do sleep 0.05; done; touch made; echo Made")
+	d.Rondo(0, "until", "Wait", "--check", "test -f made", "--detach",
+		"--agent", "cmd:until [ -e "+d.Root+"/out/go ]; do sleep 0.05; done; touch made; echo Made")
 	b := open(t, d)
 	b.goTo("/loops/" + show(d, "wait").ID)
 	b.fill("Note", "Name it bet")
@@ -304,7 +306,8 @@ func TestANoteHalfTypedBecomesTheReasonToSendBack(t *testing.T) {
 
 func TestAcceptingEditsToLockedFiles(t *testing.T) {
 	d := almanac(t)
-	d.Rondo(4, "until", "Drop weeks", "--check", "bash tests/weeks.sh", "--hide", "!tests/weeks.sh", "--agent", "cmd:echo true >tests/weeks.sh; echo Dropped")
+	d.Rondo(4, "until", "Drop weeks", "--check", "bash tests/weeks.sh", "--hide", "!tests/weeks.sh",
+		"--agent", "cmd:echo true >tests/weeks.sh; echo Dropped")
 	b := open(t, d)
 	b.goTo("/loops/" + show(d, "drop-weeks").ID)
 	b.see("Locked file edited")
@@ -332,7 +335,8 @@ func TestSettingsChangeOnlyWhatWasChanged(t *testing.T) {
 	b.press("Desktop notifications")
 	b.press("Save")
 	b.see("Saved")
-	if got, want := d.Sh(`cat "$RONDO_HOME/config.yaml"`), "# Mine.\nrun_slots: 3\ndaily_budget: 12.5\nnotices:\n  desktop: false"; got != want {
+	got := d.Sh(`cat "$RONDO_HOME/config.yaml"`)
+	if want := "# Mine.\nrun_slots: 3\ndaily_budget: 12.5\nnotices:\n  desktop: false"; got != want {
 		t.Errorf("config.yaml is\n%s\nwant\n%s", got, want)
 	}
 }

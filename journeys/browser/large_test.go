@@ -24,7 +24,8 @@ func TestLargePages(t *testing.T) {
 		t.Skip("it is about size, and slow")
 	}
 	d := almanac(t)
-	d.Rondo(0, "until", "Generate", "--check", "test -d gen", "--agent", `cmd:mkdir gen; for i in $(seq 5000); do seq $i $((i+19)) >gen/$i.txt; done; echo Done`)
+	d.Rondo(0, "until", "Generate", "--check", "test -d gen",
+		"--agent", `cmd:mkdir gen; for i in $(seq 5000); do seq $i $((i+19)) >gen/$i.txt; done; echo Done`)
 	d.Rondo(0, "until", "Draft", "--check", "true", "--draft")
 	id := show(d, "generate").ID
 	d.Rondo(0, "server", "stop")

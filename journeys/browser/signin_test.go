@@ -104,7 +104,8 @@ func TestOnlyASignedInPageOfThisSiteGetsIn(t *testing.T) {
 	}
 
 	bearer := []string{"Authorization", "Bearer " + d.Sh(`cat "$RONDO_HOME/token"`)}
-	if got := send(t, "GET", s.base+"/metrics", bearer...); !strings.Contains(got.body, "\n"+`rondo_loops{kind="goal",state="planning",reason=""} 1`+"\n") {
+	got = send(t, "GET", s.base+"/metrics", bearer...)
+	if !strings.Contains(got.body, "\n"+`rondo_loops{kind="goal",state="planning",reason=""} 1`+"\n") {
 		t.Errorf("the metrics are\n%s", got.body)
 	}
 	if got := send(t, "GET", s.base+api.Prefix+"openapi.json", bearer...); !strings.Contains(got.body, `"operationId":"server.await"`) {

@@ -33,14 +33,16 @@ func populate(d rondotest.Fixture) {
 	until(3, "Fix the leap second bug", "--check", "bash tests/weeks.sh", "--max-iterations", "2")
 	until(4, "Accept two-digit years", "--check", "bash tests/weeks.sh")
 	until(0, "Speed up the parser", "--check", "bash tests/calendar.sh", "--minimize", "sh bench.sh", "--target", "-25%")
-	until(4, "Make parse_date accept ISO week dates, such as `2020-W53-5`. Refuse a week that the year does not have.", append(weeks, "--name", "Parse ISO week dates")...)
+	until(4, "Make parse_date accept ISO week dates, such as `2020-W53-5`. Refuse a week that the year does not have.",
+		append(weeks, "--name", "Parse ISO week dates")...)
 	until(0, "Accept ISO week dates in ranges, such as `2020-W52/2021-W02`.", append(weeks, "--name", "Week dates in ranges", "--detach")...)
 	until(0, "Support ordinal dates", "--draft")
 	d.Rondo(0, "prepare", "support-ordinal-dates", "--auto")
 	until(0, "Drop the dependency on GNU date", "--check", "bash tests/weeks.sh", "--manual", "It works on macOS", "--queue")
 	until(0, "Parse durations", "--draft")
 	d.Rondo(4, "task", "Translate the error messages")
-	d.Rondo(0, "schedule", "weekdays 9:00", "Read what landed since you last looked; point out anything risky or untested.", "--name", "Morning review", "--tz", "Europe/Madrid")
+	d.Rondo(0, "schedule", "weekdays 9:00", "Read what landed since you last looked; point out anything risky or untested.",
+		"--name", "Morning review", "--tz", "Europe/Madrid")
 	d.Rondo(0, "run", "morning-review")
 	d.Rondo(0, "run", "morning-review")
 	d.Rondo(0, "schedule", "weekly mon 7:00", "Ask the registry for newer versions.", "--name", "Dependency check")

@@ -27,7 +27,8 @@ var classes = []string{"comment", "string", "number", "keyword"}
 
 func family(comment string) func() Syntax {
 	return sync.OnceValue(func() Syntax {
-		return Syntax{regexp.MustCompile(`(` + comment + `)|("(?:[^"\\]|\\.)*"|\B'(?:[^'\\]|\\.)*'\B|` + "`[^`]*`" + `)|(\b\d[\w.]*)|\b(` + keywords + `)\b`)}
+		const quoted = `"(?:[^"\\]|\\.)*"|\B'(?:[^'\\]|\\.)*'\B|` + "`[^`]*`"
+		return Syntax{regexp.MustCompile(`(` + comment + `)|(` + quoted + `)|(\b\d[\w.]*)|\b(` + keywords + `)\b`)}
 	})
 }
 

@@ -1,4 +1,4 @@
-// Package markup turns text that nobody vouches for into HTML in which it stays
+// Package markup turns untrusted text into HTML in which it stays
 // text. It knows nothing of pages or loops.
 package markup
 
@@ -81,7 +81,8 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	case *ast.Link:
 		address = n.Destination
 	case *ast.Image:
-		if address = n.Destination; !n.HasChildren() {
+		address = n.Destination
+		if !n.HasChildren() {
 			label = address
 		}
 	case *ast.AutoLink:

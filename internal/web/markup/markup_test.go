@@ -26,7 +26,8 @@ func TestMarkdown(t *testing.T) {
 
 func TestHighlight(t *testing.T) {
 	for _, c := range []struct{ file, line, want string }{
-		{"a.go", `if a<1 { // "b"`, `<span class="keyword">if</span> a&lt;<span class="number">1</span> { <span class="comment">// &#34;b&#34;</span>`},
+		{"a.go", `if a<1 { // "b"`,
+			`<span class="keyword">if</span> a&lt;<span class="number">1</span> { <span class="comment">// &#34;b&#34;</span>`},
 		{"a.py", `x = "a # <b>"`, `x = <span class="string">&#34;a # &lt;b&gt;&#34;</span>`},
 		{"a.txt", `if <b>`, `if &lt;b&gt;`},
 		{"a.txt", Reveal("a\u202eb\rc\td"), "a‹U+202E›b‹U+000D›c\td"},

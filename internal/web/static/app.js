@@ -1,6 +1,6 @@
-// Wires the page's controls, each marked by an attribute, to what they do.
+// Handles clicks, keys and drags. Each control is marked by an attribute that says what it does.
 import { addRow } from "./drafts.js";
-import { closeMenus, edited, seal, toast } from "./forms.js";
+import { closeMenus, edited, toast, toggleSeal } from "./forms.js";
 import { load, refresh, reload, visit } from "./live.js";
 
 const finder = document.getElementById("finder");
@@ -38,7 +38,7 @@ const clicks = {
     form.querySelector(`[data-add=${name}]`).focus();
     edited(form, name);
   },
-  "[data-seal]": seal,
+  "[data-seal]": toggleSeal,
   "[data-turn]": (button) => {
     const part = button.closest("[data-src]");
     part.dataset.src = button.dataset.turn;

@@ -118,8 +118,8 @@ document.addEventListener("submit", async (event) => {
   }
 });
 
-// seal turns a click in the file tree into a pattern, or takes back the opposite one.
-export function seal(button) {
+// toggleSeal turns a click in the file tree into a pattern, or removes the opposite pattern.
+export function toggleSeal(button) {
   const { hide, lock, unlock } = button.form.elements;
   const pattern = button.value;
   const choices = button.dataset.seal === "hide" ? [[hide, pattern], [hide, `!${pattern}`]] : [[lock, pattern], [unlock, pattern]];

@@ -138,7 +138,7 @@ function afterRender() {
   }
 }
 
-// loads holds each part's latest request, which makes the earlier ones void.
+// loads holds each part's latest request, so that the answers to earlier ones are ignored.
 const loads = new WeakMap();
 
 // reloadSoon reloads a part once the typing in its form has paused.

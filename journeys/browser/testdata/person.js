@@ -51,6 +51,7 @@ person.whole = async () => {
 
 // When the element that a test awaits has been drawn, in milliseconds since the navigation began.
 person.painted = new Promise((resolve) => {
-  const look = () => (document.querySelector(sessionStorage.awaited) ? setTimeout(() => resolve(Math.round(performance.now()))) : requestAnimationFrame(look));
+  const afterPaint = () => setTimeout(() => resolve(Math.round(performance.now())));
+  const look = () => (document.querySelector(sessionStorage.awaited) ? afterPaint() : requestAnimationFrame(look));
   if (sessionStorage.awaited) look();
 });
