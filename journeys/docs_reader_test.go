@@ -43,21 +43,33 @@ var standIns = strings.NewReplacer(
 	"rondo_...", "$TOKEN", "k3x", "$CHAT",
 )
 
-// anyRole is an agent that does the least that its role asks for. It takes two builds to pass.
+// anyRole is an agent that does the least that its role asks for. It takes two builds to pass,
+// or one if it is asked for tests that show its change.
 const anyRole = `#!/bin/sh
 case $RONDO_ROLE in
-build) date +%N >"work-$RONDO_ITERATION"; echo 50 >cost; [ "$RONDO_ITERATION" = 1 ] || touch passes ;;
+build) date +%N >"work-$RONDO_ITERATION"; echo 50 >cost
+	if [ "$RONDO_ITERATION" != 1 ] || grep -q 'Add tests that fail'; then touch passes; fi ;;
 prepare) rondo tool configure_loop '{"check": [{"run": "go test ./..."}]}' ;;
-judge) rondo tool submit_verdict '{"verdicts": [{"check": 1, "pass": true, "reason": "Fine"}]}' ;;
+judge) for id in $RONDO_CHECKS; do rondo tool submit_verdict '{"verdicts": [{"check": '$id', "pass": true, "reason": "Fine"}]}'; done ;;
 run) echo "Seen in run $RONDO_ITERATION" >.rondo/MEMORY.md ;;
 esac
 echo "The agent is done"
 `
 
+// goStandIn is a go command for a project with one test, which passes once the file "passes" exists.
+const goStandIn = `#!/bin/sh
+test -e passes && result=pass || result=fail
+if [ "$1" = test ]; then
+	printf '{"Package":"weeks",%s}\n' '"Action":"run","Test":"TestWeeks"' '"Action":"'$result'","Test":"TestWeeks"' \
+		'"Action":"output","Output":"'$(echo $result | tr a-z A-Z)'\n"' '"Action":"'$result'"'
+fi
+test $result = pass
+`
+
 // programs stand in for the project's tools, and for those that would reach beyond the test.
 var programs = map[string]string{
 	"agent":     anyRole,
-	"go":        "#!/bin/sh\ntest -e passes\n",
+	"go":        goStandIn,
 	"make":      "#!/bin/sh\ntest -e passes\n",
 	"editor":    "#!/bin/sh\necho Edited by hand >>\"$1\"\n",
 	"gh":        "#!/bin/sh\ncat >/dev/null; echo pull/1\n",
@@ -77,6 +89,7 @@ type reader struct {
 func newReader(t *testing.T) *reader {
 	d := rondotest.New(t, map[string]string{
 		"cost": "100\n", "bench.sh": "#!/bin/sh\ncat cost\n", "my-agent": anyRole, "testdata/holdout/dates": "2027-W01\n",
+		"go.mod": "module weeks\n", "weeks.go": "package weeks\n",
 	})
 	return &reader{
 		Fixture: d, config: "agent: scripted\nagents: {scripted: 'cmd:agent'}\nnotices: {desktop: false}\n", machines: map[string]*rondotest.World{},

@@ -15,7 +15,8 @@ import (
 )
 
 // missingFile matches how compilers and build tools say that a file is not there.
-var missingFile = regexp.MustCompile(`(?i)no such file|not found|cannot find|can't find|could not find|couldn't read|does not exist|no rule to make`)
+var missingFile = regexp.MustCompile(
+	`(?i)no such file|not found|cannot find|can't find|could not find|couldn't read|does not exist|no rule to make`)
 
 // errorLines is how far from such a message a tool may print the file's name.
 const errorLines = 3

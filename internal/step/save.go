@@ -100,7 +100,8 @@ func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Res
 		return r, fmt.Errorf("the agent's work could not be saved, and stays in its workspace: %w", err)
 	}
 	r.Commit, r.Tree, r.Dropped = saved.Commit, saved.Tree, append(saved.Dropped, r.Dropped...)
-	r.NewLockfiles = s.Turn.Role == loop.RoleBuild && len(s.Setup) == 0 && !slices.Equal(s.Installs, toolchain.Installs(w.workspace.Paths))
+	infers := s.Turn.Role == loop.RoleBuild && len(s.Setup) == 0 && !s.NoSetup
+	r.NewLockfiles = infers && !slices.Equal(s.Installs, toolchain.InstallsFor(w.workspace.Paths, s.Folder))
 	return r, nil
 }
 

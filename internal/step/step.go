@@ -46,9 +46,11 @@ type Step struct {
 	Permission loop.Permission `json:"permission"`
 	Setup      []string        `json:"setup,omitempty"`
 	Installs   []loop.Install  `json:"installs,omitempty"`
-	SetupTime  time.Duration   `json:"setup_time"`
-	Copy       []string        `json:"copy,omitempty"`
-	Writable   []string        `json:"writable,omitempty"`
+	// NoSetup says that no install step is inferred.
+	NoSetup   bool          `json:"no_setup,omitempty"`
+	SetupTime time.Duration `json:"setup_time"`
+	Copy      []string      `json:"copy,omitempty"`
+	Writable  []string      `json:"writable,omitempty"`
 
 	// On a worker, Project is a copy of Original. In case the worker shares the
 	// server's machine, that is guarded too, and the server's state is Unreadable.

@@ -180,6 +180,3 @@ func isNeeded(dir, folder string) bool {
 		return slices.Contains(notTheBuild, name) || strings.HasPrefix(name, ".")
 	})
 }
-
-// Installs is InstallsFor the top of the project.
-func Installs(tracked iter.Seq[string]) []loop.Install { return InstallsFor(tracked, "") }

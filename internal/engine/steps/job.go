@@ -70,6 +70,7 @@ func New(l loop.Loop, id, commit string) step.Step {
 		Folder:     l.Spec.Folder,
 		Permission: l.Spec.Permission,
 		Setup:      l.Spec.Setup,
+		NoSetup:    l.Spec.NoSetup,
 		SetupTime:  l.Spec.CheckTimeout.Std(),
 		Copy:       l.Spec.Copy,
 		Writable:   l.Spec.Writable,
