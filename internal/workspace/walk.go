@@ -113,7 +113,7 @@ func (w *walk) visit(p string) error {
 		return nil
 	} else if err != nil {
 		w.unreadable = append(w.unreadable, path.Dir(p))
-		return nil
+		return nil //nolint:nilerr // It is an error only if the folder is not ignored, which the caller checks.
 	}
 	mode := fs.FileMode(st.Mode).Perm()
 	switch kind := st.Mode & unix.S_IFMT; {
@@ -148,7 +148,7 @@ func (w *walk) enter(dir string, now stamp) error {
 		}
 		if err != nil {
 			w.unreadable = append(w.unreadable, dir)
-			return nil
+			return nil //nolint:nilerr // As in visit.
 		}
 		w.foldersChanged = w.foldersChanged || list.sum != w.before[dir].sum || w.before == nil
 		if home.Settled(time.Unix(now.changed.Unix()), w.began) {
