@@ -22,6 +22,14 @@ type Keeping struct {
 	Of engine.Ref `json:"of"`
 }
 
+// Dismissal picks entries of the inbox: all of a loop's, or with NAME:N those about one run.
+type Dismissal struct {
+	Target
+	Kind loop.AlertKind `json:"kind,omitempty"`
+	// Through, if set, spares the entries about later runs.
+	Through int `json:"through,omitempty"`
+}
+
 // The operations on scheduled loops. Create, Edit, Run, Stop, Pause, Resume and
 // Remove serve them too.
 //
@@ -36,8 +44,13 @@ var (
 	Next = define("schedules.next", "Put a schedule into words, and give its next times", people, func(_ call, in engine.TimesQuery) (engine.Times, error) {
 		return engine.NextTimes(in)
 	})
-	Dismiss = define("schedules.dismiss", "Take a scheduled loop out of the inbox", people, func(c call, in Target) (Moved, error) {
-		return c.send(in, loop.Dismiss{})
+	Dismiss = define("schedules.dismiss", "Take a loop's entries out of the inbox", people, func(c call, in Dismissal) (Moved, error) {
+		v, err := c.Engine.Dismiss(in.Ref, engine.Caller{Name: c.Name}, loop.Dismiss{Kind: in.Kind, Through: in.Through})
+		if err != nil {
+			return Moved{}, err
+		}
+		after, err := c.Engine.LastLine(c, v.ID)
+		return Moved{View: v, After: after}, err
 	})
 	Choices = define("schedules.choices", "List a project's branches, the providers of destinations, and the defaults", people, func(c call, in Folder) (engine.Choices, error) {
 		return c.Engine.Choices(c, in.Dir)

@@ -11,7 +11,6 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/view"
 )
 
 func (a *app) ls() *cobra.Command {
@@ -65,33 +64,6 @@ func progress(v loop.View) string {
 		text += mark.text
 	}
 	return text
-}
-
-func (a *app) inbox() *cobra.Command {
-	return a.command("inbox", "List what needs you, in every project", "rondo inbox", func([]string) error {
-		views, err := call(a, api.List, engine.Filter{NeedsPerson: true})
-		if err != nil {
-			return err
-		}
-		return a.print(views, func() {
-			if len(views) == 0 {
-				a.tell("Nothing needs you.")
-			}
-			for i, v := range views {
-				if i > 0 {
-					a.out.line()
-				}
-				if v.Alert != nil {
-					a.out.line(bold.of(v.Slug), yellow.of("  "+v.Alert.Title()), dim.f("  %s ago · %s", age(v.Alert.At), v.Project))
-					alert := view.WithCommands(v.Alert.Text, v.Alert.Next)
-					a.out.prose("  ", fmt.Sprintf("%s\nSee `rondo show %s:%d`, then `rondo dismiss %[2]s`.", alert, v.Slug, v.Alert.Run))
-					continue
-				}
-				a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v), dim.f("  %s ago · %s", age(v.Since), v.Project))
-				a.out.prose("  ", strings.Join(loop.Filled(v.Question, v.Detail), "\n"))
-			}
-		})
-	})
 }
 
 // runProgress is a scheduled loop's cell in a table: its last run, and its next.

@@ -11,7 +11,6 @@ import (
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/view"
 )
 
 func (a *app) show() *cobra.Command {
@@ -41,6 +40,7 @@ func (a *app) show() *cobra.Command {
 
 func (a *app) showGoal(d engine.Detail) {
 	a.card(d)
+	a.showAlerts(d.View)
 	a.section(d.Spec.TextTitle(), d.Spec.Text)
 	if d.Reason != loop.ReasonPlanApproval {
 		a.section("Plan", d.Plan)
@@ -62,9 +62,7 @@ func (a *app) showGoal(d engine.Detail) {
 
 func (a *app) showSchedule(d engine.Detail) {
 	a.runCard(d.View, d.Run)
-	if d.Alert != nil && d.Alert.Kind != loop.AlertPaused && (d.Run == nil || d.Alert.Run != d.Run.Number || d.Alert.Kind == loop.AlertMemory) {
-		a.section("In your inbox", view.WithCommands(d.Alert.Text, d.Alert.Next))
-	}
+	a.showAlerts(d.View)
 	a.section(d.Spec.TextTitle(), d.Spec.Text)
 	facts := []loop.Fact{
 		{Name: "State", Value: string(d.State)},

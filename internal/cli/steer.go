@@ -133,9 +133,3 @@ func (a *app) startOver() *cobra.Command {
 		return call(a, api.StartOver, a.target(args[0]))
 	})
 }
-
-func (a *app) dismiss() *cobra.Command {
-	return a.steering("dismiss NAME", "Take a scheduled loop out of the inbox", "rondo dismiss nightly-review", func(args []string) (api.Moved, error) {
-		return call(a, api.Dismiss, a.target(args[0]))
-	})
-}

@@ -36,14 +36,6 @@ func (v View) Upcoming() string {
 	return Moment(v.NextRun, v.TZ)
 }
 
-// Title says in a few words why a scheduled loop speaks.
-func (a Alert) Title() string {
-	return map[AlertKind]string{
-		AlertFailed: "A run failed", AlertAttention: "A run wants your attention", AlertPaused: "It paused itself",
-		AlertMissed: "Runs were missed", AlertMemory: "Its memory was not saved",
-	}[a.Kind]
-}
-
 // Took says how long a run took, or has taken so far.
 func (r Run) Took(now time.Time) string {
 	switch {

@@ -168,9 +168,7 @@ func (m scheduledMove) repairChanged(repair Child) {
 
 // forgetBreakage takes the guard's findings out of the inbox, since all of them say that the branch is red.
 func (m scheduledMove) forgetBreakage() {
-	if m.s.Alert.Kind == AlertAttention {
-		m.s.Alert = Alert{}
-	}
+	m.Alerts = m.Alerts.without(AlertAttention)
 }
 
 // repairClosed ends a run that has closed a repair which was no longer needed.

@@ -98,6 +98,9 @@ type Loop struct {
 	// Children lists the loops that this one has started, oldest first.
 	Children []Child `json:"children,omitempty"`
 
+	// Alerts is what the loop has in the person's inbox.
+	Alerts Alerts `json:"alerts,omitempty"`
+
 	// Exactly one of these is set.
 	Goal      *Goal      `json:"goal,omitempty"`
 	Scheduled *Scheduled `json:"scheduled,omitempty"`

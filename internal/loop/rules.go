@@ -19,20 +19,29 @@ func Next(l Loop, in Input) (Loop, []Action, error) {
 	if e, ok := in.Event.(ChildChanged); ok {
 		m.trackChild(e.Child)
 	}
-	apply := goalMove{m, m.Goal}.apply
-	if m.Scheduled != nil {
-		apply = scheduledMove{m, m.Scheduled}.apply
-	}
-	if e, ok := in.Event.(Relocate); ok {
-		apply = func(Event) error { return m.relocate(e) }
-	}
-	if err := apply(in.Event); err != nil {
+	if err := m.route(in.Event); err != nil {
 		if refusal, ok := errors.AsType[*Error](err); ok {
 			refusal.Next = next.OnLoop(l.Slug, refusal.Next)
 		}
 		return l, nil, err
 	}
 	return m.Loop, m.actions, nil
+}
+
+// route applies the events that are the same for every loop, and leaves the rest to the rules of its kind.
+func (m *move) route(event Event) error {
+	switch e := event.(type) {
+	case Relocate:
+		return m.relocate(e)
+	case Dismiss:
+		return m.dismiss(e)
+	case NoticeFailed:
+		return m.noticeFailed(e)
+	}
+	if m.Scheduled != nil {
+		return scheduledMove{m, m.Scheduled}.apply(event)
+	}
+	return goalMove{m, m.Goal}.apply(event)
 }
 
 // New returns a loop that has not started. The spec must be valid.

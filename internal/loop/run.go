@@ -124,8 +124,9 @@ const (
 )
 
 // Retain divides runs, newest first, into those that stay in the history and
-// those that leave it. Skipped and missed records never push a real run out.
-func Retain(runs []Run) (stay, leave []Run) {
+// those that leave it. Skipped and missed records never push a real run out, and
+// a run stays for as long as the inbox has an entry about it.
+func Retain(runs []Run, inbox Alerts) (stay, leave []Run) {
 	room := map[bool]int{true: MaxRuns, false: MaxRuns}
 	for _, r := range runs {
 		if r.Real() {
@@ -135,7 +136,7 @@ func Retain(runs []Run) (stay, leave []Run) {
 	stay = []Run{}
 	for _, r := range runs {
 		room[r.Real()]--
-		if room[r.Real()] >= 0 {
+		if room[r.Real()] >= 0 || inbox.about(r.Number) {
 			stay = append(stay, r)
 		} else {
 			leave = append(leave, r)

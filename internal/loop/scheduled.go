@@ -12,9 +12,11 @@ type Scheduled struct {
 	// Words describes the schedule.
 	Words  string `json:"words,omitempty"`
 	Manual bool   `json:"manual,omitempty"`
-	// Slot is the last time that came due. Even if the clock goes back, none
-	// up to it comes due again.
+	// Slot is the last time that came due. If the clock takes a small step
+	// back, none up to it comes due again.
 	Slot time.Time `json:"slot,omitzero"`
+	// Armed is what the clock read when the next time was chosen.
+	Armed time.Time `json:"armed,omitzero"`
 
 	// Runs is the number of the latest record in the history.
 	Runs int `json:"runs,omitempty"`
@@ -30,8 +32,6 @@ type Scheduled struct {
 	Failures int      `json:"failures,omitempty"`
 	Misses   int      `json:"misses,omitempty"`
 	Refusals Refusals `json:"refusals,omitzero"`
-	// Alert keeps the loop in the inbox.
-	Alert Alert `json:"alert,omitzero"`
 
 	// Memory is the number of its present version, or 0 if it never had any.
 	Memory int `json:"memory,omitempty"`
@@ -86,28 +86,6 @@ type Made struct {
 	Name     string `json:"name"`
 }
 
-// AlertKind says why a scheduled loop tells the person something. Scripts see it in a notice.
-type AlertKind string
-
-// The kinds of alert.
-const (
-	AlertFailed    AlertKind = "failed"
-	AlertAttention AlertKind = "attention"
-	AlertPaused    AlertKind = "paused"
-	AlertMissed    AlertKind = "missed"
-	AlertMemory    AlertKind = "memory"
-)
-
-// Alert is something that the person has been told and has not yet dismissed.
-type Alert struct {
-	Kind AlertKind `json:"kind"`
-	// Run is the number of the run that it is about.
-	Run  int           `json:"run"`
-	Text string        `json:"text"`
-	Next []next.Action `json:"next,omitempty"`
-	At   time.Time     `json:"at"`
-}
-
 func (s *Scheduled) clone() *Scheduled {
 	c := *s
 	c.Made = slices.Clone(s.Made)
@@ -123,8 +101,6 @@ func (s *Scheduled) clone() *Scheduled {
 
 // What happens only to scheduled loops.
 type (
-	// Dismiss takes the loop out of the inbox.
-	Dismiss struct{ event }
 	// SetMemory is the person's new text for the memory.
 	SetMemory struct {
 		event
@@ -194,10 +170,6 @@ func (s *Scheduled) fill(v *View, l Loop) {
 	if s.Pass != nil && l.Work != nil && l.Work.Unplaced {
 		v.Reason = ReasonNoWorker
 		v.Cause, v.Next = noWorker, []next.Action{startWorker(s.Pass.Spec.Pool)}
-	}
-	v.NeedsPerson = s.Alert.Kind != ""
-	if v.NeedsPerson {
-		v.Alert = &s.Alert
 	}
 	v.Checks = s.Guard.views(l.Spec)
 }

@@ -11,6 +11,14 @@ import (
 // Lateness is how long after its time a run may still start when the machine has slept.
 const Lateness = time.Minute
 
+// maxStepBack is the largest step back of the clock that a schedule waits out, so
+// that no time comes twice. After a larger one, the earlier readings were wrong.
+const maxStepBack = 24 * time.Hour
+
+// longGap is how long a loop must have gone without its runs for one gap to be
+// worth a notice. A laptop that is shut for the night is not.
+const longGap = 24 * time.Hour
+
 const tooMany = "too many runs are running"
 
 // arm sets the loop to wake at its first time after the one given.
@@ -22,9 +30,13 @@ func (m scheduledMove) arm(after time.Time) error {
 	if err != nil {
 		return err
 	}
+	if m.s.Slot.Sub(m.in.At) > maxStepBack {
+		m.s.Slot = time.Time{}
+	}
 	if m.s.Slot.After(after) {
 		after = m.s.Slot
 	}
+	m.s.Armed = m.in.At
 	m.WakeAt, _ = schedule.Next(after)
 	m.become(Active, m.Reason, "")
 	if schedule.Once() && m.WakeAt.IsZero() {
@@ -35,9 +47,21 @@ func (m scheduledMove) arm(after time.Time) error {
 
 func (m scheduledMove) due() bool { return !m.WakeAt.IsZero() && !m.WakeAt.After(m.in.At) }
 
+// ClockWasAhead reports whether a loop chose its next time by a clock that has
+// since been set far back. It wants a Wake event then, to choose again.
+func (l Loop) ClockWasAhead(now time.Time) bool {
+	s := l.Scheduled
+	return l.State == Active && !s.Manual && max(s.Slot.Sub(now), s.Armed.Sub(now)) > maxStepBack
+}
+
 // wake claims the time that has come. However many have passed unseen, they
 // make one record and at most one run.
 func (m scheduledMove) wake(e Wake) error {
+	if m.ClockWasAhead(m.in.At) {
+		m.say(Warn, "The clock was set back, so the schedule starts again from now")
+		m.s.Began = time.Time{}
+		return m.arm(m.in.At)
+	}
 	if !m.due() {
 		return nil
 	}
@@ -54,7 +78,7 @@ func (m scheduledMove) wake(e Wake) error {
 		if err := m.arm(horizon.Add(-time.Nanosecond)); err != nil {
 			return err
 		}
-		m.miss(first, first.Before(e.Up))
+		m.miss(first, horizon, first.Before(e.Up))
 		run = m.due() || m.Spec.CatchUp
 	} else {
 		m.s.Misses = 0
@@ -74,17 +98,42 @@ func (m scheduledMove) wake(e Wake) error {
 	return nil
 }
 
-func (m scheduledMove) miss(first time.Time, noServer bool) {
+// miss records the times that passed unseen, from first until the end of the gap.
+func (m scheduledMove) miss(first, end time.Time, noServer bool) {
 	why := "the machine was asleep"
 	if noServer {
 		why = "no server was running"
 	}
 	m.recordUnstarted(RunMissed, first, fmt.Sprintf("It was due at %s, while %s.", m.clock(first), why))
 	m.s.Misses++
-	if m.s.Misses == 2 && !m.Spec.CatchUp && !m.WakeAt.IsZero() {
-		m.alert(AlertMissed, m.s.Runs, "Missed two runs in a row", "The last was due while "+why+".",
-			next.Edit.To("Have missed runs made up for").WithSwitch("catch-up"), next.InstallService.To("Keep the server running"))
+	if m.Spec.CatchUp || m.WakeAt.IsZero() {
+		return
 	}
+	remedies := []next.Action{
+		next.Edit.To("Have missed runs made up for").WithSwitch("catch-up"), next.InstallService.To("Keep the server running"),
+	}
+	switch missed := m.timesBetween(first, end); {
+	case missed > 1 && end.Sub(first) >= longGap:
+		title := fmt.Sprintf("Missed %d runs", missed)
+		if missed == maxCounted {
+			title += " or more"
+		}
+		m.alert(AlertMissed, m.s.Runs, title, fmt.Sprintf("The first was due at %s, while %s.", m.clock(first), why), remedies...)
+	case m.s.Misses == 2:
+		m.alert(AlertMissed, m.s.Runs, "Missed two runs in a row", "The last was due while "+why+".", remedies...)
+	}
+}
+
+const maxCounted = 1000
+
+// timesBetween counts the loop's times from first until end, up to maxCounted.
+func (m scheduledMove) timesBetween(first, end time.Time) int {
+	_, schedule, err := m.Spec.Timed(time.Time{})
+	count := 0
+	for t := first; err == nil && !t.IsZero() && t.Before(end) && count < maxCounted; t, _ = schedule.Next(t) {
+		count++
+	}
+	return count
 }
 
 // recordUnstarted records a time at which nothing was started.

@@ -24,8 +24,6 @@ func (m scheduledMove) apply(event Event) error {
 		return m.resume(e)
 	case Edit:
 		return m.edit(e.Spec)
-	case Dismiss:
-		m.s.Alert = Alert{}
 	case SetMemory:
 		return m.setMemory(e)
 	case Report:
@@ -78,10 +76,10 @@ func (m scheduledMove) pause(e Pause) error {
 	if e.Now {
 		m.stop()
 	}
-	if m.State == Active {
-		m.say(Info, "Paused%s", m.by())
+	if m.State == Paused {
+		return nil // If it paused itself, it keeps its reason.
 	}
-	m.s.Alert = Alert{}
+	m.say(Info, "Paused%s", m.by())
 	m.switchOff("", "Nothing runs by itself while it is paused.", next.Resume.To("Switch it on"))
 	return nil
 }
@@ -89,6 +87,11 @@ func (m scheduledMove) pause(e Pause) error {
 func (m scheduledMove) switchOff(reason Reason, detail string, resume next.Action) {
 	m.become(Paused, reason, detail, resume)
 	m.WakeAt = time.Time{}
+}
+
+func (m scheduledMove) switchOn() {
+	m.become(Active, "", "")
+	m.Alerts = m.Alerts.without(AlertPaused)
 }
 
 func (m scheduledMove) resume(e Resume) error {
@@ -101,11 +104,10 @@ func (m scheduledMove) resume(e Resume) error {
 	}
 	m.s.Failures = 0
 	m.s.Misses = 0
-	m.s.Alert = Alert{}
 	if m.State == Active {
 		return nil
 	}
-	m.become(Active, "", "")
+	m.switchOn()
 	m.say(Info, "Resumed%s", m.by())
 	return m.arm(m.in.At)
 }
@@ -145,7 +147,7 @@ func (m scheduledMove) edit(spec Spec) error {
 		m.s.Guard = Guard{Good: m.s.Guard.Good}
 	}
 	if m.s.Manual {
-		m.become(Active, "", "")
+		m.switchOn()
 	}
 	if isNew || spec.Schedule != old.Schedule || spec.TZ != old.TZ {
 		return m.arm(m.in.At)

@@ -71,12 +71,13 @@ func (m scheduledMove) succeeded(run Run) {
 	if run.From == m.Spec.From {
 		s.Seen = Sighting{Commit: run.Base, At: run.StartedAt}
 	}
-	switch {
-	case run.Outcome == OutcomeAttention:
+	// Failures are over, and so is a single time that was missed. All else waits until the person has seen it.
+	m.Alerts = m.Alerts.without(AlertFailed)
+	if m.State == Active && m.WakeAt.IsZero() && run.Trigger == ByHand {
+		m.Alerts = m.Alerts.without(AlertMissed)
+	}
+	if run.Outcome == OutcomeAttention {
 		m.alert(AlertAttention, run.Number, fmt.Sprintf("Run %d needs your attention", run.Number), run.Summary)
-	case s.Alert.Kind == AlertFailed, s.Alert.Kind == AlertMissed:
-		// These have mended themselves. A finding waits until the person has seen it.
-		s.Alert = Alert{}
 	}
 }
 
@@ -94,22 +95,18 @@ func (m scheduledMove) failed(run Run) {
 	m.switchOff(cmp.Or(pauseReasons[run.Reason], ReasonFailing),
 		fmt.Sprintf("Paused after %d failures in a row: %s", s.Failures, sentence(cause)), next.Resume.To(onceMended))
 	m.say(Bad, "Paused after %d failures in a row", s.Failures)
+	m.Alerts = m.Alerts.without(AlertFailed) // The next entry counts them.
 	m.alert(AlertPaused, run.Number, "Paused itself", m.Detail, m.Next...)
 }
 
-// alert tells the person, and puts the loop in their inbox. Only a pause takes
-// the place of a finding there, and nothing that of a pause.
+// alert tells the person, and adds an entry to their inbox.
 func (m scheduledMove) alert(kind AlertKind, run int, title, text string, actions ...next.Action) {
 	actions = next.OnLoop(m.Slug, actions)
 	m.do(Notify{Kind: string(kind), Title: title, Text: text, Next: actions})
-	rank := map[AlertKind]int{AlertAttention: 1, AlertPaused: 2}
-	if rank[kind] < rank[m.s.Alert.Kind] {
-		return
-	}
 	if kind != AlertPaused {
 		text = title + ". " + Clip(text, 1000)
 	}
-	m.s.Alert = Alert{Kind: kind, Run: run, Text: text, Next: actions, At: m.in.At}
+	m.Alerts = m.Alerts.with(Alert{Kind: kind, Run: run, Text: text, Next: actions, At: m.in.At})
 }
 
 // release removes the destinations that runs have made, if there are any.

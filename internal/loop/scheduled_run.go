@@ -24,11 +24,23 @@ func (m scheduledMove) begin(trigger Trigger) {
 	case m.in.DaySpent && !m.Spec.Guards():
 		s.Pass.Reason = EndOverBudget
 		m.skip("Today's budget for all loops is spent. Raise daily_budget or daily_tokens in config.yaml, or wait for tomorrow.")
+	case m.Alerts.full() && !m.Spec.Guards():
+		m.skipForFullInbox()
 	default:
 		s.Began = m.in.At
 		m.say(Info, "Run %d", s.Runs)
 		m.advance()
 	}
+}
+
+// skipForFullInbox bounds the inbox without dropping a finding. It sends one notice, however many runs it skips.
+func (m scheduledMove) skipForFullInbox() {
+	why := fmt.Sprintf("The inbox holds %d findings of this loop, and runs are skipped until there is room.", MaxFindings)
+	dismiss := next.Dismiss.To("Once you have read them, clear them")
+	if m.s.Last == nil || m.s.Last.Real() {
+		m.alert(AlertMissed, m.s.Runs, "Its inbox is full", why, dismiss)
+	}
+	m.skip(why, dismiss)
 }
 
 // advance takes the first step that the run still needs. What costs nothing

@@ -111,7 +111,7 @@ func TestMemory(t *testing.T) {
 func TestRetain(t *testing.T) {
 	for _, c := range []struct{ real, skipped, stay int }{{3, 2, 5}, {30, 0, 25}, {3, 100, 25}, {30, 100, 30}} {
 		runs := slices.Concat(slices.Repeat([]Run{{Status: RunSkipped}}, c.skipped), slices.Repeat([]Run{{Status: RunFailed}}, c.real))
-		stay, leave := Retain(runs)
+		stay, leave := Retain(runs, nil)
 		kept := len(slices.DeleteFunc(slices.Clone(stay), func(r Run) bool { return !r.Real() }))
 		if len(stay) != c.stay || len(stay)+len(leave) != len(runs) || kept != min(c.real, MaxRuns) {
 			t.Errorf("%+v: %d stay, of which %d are real", c, len(stay), kept)
@@ -129,10 +129,12 @@ func TestACapAddedDuringARunDoesNotFailIt(t *testing.T) {
 func TestAScheduledLoopRefusesWhatItWouldIgnore(t *testing.T) {
 	d := saved(t)
 	for field, change := range map[string]func(*Spec){
-		"target": func(s *Spec) { s.Target = "5" }, "lock": func(s *Spec) { s.Lock = []string{"x"} }, "judge-agent": func(s *Spec) { s.JudgeModel = "big" },
+		"target": func(s *Spec) { s.Target = "5" }, "lock": func(s *Spec) { s.Lock = []string{"x"} },
+		"judge-model": func(s *Spec) { s.JudgeModel = "big" },
 	} {
 		s := d.Spec
 		change(&s)
-		d.says(fmt.Sprint(s.Validate()), field+": a scheduled loop has no such setting")
+		d.says(fmt.Sprint(s.Validate()), field+": a scheduled loop ")
+		d.says(fmt.Sprint(s.Validate()), "has no such setting")
 	}
 }

@@ -60,8 +60,11 @@ type View struct {
 	NextRun time.Time `json:"next_run,omitzero"`
 	// LastRun is the run in hand, or else the last that was begun, with its text cut short.
 	LastRun *Run `json:"last_run,omitempty"`
-	// Alert is why it needs the person.
-	Alert *Alert `json:"alert,omitempty"`
+
+	// Alerts is what it has in the inbox, the most important first. Alert is the
+	// first of them, unless the loop's state is why it needs the person.
+	Alerts []Alert `json:"alerts,omitempty"`
+	Alert  *Alert  `json:"alert,omitempty"`
 
 	Profile
 	Permission Permission `json:"permission"`
@@ -137,6 +140,7 @@ func (l Loop) View() View {
 			v.Checks = append(v.Checks, c.view())
 		}
 	}
+	l.Alerts.fill(&v)
 	return v
 }
 

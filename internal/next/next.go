@@ -29,6 +29,7 @@ const (
 	SendBack      Kind = "send-back"
 	Remove        Kind = "rm"
 	Relocate      Kind = "relocate"
+	Dismiss       Kind = "dismiss"
 	Runs          Kind = "runs"
 	MemoryLog     Kind = "memory log"
 	MemoryEdit    Kind = "memory edit"
@@ -41,13 +42,14 @@ const (
 	Keep           Kind = "keep"
 	StartWorker    Kind = "worker"
 	InstallService Kind = "service install"
+	TestNotice     Kind = "test-notice"
 	ListChats      Kind = "chat list"
 	UnarchiveChat  Kind = "chat unarchive"
 )
 
 // OnLoop reports whether the kind acts on one loop.
 func (k Kind) OnLoop() bool {
-	return !slices.Contains([]Kind{List, Keep, StartWorker, InstallService, ListChats, UnarchiveChat}, k)
+	return !slices.Contains([]Kind{List, Keep, StartWorker, InstallService, TestNotice, ListChats, UnarchiveChat}, k)
 }
 
 // Action is one thing to do next. Its JSON is a contract.

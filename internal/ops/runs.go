@@ -41,7 +41,7 @@ func (o *Ops) Runs(ctx context.Context, ref Ref) ([]loop.Run, error) {
 		return nil, err
 	}
 	runs, err := o.machine.Store.Runs(ctx, h.Loop().ID)
-	runs, _ = loop.Retain(runs)
+	runs, _ = loop.Retain(runs, h.Loop().Alerts)
 	return runs, err
 }
 

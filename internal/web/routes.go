@@ -58,7 +58,7 @@ func (a *App) route(mux *http.ServeMux) {
 		"POST /loops/{loop}/join":           a.action(join),
 		"POST /loops/{loop}/done-preparing": a.action(donePreparing),
 
-		"POST /loops/{loop}/dismiss":              steer(a, api.Dismiss, (*request).target),
+		"POST /loops/{loop}/dismiss":              steer(a, api.Dismiss, (*request).dismissal),
 		"POST /loops/{loop}/memory":               steer(a, api.SetMemory, (*request).memoryText),
 		"POST /loops/{loop}/memory/restore":       steer(a, api.RestoreMemory, (*request).memoryVersion),
 		"POST /loops/{loop}/memory/switch":        steer(a, api.SwitchMemory, (*request).memorySwitch),

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +33,7 @@ func (r *request) runRef() engine.Ref {
 
 func schedule(r *request, d engine.Detail) view {
 	var lostMemory int
-	if d.Alert != nil && d.Alert.Kind == loop.AlertMemory {
+	if slices.ContainsFunc(d.Alerts, func(a loop.Alert) bool { return a.Kind == loop.AlertMemory }) {
 		q := engine.MemoryQuery{Ref: r.ref()}
 		lostMemory = versionToRestore(ask(r, api.Memory, q), ask(r, api.MemoryLog, q))
 	}

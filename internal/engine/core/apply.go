@@ -200,7 +200,7 @@ func (e *Engine) act(h *Handle, l loop.Loop, action loop.Action) {
 		e.notify(l, h.callerEnv, a)
 	case loop.KeepRun:
 		if a.Run.Status != loop.RunRunning && a.Run.Number > loop.MaxRuns {
-			e.tasks.Go(func() { logFailure("remove old runs", l, e.trimRuns(l)) })
+			e.TrimRunsSoon(l)
 		}
 	case loop.Discard:
 		h.callerEnv = nil

@@ -25,6 +25,7 @@ func (e *Engine) Nudge() {
 // how many loops there are.
 func (e *Engine) keepTime(clock *wallClock) {
 	for e.ctx.Err() == nil {
+		e.correctSchedules()
 		horizon := time.Now().Round(0).Add(maxSleep)
 		soon := e.dueBy(horizon)
 		next := cmp.Or(e.wake(soon, clock), horizon)
@@ -34,6 +35,16 @@ func (e *Engine) keepTime(clock *wallClock) {
 		case <-e.nudged:
 		case <-time.After(time.Until(next)):
 			e.wake(soon, clock)
+		}
+	}
+}
+
+// correctSchedules wakes the loops whose next time came from a clock that was far ahead.
+func (e *Engine) correctSchedules() {
+	now := time.Now().Round(0)
+	for _, l := range e.Loops(func(l *loop.Loop) bool { return l.ClockWasAhead(now) }) {
+		if h := e.Handle(l.ID); h != nil {
+			e.applyOrLog(h, loop.Wake{Up: e.started})
 		}
 	}
 }

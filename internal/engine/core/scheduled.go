@@ -57,6 +57,11 @@ func (e *Engine) trimAllRuns() {
 	}
 }
 
+// TrimRunsSoon removes, in the background, the runs that have left a loop's history.
+func (e *Engine) TrimRunsSoon(l loop.Loop) {
+	e.tasks.Go(func() { logFailure("remove old runs", l, e.trimRuns(l)) })
+}
+
 // keptLines is how many of a scheduled loop's events outlive their runs.
 const keptLines = 500
 
@@ -71,7 +76,7 @@ func (e *Engine) trimRuns(l loop.Loop) error {
 	}
 	ctx := context.WithoutCancel(e.ctx)
 	runs, err := e.machine.Store.Runs(ctx, l.ID)
-	_, leaving := loop.Retain(runs)
+	_, leaving := loop.Retain(runs, l.Alerts)
 	if err != nil || len(leaving) == 0 {
 		return err
 	}
