@@ -123,8 +123,8 @@ func (m goalMove) takeWork(r Result, conflicts []string) {
 	if len(r.Denied) > 0 {
 		m.say(Warn, "Refused to the agent: %s", List(r.Denied))
 	}
-	if len(r.Dropped) > 0 {
-		m.say(Warn, "Left out of the snapshot: %s", List(r.Dropped))
+	for _, entry := range r.Dropped {
+		m.say(Warn, "Left out of the snapshot: %s", entry)
 	}
 }
 

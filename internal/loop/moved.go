@@ -63,7 +63,7 @@ func Title(s string, limit int) string                 { return text.Title(s, li
 func Slug(s string) string                             { return text.Slug(s) }
 func ShellQuote(s string) string                       { return text.ShellQuote(s) }
 func sentence(s string) string                         { return text.Sentence(s) }
-func lastLine(s string) string                         { return text.LastLine(s) }
+func lastLine(s string) string                         { return text.TellingLine(s) }
 func List(items []string) string                       { return text.List(items) }
 func ListUpTo(items []string, most int) string         { return text.ListUpTo(items, most) }
 func names[T ~string](values []T) []string             { return text.Strings(values) }

@@ -3,6 +3,8 @@ package text
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -79,14 +81,21 @@ func Sentence(text string) string {
 	return text + "."
 }
 
-// LastLine gives the last line of some output as a further sentence.
-func LastLine(output string) string {
-	output = strings.TrimSpace(output)
-	if output == "" {
+// TellingLine gives the line of a failed command's output that most likely says why, as a
+// further sentence: the first that names an error, or else the last.
+func TellingLine(output string) string {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	line := lines[len(lines)-1]
+	if i := slices.IndexFunc(lines, namesError.MatchString); i >= 0 {
+		line = strings.TrimSpace(lines[i])
+	}
+	if line == "" {
 		return ""
 	}
-	return " It said: " + Sentence(Clip(output[strings.LastIndexByte(output, '\n')+1:], 200))
+	return " It said: " + Sentence(Clip(line, 200))
 }
+
+var namesError = regexp.MustCompile(`(?i)error\S*: +\S|not found|no such file`)
 
 // List joins the first few items, and counts the rest.
 func List(items []string) string { return ListUpTo(items, 8) }
