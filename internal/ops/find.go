@@ -7,6 +7,7 @@ import (
 
 	engine "github.com/rondo/rondo/internal/engine/core"
 	"github.com/rondo/rondo/internal/engine/machine"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
@@ -36,7 +37,7 @@ func (o *Ops) find(ref Ref) (*engine.Handle, error) {
 	}
 	if len(named) > 0 {
 		if gone := machine.RequireProject(*named[0]); gone != nil {
-			return nil, loop.NotFound("there is a loop called %q, but %v", ref.Name, gone)
+			return nil, loop.NotFound("there is a loop called %q, but %s", ref.Name, gone.Error()).Then(fault.NextAfter(gone)...)
 		}
 		return nil, loop.NotFound("there is no loop called %q here, but %s has one; name its project with -C", ref.Name, named[0].Project)
 	}

@@ -191,7 +191,7 @@ func (st style) guessArea(files []FileChange) string {
 	source := slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool {
 		return testFile.MatchString(f.Path) || docFile.MatchString(f.Path)
 	})
-	largest := append(Totals(source).Largest, Totals(files).Largest...)
+	largest := slices.Concat(Totals(source).Largest, Totals(files).Largest)
 	if len(largest) == 0 {
 		return ""
 	}
