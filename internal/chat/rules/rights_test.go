@@ -31,8 +31,7 @@ func TestOnlyAFullChatChangesWhatAFullLoopDoes(t *testing.T) {
 		default:
 			v.SetInt(7)
 		}
-		ignored := reflect.DeepEqual(to.WithoutIgnored(), l.Spec.WithoutIgnored())
-		harmless := ignored || slices.Contains([]string{"Name", "Schedule", "TZ"}, field.Name)
+		harmless := slices.Contains([]string{"Name", "Schedule", "TZ"}, field.Name)
 		for _, p := range []spec.Permission{spec.ReadOnly, spec.Edits, spec.Ask, spec.Full} {
 			if err := (Chat{Permission: p}).MayChange(l, to); (err == nil) != (harmless || p == spec.Full) {
 				t.Errorf("%s from a chat with %s: %v", field.Name, p, err)
