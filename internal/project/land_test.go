@@ -164,7 +164,7 @@ func TestBranchFromADetachedHead(t *testing.T) {
 	r, p := start(t, base)
 	l := work(t, r, loop.ByMerge)
 	l.Onto = l.Base
-	refused(t, errOf(p.Land(t.Context(), l)), "--land branch")
+	refused(t, errOf(p.Land(t.Context(), l)), "none to land on")
 	l.Way = loop.ByBranch
 	before := userState(r)
 	equal(t, must(p.Land(t.Context(), l)), must(p.Land(t.Context(), l)))

@@ -1,8 +1,12 @@
 package project
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/next"
 )
 
 // historyOf makes commits from lines of the form "SUBJECT @ FILE".
@@ -92,7 +96,7 @@ func TestOnlyTheMessageHookSuggestsAnotherMessage(t *testing.T) {
 		r.Write(files{".git/hooks/" + hook: "#!/bin/sh\necho no ticket\nexit 1\n"})
 		err := errOf(p.Land(t.Context(), l))
 		refused(t, err, "no ticket")
-		equal(t, strings.Contains(err.Error(), "`rondo approve x -m TEXT`"), suggests)
+		equal(t, slices.ContainsFunc(fault.NextAfter(err), func(a next.Action) bool { return slices.Contains(a.Args, "-m") }), suggests)
 	}
 }
 
