@@ -128,7 +128,7 @@ func (p *Pruned) remove(dir string) bool {
 		return true
 	}
 	if err := workspace.Remove(dir); err != nil {
-		p.Freed = p.Freed - measure(dir).bytes
+		p.Freed -= measure(dir).bytes
 		p.Left = append(p.Left, err.Error())
 	}
 	return true

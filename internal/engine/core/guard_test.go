@@ -28,8 +28,8 @@ func redRound(s step.Step) loop.Result {
 	return loop.Result{End: loop.EndFinished, Checks: []loop.CheckResult{{ID: s.Round.Checks[0].ID, Exit: 1}}}
 }
 
-func guardSpec(name, when string) loop.Spec {
-	s := lookSpec(name, when, "UTC")
+func guardSpec(name string) loop.Spec {
+	s := lookSpec(name, "manual", "UTC")
 	s.Check = []loop.Command{{Run: "true"}}
 	return s
 }
@@ -57,7 +57,7 @@ func TestAGuardKnowsItsRepairAfterACrash(t *testing.T) {
 	repo := gittest.New(t, gittest.Files{"n": "base"})
 	synctest.Test(t, func(t *testing.T) {
 		o := startServer(t, executorFunc(redRound), repo.Dir, "queue: {auto: false}")
-		ref := o.create(guardSpec("keep", "manual"))
+		ref := o.create(guardSpec("keep"))
 		guard := o.runNow(ref)
 		if len(guard.Children) != 1 {
 			t.Fatalf("it has the children %+v after %+v", guard.Children, guard.Scheduled.Last)
@@ -94,7 +94,7 @@ func TestAGuardThatIsEditedDuringItsFetchStillFindsTheCommit(t *testing.T) {
 			r.Checks[0].Passed = s.Round.Checks[0].Run == "true" && strings.HasSuffix(s.ID, "round-1")
 			return r
 		}), repo.Dir, "queue: {auto: false}")
-		ref := o.create(guardSpec("keep", "manual"))
+		ref := o.create(guardSpec("keep"))
 		edited := o.runNow(ref).Spec
 		edited.Check = []loop.Command{{Run: "false"}}
 		// The fetch has several runs of git ahead of it, so the edit comes first.

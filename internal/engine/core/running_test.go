@@ -28,7 +28,7 @@ func TestAPanicFailsOnlyItsStep(t *testing.T) {
 		o.engine.Start(nil) // With no spawner, the server's step that starts a repair panics.
 
 		task := o.create(lookSpec("look", "manual", "UTC"))
-		for ref, cause := range map[ops.Ref]string{task: "in the executor", o.create(guardSpec("keep", "manual")): "nil pointer"} {
+		for ref, cause := range map[ops.Ref]string{task: "in the executor", o.create(guardSpec("keep")): "nil pointer"} {
 			run := o.runNow(ref).Scheduled.Last
 			history, err := o.History(t.Context(), ref)
 			if err != nil {

@@ -264,7 +264,7 @@ func (p person) act() (err error) {
 }
 
 func (p person) create(name string) error {
-	c := ops.Creation{Dir: p.project, Spec: guardSpec(name, "manual")}
+	c := ops.Creation{Dir: p.project, Spec: guardSpec(name)}
 	if name != "guard" {
 		c.Spec = c.Spec.Derive(loop.KindGoal)
 		c.Spec.Name = name
