@@ -68,6 +68,7 @@ linters:
             - github.com/rondo/rondo/internal/spec$
             - github.com/rondo/rondo/internal/fault$
             - github.com/rondo/rondo/internal/next$
+            - github.com/rondo/rondo/internal/view$
             - github.com/rondo/rondo/internal/text$
           deny:
             - {pkg: github.com/rondo/rondo, desc: the ground imports only the ground}

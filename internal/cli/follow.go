@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 func detachFlag(cmd *cobra.Command, detach *bool) {
@@ -130,7 +131,7 @@ func (a *app) pinStatus(p engine.Progress) {
 	if !a.err.terminal || v.ID == "" {
 		return
 	}
-	head := []span{cyan.f("%c ", spinner[time.Now().UnixMilli()/spin.Milliseconds()%int64(len(spinner))]), bold.of(v.Position()), plain.of("  ")}
+	head := []span{cyan.f("%c ", spinner[time.Now().UnixMilli()/spin.Milliseconds()%int64(len(spinner))]), bold.of(view.Position(v)), plain.of("  ")}
 	head = append(head, segments(v.Checks)...)
 	if r := v.LastRun; r != nil {
 		v.Since, v.Tokens, v.CostUSD = r.StartedAt, 0, 0 // Only this run's time and cost matter now.

@@ -40,7 +40,7 @@ func (a *app) listInbox(views []loop.View) {
 			entry(v, stateSpan(v), age(v.Since), strings.Join(loop.Filled(v.Question, v.Detail), "\n"))
 		}
 		for _, alert := range v.Alerts {
-			entry(v, yellow.of(alert.Title()), age(alert.At), alertText(v, alert))
+			entry(v, yellow.of(view.AlertTitle(alert)), age(alert.At), alertText(v, alert))
 		}
 	}
 }

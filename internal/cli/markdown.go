@@ -8,13 +8,14 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // markdownSummary is a loop's result for a page that others read. Every text
 // in it stays text, so that an agent cannot place an image or a link there.
 func markdownSummary(d engine.Detail) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "## %s: %s\n\n", code(d.Name), d.Standing())
+	fmt.Fprintf(&b, "## %s: %s\n\n", code(d.Name), view.Standing(d.View))
 	fmt.Fprintf(&b, "%s\n\n", loop.Facts(loop.Count(d.Iteration, "iteration"), d.Change.String(), d.Spent().Words(), code(d.Branch)))
 	for _, c := range d.Checks {
 		fmt.Fprintf(&b, "- %s %s (%s check, %s)\n", marks[c.Status].text, code(c.About), c.Kind, c.Status)

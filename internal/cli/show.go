@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 func (a *app) show() *cobra.Command {
@@ -51,7 +52,7 @@ func (a *app) showGoal(d engine.Detail) {
 	a.section("Digest", d.Digest)
 	var now string
 	if d.Step != nil {
-		now = loop.Facts(d.Position(), d.Step.Purpose.Doing(), age(d.Step.StartedAt))
+		now = loop.Facts(view.Position(d.View), d.Step.Purpose.Doing(), age(d.Step.StartedAt))
 	}
 	a.facts(d.Spec, []loop.Fact{
 		{Name: "Now", Value: now},

@@ -6,6 +6,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // timetable gives a loop's schedule in words, with its next three times.
@@ -48,4 +49,4 @@ func (a *app) mindServer(views ...loop.View) {
 	}
 }
 
-func nextRun(v loop.View) string { return loop.Facts(v.Upcoming(), ahead(v.NextRun)) }
+func nextRun(v loop.View) string { return loop.Facts(view.Upcoming(v), ahead(v.NextRun)) }

@@ -41,18 +41,6 @@ type Alert struct {
 	Earlier int `json:"earlier,omitempty"`
 }
 
-// Title says in a few words what the entry is.
-func (a Alert) Title() string {
-	title := map[AlertKind]string{
-		AlertPaused: "It paused itself", AlertAttention: "A run wants your attention", AlertFailed: "A run failed",
-		AlertMemory: "Its memory was not saved", AlertMissed: "Runs were missed", AlertNotice: "A notice was not delivered",
-	}[a.Kind]
-	if a.Earlier > 0 {
-		return fmt.Sprintf("%s (%d times)", title, a.Earlier+1)
-	}
-	return title
-}
-
 // Alerts is a loop's inbox, oldest first. Its methods return copies.
 type Alerts []Alert
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Evidence is what the rounds have shown of the tests. Its JSON is a contract.
@@ -62,6 +63,29 @@ type TestChange struct {
 	Count int        `json:"count"`
 	// Names holds the first few of the tests or files.
 	Names []string `json:"names"`
+}
+
+func (c TestChange) String() string {
+	tests, names := Count(c.Count, "test"), text.Some(c.Names, c.Count)
+	switch c.Kind {
+	case TestsEdited:
+		return tests + " changed: " + names
+	case TestsBroken:
+		return "The original tests no longer build or load in: " + names
+	case TestsRemoved:
+		return tests + " removed: " + names
+	case TestsSkipped:
+		return tests + " now skipped: " + names
+	case FilesNeeded:
+		return "The checks pass only with the agent's edits to: " + names
+	case FilesRewritten:
+		return "The agent's code rewrites locked files while the checks run: " + names
+	case TestsRenamed:
+		return tests + " renamed or removed, whose " + text.Agree(c.Count, "original still passes", "originals still pass") + ": " + names
+	case BuildFilesEdited:
+		return Count(c.Count, "build file") + " edited: " + names
+	}
+	return names
 }
 
 // maxNamed bounds each list of tests in a loop's state.

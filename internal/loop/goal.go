@@ -1,6 +1,9 @@
 package loop
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Goal is the progress of a goal loop or a pipeline. It holds facts, never a
 // place in a program: advance works out the next step from them, so a loop
@@ -133,6 +136,10 @@ type Change struct {
 	Deleted int `json:"deleted"`
 	// Largest names the few files with the most changed lines.
 	Largest []string `json:"largest,omitempty"`
+}
+
+func (c Change) String() string {
+	return fmt.Sprintf("%s, +%d -%d", Count(c.Files, "file"), c.Added, c.Deleted)
 }
 
 // Failure is what went wrong in the last round.

@@ -12,8 +12,8 @@ func TestJudge(t *testing.T) {
 	t.Run("a verdict stands for its tree", func(t *testing.T) {
 		b := judged(t).judge(false).build("a").green()
 		b.build("b").green().judge(true).rests(Review, "", ExitMet)
-		if !strings.HasPrefix(b.View().Digest, "The judge's digest.") {
-			t.Errorf("digest: %s", b.View().Digest)
+		if !strings.HasPrefix(Wording.Digest(b.Loop), "The judge's digest.") {
+			t.Errorf("digest: %s", Wording.Digest(b.Loop))
 		}
 	})
 	pass, fail := Verdict{Check: 2, Pass: true, Reason: "yes"}, Verdict{Check: 2, Reason: "no"}

@@ -127,13 +127,14 @@ func (m goalMove) proved(r Result, lists TestLists) {
 	m.advance()
 }
 
-func (g *Goal) accepted(c TestChange) bool {
+// HasAccepted reports whether the person has accepted a test change.
+func (g *Goal) HasAccepted(c TestChange) bool {
 	return slices.ContainsFunc(g.Accepted, func(accepted TestChange) bool { return accepted.covers(c) })
 }
 
 // OpenChanges returns the test changes that the person has not accepted.
 func (g *Goal) OpenChanges() []TestChange {
-	return slices.DeleteFunc(slices.Clone(g.Proof.Evidence.Changes), g.accepted)
+	return slices.DeleteFunc(slices.Clone(g.Proof.Evidence.Changes), g.HasAccepted)
 }
 
 // weakensTests reports whether there is a test change that no judge can allow.

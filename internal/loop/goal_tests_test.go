@@ -49,7 +49,7 @@ func (b *bench) testedOriginals(tests string) *bench {
 
 func (b *bench) shows(lines ...string) *bench {
 	b.t.Helper()
-	if got := b.EvidenceTexts(); !slices.Equal(got, lines) {
+	if got := Wording.Evidence(b.Loop); !slices.Equal(got, lines) {
 		b.t.Fatalf("the evidence is %q, want %q", got, lines)
 	}
 	return b
@@ -128,8 +128,8 @@ func TestTestChanges(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			b := fromASentence(t, c.baseline).build("a").tested(ForRound, c.work).testedOriginals(c.originals).judge(true).counted(1)
-			if got := b.View().ExitCode(); got != c.exit || b.State != Review || len(b.Goal.OpenChanges()) != 1 || !slices.Contains(b.EvidenceTexts(), c.line) {
-				t.Errorf("%s with exit %d, and the evidence %q", b.State, got, b.EvidenceTexts())
+			if got := b.View().ExitCode(); got != c.exit || b.State != Review || len(b.Goal.OpenChanges()) != 1 || !slices.Contains(Wording.Evidence(b.Loop), c.line) {
+				t.Errorf("%s with exit %d, and the evidence %q", b.State, got, Wording.Evidence(b.Loop))
 			}
 		})
 	}

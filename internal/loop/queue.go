@@ -18,18 +18,6 @@ const (
 	HoldSlot       Hold = "slot"
 )
 
-// Words says what the loop waits for.
-func (h Hold) Words() string {
-	return map[Hold]string{
-		HoldSettings:   "config.yaml has a mistake, so nothing starts until that is mended.",
-		HoldAutoOff:    "Auto mode is off, so it waits until you start it.",
-		HoldBudget:     "Today's budget is spent, so it waits until tomorrow.",
-		HoldUsageLimit: "It starts when its agent's usage limit lifts.",
-		HoldAttention:  "It starts when fewer loops wait for your review or answer.",
-		HoldSlot:       "It starts when a slot is free.",
-	}[h]
-}
-
 // Queue is the queue at one moment.
 type Queue struct {
 	// Auto is set if queued loops start by themselves.
@@ -90,13 +78,4 @@ func (q Queue) Due() []*Loop {
 	ready := slices.DeleteFunc(slices.Clone(q.Loops), func(l *Loop) bool { return holds[l.ID] != HoldSlot })
 	slices.SortFunc(ready, func(a, b *Loop) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.ID, b.ID)) })
 	return ready[:min(max(slots, 0), len(ready))]
-}
-
-// Held returns the view of a queued loop, with what it waits for.
-func (v View) Held(hold Hold) View {
-	if hold != "" {
-		v.Hold = hold
-		v.Cause = hold.Words()
-	}
-	return v
 }

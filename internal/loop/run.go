@@ -144,3 +144,22 @@ func Retain(runs []Run, inbox Alerts) (stay, leave []Run) {
 	}
 	return stay, leave
 }
+
+// Took says how long a run took, or has taken so far.
+func (r Run) Took(now time.Time) string {
+	switch {
+	case !r.Real():
+		return ""
+	case r.EndedAt.IsZero():
+		return Roughly(now.Sub(r.StartedAt))
+	}
+	return Roughly(r.EndedAt.Sub(r.StartedAt))
+}
+
+// Source names the branch and the commit that a run started from, if it got that far.
+func (r Run) Source() string {
+	if r.Base == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s at %.10s", r.From, r.Base)
+}

@@ -2,7 +2,6 @@ package loop
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rondo/rondo/internal/next"
@@ -75,6 +74,13 @@ type View struct {
 	Since time.Time `json:"since"`
 }
 
+// EvidenceLine is one of the few lines that every face, the pull request and
+// the judge show of the evidence.
+type EvidenceLine struct {
+	Tone Tone   `json:"tone"`
+	Text string `json:"text"`
+}
+
 // EvidenceView is the evidence, with the lines that say it.
 type EvidenceView struct {
 	Evidence
@@ -108,7 +114,7 @@ func (c Check) view() CheckView {
 	return v
 }
 
-// View returns what faces show of a loop.
+// View returns the facts that faces show of a loop. Package view adds the words.
 func (l Loop) View() View {
 	v := View{
 		ID: l.ID, Name: l.Spec.Name, Slug: l.Slug, Project: l.Project, Kind: l.Spec.Kind,
@@ -126,12 +132,9 @@ func (l Loop) View() View {
 		v.Subject, v.Parent = l.Subject(), l.Parent
 		v.Iteration, v.Question, v.ResumeAt = g.Iteration, g.Question, l.WakeAt
 		v.Pausing = g.Pausing && l.Work != nil
-		if l.State == Review || l.State == Done {
-			v.Digest = l.Digest()
-		}
 		v.NeedsPerson = l.State == Review || l.State == Halted && l.Reason != ReasonPaused || l.Reason == ReasonPrepared
 		if g.Proof.Originals {
-			v.Evidence = &EvidenceView{Evidence: g.Proof.Evidence, Lines: l.EvidenceLines()}
+			v.Evidence = &EvidenceView{Evidence: g.Proof.Evidence}
 		}
 		if l.State == Review || l.State == Planning {
 			v.Error = g.LastError
@@ -188,26 +191,4 @@ type Line struct {
 type DaySpend struct {
 	Day string `json:"day"`
 	Usage
-}
-
-var standings = map[Reason]string{
-	ReasonPreparing: "Preparing", ReasonPrepared: "Loop prepared",
-	ReasonUsageLimit: "Waiting for a usage limit", ReasonNoWorker: "Waiting for a worker",
-	ReasonOutOfIterations: "Out of iterations", ReasonStalled: "Stalled", ReasonFailing: "Failing", ReasonFlaky: "A check is flaky",
-	ReasonAlreadyGreen: "Already green", ReasonBudget: "Budget spent", ReasonSetup: "Setup failed", ReasonLogin: "Signed out",
-	ReasonBilling: "Billing problem", ReasonPaused: "Paused", ReasonInterrupted: "Interrupted",
-	ReasonBlocked: "Has a question", ReasonTestsChanged: "Changed the tests", ReasonProposal: "Proposes a check", ReasonPlanApproval: "Plan ready",
-}
-
-// Standing gives the loop's state in a few words.
-func (v View) Standing() string {
-	switch {
-	case v.Reason != "":
-		return standings[v.Reason]
-	case v.State == Review && v.ExitCode() == ExitWaiting:
-		return "Needs your check"
-	case v.State == Review:
-		return "Ready for review"
-	}
-	return strings.ToUpper(string(v.State[:1])) + string(v.State[1:])
 }

@@ -107,7 +107,7 @@ func (o *Ops) List(f Filter) ([]loop.View, error) {
 	holds := o.engine.Queue().Holds()
 	views := make([]loop.View, 0, len(loops))
 	for _, l := range loops {
-		if v := view.Worded(l.View().Held(holds[l.ID])); v.NeedsPerson || !f.NeedsPerson {
+		if v := view.Held(*l, holds[l.ID]); v.NeedsPerson || !f.NeedsPerson {
 			views = append(views, v)
 		}
 	}

@@ -45,7 +45,7 @@ func (o *Ops) view(l loop.Loop) loop.View {
 	if l.State != loop.Queued {
 		return view.Of(l)
 	}
-	return view.Worded(l.View().Held(o.engine.Queue().Holds()[l.ID]))
+	return view.Held(l, o.engine.Queue().Holds()[l.ID])
 }
 
 // Show returns a loop in full.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/text"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // These bound the parts of a prompt that would grow with the loop.
@@ -76,9 +77,10 @@ func Judge(l loop.Loop, e Reading) (string, error) {
 	return render("judge", struct {
 		loop.Loop
 		Reading
+		Evidence  []string
 		Sentences []loop.Check
 		Earlier   []loop.Verdict
-	}{l, e, l.Goal.Where(loop.CheckJudge, loop.Pending), last(l.Goal.Verdicts, mostVerdicts)})
+	}{l, e, view.EvidenceTexts(l), l.Goal.Where(loop.CheckJudge, loop.Pending), last(l.Goal.Verdicts, mostVerdicts)})
 }
 
 // Plan asks for a pipeline's plan, or for its correction.

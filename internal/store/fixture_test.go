@@ -9,6 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // Each file in testdata is a store as some version left it.
@@ -39,8 +40,8 @@ func TestEveryEarlierStoreOpensWhole(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, l := range loops {
-				if err := l.Spec.Validate(); err != nil || l.View().Standing() == "" {
-					t.Errorf("%s is %q: %v", l.Slug, l.View().Standing(), err)
+				if err := l.Spec.Validate(); err != nil || view.Standing(l.View()) == "" {
+					t.Errorf("%s is %q: %v", l.Slug, view.Standing(l.View()), err)
 				}
 			}
 		})

@@ -116,3 +116,21 @@ func Strings[T ~string](values []T) []string {
 	}
 	return out
 }
+
+// Some lists the first few of so many names.
+func Some(names []string, total int) string {
+	names = slices.Compact(slices.Clone(names))
+	names = names[:min(len(names), 5)]
+	if more := total - len(names); more > 0 {
+		return fmt.Sprintf("%s and %d more", List(names), more)
+	}
+	return List(names)
+}
+
+// Agree picks the form that goes with a number.
+func Agree(n int, one, several string) string {
+	if n == 1 {
+		return one
+	}
+	return several
+}

@@ -11,11 +11,21 @@ import (
 )
 
 // Of returns what faces show of a loop.
-func Of(l loop.Loop) loop.View { return Worded(l.View()) }
+func Of(l loop.Loop) loop.View { return Held(l, "") }
 
-// Worded fills in a view's Detail.
-func Worded(v loop.View) loop.View {
+// Held is Of for a loop that may be queued, with what it waits for.
+func Held(l loop.Loop, hold loop.Hold) loop.View {
+	v := l.View()
+	if hold != "" {
+		v.Hold, v.Cause = hold, WaitsFor(hold)
+	}
 	v.Detail = WithCommands(v.Cause, v.Next)
+	if l.Goal != nil && (l.State == loop.Review || l.State == loop.Done) {
+		v.Digest = Digest(l)
+	}
+	if v.Evidence != nil {
+		v.Evidence.Lines = EvidenceLines(l)
+	}
 	return v
 }
 

@@ -19,7 +19,7 @@ type column struct {
 // maxCards bounds a column. A project's page lists every loop.
 const maxCards = 50
 
-func board(r *request) view {
+func board(r *request) pageContent {
 	columns := []column{
 		{name: "Planning", empty: "Drafts wait here.", states: []loop.State{loop.Planning}, drop: "pause"},
 		{name: "Queue", empty: "Drag a draft here to queue it.", states: []loop.State{loop.Queued}, drop: "queue"},
@@ -40,7 +40,7 @@ func board(r *request) view {
 		}
 		columns[i].cards = cards
 	}
-	return view{"Board", boardPage(columns, kind, ask(r, api.ShowSettings, api.None{}).Values["queue.auto"] == "true")}
+	return pageContent{"Board", boardPage(columns, kind, ask(r, api.ShowSettings, api.None{}).Values["queue.auto"] == "true")}
 }
 
 // move is the action that dragging a card can ask for, if any.

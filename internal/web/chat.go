@@ -23,13 +23,15 @@ func (r *request) chatReply() chat.Reply {
 	return reply
 }
 
-func showChat(r *request) view {
+func showChat(r *request) pageContent {
 	before := r.index("before")
 	u := ask(r, api.WatchChat, chat.Watch{Ref: r.chat(), Cursor: int64(before), Backward: true})
-	return view{chatTitle(u.Chat), chatPage(u, before > 0)}
+	return pageContent{chatTitle(u.Chat), chatPage(u, before > 0)}
 }
 
-func newChat(r *request) view { return view{"New chat", newChatPage(blankEditor(r, loop.Spec{}))} }
+func newChat(r *request) pageContent {
+	return pageContent{"New chat", newChatPage(blankEditor(r, loop.Spec{}))}
+}
 
 func openChat(r *request) string {
 	c := ask(r, api.OpenChat, chat.Opening{

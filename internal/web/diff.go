@@ -52,9 +52,9 @@ func (p diffPage) with(key, value string) string {
 	return u.String()
 }
 
-func changes(r *request) view {
+func changes(r *request) pageContent {
 	d := ask(r, api.Show, r.ref())
-	return view{d.Name, changesPage(d)}
+	return pageContent{d.Name, changesPage(d)}
 }
 
 func diff(r *request) templ.Component {

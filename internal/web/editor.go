@@ -55,15 +55,15 @@ func (r *request) blankSpec() loop.Spec {
 	return s
 }
 
-func newLoop(r *request) view {
+func newLoop(r *request) pageContent {
 	e := blankEditor(r, r.blankSpec())
 	title := "New " + either(e.Spec.Guards(), "guard", strings.ToLower(kindNames[e.Kind]))
-	return view{title, newPage(title, e)}
+	return pageContent{title, newPage(title, e)}
 }
 
-func editLoop(r *request) view {
+func editLoop(r *request) pageContent {
 	d := ask(r, api.Show, r.ref())
-	return view{d.Name, editPage(openEditor(r, d))}
+	return pageContent{d.Name, editPage(openEditor(r, d))}
 }
 
 func create(r *request) string {

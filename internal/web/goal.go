@@ -16,20 +16,20 @@ type goal struct {
 	spent loop.Usage
 }
 
-func overview(r *request) view {
+func overview(r *request) pageContent {
 	d := ask(r, api.Show, r.ref())
 	if d.Kind == loop.KindScheduled {
 		return schedule(r, d)
 	}
 	if unstarted(d.View) {
-		return view{d.Name, editPage(openEditor(r, d))}
+		return pageContent{d.Name, editPage(openEditor(r, d))}
 	}
 	g := goal{Detail: d, iterations: iterations(ask(r, api.History, r.ref()).Steps), spent: d.Spent()}
 	if d.Step != nil {
 		g.live = items(ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: d.Step.ID, Backward: true}).Entries)
 		g.spent = g.spent.Plus(ask(r, api.Watch, engine.Watch{Ref: r.ref(), After: d.LastLine}).Live.Usage)
 	}
-	return view{d.Name, goalPage(g)}
+	return pageContent{d.Name, goalPage(g)}
 }
 
 func isProposed(c loop.CheckView) bool { return c.Status == loop.Proposed }

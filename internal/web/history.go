@@ -9,17 +9,17 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 )
 
-func history(r *request) view {
+func history(r *request) pageContent {
 	d, h := ask(r, api.Show, r.ref()), ask(r, api.History, r.ref())
 	slices.Reverse(h.Lines)
-	return view{d.Name, historyPage(d, h.Lines)}
+	return pageContent{d.Name, historyPage(d, h.Lines)}
 }
 
 // stepTranscript shows a stretch of one step's transcript: its end, unless a cursor is given.
-func stepTranscript(r *request) view {
+func stepTranscript(r *request) pageContent {
 	d, before := ask(r, api.Show, r.ref()), r.index("before")
 	log := ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: r.PathValue("step"), Cursor: int64(before), Backward: true})
-	return view{d.Name, stepPage(d, log, before > 0)}
+	return pageContent{d.Name, stepPage(d, log, before > 0)}
 }
 
 func stepTail(r *request) templ.Component {

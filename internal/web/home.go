@@ -18,10 +18,10 @@ type glance struct {
 
 const spendDays = 14
 
-func home(r *request) view {
+func home(r *request) pageContent {
 	w := r.world()
 	if len(w.loops)+len(w.chats) == 0 {
-		return view{"Home", welcome()}
+		return pageContent{"Home", welcome()}
 	}
 	g := glance{
 		needing: w.needing(),
@@ -31,7 +31,7 @@ func home(r *request) view {
 		spend:   chartSpend(ask(r, api.Spend, api.SpendQuery{Days: spendDays})),
 	}
 	slices.SortStableFunc(g.next.loops, func(a, b loop.View) int { return moment(a).Compare(moment(b)) })
-	return view{"Home", homePage(g)}
+	return pageContent{"Home", homePage(g)}
 }
 
 func isRunning(v loop.View) bool { return moodOf(v) == working }
@@ -53,8 +53,8 @@ func moment(v loop.View) time.Time {
 	return cmp.Or(v.NextRun, v.ResumeAt, v.Since)
 }
 
-func projectList(r *request) view {
+func projectList(r *request) pageContent {
 	p := r.world().project(r.dir())
 	archived := where(ask(r, api.ListChats, chat.Filter{Archived: true}), func(c chat.View) bool { return c.Project == p.dir })
-	return view{projectName(p.dir), projectPage(p, archived)}
+	return pageContent{projectName(p.dir), projectPage(p, archived)}
 }

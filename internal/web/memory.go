@@ -7,9 +7,9 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 )
 
-func memory(r *request) view {
+func memory(r *request) pageContent {
 	d := ask(r, api.Show, r.ref())
-	return view{d.Name, memoryPage(d, ask(r, api.Memory, engine.MemoryQuery{Ref: r.ref()}), ask(r, api.MemoryLog, r.memoryVersion()))}
+	return pageContent{d.Name, memoryPage(d, ask(r, api.Memory, engine.MemoryQuery{Ref: r.ref()}), ask(r, api.MemoryLog, r.memoryVersion()))}
 }
 
 func (r *request) memoryText() api.MemoryText {

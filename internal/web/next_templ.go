@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
-	wording "github.com/rondo/rondo/internal/view"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // nextButtons offers what the rules say can be done next. Starting, resuming and signing off have their own places on the page,
@@ -82,9 +82,9 @@ func nextButtons(v loop.View) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var4 string
-				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(wording.WithCommands("", []next.Action{action}))
+				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(view.WithCommands("", []next.Action{action}))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `next.templ`, Line: 20, Col: 61}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `next.templ`, Line: 20, Col: 58}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {

@@ -31,13 +31,13 @@ func (r *request) runRef() engine.Ref {
 	return engine.Ref{Name: r.PathValue("loop") + ":" + r.PathValue("run")}
 }
 
-func schedule(r *request, d engine.Detail) view {
+func schedule(r *request, d engine.Detail) pageContent {
 	var lostMemory int
 	if slices.ContainsFunc(d.Alerts, func(a loop.Alert) bool { return a.Kind == loop.AlertMemory }) {
 		q := engine.MemoryQuery{Ref: r.ref()}
 		lostMemory = versionToRestore(ask(r, api.Memory, q), ask(r, api.MemoryLog, q))
 	}
-	return view{d.Name, schedulePage(d, ask(r, api.Runs, r.ref()), lostMemory)}
+	return pageContent{d.Name, schedulePage(d, ask(r, api.Runs, r.ref()), lostMemory)}
 }
 
 func pausedItself(v loop.View) bool {
@@ -60,7 +60,7 @@ func start(r *request) string {
 	return ""
 }
 
-func showRun(r *request) view {
+func showRun(r *request) pageContent {
 	d := ask(r, api.Show, r.runRef())
 	if d.Run == nil {
 		return nowhere(r)
@@ -73,7 +73,7 @@ func showRun(r *request) view {
 	if v.step != "" {
 		v.output = ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: v.step, Backward: true})
 	}
-	return view{d.Name, runPage(v)}
+	return pageContent{d.Name, runPage(v)}
 }
 
 // upcoming previews the schedule that is being typed.

@@ -36,14 +36,14 @@ func (a *App) signedIn(handle func(http.ResponseWriter, *request)) http.HandlerF
 	}
 }
 
-// view is a page without the frame around it.
-type view struct {
+// pageContent is a page without the frame around it.
+type pageContent struct {
 	title string
 	body  templ.Component
 }
 
 // page serves a page. Given the mark of the last one, it does so only when there is news.
-func (a *App) page(build func(*request) view) http.HandlerFunc {
+func (a *App) page(build func(*request) pageContent) http.HandlerFunc {
 	return a.signedIn(func(w http.ResponseWriter, r *request) {
 		if !a.awaitNews(w, r) {
 			w.WriteHeader(http.StatusNoContent)
@@ -52,7 +52,7 @@ func (a *App) page(build func(*request) view) http.HandlerFunc {
 		world := r.world()
 		v := build(r)
 		if r.err != nil {
-			v = view{"Cannot show this", failure(r.err)}
+			v = pageContent{"Cannot show this", failure(r.err)}
 		}
 		render(w, r.Request, r.status(), frame(world, r.URL, v))
 	})
@@ -101,7 +101,7 @@ func steer[In, Out any](a *App, op api.Op[In, Out], read func(*request) In) http
 	})
 }
 
-func nowhere(r *request) view {
+func nowhere(r *request) pageContent {
 	r.fail(loop.NotFound("there is no page at this address"))
-	return view{}
+	return pageContent{}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
-func settings(r *request) view {
-	return view{"Settings", settingsPage(ask(r, api.ShowSettings, api.None{}))}
+func settings(r *request) pageContent {
+	return pageContent{"Settings", settingsPage(ask(r, api.ShowSettings, api.None{}))}
 }
 
 // saveSettings writes only the fields that the person edited, and so leaves alone what has changed in the file meanwhile.

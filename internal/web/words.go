@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 var kindNames = map[loop.Kind]string{loop.KindGoal: "Goal loop", loop.KindPipeline: "Pipeline", loop.KindScheduled: "Scheduled loop"}
@@ -16,17 +17,17 @@ func standing(v loop.View) string {
 	case v.Pausing:
 		return "Halting after this step"
 	case lacksWorker(v):
-		return v.Standing()
+		return view.Standing(v)
 	case v.Step != nil && (v.State == loop.Running || v.Kind == loop.KindScheduled):
 		return v.Step.Purpose.Doing()
 	case v.Alert != nil:
-		return v.Alert.Title()
+		return view.AlertTitle(*v.Alert)
 	case v.State == loop.Active && !v.NextRun.IsZero():
 		return "Next run " + relative(v.NextRun)
 	case v.State == loop.Active:
-		return "Runs " + v.Upcoming()
+		return "Runs " + view.Upcoming(v)
 	}
-	return v.Standing()
+	return view.Standing(v)
 }
 
 // runStanding is a run's state in words.
@@ -84,9 +85,9 @@ func gist(v loop.View) string {
 	case v.Question != "":
 		more = v.Question
 	case v.State == loop.Queued:
-		more = v.Hold.Words()
+		more = view.WaitsFor(v.Hold)
 	case v.State == loop.Running:
-		more = v.Position()
+		more = view.Position(v)
 	case v.State == loop.Review:
 		more = checkWords(v)
 	case v.State == loop.Halted && !v.Reason.AsksPerson(), pausedItself(v):

@@ -7,6 +7,6 @@ import (
 
 func lacksWorker(v loop.View) bool { return v.Reason == loop.ReasonNoWorker }
 
-func workers(r *request) view {
-	return view{"Workers", workersPage(ask(r, api.Workers, api.None{}), where(r.world().loops, lacksWorker))}
+func workers(r *request) pageContent {
+	return pageContent{"Workers", workersPage(ask(r, api.Workers, api.None{}), where(r.world().loops, lacksWorker))}
 }

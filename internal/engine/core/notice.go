@@ -24,7 +24,7 @@ func (e *Engine) notify(l loop.Loop, callerEnv []string, a loop.Notify) {
 			Loop:    l.Slug,
 			Project: l.Project,
 			Kind:    cmp.Or(a.Kind, string(l.Reason), string(l.State)),
-			Title:   l.Spec.Name + ": " + cmp.Or(a.Title, v.Standing()),
+			Title:   l.Spec.Name + ": " + cmp.Or(a.Title, view.Standing(v)),
 			Text:    secret.New(env).Mask(text),
 		}
 		if e.onNotice != nil {

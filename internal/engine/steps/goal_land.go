@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // combine brings approved work up to date with its base.
@@ -84,7 +85,7 @@ func land(ctx context.Context, j Job) (loop.Event, error) {
 		return nil, err
 	}
 	request := landingOf(j)
-	request.Message, request.Body = mask(message), mask(j.RequestBody())
+	request.Message, request.Body = mask(message), mask(view.RequestBody(j.Loop))
 	for _, c := range g.Checks {
 		about := mask(fmt.Sprintf("%s (%s)", c.About, c.Kind))
 		request.Checks = append(request.Checks, project.Check{Text: about, Passed: c.Status == loop.Passed})
@@ -102,11 +103,11 @@ func land(ctx context.Context, j Job) (loop.Event, error) {
 // workOf describes approved work for its commit message.
 func workOf(l loop.Loop) project.Work {
 	g := l.Goal
-	w := project.Work{Base: g.Origin.Base, Commit: l.Commit, Goal: l.Spec.Text, Summary: l.Account(), Message: g.Approval.Message}
+	w := project.Work{Base: g.Origin.Base, Commit: l.Commit, Goal: l.Spec.Text, Summary: view.Account(l), Message: g.Approval.Message}
 	if halt := g.Approval.Unverified; halt != nil {
 		w.Unverified = fmt.Sprintf("landed without passing its checks (%s)", halt.Reason)
 	} else {
-		w.Evidence = l.EvidenceTexts()
+		w.Evidence = view.EvidenceTexts(l)
 	}
 	return w
 }

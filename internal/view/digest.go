@@ -1,15 +1,18 @@
-package loop
+package view
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Digest is the account of the work that a person signs off on, in Markdown.
 // The judge's words come first if there are any; edits to locked files are
 // listed from the records whoever writes the rest.
-func (l Loop) Digest() string {
+func Digest(l loop.Loop) string {
 	g := l.Goal
 	var b strings.Builder
 	section := func(title string, lines ...string) {
@@ -17,13 +20,13 @@ func (l Loop) Digest() string {
 			fmt.Fprintf(&b, "### %s\n\n%s\n\n", title, strings.Join(lines, "\n"))
 		}
 	}
-	if g.judgeHasSpoken() {
+	if judgeHasSpoken(g) {
 		b.WriteString(strings.TrimSpace(g.JudgeDigest) + "\n\n")
 	} else {
 		change := g.Proof.Change
-		section("What changed", append([]string{fmt.Sprintf("%s in %s.\n", change, Count(g.Iteration, "iteration"))}, bullets(change.Largest, "- `%s`")...)...)
+		section("What changed", append([]string{fmt.Sprintf("%s in %s.\n", change, text.Count(g.Iteration, "iteration"))}, bullets(change.Largest, "- `%s`")...)...)
 		if g.Reply != "" {
-			section("The agent's own account, unverified", "> "+strings.ReplaceAll(Clip(strings.TrimSpace(g.Reply), 1500), "\n", "\n> "))
+			section("The agent's own account, unverified", "> "+strings.ReplaceAll(text.Clip(strings.TrimSpace(g.Reply), 1500), "\n", "\n> "))
 		}
 	}
 	if l.Spec.Measures() {
@@ -31,12 +34,12 @@ func (l Loop) Digest() string {
 	}
 
 	look := slices.Concat(bullets(g.Proof.Edited, "- The locked file `%s` was edited."), bullets(g.LeftOut, "- Left out: %s"))
-	for _, c := range g.Where(CheckJudge, Failed) {
+	for _, c := range g.Where(loop.CheckJudge, loop.Failed) {
 		look = append(look, "- The judge objects: "+c.Reason)
 	}
 	for _, n := range g.Notes {
 		if n.Iteration == 0 {
-			look = append(look, "- No iteration has read your note: "+Clip(n.Text, 200))
+			look = append(look, "- No iteration has read your note: "+text.Clip(n.Text, 200))
 		}
 	}
 	section("What to look at", look...)
@@ -46,7 +49,7 @@ func (l Loop) Digest() string {
 // maxAttemptLines is how many of the latest attempts a digest lists. Earlier ones are listed only if they were kept.
 const maxAttemptLines = 20
 
-func attemptLines(attempts []Attempt) (lines []string) {
+func attemptLines(attempts []loop.Attempt) (lines []string) {
 	for i, a := range attempts {
 		if a.Kept || i >= len(attempts)-maxAttemptLines {
 			lines = append(lines, fmt.Sprintf("- Iteration %d: %s", a.Iteration, a.Outcome()))
@@ -56,23 +59,23 @@ func attemptLines(attempts []Attempt) (lines []string) {
 }
 
 // Account says in words what the work does: the judge's words, or else the builder's.
-func (l Loop) Account() string {
-	if l.Goal.judgeHasSpoken() {
+func Account(l loop.Loop) string {
+	if judgeHasSpoken(l.Goal) {
 		return l.Goal.JudgeDigest
 	}
 	return l.Goal.Reply
 }
 
-func (g *Goal) judgeHasSpoken() bool {
-	return g.JudgeDigest != "" && len(g.Where(CheckJudge, Passed, Failed)) > 0
+func judgeHasSpoken(g *loop.Goal) bool {
+	return g.JudgeDigest != "" && len(g.Where(loop.CheckJudge, loop.Passed, loop.Failed)) > 0
 }
 
 // RequestBody is the description of the loop's pull request, in Markdown. The list of checks follows it.
-func (l Loop) RequestBody() string {
-	parts := []string{l.Digest()}
+func RequestBody(l loop.Loop) string {
+	parts := []string{Digest(l)}
 	if approval := l.Goal.Approval; approval != nil && approval.Unverified != nil {
 		parts = append([]string{"**Unverified:** this work has not passed its checks."}, parts...)
-	} else if evidence := l.EvidenceTexts(); len(evidence) > 0 {
+	} else if evidence := EvidenceTexts(l); len(evidence) > 0 {
 		parts = append(parts, "### Evidence", strings.Join(bullets(evidence, "- %s"), "\n"))
 	}
 	return strings.Join(parts, "\n\n")
@@ -85,8 +88,4 @@ func bullets(items []string, format string) []string {
 		lines[i] = fmt.Sprintf(format, strings.Join(strings.Fields(item), " "))
 	}
 	return lines
-}
-
-func (c Change) String() string {
-	return fmt.Sprintf("%s, +%d -%d", Count(c.Files, "file"), c.Added, c.Deleted)
 }

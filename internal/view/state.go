@@ -1,0 +1,85 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rondo/rondo/internal/calendar"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
+)
+
+var standings = map[loop.Reason]string{
+	loop.ReasonPreparing: "Preparing", loop.ReasonPrepared: "Loop prepared",
+	loop.ReasonUsageLimit: "Waiting for a usage limit", loop.ReasonNoWorker: "Waiting for a worker",
+	loop.ReasonOutOfIterations: "Out of iterations", loop.ReasonStalled: "Stalled", loop.ReasonFailing: "Failing", loop.ReasonFlaky: "A check is flaky",
+	loop.ReasonAlreadyGreen: "Already green", loop.ReasonBudget: "Budget spent", loop.ReasonSetup: "Setup failed", loop.ReasonLogin: "Signed out",
+	loop.ReasonBilling: "Billing problem", loop.ReasonPaused: "Paused", loop.ReasonInterrupted: "Interrupted",
+	loop.ReasonBlocked: "Has a question", loop.ReasonTestsChanged: "Changed the tests", loop.ReasonProposal: "Proposes a check", loop.ReasonPlanApproval: "Plan ready",
+}
+
+// Standing gives the loop's state in a few words.
+func Standing(v loop.View) string {
+	switch {
+	case v.Reason != "":
+		return standings[v.Reason]
+	case v.State == loop.Review && v.ExitCode() == loop.ExitWaiting:
+		return "Needs your check"
+	case v.State == loop.Review:
+		return "Ready for review"
+	}
+	return strings.ToUpper(string(v.State[:1])) + string(v.State[1:])
+}
+
+// Position says how far a loop has come.
+func Position(v loop.View) string {
+	n := v.Iteration
+	switch {
+	case v.Step == nil:
+	case v.Kind == spec.KindScheduled:
+		n = v.Step.Number
+	case max(n, v.Step.Number) == 0:
+		return "Starting"
+	default:
+		n = max(n, v.Step.Number)
+	}
+	if v.Kind == spec.KindScheduled {
+		return fmt.Sprintf("Run %d", n)
+	}
+	return fmt.Sprintf("Iteration %d/%d", n, v.MaxIterations)
+}
+
+// Upcoming says when a scheduled loop runs next.
+func Upcoming(v loop.View) string {
+	switch {
+	case v.State == loop.Paused:
+		return "none, while it is paused"
+	case v.NextRun.IsZero():
+		return "only when started by hand"
+	}
+	return calendar.Moment(v.NextRun, v.TZ)
+}
+
+// WaitsFor says what the loop waits for.
+func WaitsFor(h loop.Hold) string {
+	return map[loop.Hold]string{
+		loop.HoldSettings:   "config.yaml has a mistake, so nothing starts until that is mended.",
+		loop.HoldAutoOff:    "Auto mode is off, so it waits until you start it.",
+		loop.HoldBudget:     "Today's budget is spent, so it waits until tomorrow.",
+		loop.HoldUsageLimit: "It starts when its agent's usage limit lifts.",
+		loop.HoldAttention:  "It starts when fewer loops wait for your review or answer.",
+		loop.HoldSlot:       "It starts when a slot is free.",
+	}[h]
+}
+
+// AlertTitle says in a few words what the entry is.
+func AlertTitle(a loop.Alert) string {
+	title := map[loop.AlertKind]string{
+		loop.AlertPaused: "It paused itself", loop.AlertAttention: "A run wants your attention", loop.AlertFailed: "A run failed",
+		loop.AlertMemory: "Its memory was not saved", loop.AlertMissed: "Runs were missed", loop.AlertNotice: "A notice was not delivered",
+	}[a.Kind]
+	if a.Earlier > 0 {
+		return fmt.Sprintf("%s (%d times)", title, a.Earlier+1)
+	}
+	return title
+}
