@@ -16,6 +16,8 @@ type Evidence struct {
 	Added   int `json:"added"`
 	Proven  int `json:"proven"`
 	Unbuilt int `json:"unbuilt"`
+	// AddedSkipped counts the new tests that do not run.
+	AddedSkipped int `json:"added_skipped,omitempty"`
 	// Mended counts the old ones that did not pass at the baseline.
 	Mended int `json:"mended"`
 	// Changed and Removed sum up Changes.

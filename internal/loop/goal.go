@@ -83,6 +83,9 @@ type Sealing struct {
 	Installs []Install `json:"installs,omitempty"`
 	// TestCommand is the check that Rondo found, for a loop that was given none.
 	TestCommand string `json:"test_command,omitempty"`
+	// GoalTests lists the test files that the person or a preparation brought for the goal.
+	// Their failures at the baseline are what is to be mended, and are not excused.
+	GoalTests []string `json:"goal_tests,omitempty"`
 	// Submodules is set if the project has any.
 	Submodules bool `json:"submodules,omitempty"`
 }

@@ -76,6 +76,7 @@ func (m goalMove) baselined(w Work, r Result) {
 	g.Baselined = true
 	g.reconcile(m.Spec)
 	if m.State != Planning {
+		m.sayWhatMustPassWhole(r)
 		m.sayWhoDecides()
 	}
 	m.advance()
@@ -90,6 +91,15 @@ func (m goalMove) rebaselined(r Result) {
 
 func (g *Goal) startedGreen() bool {
 	return !slices.ContainsFunc(g.Commands(), func(c Check) bool { return !c.Baseline.Passed })
+}
+
+// sayWhatMustPassWhole warns of a failure that cannot be excused, since it is more than failed tests.
+func (m goalMove) sayWhatMustPassWhole(r Result) {
+	for _, c := range m.g.Commands() {
+		if result, _ := r.check(c.ID); m.lenient(c) && !result.Passed && !result.NoTests && !result.OnlyTestsFailed {
+			m.say(Warn, "`%s` stops early, or fails outside its tests, so the agent will have to make all of it pass", c.Command.Run)
+		}
+	}
 }
 
 func (m goalMove) sayWhoDecides() {

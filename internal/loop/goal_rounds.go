@@ -75,7 +75,16 @@ func (m goalMove) excuse(r Result, lists TestLists) Result {
 	r.Checks = slices.Clone(r.Checks)
 	for i, result := range r.Checks {
 		c := m.g.check(result.ID)
-		r.Checks[i].Excused = c != nil && m.lenient(*c) && noWorse(result, lists.Baseline[c.ID])
+		switch baseline := lists.Baseline[result.ID]; {
+		case c == nil || !m.lenient(*c):
+		case result.NoTests:
+			// A project that has no tests can still get a change that needs none.
+			r.Checks[i].Excused = c.Source == Found && !baseline.Ran() && len(baseline.Unloaded) == 0 && c.Baseline.Counted
+		case m.Spec.AllowFailing:
+			r.Checks[i].Excused = noWorse(result, baseline)
+		default:
+			r.Checks[i].Excused = noWorse(result, baseline.WithoutFailuresIn(m.g.GoalTests))
+		}
 	}
 	return r
 }
@@ -106,6 +115,9 @@ func (m goalMove) score(w Work, r Result, lists TestLists) (green bool) {
 		g.Failure.AsBefore = g.Failure.AsBefore && noWorse(result, lists.Baseline[c.ID])
 		failing = append(failing, result.report().Failures()...)
 		result.Report = nil
+		if result.NoTests {
+			result.Cause = "no test ran"
+		}
 		g.Failure.Checks = append(g.Failure.Checks, result)
 	}
 	if len(failing) > 0 && w.Purpose != ForBaseline {
@@ -148,6 +160,9 @@ func (r Result) testTotals() string {
 		return fmt.Sprintf(" (%s, apart from %d that failed before any work)", Count(passed+excused, "test"), excused)
 	case passed > 0:
 		return " (" + Count(passed, "test") + ")"
+	}
+	if slices.ContainsFunc(r.Checks, func(c CheckResult) bool { return c.NoTests }) {
+		return " (there is no test yet)"
 	}
 	return " (tests not counted)"
 }

@@ -26,7 +26,12 @@ func (m goalMove) compared(w Work, e Finished, r Result) {
 
 	evidence := Evidence{Unlocked: firstNames(e.Unlocked)}
 	lists.Added = map[int][]results.ID{}
-	needed := false
+	var (
+		all     results.Comparison
+		passing []results.ID
+		failing []string
+		needed  bool
+	)
 	for _, c := range g.Commands() {
 		work, counted := lists.Work[c.ID]
 		runs := results.Runs{Baseline: lists.Baseline[c.ID], BaselinePassed: c.Baseline.Passed, Work: work, Originals: work, Waived: e.Waived}
@@ -41,7 +46,9 @@ func (m goalMove) compared(w Work, e Finished, r Result) {
 			return
 		}
 		needed = needed || runs.OriginalsFailed && len(found.Edited)+len(found.Removed)+len(found.Broken) == 0
-		evidence.add(work, found)
+		all.Merge(found)
+		passing = results.Union(passing, work.With(results.Passed))
+		failing = results.Union(failing, work.Failures())
 		if !counted {
 			evidence.Uncounted = append(evidence.Uncounted, c.About)
 		}
@@ -49,6 +56,7 @@ func (m goalMove) compared(w Work, e Finished, r Result) {
 			lists.Added[c.ID] = found.Added
 		}
 	}
+	evidence.count(all, len(passing), failing)
 	switch {
 	case needed && len(g.Proof.Edited) > 0:
 		evidence.record(FilesNeeded, g.Proof.Edited)
@@ -65,15 +73,12 @@ func (m goalMove) compared(w Work, e Finished, r Result) {
 	m.advance()
 }
 
-// add counts one check's tests.
-func (e *Evidence) add(work results.Report, found results.Comparison) {
-	e.Passed += len(work.With(results.Passed))
-	e.Mended += len(found.Mended)
-	e.Added += len(found.Added)
-	e.AddedTests = firstNames(append(e.AddedTests, results.Names(found.Added)...))
-	failing := work.Failures()
-	e.StillFailing += len(failing)
-	e.StillFailingTests = firstNames(append(e.StillFailingTests, failing...))
+func (e *Evidence) count(found results.Comparison, passing int, failing []string) {
+	e.Passed = passing
+	e.Mended = len(found.Mended)
+	e.Added, e.AddedTests = len(found.Added), firstNames(results.Names(found.Added))
+	e.AddedSkipped = len(found.AddedSkipped)
+	e.StillFailing, e.StillFailingTests = len(failing), firstNames(failing)
 	e.record(TestsEdited, results.Names(found.Edited))
 	e.record(TestsBroken, found.Broken)
 	e.record(TestsSkipped, results.Names(found.Skipped))
@@ -117,13 +122,14 @@ func (m goalMove) noteRewritten(r Result) {
 func (m goalMove) proved(r Result, lists TestLists) {
 	p := &m.g.Proof
 	p.WithNewTests, p.Tried = nil, r.End == EndFinished && r.SetupFailure == nil
+	var proven, unbuilt []results.ID
 	for _, result := range r.Checks {
 		if !result.Passed {
-			failed, unbuilt := results.Prove(lists.Added[result.ID], result.report())
-			p.Evidence.Proven += failed
-			p.Evidence.Unbuilt += unbuilt
+			failed, notLoaded := results.Prove(lists.Added[result.ID], result.report())
+			proven, unbuilt = results.Union(proven, failed), results.Union(unbuilt, notLoaded)
 		}
 	}
+	p.Evidence.Proven, p.Evidence.Unbuilt = len(proven), len(unbuilt)
 	m.advance()
 }
 

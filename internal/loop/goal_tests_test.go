@@ -94,6 +94,25 @@ func TestWhoDecidesTheGoal(t *testing.T) {
 	})
 }
 
+func TestAProjectWithNoTestsCanGetAChangeThatNeedsNone(t *testing.T) {
+	b := fromASentence(t, "").build("a").tested(ForRound, "").end(ForOriginals, Result{}).judge(true)
+	b.rests(Review, "", ExitMet).shows("No test ran, as before", "The judge finds the goal met")
+}
+
+func TestEachTestIsCountedOnce(t *testing.T) {
+	twice := func(tests string) Result {
+		r := ran(tests)
+		r.Checks, r.Touched = append(r.Checks, r.Checks[0]), []string{"x_test.go"}
+		r.Checks[1].ID = 2
+		return r
+	}
+	b := draft(t, goalSpec(func(s *Spec) { s.Check = []Command{{Run: "all"}, {Run: "some"}} })).send(Start{Sealing: &baseSealing})
+	b.end(ForBaseline, twice("a b old/moved")).build("a").end(ForRound, twice("a b new/moved c ~d"))
+	b.end(ForOriginals, twice("a -b old/moved")).end(ForProof, twice("a b -c")).shows(
+		"2 tests pass, as before", "1 new test, and it fails without this change", "1 new test is skipped", "1 test changed: b",
+		"1 test renamed or removed, whose original still passes: moved (old)")
+}
+
 func TestNoWorseThanTheBaseline(t *testing.T) {
 	for _, worse := range []string{"-a -db", "a -db -new", "a -db -db", "a -db !file", "", "!."} {
 		t.Run(worse, func(t *testing.T) { fromASentence(t, "a -db").build("a").tested(ForRound, worse).at(ForBuild) })

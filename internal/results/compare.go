@@ -22,6 +22,8 @@ type Runs struct {
 type Comparison struct {
 	// Added tests are new, and pass. Mended ones pass, and did not at the baseline.
 	Added, Mended []ID
+	// AddedSkipped tests are new, and do not run.
+	AddedSkipped []ID
 	// Edited tests pass only in the form that the agent gave them.
 	Edited []ID
 	// Renamed tests were renamed or removed, and their originals still pass.
@@ -58,6 +60,9 @@ func Compare(runs Runs) Comparison {
 		}
 		added := min(w.passed, max(w.all()-existed, 0))
 		c.Added = repeat(c.Added, id, added)
+		if existed == 0 {
+			c.AddedSkipped = repeat(c.AddedSkipped, id, w.skipped)
+		}
 		c.Mended = repeat(c.Mended, id, w.passed-added-b.passed)
 		if existed == 0 && o.failed == 0 || waived[id] {
 			continue
@@ -81,7 +86,30 @@ func Compare(runs Runs) Comparison {
 			c.Renamed = repeat(c.Renamed, id, min(gone-removed, o.passed))
 		}
 	}
+	c.Added = withoutMoved(c.Added, c.Renamed)
 	return c
+}
+
+// withoutMoved leaves out the tests that are new only in their file.
+func withoutMoved(added, gone []ID) []ID {
+	moved := map[ID]int{}
+	for _, id := range gone {
+		moved[ID{Name: id.Name}]++
+	}
+	return slices.DeleteFunc(added, func(id ID) bool {
+		name := ID{Name: id.Name}
+		moved[name]--
+		return moved[name] >= 0
+	})
+}
+
+// Merge adds what another check showed. A test that both ran counts once.
+func (c *Comparison) Merge(other Comparison) {
+	c.Added, c.Mended = Union(c.Added, other.Added), Union(c.Mended, other.Mended)
+	c.AddedSkipped, c.Skipped = Union(c.AddedSkipped, other.AddedSkipped), Union(c.Skipped, other.Skipped)
+	c.Edited = Union(c.Edited, other.Edited)
+	c.Renamed, c.Removed = Union(c.Renamed, other.Renamed), Union(c.Removed, other.Removed)
+	c.Broken = Union(c.Broken, other.Broken)
 }
 
 func (runs Runs) unmended() (places []string) {
@@ -126,8 +154,8 @@ func (r Report) withoutNames() Report {
 }
 
 // Prove says what became of the added tests in a run without the change that
-// they test: how many failed, and how many could not even be built or loaded.
-func Prove(added []ID, without Report) (failed, unbuilt int) {
+// they test: which failed, and which could not even be built or loaded.
+func Prove(added []ID, without Report) (failed, unbuilt []ID) {
 	if slices.Contains(added, ID{}) {
 		without = without.withoutNames()
 	}
@@ -135,11 +163,11 @@ func Prove(added []ID, without Report) (failed, unbuilt int) {
 	for _, id := range added {
 		switch c := outcomes[id]; {
 		case c.failed > 0:
-			failed++
+			failed = append(failed, id)
 			c.failed--
 			outcomes[id] = c
 		case c.all() == 0 && (withinAny(id.File, without.Unloaded) || !without.Ran()):
-			unbuilt++
+			unbuilt = append(unbuilt, id)
 		}
 	}
 	return failed, unbuilt

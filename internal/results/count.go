@@ -3,6 +3,7 @@ package results
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -116,4 +117,37 @@ func repeat(ids []ID, id ID, n int) []ID {
 		ids = append(ids, id)
 	}
 	return ids
+}
+
+// Union joins what two checks said. An item is there as often as in the list that has
+// it most, except for tests without a name, which cannot be told apart.
+func Union[T comparable](first, second []T) []T {
+	var unnamed T
+	have := map[T]int{}
+	for _, item := range first {
+		have[item]++
+	}
+	all := slices.Clone(first)
+	for _, item := range second {
+		have[item]--
+		if have[item] < 0 || item == unnamed {
+			all = append(all, item)
+		}
+	}
+	return all
+}
+
+// WithoutFailuresIn returns the report with no failure in some files, or in their packages.
+func (r Report) WithoutFailuresIn(files []string) Report {
+	holds := func(place string) bool {
+		return slices.ContainsFunc(files, func(file string) bool { return file == place || path.Dir(file) == place })
+	}
+	r.Tests = slices.Clone(r.Tests)
+	for i, t := range r.Tests {
+		if t.Outcome == Failed && holds(t.File) {
+			r.Tests[i].Outcome = Passed
+		}
+	}
+	r.Unloaded = slices.DeleteFunc(slices.Clone(r.Unloaded), holds)
+	return r
 }

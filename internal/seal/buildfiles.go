@@ -32,6 +32,10 @@ func (w *work) keptBuildFiles(ctx context.Context, undo edits) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
+	rewritten, err := w.withRewrittenRecipes(ctx, files)
+	if err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(files, func(file string) bool {
 		// If no check is seen to use it, any may, by way of a setup step or a script that cannot be followed.
 		seen := slices.ContainsFunc(used, func(byCheck map[string]bool) bool { return byCheck[file] })
@@ -40,8 +44,31 @@ func (w *work) keptBuildFiles(ctx context.Context, undo edits) ([]string, error)
 				return true
 			}
 		}
-		return byPerson[file] || hidden[file]
+		return byPerson[file] || hidden[file] || rewritten[file]
 	}), nil
+}
+
+// withRewrittenRecipes returns the makefiles in which a command was changed or removed.
+// That command may be a linter or a test script, which no count of tests would miss.
+func (w *work) withRewrittenRecipes(ctx context.Context, files []string) (map[string]bool, error) {
+	makefiles, err := git.Match(ctx, makefilePatterns(), files)
+	if err != nil {
+		return nil, err
+	}
+	kept := map[string]map[string]bool{}
+	err = readTexts(ctx, w.repo, w.after(makefiles), func(file, text string) { kept[file] = set(recipeLines(text)) })
+	if err != nil {
+		return nil, err
+	}
+	rewritten := map[string]bool{}
+	err = readTexts(ctx, w.repo, w.before(makefiles), func(file, text string) {
+		rewritten[file] = slices.ContainsFunc(recipeLines(text), func(line string) bool { return !kept[file][line] })
+	})
+	return rewritten, err
+}
+
+func recipeLines(makefile string) []string {
+	return slices.DeleteFunc(strings.Split(makefile, "\n"), func(line string) bool { return !strings.HasPrefix(line, "\t") })
 }
 
 // usedByEachCheck returns, for each check, those of the files that it runs through.

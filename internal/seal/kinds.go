@@ -26,7 +26,7 @@ func testPatterns() []string {
 // expectedOutputPatterns matches what tests compare their output with. Code can
 // have the same words in its name, as expected.hpp has, and is left out.
 func expectedOutputPatterns() []string {
-	patterns := strings.Fields("snapshots/ cassettes/ *.snapshot *.ambr *.stdout *.stderr *.approved.* *.verified.*")
+	patterns := strings.Fields("snapshots/ cassettes/ *.snapshot *.ambr *.out *.stdout *.stderr *.approved.* *.verified.*")
 	for _, word := range []string{"expected", "golden", "want"} {
 		patterns = append(patterns, word, word+"[-_.]*", "*[-_.]"+word, "*[-_.]"+word+".*")
 	}
@@ -113,7 +113,7 @@ var taskRunners = []buildSystem{
 
 // buildFilePatterns matches the files of every build system. The command package finds which makefiles are used.
 func buildFilePatterns() []string {
-	patterns := strings.Fields("[Mm]akefile GNUmakefile Makefile.* *.mk *.mak")
+	patterns := makefilePatterns()
 	for _, system := range buildSystems {
 		patterns = append(patterns, strings.Fields(system.patterns)...)
 	}
@@ -155,3 +155,7 @@ func set(items []string) map[string]bool {
 func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
 
 func within(file, dir string) bool { return file == dir || strings.HasPrefix(file, dir+"/") }
+
+func makefilePatterns() []string {
+	return strings.Fields("[Mm]akefile GNUmakefile Makefile.* *.mk *.mak")
+}

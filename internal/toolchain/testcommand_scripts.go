@@ -51,12 +51,17 @@ func pythonTests(p layout, dir string) candidate {
 	default:
 		c.run = "pytest"
 	}
+	if stopsAtFirstFailure.MatchString(settings) {
+		c.run += " --maxfail=0" // Or a test that fails already would keep the later ones from ever running.
+	}
 	if dir != p.folder && len(p.under(p.folder, "test_*.py", "*_test.py")) > 0 {
 		c.run += " " + text.ShellQuote(strings.TrimPrefix(p.folder, dir+"/"))
 	}
 	c.run = p.from(dir, c.run)
 	return c
 }
+
+var stopsAtFirstFailure = regexp.MustCompile(`addopts[^\]]*?[\s"'=](-[a-z]?x[a-z]*|--exitfirst|--maxfail)\b`)
 
 // pythonRunner returns "uv run " or "poetry run " if the project uses that, the person has
 // it, and they have activated no environment of their own.

@@ -18,10 +18,19 @@ func EvidenceLines(l loop.Loop) []loop.EvidenceLine {
 	if !g.Proof.Originals {
 		return nil
 	}
-	switch old := e.Passed - e.Added; {
+	old := e.Passed - e.Added
+	for _, c := range e.Changes {
+		if c.Kind == loop.TestsEdited {
+			old -= c.Count
+		}
+	}
+	switch {
+	case e.Passed == 0 && len(e.Uncounted) == 0 && e.StillFailing == 0 && len(g.Commands()) > 0:
+		add(loop.Warn, "No test ran, as before")
+	case old <= 0:
 	case e.Mended > 0:
-		add(loop.Good, "%s %s, including %d that did not before", text.Count(old, "test"), text.Agree(old, "passes", "pass"), e.Mended)
-	case old > 0:
+		add(loop.Good, "%s %s, including %d that did not before", text.Count(old, "test"), text.Agree(old, "passes", "pass"), min(e.Mended, old))
+	default:
 		add(loop.Good, "%s %s, as before", text.Count(old, "test"), text.Agree(old, "passes", "pass"))
 	}
 	for _, check := range e.Uncounted {
@@ -29,6 +38,9 @@ func EvidenceLines(l loop.Loop) []loop.EvidenceLine {
 	}
 	if e.Added > 0 {
 		add(loop.Good, "%s%s", text.Count(e.Added, "new test"), when(g.Proof.Tried, proof(e)))
+	}
+	if n := e.AddedSkipped; n > 0 {
+		add(loop.Info, "%s %s skipped", text.Count(n, "new test"), text.Agree(n, "is", "are"))
 	}
 	for _, c := range e.Changes {
 		tone := loop.Warn

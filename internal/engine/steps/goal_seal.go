@@ -54,7 +54,22 @@ func PlanSeal(ctx context.Context, p project.Project, l loop.Loop, origin loop.O
 		TestCommand: found,
 		Submodules:  slices.Contains(planned.Files, ".gitmodules"),
 	}
+	if origin.Pinned() {
+		sealing.GoalTests, err = testsSince(ctx, p, origin)
+		if err != nil {
+			return SealPlan{}, err
+		}
+	}
 	return SealPlan{Sealing: sealing, Hidden: planned.Hidden, Locked: planned.Locked, Warnings: planned.Warnings}, nil
+}
+
+// testsSince returns the test files that an origin has on top of its base.
+func testsSince(ctx context.Context, p project.Project, origin loop.Origin) ([]string, error) {
+	changes, err := p.Repo().Changes(ctx, origin.Base, origin.Commit)
+	if err != nil {
+		return nil, err
+	}
+	return seal.LookLikeTests(ctx, git.Paths(git.NewSides(changes)))
 }
 
 // maxManifest bounds what is read of a file that may say how to run the tests.

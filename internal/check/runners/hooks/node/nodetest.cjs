@@ -5,6 +5,7 @@
 const { createHook } = require('async_hooks');
 const fs = require('fs');
 const path = require('path');
+const { fileURLToPath } = require('url');
 const record = require('./record.cjs');
 
 const RUNNER = 'node --test';
@@ -68,11 +69,20 @@ function recordTests(script, expectsTests) {
     root.reporter.on('test:fail', onResult('failed'));
   });
 
+  // A plain script may end itself. The code that it tests may not: the rest of it would never run.
+  let cutShort = false;
+  const exit = process.exit;
+  process.exit = function (...args) {
+    cutShort = Boolean(script) && !isTestCode(callerFile(process.exit), script);
+    return exit.apply(this, args);
+  };
+
   // Neither event comes before a call of process.exit.
   process.once('beforeExit', () => (ended = true));
   process.on('uncaughtExceptionMonitor', () => (ended = ended || !root));
   process.on('exit', (code) => {
     const failed = Boolean(code || process.exitCode);
+    if (cutShort && !failed) return;
     if (!root && !expectsTests && (ended || !process.moduleLoadList.includes('NativeModule test'))) {
       add(failed ? 'failed' : 'passed', script, [], path.basename(script));
     } else if (!ended && !root?.endTime) {
@@ -84,6 +94,21 @@ function recordTests(script, expectsTests) {
     }
     add('finished');
   });
+}
+
+function callerFile(called) {
+  const { prepareStackTrace } = Error;
+  const holder = {};
+  Error.prepareStackTrace = (_error, frames) => frames;
+  Error.captureStackTrace(holder, called);
+  const file = holder.stack[0]?.getFileName() || '';
+  Error.prepareStackTrace = prepareStackTrace;
+  return file.startsWith('file:') ? fileURLToPath(file) : file;
+}
+
+// Node itself, a test library and the tests' helpers all count as the test.
+function isTestCode(file, script) {
+  return !path.isAbsolute(file) || file === path.resolve(script) || /node_modules|test|spec/i.test(path.relative('.', file));
 }
 
 // Node has no way to add a reporter without replacing the default one. But each

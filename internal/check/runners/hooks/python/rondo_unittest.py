@@ -73,10 +73,11 @@ def add_results(result):
     failures = result.failures + result.errors + [(test, "") for test in result.unexpectedSuccesses]
     for outcome, entries in (("skipped", result.skipped + result.expectedFailures), ("failed", failures)):
         for test, text in entries:
-            # A test fails with any of its subtests, and is not skipped with one.
+            # A test fails with any of its subtests. One that is skipped is counted beside it.
             if outcome == "failed":
                 test = getattr(test, "test_case", test)
             elif hasattr(test, "test_case"):
+                record.add("skipped", *identify(test.test_case))
                 continue
             if id(test) not in outcomes:
                 tests.append(test)
