@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -70,4 +71,25 @@ func (a *app) dismiss() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&kind, "kind", "", "only entries of this `KIND`: attention, failed, paused, missed, memory or notice")
 	return cmd
+}
+
+func (a *app) testNotice() *cobra.Command {
+	short := "Send a notice to every target that is on, and say how each fared"
+	return a.command("test-notice", short, "rondo test-notice", func([]string) error {
+		deliveries, err := call(a, api.TestNotice, api.None{})
+		if err != nil {
+			return err
+		}
+		err = a.print(deliveries, func() {
+			var rows [][]span
+			for _, d := range deliveries {
+				rows = append(rows, []span{bold.of(d.Target), plain.of(cmp.Or(d.Error, "delivered"))})
+			}
+			a.out.table(nil, rows)
+		})
+		if err == nil && deliveries.Err() != nil {
+			return exitCode(loop.ExitError)
+		}
+		return err
+	})
 }

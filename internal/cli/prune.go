@@ -25,6 +25,9 @@ func (a *app) prune() *cobra.Command {
 			if in.DryRun {
 				verb = "Would free"
 			}
+			if len(p.Destinations) > 0 {
+				a.out.line(plain.f("%s the destinations that were left behind: %s.", verb, loop.List(p.Destinations)))
+			}
 			if len(p.Loops) == 0 && p.Freed == 0 {
 				a.out.line(plain.of("Nothing is old enough to remove."))
 			} else {

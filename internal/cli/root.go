@@ -72,7 +72,7 @@ pass, on a schedule, or inside a chat.`,
 		a.tick(), a.untick(), a.accept(), a.reject(), a.approve(), a.sendBack(),
 	)
 	group("Set up",
-		a.demo(), a.doctor(), a.agents(), a.serve(), a.server(), a.service(), a.prune(), a.version(),
+		a.demo(), a.doctor(), a.agents(), a.testNotice(), a.serve(), a.server(), a.service(), a.prune(), a.version(),
 	)
 	group("Share a server",
 		a.worker(), a.workers(), a.token(), a.project(),

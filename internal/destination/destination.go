@@ -145,6 +145,16 @@ func (ps Providers) Remove(ctx context.Context, choice, name string) error {
 	return nil
 }
 
+// Lists reports whether a provider lists a destination that was made for a run. Not every provider does.
+func (ps Providers) Lists(ctx context.Context, choice, name string) bool {
+	p, _, err := ps.find(choice)
+	if err != nil {
+		return false
+	}
+	found, _ := p.list(ctx)
+	return slices.ContainsFunc(found, func(d Destination) bool { return d.ID == name })
+}
+
 func (ps Providers) find(choice string) (provider, string, error) {
 	name, id, hasID := strings.Cut(choice, ":")
 	p, ok := ps.byName[strings.ToLower(name)]

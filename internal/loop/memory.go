@@ -78,8 +78,7 @@ func (m scheduledMove) takeMemory(r Result) {
 	for _, dropped := range r.Dropped {
 		m.remark(dropped)
 		if strings.HasPrefix(dropped, MemoryFile+" ") {
-			m.alert(AlertMemory, p.Number, fmt.Sprintf("Run %d could not keep all its memory", p.Number),
-				dropped, next.MemoryLog.To("See its versions"))
+			m.alertOfCutMemory(dropped)
 		}
 	}
 	if r.Notes == nil || !p.Remembers || m.Spec.NoMemory {
@@ -90,6 +89,9 @@ func (m scheduledMove) takeMemory(r Result) {
 		v.Text = withAdditions(known.Present, known.Base, v.Text)
 		v.Note = "merged with an edit made during the run"
 		m.remark("The memory was edited during the run. That edit stands, with the run's new lines after it.")
+		if len(v.Text) > MaxMemory {
+			m.alertOfCutMemory(fmt.Sprintf("Its last lines were not saved, since with your edit they passed the limit of %d KiB.", MaxMemory>>10))
+		}
 	}
 	if strings.TrimSpace(v.Text) == "" && strings.TrimSpace(known.Present) != "" {
 		m.remark("The run emptied the memory.")
@@ -97,6 +99,11 @@ func (m scheduledMove) takeMemory(r Result) {
 			"The version before it is kept.", next.MemoryRestore.To("Bring that back", strconv.Itoa(m.s.Memory)))
 	}
 	m.remember(v)
+}
+
+func (m scheduledMove) alertOfCutMemory(why string) {
+	run := m.s.Pass.Number
+	m.alert(AlertMemory, run, fmt.Sprintf("Run %d could not keep all its memory", run), why, next.MemoryLog.To("See its versions"))
 }
 
 func (m scheduledMove) remember(v MemoryVersion) {

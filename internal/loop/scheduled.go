@@ -79,13 +79,6 @@ type Sighting struct {
 	At     time.Time `json:"at"`
 }
 
-// Made is a destination that a run asked for. It is recorded before it is
-// created, so that it can be removed after a crash.
-type Made struct {
-	Provider string `json:"provider"`
-	Name     string `json:"name"`
-}
-
 func (s *Scheduled) clone() *Scheduled {
 	c := *s
 	c.Made = slices.Clone(s.Made)
@@ -161,8 +154,8 @@ func (s *Scheduled) fill(v *View, l Loop) {
 	v.Memory = new(!l.Spec.NoMemory)
 	v.LastRun = s.Last
 	v.Destination = l.Spec.Destination
-	if v.Destination == "" && len(s.Made) > 0 {
-		v.Destination = s.Made[0].Provider // An earlier run left one behind.
+	if i := slices.IndexFunc(s.Made, Made.Confirmed); v.Destination == "" && i >= 0 {
+		v.Destination = s.Made[i].Provider // An earlier run left one behind.
 	}
 	if s.Pass != nil {
 		v.LastRun = s.Pass.brief()

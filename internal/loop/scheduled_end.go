@@ -3,7 +3,6 @@ package loop
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/rondo/rondo/internal/next"
 )
@@ -107,33 +106,4 @@ func (m scheduledMove) alert(kind AlertKind, run int, title, text string, action
 		text = title + ". " + Clip(text, 1000)
 	}
 	m.Alerts = m.Alerts.with(Alert{Kind: kind, Run: run, Text: text, Next: actions, At: m.in.At})
-}
-
-// release removes the destinations that runs have made, if there are any.
-func (m scheduledMove) release() {
-	if m.Work == nil && len(m.s.Made) > 0 {
-		m.orderOn("", Work{Purpose: ForRelease, Number: m.s.Runs})
-	}
-}
-
-func (m scheduledMove) released(e Released) {
-	m.settle(Result{End: EndFinished, Error: e.Error})
-	m.s.Made = e.Left
-	if e.Error != "" {
-		m.say(Warn, "A destination is left behind, and is tried again after the next run and when the server starts: %s", e.Error)
-	}
-}
-
-// Abandon returns a scheduled loop that is being removed with only the
-// destination of the current run still to go, and those of earlier runs apart.
-func (l Loop) Abandon() (Loop, []Made) {
-	if l.Scheduled == nil || l.Work != nil && l.Work.Purpose == ForRelease {
-		return l, nil
-	}
-	l = l.clone()
-	s := l.Scheduled
-	current := func(d Made) bool { return s.Pass != nil && d.Name == s.Pass.Destination }
-	earlier := slices.DeleteFunc(slices.Clone(s.Made), current)
-	s.Made = slices.DeleteFunc(s.Made, func(d Made) bool { return !current(d) })
-	return l, earlier
 }

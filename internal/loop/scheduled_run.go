@@ -57,10 +57,7 @@ func (m scheduledMove) advance() {
 	case p.Spec.Guards():
 		m.advanceGuard()
 	case p.Spec.Destination != "" && !p.Arrived:
-		if p.Destination != "" {
-			s.Made = append(s.Made, Made{Provider: p.Spec.Destination, Name: p.Destination})
-		}
-		m.step(ForDestination, "")
+		m.openDestination()
 	default:
 		p.Step = m.NextStep(ForRun)
 		p.Remembers = !p.Spec.NoMemory
@@ -137,8 +134,7 @@ func (m scheduledMove) finished(e Finished) {
 	case r.End != EndFinished:
 		m.cutShort(r)
 	case w.Purpose == ForDestination:
-		m.s.Pass.Arrived = true
-		m.advance()
+		m.destinationOpened()
 	case w.Purpose == ForBisect:
 		m.narrow(w, r)
 	case r.SetupFailure != nil:

@@ -3,6 +3,7 @@ package loop
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -80,7 +81,7 @@ func TestIfChangedLooksAgainAfterAFailure(t *testing.T) {
 
 func TestADestinationIsRecordedBeforeItIsMade(t *testing.T) {
 	d := saved(t, func(s *Spec) { s.Destination = "db" }).wake(0).fetch("tip")
-	if want := []Made{{"db", "box"}}; !slices.Equal(d.Scheduled.Made, want) {
+	if want := []Made{{Provider: "db", Name: "box", Tries: unconfirmedTries}}; !slices.Equal(d.Scheduled.Made, want) {
 		t.Fatalf("%+v", d.Scheduled.Made)
 	}
 	d.end(ForDestination, Result{End: EndFailed}).send(Stop{}).end(ForRelease, Result{End: EndInterrupted})
@@ -101,6 +102,10 @@ func TestMemory(t *testing.T) {
 	present(d.end(ForRun, writes("b\nc\n")), "a\nmine\nc\n")
 	present(d.send(SetMemory{Text: "b\nlate\n", Base: new(1)}), "b\nlate\nmine\nc\n")
 	present(d.run(writes("")).history("completed completed completed", "memory"), "")
+
+	// Two edits that fit apart but not together are not cut without a word.
+	half := func(letter string) string { return strings.Repeat(letter, MaxMemory*2/3) }
+	saved(t).wake(0).fetch("tip").send(SetMemory{Text: half("a")}).end(ForRun, writes(half("b"))).history("completed", "memory")
 
 	// Switched off during a run, it is not written.
 	spec := d.Spec

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -10,8 +11,15 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 )
 
+// errNoDesktop sets a server apart from a broken desktop, since desktop notices are on by default.
+var errNoDesktop = errors.New("there is no desktop here")
+
 func showOnDesktop(ctx context.Context, env []string, n Notice) error {
-	return run(ctx, env, desktopCommand(runtime.GOOS, n))
+	err := run(ctx, env, desktopCommand(runtime.GOOS, n))
+	if err != nil && runtime.GOOS != "darwin" && proc.Getenv(env, "DISPLAY")+proc.Getenv(env, "WAYLAND_DISPLAY") == "" {
+		return fmt.Errorf("%w: %w", errNoDesktop, err)
+	}
+	return err
 }
 
 // desktopCommand passes the notice as arguments, never as part of a script.

@@ -32,10 +32,41 @@ type Notice struct {
 	Text  string `json:"text"`
 }
 
+// Delivery says how a notice fared with one target.
+type Delivery struct {
+	Target string `json:"target"`
+	// Error is empty if the notice was delivered.
+	Error string `json:"error,omitempty"`
+	// Absent is set if it failed because this machine has no desktop, which is no fault.
+	Absent bool `json:"absent,omitempty"`
+}
+
+// Deliveries holds one Delivery for each target that is on.
+type Deliveries []Delivery
+
+// Add records what came of sending to a target.
+func (ds Deliveries) Add(target string, err error) Deliveries {
+	d := Delivery{Target: target, Absent: errors.Is(err, errNoDesktop)}
+	if err != nil {
+		d.Error = err.Error()
+	}
+	return append(ds, d)
+}
+
+// Err names each target that should have got the notice, and did not.
+func (ds Deliveries) Err() error {
+	var errs []error
+	for _, d := range ds {
+		if d.Error != "" && !d.Absent {
+			errs = append(errs, fmt.Errorf("%s notice: %s", d.Target, d.Error))
+		}
+	}
+	return errors.Join(errs...)
+}
+
 // Send delivers a notice to every target that is on, all at once and within a
-// time limit. Commands run with env. The error names each target that failed;
-// the others were still told.
-func Send(ctx context.Context, to config.Notices, env []string, n Notice) error {
+// time limit. Commands run with env. One that fails does not stop the others.
+func Send(ctx context.Context, to config.Notices, env []string, n Notice) Deliveries {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	n = Notice{
@@ -54,15 +85,17 @@ func Send(ctx context.Context, to config.Notices, env []string, n Notice) error 
 	errs := make([]error, len(targets))
 	for i, target := range targets {
 		if target.on {
-			wg.Go(func() {
-				if err := target.send(); err != nil {
-					errs[i] = fmt.Errorf("%s notice: %w", target.name, err)
-				}
-			})
+			wg.Go(func() { errs[i] = target.send() })
 		}
 	}
 	wg.Wait()
-	return errors.Join(errs...)
+	var deliveries Deliveries
+	for i, target := range targets {
+		if target.on {
+			deliveries = deliveries.Add(target.name, errs[i])
+		}
+	}
+	return deliveries
 }
 
 // plain drops terminal codes and control characters, and cuts text to length.

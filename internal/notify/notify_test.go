@@ -52,7 +52,7 @@ func TestTextStaysTextEverywhere(t *testing.T) {
 	url, bodies := webhook(t, http.StatusNoContent)
 	to := config.Notices{Desktop: true, Webhook: config.Webhook{URL: url},
 		Command: `printenv RONDO_NOTICE_{LOOP,PROJECT,KIND,TITLE,TEXT} >"$OUT/hook"`}
-	if err := Send(t.Context(), to, []string{"PATH=" + dir + ":/usr/bin:/bin", "OUT=" + dir}, notice); err != nil {
+	if err := Send(t.Context(), to, []string{"PATH=" + dir + ":/usr/bin:/bin", "OUT=" + dir}, notice).Err(); err != nil {
 		t.Fatal(err)
 	}
 	var posted Notice
@@ -75,7 +75,7 @@ func TestTextStaysTextEverywhere(t *testing.T) {
 func TestSlackGetsNoMarkupAndABoundedText(t *testing.T) {
 	url, bodies := webhook(t, http.StatusOK)
 	long := Notice{Title: "<!channel>", Text: strings.Repeat("é", 1<<20)}
-	if err := Send(t.Context(), config.Notices{Webhook: config.Webhook{URL: url, Shape: config.ShapeSlack}}, nil, long); err != nil {
+	if err := Send(t.Context(), config.Notices{Webhook: config.Webhook{URL: url, Shape: config.ShapeSlack}}, nil, long).Err(); err != nil {
 		t.Fatal(err)
 	}
 	got := slackMessage{Markdown: true, UnfurlLinks: true, UnfurlMedia: true}
@@ -88,11 +88,11 @@ func TestSlackGetsNoMarkupAndABoundedText(t *testing.T) {
 func TestEachFailureIsNamed(t *testing.T) {
 	url, _ := webhook(t, http.StatusFound)
 	to := config.Notices{Webhook: config.Webhook{URL: url}, Command: "echo broken; exit 3"}
-	err := Send(t.Context(), to, []string{"PATH=/usr/bin:/bin"}, notice)
+	err := Send(t.Context(), to, []string{"PATH=/usr/bin:/bin"}, notice).Err()
 	if err == nil || !strings.Contains(err.Error(), "302 Found") || !strings.Contains(err.Error(), "command notice: exit 3: broken") {
 		t.Errorf("got %v", err)
 	}
-	if err := Send(t.Context(), config.Notices{Desktop: true}, []string{"PATH=" + t.TempDir()}, notice); err == nil {
+	if err := Send(t.Context(), config.Notices{Desktop: true}, []string{"DISPLAY=:0", "PATH=" + t.TempDir()}, notice).Err(); err == nil {
 		t.Error("a desktop with no notifier gave no error")
 	}
 }
@@ -101,7 +101,7 @@ func TestTargetsThatHangAreGivenUp(t *testing.T) {
 	url, bodies := webhook(t, 0)
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() { <-bodies; cancel() }()
-	err := Send(ctx, config.Notices{Webhook: config.Webhook{URL: url}, Command: "sleep 600"}, []string{"PATH=/usr/bin:/bin"}, notice)
+	err := Send(ctx, config.Notices{Webhook: config.Webhook{URL: url}, Command: "sleep 600"}, []string{"PATH=/usr/bin:/bin"}, notice).Err()
 	if err == nil || strings.Count(err.Error(), "notice:") != 2 || strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v", err)
 	}

@@ -30,6 +30,8 @@ type Pruned struct {
 	Freed int64    `json:"freed"`
 	Left  []string `json:"left,omitempty"`
 	Use   []Use    `json:"use"`
+	// Destinations names those that removed loops had left behind.
+	Destinations []string `json:"destinations,omitempty"`
 
 	dry bool
 }
@@ -45,6 +47,7 @@ type Use struct {
 // and its branch stay, as does anything that a person has edited.
 func (o *Ops) Prune(ctx context.Context, in Pruning) Pruned {
 	p := o.prune(ctx, in)
+	o.pruneDestinations(&p)
 	database := o.machine.Home.Database()
 	p.Use = []Use{
 		{"workspaces", measure(o.machine.Home.Trees()).bytes}, {"checkouts", measure(o.machine.Home.Checkout("")).bytes},
@@ -107,6 +110,11 @@ func (o *Ops) pruneLoop(ctx context.Context, l loop.Loop, p *Pruned) bool {
 		p.Left = append(p.Left, checkout+", which holds your edits to "+loop.List(edited))
 	case err == nil && !p.dry:
 		p.remove(checkout)
+		// On a full disk, git needs the space that these free.
+		transcripts, _ := os.ReadDir(logs)
+		for _, transcript := range transcripts {
+			p.remove(filepath.Join(logs, transcript.Name()))
+		}
 		if err := repo.DeleteRefs(ctx, l.Refs()); err != nil {
 			p.Left = append(p.Left, err.Error())
 			return true

@@ -32,18 +32,15 @@ func (o *Ops) Remove(ref Ref, withDestination bool) (Removed, error) {
 		return Removed{}, err
 	}
 	removed := Removed{Name: l.Slug, Left: o.clean(l)}
-	if _, kept := h.Loop().Abandon(); !withDestination {
-		for _, d := range kept {
-			left := fmt.Sprintf("the destination %s of %s, which only --with-destination would have removed", d.Name, d.Provider)
-			removed.Left = append(removed.Left, left)
-		}
+	for _, d := range sparedDestinations(l) {
+		removed.Left = append(removed.Left, fmt.Sprintf("the destination %s of %s, until you prune", d.Name, d.Provider))
 	}
 	return removed, nil
 }
 
 // clean removes a deleted loop's files and refs, and names what it could not.
 func (o *Ops) clean(l loop.Loop) (left []string) {
-	_, err := o.machine.RemoveDestinations(o.ctx, l)
+	_, err := o.removeDestinations(l)
 	for _, err := range []error{
 		err, o.removeWorkspaces(l), workspace.Remove(o.machine.Home.Logs(l.ID)), o.removeCheckout(l), o.removeRefs(l),
 	} {
@@ -79,6 +76,7 @@ func (o *Ops) removeRefs(l loop.Loop) error {
 
 // removeLeftovers finishes the removals that an earlier server could not.
 func (o *Ops) removeLeftovers() {
+	o.retryDestinations()
 	loops, err := o.machine.Store.Leftovers(o.ctx)
 	if err != nil && o.ctx.Err() == nil {
 		slog.Error("list leftovers", "error", err)

@@ -33,6 +33,20 @@ func (s *Store) Leftovers(ctx context.Context) ([]loop.Loop, error) {
 // ClearLeftover records that nothing of a deleted loop is left.
 func (t *Tx) ClearLeftover(id string) { t.exec("DELETE FROM leftovers WHERE id = ?", id) }
 
+// PutLeftDestinations records the destinations that a removed scheduled loop still has, if it has any.
+func (t *Tx) PutLeftDestinations(l loop.Loop) {
+	if len(l.Scheduled.Made) == 0 {
+		t.exec("DELETE FROM left_destinations WHERE id = ?", l.ID)
+	} else {
+		t.exec("INSERT OR REPLACE INTO left_destinations (id, state) VALUES (?, ?)", l.ID, t.json(l))
+	}
+}
+
+// LeftDestinations returns the removed loops that still have destinations.
+func (s *Store) LeftDestinations(ctx context.Context) ([]loop.Loop, error) {
+	return collect(ctx, s, scanJSON[loop.Loop], "SELECT state FROM left_destinations")
+}
+
 // PutStep adds a step to a loop's history, or records its end.
 func (t *Tx) PutStep(loopID string, r loop.Record) {
 	t.exec(`INSERT INTO steps (loop_id, id, number, record) VALUES (?, ?, ?, ?)

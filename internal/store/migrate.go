@@ -23,7 +23,9 @@ func prepare(ctx context.Context, path string) error {
 	db := connect(path)
 	defer db.Close()
 	have, err := inspect(ctx, db)
-	if err != nil {
+	if mayBeFull(err) {
+		return fmt.Errorf("the store %s cannot be opened (%w); see whether its disk is full", path, err)
+	} else if err != nil {
 		return fmt.Errorf("the store %s is damaged (%w), and was left as it is; put back a backup, or move it aside to start afresh", path, err)
 	}
 	provider, err := migrator(db)

@@ -16,26 +16,35 @@ import (
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	writer, reader *sql.DB
+	reserve        reserve
 }
 
 // Open opens the database at path, making or upgrading it if need be. One that
 // is damaged, or from a newer Rondo, is refused and left as it is.
 func Open(ctx context.Context, path string) (*Store, error) {
-	if err := prepare(ctx, path); err != nil {
-		return nil, err
-	}
-	// In WAL mode NORMAL survives any crash of the process. A power cut can lose
-	// the last transactions, but cannot damage the file.
+	// Each transaction is flushed before it is acknowledged. Only macOS needs fullfsync for that.
 	s := &Store{
-		writer: connect(path, "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "journal_size_limit(4194304)"),
-		reader: connect(path, "query_only(ON)"),
+		writer:  connect(path, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "foreign_keys(ON)", "journal_size_limit(4194304)"),
+		reader:  connect(path, "query_only(ON)"),
+		reserve: reserve{path: path + ".reserve"},
 	}
 	s.writer.SetMaxOpenConns(1)
 	s.reader.SetMaxOpenConns(4)
-	if err := s.writer.PingContext(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), s.Close())
+	if err := s.reserve.spendOn(func() error { return s.open(ctx, path) }); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+func (s *Store) open(ctx context.Context, path string) error {
+	if err := prepare(ctx, path); err != nil {
+		return err
+	}
+	// The first read makes the log's index, which takes space.
+	if _, err := s.writer.ExecContext(ctx, "SELECT count(*) FROM sqlite_schema"); err != nil {
+		return fmt.Errorf("open %s: %w", path, err)
+	}
+	return nil
 }
 
 func connect(path string, pragmas ...string) *sql.DB {
@@ -57,8 +66,13 @@ type Tx struct {
 }
 
 // Write makes the changes of one function, all or none. It takes no context:
-// a step's result must be recorded even while the server is stopping.
+// a step's result must be recorded even while the server is stopping. On a full
+// disk the function is called more than once.
 func (s *Store) Write(change func(*Tx)) error {
+	return s.reserve.spendOn(func() error { return s.transact(change) })
+}
+
+func (s *Store) transact(change func(*Tx)) error {
 	tx, err := s.writer.Begin()
 	if err != nil {
 		return fmt.Errorf("write to the store: %w", err)

@@ -128,3 +128,12 @@ func TestAnOlderStoreIsBackedUpAndUpgraded(t *testing.T) {
 		}
 	}
 }
+
+func TestEachWriteIsFlushed(t *testing.T) {
+	const full = 2
+	var level int
+	s := openAt(t, filepath.Join(t.TempDir(), "rondo.db"))
+	if err := s.writer.QueryRow("PRAGMA synchronous").Scan(&level); err != nil || level != full {
+		t.Errorf("synchronous is %d: %v", level, err)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -28,4 +29,15 @@ func (r *request) dismissal() api.Dismissal {
 		d.Name = fmt.Sprintf("%s:%d", d.Name, run)
 	}
 	return d
+}
+
+// testNotice fails unless some target got the notice, and none missed it.
+func testNotice(r *request) string {
+	deliveries := ask(r, api.TestNotice, api.None{})
+	if err := deliveries.Err(); err != nil {
+		r.fail(fault.Refused("%v", err))
+	} else if len(deliveries) == 1 && deliveries[0].Absent {
+		r.fail(fault.Refused("%s; give a webhook or a command", deliveries[0].Error))
+	}
+	return ""
 }

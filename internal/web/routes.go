@@ -36,10 +36,11 @@ func (a *App) route(mux *http.ServeMux) {
 		"GET /parts/diff/{loop}":              a.part(diff),
 		"GET /parts/transcript/{loop}/{step}": a.part(stepTail),
 
-		"POST /loops":               a.action(create),
-		"POST /loops/{loop}/edit":   a.action(save),
-		"POST /loops/{loop}/remove": a.action(remove),
-		"POST /settings":            a.action(saveSettings),
+		"POST /loops":                a.action(create),
+		"POST /loops/{loop}/edit":    a.action(save),
+		"POST /loops/{loop}/remove":  a.action(remove),
+		"POST /settings/test-notice": a.action(testNotice),
+		"POST /settings":             a.action(saveSettings),
 
 		"POST /loops/{loop}/run":            a.action(start),
 		"POST /loops/{loop}/queue":          steer(a, api.Queue, (*request).target),

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -66,6 +67,43 @@ func TestFullDisk(t *testing.T) {
 	l.kill()
 	l.stored()
 	t.Logf("the disk filled during: %v", met)
+}
+
+// Nobody makes room here, so Rondo has only what it set aside.
+func TestAnAgentFillsTheDisk(t *testing.T) {
+	disk := os.Getenv(diskVar)
+	if disk == "" {
+		onSmallDisk(t)
+		return
+	}
+	t.Setenv("TMPDIR", disk)
+	l := newLifecycle(t, *seed)
+	start := func(code int, name, agent string, more ...string) {
+		l.Rondo(code, append([]string{"until", name, "--check", "test -e done", "--no-judge", "--agent", "cmd:" + agent}, more...)...)
+	}
+	says := func(script, want string) {
+		t.Helper()
+		if got := l.Sh(script); !strings.Contains(got, want) {
+			t.Fatalf("%s:\n%s\nwant %q", script, got, want)
+		}
+	}
+	start(0, "landed", "touch done")
+	l.Rondo(0, "approve", "landed")
+	start(0, "slow", "touch started; sleep 600", "--detach")
+	l.Sh(`until test -e $RONDO_HOME/trees/*/work/started; do sleep 0.05; done`)
+
+	start(3, "hog", "cat /dev/urandom > big")
+	says("rondo show hog", "is full")
+	l.fill(filepath.Join(disk, "ballast"), 0)
+	says("rondo stop slow --json", `"halted"`)
+
+	l.kill()
+	l.fill(filepath.Join(disk, "more-ballast"), 0)
+	l.start()
+	says("rondo resume slow 2>&1; rondo show slow", "is full")
+	says("rondo prune --all", "landed")
+	l.Rondo(0, "rm", "hog", "--yes")
+	l.Sh(`head -c 20000000 /dev/zero > ../room-again`)
 }
 
 // fill takes all of the disk but a few spare bytes.

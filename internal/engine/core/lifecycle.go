@@ -56,7 +56,7 @@ func (e *Engine) deleteRecord(h *Handle, allDestinations bool) (loop.Loop, *runn
 		return l, nil, loop.Refused("%s is landing; try again in a moment", l.Slug)
 	}
 	if !allDestinations {
-		l, _ = l.Abandon()
+		l = l.SparingDestinations()
 	}
 	err := e.machine.Store.Write(func(tx *store.Tx) {
 		tx.PutLoop(l)

@@ -105,6 +105,10 @@ func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j 
 	if j.Work.Purpose.Role() != "" {
 		h.reclaimWorkspace("the loop's next run needs the workspace")
 	}
+	// A step that is taken up again has work to save, so it is always tried.
+	if err := e.machine.Store.CheckSpace(); err != nil && !j.Rejoin {
+		return j.Ended(loop.EndSetup, err)
+	}
 	// This goes on while the server stops, so that the step is saved as interrupted.
 	ctx := context.WithoutCancel(e.ctx)
 	s, err := kind.Describe(ctx, j)
@@ -131,7 +135,7 @@ func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j 
 		return nil
 	case err != nil:
 		result.End = loop.EndSetup
-		result.Error = err.Error()
+		result.Error = errors.Join(e.machine.Store.CheckSpace(), err).Error()
 	}
 	return kind.Finish(ctx, j, result)
 }

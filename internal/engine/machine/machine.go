@@ -93,16 +93,28 @@ func (m *Machine) Providers(l loop.Loop) (destination.Providers, error) {
 	return destination.New(m.Settings().Destinations, env, m.Home.Fences()), err
 }
 
-// RemoveDestinations removes those that a loop's runs have made, and returns the
-// ones that are left. Only the provider's own time limit cuts it short.
+// RemoveDestinations removes those that a loop's runs have made, and returns the ones that are left.
+// The error names only those known to exist. Only the provider's own time limit cuts it short.
 func (m *Machine) RemoveDestinations(ctx context.Context, l loop.Loop) (left []loop.Made, err error) {
 	if l.Scheduled == nil {
 		return nil, nil
 	}
 	providers, _ := m.Providers(l) // A broken env_file is no reason not to try.
+	ctx = context.WithoutCancel(ctx)
 	for _, d := range l.Scheduled.Made {
-		if failure := providers.Remove(context.WithoutCancel(ctx), d.Provider, d.Name); failure != nil {
+		if d.Spared {
 			left = append(left, d)
+			continue
+		}
+		failure := providers.Remove(ctx, d.Provider, d.Name)
+		if failure == nil {
+			continue
+		}
+		d, keep := d.NotRemoved(!d.Confirmed() && providers.Lists(ctx, d.Provider, d.Name))
+		if keep {
+			left = append(left, d)
+		}
+		if keep && d.Confirmed() {
 			err = errors.Join(err, failure)
 		}
 	}
