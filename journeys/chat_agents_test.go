@@ -49,7 +49,7 @@ func TestRealAgentsScheduleAndContinue(t *testing.T) {
 			agenttest.Say("Saved."))
 		model.Script("Survey the commits", agenttest.Shell("echo heron > finding"), agenttest.Say("I saw a kingfisher."))
 
-		c := talk(d, "chat", "--agent", agent)
+		c := talk(d, "chat", "--agent", agent, "--permission", "edits")
 		c.say("Look over new commits each working day at nine, Lisbon time", "Saved.")
 		c.leave(0)
 		if !slices.ContainsFunc(model.Requests(), func(r agenttest.Request) bool {
@@ -95,7 +95,8 @@ func TestRealAgentsTakeATickAsATypedMessage(t *testing.T) {
 			if attached() != typed || agent == "claude" && !typed {
 				t.Errorf("the file came with the message: %v; with the tick: %v", typed, attached())
 			}
-			c.say("Save it", "Tried.")
+			c.say("Save it", "[y/n]")
+			c.say("y", "Tried.")
 			if result := model.Last().Result; !strings.Contains(result, "started by hand") || strings.Contains(result, "warnings") {
 				t.Errorf("create_loop gave %s", result)
 			}
@@ -152,7 +153,7 @@ func TestRealAgentsAskPlanAndResume(t *testing.T) {
 func TestRealAgentsManageLoopsOnlyOutsidePlanMode(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("Save it", agenttest.Call("create_loop", `{"name": "Saved", "instructions": "Look", "schedule": "manual"}`), agenttest.Say("Tried."))
-		c := talk(d, "chat", "--agent", agent, "--plan")
+		c := talk(d, "chat", "--agent", agent, "--plan", "--permission", "edits")
 		for want, mode := range []string{"on", "off"} {
 			c.say("/plan "+mode, "Plan mode is "+mode)
 			c.say("Save it", "Tried.")

@@ -40,6 +40,8 @@ type Request struct {
 	Text string `json:"text,omitempty"`
 	// Choices are suggested answers to a question; any text will do.
 	Choices []string `json:"choices,omitempty"`
+	// DropsReason says that the agent's protocol has no place for the reason of a refusal.
+	DropsReason bool `json:"-"`
 }
 
 // Answer settles a request. The zero value refuses it, and the turn goes on.

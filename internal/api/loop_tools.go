@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 
+	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
@@ -36,7 +37,7 @@ var (
 			return briefs, err
 		})
 
-	_ = defineLoopTool("create_loop", "Save a task that runs by itself on a schedule, also after this chat has ended. "+
+	_ = defineChangeTool("create_loop", "Save a task that runs by itself on a schedule, also after this chat has ended. "+
 		"Call list_loops first, and update a loop that already does this job instead of adding another. "+
 		"Work that is wanted once and now belongs in this chat, not in a loop. "+defaultAgent+" "+standAlone,
 		func(m manager, in newTask) (loopBrief, error) {
@@ -48,7 +49,7 @@ var (
 			return m.create(s, "")
 		})
 
-	_ = defineLoopTool("update_loop",
+	_ = defineChangeTool("update_loop",
 		"Change a scheduled loop. Give only the fields that change; instructions are replaced whole. "+standAlone,
 		func(m manager, in taskChanges) (loopBrief, error) {
 			var name string
@@ -66,25 +67,31 @@ var (
 			if err := m.chat.MayChange(l, s); err != nil {
 				return loopBrief{}, err
 			}
+			if err := m.consent(rules.Update, l, s); err != nil {
+				return loopBrief{}, err
+			}
 			made, err := m.Engine.Edit(m, ref, byAgent, s, &l.Revision)
 			return briefOf(made.View, made.Warnings...), err
 		})
 
-	_ = defineLoopTool("pause_loop", "Switch a scheduled loop off until it is resumed. For this chat's own /loop, use schedule_wakeup.",
-		func(m manager, in loopName) (loopBrief, error) { return m.send(in.Name, loop.Pause{}, nil) })
+	_ = defineChangeTool("pause_loop", "Switch a scheduled loop off until it is resumed. For this chat's own /loop, use schedule_wakeup.",
+		func(m manager, in loopName) (loopBrief, error) { return m.send(in.Name, rules.Pause, loop.Pause{}) })
 
-	_ = defineLoopTool("resume_loop", "Switch a paused loop on again, from its next scheduled time. Tell the person that time.",
+	_ = defineChangeTool("resume_loop", "Switch a paused loop on again, from its next scheduled time. Tell the person that time.",
 		func(m manager, in loopName) (loopBrief, error) {
-			return m.send(in.Name, loop.Resume{}, m.chat.MayStart)
+			return m.send(in.Name, rules.Resume, loop.Resume{})
 		})
 
-	_ = defineLoopTool("run_loop", "Start a run of a scheduled loop now. It returns at once; list_runs shows how the run went.",
-		func(m manager, in loopName) (loopBrief, error) { return m.send(in.Name, loop.Start{}, m.chat.MayStart) })
+	_ = defineChangeTool("run_loop", "Start a run of a scheduled loop now. It returns at once; list_runs shows how the run went.",
+		func(m manager, in loopName) (loopBrief, error) { return m.send(in.Name, rules.Run, loop.Start{}) })
 
-	_ = defineLoopTool("delete_loop",
+	_ = defineChangeTool("delete_loop",
 		"Delete a scheduled loop for good, with its memory and history. Do so only when the person asks; pause_loop can be undone.",
 		func(m manager, in loopName) (engine.Removed, error) {
-			_, ref, err := m.scheduled(in.Name)
+			l, ref, err := m.scheduled(in.Name)
+			if err == nil {
+				err = m.consent(rules.Delete, l, l.Spec)
+			}
 			if err != nil {
 				return engine.Removed{}, err
 			}
@@ -116,8 +123,8 @@ var (
 			return choices, err
 		})
 
-	_ = defineLoopTool("draft_goal", "Draft a goal loop, which has an agent work in a private checkout until its checks pass. "+
-		"Only the person can start it: give them its name, for `rondo run NAME`. "+
+	_ = defineChangeTool("draft_goal", "Draft a goal loop, which has an agent work in a private checkout until its checks pass. "+
+		"Only the person can start it: give them its name. "+
 		"Good checks are commands that fail now, and exit 0 once the goal is met. "+defaultAgent,
 		func(m manager, in newGoal) (loopBrief, error) {
 			s := spec.Defaults(spec.KindGoal)

@@ -40,6 +40,16 @@ func defineLoopTool[In, Out any](name, description string, do func(manager, In) 
 	})
 }
 
+// defineChangeTool is defineLoopTool for a tool that does more than look.
+func defineChangeTool[In, Out any](name, description string, do func(manager, In) (Out, error)) None {
+	return defineLoopTool(name, description, func(m manager, in In) (out Out, err error) {
+		if err := m.chat.MayAct(); err != nil {
+			return out, err
+		}
+		return do(m, in)
+	})
+}
+
 func rootOf(c call) (string, error) {
 	if c.Dir == "" {
 		return "", loop.Invalid("dir", "name a folder of the project")
@@ -64,10 +74,13 @@ func (m manager) scheduled(name string) (loop.Loop, engine.Ref, error) {
 }
 
 // send passes an event to a scheduled loop, if the right to do so holds.
-func (m manager) send(name string, event loop.Event, may func(loop.Loop) error) (loopBrief, error) {
+func (m manager) send(name string, act rules.Act, event loop.Event) (loopBrief, error) {
 	l, ref, err := m.scheduled(name)
-	if err == nil && may != nil {
-		err = may(l)
+	if err == nil && act != rules.Pause {
+		err = m.chat.MayStart(l)
+	}
+	if err == nil {
+		err = m.consent(act, l, l.Spec)
 	}
 	if err != nil {
 		return loopBrief{}, err
@@ -76,17 +89,28 @@ func (m manager) send(name string, event loop.Event, may func(loop.Loop) error) 
 	return briefOf(v), err
 }
 
-func (m manager) create(spec loop.Spec, then engine.Then) (loopBrief, error) {
+func (m manager) mayCreate(s loop.Spec) error {
+	present := m.Engine.Loops(func(l *loop.Loop) bool { return l.Project == m.chat.Project && rules.CountsTowardLimit(*l, s.Kind) })
+	return m.chat.MayCreate(s, len(present))
+}
+
+func (m manager) create(s loop.Spec, then engine.Then) (loopBrief, error) {
 	env, err := m.Engine.Environment(m.chat.Path, nil)
+	if err == nil {
+		err = m.mayCreate(s)
+	}
+	if err == nil {
+		err = m.consent(rules.Create, loop.Loop{}, s)
+	}
 	if err != nil {
 		return loopBrief{}, err
 	}
+	// The loops are counted again, since the lock cannot be held while the person decides.
 	m.adding.Lock()
 	defer m.adding.Unlock()
-	present := m.Engine.Loops(func(l *loop.Loop) bool { return l.Project == m.chat.Project })
-	if err := m.chat.MayCreate(spec, len(present)); err != nil {
+	if err := m.mayCreate(s); err != nil {
 		return loopBrief{}, err
 	}
-	made, err := m.Engine.Create(m, byAgent.Name, engine.Creation{Dir: cmp.Or(m.chat.Dir, m.chat.Project), Spec: spec, Then: then, Env: env})
+	made, err := m.Engine.Create(m, byAgent.Name, engine.Creation{Dir: cmp.Or(m.chat.Dir, m.chat.Project), Spec: s, Then: then, Env: env})
 	return briefOf(made.View, made.Warnings...), err
 }

@@ -49,7 +49,7 @@ func defineTool[In, Out any](name, description string, offered func(call) bool, 
 			var in In
 			if len(args) > 0 {
 				if err := decode(args, &in); err != nil {
-					return nil, loop.Invalid("arguments", "%v", err)
+					return nil, fault.In("arguments", fault.FromJSON(err))
 				}
 			}
 			out, err := do(c, in)

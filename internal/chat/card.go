@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/token"
 )
 
 // Card is a request that waits for the person, for as long as its turn lasts.
@@ -52,6 +53,35 @@ func (cv *conversation) ask(ctx context.Context, request agent.Request) agent.An
 	}
 }
 
+// Confirm asks the person whether a chat's agent may do something with one of Rondo's tools, and returns nil for a yes.
+// The card is withdrawn when the agent gives up the call, or its turn ends.
+func (cs *Chats) Confirm(ctx context.Context, claim token.Claim, request agent.Request) error {
+	cv, err := cs.find(Ref{claim.Chat})
+	if err != nil {
+		return err
+	}
+	turn := cv.scheduler.turnContext()
+	if turn == nil || turn.Err() != nil {
+		return fault.Refused("this needs the person's yes, and they can be asked only during a turn")
+	}
+	asking, withdraw := context.WithCancel(turn)
+	defer withdraw()
+	defer context.AfterFunc(ctx, withdraw)()
+	request.Title, request.Text = cv.mask(request.Title), cv.mask(request.Text)
+
+	switch answer := cv.ask(asking, request); {
+	case asking.Err() != nil:
+		cv.say(loop.Warn, "Not done, since the agent stopped waiting for your answer: "+request.Title)
+		return fault.Refused("the person did not answer, so nothing was done")
+	case !answer.Allow && answer.Text != "":
+		return fault.Refused("the person refused, so nothing was done. They said: %s", answer.Text)
+	case !answer.Allow:
+		return fault.Refused("the person refused, so nothing was done; do not try again unless they ask")
+	}
+	// The agent could write to the checkout while the card was open.
+	return cv.undoPrograms(false)
+}
+
 func (cv *conversation) takeCard(id string) *card {
 	defer cv.announce()
 	cv.mu.Lock()
@@ -85,15 +115,19 @@ func (cv *conversation) answerCard(reply Reply) (err error) {
 		verdict, err = "Plan approved; plan mode is off.", cv.update(func(c *rules.Chat) { c.Plan = false })
 	case answer.Allow:
 		verdict = "Allowed: " + c.Title
+	case answer.Text != "":
+		verdict += "\nReason: " + answer.Text
 	}
-	_, v := cv.current()
-	cv.say(loop.Info, secret.New(v.env).Mask(verdict))
+	cv.say(loop.Info, verdict)
+	if !answer.Allow && answer.Text != "" && c.DropsReason {
+		err = cv.scheduler.apply(rules.Typed{Text: fmt.Sprintf("I refused %q. %s", c.Title, answer.Text)})
+	}
 	c.answer <- answer
 	return err
 }
 
 // replyIn reads a typed line as the reply to a card, if it can be one. Only a
-// plain yes grants anything.
+// plain yes grants anything, and "no: TEXT" gives a reason.
 func replyIn(line string, c Card) (Reply, bool) {
 	reply := Reply{Card: c.ID}
 	if c.Kind == agent.Question {
@@ -103,7 +137,12 @@ func replyIn(line string, c Card) (Reply, bool) {
 		}
 		return reply, true
 	}
-	word := strings.ToLower(line)
-	reply.Allow = word == "y" || word == "yes"
-	return reply, reply.Allow || word == "n" || word == "no"
+	if word, reason, ok := strings.Cut(line, ":"); ok && isNo(word) {
+		reply.Text = reason
+		return reply, true
+	}
+	reply.Allow = strings.EqualFold(line, "y") || strings.EqualFold(line, "yes")
+	return reply, reply.Allow || isNo(line)
 }
+
+func isNo(word string) bool { return strings.EqualFold(word, "n") || strings.EqualFold(word, "no") }

@@ -17,6 +17,7 @@ import (
 	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/store"
@@ -45,7 +46,9 @@ func New(ctx context.Context, e *engine.Engine, host runner.Host) (*Chats, error
 	cs := &Chats{ctx: ctx, engine: e, host: host, conversations: map[string]*conversation{}}
 	saved, err := e.Store.Chats(ctx)
 	for _, c := range saved {
-		cs.conversations[c.ID] = cs.newConversation(c)
+		cv := cs.newConversation(c)
+		cs.conversations[c.ID] = cv
+		cv.report(cv.reportCrash())
 	}
 	return cs, err
 }
@@ -88,7 +91,7 @@ func (cs *Chats) find(ref Ref) (*conversation, error) {
 	}
 	switch slices.Sort(ids); len(ids) {
 	case 0:
-		return nil, fault.NotFound("there is no chat %q; `rondo chat list` lists them", ref.ID)
+		return nil, fault.NotFound("there is no chat %q", ref.ID).Then(next.ListChats.To("List them"))
 	case 1:
 		return cs.conversations[ids[0]], nil
 	}
@@ -101,6 +104,9 @@ type Filter struct {
 	Dir string `json:"dir,omitempty"`
 	// Archived picks the archived chats instead.
 	Archived bool `json:"archived,omitempty"`
+	// LoopID and Run pick the follow-ups on one run.
+	LoopID string `json:"loop_id,omitempty"`
+	Run    int    `json:"run,omitempty"`
 }
 
 // List returns chats without their commands and models, the latest used first.
@@ -113,7 +119,10 @@ func (cs *Chats) List(ctx context.Context, f Filter) ([]View, error) {
 			return nil, err
 		}
 	}
-	return cs.views(func(c rules.Chat) bool { return c.Archived == f.Archived && (f.Dir == "" || c.Project == p.Root) }), nil
+	return cs.views(func(c rules.Chat) bool {
+		followsRun := c.Kind == rules.FollowUpChat && c.LoopID == f.LoopID && c.Run == f.Run
+		return c.Archived == f.Archived && (f.Dir == "" || c.Project == p.Root) && (f.LoopID == "" || followsRun)
+	}), nil
 }
 
 func (cs *Chats) views(pick func(rules.Chat) bool) []View {

@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -64,6 +65,7 @@ func (cs *Chats) Send(ctx context.Context, m Message) (View, error) {
 		if err := cv.open(ctx, nil); err != nil {
 			return err
 		}
+		cv.sayWarnings()
 		v := cv.summary()
 		cmd, args := cv.commandIn(line)
 		if cmd != nil && (!cmd.inOrder || !v.Busy) {
@@ -91,6 +93,9 @@ func (cv *conversation) help(context.Context, string) error {
 	cv.tell("%sAny other /name is a command or a skill of the agent's.", b.String())
 	return nil
 }
+
+// StopLoop is the line that a "Stop loop" button sends. Unlike Stop, it lets the running turn finish.
+const StopLoop = "/loop stop"
 
 const loopHelp = `/loop 5m PROMPT   Repeat it, 5m after each tick ends (30s to 1d)
 /loop PROMPT      Let the agent choose each delay, and when to stop
@@ -139,8 +144,9 @@ func (cv *conversation) goal(ctx context.Context, line string) error {
 	draft.Text, draft.Profile = line, c.Profile
 	made, err := cv.engine.Create(ctx, loop.Owner, engine.Creation{Dir: c.Dir, Spec: draft, Then: engine.ThenDraft, Env: v.env})
 	if err == nil {
-		cv.tell("Drafted the goal loop %s. Give it checks with `rondo prepare %[1]s` or `rondo edit %[1]s --check CMD`, "+
-			"and start it with `rondo run %[1]s`.", made.View.Slug)
+		cv.advise(loop.Info, "Drafted the goal loop "+made.View.Slug+".", next.OnLoop(made.View.Slug, []next.Action{
+			next.Prepare.To("Work out its checks"), next.Edit.To("Or give it one").With("check", "CMD"), next.Run.To("Start it"),
+		}))
 	}
 	return err
 }

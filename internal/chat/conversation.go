@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"log/slog"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -13,7 +14,9 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/store"
 )
 
@@ -28,9 +31,10 @@ type conversation struct {
 	// updated announces each line of the transcript, and each change to the view.
 	updated broadcast.Signal
 
-	scheduler scheduler
-	agent     agentSlot
-	log       transcriptFile
+	scheduler  scheduler
+	agent      agentSlot
+	log        transcriptFile
+	unfinished unfinished
 
 	// opMu lets one operation at a time through, so the chat cannot open or close during another.
 	opMu    sync.Mutex
@@ -58,8 +62,24 @@ type openState struct {
 func (cs *Chats) newConversation(c rules.Chat) *conversation {
 	cv := &conversation{Chats: cs, id: c.ID, chat: c}
 	cv.log.path = filepath.Join(cv.engine.Home.Logs(c.ID), "chat.jsonl")
-	cv.scheduler = scheduler{now: cv.now, answer: cv.answer, conditions: cv.conditions, say: cv.say, changed: cv.announce}
+	cv.unfinished.dir = filepath.Join(cv.engine.Home.Logs(c.ID), "unfinished")
+	cv.scheduler = scheduler{now: cv.now, answer: cv.answer, conditions: cv.conditions, say: cv.say, changed: cv.stateChanged}
 	return cv
+}
+
+func (cv *conversation) stateChanged(before, after rules.State) {
+	if err := cv.unfinished.record(before, after, cv.mask); err != nil {
+		slog.Error("record what a chat has going", "chat", cv.id, "error", err)
+	}
+	cv.announce()
+}
+
+// mask hides the secrets of the chat's environment in a text.
+func (cv *conversation) mask(s string) string {
+	if _, v := cv.current(); v != nil {
+		return secret.New(v.env).Mask(s)
+	}
+	return s
 }
 
 func (cv *conversation) announce() {
@@ -116,7 +136,7 @@ func (cv *conversation) open(ctx context.Context, callerEnv []string) error {
 	case cv.ctx.Err() != nil:
 		return fault.Refused("the server is stopping; try again in a moment")
 	case c.Archived:
-		return fault.Refused("this chat is archived; bring it back with `rondo chat unarchive %s`", c.ID)
+		return fault.Refused("this chat is archived").Then(next.UnarchiveChat.To("Bring it back").On(c.ID))
 	case v != nil:
 		v.idle.Reset(idleTimeout)
 		return nil

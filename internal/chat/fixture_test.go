@@ -44,7 +44,7 @@ func newFixture(t *testing.T) *fixture {
 		conditions: func(string) (g rules.Conditions) { f.locked(func() { g = f.conditions }); return g },
 		say:        func(_ loop.Tone, line string) { f.locked(func() { f.said = append(f.said, line) }) },
 		answer:     f.answer,
-		changed:    func() {},
+		changed:    func(_, _ rules.State) {},
 	}
 	t.Cleanup(func() { f.scheduler.stopAndWait("the test is over") })
 	return f

@@ -5,7 +5,9 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -19,13 +21,16 @@ const (
 	FromRun = "run"
 )
 
-func (cv *conversation) say(tone loop.Tone, line string) {
-	cv.write(transcript.Entry{Kind: transcript.Notice, ID: FromRondo, Text: line, Failed: tone == loop.Bad})
+func (cv *conversation) say(tone loop.Tone, line string) { cv.advise(tone, line, nil) }
+
+// advise is say, with what the person can do next.
+func (cv *conversation) advise(tone loop.Tone, line string, actions []next.Action) {
+	cv.write(transcript.Entry{Kind: transcript.Notice, ID: FromRondo, Text: cv.mask(line), Failed: tone == loop.Bad, Next: actions})
 }
 
 func (cv *conversation) report(err error) {
 	if err != nil {
-		cv.say(loop.Bad, err.Error())
+		cv.advise(loop.Bad, err.Error(), fault.NextAfter(err))
 	}
 }
 

@@ -119,14 +119,12 @@ func (cs *Chats) openWith(ctx context.Context, ref Ref, o Opening, begin func(*c
 		}
 		if err := cv.change(ctx, edit); err != nil {
 			if wasOpen == nil {
-				cv.report(cv.close(""))
+				cv.report(cv.close("the chat could not start"))
 			}
 			return err
 		}
 		c, v := cv.current()
-		if v.loan != nil {
-			opened.Warnings = v.loan.Warnings
-		}
+		defer cv.sayWarnings()
 		if a, err := cs.engine.Agent(c.Agent); err == nil && a.Billing(v.env) != "" {
 			opened.Warnings = append(opened.Warnings, a.Billing(v.env))
 		}

@@ -23,15 +23,18 @@ type scheduler struct {
 	// conditions returns what a prompt would run with now.
 	conditions func(prompt string) rules.Conditions
 	say        func(loop.Tone, string)
-	changed    func()
+	// changed follows each event, once the new state can be read.
+	changed func(before, after rules.State)
 
 	// state is replaced whole, so readers need no lock.
 	state atomic.Pointer[rules.State]
 	turns sync.WaitGroup
 
 	// mu lets one event at a time through, and guards the fields below.
-	mu     sync.Mutex
-	timer  *time.Timer
+	mu    sync.Mutex
+	timer *time.Timer
+	// turn ends with the latest turn.
+	turn   context.Context
 	cancel context.CancelFunc
 }
 
@@ -74,7 +77,7 @@ func (s *scheduler) apply(event rules.Event) error {
 	}
 	// Whoever sees the chat at rest finds all that was said in its transcript.
 	s.state.Store(&after)
-	s.changed()
+	s.changed(before, after)
 	return nil
 }
 
@@ -83,16 +86,23 @@ func (s *scheduler) mustApply(event rules.Event) { _ = s.apply(event) }
 
 func (s *scheduler) begin(m rules.Message) {
 	ctx, cancel := context.WithCancel(context.Background())
-	s.cancel = cancel
+	s.turn, s.cancel = ctx, cancel
 	s.turns.Go(func() {
-		defer cancel()
-		s.mustApply(rules.Answered{Result: s.answer(ctx, m)})
+		result := s.answer(ctx, m)
+		cancel()
+		s.mustApply(rules.Answered{Result: result})
 	})
+}
+
+// turnContext returns a context that ends with the latest turn, or nil if there has been none.
+func (s *scheduler) turnContext() context.Context {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.turn
 }
 
 // stopAndWait clears the loop and the queue, and returns once the turn has ended.
 func (s *scheduler) stopAndWait(why string) {
-	s.mustApply(rules.EndLoop{Why: why})
-	s.mustApply(rules.Stop{})
+	s.mustApply(rules.Close{Why: why})
 	s.turns.Wait()
 }

@@ -105,10 +105,13 @@ func (cv *conversation) skillIn(message string) skill {
 
 // conditions returns what a prompt would run with now.
 func (cv *conversation) conditions(prompt string) rules.Conditions {
-	c, _ := cv.current()
+	c, v := cv.current()
 	g := rules.Conditions{
 		Model: c.Model + " " + c.Effort, Folders: strings.Join(c.Writable, "\x00"),
 		Skill: fmt.Sprintf("%x", sha256.Sum256([]byte(cv.skillIn(prompt).content()))),
+	}
+	if a, err := cv.engine.Agent(c.Agent); err == nil && v != nil {
+		g.Account = a.Account(v.env)
 	}
 	// A folder that was removed, or replaced under its name, is another workspace.
 	var stat syscall.Stat_t

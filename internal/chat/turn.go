@@ -63,7 +63,7 @@ func (cv *conversation) answer(ctx context.Context, m rules.Message) loop.Result
 	s.briefed = briefs && s.session.Info().ID != "" && (s.briefed || result.End == loop.EndFinished)
 	cv.noteAgentInfo(s)
 	cv.report(cv.record(s, result))
-	cv.keepMemory(v)
+	cv.keepWork(v)
 	if result.End == loop.EndLogin {
 		cv.stopAgent() // The next agent will read the new login.
 	}

@@ -123,5 +123,8 @@ func (cs *Chats) Watch(ctx context.Context, w Watch) (u Update, err error) {
 			u.Mark = 0
 		}
 	}
+	if w.Backward && err == nil {
+		u.Page, err = transcript.Whole(cv.log.path, u.Page)
+	}
 	return u, err
 }

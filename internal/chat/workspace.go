@@ -36,14 +36,31 @@ func (cv *conversation) returnWorkspace(v *openState) error {
 	return err
 }
 
-// keepMemory follows each turn, so that a crash cannot cost what the person asked to have remembered.
-func (cv *conversation) keepMemory(v *openState) {
+// sayWarnings says once, in the conversation, what the person must know of the workspace. opMu must be held.
+func (cv *conversation) sayWarnings() {
+	_, v := cv.current()
+	if v == nil || v.loan == nil {
+		return
+	}
+	for _, warning := range v.loan.Warnings {
+		cv.say(loop.Warn, warning)
+	}
+	v.loan.Warnings = nil
+}
+
+// keepWork saves a follow-up's memory and edits after each turn, so that other commands see them and a crash loses neither.
+func (cv *conversation) keepWork(v *openState) {
 	if v.loan == nil {
 		return
 	}
 	kept, err := v.loan.KeepMemory()
 	if cv.report(err); kept {
 		cv.tell("The loop's memory is updated.")
+	}
+	run, err := v.loan.KeepEdits()
+	cv.report(err)
+	if run > 0 {
+		cv.tell("The edits are now part of run %d.", run)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // lineChat is a chat with no terminal: each line of stdin is a message. Replies,
@@ -61,7 +62,7 @@ func (c *lineChat) run() error {
 			return *inputErr
 		case input == nil && len(v.Cards) > 0:
 			// A card that was settled meanwhile needs no answer.
-			_, _ = call(c.app, api.AnswerChat, chat.Reply{Ref: c.watch.Ref, Card: v.Cards[0].ID, Text: "Nobody is there to answer."})
+			_, _ = call(c.app, api.AnswerChat, chat.Reply{Ref: c.watch.Ref, Card: v.Cards[0].ID})
 			continue
 		}
 		waiting, stopWaiting := context.WithCancel(c.ctx)
@@ -106,7 +107,7 @@ func (c *lineChat) send(line string) error {
 	}
 	_, err := call(c.app, api.SendChat, chat.Message{Ref: c.watch.Ref, Text: line})
 	if refusal, ok := errors.AsType[*loop.Error](err); ok {
-		c.fail(refusal.Error(), codeOf(refusal))
+		c.fail(view.WithCommands(refusal.Error(), refusal.Next), codeOf(refusal))
 		return nil
 	}
 	return err
@@ -153,10 +154,10 @@ func (c *lineChat) entry(e transcript.Entry) {
 	case e.Kind == transcript.Prompt:
 		c.out.endLine()
 	case e.Kind == transcript.Notice && e.ID == chat.FromRondo && e.Failed:
-		c.fail(e.Text, loop.ExitError)
+		c.fail(view.WithCommands(e.Text, e.Next), loop.ExitError)
 	case e.Kind == transcript.Notice && e.ID == chat.FromRondo:
 		c.out.endLine()
-		c.out.line(plain.of(e.Text))
+		c.out.line(plain.of(view.WithCommands(e.Text, e.Next)))
 	case e.Kind == transcript.Notice, e.Kind == transcript.Tool, e.Kind == transcript.ToolEnd && e.Failed:
 		c.out.endLine()
 		c.err.line(entrySpan(e))

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
@@ -75,6 +76,11 @@ func (a *app) showSchedule(d engine.Detail) {
 			loop.Fact{Name: "This run", Value: loop.Facts(loop.Moment(r.StartedAt, d.TZ), r.Source())},
 			loop.Fact{Name: "Continued", Value: strings.Join(r.Continued, ", ")},
 		)
+		// The rest is worth showing even if the chats cannot be listed.
+		followUps, _ := call(a, api.ListChats, chat.Filter{LoopID: d.ID, Run: r.Number})
+		for _, c := range followUps {
+			facts = append(facts, loop.Fact{Name: "Follow-up", Value: "rondo chat resume " + c.ID})
+		}
 		if last := d.LastRun; last != nil && last.Number > r.Number {
 			facts = append(facts, loop.Fact{Name: "Latest", Value: loop.Facts(fmt.Sprintf("run %d", last.Number), last.Standing(), last.Gist())})
 		}

@@ -26,6 +26,8 @@ func (m scheduledMove) apply(event Event) error {
 		return m.edit(e.Spec)
 	case SetMemory:
 		return m.setMemory(e)
+	case FollowedUp:
+		return m.followedUp(e)
 	case Report:
 		return m.report(e)
 

@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -64,6 +65,7 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 		return err
 	}
 	commit := cmp.Or(run.Commit, run.Base, n.Loop.Spec.From)
+	n.run = run.Number
 	// The workspace holds what the latest run left, unless that ran on a worker.
 	keep := home.Exists(o.machine.Workspaces.Folder(n.Loop.ID)) && !loop.Remote(n.Loop.Spec.Pool)
 	if keep {
@@ -73,8 +75,9 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 		}
 		if i := slices.IndexFunc(runs, func(r loop.Run) bool { return r.Step != "" }); i >= 0 && runs[i].Number > run.Number {
 			commit = cmp.Or(runs[i].Commit, commit)
-			n.Warnings = append(n.Warnings, fmt.Sprintf("Run %d has replaced the files of run %d. `rondo continue %s:%[2]d` gives you those.",
-				runs[i].Number, run.Number, n.Loop.Slug))
+			n.run = runs[i].Number
+			n.Warnings = append(n.Warnings, fmt.Sprintf("Run %d has replaced the files of run %d, so this chat works on those of run %[1]d "+
+				"and its edits are added to that run. To get the files of run %[2]d, continue it in a new chat.", n.run, run.Number))
 		}
 	}
 	source, err := p.Resolve(ctx, commit)
@@ -93,7 +96,7 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 	if s.Permission == loop.ReadOnly {
 		s.Permission = loop.Edits
 	}
-	s.Turn.Ref = fmt.Sprintf("%sfollow-up-%d", n.Loop.RunRefs(run.Number), time.Now().UnixMilli())
+	s.Turn.Ref = fmt.Sprintf("%sfollow-up-%d", n.Loop.RunRefs(n.run), time.Now().UnixMilli())
 	s.Turn.Subject = fmt.Sprintf("chore(%s): follow up on run %d", n.Loop.Slug, run.Number)
 	if !n.Loop.Spec.NoMemory {
 		memory, err := o.Memory(ctx, MemoryQuery{Ref: Ref{Name: n.Loop.ID}})
@@ -106,6 +109,53 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 	}
 	n.Loan, err = o.machine.Workspaces.Lend(ctx, s, keep, n.to.Sink)
 	return err
+}
+
+// KeepEdits adds a follow-up's new edits to the run whose files it works on, and returns the number of that run, or zero
+// if there were none. No turn may be running.
+func (n *Loan) KeepEdits() (run int, err error) {
+	if n.run == 0 {
+		return 0, nil
+	}
+	saved, err := n.Snapshot(context.WithoutCancel(n.ops.ctx))
+	if err != nil {
+		return 0, err
+	}
+	return n.addToRun(saved)
+}
+
+func (n *Loan) addToRun(saved loop.Result) (run int, err error) {
+	o := n.ops
+	changed := saved.Tree != n.tree
+	// Each snapshot replaces the last one under the ref, so the run must follow even if the files are the same.
+	if !changed && !n.edited || o.engine.Handle(n.Loop.ID) == nil {
+		return 0, nil
+	}
+	was, err := n.setRunCommit(saved.Commit)
+	if err != nil {
+		return 0, err
+	}
+	n.tree, n.edited = saved.Tree, true
+	_, err = o.engine.Apply(n.handle, Caller{}, loop.FollowedUp{Run: n.run, Was: was, Commit: saved.Commit})
+	if !changed {
+		return 0, err
+	}
+	return n.run, err
+}
+
+// setRunCommit changes what the history says that the run left, and returns what it said before.
+func (n *Loan) setRunCommit(commit string) (was string, err error) {
+	o := n.ops
+	release := o.engine.HoldRuns()
+	defer release()
+	run, err := o.pickRun(context.WithoutCancel(o.ctx), n.Loop, n.run)
+	if err != nil {
+		return "", err
+	}
+	was = run.Commit
+	run.Base = cmp.Or(run.Base, n.Commit)
+	run.Commit = commit
+	return was, o.machine.Store.Write(func(tx *store.Tx) { tx.PutRun(n.Loop.ID, *run) })
 }
 
 // KeepMemory stores what a follow-up has written in the memory file, and reports

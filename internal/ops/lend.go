@@ -35,9 +35,12 @@ type Loan struct {
 	ops    *Ops
 	handle *engine.Handle
 	to     Borrower
-	// tree is what a follow-up found, and memory the version in its memory file.
+	// tree is what a follow-up found or last saved, and memory the version in its memory file.
 	tree   string
 	memory int
+	// run is the run whose files a follow-up works on, and edited says that its edits have been added to that run.
+	run    int
+	edited bool
 }
 
 // Lend gives a chat the workspace that it works in.
@@ -100,10 +103,8 @@ func (n *Loan) Return(outcome *loop.Result) (remarks []string, err error) {
 	}
 	remarks = append(remarks, saved.Dropped...)
 	if n.to.Kind == rules.FollowUpChat {
-		if saved.Tree != n.tree && n.ops.engine.Handle(n.Loop.ID) != nil {
-			remarks = append(remarks, "The edits made here are kept as "+n.Turn.Ref+".")
-		}
-		return remarks, nil
+		_, err = n.addToRun(saved)
+		return remarks, err
 	}
 	event := loop.Prepared{Result: saved, Left: outcome == nil}
 	if outcome != nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -195,7 +194,7 @@ func (v list[T]) validate(s *Spec, key string) error {
 func replaceFromJSON[T any](field *T, data []byte) error {
 	var fresh T
 	if err := decodeStrictly(data, &fresh); err != nil {
-		return fmt.Errorf("cannot be read: %w", err)
+		return fault.FromJSON(err)
 	}
 	*field = fresh
 	return nil

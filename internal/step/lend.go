@@ -72,6 +72,14 @@ func (n *Loan) Site(ctx context.Context, permission loop.Permission, writable []
 	return n.workdir.prepareSite(ctx, n.host, s)
 }
 
+// Snapshot saves the workspace between two turns, and changes nothing in it.
+func (n *Loan) Snapshot(ctx context.Context) (loop.Result, error) {
+	s := n.Step
+	// Saving for the role run would also reset the workspace, which the chat's agent still uses.
+	s.Turn = &Turn{Role: loop.RoleChat, Ref: n.Turn.Ref, Subject: n.Turn.Subject}
+	return n.workdir.save(ctx, s, n.start, loop.Result{End: loop.EndFinished})
+}
+
 // Return saves the workspace as a turn's end would, and frees it. Nothing may be running there.
 func (n *Loan) Return(ctx context.Context) (loop.Result, error) {
 	defer n.release()

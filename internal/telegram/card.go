@@ -39,6 +39,7 @@ func (c *conversation) sendCard(ctx context.Context, card chat.Card) []int {
 		lines = append(lines, markdown.Plain("Your next message is the answer.", markdown.Italic)...)
 		return c.send(ctx, c.user, lines, append(buttons, []models.InlineKeyboardButton{button("Skip", card.ID+" no")})...)
 	}
+	lines = append(lines, markdown.Plain("To say why not, send “no: REASON”.", markdown.Italic)...)
 	return c.send(ctx, c.user, lines, []models.InlineKeyboardButton{button(yes, card.ID+" yes"), button(no, card.ID+" no")})
 }
 

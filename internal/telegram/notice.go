@@ -8,6 +8,7 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/notify"
 )
 
@@ -37,7 +38,8 @@ func (c *conversation) answerLoop(ctx context.Context, n sentNotice, text string
 	case err != nil:
 		return err
 	case n.Question == "":
-		return loop.Refused("that notice asks no question, so your reply went nowhere; `rondo show %s` says what the loop needs", d.Slug)
+		return loop.Refused("that notice asks no question, so your reply went nowhere").
+			Then(next.Show.To("See what the loop needs").On(d.Slug))
 	case d.Reason != loop.ReasonBlocked || d.Question != n.Question:
 		return loop.Refused("%s no longer waits for that answer", d.Name)
 	}

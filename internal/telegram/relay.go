@@ -17,6 +17,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
 	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // relay carries one chat's replies, notices and cards to its user. Tool calls
@@ -105,7 +106,7 @@ func (r *relay) tell(ctx context.Context, entries []transcript.Entry) {
 			if e.Failed {
 				e.Text = "⚠ " + e.Text
 			}
-			r.c.send(ctx, r.c.user, markdown.Plain(e.Text, markdown.Italic))
+			r.c.send(ctx, r.c.user, markdown.Plain(view.WithCommands(e.Text, e.Next), markdown.Italic))
 		}
 	}
 }

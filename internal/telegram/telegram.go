@@ -20,7 +20,9 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/markdown"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // Bot follows config.yaml: it is connected for as long as that has a token.
@@ -170,6 +172,6 @@ func (c *conversation) say(ctx context.Context, format string, args ...any) {
 
 func (c *conversation) report(ctx context.Context, err error) {
 	if err != nil {
-		c.say(ctx, "⚠ %v", err)
+		c.say(ctx, "⚠ %s", view.WithCommands(err.Error(), fault.NextAfter(err)))
 	}
 }

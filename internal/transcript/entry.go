@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 )
 
 // Kind says what an entry holds.
@@ -35,6 +36,8 @@ type Entry struct {
 	Text   string     `json:"text,omitempty"`
 	Failed bool       `json:"failed,omitempty"`
 	Usage  loop.Usage `json:"usage,omitzero"`
+	// Next is what the person can do about a notice.
+	Next []next.Action `json:"next,omitempty"`
 }
 
 // Sink takes entries as they happen. It is safe for concurrent use and never

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"slices"
 )
 
 // Page is a stretch of a transcript. Cursors are byte offsets, and stay good
@@ -56,6 +57,39 @@ func Before(path string, cursor int64, limit int) (Page, error) {
 			return Page{}, err
 		}
 		return read(file, start, end-start)
+	})
+}
+
+// maxLookBack bounds how far Whole reads back.
+const maxLookBack = 4 << 20
+
+// Whole extends a page back to the prompt or tool call that came before it, so that it does not begin within a reply.
+// It leaves the page as it is if that lies too far back.
+func Whole(path string, page Page) (Page, error) {
+	begins := func(e Entry) bool { return e.Kind == Prompt || e.Kind == Tool }
+	if page.Start == 0 || len(page.Entries) > 0 && begins(page.Entries[0]) {
+		return page, nil
+	}
+	return withFile(path, page.Start, func(file *os.File) (Page, error) {
+		for back := int64(16 << 10); back <= maxLookBack; back *= 4 {
+			from, err := lineStart(file, max(page.Start-back, 0))
+			if err != nil {
+				return page, err
+			}
+			window := make([]byte, page.Start-from)
+			if _, err := file.ReadAt(window, from); err != nil {
+				return page, err
+			}
+			start := page.Start
+			for _, line := range slices.Backward(bytes.SplitAfter(window, []byte("\n"))) {
+				start -= int64(len(line))
+				var e Entry
+				if start == 0 || json.Unmarshal(line, &e) == nil && begins(e) {
+					return read(file, start, page.Next-start)
+				}
+			}
+		}
+		return page, nil
 	})
 }
 

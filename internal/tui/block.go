@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
 	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // block is a message, a reply, a tool call or a notice, with its rows as last drawn.
@@ -69,13 +70,14 @@ func (b *block) draw(width int, details bool) []string {
 	case transcript.Tool:
 		return b.drawCall(width, details)
 	}
+	notice := view.WithCommands(b.Text, b.Next)
 	if b.Failed {
-		return marked(bad.Render("! "), wrap(b.Text, bad, width))
+		return marked(bad.Render("! "), wrap(notice, bad, width))
 	}
 	if b.ID == chat.FromRondo {
-		return marked(accent.Render("· "), wrap(b.Text, plain, width))
+		return marked(accent.Render("· "), wrap(notice, plain, width))
 	}
-	return marked(faint.Render("· "), wrap(b.Text, faint, width))
+	return marked(faint.Render("· "), wrap(notice, faint, width))
 }
 
 func (b *block) drawCall(width int, details bool) []string {

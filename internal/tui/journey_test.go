@@ -66,6 +66,10 @@ func TestChatInATerminal(t *testing.T) {
 	if header, _, _ := strings.Cut(term.see("!Background tasks", "❯ a draft"), "\n"); !strings.Contains(header, "next tick in") {
 		t.Errorf("the header is %q", header)
 	}
+	term.click(50, 1)
+	term.see("Background tasks")
+	term.press("C-t")
+	term.see("!Background tasks")
 	term.click(78, 1)
 	term.see("Loop ended after 1 tick", "!Stop", "❯ a draft")
 	term.press("C-c")
@@ -74,6 +78,8 @@ func TestChatInATerminal(t *testing.T) {
 	term.press("C-t")
 	term.send("/loop 5m hang")
 	term.see("Hanging", "tick 1 is running")
+	term.click(76, 3)
+	term.see("!Background tasks", "Working", "!Stopped.")
 	term.press("C-c")
 	term.see("Stopped.", "!Background tasks", "!Working")
 

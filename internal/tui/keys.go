@@ -161,10 +161,23 @@ func (m *model) mouse(msg tea.MouseMsg) tea.Cmd {
 		return m.scroll(-wheelRows)
 	case at.Button == tea.MouseWheelDown:
 		return m.scroll(wheelRows)
-	case click && at.Button == tea.MouseLeft && m.layout().onStop(at.X, at.Y):
-		return m.stop()
+	case !click || at.Button != tea.MouseLeft:
+	case m.layout().onStop(at.X, at.Y):
+		return post(m, api.SendChat, chat.Message{Ref: m.ref, Text: chat.StopLoop}, "")
+	case at.Y == 0 && m.layout().compact:
+		return m.showTasks()
 	}
 	return nil
+}
+
+// showTasks opens the panel. If the window has no room for it, the details go into the conversation.
+func (m *model) showTasks() tea.Cmd {
+	m.hideTasks = false
+	if !m.layout().compact {
+		return nil
+	}
+	m.history.top = nil
+	return post(m, api.SendChat, chat.Message{Ref: m.ref, Text: "/loop list"}, "")
 }
 
 // scroll treats the conversation and a card that is too long as one page.

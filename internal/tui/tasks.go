@@ -9,11 +9,11 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
-const stopLabel = " Stop "
+const stopLabel = " Stop loop "
 
 func stopButton() string { return bad.Reverse(true).Render(stopLabel) }
 
-// tasks draws the panel of a chat's loop. Its first row inside the frame ends in Stop.
+// tasks draws the panel of a chat's loop. Its first row inside the frame ends in "Stop loop".
 func tasks(l rules.ChatLoop, now time.Time, width int) []string {
 	inner := width - boxInset
 	facts := l.Cadence() + " · " + loop.Count(l.Ticks, "tick") + " · ends " + clock(l.Ends, now)
@@ -33,7 +33,7 @@ func tasks(l rules.ChatLoop, now time.Time, width int) []string {
 	return box("Background tasks", append(rows, marked("  ", wrap(oneRow(status, 2*inner), style, inner-2))...), accent, width)
 }
 
-// compactTasks stands in the header while the panel is hidden. Its status is shortened to leave room for Stop.
+// compactTasks stands in the header while the panel is hidden. Its status is shortened to leave room for "Stop loop".
 func compactTasks(l rules.ChatLoop, now time.Time, width int) string {
 	status := accent.Render("↻ " + l.Status(now))
 	if l.Paused != "" {

@@ -11,7 +11,9 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/transcript"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // Exit is the state of the chat when its screen closed.
@@ -191,7 +193,7 @@ func (c call) run() tea.Msg { return called{c.do()} }
 
 func (m *model) finish(err error) tea.Cmd {
 	if err != nil {
-		m.problem = err.Error()
+		m.problem = view.WithCommands(err.Error(), fault.NextAfter(err))
 		if m.input.Value() == "" {
 			m.input.SetValue(m.outbox[0].draft)
 		}

@@ -23,8 +23,10 @@ type layout struct {
 	pending []string
 	input   []string
 	footer  []string
-	// stop is the last cell of the Stop button, if there is one.
+	// stop is the last cell of the "Stop loop" button, if there is one.
 	stop *tea.Position
+	// compact is set while the header shows the loop's status in place of the panel.
+	compact bool
 }
 
 const (
@@ -50,6 +52,7 @@ func (m *model) layout() (l layout) {
 		l.top = []string{m.header(faint.Render(m.chat.Usage.Words()))}
 	case m.hideTasks || free < roomForPanel || m.card != nil && free < roomForPanelAndCard:
 		l.top, l.stop = []string{m.header(compactTasks(*task, now, m.width))}, &tea.Position{X: m.width - 1}
+		l.compact = true
 	default:
 		l.top = append([]string{m.header(faint.Render(m.chat.Usage.Words()))}, tasks(*task, now, m.width)...)
 		l.stop = &tea.Position{X: m.width - 1 - boxInset/2, Y: 2}

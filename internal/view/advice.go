@@ -55,7 +55,7 @@ func WithTools(cause string, actions []next.Action) string {
 		if tool, ok := tools[a.Kind]; ok {
 			return a.Purpose + " with the tool " + tool + "."
 		}
-		return "Only the person can run `" + Command(a) + "`."
+		return a.Purpose + ", which only the person can do."
 	})
 }
 

@@ -46,6 +46,7 @@ func (s *session) request(c toolCall) agent.Request {
 		paths = append(paths, l.Path)
 	}
 	r := agent.Request{Kind: agent.Other, Tool: cmp.Or(c.Kind, c.Title), Title: c.Title, Paths: stdio.Paths(s.options.Dir, paths...)}
+	r.DropsReason = true
 	switch c.Kind {
 	case "read", "search":
 		r.Kind = agent.Read

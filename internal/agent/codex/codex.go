@@ -156,6 +156,8 @@ func overrides(o agent.Options, user settings) stdio.Object {
 		servers[agent.ServerName] = stdio.Object{
 			"command": o.Tools.Command, "args": append([]string{}, o.Tools.Args...), "env": env,
 			"enabled": true, "required": true, "default_tools_approval_mode": "approve",
+			// A call can wait for the person to answer a card.
+			"tool_timeout_sec": 24 * 60 * 60,
 		}
 	}
 	config := stdio.Object{

@@ -68,6 +68,7 @@ func (s *session) call(is func(item) bool) item {
 }
 
 func decide(t *stdio.Collector, r agent.Request) string {
+	r.DropsReason = true
 	switch {
 	case t.Ask(r).Allow:
 		return "accept"

@@ -41,6 +41,8 @@ type Agent struct {
 	olderFault string
 	// billing says which of a key and a subscription pays, if both are there.
 	billing func(env []string) string
+	// account reads which account it is signed in to.
+	account func(env []string) string
 }
 
 // Find returns the agent of that name, installed or not.

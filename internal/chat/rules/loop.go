@@ -32,13 +32,19 @@ type ChatLoop struct {
 }
 
 // Conditions are what a loop's prompt runs with. The values are only compared.
-type Conditions struct{ Model, Workspace, Folders, Skill string }
+type Conditions struct {
+	Model, Workspace, Folders, Skill string
+	// Account is the one that the agent is signed in to. It is empty while that is not known.
+	Account string
+}
 
 // difference names what differs between two sets of conditions, or returns "".
 func (g Conditions) difference(now Conditions) string {
 	switch {
 	case g.Model != now.Model:
 		return "the model changed"
+	case g.Account != now.Account && g.Account != "" && now.Account != "":
+		return "the agent's signed-in account changed"
 	case g.Workspace != now.Workspace:
 		return "the workspace changed"
 	case g.Folders != now.Folders:

@@ -13,14 +13,53 @@ import (
 // What a chat's agent may do to saved loops. An agent that is sandboxed, or must
 // ask first, cannot get around that by way of a loop.
 
-// MaxAgentLoops is the number of loops in a project at which agents can add no more.
+// Act is something that an agent does to a saved loop. Its value is the verb for a card.
+type Act string
+
+// The acts.
+const (
+	Create Act = "Make"
+	Update Act = "Change"
+	Pause  Act = "Pause"
+	Resume Act = "Resume"
+	Run    Act = "Run"
+	Delete Act = "Delete"
+)
+
+// MayAct says whether the chat's agent may do anything to a loop but look at it.
+func (c Chat) MayAct() error {
+	if c.Permission == spec.ReadOnly {
+		return fault.Forbidden("this chat is read-only, so it cannot make, change, run or delete a loop; tell the person what you would do")
+	}
+	return nil
+}
+
+// MustAsk reports whether an act needs the person's yes.
+func (c Chat) MustAsk(act Act) bool {
+	return c.Permission == spec.Ask || act == Delete && c.Permission != spec.Full
+}
+
+// MaxAgentLoops is the number of scheduled loops in a project, and of drafts, at which agents can add no more.
 const MaxAgentLoops = 50
+
+// CountsTowardLimit reports whether a loop counts toward MaxAgentLoops for a new one of the given kind.
+// A goal loop that the person has started does not.
+func CountsTowardLimit(l loop.Loop, kind spec.Kind) bool {
+	if kind == spec.KindScheduled {
+		return l.Scheduled != nil
+	}
+	return l.State == loop.Planning
+}
 
 // MayCreate says whether the chat's agent may add a loop to a project that has so many.
 func (c Chat) MayCreate(s spec.Spec, present int) error {
 	if present >= MaxAgentLoops {
-		return fault.Forbidden("this project has %d loops, and an agent can bring it to at most %d; delete one, or ask the person",
-			present, MaxAgentLoops)
+		counted := "drafts"
+		if s.Kind == spec.KindScheduled {
+			counted = "scheduled loops"
+		}
+		return fault.Forbidden("this project has %d %s, and an agent can bring it to at most %d; ask the person to delete one",
+			present, counted, MaxAgentLoops)
 	}
 	return c.MayChange(loop.Loop{Spec: spec.Defaults(s.Kind)}, s)
 }
@@ -80,7 +119,7 @@ func (c Chat) MayStart(l loop.Loop) error {
 }
 
 func needsFull(field, action string) error {
-	err := fault.Forbidden("only a chat that has the permission full can %s; tell the person, who can do it with the rondo command", action)
+	err := fault.Forbidden("only a chat that has the permission full can %s; tell the person, who can do it themselves", action)
 	err.Field = field
 	return err
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,11 @@ func (event) isEvent() {}
 type (
 	// Stop ends the running turn, the queue and the loop.
 	Stop struct{ event }
+	// Close is Stop for a chat that is closing. It says why, and keeps the text of what was not sent.
+	Close struct {
+		event
+		Why string
+	}
 	// Wake only lets time pass.
 	Wake struct{ event }
 	// Typed is a message from the person.
@@ -101,6 +107,7 @@ func (s State) Next(at time.Time, conditions Conditions, e Event) (State, []loop
 		if why := s.Loop.conditions.difference(conditions); why != "" {
 			m.pause(why)
 		}
+		m.Loop.conditions.Account = cmp.Or(m.Loop.conditions.Account, conditions.Account)
 	}
 	if err := m.apply(e); err != nil {
 		return s, nil, err
@@ -149,6 +156,8 @@ func (m *transition) apply(e Event) error {
 		m.end(e.Why)
 	case Stop:
 		m.stop()
+	case Close:
+		m.close(e.Why)
 	case Wakeup:
 		return m.wakeup(e)
 	case Answered:
@@ -209,6 +218,18 @@ func (m *transition) stop() {
 		m.Turn.Stopped = true
 		m.actions = append(m.actions, loop.Cancel{})
 	}
+}
+
+func (m *transition) close(why string) {
+	if m.Turn != nil && !m.Turn.Stopped {
+		m.say(loop.Warn, "This turn was cut short, so its reply is unfinished: %s", text.Sentence(why))
+	}
+	m.end(why)
+	for _, message := range m.Queue {
+		m.say(loop.Warn, "This message was queued, and was not sent:\n%s", message)
+	}
+	m.Queue = nil
+	m.stop()
 }
 
 func (m *transition) wakeup(e Wakeup) error {
