@@ -218,7 +218,7 @@ func TestChatLoop(t *testing.T) {
 	b.press("Background tasks")
 	b.lose("Next tick")
 	b.until(`document.querySelector(".bar").innerText.includes("30s")`)
-	b.press("Stop")
+	b.press("Stop loop")
 	b.until(`!document.querySelector("#tasks")`)
 	var chats []chat.View
 	d.JSON(&chats, 0, "chat", "list")

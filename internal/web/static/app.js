@@ -1,4 +1,5 @@
 // Handles clicks, keys and drags. Each control is marked by an attribute that says what it does.
+import "./chat.js";
 import { addRow } from "./drafts.js";
 import { closeMenus, edited, toast, toggleSeal } from "./forms.js";
 import { load, refresh, reload, visit } from "./live.js";

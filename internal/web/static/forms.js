@@ -48,7 +48,7 @@ function markInvalid(field, message) {
   if (label && words.data?.toLowerCase().startsWith(name)) words.replaceData(0, field.name.length, label);
 }
 
-function showError(form, problem) {
+export function showError(form, problem) {
   const slot = form.querySelector("[data-error]");
   const field = form.elements.namedItem(problem.firstElementChild?.dataset.field ?? "");
   if (field instanceof Element) markInvalid(field, problem.firstElementChild);

@@ -57,6 +57,7 @@ case $RONDO_ROLE:$prompt in
   chat:*"as a table"*)
     tool mcp__rondo__list_loops true
     say $'Form | Example | Accepted | Introduced | Documented | Standard\n-|-|-|-|-|-\nCalendar | 2026-03-14 | Everywhere | Originally | Thoroughly | International\n\nLOOP_NEXT: 1h' ;;
+  chat:*"at length"*) say "The beginning. "; for _ in $(seq 40); do say "$(printf '%10000s' More.)"$'\n\n'; done; say "The end." ;;
   chat:*"CI green"*) tool "git status --short" git status --short; say "Not yet: **3 of 4** jobs have passed." ;;
   chat:*) tool "Read lib/dates.sh" cat lib/dates.sh; say $'`parse_date` takes one form today:\n\n```sh\nparse_date 2026-03-14\n```\n\nAnything else fails with *not a date*.' ;;
 esac
