@@ -29,7 +29,7 @@ func board(r *request) pageContent {
 	}
 	kind := loop.Kind(r.text("kind"))
 	for i, c := range columns {
-		cards := where(r.world().loops, func(v loop.View) bool { return slices.Contains(c.states, v.State) && (kind == "" || v.Kind == kind) })
+		cards := where(r.catalog().loops, func(v loop.View) bool { return slices.Contains(c.states, v.State) && (kind == "" || v.Kind == kind) })
 		switch c.states[0] {
 		case loop.Queued:
 			slices.SortStableFunc(cards, func(a, b loop.View) int { return a.Since.Compare(b.Since) })
@@ -43,8 +43,8 @@ func board(r *request) pageContent {
 	return pageContent{"Board", boardPage(columns, kind, ask(r, api.ShowSettings, api.None{}).Values["queue.auto"] == "true")}
 }
 
-// move is the action that dragging a card can ask for, if any.
-func move(v loop.View) string {
+// dragAction is the action that dragging a card can ask for, if any.
+func dragAction(v loop.View) string {
 	switch {
 	case v.State == loop.Planning && v.Reason != loop.ReasonPreparing:
 		return "queue"

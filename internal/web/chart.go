@@ -34,7 +34,7 @@ func chartSpend(days []loop.DaySpend) (c spendChart) {
 		c.total, c.today = c.total.Plus(d.Usage), d.Usage
 		peak = loop.Usage{Tokens: max(peak.Tokens, d.Tokens), CostUSD: max(peak.CostUSD, d.CostUSD)}
 	}
-	c.peak = amount(peak)
+	c.peak = usageLabel(peak)
 	slot := 1 / float64(len(days))
 	for i, d := range days {
 		height := float64(d.Tokens) / float64(max(peak.Tokens, 1))
@@ -51,8 +51,8 @@ func chartSpend(days []loop.DaySpend) (c spendChart) {
 	return c
 }
 
-// amount gives a usage as one figure.
-func amount(u loop.Usage) string {
+// usageLabel gives a usage as one figure.
+func usageLabel(u loop.Usage) string {
 	if u.CostUSD == 0 && u.Tokens > 0 {
 		return u.Words()
 	}
@@ -70,7 +70,7 @@ type dot struct{ x, y, class, words string }
 
 type segment struct{ x1, y1, x2, y2 string }
 
-func figure(value float64) string { return strconv.FormatFloat(value, 'g', 6, 64) }
+func formatNumber(value float64) string { return strconv.FormatFloat(value, 'g', 6, 64) }
 
 func chartAttempts(m loop.Metric) (c attemptChart) {
 	values := []float64{m.Baseline}
@@ -80,7 +80,7 @@ func chartAttempts(m loop.Metric) (c attemptChart) {
 		}
 	}
 	low, high := slices.Min(values), slices.Max(values)
-	c.top, c.foot = figure(high), figure(low)
+	c.top, c.foot = formatNumber(high), formatNumber(low)
 	x := func(i int) string { return percent(float64(i) / float64(max(len(m.Attempts), 1))) }
 	y := func(value float64) string {
 		if high == low {
@@ -90,7 +90,7 @@ func chartAttempts(m loop.Metric) (c attemptChart) {
 	}
 
 	best := m.Baseline
-	c.dots = []dot{{x(0), y(best), "baseline", "Baseline: " + figure(best)}}
+	c.dots = []dot{{x(0), y(best), "baseline", "Baseline: " + formatNumber(best)}}
 	for i, a := range m.Attempts {
 		c.best = append(c.best, segment{x(i), y(best), x(i + 1), y(best)})
 		d := dot{x(i + 1), y(orElse(a.Value, best)), "dropped", fmt.Sprintf("Iteration %d: %s", a.Iteration, a.Outcome())}

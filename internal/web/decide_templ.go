@@ -16,8 +16,8 @@ import (
 	"github.com/rondo/rondo/internal/view"
 )
 
-// standingCallout puts first whatever the loop waits for, with the way to give it.
-func standingCallout(g goal) templ.Component {
+// stateCallout puts first whatever the loop waits for, with the way to give it.
+func stateCallout(g goal) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -266,7 +266,7 @@ func standingCallout(g goal) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = callout(moodOf(g.View), view.Standing(g.View), g.Cause).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = callout(iconOfLoop(g.View), view.Standing(g.View), g.Cause).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -617,7 +617,7 @@ func evidence(e *loop.EvidenceView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = marked(toneMoods[line.Tone], string(line.Tone)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = labelledIcon(toneIcons[line.Tone], string(line.Tone)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -37,12 +37,12 @@ func (e editor) action() string {
 }
 
 func openEditor(r *request, d engine.Detail) editor {
-	return editor{d, r.world().projects, ask(r, api.ShowSettings, api.None{}).Usable}
+	return editor{d, r.catalog().projects, ask(r, api.ShowSettings, api.None{}).Usable}
 }
 
 func blankEditor(r *request, spec loop.Spec) editor {
 	e := openEditor(r, engine.Detail{Spec: spec})
-	e.Kind, e.Project = spec.Kind, cmp.Or(r.text("project"), r.world().likelyProject)
+	e.Kind, e.Project = spec.Kind, cmp.Or(r.text("project"), r.catalog().likelyProject)
 	return e
 }
 
@@ -75,7 +75,7 @@ func create(r *request) string {
 	made := ask(r, api.Create, c)
 	r.warn(made.Warnings)
 	if preparing {
-		return proceed(r, made.View)
+		return followButton(r, made.View)
 	}
 	return link(made.View)
 }
@@ -93,7 +93,7 @@ func save(r *request) string {
 	}
 	saved := ask(r, api.Edit, api.Change{Target: r.target(), Spec: merged, Revision: &d.Revision})
 	r.warn(saved.Warnings)
-	return proceed(r, saved.View)
+	return followButton(r, saved.View)
 }
 
 // withDefaults gives a cleared field the value that its placeholder promises. To an edit, a blank would mean "as it was".
@@ -109,9 +109,9 @@ func withDefaults(r *request, dir string, s loop.Spec) loop.Spec {
 	return s
 }
 
-// proceed starts, queues or prepares a saved loop, as the button that saved it asks. The loop exists by then,
+// followButton starts, queues or prepares a saved loop, as the button that saved it asks. The loop exists by then,
 // so a refusal is shown on the loop's own page and does not keep the form up.
-func proceed(r *request, v loop.View) string {
+func followButton(r *request, v loop.View) string {
 	if r.err != nil {
 		return ""
 	}

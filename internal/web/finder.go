@@ -21,9 +21,9 @@ func search(r *request) templ.Component {
 		text := strings.ToLower(name + " " + projectName(dir))
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 	}
-	chats := slices.Concat(r.world().chats, ask(r, api.ListChats, chat.Filter{Archived: true}))
+	chats := slices.Concat(r.catalog().chats, ask(r, api.ListChats, chat.Filter{Archived: true}))
 	return matchList(listing{
-		loops: where(r.world().loops, func(v loop.View) bool { return matches(v.Name+" "+v.Slug, v.Project) }),
+		loops: where(r.catalog().loops, func(v loop.View) bool { return matches(v.Name+" "+v.Slug, v.Project) }),
 		chats: where(chats, func(c chat.View) bool { return matches(chatTitle(c), c.Project) }),
 	})
 }

@@ -97,7 +97,7 @@ func matchList(l listing) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = icon(string(chatMood(c))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = icon(string(iconOfChat(c))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

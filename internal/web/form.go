@@ -10,12 +10,16 @@ import (
 
 // Fields are named by the keys of their settings, so that an error of the rules names its field.
 
-func tidy(value string) string { return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n")) }
+func cleanInput(value string) string {
+	return strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n"))
+}
 
-func (r *request) text(name string) string { return tidy(r.FormValue(name)) }
+func (r *request) text(name string) string { return cleanInput(r.FormValue(name)) }
 
 // latest reads a field's last value. A switch sends two: its hidden default, and then its own if it is on.
-func (r *request) latest(name string) string { return tidy(strings.Join(last(r.Form[name], 1), "")) }
+func (r *request) latest(name string) string {
+	return cleanInput(strings.Join(last(r.Form[name], 1), ""))
+}
 
 func (r *request) on(name string) bool { return r.latest(name) != "" && r.latest(name) != "false" }
 
@@ -29,12 +33,12 @@ func (r *request) lines(name string, list []string) []string {
 	if !r.Form.Has(name) || strings.Join(typed, "\n") == strings.Join(list, "\n") {
 		return list
 	}
-	return where(typed, func(line string) bool { return tidy(line) != "" })
+	return where(typed, func(line string) bool { return cleanInput(line) != "" })
 }
 
 func filled(values []string) (items []string) {
 	for _, value := range values {
-		value = tidy(value)
+		value = cleanInput(value)
 		if value != "" {
 			items = append(items, value)
 		}
@@ -43,7 +47,7 @@ func filled(values []string) (items []string) {
 }
 
 // nth reads a field of one row of a form.
-func (r *request) nth(name string, row int) string { return tidy(r.exactly(name, row)) }
+func (r *request) nth(name string, row int) string { return cleanInput(r.exactly(name, row)) }
 
 // exactly is nth for a pattern, in which a space at either end counts.
 func (r *request) exactly(name string, row int) string {

@@ -17,7 +17,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
-func frame(w world, at *url.URL, v pageContent) templ.Component {
+func frame(w catalog, at *url.URL, v pageContent) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -333,7 +333,7 @@ func sidebarProject(p project, at *url.URL) templ.Component {
 			}
 		}
 		for _, c := range first(p.chats, sidebarChats) {
-			templ_7745c5c3_Err = navItem(chatLink(c), chatTitle(c), at.Path == chatLink(c), icon(string(chatMood(c)))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = navItem(chatLink(c), chatTitle(c), at.Path == chatLink(c), icon(string(iconOfChat(c)))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

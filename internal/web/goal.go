@@ -11,7 +11,7 @@ type goal struct {
 	engine.Detail
 	// iterations has the oldest first, and the baseline as number 0.
 	iterations []iteration
-	// live is the end of the transcript of the step in hand.
+	// live is the end of the transcript of the running step.
 	live  []item
 	spent loop.Usage
 }
@@ -36,15 +36,6 @@ func isProposed(c loop.CheckView) bool { return c.Status == loop.Proposed }
 func isAccepted(c loop.CheckView) bool { return c.Status != loop.Proposed }
 func isManual(c loop.CheckView) bool   { return c.Kind == loop.CheckManual }
 func isUnticked(c loop.CheckView) bool { return isManual(c) && c.Status != loop.Passed }
-
-func (g goal) about(check int) string {
-	for _, c := range g.Checks {
-		if c.ID == check {
-			return c.About
-		}
-	}
-	return "A check that has since been removed"
-}
 
 func (r *request) pausing() api.Pausing { return api.Pausing{Target: r.target()} }
 

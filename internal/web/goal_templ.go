@@ -42,7 +42,7 @@ func goalPage(g goal) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = standingCallout(g).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = stateCallout(g).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -121,15 +121,15 @@ func goalPage(g goal) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = writing(g.Spec.TextTitle(), g.Spec.Text, true).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = foldedMarkdown(g.Spec.TextTitle(), g.Spec.Text, true).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = writing("Plan", either(g.Reason == loop.ReasonPlanApproval, "", g.Plan), false).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = foldedMarkdown("Plan", either(g.Reason == loop.ReasonPlanApproval, "", g.Plan), false).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = writing("The agent's notes", g.Progress, false).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = foldedMarkdown("The agent's notes", g.Progress, false).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -212,7 +212,7 @@ func goalPage(g goal) templ.Component {
 	})
 }
 
-func writing(title, text string, open bool) templ.Component {
+func foldedMarkdown(title, text string, open bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -372,7 +372,7 @@ func checkList(v loop.View) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = marked(statusMoods[c.Status], string(c.Status)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = labelledIcon(checkIcons[c.Status], string(c.Status)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -687,11 +687,11 @@ func attempts(m loop.Metric, c attemptChart) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Best", figure(m.Best)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fact("Best", formatNumber(m.Best)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Baseline", figure(m.Baseline)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fact("Baseline", formatNumber(m.Baseline)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
-// glance is what the home page shows.
-type glance struct {
+// homeLists is what the home page shows.
+type homeLists struct {
 	needing, running, next, idle listing
 	spend                        spendChart
 }
@@ -19,14 +19,14 @@ type glance struct {
 const spendDays = 14
 
 func home(r *request) pageContent {
-	w := r.world()
+	w := r.catalog()
 	if len(w.loops)+len(w.chats) == 0 {
 		return pageContent{"Home", welcome()}
 	}
-	g := glance{
+	g := homeLists{
 		needing: w.needing(),
-		running: w.pick(isRunning, func(c chat.View) bool { return chatMood(c) == working }),
-		next:    w.pick(isUpNext, func(c chat.View) bool { return chatMood(c) == scheduled }),
+		running: w.pick(isRunning, func(c chat.View) bool { return iconOfChat(c) == working }),
+		next:    w.pick(isUpNext, func(c chat.View) bool { return iconOfChat(c) == scheduled }),
 		idle:    listing{loops: where(w.loops, isIdle)},
 		spend:   chartSpend(ask(r, api.Spend, api.SpendQuery{Days: spendDays})),
 	}
@@ -34,10 +34,10 @@ func home(r *request) pageContent {
 	return pageContent{"Home", homePage(g)}
 }
 
-func isRunning(v loop.View) bool { return moodOf(v) == working }
+func isRunning(v loop.View) bool { return iconOfLoop(v) == working }
 
 func isUpNext(v loop.View) bool {
-	return moodOf(v) == queued || !v.NextRun.IsZero() && v.Step == nil && !v.NeedsPerson
+	return iconOfLoop(v) == queued || !v.NextRun.IsZero() && v.Step == nil && !v.NeedsPerson
 }
 
 // isIdle holds for every unfinished loop that no other list has.
@@ -54,7 +54,7 @@ func moment(v loop.View) time.Time {
 }
 
 func projectList(r *request) pageContent {
-	p := r.world().project(r.dir())
+	p := r.catalog().project(r.dir())
 	archived := where(ask(r, api.ListChats, chat.Filter{Archived: true}), func(c chat.View) bool { return c.Project == p.dir })
 	return pageContent{projectName(p.dir), projectPage(p, archived)}
 }

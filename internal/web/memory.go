@@ -26,8 +26,8 @@ func (r *request) memorySwitch() api.MemorySwitch {
 
 // versionToRestore is the latest version that has any text, if the memory is empty now. Otherwise it is 0.
 func versionToRestore(present engine.Memory, versions []engine.MemoryChange) int {
-	i := slices.IndexFunc(versions, func(c engine.MemoryChange) bool { return tidy(c.Text) != "" })
-	if i < 0 || tidy(present.Text) != "" {
+	i := slices.IndexFunc(versions, func(c engine.MemoryChange) bool { return cleanInput(c.Text) != "" })
+	if i < 0 || cleanInput(present.Text) != "" {
 		return 0
 	}
 	return versions[i].Number

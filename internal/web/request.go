@@ -24,8 +24,8 @@ type request struct {
 	warnings []string
 	// question is what the person must decide before an action can be done.
 	question templ.Component
-	// world loads the loops and chats on first use.
-	world func() world
+	// catalog loads the loops and chats on first use.
+	catalog func() catalog
 }
 
 // ask calls an operation, unless the request has failed already.

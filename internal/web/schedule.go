@@ -65,7 +65,7 @@ func showRun(r *request) pageContent {
 	if d.Run == nil {
 		return nowhere(r)
 	}
-	v := run{Run: *d.Run, of: d, step: cmp.Or(d.Run.Step, d.Run.Red.Round), repair: r.world().loop(d.Run.Red.Repair)}
+	v := run{Run: *d.Run, of: d, step: cmp.Or(d.Run.Step, d.Run.Red.Round), repair: r.catalog().loop(d.Run.Red.Repair)}
 	if v.Status == loop.RunRunning && d.Step != nil {
 		v.step = d.Step.ID
 	}
@@ -120,5 +120,5 @@ func continueRun(r *request) string {
 }
 
 func runFacts(r loop.Run) string {
-	return capital(loop.Facts(string(r.Trigger), r.Took(time.Now()), either(r.Usage == loop.Usage{}, "", amount(r.Usage))))
+	return capital(loop.Facts(string(r.Trigger), r.Took(time.Now()), either(r.Usage == loop.Usage{}, "", usageLabel(r.Usage))))
 }

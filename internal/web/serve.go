@@ -27,7 +27,7 @@ func (a *App) signedIn(handle func(http.ResponseWriter, *request)) http.HandlerF
 		default:
 			r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 			req := &request{Request: r, door: api.Direct{Service: a.service, Caller: api.Caller{Name: holder.Name}}}
-			req.world = survey(req, a.visits())
+			req.catalog = loadCatalog(req, a.visits())
 			if err := r.ParseForm(); err != nil {
 				req.fail(loop.Invalid("", "the form cannot be read: %v", err))
 			}
@@ -49,12 +49,12 @@ func (a *App) page(build func(*request) pageContent) http.HandlerFunc {
 			w.WriteHeader(http.StatusNoContent)
 			return
 		}
-		world := r.world()
+		catalog := r.catalog()
 		v := build(r)
 		if r.err != nil {
 			v = pageContent{"Cannot show this", failure(r.err)}
 		}
-		render(w, r.Request, r.status(), frame(world, r.URL, v))
+		render(w, r.Request, r.status(), frame(catalog, r.URL, v))
 	})
 }
 

@@ -18,7 +18,7 @@ func saveSettings(r *request) string {
 	changed := map[string]string{}
 	for key := range ask(r, api.ShowSettings, api.None{}).Values {
 		old, known := shown[key]
-		if r.Form.Has(key) && (!known || r.latest(key) != tidy(old)) {
+		if r.Form.Has(key) && (!known || r.latest(key) != cleanInput(old)) {
 			changed[key] = r.latest(key)
 		}
 	}

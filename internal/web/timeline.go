@@ -26,8 +26,8 @@ func (it iteration) name() string {
 	return "Iteration " + strconv.Itoa(it.number)
 }
 
-// gist gives what the builder said of an iteration, after its number and how its checks went.
-func (it iteration) gist(metric *loop.Metric) string {
+// summaryLine gives what the builder said of an iteration, after its number and how its checks went.
+func (it iteration) summaryLine(metric *loop.Metric) string {
 	var words []string
 	for _, a := range orElse(metric, loop.Metric{}).Attempts {
 		if a.Iteration == it.number {
@@ -53,7 +53,7 @@ func iterations(steps []loop.Record) (all []iteration) {
 		if s.Purpose == loop.ForBaseline {
 			all = nil
 		}
-		if s.Purpose.Role() == "" && s.Purpose != loop.ForLand && stepMood(s) == passed && len(s.Result.Checks) == 0 {
+		if s.Purpose.Role() == "" && s.Purpose != loop.ForLand && iconOfStep(s) == passed && len(s.Result.Checks) == 0 {
 			continue // A round with no command has nothing to show.
 		}
 		// A recheck after a stopped build has the number of the iteration before.

@@ -25,7 +25,7 @@ func (it item) printed() string { return strings.Trim(strings.Join(it.output, ""
 // brief reports whether the result fits beside the call's title.
 func (it item) brief() bool { return len(it.result) <= 28 && !strings.Contains(it.result, "\n") }
 
-func (it item) mood(live bool) mood {
+func (it item) icon(live bool) statusIcon {
 	switch {
 	case it.Failed:
 		return failed

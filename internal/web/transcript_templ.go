@@ -284,7 +284,7 @@ func callTitle(it item, live bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = marked(it.mood(live), string(it.mood(live))).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = labelledIcon(it.icon(live), string(it.icon(live))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -75,7 +75,7 @@ func welcome() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = lesson("goal", "Until the checks pass",
+		templ_7745c5c3_Err = introCard("goal", "Until the checks pass",
 			"Say what done means. An agent works in a private checkout until sealed checks agree, and you sign off.",
 			`rondo until "Accept ISO week dates" --check "go test ./..."`).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
@@ -112,7 +112,7 @@ func welcome() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = lesson("scheduled", "On a schedule",
+		templ_7745c5c3_Err = introCard("scheduled", "On a schedule",
 			"A saved task runs from a clean checkout, remembers what it found, and speaks only when it matters.",
 			`rondo schedule "weekdays 9:00" "Review what landed; flag what is risky"`).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
@@ -136,7 +136,7 @@ func welcome() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = lesson("chat", "Inside a chat", "Repeat a prompt in one conversation, until you stop it or the agent is finished.",
+		templ_7745c5c3_Err = introCard("chat", "Inside a chat", "Repeat a prompt in one conversation, until you stop it or the agent is finished.",
 			"/loop 5m is CI green yet?").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -149,7 +149,7 @@ func welcome() templ.Component {
 	})
 }
 
-func lesson(symbol, title, about, line string) templ.Component {
+func introCard(symbol, title, about, line string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

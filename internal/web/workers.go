@@ -8,5 +8,5 @@ import (
 func lacksWorker(v loop.View) bool { return v.Reason == loop.ReasonNoWorker }
 
 func workers(r *request) pageContent {
-	return pageContent{"Workers", workersPage(ask(r, api.Workers, api.None{}), where(r.world().loops, lacksWorker))}
+	return pageContent{"Workers", workersPage(ask(r, api.Workers, api.None{}), where(r.catalog().loops, lacksWorker))}
 }

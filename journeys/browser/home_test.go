@@ -49,3 +49,16 @@ func TestHomeSaysWhyNothingMoves(t *testing.T) {
 	b.goTo("/")
 	b.lists("Needs you", "made no decision")
 }
+
+func TestHomeShowsEachFinding(t *testing.T) {
+	d := almanac(t)
+	agent := d.Write("finder.sh", `echo >>`+d.Root+`/out/count
+rondo tool report '{"outcome":"attention","summary":"Found **risk '$(wc -l <`+d.Root+`/out/count)'**"}'`)
+	d.Rondo(0, "schedule", "manual", "Look", "--agent", "cmd:sh "+agent, "--writable", d.Root+"/out")
+	d.Rondo(0, "run", "look")
+	d.Rondo(0, "run", "look")
+	b := open(t, d)
+	b.until(`[...document.querySelectorAll(".alert strong")].map((el) => el.innerText).sort().join() === "risk 1,risk 2"`)
+	b.press("Open run 1")
+	b.lists("Summary", "risk 1")
+}

@@ -7,25 +7,27 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
-// mood picks the icon and the colour of a state.
-type mood string
+// statusIcon picks the icon and the colour of a state.
+type statusIcon string
+
+type mood = statusIcon
 
 const (
-	draft     mood = "draft"
-	queued    mood = "queued"
-	working   mood = "working"
-	resting   mood = "resting"
-	asking    mood = "asking"
-	reviewing mood = "reviewing"
-	passed    mood = "passed"
-	failed    mood = "failed"
-	landed    mood = "landed"
-	pending   mood = "pending"
-	scheduled mood = "scheduled"
-	chatting  mood = "chat"
+	draft     statusIcon = "draft"
+	queued    statusIcon = "queued"
+	working   statusIcon = "working"
+	resting   statusIcon = "resting"
+	asking    statusIcon = "asking"
+	reviewing statusIcon = "reviewing"
+	passed    statusIcon = "passed"
+	failed    statusIcon = "failed"
+	landed    statusIcon = "landed"
+	pending   statusIcon = "pending"
+	scheduled statusIcon = "scheduled"
+	chatting  statusIcon = "chat"
 )
 
-func moodOf(v loop.View) mood {
+func iconOfLoop(v loop.View) statusIcon {
 	switch {
 	case v.State == loop.Waiting, v.State == loop.Queued, lacksWorker(v):
 		return queued
@@ -47,9 +49,11 @@ func moodOf(v loop.View) mood {
 	return resting
 }
 
-var statusMoods = map[loop.Status]mood{"": pending, loop.Pending: pending, loop.Passed: passed, loop.Failed: failed, loop.Proposed: asking}
+var checkIcons = map[loop.Status]statusIcon{
+	"": pending, loop.Pending: pending, loop.Passed: passed, loop.Failed: failed, loop.Proposed: asking,
+}
 
-func runMood(v loop.View, r loop.Run) mood {
+func runMood(v loop.View, r loop.Run) statusIcon {
 	switch {
 	case r.Status == loop.RunRunning && lacksWorker(v):
 		return queued
@@ -67,7 +71,7 @@ func runMood(v loop.View, r loop.Run) mood {
 	return draft
 }
 
-func chatMood(c chat.View) mood {
+func iconOfChat(c chat.View) statusIcon {
 	switch {
 	case chatNeedsPerson(c):
 		return asking
@@ -79,8 +83,8 @@ func chatMood(c chat.View) mood {
 	return chatting
 }
 
-// stepMood says how a step went.
-func stepMood(s loop.Record) mood {
+// iconOfStep says how a step went.
+func iconOfStep(s loop.Record) statusIcon {
 	switch r := s.Result; {
 	case r == nil:
 		return working
@@ -96,4 +100,4 @@ func stepMood(s loop.Record) mood {
 	return passed
 }
 
-var toneMoods = map[loop.Tone]mood{loop.Info: pending, loop.Good: passed, loop.Bad: failed, loop.Warn: asking}
+var toneIcons = map[loop.Tone]statusIcon{loop.Info: pending, loop.Good: passed, loop.Bad: failed, loop.Warn: asking}

@@ -9,7 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
-// almanac is a desk with a small project, and the scripted agent as its default.
+// almanac is a fixture with a small project, and the scripted agent as its default.
 func almanac(t *testing.T) rondotest.Fixture {
 	t.Helper()
 	chromium(t)

@@ -11,8 +11,8 @@ import (
 
 var kindNames = map[loop.Kind]string{loop.KindGoal: "Goal loop", loop.KindPipeline: "Pipeline", loop.KindScheduled: "Scheduled loop"}
 
-// standing is a loop's state in words, and for a running one what it is doing.
-func standing(v loop.View) string {
+// stateLabel is a loop's state in words, and for a running one what it is doing.
+func stateLabel(v loop.View) string {
 	switch {
 	case v.Pausing:
 		return "Halting after this step"
@@ -66,7 +66,7 @@ func fieldOf(err error) string {
 	return ""
 }
 
-func checkWords(v loop.View) string {
+func checksLabel(v loop.View) string {
 	pass := where(v.Checks, func(c loop.CheckView) bool { return c.Status == loop.Passed })
 	if len(pass) == len(v.Checks) {
 		return "Every check passes"
@@ -74,8 +74,8 @@ func checkWords(v loop.View) string {
 	return fmt.Sprintf("%d of %d checks pass", len(pass), len(where(v.Checks, isAccepted)))
 }
 
-// gist is the line under a loop's name in a list.
-func gist(v loop.View) string {
+// summaryLine is the line under a loop's name in a list.
+func summaryLine(v loop.View) string {
 	var more string
 	switch {
 	case v.Alert != nil:
@@ -89,9 +89,9 @@ func gist(v loop.View) string {
 	case v.State == loop.Running:
 		more = view.Position(v)
 	case v.State == loop.Review:
-		more = checkWords(v)
+		more = checksLabel(v)
 	case v.State == loop.Halted && !v.Reason.AsksPerson(), pausedItself(v):
 		more = v.Cause
 	}
-	return loop.Facts(standing(v), plain(more))
+	return loop.Facts(stateLabel(v), plain(more))
 }

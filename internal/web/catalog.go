@@ -13,8 +13,8 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
-// world is what the sidebar and the lists are drawn from.
-type world struct {
+// catalog is what the sidebar and the lists are drawn from.
+type catalog struct {
 	// loops has those that need the person first, and finished ones last.
 	loops    []loop.View
 	chats    []chat.View
@@ -33,10 +33,10 @@ type project struct {
 
 func projectName(dir string) string { return filepath.Base(dir) }
 
-// survey reads the world, once, if the request turns out to need it.
-func survey(r *request, visited []string) func() world {
-	return sync.OnceValue(func() world {
-		w := world{loops: ask(r, api.List, engine.Filter{}), chats: ask(r, api.ListChats, chat.Filter{})}
+// loadCatalog reads the catalog, once, if the request turns out to need it.
+func loadCatalog(r *request, visited []string) func() catalog {
+	return sync.OnceValue(func() catalog {
+		w := catalog{loops: ask(r, api.List, engine.Filter{}), chats: ask(r, api.ListChats, chat.Filter{})}
 		if len(w.loops) > 0 {
 			w.likelyProject = w.loops[0].Project
 		}
@@ -73,11 +73,11 @@ type listing struct {
 
 func (l listing) count() int { return len(l.loops) + len(l.chats) }
 
-func (w world) pick(loops func(loop.View) bool, chats func(chat.View) bool) listing {
+func (w catalog) pick(loops func(loop.View) bool, chats func(chat.View) bool) listing {
 	return listing{where(w.loops, loops), where(w.chats, chats)}
 }
 
-func (w world) needing() listing {
+func (w catalog) needing() listing {
 	return w.pick(func(v loop.View) bool { return v.NeedsPerson }, chatNeedsPerson)
 }
 
@@ -87,14 +87,14 @@ func chatNeedsPerson(c chat.View) bool {
 }
 
 // loop returns the loop with an id, or one with no ID if there is none.
-func (w world) loop(id string) loop.View {
+func (w catalog) loop(id string) loop.View {
 	if i := slices.IndexFunc(w.loops, func(v loop.View) bool { return v.ID == id }); i >= 0 {
 		return w.loops[i]
 	}
 	return loop.View{}
 }
 
-func (w world) project(dir string) project {
+func (w catalog) project(dir string) project {
 	if i := slices.IndexFunc(w.projects, func(p project) bool { return p.dir == dir }); i >= 0 {
 		return w.projects[i]
 	}
