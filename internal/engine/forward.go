@@ -81,7 +81,7 @@ type Options struct {
 	Key        token.Key
 	Env        []string
 	Resume     bool
-	Tell       func(loop.View, notify.Notice)
+	Tell       func(loop.View, notify.Notice) notify.Deliveries
 }
 
 // Engine is the operations, with the few methods of the core that the server uses.

@@ -2,6 +2,7 @@ package telegram
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/rondo/rondo/internal/api"
@@ -12,11 +13,11 @@ import (
 	"github.com/rondo/rondo/internal/notify"
 )
 
-// Notify tells every allowed user about a loop. A failure is logged.
-func (b *Bot) Notify(about loop.View, n notify.Notice) {
+// Notify tells every allowed user about a loop, and says whether that worked.
+func (b *Bot) Notify(about loop.View, n notify.Notice) notify.Deliveries {
 	s := b.current.Load()
 	if s == nil {
-		return
+		return nil
 	}
 	lines := slices.Concat(markdown.Plain(n.Title, markdown.Bold), markdown.Plain(n.Project+"\n", markdown.Code), markdown.Plain(n.Text, 0))
 	sent := sentNotice{Loop: about.ID}
@@ -24,10 +25,15 @@ func (b *Bot) Notify(about loop.View, n notify.Notice) {
 		sent.Question = about.Question
 		lines = append(lines, markdown.Plain("\nReply to this message to answer.", markdown.Italic)...)
 	}
+	var err error
 	for user := range s.conversations {
 		sent.User, sent.Messages = user, s.send(s.ctx, user, lines)
 		b.botState.addNotice(sent)
+		if len(sent.Messages) == 0 {
+			err = fmt.Errorf("user %d got no message; the server's log has the cause", user)
+		}
 	}
+	return notify.Deliveries{}.Add("telegram", err)
 }
 
 // answerLoop resumes a loop with the reply to its question, unless it has moved on.

@@ -29,7 +29,7 @@ type Options struct {
 	// Resume restarts interrupted loops when the engine starts.
 	Resume bool
 	// OnNotice, if set, is given each notice too, for a face that can take a reply to it.
-	OnNotice func(loop.View, notify.Notice)
+	OnNotice func(loop.View, notify.Notice) notify.Deliveries
 }
 
 // Engine runs every loop of one user. Cancelling the context that it was made
@@ -40,7 +40,7 @@ type Engine struct {
 	executor step.Executor
 	budget   *budget.Ledger
 	resume   bool
-	onNotice func(loop.View, notify.Notice)
+	onNotice func(loop.View, notify.Notice) notify.Deliveries
 	spawner  steps.Spawner
 	started  time.Time
 	tasks    sync.WaitGroup

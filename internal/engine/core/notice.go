@@ -52,7 +52,7 @@ func (e *Engine) send(about loop.View, env []string, n notify.Notice) notify.Del
 	var others notify.Deliveries
 	var wg sync.WaitGroup
 	if e.onNotice != nil {
-		wg.Go(func() { e.onNotice(about, n) })
+		wg.Go(func() { others = e.onNotice(about, n) })
 	}
 	deliveries := notify.Send(context.WithoutCancel(e.ctx), e.machine.Settings().Notices, env, n)
 	wg.Wait()
