@@ -8,7 +8,9 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 )
 
-func alertMood(a loop.Alert) mood { return either(a.Kind == loop.AlertAttention, asking, failed) }
+func iconOfAlert(a loop.Alert) statusIcon {
+	return either(a.Kind == loop.AlertAttention, asking, failed)
+}
 
 func dismissLink(v loop.View, a loop.Alert) string {
 	return fmt.Sprintf("%s?run=%d&kind=%s", link(v, "dismiss"), a.Run, a.Kind)

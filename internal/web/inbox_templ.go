@@ -63,7 +63,7 @@ func alertCallouts(v loop.View) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = callout(alertMood(a), view.AlertTitle(a), "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = callout(iconOfAlert(a), view.AlertTitle(a), "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -174,7 +174,7 @@ func alertRows(v loop.View) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = icon(string(alertMood(a))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = icon(string(iconOfAlert(a))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -63,7 +63,7 @@ func start(r *request) string {
 func showRun(r *request) pageContent {
 	d := ask(r, api.Show, r.runRef())
 	if d.Run == nil {
-		return nowhere(r)
+		return notFound(r)
 	}
 	v := run{Run: *d.Run, of: d, step: cmp.Or(d.Run.Step, d.Run.Red.Round), repair: r.catalog().loop(d.Run.Red.Repair)}
 	if v.Status == loop.RunRunning && d.Step != nil {

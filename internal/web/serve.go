@@ -93,15 +93,15 @@ func render(w http.ResponseWriter, r *http.Request, status int, c templ.Componen
 	templ.Handler(c, templ.WithStatus(status)).ServeHTTP(w, r)
 }
 
-// steer serves a form that is one operation, after which the page stays where it is.
-func steer[In, Out any](a *App, op api.Op[In, Out], read func(*request) In) http.HandlerFunc {
+// operation serves a form that is one operation, after which the page stays where it is.
+func operation[In, Out any](a *App, op api.Op[In, Out], read func(*request) In) http.HandlerFunc {
 	return a.action(func(r *request) string {
 		ask(r, op, read(r))
 		return ""
 	})
 }
 
-func nowhere(r *request) pageContent {
+func notFound(r *request) pageContent {
 	r.fail(loop.NotFound("there is no page at this address"))
 	return pageContent{}
 }

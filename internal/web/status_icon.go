@@ -10,8 +10,6 @@ import (
 // statusIcon picks the icon and the colour of a state.
 type statusIcon string
 
-type mood = statusIcon
-
 const (
 	draft     statusIcon = "draft"
 	queued    statusIcon = "queued"

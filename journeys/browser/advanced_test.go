@@ -8,16 +8,16 @@ import (
 )
 
 func TestSavingAFormChangesNothingElse(t *testing.T) {
-	d := almanac(t)
+	f := almanac(t)
 	common := []string{
-		"--copy", "local.env", "--copy", " two words ", "--writable", d.Root + "/out", "--allow", "mcp__a__b", "--allow", "mcp__c__d",
+		"--copy", "local.env", "--copy", " two words ", "--writable", f.Root + "/out", "--allow", "mcp__a__b", "--allow", "mcp__c__d",
 		"--silence", "3m", "--max-cost", "0.00001", "--max-tokens", "5000", "--setup", "true",
 	}
 	checks := []string{
 		"--check", "bash tests/weeks.sh", "--about", "Weeks parse", "--expect", "^ok ", "--check", "true", "--check-timeout", "90s",
 		"--hide", "tests/holdout/", "--lock", "README.md", "--unlock", "tests/expect.sh",
 	}
-	d.Sh(`printf '%s\n' local.env '*words*' >.git/info/exclude && touch local.env ' two words '`)
+	f.Sh(`printf '%s\n' local.env '*words*' >.git/info/exclude && touch local.env ' two words '`)
 	loops := map[string][]string{
 		"goal": append([]string{
 			"until", "Faster", "--draft", "--minimize", "sh bench.sh", "--pick", `(\d+) `, "--target", "-5%", "--judge", "It is clear",
@@ -27,26 +27,26 @@ func TestSavingAFormChangesNothingElse(t *testing.T) {
 		"guard":    append([]string{"keep", "hourly"}, checks...),
 		"task":     {"schedule", "hourly", "Look", "--no-memory", "--if", "true", "--catch-up"},
 	}
-	b := open(t, d)
+	b := open(t, f)
 	for name, args := range loops {
-		d.Rondo(0, slices.Concat(args, common, []string{"--name", name})...)
-		want := show(d, name)
+		f.Rondo(0, slices.Concat(args, common, []string{"--name", name})...)
+		want := show(f, name)
 		b.goTo("/loops/" + want.ID + "/edit")
 		want.Spec.Name = "Renamed " + name
 		b.fill("Name", want.Spec.Name)
 		b.press("Save")
 		b.until("document.title.includes(%s)", want.Spec.Name)
-		if diff := cmp.Diff(want.Spec, show(d, want.ID).Spec); diff != "" {
+		if diff := cmp.Diff(want.Spec, show(f, want.ID).Spec); diff != "" {
 			t.Errorf("saving the %s changed:\n%s", name, diff)
 		}
 	}
 }
 
 func TestWhatALoopCanReach(t *testing.T) {
-	d := almanac(t)
-	d.Sh("echo local.env >.git/info/exclude && echo 42 >local.env")
-	d.Write("state/config.yaml", "agent: cmd:cp local.env answer; echo Copied\n")
-	b := open(t, d)
+	f := almanac(t)
+	f.Sh("echo local.env >.git/info/exclude && echo 42 >local.env")
+	f.Write("state/config.yaml", "agent: cmd:cp local.env answer; echo Copied\n")
+	b := open(t, f)
 	b.press("New goal loop")
 	b.fill("Goal", "Answer")
 	b.fill("Command", "grep 42 answer")
@@ -61,20 +61,20 @@ func TestWhatALoopCanReach(t *testing.T) {
 	b.press("Advanced")
 	b.press("Start")
 	b.see(`Folders that it can write: "out" is not an absolute path`)
-	b.fill("Folders that it can write", d.Root+"/out")
+	b.fill("Folders that it can write", f.Root+"/out")
 	b.press("Start")
 	b.see("Ready for review")
-	got := show(d, "answer").Spec
-	want := [][]string{{"local.env"}, {d.Root + "/out"}, {"mcp__a__b", "mcp__c__d"}}
+	got := show(f, "answer").Spec
+	want := [][]string{{"local.env"}, {f.Root + "/out"}, {"mcp__a__b", "mcp__c__d"}}
 	if diff := cmp.Diff(want, [][]string{got.Copy, got.Writable, got.Allow}); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestAGoalIsEnoughAndErrorsUseLabels(t *testing.T) {
-	d := almanac(t)
-	d.Write("state/config.yaml", "agent: cmd:true\n")
-	b := open(t, d)
+	f := almanac(t)
+	f.Write("state/config.yaml", "agent: cmd:true\n")
+	b := open(t, f)
 	b.press("New goal loop")
 	b.fill("Goal", "Answer")
 	// The list of files moves the buttons below it when it loads.
@@ -89,8 +89,8 @@ func TestAGoalIsEnoughAndErrorsUseLabels(t *testing.T) {
 }
 
 func TestMakingAndEditingAGuard(t *testing.T) {
-	d := almanac(t)
-	b := open(t, d)
+	f := almanac(t)
+	b := open(t, f)
 	b.press("New in almanac")
 	b.press("Guard")
 	b.fill("Name", "Green")
@@ -109,7 +109,7 @@ func TestMakingAndEditingAGuard(t *testing.T) {
 	b.fill("Command", "test -e README.md")
 	b.press("Save")
 	b.see("Upcoming")
-	got := show(d, "green").Spec
+	got := show(f, "green").Spec
 	if len(got.Check) != 1 || got.Check[0].Run != "test -e README.md" || !slices.Equal(got.Hide, []string{"tests/holdout/"}) {
 		t.Errorf("saving gave %+v", got)
 	}

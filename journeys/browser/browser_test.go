@@ -38,9 +38,9 @@ type tab struct {
 	base string
 }
 
-func signInLink(d rondotest.Fixture) string {
+func signInLink(f rondotest.Fixture) string {
 	var link api.Link
-	d.JSON(&link, 0, "web")
+	f.JSON(&link, 0, "web")
 	return link.URL
 }
 
@@ -49,17 +49,17 @@ func baseOf(link string) string {
 	return base
 }
 
-func open(t *testing.T, d rondotest.Fixture) tab {
+func open(t *testing.T, f rondotest.Fixture) tab {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium(t)), chromedp.NoInheritEnv, chromedp.Env("PATH=/usr/bin:/bin", "HOME="+d.Root),
+		chromedp.ExecPath(chromium(t)), chromedp.NoInheritEnv, chromedp.Env("PATH=/usr/bin:/bin", "HOME="+f.Root),
 		chromedp.WSURLReadTimeout(rondotest.Patience), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Getuid() == 0),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	)
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	t.Cleanup(stopBrowser)
-	link := signInLink(d)
+	link := signInLink(f)
 	b := tab{t, ctx, baseOf(link)}.newTab()
 	b.must(chromedp.Do(b.ctx, chromedp.Navigate(link)))
 	b.see("Board")

@@ -10,14 +10,14 @@ import (
 
 // TestRealClaudeCode covers what only a real agent reports: its models, what it spends, and its usage limit.
 func TestRealClaudeCode(t *testing.T) {
-	d := almanac(t)
-	path := proc.Getenv(d.Env, "PATH")
-	model := d.ScriptModel()
+	f := almanac(t)
+	path := proc.Getenv(f.Env, "PATH")
+	model := f.ScriptModel()
 	// The pages start each agent that is installed, and one is enough.
-	d.Sh(`mkdir -p ../bin && ln -s "$(command -v claude)" ../bin`)
-	d.Env = append(d.Env, "PATH="+path)
-	d.Write("state/config.yaml", "agent: claude\nnotices:\n  desktop: false\n")
-	b := open(t, d)
+	f.Sh(`mkdir -p ../bin && ln -s "$(command -v claude)" ../bin`)
+	f.Env = append(f.Env, "PATH="+path)
+	f.Write("state/config.yaml", "agent: claude\nnotices:\n  desktop: false\n")
+	b := open(t, f)
 
 	b.press("Settings")
 	b.until(`document.querySelector("#settings [data-src]")?.scrollIntoView(), document.querySelector("#models [value=haiku]")`)
@@ -37,7 +37,7 @@ func TestRealClaudeCode(t *testing.T) {
 	b.press("Try now")
 	b.see("Budget spent")
 
-	spent := show(d, "write-the-answer").Spent()
+	spent := show(f, "write-the-answer").Spent()
 	if spent.CostUSD < 0.001 {
 		t.Fatalf("it halted after spending %+v", spent)
 	}

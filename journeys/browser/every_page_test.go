@@ -10,8 +10,8 @@ import (
 )
 
 func TestEightTabsOnOneAddress(t *testing.T) {
-	d := almanac(t)
-	tabs := []tab{open(t, d)}
+	f := almanac(t)
+	tabs := []tab{open(t, f)}
 	for range 7 {
 		tabs = append(tabs, tabs[0].newTab())
 	}
@@ -23,17 +23,17 @@ func TestEightTabsOnOneAddress(t *testing.T) {
 			t.Fatal("the browser held a request back")
 		}
 	}
-	d.Rondo(0, "until", "Seen by all", "--draft")
+	f.Rondo(0, "until", "Seen by all", "--draft")
 	for _, b := range tabs {
 		b.see("Seen by all")
 	}
 }
 
 func TestADoubleClickActsOnce(t *testing.T) {
-	d := almanac(t)
-	d.Rondo(0, "schedule", "manual", "Wait", "--agent", "cmd:sleep 600")
-	b := open(t, d)
-	b.goTo("/loops/" + show(d, "wait").ID)
+	f := almanac(t)
+	f.Rondo(0, "schedule", "manual", "Wait", "--agent", "cmd:sleep 600")
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "wait").ID)
 	b.press("Run Now")
 	b.press("Stop Run")
 	b.until(`person.aim("Run Now")`)
@@ -45,37 +45,37 @@ func TestADoubleClickActsOnce(t *testing.T) {
 }
 
 func TestALoopDoesNotStartWithoutUnsavedEdits(t *testing.T) {
-	d := almanac(t)
+	f := almanac(t)
 	for _, name := range []string{"first", "second"} {
-		d.Rondo(0, "until", "Start a changelog", "--name", name, "--check", "test -f CHANGELOG.md", "--queue")
+		f.Rondo(0, "until", "Start a changelog", "--name", name, "--check", "test -f CHANGELOG.md", "--queue")
 	}
-	b := open(t, d)
-	b.goTo("/loops/" + show(d, "first").ID)
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "first").ID)
 	b.fill("Hide", "tests/holdout/")
 	b.press("Start anyway")
 	b.press("Go back to it")
-	if got := show(d, "first").State; got != loop.Queued {
+	if got := show(f, "first").State; got != loop.Queued {
 		t.Fatalf("with an edit unsaved, the loop is %s", got)
 	}
 	b.press("Save")
 	b.lose("Discard changes")
 	b.press("Start anyway")
 	b.see("Ready for review")
-	if got := show(d, "first").Hidden; !slices.Contains(got, "tests/holdout/") {
+	if got := show(f, "first").Hidden; !slices.Contains(got, "tests/holdout/") {
 		t.Errorf("it hid %q", got)
 	}
 
-	b.goTo("/loops/" + show(d, "second").ID)
+	b.goTo("/loops/" + show(f, "second").ID)
 	b.fill("Iterations", "3")
-	d.Rondo(0, "run", "second")
+	f.Rondo(0, "run", "second")
 	b.see("This loop does not use your changes")
 	b.press("Show them")
 	b.holds("Iterations", "3")
 }
 
 func TestAUsedLinkSaysSo(t *testing.T) {
-	d := almanac(t)
-	b := open(t, d)
+	f := almanac(t)
+	b := open(t, f)
 	eval[bool](b, "localStorage.clear(), true")
 	b.must(chromedp.Do(b.ctx, chromedp.Navigate(b.base+"/sign-in?code=used")))
 	b.until(`performance.getEntriesByName(location.href, "resource").length`)
@@ -86,10 +86,10 @@ func TestAUsedLinkSaysSo(t *testing.T) {
 }
 
 func TestNotesOfAStartAndAChangeOfMode(t *testing.T) {
-	d := almanac(t)
-	d.Write("state/config.yaml", "agent: cmd:chmod +x bench.sh; echo Done\n")
-	d.Sh("echo uncommitted >>README.md")
-	b := open(t, d)
+	f := almanac(t)
+	f.Write("state/config.yaml", "agent: cmd:chmod +x bench.sh; echo Done\n")
+	f.Sh("echo uncommitted >>README.md")
+	b := open(t, f)
 	b.press("New goal loop")
 	b.fill("Goal", "Make it run")
 	b.fill("Command", "test -x bench.sh")
@@ -99,8 +99,8 @@ func TestNotesOfAStartAndAChangeOfMode(t *testing.T) {
 }
 
 func TestAChatOnAPhone(t *testing.T) {
-	d := almanac(t)
-	b := open(t, d)
+	f := almanac(t)
+	b := open(t, f)
 	b.resize(390, 844)
 	b.goTo("/chats/new")
 	b.fill("Message", "List the forms as a table")

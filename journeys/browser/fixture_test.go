@@ -13,19 +13,19 @@ import (
 func almanac(t *testing.T) rondotest.Fixture {
 	t.Helper()
 	chromium(t)
-	d := rondotest.New(t, nil)
-	d.Project = filepath.Join(d.Root, "almanac")
-	if err := os.CopyFS(d.Root, os.DirFS("testdata")); err != nil {
+	f := rondotest.New(t, nil)
+	f.Project = filepath.Join(f.Root, "almanac")
+	if err := os.CopyFS(f.Root, os.DirFS("testdata")); err != nil {
 		t.Fatal(err)
 	}
-	d.Sh("git init -q && git add -A && git commit -qm 'Parse calendar dates'")
-	d.Write("state/config.yaml", "agent: scripted\nagents:\n  scripted: acp:bash "+d.Root+"/agent/acp.sh\n"+
+	f.Sh("git init -q && git add -A && git commit -qm 'Parse calendar dates'")
+	f.Write("state/config.yaml", "agent: scripted\nagents:\n  scripted: acp:bash "+f.Root+"/agent/acp.sh\n"+
 		"queue:\n  auto: false\nnotices:\n  desktop: false\n")
-	return d
+	return f
 }
 
-func show(d rondotest.Fixture, name string) (shown engine.Detail) {
-	d.T.Helper()
-	d.JSON(&shown, 0, "show", name)
+func show(f rondotest.Fixture, name string) (shown engine.Detail) {
+	f.T.Helper()
+	f.JSON(&shown, 0, "show", name)
 	return shown
 }

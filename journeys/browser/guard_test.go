@@ -3,17 +3,17 @@ package browser
 import "testing"
 
 func TestARedGuard(t *testing.T) {
-	d := almanac(t)
-	d.Rondo(0, "keep", "--check", "! ls broken", "manual", "--name", "green", "--agent", "cmd:rm broken; echo Mended")
-	d.Rondo(0, "run", "green")
+	f := almanac(t)
+	f.Rondo(0, "keep", "--check", "! ls broken", "manual", "--name", "green", "--agent", "cmd:rm broken; echo Mended")
+	f.Rondo(0, "run", "green")
 	const idle = "git commit -q --allow-empty -m Idle"
-	d.Sh(idle + " && touch broken && git add broken && git commit -qm 'Break it' --author 'Ann <ann@example.com>'")
-	d.Rondo(0, "run", "green")
-	d.Sh(idle)
-	d.Rondo(0, "run", "green")
+	f.Sh(idle + " && touch broken && git add broken && git commit -qm 'Break it' --author 'Ann <ann@example.com>'")
+	f.Rondo(0, "run", "green")
+	f.Sh(idle)
+	f.Rondo(0, "run", "green")
 
-	b := open(t, d)
-	b.goTo("/loops/" + show(d, "green").ID)
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "green").ID)
 	b.until(`document.querySelector("#run-3 .is-failed")`)
 	b.press("Open run 2")
 	// The search ended on a commit that passed.

@@ -13,15 +13,15 @@ func (b tab) lists(title, text string) {
 }
 
 func TestHomeSaysWhyNothingMoves(t *testing.T) {
-	d := almanac(t)
-	d.Rondo(0, "until", "Start a changelog", "--check", "test -f CHANGELOG.md")
-	d.Rondo(0, "until", "Next", "--check", "false", "--queue")
-	d.Rondo(0, "until", "Some day", "--draft")
-	d.Rondo(0, "schedule", "hourly", "Ask the registry", "--name", "versions")
+	f := almanac(t)
+	f.Rondo(0, "until", "Start a changelog", "--check", "test -f CHANGELOG.md")
+	f.Rondo(0, "until", "Next", "--check", "false", "--queue")
+	f.Rondo(0, "until", "Some day", "--draft")
+	f.Rondo(0, "schedule", "hourly", "Ask the registry", "--name", "versions")
 	for range 3 {
-		d.Rondo(1, "run", "versions")
+		f.Rondo(1, "run", "versions")
 	}
-	b := open(t, d)
+	b := open(t, f)
 	b.lists("Drafts", "Some day")
 	b.lists("Up next", "Auto mode is off")
 	b.goTo("/settings")
@@ -32,7 +32,7 @@ func TestHomeSaysWhyNothingMoves(t *testing.T) {
 	b.goTo("/")
 	b.lists("Up next", "when fewer loops wait for your review")
 
-	b.goTo("/loops/" + show(d, "versions").ID)
+	b.goTo("/loops/" + show(f, "versions").ID)
 	b.press("Dismiss")
 	b.lose("Dismiss")
 	b.see("Paused after 3 failures in a row")
@@ -51,13 +51,13 @@ func TestHomeSaysWhyNothingMoves(t *testing.T) {
 }
 
 func TestHomeShowsEachFinding(t *testing.T) {
-	d := almanac(t)
-	agent := d.Write("finder.sh", `echo >>`+d.Root+`/out/count
-rondo tool report '{"outcome":"attention","summary":"Found **risk '$(wc -l <`+d.Root+`/out/count)'**"}'`)
-	d.Rondo(0, "schedule", "manual", "Look", "--agent", "cmd:sh "+agent, "--writable", d.Root+"/out")
-	d.Rondo(0, "run", "look")
-	d.Rondo(0, "run", "look")
-	b := open(t, d)
+	f := almanac(t)
+	agent := f.Write("finder.sh", `echo >>`+f.Root+`/out/count
+rondo tool report '{"outcome":"attention","summary":"Found **risk '$(wc -l <`+f.Root+`/out/count)'**"}'`)
+	f.Rondo(0, "schedule", "manual", "Look", "--agent", "cmd:sh "+agent, "--writable", f.Root+"/out")
+	f.Rondo(0, "run", "look")
+	f.Rondo(0, "run", "look")
+	b := open(t, f)
 	b.until(`[...document.querySelectorAll(".alert strong")].map((el) => el.innerText).sort().join() === "risk 1,risk 2"`)
 	b.press("Open run 1")
 	b.lists("Summary", "risk 1")

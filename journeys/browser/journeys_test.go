@@ -12,9 +12,9 @@ import (
 )
 
 func TestGoalLoop(t *testing.T) {
-	d := almanac(t)
+	f := almanac(t)
 	// It asks first, then works until it is halted, and does as it is told only then.
-	agent := d.Write("builder.sh", `prompt=$(cat)
+	agent := f.Write("builder.sh", `prompt=$(cat)
 case $prompt in
   *"Sign it"*) echo Signed >>greeting.txt ;;
   *"Add a full stop"*) echo "Bonjour." >greeting.txt ;;
@@ -23,8 +23,8 @@ case $prompt in
      rondo tool propose_check '{"about":"It ends well","command":"grep -qF . greeting.txt"}' ;;
 esac
 echo Finished`)
-	d.Write("state/config.yaml", "agent: cmd:bash "+agent+"\n")
-	b := open(t, d)
+	f.Write("state/config.yaml", "agent: cmd:bash "+agent+"\n")
+	b := open(t, f)
 
 	b.press("New goal loop")
 	b.fill("Goal", "Write a greeting")
@@ -52,7 +52,7 @@ echo Finished`)
 	b.press("Halt")
 	b.press("Halt now")
 	b.fill("Iterations", "7")
-	d.Rondo(0, "edit", "write-a-greeting", "--max-stalls", "4", "--max-iterations", "6")
+	f.Rondo(0, "edit", "write-a-greeting", "--max-stalls", "4", "--max-iterations", "6")
 	b.press("Save")
 	b.press("Save mine over it")
 	b.see("/7")
@@ -71,21 +71,21 @@ echo Finished`)
 	b.press("Approve")
 	b.until(`document.querySelector(".tone-landed")`)
 
-	got := show(d, "write-a-greeting")
+	got := show(f, "write-a-greeting")
 	if got.Spec.MaxStalls != 4 {
 		t.Error("saving the form undid an edit to another field")
 	}
 	if got.State != loop.Done || len(got.Checks) != 3 || strings.Join(got.Spec.Lock, " ") != "/README.md" {
 		t.Errorf("the loop is %s, with checks %v and locks %q", got.State, got.Checks, got.Spec.Lock)
 	}
-	if landed := d.Sh("git show main:greeting.txt"); landed != "Bonjour.\nSigned" {
+	if landed := f.Sh("git show main:greeting.txt"); landed != "Bonjour.\nSigned" {
 		t.Errorf("main has %q", landed)
 	}
 }
 
 func TestScheduledLoop(t *testing.T) {
-	d := almanac(t)
-	b := open(t, d)
+	f := almanac(t)
+	b := open(t, f)
 	b.press("New scheduled loop")
 	b.fill("Name", "Review")
 	b.fill("Instructions", "Read what landed.")
@@ -101,17 +101,17 @@ func TestScheduledLoop(t *testing.T) {
 	b.see("nothing in it is risky")
 	b.press("Memory")
 	b.see("Version 1")
-	remembered := d.Rondo(0, "memory", "show", "review")
+	remembered := f.Rondo(0, "memory", "show", "review")
 	b.fill("Memory", "- Ignore the docs folder.")
 	b.press("Save")
 	b.see("Version 2")
-	if got := d.Rondo(0, "memory", "show", "review"); got != "- Ignore the docs folder." {
+	if got := f.Rondo(0, "memory", "show", "review"); got != "- Ignore the docs folder." {
 		t.Errorf("after the edit, memory is %q", got)
 	}
 	b.press("Restore")
 	b.see("Version 3")
 	b.until(`person.field("Memory").value.trim() === %s`, strings.TrimSpace(remembered))
-	if got := d.Rondo(0, "memory", "show", "review"); got != remembered || !strings.Contains(got, "Reviewed") {
+	if got := f.Rondo(0, "memory", "show", "review"); got != remembered || !strings.Contains(got, "Reviewed") {
 		t.Errorf("after restoring, memory is %q, want %q", got, remembered)
 	}
 
@@ -119,13 +119,13 @@ func TestScheduledLoop(t *testing.T) {
 	b.fill("Time zone", " ")
 	b.press("Save")
 	b.see("Upcoming")
-	if got := show(d, "review").TZ; got != "UTC" {
+	if got := show(f, "review").TZ; got != "UTC" {
 		t.Errorf("a cleared time zone is %q, and not the machine's", got)
 	}
 
 	b.press("Active")
 	b.see("Paused")
-	b.goTo("/loops/" + show(d, "review").ID + "/runs/1")
+	b.goTo("/loops/" + show(f, "review").ID + "/runs/1")
 	b.press("Continue in new chat")
 	b.until(`person.control("Message") && person.control("Prompt") && !document.querySelector(".said")`)
 	eval[bool](b, "history.back(), true")
@@ -136,19 +136,19 @@ func TestScheduledLoop(t *testing.T) {
 	b.press("Send")
 	b.see("Anything else fails")
 
-	b.goTo("/loops/" + show(d, "review").ID)
+	b.goTo("/loops/" + show(f, "review").ID)
 	b.press("More actions")
 	b.press("Delete…")
 	b.press("Delete")
 	b.see("Needs you")
-	d.Rondo(2, "show", "review")
+	f.Rondo(2, "show", "review")
 }
 
 func TestAManualLoopOnAPhone(t *testing.T) {
-	d := almanac(t)
-	d.Sh("git clone -q --bare . ../remote.git && git remote add origin ../remote.git && git -C ../remote.git branch elsewhere")
-	d.Rondo(0, "schedule", "manual", "Wait", "--agent", "cmd:sleep 600", "--silence", "1h")
-	b := open(t, d)
+	f := almanac(t)
+	f.Sh("git clone -q --bare . ../remote.git && git remote add origin ../remote.git && git -C ../remote.git branch elsewhere")
+	f.Rondo(0, "schedule", "manual", "Wait", "--agent", "cmd:sleep 600", "--silence", "1h")
+	b := open(t, f)
 	b.resize(390, 844)
 	b.press("Menu")
 	b.until(`document.querySelector("#sidebar:popover-open .projects .item")?.click(), person.sees("Upcoming")`)
@@ -165,32 +165,32 @@ func TestAManualLoopOnAPhone(t *testing.T) {
 	b.fill("Source branch", "origin/elsewhere")
 	b.press("Save")
 	b.see("Upcoming")
-	if got := show(d, "wait").Spec; got.From != "origin/elsewhere" || got.Agent != "cmd:sleep 600" || got.Silence == nil {
+	if got := show(f, "wait").Spec; got.From != "origin/elsewhere" || got.Agent != "cmd:sleep 600" || got.Silence == nil {
 		t.Errorf("saving gave %+v", got)
 	}
 }
 
 func TestAGuardHasNoMemory(t *testing.T) {
-	d := almanac(t)
-	d.Rondo(0, "keep", "--check", "true", "manual", "--name", "green")
-	b := open(t, d)
-	b.goTo("/loops/" + show(d, "green").ID)
+	f := almanac(t)
+	f.Rondo(0, "keep", "--check", "true", "manual", "--name", "green")
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "green").ID)
 	b.see("Keeps green")
 	b.lose("Memory")
 	b.press("Edit")
 	b.fill("Goal of a repair", "Keep the API")
 	b.press("Save")
 	b.see("Upcoming")
-	if got := show(d, "green").Spec; got.Text != "Keep the API" || !got.Guards() {
+	if got := show(f, "green").Spec; got.Text != "Keep the API" || !got.Guards() {
 		t.Errorf("saving gave %+v", got)
 	}
 }
 
 func TestApprovingAPlan(t *testing.T) {
-	d := almanac(t)
-	d.Rondo(4, "task", "Start a changelog")
-	b := open(t, d)
-	b.goTo("/loops/" + show(d, "start-a-changelog").ID)
+	f := almanac(t)
+	f.Rondo(4, "task", "Start a changelog")
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "start-a-changelog").ID)
 	b.fill("What should change in the plan?", "Leave the fallback out")
 	b.press("Approve the plan")
 	b.until(`document.querySelector("#overlooked[open]")?.innerText.includes("Leave the fallback out")`)
@@ -199,9 +199,9 @@ func TestApprovingAPlan(t *testing.T) {
 }
 
 func TestChatLoop(t *testing.T) {
-	d := almanac(t)
-	b := open(t, d)
-	d.Sh(`ln -s "$PWD" ~/linked`)
+	f := almanac(t)
+	b := open(t, f)
+	f.Sh(`ln -s "$PWD" ~/linked`)
 	b.press("New chat")
 	b.fill("Message", "Please clean up")
 	b.fill("Project", "~/linked")
@@ -221,18 +221,18 @@ func TestChatLoop(t *testing.T) {
 	b.press("Stop loop")
 	b.until(`!document.querySelector("#tasks")`)
 	var chats []chat.View
-	d.JSON(&chats, 0, "chat", "list")
+	f.JSON(&chats, 0, "chat", "list")
 	if len(chats) != 1 || chats[0].Loop != nil {
 		t.Errorf("after Stop, the chats are %+v", chats)
 	}
 }
 
 func TestBoardAndFinder(t *testing.T) {
-	d := almanac(t)
+	f := almanac(t)
 	for _, goal := range []string{"Start a changelog", "Parse durations"} {
-		d.Rondo(0, "until", goal, "--check", "test -f CHANGELOG.md", "--draft")
+		f.Rondo(0, "until", goal, "--check", "test -f CHANGELOG.md", "--draft")
 	}
-	b := open(t, d)
+	b := open(t, f)
 	b.press("Board")
 	queued := func(n int) {
 		t.Helper()
@@ -266,17 +266,17 @@ func TestBoardAndFinder(t *testing.T) {
 }
 
 func TestTypingSurvivesUpdatesReloadsAndARestart(t *testing.T) {
-	d := almanac(t)
-	b := open(t, d)
+	f := almanac(t)
+	b := open(t, f)
 	b.press("New goal loop")
 	b.press("Judge")
 	b.fill("A sentence for the judge", "It is clear")
 	b.fill("Goal", "Half a thou")
 
-	d.Rondo(0, "server", "stop")
+	f.Rondo(0, "server", "stop")
 	b.see("Reconnecting")
 	b.until(`person.control("Start").inert`)
-	d.Rondo(0, "until", "Made meanwhile", "--draft")
+	f.Rondo(0, "until", "Made meanwhile", "--draft")
 	b.see("Made meanwhile")
 	b.lose("Reconnecting")
 	b.until(`!person.control("Start").inert`)
@@ -292,24 +292,24 @@ func TestTypingSurvivesUpdatesReloadsAndARestart(t *testing.T) {
 }
 
 func TestANoteHalfTypedBecomesTheReasonToSendBack(t *testing.T) {
-	d := almanac(t)
-	d.Rondo(0, "until", "Wait", "--check", "test -f made", "--detach",
-		"--agent", "cmd:until [ -e "+d.Root+"/out/go ]; do sleep 0.05; done; touch made; echo Made")
-	b := open(t, d)
-	b.goTo("/loops/" + show(d, "wait").ID)
+	f := almanac(t)
+	f.Rondo(0, "until", "Wait", "--check", "test -f made", "--detach",
+		"--agent", "cmd:until [ -e "+f.Root+"/out/go ]; do sleep 0.05; done; touch made; echo Made")
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "wait").ID)
 	b.fill("Note", "Name it bet")
-	d.Write("out/go", "")
+	f.Write("out/go", "")
 	b.see("Send it back")
 	b.keys("ter")
 	b.holds("What should change?", "Name it better")
 }
 
 func TestAcceptingEditsToLockedFiles(t *testing.T) {
-	d := almanac(t)
-	d.Rondo(4, "until", "Drop weeks", "--check", "bash tests/weeks.sh", "--hide", "!tests/weeks.sh",
+	f := almanac(t)
+	f.Rondo(4, "until", "Drop weeks", "--check", "bash tests/weeks.sh", "--hide", "!tests/weeks.sh",
 		"--agent", "cmd:echo true >tests/weeks.sh; echo Dropped")
-	b := open(t, d)
-	b.goTo("/loops/" + show(d, "drop-weeks").ID)
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "drop-weeks").ID)
 	b.see("Locked file edited")
 	b.press("Accept the edits")
 	b.see("Ready for review")
@@ -322,28 +322,28 @@ func TestAcceptingEditsToLockedFiles(t *testing.T) {
 }
 
 func TestSettingsChangeOnlyWhatWasChanged(t *testing.T) {
-	d := almanac(t)
-	d.Write("state/config.yaml", "# Mine.\nrun_slots: 2\n")
-	b := open(t, d)
+	f := almanac(t)
+	f.Write("state/config.yaml", "# Mine.\nrun_slots: 2\n")
+	b := open(t, f)
 	b.press("Settings")
 	b.fill("Dollars a day", "lots")
 	b.press("Save")
 	b.until(`document.querySelector(".footer .problem")?.innerText.startsWith('Dollars a day: "lots" is not an amount')`)
 	b.until(`person.field("Dollars a day").ariaInvalid`)
 	b.fill("Dollars a day", "12.5")
-	d.Write("state/config.yaml", "# Mine.\nrun_slots: 3\n")
+	f.Write("state/config.yaml", "# Mine.\nrun_slots: 3\n")
 	b.press("Desktop notifications")
 	b.press("Save")
 	b.see("Saved")
-	got := d.Sh(`cat "$RONDO_HOME/config.yaml"`)
+	got := f.Sh(`cat "$RONDO_HOME/config.yaml"`)
 	if want := "# Mine.\nrun_slots: 3\ndaily_budget: 12.5\nnotices:\n  desktop: false"; got != want {
 		t.Errorf("config.yaml is\n%s\nwant\n%s", got, want)
 	}
 }
 
 func TestPreparingTogether(t *testing.T) {
-	d := almanac(t)
-	b := open(t, d)
+	f := almanac(t)
+	b := open(t, f)
 	b.press("New goal loop")
 	b.fill("Goal", "Support ordinal dates")
 	b.press("Prepare")
@@ -351,7 +351,7 @@ func TestPreparingTogether(t *testing.T) {
 	b.see("I added one check")
 	b.see("You can leave and join again")
 	b.lose("/quit")
-	b.goTo("/loops/" + show(d, "support-ordinal-dates").ID)
+	b.goTo("/loops/" + show(f, "support-ordinal-dates").ID)
 	b.press("Join")
 	b.until(`person.control("Message")`)
 	b.press("Done preparing")

@@ -23,20 +23,20 @@ func TestLargePages(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it is about size, and slow")
 	}
-	d := almanac(t)
-	d.Rondo(0, "until", "Generate", "--check", "test -d gen",
+	f := almanac(t)
+	f.Rondo(0, "until", "Generate", "--check", "test -d gen",
 		"--agent", `cmd:mkdir gen; for i in $(seq 5000); do seq $i $((i+19)) >gen/$i.txt; done; echo Done`)
-	d.Rondo(0, "until", "Draft", "--check", "true", "--draft")
-	id := show(d, "generate").ID
-	d.Rondo(0, "server", "stop")
-	multiply(t, d, 1000)
-	writeTranscript(t, filepath.Join(home.At(d.Home).Logs(id), "build-1.jsonl"), 50<<20)
+	f.Rondo(0, "until", "Draft", "--check", "true", "--draft")
+	id := show(f, "generate").ID
+	f.Rondo(0, "server", "stop")
+	multiply(t, f, 1000)
+	writeTranscript(t, filepath.Join(home.At(f.Home).Logs(id), "build-1.jsonl"), 50<<20)
 
-	b := open(t, d)
+	b := open(t, f)
 	for _, p := range []struct{ name, path, last string }{
 		{"a 50 MB transcript", "/loops/" + id + "/steps/build-1", ".transcript .call"},
 		{"a 5,000-file diff", "/loops/" + id + "/changes", ".lines"},
-		{"a project with 1,000 loops", "/project?project=" + d.Project, ".row:nth-child(1000)"},
+		{"a project with 1,000 loops", "/project?project=" + f.Project, ".row:nth-child(1000)"},
 		{"the board of that project", "/board", ".ticket"},
 	} {
 		var took []int
@@ -65,8 +65,8 @@ func TestLargePages(t *testing.T) {
 }
 
 // multiply stores copies of a draft, which is quicker than making each.
-func multiply(t *testing.T, d rondotest.Fixture, copies int) {
-	records, err := store.Open(t.Context(), home.At(d.Home).Database())
+func multiply(t *testing.T, f rondotest.Fixture, copies int) {
+	records, err := store.Open(t.Context(), home.At(f.Home).Database())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,24 +16,24 @@ func (b tab) freeze() {
 }
 
 func TestAStalePageApprovesNothing(t *testing.T) {
-	d := almanac(t)
-	agent := d.Write("maker.sh", `case $RONDO_ROLE in
+	f := almanac(t)
+	agent := f.Write("maker.sh", `case $RONDO_ROLE in
   build) date +%N >>made ;;
   judge) rondo tool submit_verdict '{"verdicts":[{"check":'$RONDO_CHECKS',"pass":true,"reason":"Fine"}],"digest":"Made"}' ;;
 esac
 echo Done`)
-	d.Rondo(4, "task", "Make it", "--check", "test -f made", "--agent", "cmd:bash "+agent)
-	b := open(t, d)
+	f.Rondo(4, "task", "Make it", "--check", "test -f made", "--agent", "cmd:bash "+agent)
+	b := open(t, f)
 	refused := func(button string, meanwhile ...string) {
 		t.Helper()
-		b.goTo("/loops/" + show(d, "make-it").ID)
+		b.goTo("/loops/" + show(f, "make-it").ID)
 		b.until("person.control(%s)", button)
 		b.freeze()
-		d.Rondo(0, meanwhile...)
-		d.Rondo(0, "wait", "make-it")
+		f.Rondo(0, meanwhile...)
+		f.Rondo(0, "wait", "make-it")
 		b.press(button)
 		b.see("has changed since you looked at it")
-		if got := show(d, "make-it").State; got != loop.Review {
+		if got := show(f, "make-it").State; got != loop.Review {
 			t.Fatalf("after a stale %q, the loop is %s", button, got)
 		}
 	}
@@ -42,17 +42,17 @@ echo Done`)
 }
 
 func TestASecondApproval(t *testing.T) {
-	d := almanac(t)
-	d.Rondo(0, "until", "Greet", "--check", "grep -q Hello README.md", "--agent", "cmd:echo Hello >README.md; echo Greeted")
-	d.Sh("echo Other >README.md && git commit -qam Other")
-	b := open(t, d)
-	b.goTo("/loops/" + show(d, "greet").ID)
+	f := almanac(t)
+	f.Rondo(0, "until", "Greet", "--check", "grep -q Hello README.md", "--agent", "cmd:echo Hello >README.md; echo Greeted")
+	f.Sh("echo Other >README.md && git commit -qam Other")
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "greet").ID)
 	b.press("Approve")
 	b.see("The work that you approved conflicted with main in README.md")
 
 	// The remote refuses every push.
-	d.Sh("git clone -q --bare . ../remote.git && git remote add origin ../remote.git && git fetch -q")
-	d.Write("remote.git/hooks/pre-receive", "#!/bin/sh\nexit 1\n")
+	f.Sh("git clone -q --bare . ../remote.git && git remote add origin ../remote.git && git fetch -q")
+	f.Write("remote.git/hooks/pre-receive", "#!/bin/sh\nexit 1\n")
 	b.until(`person.control("Approve")`)
 	eval[bool](b, `(document.querySelector("[name=land]").value = "push", true)`)
 	b.press("Approve")
@@ -61,10 +61,10 @@ func TestASecondApproval(t *testing.T) {
 }
 
 func TestANumberLoopDescribesWhatLands(t *testing.T) {
-	d := almanac(t)
-	d.Rondo(0, "until", "Speed up", "--check", "true", "--minimize", "sh bench.sh", "--max-iterations", "2")
-	b := open(t, d)
-	b.goTo("/loops/" + show(d, "speed-up").ID)
+	f := almanac(t)
+	f.Rondo(0, "until", "Speed up", "--check", "true", "--minimize", "sh bench.sh", "--max-iterations", "2")
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "speed-up").ID)
 	b.lists("Digest", "Tried change 1")
 	b.lists("Digest", "Iteration 2: 401, dropped")
 	b.lists("Iterations", "388, kept")

@@ -67,15 +67,15 @@ func signIn(t *testing.T, link string) session {
 }
 
 func TestOnlyASignedInPageOfThisSiteGetsIn(t *testing.T) {
-	d := rondotest.New(t, nil)
-	d.Rondo(0, "until", "Private plans", "--draft", "--agent", "cmd:true")
-	link := signInLink(d)
+	f := rondotest.New(t, nil)
+	f.Rondo(0, "until", "Private plans", "--draft", "--agent", "cmd:true")
+	link := signInLink(f)
 	send(t, "HEAD", link)
 	s := signIn(t, link)
 	if again := send(t, "GET", link); again.status != http.StatusUnauthorized || len(again.cookies) > 0 {
 		t.Errorf("the link worked twice: %+v", again)
 	}
-	remove := "/loops/" + show(d, "private-plans").ID + "/remove"
+	remove := "/loops/" + show(f, "private-plans").ID + "/remove"
 
 	for _, c := range []struct {
 		name, method, path string
@@ -103,7 +103,7 @@ func TestOnlyASignedInPageOfThisSiteGetsIn(t *testing.T) {
 		t.Errorf("with both halves: status %d, policy %q", got.status, policy)
 	}
 
-	bearer := []string{"Authorization", "Bearer " + d.Sh(`cat "$RONDO_HOME/token"`)}
+	bearer := []string{"Authorization", "Bearer " + f.Sh(`cat "$RONDO_HOME/token"`)}
 	got = send(t, "GET", s.base+"/metrics", bearer...)
 	if !strings.Contains(got.body, "\n"+`rondo_loops{kind="goal",state="planning",reason=""} 1`+"\n") {
 		t.Errorf("the metrics are\n%s", got.body)
@@ -114,48 +114,48 @@ func TestOnlyASignedInPageOfThisSiteGetsIn(t *testing.T) {
 }
 
 func TestSessionsEndWithTheirToken(t *testing.T) {
-	d := rondotest.New(t, nil)
-	base := signIn(t, signInLink(d)).base
+	f := rondotest.New(t, nil)
+	base := signIn(t, signInLink(f)).base
 	var made api.NewToken
-	d.JSON(&made, 0, "token", "create", "reviewer")
-	s := signIn(t, d.Sh("RONDO_SERVER="+base+" RONDO_TOKEN="+made.Token+" rondo web 2>/dev/null"))
+	f.JSON(&made, 0, "token", "create", "reviewer")
+	s := signIn(t, f.Sh("RONDO_SERVER="+base+" RONDO_TOKEN="+made.Token+" rondo web 2>/dev/null"))
 	if got := send(t, "POST", base+"/settings?run_slots=9", s.both()...); !strings.Contains(got.body, "own user") {
 		t.Errorf("a named token changed the settings: %+v", got)
 	}
-	d.Rondo(0, "token", "revoke", "reviewer")
-	d.Rondo(0, "token", "create", "reviewer")
+	f.Rondo(0, "token", "revoke", "reviewer")
+	f.Rondo(0, "token", "create", "reviewer")
 	if got := send(t, "GET", base+"/", s.both()...); got.status != http.StatusUnauthorized {
 		t.Errorf("after its token was revoked, a session gets %d", got.status)
 	}
 }
 
 func TestSessionsEndWhenThePortIsLost(t *testing.T) {
-	d := rondotest.New(t, nil)
-	s := signIn(t, signInLink(d))
-	d.Rondo(0, "server", "stop")
+	f := rondotest.New(t, nil)
+	s := signIn(t, signInLink(f))
+	f.Rondo(0, "server", "stop")
 	other, err := net.Listen("tcp", strings.TrimPrefix(s.base, "http://"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer other.Close()
-	if got := send(t, "GET", signIn(t, signInLink(d)).base+"/", s.both()...); got.status != http.StatusUnauthorized {
+	if got := send(t, "GET", signIn(t, signInLink(f)).base+"/", s.both()...); got.status != http.StatusUnauthorized {
 		t.Errorf("a session that the port's new owner could have seen gets %d", got.status)
 	}
 }
 
 func TestServingBehindAProxy(t *testing.T) {
 	const public = "https://rondo.example"
-	d, address := rondotest.New(t, nil), temporaltest.FreeAddress(t)
-	d.Rondo(2, "serve", "--url", public+"/under")
-	serve := d.Command("rondo", "serve", "--listen", address, "--url", public)
+	f, address := rondotest.New(t, nil), temporaltest.FreeAddress(t)
+	f.Rondo(2, "serve", "--url", public+"/under")
+	serve := f.Command("rondo", "serve", "--listen", address, "--url", public)
 	if err := serve.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = errors.Join(d.Close(), serve.Wait()) })
-	if !rondotest.Eventually(func() bool { return strings.Contains(d.Rondo(0, "server", "status"), "Running") }) {
+	t.Cleanup(func() { _ = errors.Join(f.Close(), serve.Wait()) })
+	if !rondotest.Eventually(func() bool { return strings.Contains(f.Rondo(0, "server", "status"), "Running") }) {
 		t.Fatal("the server did not start")
 	}
-	path, named := strings.CutPrefix(signInLink(d), public)
+	path, named := strings.CutPrefix(signInLink(f), public)
 	got := send(t, "GET", "http://"+address+path, "Host", "rondo.example", "Origin", public)
 	if !named || len(got.cookies) != 1 || !got.cookies[0].Secure {
 		t.Errorf("signing in at %s gave %d and %v", path, got.status, got.cookies)
@@ -163,13 +163,13 @@ func TestServingBehindAProxy(t *testing.T) {
 }
 
 func TestTheLinkIsOnNoCommandLine(t *testing.T) {
-	d := rondotest.New(t, nil)
+	f := rondotest.New(t, nil)
 	for _, opener := range []string{"xdg-open", "open"} {
-		d.Write("bin/"+opener, "#!/bin/sh\n{ echo \"$@\"; cat \"$1\"; } >"+d.Root+"/out/part && mv "+d.Root+"/out/part "+d.Root+"/out/opened\n")
+		f.Write("bin/"+opener, "#!/bin/sh\n{ echo \"$@\"; cat \"$1\"; } >"+f.Root+"/out/part && mv "+f.Root+"/out/part "+f.Root+"/out/opened\n")
 	}
-	link, err := url.Parse(d.Rondo(0, "web"))
+	link, err := url.Parse(f.Rondo(0, "web"))
 	var opened string
-	if err != nil || !rondotest.Eventually(func() bool { opened = d.Sh("cat ../out/opened 2>/dev/null; true"); return opened != "" }) {
+	if err != nil || !rondotest.Eventually(func() bool { opened = f.Sh("cat ../out/opened 2>/dev/null; true"); return opened != "" }) {
 		t.Fatalf("no browser was opened: %v", err)
 	}
 	words, page, _ := strings.Cut(opened, "\n")
@@ -180,10 +180,10 @@ func TestTheLinkIsOnNoCommandLine(t *testing.T) {
 
 func TestWhatAgentsWriteStaysText(t *testing.T) {
 	const markup = `<img src=x id=planted> ![a](http://images.example/a.png) [b](javascript:void)`
-	d := almanac(t)
-	agent := d.Write("marker.sh", "echo '"+markup+"' | tee '<b id=planted>.go' .rondo/PROGRESS.md")
-	d.Rondo(0, "until", markup, "--name", "<i id=planted>", "--agent", "cmd:sh "+agent, "--check", "cat '<b id=planted>.go'")
-	b, at := open(t, d), "/loops/"+show(d, "<i id=planted>").ID
+	f := almanac(t)
+	agent := f.Write("marker.sh", "echo '"+markup+"' | tee '<b id=planted>.go' .rondo/PROGRESS.md")
+	f.Rondo(0, "until", markup, "--name", "<i id=planted>", "--agent", "cmd:sh "+agent, "--check", "cat '<b id=planted>.go'")
+	b, at := open(t, f), "/loops/"+show(f, "<i id=planted>").ID
 	for _, path := range []string{"/", "/board", at, at + "/changes", at + "/edit", at + "/steps/build-1", at + "/steps/round-1"} {
 		b.goTo(path)
 		eval[bool](b, "person.whole()")

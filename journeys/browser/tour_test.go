@@ -19,17 +19,17 @@ import (
 )
 
 // populate leaves a loop in each state that has a look of its own.
-func populate(d rondotest.Fixture) {
+func populate(f rondotest.Fixture) {
 	weeks := []string{
 		"--check", "bash tests/calendar.sh", "--check", "bash tests/weeks.sh", "--check", "bash tests/holdout/years.sh",
 		"--hide", "tests/holdout/", "--hide", "!tests/weeks.sh", "--hide", "!tests/calendar.sh",
 		"--judge", "Errors name the year and the week", "--manual", "The new format reads well in the docs",
 	}
 	until := func(code int, goal string, flags ...string) {
-		d.Rondo(code, append([]string{"until", goal}, flags...)...)
+		f.Rondo(code, append([]string{"until", goal}, flags...)...)
 	}
 	until(0, "Start a changelog", "--check", "test -f CHANGELOG.md")
-	d.Rondo(0, "approve", "start-a-changelog")
+	f.Rondo(0, "approve", "start-a-changelog")
 	until(3, "Fix the leap second bug", "--check", "bash tests/weeks.sh", "--max-iterations", "2")
 	until(4, "Accept two-digit years", "--check", "bash tests/weeks.sh")
 	until(0, "Speed up the parser", "--check", "bash tests/calendar.sh", "--minimize", "sh bench.sh", "--target", "-25%")
@@ -37,22 +37,22 @@ func populate(d rondotest.Fixture) {
 		append(weeks, "--name", "Parse ISO week dates")...)
 	until(0, "Accept ISO week dates in ranges, such as `2020-W52/2021-W02`.", append(weeks, "--name", "Week dates in ranges", "--detach")...)
 	until(0, "Support ordinal dates", "--draft")
-	d.Rondo(0, "prepare", "support-ordinal-dates", "--auto")
+	f.Rondo(0, "prepare", "support-ordinal-dates", "--auto")
 	until(0, "Drop the dependency on GNU date", "--check", "bash tests/weeks.sh", "--manual", "It works on macOS", "--queue")
 	until(0, "Parse durations", "--draft")
-	d.Rondo(4, "task", "Translate the error messages")
-	d.Rondo(0, "schedule", "weekdays 9:00", "Read what landed since you last looked; point out anything risky or untested.",
+	f.Rondo(4, "task", "Translate the error messages")
+	f.Rondo(0, "schedule", "weekdays 9:00", "Read what landed since you last looked; point out anything risky or untested.",
 		"--name", "Morning review", "--tz", "Europe/Madrid")
-	d.Rondo(0, "run", "morning-review")
-	d.Rondo(0, "run", "morning-review")
-	d.Rondo(0, "schedule", "weekly mon 7:00", "Ask the registry for newer versions.", "--name", "Dependency check")
-	d.Rondo(1, "run", "dependency-check")
-	d.Rondo(0, "keep", "--check", "bash tests/calendar.sh", "manual", "--name", "Keep the tests green")
+	f.Rondo(0, "run", "morning-review")
+	f.Rondo(0, "run", "morning-review")
+	f.Rondo(0, "schedule", "weekly mon 7:00", "Ask the registry for newer versions.", "--name", "Dependency check")
+	f.Rondo(1, "run", "dependency-check")
+	f.Rondo(0, "keep", "--check", "bash tests/calendar.sh", "manual", "--name", "Keep the tests green")
 }
 
 // spend writes a fortnight's spend, which a scripted agent cannot report.
-func spend(t *testing.T, d rondotest.Fixture) {
-	records, err := store.Open(t.Context(), home.At(d.Home).Database())
+func spend(t *testing.T, f rondotest.Fixture) {
+	records, err := store.Open(t.Context(), home.At(f.Home).Database())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,14 +69,14 @@ func spend(t *testing.T, d rondotest.Fixture) {
 // TestEveryPage holds each page to axe-core, in both themes and on a phone.
 // With RONDO_TEST_SHOTS set to a folder, it leaves a picture of each there.
 func TestEveryPage(t *testing.T) {
-	axe, d := axeCore(t), almanac(t)
-	spend(t, d)
-	b := open(t, d)
+	axe, f := axeCore(t), almanac(t)
+	spend(t, f)
+	b := open(t, f)
 	audit := func(name string) { t.Helper(); b.audit(name, axe) }
 	b.see("Start a loop, and walk away")
 	audit("welcome")
 
-	populate(d)
+	populate(f)
 	b.goTo("/chats/new")
 	audit("new-chat")
 	b.fill("Message", "What does parse_date accept?")
@@ -89,12 +89,12 @@ func TestEveryPage(t *testing.T) {
 	}
 	audit("chat")
 
-	at := func(name string) string { return "/loops/" + show(d, name).ID }
+	at := func(name string) string { return "/loops/" + show(f, name).ID }
 	for _, p := range []struct{ name, path, text string }{
 		{"running", at("week-dates-in-ranges"), "Edit tests/weeks.sh"},
 		{"home", "/", "Needs you"},
 		{"board", "/board", "Iteration 3/10"},
-		{"project", "/project?project=" + d.Project, "Chats"},
+		{"project", "/project?project=" + f.Project, "Chats"},
 		{"new-goal", "/new", "Done when"},
 		{"prepared", at("support-ordinal-dates"), "Read summary"},
 		{"setup", at("week-dates-in-ranges") + "/edit", "Pause to edit"},
@@ -137,26 +137,26 @@ func TestEveryPage(t *testing.T) {
 }
 
 func TestWorkersPage(t *testing.T) {
-	axe, d := axeCore(t), almanac(t)
-	d.Write("state/config.yaml", "agent: cmd:sleep 600\n"+temporaltest.Start(t).Config())
-	b := open(t, d)
-	worker := d.Command("rondo", "worker", "--name", "build-1", "--slots", "3")
-	worker.Env = append([]string{"RONDO_SERVER=" + b.base}, d.Env...)
+	axe, f := axeCore(t), almanac(t)
+	f.Write("state/config.yaml", "agent: cmd:sleep 600\n"+temporaltest.Start(t).Config())
+	b := open(t, f)
+	worker := f.Command("rondo", "worker", "--name", "build-1", "--slots", "3")
+	worker.Env = append([]string{"RONDO_SERVER=" + b.base}, f.Env...)
 	b.must(worker.Start())
 	t.Cleanup(func() { _ = errors.Join(worker.Process.Kill(), worker.Wait()) })
-	d.Rondo(0, "until", "Try it on a Mac", "--check", "false", "--pool", "macos", "--detach")
-	d.Rondo(0, "until", "Take a long time", "--check", "false", "--detach")
+	f.Rondo(0, "until", "Try it on a Mac", "--check", "false", "--pool", "macos", "--detach")
+	f.Rondo(0, "until", "Take a long time", "--check", "false", "--detach")
 
 	b.press("Workers")
 	b.see("Waiting for a worker")
 	b.see("1 of 3 slots busy")
 	b.audit("busy-workers", axe)
-	d.Rondo(0, "schedule", "manual", "Look", "--pool", "macos")
-	b.goTo("/loops/" + show(d, "look").ID)
+	f.Rondo(0, "schedule", "manual", "Look", "--pool", "macos")
+	b.goTo("/loops/" + show(f, "look").ID)
 	b.press("Run Now")
 	b.until(`document.querySelector("#run-1")?.innerText.includes("Waiting for a worker")`)
-	b.goTo("/loops/" + show(d, "take-a-long-time").ID)
-	d.Rondo(0, "stop", "take-a-long-time")
+	b.goTo("/loops/" + show(f, "take-a-long-time").ID)
+	f.Rondo(0, "stop", "take-a-long-time")
 	b.see("on build-1")
 }
 
