@@ -19,7 +19,8 @@ func startChat(t *testing.T, message string) tab {
 // clickInPlace clicks without first scrolling to the element, as press does.
 func (b tab) clickInPlace(selector string) {
 	b.t.Helper()
-	at := eval[[2]float64](b, `(box => [box.x + box.width / 2, box.y + box.height / 2])(document.querySelector(%s).getBoundingClientRect())`, selector)
+	at := eval[[2]float64](b, `(box => [box.x + box.width / 2, box.y + box.height / 2])(
+		document.querySelector(%s).getBoundingClientRect())`, selector)
 	b.must(chromedp.Do(b.ctx, chromedp.MouseClickXY(at[0], at[1])))
 }
 
