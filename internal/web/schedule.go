@@ -22,6 +22,8 @@ type run struct {
 	// step is the one that output comes from.
 	step   string
 	output engine.Log
+
+	followUps []chat.View
 	// repair mends what a guard's run found. It has no ID if there is none, or if it has been removed.
 	repair loop.View
 }
@@ -66,6 +68,7 @@ func showRun(r *request) pageContent {
 		return notFound(r)
 	}
 	v := run{Run: *d.Run, of: d, step: cmp.Or(d.Run.Step, d.Run.Red.Round), repair: r.catalog().loop(d.Run.Red.Repair)}
+	v.followUps = ask(r, api.ListChats, chat.Filter{LoopID: d.ID, Run: v.Number})
 	if v.Status == loop.RunRunning && d.Step != nil {
 		v.step = d.Step.ID
 	}
