@@ -61,7 +61,7 @@ func TestALoopDoesNotStartWithoutUnsavedEdits(t *testing.T) {
 	b.lose("Discard changes")
 	b.press("Start anyway")
 	b.see("Ready for review")
-	if got := show(f, "first").Hidden; !slices.Contains(got, "tests/holdout/") {
+	if got := show(f, "first").Hidden; !slices.Contains(got, "/tests/holdout/") {
 		t.Errorf("it hid %q", got)
 	}
 
