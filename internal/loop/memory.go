@@ -77,9 +77,9 @@ func (m scheduledMove) takeMemory(r Result) {
 	p, known := m.s.Pass, m.in.Memories
 	for _, dropped := range r.Dropped {
 		m.remark(dropped)
-		if strings.HasPrefix(dropped, MemoryFile+" ") {
-			m.alertOfCutMemory(dropped)
-		}
+	}
+	if r.NotesLost != "" {
+		m.alertOfCutMemory(r.NotesLost)
 	}
 	if r.Notes == nil || !p.Remembers || m.Spec.NoMemory {
 		return

@@ -58,6 +58,8 @@ type Result struct {
 	Dropped []string `json:"dropped,omitempty"`
 	// NewLockfiles is set when the work's lockfiles call for other install steps.
 	NewLockfiles bool `json:"new_lockfiles,omitempty"`
+	// NotesLost says why the notes or memory file was not saved whole, if it was not. It is in Dropped too.
+	NotesLost string `json:"notes_lost,omitempty"`
 	// Notes is the notes or memory file as the agent left it; nil if unchanged.
 	Notes *string `json:"notes,omitempty"`
 

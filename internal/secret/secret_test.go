@@ -1,7 +1,7 @@
 package secret_test
 
 import (
-	"slices"
+	"reflect"
 	"testing"
 
 	"github.com/rondo/rondo/internal/secret"
@@ -62,7 +62,7 @@ func TestStreamKeepsTheOrder(t *testing.T) {
 		stream.Write(e)
 	}
 	got = transcript.Join(got)
-	if !slices.Equal(got, want) {
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -53,8 +53,8 @@ func (n *Loan) prepare(ctx context.Context, keep bool) (err error) {
 // Notes returns the notes file if it has changed since it was last set.
 func (n *Loan) Notes() (*string, error) {
 	changed, dropped := n.workdir.notes(n.Turn, n.start)
-	if len(dropped) > 0 {
-		return nil, errors.New(strings.TrimSuffix(dropped[0], "."))
+	if dropped != "" {
+		return nil, errors.New(strings.TrimSuffix(dropped, "."))
 	}
 	return changed, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/toolchain"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -74,7 +75,8 @@ func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Res
 	if err := w.openWorkspace(ctx, s); err != nil {
 		return r, err
 	}
-	r.Notes, r.Dropped = w.notes(s.Turn, from)
+	r.Notes, r.NotesLost = w.notes(s.Turn, from)
+	r.Dropped = text.Filled(r.NotesLost)
 	if s.Permission == loop.ReadOnly {
 		return unchanged(ctx, s, r), nil
 	}
@@ -106,24 +108,24 @@ func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Res
 }
 
 // notes returns the notes file if the agent changed it, and what went wrong.
-func (w *workdir) notes(t *Turn, from startRecord) (changed *string, dropped []string) {
+func (w *workdir) notes(t *Turn, from startRecord) (changed *string, lost string) {
 	if t.NotesFile == "" {
-		return nil, nil
+		return nil, ""
 	}
 	if from.NoNotes != "" {
-		return nil, []string{fmt.Sprintf("%s was not saved, because it could not be written before the step: %s.", t.NotesFile, from.NoNotes)}
+		return nil, fmt.Sprintf("%s was not saved, because it could not be written before the step: %s.", t.NotesFile, from.NoNotes)
 	}
-	text, cut, err := w.workspace.ReadNotes(t.NotesFile, max(MaxNotes, len(t.Notes)))
+	content, cut, err := w.workspace.ReadNotes(t.NotesFile, max(MaxNotes, len(t.Notes)))
 	if err != nil {
-		return nil, []string{fmt.Sprintf("%s was not saved, because it could not be read: %v.", t.NotesFile, err)}
+		return nil, fmt.Sprintf("%s was not saved, because it could not be read: %v.", t.NotesFile, err)
 	}
 	if cut {
-		dropped = []string{fmt.Sprintf("%s was not saved past its first %d KiB.", t.NotesFile, MaxNotes>>10)}
+		lost = fmt.Sprintf("%s was not saved past its first %d KiB.", t.NotesFile, MaxNotes>>10)
 	}
-	if text != t.Notes {
-		changed = &text
+	if content != t.Notes {
+		changed = &content
 	}
-	return changed, dropped
+	return changed, lost
 }
 
 // rejoin ends a step that an earlier server started. It goes on when cancelled,
