@@ -35,9 +35,16 @@ func NewSides(changes []Change) (entries []Entry) {
 // rawDiff makes git's diff commands print what parseChanges reads.
 var rawDiff = []string{"-r", "-z", "--no-renames", "--ignore-submodules=none"}
 
+// withoutIndex keeps git diff-tree from reading an index that it does not need.
+// In a large project that takes longer than the comparison.
+func (r Repo) withoutIndex() Repo {
+	r.Vars = append(slices.Clone(r.Vars), "GIT_INDEX_FILE=")
+	return r
+}
+
 // Changes lists what differs between two commits or trees, sorted by path.
 func (r Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	items, err := r.List(ctx, slices.Concat([]string{"diff-tree"}, rawDiff, []string{"--end-of-options", from, to, "--"})...)
+	items, err := r.withoutIndex().List(ctx, slices.Concat([]string{"diff-tree"}, rawDiff, []string{"--end-of-options", from, to, "--"})...)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +68,8 @@ func (r Repo) ChangesOfEach(ctx context.Context, commits []Commit) ([][]Change, 
 	for _, c := range commits {
 		fmt.Fprintln(&pairs, c.ID, c.Parents[0])
 	}
-	out, err := r.Feed(ctx, strings.NewReader(pairs.String()), append([]string{"diff-tree", "--stdin", "--always"}, rawDiff...)...)
+	args := append([]string{"diff-tree", "--stdin", "--always"}, rawDiff...)
+	out, err := r.withoutIndex().Feed(ctx, strings.NewReader(pairs.String()), args...)
 	if err != nil {
 		return nil, err
 	}

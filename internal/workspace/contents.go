@@ -48,12 +48,33 @@ func (f *folder) contentsOf(ctx context.Context, commit string) (contents, error
 func (f *folder) submodulesOf(ctx context.Context, tree string) ([]git.Entry, error) {
 	last := f.contents
 	if last.of != "" {
-		changes, err := f.private.repo.Changes(ctx, last.visible.tree, tree)
+		changes, err := f.compare(ctx, last.visible.tree, tree)
 		if err != nil || !slices.ContainsFunc(changes, git.Change.OfSubmodule) {
 			return last.submodules, err
 		}
 	}
 	return f.private.repo.Submodules(ctx, tree)
+}
+
+// comparison is what differs between two trees.
+type comparison struct {
+	from, to string
+	changes  []git.Change
+}
+
+// compare keeps its last answer, since a reset asks about the same trees as submodulesOf.
+func (f *folder) compare(ctx context.Context, from, to string) ([]git.Change, error) {
+	if from == to {
+		return nil, nil
+	}
+	if f.compared.from != from || f.compared.to != to {
+		changes, err := f.private.objects().Changes(ctx, from, to)
+		if err != nil {
+			return nil, err
+		}
+		f.compared = comparison{from: from, to: to, changes: changes}
+	}
+	return f.compared.changes, nil
 }
 
 func (f *folder) addSubmoduleFiles(ctx context.Context, c *contents) error {

@@ -30,6 +30,8 @@ type state struct {
 	inner inner
 	// contents holds the last answer of contentsOf.
 	contents contents
+	// compared holds the last answer of compare.
+	compared comparison
 	// indexTree and tracked are the index's tree and its paths. Each is empty when not known.
 	indexTree string
 	tracked   pathSet

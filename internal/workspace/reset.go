@@ -85,10 +85,8 @@ func (f *folder) changesTo(ctx context.Context, target contents, newRoot bool) (
 		}
 		entries, err := f.private.objects().Entries(ctx, target.tree)
 		return append(removals(tracked), entries...), err
-	case from == target.tree:
-		return nil, nil
 	}
-	changes, err := f.private.objects().Changes(ctx, from, target.tree)
+	changes, err := f.compare(ctx, from, target.tree)
 	return git.NewSides(changes), err
 }
 
