@@ -124,7 +124,11 @@ func TestALoopTakesItsWorkspaceBack(t *testing.T) {
 	c.say("", "its loop was removed")
 	c.leave(0)
 	d.Rondo(1, "chat", "resume")
-	if left := d.Sh("find $RONDO_HOME/trees -name 'work*'; git for-each-ref | grep follow-up || true"); left != "" {
+	var goal struct{ ID string }
+	d.JSON(&goal, 0, "show", "goal")
+	// The goal loop is still there, and keeps the backup of its commits.
+	find := "find $RONDO_HOME/trees -name 'work*' ! -path '*/" + goal.ID + "/work.bundle'"
+	if left := d.Sh(find + "; git for-each-ref | grep follow-up || true"); left != "" {
 		t.Errorf("left behind: %s", left)
 	}
 }
