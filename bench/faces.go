@@ -11,8 +11,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // typical is the median time of something quick.
@@ -47,8 +47,8 @@ func faces(l *lab) {
 	w.timeCommands("1,000 loops", noTarget, []string{"ls", "--json"})
 	w.timeCommands("200 iterations", noTarget, []string{"logs", long}, []string{"diff", long})
 
-	state("API `loops.list`, 1,000 loops", typical(func() { call(w, api.List, engine.Filter{}) }), noTarget, span)
-	state("API `loops.history`, 200 iterations", typical(func() { call(w, api.History, engine.Ref{Name: long}) }), noTarget, span)
+	state("API `loops.list`, 1,000 loops", typical(func() { call(w, api.List, ops.Filter{}) }), noTarget, span)
+	state("API `loops.history`, 200 iterations", typical(func() { call(w, api.History, ops.Ref{Name: long}) }), noTarget, span)
 	var tools mcpClient
 	state("MCP: start and handshake", timed(func() { tools = w.connectMCP() }), noTarget, span)
 	defer tools.Close()
@@ -61,7 +61,7 @@ func faces(l *lab) {
 
 	page, project := w.pageOf(long), "?project="+url.QueryEscape(w.Project)
 	w.timePages("1,000 loops", "/", "/board", "/project"+project, "/new"+project, "/settings", "/workers", "/chats/new"+project,
-		page, page+"/edit", page+"/changes", page+"/history", page+"/steps/"+call(w, api.History, engine.Ref{Name: long}).Steps[1].ID)
+		page, page+"/edit", page+"/changes", page+"/history", page+"/steps/"+call(w, api.History, ops.Ref{Name: long}).Steps[1].ID)
 }
 
 // mcpClient is a session with `rondo mcp`.

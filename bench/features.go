@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // features takes one loop through its life, and then a guard and a chat, on a
@@ -25,7 +25,7 @@ func (w *world) live(project string) {
 
 	var name string
 	once("`rondo until`, met in one iteration", func() { name = w.until(loop.ExitMet, 1, agent, passes) })
-	once("API `goals.preview`", func() { call(w, api.Preview, engine.Ref{Name: name}) })
+	once("API `goals.preview`", func() { call(w, api.Preview, ops.Ref{Name: name}) })
 	command("`rondo open`", "open", name)
 	command("`rondo approve`", "approve", name)
 	command("`rondo keep`", "keep", name, "manual", "--name", "guard")

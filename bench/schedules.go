@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 const scheduled = "upkeep"
@@ -54,7 +54,7 @@ func (l *lab) dueAt(few int, due func(i int) time.Duration) (w *world, late samp
 	}
 	time.Sleep(time.Until(start.Add(due(few-1) + 3*time.Second)))
 	for i := range few {
-		runs := call(w, api.Runs, engine.Ref{Name: copyID(i)})
+		runs := call(w, api.Runs, ops.Ref{Name: copyID(i)})
 		if len(runs) != 1 || runs[0].Status == loop.RunMissed {
 			failf("schedule %d was not claimed once: %+v", i, runs)
 		}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent/agenttest"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -36,7 +36,7 @@ func TestRealAgentsReachReview(t *testing.T) {
 				model.Script("Iteration 1 of", agenttest.Shell(peek+"; echo 41 > answer"), agenttest.Say("All done."))
 				model.Script("Iteration 2 of", agenttest.Call("loop_status", "{}"), agenttest.Shell("echo 42 > answer"), agenttest.Write("NOTES", "why\n"))
 
-				var got engine.Detail
+				var got ops.Detail
 				d.JSON(&got, 0, "until", "Find the answer", "--check", "sh tests/answer.sh", "--agent", name)
 				if got.State != loop.Review || got.Iteration != 2 || got.Tokens == 0 || d.Sh("git show "+got.Branch+":NOTES") != "why" {
 					t.Errorf("%+v", got.View)

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/agent/agenttest"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -57,7 +57,7 @@ func TestRealAgentsScheduleAndContinue(t *testing.T) {
 		}) || !strings.Contains(model.Last().Result, "next_run") {
 			t.Errorf("the agent was not told the valid efforts, or the next run: %s", model.Last().Result)
 		}
-		var got engine.Detail
+		var got ops.Detail
 		if d.JSON(&got, 0, "run", "commits"); got.TZ != "Europe/Lisbon" || got.Permission != loop.Edits || got.Agent != agent {
 			t.Fatalf("%+v", got.View)
 		}
@@ -196,7 +196,7 @@ func TestRealAgentsKeepAPreparationFromTheBuilder(t *testing.T) {
 		if !strings.Contains(model.Last().Body, "What is done, haystack?") {
 			t.Error("the agent was not told what was said before the person left")
 		}
-		var got engine.Detail
+		var got ops.Detail
 		if d.JSON(&got, 0, "run", "finish"); got.Summary != "One haystack test." {
 			t.Errorf("%+v", got)
 		}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/destination/destinationtest"
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/rondotest"
 )
@@ -21,7 +21,7 @@ func TestEachRunGetsAPostgresOfItsOwn(t *testing.T) {
 	d.Rondo(0, "schedule", "manual", "Migrate", "--destination", "postgres", "--agent",
 		`cmd:psql -qXAt -v ON_ERROR_STOP=1 -c 'create table once (n int)' -c 'show data_directory'`)
 	for range 2 {
-		var got engine.Detail
+		var got ops.Detail
 		d.JSON(&got, 0, "run", "migrate")
 		if _, err := os.Stat(got.Run.Summary); !strings.Contains(got.Run.Summary, "/rondo_") || err == nil {
 			t.Errorf("the database was not reached, or is still there: %+v", got.Run)

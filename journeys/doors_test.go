@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -68,7 +68,7 @@ func TestABuildersTokenOpensOnlyItsTools(t *testing.T) {
 	if _, err := api.CallTool.Call(t.Context(), client, api.ToolCall{Tool: "ask_user", Args: []byte(`{"question": "Late?"}`)}); err == nil {
 		t.Error("the token outlived its step")
 	}
-	big := engine.Ref{Name: strings.Repeat("x", 4<<20)}
+	big := ops.Ref{Name: strings.Repeat("x", 4<<20)}
 	if _, err := api.Show.Call(t.Context(), api.NewClient("http://"+site.Host, owner), big); err == nil || !strings.Contains(err.Error(), "the limit is") {
 		t.Errorf("a request past the limit: %.200v", err)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -22,7 +22,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	d := rondotest.New(t, nil)
 	read := func(save func(string) string) loop.Spec {
 		d.Write("state/config.yaml", save(settings))
-		var got engine.Detail
+		var got ops.Detail
 		d.JSON(&got, 0, "until", "-f", d.Write("my göal.md", save(loopFile)))
 		d.Rondo(0, "rm", got.Slug, "--yes")
 		d.Rondo(0, "server", "stop")

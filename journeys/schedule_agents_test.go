@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent/agenttest"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -49,7 +49,7 @@ func TestRealAgentsHaveNobodyToAskInARun(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		d.Rondo(2, "schedule", "manual", "Watch", "--agent", agent, "--effort", "heroic")
 		d.Rondo(0, "schedule", "manual", "Watch", "--agent", agent)
-		var got engine.Detail
+		var got ops.Detail
 		if agent == "claude" {
 			model.Script("Watch", agenttest.Ask("Tabs?", "Yes", "No"))
 			if d.JSON(&got, 1, "run", "watch"); got.Run.Status != loop.RunFailed || !strings.Contains(got.Run.Error, "Tabs?") {
@@ -69,7 +69,7 @@ func TestRealAgentsSkipARunAtAUsageLimit(t *testing.T) {
 		model.Script("Watch", agenttest.UsageLimit(reset))
 		d.Rondo(0, "schedule", "manual", "Watch", "--agent", agent)
 		for range 2 {
-			var got engine.Detail
+			var got ops.Detail
 			if d.JSON(&got, 1, "run", "watch"); got.Run.Status != loop.RunSkipped || !strings.Contains(got.Run.Summary, loop.Moment(reset, "UTC")) {
 				t.Errorf("%+v", got.Run)
 			}
@@ -81,7 +81,7 @@ func TestRealAgentsKeepToARunsCap(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("Watch", agenttest.Shell("true"), agenttest.Shell("true"), agenttest.Hang())
 		d.Rondo(0, "schedule", "manual", "Watch", "--agent", agent, "--max-tokens", "1")
-		var got engine.Detail
+		var got ops.Detail
 		if d.JSON(&got, 1, "run", "watch"); got.Run.Reason != loop.EndOverBudget {
 			t.Errorf("%+v", got.Run)
 		}

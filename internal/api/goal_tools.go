@@ -15,7 +15,7 @@ type answer struct {
 // tell passes what an agent said to its loop's rules, which refuse it unless
 // the agent's step is still in hand.
 func (c call) tell(event loop.Event, result string) (answer, error) {
-	return answer{result}, c.Engine.Hear(c.Claim, event)
+	return answer{result}, c.Ops.SendFromAgent(c.Claim, event)
 }
 
 func (c call) about() loop.About { return loop.About{Step: c.Claim.Step} }
@@ -37,7 +37,7 @@ type verdict struct {
 
 var _ = defineTool("loop_status", "Show the goal, the iteration, each check's last result and the person's notes.", to(loop.RoleBuild),
 	func(c call, _ None) (loopStatus, error) {
-		l, err := c.Engine.LoopOf(c.Claim)
+		l, err := c.Ops.LoopOf(c.Claim)
 		if err != nil {
 			return loopStatus{}, err
 		}

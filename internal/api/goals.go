@@ -3,8 +3,8 @@ package api
 import (
 	"strings"
 
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // Message is text for a loop's agent.
@@ -41,20 +41,20 @@ type Rejection struct {
 
 // The operations on goal loops and pipelines.
 var (
-	Preview = define("goals.preview", "List the files that a loop hides and locks, with any warnings", people, func(c call, in engine.Ref) (engine.Created, error) {
-		return c.Engine.Preview(c, in)
+	Preview = define("goals.preview", "List the files that a loop hides and locks, with any warnings", people, func(c call, in ops.Ref) (ops.Created, error) {
+		return c.Ops.Preview(c, in)
 	})
 	Queue = define("goals.queue", "Put a draft in the queue", people, func(c call, in Target) (Moved, error) {
 		return c.send(in, loop.Enqueue{})
 	})
 	Prepare = define("goals.prepare", "Have an agent write a draft's tests and checks by itself", people, func(c call, in Target) (Moved, error) {
-		return c.move(in, func(ref engine.Ref, by engine.Caller) (loop.View, error) { return c.Engine.Prepare(c, ref, by, false) })
+		return c.move(in, func(ref ops.Ref, by ops.Caller) (loop.View, error) { return c.Ops.Prepare(c, ref, by, false) })
 	})
 	Note = define("goals.note", "Leave a note for the next iteration", people, func(c call, in Message) (Moved, error) {
 		return c.send(in.Target, loop.AddNote{Text: in.Text})
 	})
 	Recheck = define("goals.recheck", "Take in the person's edits, and run the checks again", people, func(c call, in Target) (Moved, error) {
-		return c.move(in, func(ref engine.Ref, by engine.Caller) (loop.View, error) { return c.Engine.Recheck(c, ref, by) })
+		return c.move(in, func(ref ops.Ref, by ops.Caller) (loop.View, error) { return c.Ops.Recheck(c, ref, by) })
 	})
 	StartOver = define("goals.start_over", "Take a stopped loop back to planning", people, func(c call, in Target) (Moved, error) {
 		return c.send(in, loop.StartOver{})
@@ -78,8 +78,8 @@ var (
 		})
 	})
 	SendBack = define("goals.send_back", "Ask for another iteration, or correct a plan", people, func(c call, in Rejection) (Moved, error) {
-		return c.move(in.Target, func(ref engine.Ref, by engine.Caller) (loop.View, error) {
-			return c.Engine.SendBack(c, ref, by, in.Text, in.RestoreTests)
+		return c.move(in.Target, func(ref ops.Ref, by ops.Caller) (loop.View, error) {
+			return c.Ops.SendBack(c, ref, by, in.Text, in.RestoreTests)
 		})
 	})
 )

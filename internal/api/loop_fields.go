@@ -144,6 +144,6 @@ func (m manager) applyToTask(a arguments, in given, s *spec.Spec) error {
 }
 
 func (m manager) providers() []string {
-	choices, _ := m.Engine.Choices(m, m.chat.Project)
+	choices, _ := m.Ops.Choices(m, m.chat.Project)
 	return choices.Providers
 }

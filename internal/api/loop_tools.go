@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -24,9 +24,9 @@ const standAlone = "A run is a fresh session in a clean checkout that cannot see
 var (
 	_ = defineLoopTool("list_loops", "List this project's saved loops, with their schedules, next runs and instructions.",
 		func(m manager, _ None) ([]loopBrief, error) {
-			views, err := m.Engine.List(engine.Filter{Dir: m.chat.Project})
+			views, err := m.Ops.List(ops.Filter{Dir: m.chat.Project})
 			instructions := map[string]string{}
-			for _, l := range m.Engine.Loops(func(l *loop.Loop) bool { return l.Project == m.chat.Project && l.Scheduled != nil }) {
+			for _, l := range m.Ops.Loops(func(l *loop.Loop) bool { return l.Project == m.chat.Project && l.Scheduled != nil }) {
 				instructions[l.ID] = l.Spec.Text
 			}
 			briefs := make([]loopBrief, len(views))
@@ -70,7 +70,7 @@ var (
 			if err := m.consent(rules.Update, l, s); err != nil {
 				return loopBrief{}, err
 			}
-			made, err := m.Engine.Edit(m, ref, byAgent, s, &l.Revision)
+			made, err := m.Ops.Edit(m, ref, byAgent, s, &l.Revision)
 			return briefOf(made.View, made.Warnings...), err
 		})
 
@@ -87,15 +87,15 @@ var (
 
 	_ = defineChangeTool("delete_loop",
 		"Delete a scheduled loop for good, with its memory and history. Do so only when the person asks; pause_loop can be undone.",
-		func(m manager, in loopName) (engine.Removed, error) {
+		func(m manager, in loopName) (ops.Removed, error) {
 			l, ref, err := m.scheduled(in.Name)
 			if err == nil {
 				err = m.consent(rules.Delete, l, l.Spec)
 			}
 			if err != nil {
-				return engine.Removed{}, err
+				return ops.Removed{}, err
 			}
-			return m.Engine.Remove(ref, false)
+			return m.Ops.Remove(ref, false)
 		})
 
 	_ = defineLoopTool("list_runs", "List a scheduled loop's recent runs, the newest first, each with its summary or error.",
@@ -104,21 +104,21 @@ var (
 			if err != nil {
 				return nil, err
 			}
-			return m.Engine.Runs(m, ref)
+			return m.Ops.Runs(m, ref)
 		})
 
 	_ = defineLoopTool("read_memory", "Read what a scheduled loop remembers from run to run.",
-		func(m manager, in loopName) (engine.Memory, error) {
+		func(m manager, in loopName) (ops.Memory, error) {
 			_, ref, err := m.scheduled(in.Name)
 			if err != nil {
-				return engine.Memory{}, err
+				return ops.Memory{}, err
 			}
-			return m.Engine.Memory(m, engine.MemoryQuery{Ref: ref})
+			return m.Ops.Memory(m, ops.MemoryQuery{Ref: ref})
 		})
 
 	_ = defineLoopTool("list_agents", "List the agents that a loop can use, with their models and efforts, and the providers of destinations.",
 		func(m manager, _ None) (choices loopChoices, err error) {
-			choices.Agents, err = m.Engine.AgentsFor(m, m.chat)
+			choices.Agents, err = m.Ops.AgentsFor(m, m.chat)
 			choices.Destinations = m.providers()
 			return choices, err
 		})
@@ -132,6 +132,6 @@ var (
 			if err := in.arguments().apply(given(in), &s); err != nil {
 				return loopBrief{}, err
 			}
-			return m.create(s, engine.ThenDraft)
+			return m.create(s, ops.ThenDraft)
 		})
 )

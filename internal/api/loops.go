@@ -1,14 +1,13 @@
 package api
 
 import (
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 )
 
 // Target is the loop that an operation acts on.
 type Target struct {
-	engine.Ref
+	ops.Ref
 	// Env, as NAME=value pairs, is what the loop runs with from here on. It is
 	// held in memory only.
 	Env []string `json:"env,omitempty"`
@@ -23,26 +22,26 @@ type Moved struct {
 	// After is where to start watching, to see all that the operation caused.
 	After int64 `json:"after"`
 	// Created says what was decided for a loop that has just started.
-	Created *engine.Created `json:"created,omitempty"`
+	Created *ops.Created `json:"created,omitempty"`
 	// Warnings says what would fail the runs of a loop that has been edited.
 	Warnings []string `json:"warnings,omitempty"`
 }
 
 // move runs an operation that changes one loop.
-func (c call) move(t Target, do func(engine.Ref, engine.Caller) (loop.View, error)) (m Moved, err error) {
-	id, err := c.Engine.Resolve(t.Ref)
+func (c call) move(t Target, do func(ops.Ref, ops.Caller) (loop.View, error)) (m Moved, err error) {
+	id, err := c.Ops.Resolve(t.Ref)
 	if err == nil {
-		m.After, err = c.Engine.LastLine(c, id)
+		m.After, err = c.Ops.LastLine(c, id)
 	}
 	if err == nil {
-		m.View, err = do(engine.Ref{Name: id}, engine.Caller{Name: c.Name, Env: t.Env, Seen: t.Seen})
+		m.View, err = do(ops.Ref{Name: id}, ops.Caller{Name: c.Name, Env: t.Env, Seen: t.Seen})
 	}
 	return m, err
 }
 
 // send passes an event straight to a loop's rules.
 func (c call) send(t Target, event loop.Event) (Moved, error) {
-	return c.move(t, func(ref engine.Ref, by engine.Caller) (loop.View, error) { return c.Engine.Send(ref, by, event) })
+	return c.move(t, func(ref ops.Ref, by ops.Caller) (loop.View, error) { return c.Ops.Send(ref, by, event) })
 }
 
 // Change replaces a loop's settings.
@@ -55,7 +54,7 @@ type Change struct {
 
 // Removal removes a loop.
 type Removal struct {
-	engine.Ref
+	ops.Ref
 	// WithDestination also removes those that earlier runs made and left behind.
 	WithDestination bool `json:"with_destination,omitempty"`
 }
@@ -76,53 +75,53 @@ type Resumption struct {
 
 // The operations on every kind of loop.
 var (
-	Create = define("loops.create", "Make a loop", people, func(c call, in engine.Creation) (engine.Created, error) {
-		return c.Engine.Create(c, c.Name, in)
+	Create = define("loops.create", "Make a loop", people, func(c call, in ops.Creation) (ops.Created, error) {
+		return c.Ops.Create(c, c.Name, in)
 	})
-	List = define("loops.list", "List loops, the newest first", people, func(c call, in engine.Filter) ([]loop.View, error) {
-		return c.Engine.List(in)
+	List = define("loops.list", "List loops, the newest first", people, func(c call, in ops.Filter) ([]loop.View, error) {
+		return c.Ops.List(in)
 	})
-	Show = define("loops.show", "Show one loop in full", people, func(c call, in engine.Ref) (engine.Detail, error) {
-		return c.Engine.Show(c, in)
+	Show = define("loops.show", "Show one loop in full", people, func(c call, in ops.Ref) (ops.Detail, error) {
+		return c.Ops.Show(c, in)
 	})
-	History = define("loops.history", "List a loop's latest steps and events", people, func(c call, in engine.Ref) (engine.History, error) {
-		return c.Engine.History(c, in)
+	History = define("loops.history", "List a loop's latest steps and events", people, func(c call, in ops.Ref) (ops.History, error) {
+		return c.Ops.History(c, in)
 	})
-	Watch = define("loops.watch", "Wait for a loop to change, and read its events by cursor", people, func(c call, in engine.Watch) (engine.Progress, error) {
-		return c.Engine.Watch(c, in)
+	Watch = define("loops.watch", "Wait for a loop to change, and read its events by cursor", people, func(c call, in ops.Watch) (ops.Progress, error) {
+		return c.Ops.Watch(c, in)
 	})
-	Log = define("loops.log", "Read a loop's transcripts by cursor", people, func(c call, in engine.LogQuery) (engine.Log, error) {
-		return c.Engine.Log(c, in)
+	Log = define("loops.log", "Read a loop's transcripts by cursor", people, func(c call, in ops.LogQuery) (ops.Log, error) {
+		return c.Ops.Log(c, in)
 	})
-	Diff = define("loops.diff", "Show what a loop has changed", people, func(c call, in engine.DiffQuery) (engine.Diff, error) {
-		return c.Engine.Diff(c, in)
+	Diff = define("loops.diff", "Show what a loop has changed", people, func(c call, in ops.DiffQuery) (ops.Diff, error) {
+		return c.Ops.Diff(c, in)
 	})
-	Open = define("loops.open", "Make the person's own checkout of a loop's work", people, func(c call, in engine.Ref) (engine.Checkout, error) {
-		return c.Engine.Open(c, in)
+	Open = define("loops.open", "Make the person's own checkout of a loop's work", people, func(c call, in ops.Ref) (ops.Checkout, error) {
+		return c.Ops.Open(c, in)
 	})
 	Edit = define("loops.edit", "Replace a loop's settings", people, func(c call, in Change) (Moved, error) {
-		var made engine.Created
-		m, err := c.move(in.Target, func(ref engine.Ref, by engine.Caller) (_ loop.View, err error) {
-			made, err = c.Engine.Edit(c, ref, by, in.Spec, in.Revision)
+		var made ops.Created
+		m, err := c.move(in.Target, func(ref ops.Ref, by ops.Caller) (_ loop.View, err error) {
+			made, err = c.Ops.Edit(c, ref, by, in.Spec, in.Revision)
 			return made.View, err
 		})
 		m.Warnings = made.Warnings
 		return m, err
 	})
-	Remove = define("loops.remove", "Stop a loop and remove all that it has", people, func(c call, in Removal) (engine.Removed, error) {
-		return c.Engine.Remove(in.Ref, in.WithDestination)
+	Remove = define("loops.remove", "Stop a loop and remove all that it has", people, func(c call, in Removal) (ops.Removed, error) {
+		return c.Ops.Remove(in.Ref, in.WithDestination)
 	})
 	Relocate = define("loops.relocate", "Attach a loop to its project's new folder", people, func(c call, in ops.Ref) (ops.Relocated, error) {
-		moved, err := c.Engine.Relocate(c, in, ops.Caller{Name: c.Name})
+		moved, err := c.Ops.Relocate(c, in, ops.Caller{Name: c.Name})
 		if err != nil {
 			return moved, err
 		}
 		return moved, c.Chats.Relocate(moved.From, moved.To)
 	})
 	Run = define("loops.run", "Start a draft or queued loop, or run a scheduled loop now", people, func(c call, in Target) (Moved, error) {
-		var made engine.Created
-		m, err := c.move(in, func(ref engine.Ref, by engine.Caller) (_ loop.View, err error) {
-			made, err = c.Engine.Run(c, ref, by)
+		var made ops.Created
+		m, err := c.move(in, func(ref ops.Ref, by ops.Caller) (_ loop.View, err error) {
+			made, err = c.Ops.Run(c, ref, by)
 			return made.View, err
 		})
 		if made.From != "" {

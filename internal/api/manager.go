@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/project"
 )
 
@@ -16,7 +16,7 @@ type manager struct {
 }
 
 // byAgent is who a loop's events say acted.
-var byAgent = engine.Caller{Name: "an agent"}
+var byAgent = ops.Caller{Name: "an agent"}
 
 // managesLoops admits a project chat, and the person's own agent, which has their token.
 func managesLoops(c call) bool {
@@ -59,18 +59,18 @@ func rootOf(c call) (string, error) {
 }
 
 // scheduled finds a scheduled loop of the project. Goal loops are the person's to steer.
-func (m manager) scheduled(name string) (loop.Loop, engine.Ref, error) {
-	id, err := m.Engine.Resolve(engine.Ref{Dir: m.chat.Project, Name: name})
-	found := m.Engine.Loops(func(l *loop.Loop) bool { return l.ID == id && l.Project == m.chat.Project })
+func (m manager) scheduled(name string) (loop.Loop, ops.Ref, error) {
+	id, err := m.Ops.Resolve(ops.Ref{Dir: m.chat.Project, Name: name})
+	found := m.Ops.Loops(func(l *loop.Loop) bool { return l.ID == id && l.Project == m.chat.Project })
 	switch {
 	case err != nil:
-		return loop.Loop{}, engine.Ref{}, err
+		return loop.Loop{}, ops.Ref{}, err
 	case len(found) == 0:
-		return loop.Loop{}, engine.Ref{}, loop.NotFound("this project has no loop called %q", name)
+		return loop.Loop{}, ops.Ref{}, loop.NotFound("this project has no loop called %q", name)
 	case found[0].Scheduled == nil:
-		return loop.Loop{}, engine.Ref{}, loop.Forbidden("%s is a goal loop, which only the person can steer", found[0].Slug)
+		return loop.Loop{}, ops.Ref{}, loop.Forbidden("%s is a goal loop, which only the person can steer", found[0].Slug)
 	}
-	return *found[0], engine.Ref{Name: id}, nil
+	return *found[0], ops.Ref{Name: id}, nil
 }
 
 // send passes an event to a scheduled loop, if the right to do so holds.
@@ -85,17 +85,17 @@ func (m manager) send(name string, act rules.Act, event loop.Event) (loopBrief, 
 	if err != nil {
 		return loopBrief{}, err
 	}
-	v, err := m.Engine.Send(ref, byAgent, event)
+	v, err := m.Ops.Send(ref, byAgent, event)
 	return briefOf(v), err
 }
 
 func (m manager) mayCreate(s loop.Spec) error {
-	present := m.Engine.Loops(func(l *loop.Loop) bool { return l.Project == m.chat.Project && rules.CountsTowardLimit(*l, s.Kind) })
+	present := m.Ops.Loops(func(l *loop.Loop) bool { return l.Project == m.chat.Project && rules.CountsTowardLimit(*l, s.Kind) })
 	return m.chat.MayCreate(s, len(present))
 }
 
-func (m manager) create(s loop.Spec, then engine.Then) (loopBrief, error) {
-	env, err := m.Engine.Environment(m.chat.Path, nil)
+func (m manager) create(s loop.Spec, then ops.Then) (loopBrief, error) {
+	env, err := m.Ops.Environment(m.chat.Path, nil)
 	if err == nil {
 		err = m.mayCreate(s)
 	}
@@ -111,6 +111,6 @@ func (m manager) create(s loop.Spec, then engine.Then) (loopBrief, error) {
 	if err := m.mayCreate(s); err != nil {
 		return loopBrief{}, err
 	}
-	made, err := m.Engine.Create(m, byAgent.Name, engine.Creation{Dir: cmp.Or(m.chat.Dir, m.chat.Project), Spec: s, Then: then, Env: env})
+	made, err := m.Ops.Create(m, byAgent.Name, ops.Creation{Dir: cmp.Or(m.chat.Dir, m.chat.Project), Spec: s, Then: then, Env: env})
 	return briefOf(made.View, made.Warnings...), err
 }

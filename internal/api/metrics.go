@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // gauge is one family of samples, by their labels. Label values come from
@@ -38,7 +38,7 @@ func (s *Service) metrics(w http.ResponseWriter, r *http.Request) {
 }
 
 func measure(r *http.Request, door Door) ([]gauge, error) {
-	views, err := List.Call(r.Context(), door, engine.Filter{})
+	views, err := List.Call(r.Context(), door, ops.Filter{})
 	if err != nil {
 		return nil, err
 	}

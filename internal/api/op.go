@@ -11,16 +11,18 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/token"
 )
 
 // Service is what the operations act on.
 type Service struct {
-	Engine *engine.Engine
-	Chats  *chat.Chats
-	Key    token.Key
+	Ops   *ops.Ops
+	Chats *chat.Chats
+	Store *store.Store
+	Key   token.Key
 	// Status and Stop are the server's own.
 	Status func() Status
 	Stop   func()
@@ -50,7 +52,7 @@ func (s *Service) identify(bearer string) (Caller, bool) {
 	if claim, ok := s.Key.Verify(bearer); ok {
 		return Caller{Claim: claim}, true
 	}
-	name, _ := s.Engine.Store.HolderOf(context.Background(), token.Digest(bearer))
+	name, _ := s.Store.HolderOf(context.Background(), token.Digest(bearer))
 	return Caller{Name: name}, name != ""
 }
 

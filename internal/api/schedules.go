@@ -2,8 +2,8 @@ package api
 
 import (
 	"github.com/rondo/rondo/internal/destination"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // Folder is a folder of a project.
@@ -18,8 +18,8 @@ type Provider struct {
 
 // Keeping makes a guard from the finished goal loop Of.
 type Keeping struct {
-	engine.Creation
-	Of engine.Ref `json:"of"`
+	ops.Creation
+	Of ops.Ref `json:"of"`
 }
 
 // Dismissal picks entries of the inbox: all of a loop's, or with NAME:N those about one run.
@@ -38,34 +38,34 @@ type Dismissal struct {
 // conversation, which its agent knows as Session; Commit holds its files, on top
 // of Base; and its refs lie under Loop.RunRefs.
 var (
-	Runs = define("schedules.runs", "List a loop's runs, the newest first", people, func(c call, in engine.Ref) ([]loop.Run, error) {
-		return c.Engine.Runs(c, in)
+	Runs = define("schedules.runs", "List a loop's runs, the newest first", people, func(c call, in ops.Ref) ([]loop.Run, error) {
+		return c.Ops.Runs(c, in)
 	})
-	Next = define("schedules.next", "Put a schedule into words, and give its next times", people, func(_ call, in engine.TimesQuery) (engine.Times, error) {
-		return engine.NextTimes(in)
+	Next = define("schedules.next", "Put a schedule into words, and give its next times", people, func(_ call, in ops.TimesQuery) (ops.Times, error) {
+		return ops.NextTimes(in)
 	})
 	Dismiss = define("schedules.dismiss", "Take a loop's entries out of the inbox", people, func(c call, in Dismissal) (Moved, error) {
-		v, err := c.Engine.Dismiss(in.Ref, engine.Caller{Name: c.Name}, loop.Dismiss{Kind: in.Kind, Through: in.Through})
+		v, err := c.Ops.Dismiss(in.Ref, ops.Caller{Name: c.Name}, loop.Dismiss{Kind: in.Kind, Through: in.Through})
 		if err != nil {
 			return Moved{}, err
 		}
-		after, err := c.Engine.LastLine(c, v.ID)
+		after, err := c.Ops.LastLine(c, v.ID)
 		return Moved{View: v, After: after}, err
 	})
-	Choices = define("schedules.choices", "List a project's branches, the providers of destinations, and the defaults", people, func(c call, in Folder) (engine.Choices, error) {
-		return c.Engine.Choices(c, in.Dir)
+	Choices = define("schedules.choices", "List a project's branches, the providers of destinations, and the defaults", people, func(c call, in Folder) (ops.Choices, error) {
+		return c.Ops.Choices(c, in.Dir)
 	})
 	Destinations = define("schedules.destinations", "List a provider's existing destinations", people, func(c call, in Provider) ([]destination.Destination, error) {
-		return c.Engine.Destinations(c, in.Name)
+		return c.Ops.Destinations(c, in.Name)
 	})
-	LoopFiles = define("schedules.files", "Say what the loop files of a checkout would create or change", people, func(c call, in Folder) ([]engine.LoopFile, error) {
-		return c.Engine.LoopFiles(c, in.Dir)
+	LoopFiles = define("schedules.files", "Say what the loop files of a checkout would create or change", people, func(c call, in Folder) ([]ops.LoopFile, error) {
+		return c.Ops.LoopFiles(c, in.Dir)
 	})
-	GuardOf = define("schedules.guard_of", "Give the settings of a guard for a finished goal loop", people, func(c call, in engine.Ref) (loop.Spec, error) {
-		return c.Engine.GuardOf(in)
+	GuardOf = define("schedules.guard_of", "Give the settings of a guard for a finished goal loop", people, func(c call, in ops.Ref) (loop.Spec, error) {
+		return c.Ops.GuardOf(in)
 	})
-	Keep = define("schedules.keep", "Make the guard of a finished goal loop", people, func(c call, in Keeping) (engine.Created, error) {
-		return c.Engine.Keep(c, c.Name, in.Of, in.Creation)
+	Keep = define("schedules.keep", "Make the guard of a finished goal loop", people, func(c call, in Keeping) (ops.Created, error) {
+		return c.Ops.Keep(c, c.Name, in.Of, in.Creation)
 	})
 )
 

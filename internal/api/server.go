@@ -2,7 +2,7 @@ package api
 
 import (
 	"github.com/rondo/rondo/internal/agent/registry"
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/version"
 )
 
@@ -37,12 +37,12 @@ type Examination struct {
 // The operations on the machine that the server runs on.
 var (
 	Agents = define("server.agents", "List the agents, with their models and efforts", people, func(c call, in Examination) ([]registry.Report, error) {
-		return c.Engine.Agents(c, in.Env)
+		return c.Ops.Agents(c, in.Env)
 	})
-	Prune = define("server.prune", "Remove what finished loops no longer need, and measure the rest", people, func(c call, in engine.Pruning) (engine.Pruned, error) {
-		return c.Engine.Prune(c, in), nil
+	Prune = define("server.prune", "Remove what finished loops no longer need, and measure the rest", people, func(c call, in ops.Pruning) (ops.Pruned, error) {
+		return c.Ops.Prune(c, in), nil
 	})
-	Doctor = define("server.doctor", "Examine git, the sandbox, the config and the agents", people, func(c call, in Examination) ([]engine.Finding, error) {
-		return c.Engine.Doctor(c, in.Env), nil
+	Doctor = define("server.doctor", "Examine git, the sandbox, the config and the agents", people, func(c call, in Examination) ([]ops.Finding, error) {
+		return c.Ops.Doctor(c, in.Env), nil
 	})
 )

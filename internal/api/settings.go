@@ -30,9 +30,9 @@ type SettingsChange struct {
 // The operations on config.yaml.
 var (
 	ShowSettings = define("settings.show", "Show the profiles, limits and notices", people, func(c call, _ None) (Settings, error) {
-		current, err := c.Engine.Config.Current()
-		s := Settings{Path: c.Engine.Home.Config, Values: settingValues(current), Agents: current.AgentNames(), ReadOnly: c.Caller != Owner}
-		s.Usable = c.Engine.UsableAgents()
+		current, path, err := c.Ops.Settings()
+		s := Settings{Path: path, Values: settingValues(current), Agents: current.AgentNames(), ReadOnly: c.Caller != Owner}
+		s.Usable = c.Ops.UsableAgents()
 		if err != nil {
 			s.Problem = err.Error()
 		}
@@ -46,10 +46,10 @@ var (
 		if len(in.Values) == 0 {
 			return None{}, nil
 		}
-		if err := c.Engine.CheckProfiles(c, in.Values); err != nil {
+		if err := c.Ops.CheckProfiles(c, in.Values); err != nil {
 			return None{}, err
 		}
-		return None{}, c.Engine.ChangeSettings(in.Values)
+		return None{}, c.Ops.ChangeSettings(in.Values)
 	})
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/token"
@@ -26,17 +26,17 @@ type NewToken struct {
 // The operations of a server that a team shares.
 var (
 	Workers = define("workers.list", "List the pool's workers, with the steps that they are running", people, func(c call, _ None) ([]step.Worker, error) {
-		return c.Engine.Workers(), nil
+		return c.Ops.Workers(), nil
 	})
-	AddProject = define("projects.add", "Clone a project onto the server, from its git URL", people, func(c call, in engine.Addition) (engine.Clone, error) {
-		return c.Engine.AddProject(c, in)
+	AddProject = define("projects.add", "Clone a project onto the server, from its git URL", people, func(c call, in ops.Addition) (ops.Clone, error) {
+		return c.Ops.AddProject(c, in)
 	})
-	AddedProjects = define("projects.added", "List the projects that were added by URL", people, func(c call, _ None) ([]engine.Clone, error) {
-		return c.Engine.Clones(c)
+	AddedProjects = define("projects.added", "List the projects that were added by URL", people, func(c call, _ None) ([]ops.Clone, error) {
+		return c.Ops.Clones(c)
 	})
 	CreateToken = define("tokens.create", "Make a named token", owner, createToken)
 	ListTokens  = define("tokens.list", "List the named tokens", owner, func(c call, _ None) ([]store.Holder, error) {
-		return c.Engine.Store.Holders(c)
+		return c.Store.Holders(c)
 	})
 	RevokeToken = define("tokens.revoke", "Revoke a named token", owner, func(c call, in TokenName) (TokenName, error) {
 		names, err := c.holders()
@@ -46,7 +46,7 @@ var (
 		if !slices.Contains(names, in.Name) {
 			return in, loop.NotFound("there is no token called %q", in.Name).Among(names...)
 		}
-		return in, c.Engine.Store.Write(func(tx *store.Tx) { tx.DeleteToken(in.Name) })
+		return in, c.Store.Write(func(tx *store.Tx) { tx.DeleteToken(in.Name) })
 	})
 )
 
@@ -64,11 +64,11 @@ func createToken(c call, in TokenName) (NewToken, error) {
 		return NewToken{}, loop.Invalid("name", "there is a token called %s already; revoke it first, or choose another name", in.Name)
 	}
 	made := NewToken{store.Holder{Name: in.Name, Created: time.Now().Truncate(time.Millisecond)}, token.Fresh()}
-	return made, c.Engine.Store.Write(func(tx *store.Tx) { tx.AddToken(made.Holder, token.Digest(made.Token)) })
+	return made, c.Store.Write(func(tx *store.Tx) { tx.AddToken(made.Holder, token.Digest(made.Token)) })
 }
 
 func (c call) holders() (names []string, err error) {
-	holders, err := c.Engine.Store.Holders(c)
+	holders, err := c.Store.Holders(c)
 	for _, h := range holders {
 		names = append(names, h.Name)
 	}

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/broadcast"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/store"
 )
@@ -60,12 +60,12 @@ var (
 		return Link{url}, err
 	})
 	Await = define("server.await", "Wait for any loop or chat to change", people, func(c call, in Wait) (Wakeup, error) {
-		signals := []*broadcast.Signal{c.Engine.Changed, &c.Chats.Changed, c.Engine.Stirred(in.Loop), c.Chats.Activity(in.Chat)}
+		signals := []*broadcast.Signal{c.Ops.Changed(), &c.Chats.Changed, c.Ops.Activity(in.Loop), c.Chats.Activity(in.Chat)}
 		signals = slices.DeleteFunc(signals, func(b *broadcast.Signal) bool { return b == nil })
-		return Wakeup{c.Engine.Await(c, in.Mark, signals)}, nil
+		return Wakeup{c.Ops.Await(c, in.Mark, signals)}, nil
 	})
 	Spend = define("server.spend", "List what all loops spent on each day", people, func(c call, in SpendQuery) ([]loop.DaySpend, error) {
-		return c.Engine.Spend(c, in.Days)
+		return c.Ops.Spend(c, in.Days)
 	})
 	Branches = define("projects.branches", "List a project's branches, the local ones first", people, func(c call, in BranchQuery) ([]string, error) {
 		p, err := project.Find(c, in.Dir)
@@ -77,8 +77,8 @@ var (
 		}
 		return p.Branches(c)
 	})
-	Files = define("goals.files", "List a project's files, and those that settings would hide and lock", people, func(c call, in engine.SealQuery) (engine.SealedFiles, error) {
-		return c.Engine.SealedFiles(c, in)
+	Files = define("goals.files", "List a project's files, and those that settings would hide and lock", people, func(c call, in ops.SealQuery) (ops.SealedFiles, error) {
+		return c.Ops.SealedFiles(c, in)
 	})
 )
 
@@ -87,6 +87,6 @@ func (s *Service) Honours(ctx context.Context, name string, at time.Time) bool {
 	if name == loop.Owner {
 		return true
 	}
-	holders, _ := s.Engine.Store.Holders(ctx)
+	holders, _ := s.Store.Holders(ctx)
 	return slices.ContainsFunc(holders, func(h store.Holder) bool { return h.Name == name && !h.Created.After(at) })
 }

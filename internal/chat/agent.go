@@ -65,7 +65,7 @@ func (cv *conversation) ensureAgent(ctx context.Context, c rules.Chat) (*agentSe
 	}
 	cv.stopAgent()
 	_, v := cv.current()
-	settings, err := cv.engine.Config.Current()
+	settings, err := cv.machine.Config.Current()
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (cv *conversation) ensureAgent(ctx context.Context, c rules.Chat) (*agentSe
 	if err != nil {
 		return nil, err
 	}
-	options.Token = cv.engine.Key.Mint(s.claim)
+	options.Token = cv.machine.Key.Mint(s.claim)
 
 	// The token must be good already, since an agent lists its tools as it starts.
 	cv.agent.session.Store(s)

@@ -15,9 +15,10 @@ import (
 
 	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/engine/machine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/store"
@@ -28,9 +29,10 @@ import (
 // Chats is every chat of one user.
 type Chats struct {
 	// ctx ends when the server stops.
-	ctx    context.Context
-	engine *engine.Engine
-	host   runner.Host
+	ctx     context.Context
+	ops     *ops.Ops
+	machine *machine.Machine
+	host    runner.Host
 
 	indexMu       sync.RWMutex
 	conversations map[string]*conversation
@@ -42,9 +44,9 @@ type Chats struct {
 }
 
 // New loads the chats. All are closed, and none has a loop.
-func New(ctx context.Context, e *engine.Engine, host runner.Host) (*Chats, error) {
-	cs := &Chats{ctx: ctx, engine: e, host: host, conversations: map[string]*conversation{}}
-	saved, err := e.Store.Chats(ctx)
+func New(ctx context.Context, o *ops.Ops, m *machine.Machine, host runner.Host) (*Chats, error) {
+	cs := &Chats{ctx: ctx, ops: o, machine: m, host: host, conversations: map[string]*conversation{}}
+	saved, err := m.Store.Chats(ctx)
 	for _, c := range saved {
 		cv := cs.newConversation(c)
 		cs.conversations[c.ID] = cv
@@ -188,7 +190,7 @@ func (cv *conversation) remove() error {
 	if err := cv.close("the chat was deleted"); err != nil {
 		return err
 	}
-	if err := cv.engine.Store.Write(func(tx *store.Tx) { tx.DeleteChat(cv.id) }); err != nil {
+	if err := cv.machine.Store.Write(func(tx *store.Tx) { tx.DeleteChat(cv.id) }); err != nil {
 		return err
 	}
 	cv.deleted = true
@@ -196,7 +198,7 @@ func (cv *conversation) remove() error {
 	delete(cv.conversations, cv.id)
 	cv.indexMu.Unlock()
 	cv.announce()
-	return workspace.Remove(cv.engine.Home.Logs(cv.id))
+	return workspace.Remove(cv.machine.Home.Logs(cv.id))
 }
 
 // Relocate moves the chats of a project to its new folder.

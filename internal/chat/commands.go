@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -142,7 +142,7 @@ func (cv *conversation) goal(ctx context.Context, line string) error {
 	c, v := cv.current()
 	draft := spec.Defaults(spec.KindGoal)
 	draft.Text, draft.Profile = line, c.Profile
-	made, err := cv.engine.Create(ctx, loop.Owner, engine.Creation{Dir: c.Dir, Spec: draft, Then: engine.ThenDraft, Env: v.env})
+	made, err := cv.ops.Create(ctx, loop.Owner, ops.Creation{Dir: c.Dir, Spec: draft, Then: ops.ThenDraft, Env: v.env})
 	if err == nil {
 		cv.advise(loop.Info, "Drafted the goal loop "+made.View.Slug+".", next.OnLoop(made.View.Slug, []next.Action{
 			next.Prepare.To("Work out its checks"), next.Edit.To("Or give it one").With("check", "CMD"), next.Run.To("Start it"),

@@ -11,10 +11,10 @@ import (
 	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/calendar"
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/store"
@@ -51,7 +51,7 @@ type openState struct {
 	env  []string
 	zone *time.Location
 	// loan is the workspace of a chat that works in a loop's.
-	loan *engine.Loan
+	loan *ops.Loan
 	// outcome is set when the person ends a preparation.
 	outcome   atomic.Pointer[loop.Result]
 	terminals int
@@ -61,8 +61,8 @@ type openState struct {
 
 func (cs *Chats) newConversation(c rules.Chat) *conversation {
 	cv := &conversation{Chats: cs, id: c.ID, chat: c}
-	cv.log.path = filepath.Join(cv.engine.Home.Logs(c.ID), "chat.jsonl")
-	cv.unfinished.dir = filepath.Join(cv.engine.Home.Logs(c.ID), "unfinished")
+	cv.log.path = filepath.Join(cv.machine.Home.Logs(c.ID), "chat.jsonl")
+	cv.unfinished.dir = filepath.Join(cv.machine.Home.Logs(c.ID), "unfinished")
 	cv.scheduler = scheduler{now: cv.now, answer: cv.answer, conditions: cv.conditions, say: cv.say, changed: cv.stateChanged}
 	return cv
 }
@@ -111,7 +111,7 @@ func (cv *conversation) update(change func(*rules.Chat)) error {
 	change(&c)
 	err := c.Validate()
 	if err == nil {
-		err = cv.engine.Store.Write(func(tx *store.Tx) { tx.PutChat(c) })
+		err = cv.machine.Store.Write(func(tx *store.Tx) { tx.PutChat(c) })
 	}
 	if err == nil {
 		cv.chat = c
@@ -141,7 +141,7 @@ func (cv *conversation) open(ctx context.Context, callerEnv []string) error {
 		v.idle.Reset(idleTimeout)
 		return nil
 	}
-	env, err := cv.engine.Environment(c.Path, callerEnv)
+	env, err := cv.ops.Environment(c.Path, callerEnv)
 	if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (cs *Chats) Open(ctx context.Context, o Opening) (Opened, error) {
 }
 
 func (cs *Chats) defaultProfile(p project.Project, o Opening) (spec.Profile, error) {
-	settings, err := cs.engine.Config.Current()
+	settings, err := cs.machine.Config.Current()
 	if err != nil {
 		return spec.Profile{}, err
 	}
@@ -75,7 +75,7 @@ func (cs *Chats) defaultProfile(p project.Project, o Opening) (spec.Profile, err
 	if profile.Agent != "" {
 		return profile, nil
 	}
-	env, err := cs.engine.Environment("", o.Env)
+	env, err := cs.ops.Environment("", o.Env)
 	if err != nil {
 		return profile, err
 	}
@@ -125,7 +125,7 @@ func (cs *Chats) openWith(ctx context.Context, ref Ref, o Opening, begin func(*c
 		}
 		c, v := cv.current()
 		defer cv.sayWarnings()
-		if a, err := cs.engine.Agent(c.Agent); err == nil && a.Billing(v.env) != "" {
+		if a, err := cs.ops.Agent(c.Agent); err == nil && a.Billing(v.env) != "" {
 			opened.Warnings = append(opened.Warnings, a.Billing(v.env))
 		}
 		if begin == nil {

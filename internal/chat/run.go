@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
 // followUp opens the follow-up on a run, which it makes if there is none.
 func (cs *Chats) followUp(ctx context.Context, o Opening) (Opened, error) {
-	run, err := cs.engine.PastRun(ctx, engine.Ref{Dir: o.Dir, Name: o.Run})
+	run, err := cs.ops.PastRun(ctx, ops.Ref{Dir: o.Dir, Name: o.Run})
 	if err != nil {
 		return Opened{}, err
 	}
@@ -30,11 +30,11 @@ func (cs *Chats) followUp(ctx context.Context, o Opening) (Opened, error) {
 		return cs.openWith(ctx, Ref{earlier}, o, nil)
 	}
 	c := chatOnRun(run, rules.FollowUpChat, "Follow-up on")
-	c.Dir = cs.engine.Workspaces.Folder(run.Loop.ID)
+	c.Dir = cs.machine.Workspaces.Folder(run.Loop.ID)
 	return cs.create(ctx, c, o, func(cv *conversation, opened *Opened) error { return cv.copyRun(run, opened) })
 }
 
-func chatOnRun(run engine.PastRun, kind rules.ChatKind, verb string) rules.Chat {
+func chatOnRun(run ops.PastRun, kind rules.ChatKind, verb string) rules.Chat {
 	l := run.Loop
 	return rules.Chat{
 		Kind: kind, Title: fmt.Sprintf("%s %s, run %d", verb, l.Spec.Name, run.Number), Project: l.Project, LoopID: l.ID, Run: run.Number,
@@ -44,8 +44,8 @@ func chatOnRun(run engine.PastRun, kind rules.ChatKind, verb string) rules.Chat 
 
 // copyRun copies a run's conversation into the chat. The agent is told it from
 // there, so the run's own session is never written to, and any agent will do.
-func (cv *conversation) copyRun(run engine.PastRun, opened *Opened) error {
-	entries, err := cv.engine.Conversation(run, recapWindow)
+func (cv *conversation) copyRun(run ops.PastRun, opened *Opened) error {
+	entries, err := cv.ops.Conversation(run, recapWindow)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (cv *conversation) copyRun(run engine.PastRun, opened *Opened) error {
 // Continuation asks for a normal chat, in a new worktree, that goes on from a run.
 type Continuation struct {
 	// Ref is NAME, or NAME:N.
-	engine.Ref
+	ops.Ref
 	// New makes a further chat although one exists, and FromSource starts from the
 	// source branch if the run's files are gone.
 	New        bool `json:"new,omitempty"`
@@ -84,7 +84,7 @@ type Continued struct {
 
 // Continue turns a finished run into a chat.
 func (cs *Chats) Continue(ctx context.Context, c Continuation) (Continued, error) {
-	run, err := cs.engine.PastRun(ctx, c.Ref)
+	run, err := cs.ops.PastRun(ctx, c.Ref)
 	if err != nil {
 		return Continued{}, err
 	}
@@ -93,7 +93,7 @@ func (cs *Chats) Continue(ctx context.Context, c Continuation) (Continued, error
 			return Continued{Existing: &v}, nil
 		}
 	}
-	gone, err := cs.engine.FilesGone(ctx, run)
+	gone, err := cs.ops.FilesGone(ctx, run)
 	if err != nil {
 		return Continued{}, err
 	}
@@ -103,11 +103,11 @@ func (cs *Chats) Continue(ctx context.Context, c Continuation) (Continued, error
 	}
 	chat := chatOnRun(run, rules.ProjectChat, "Continuing")
 	c.applyTo(&chat)
-	_, err = cs.engine.Agent(chat.Agent)
+	_, err = cs.ops.Agent(chat.Agent)
 	if err := cmp.Or(err, chat.Validate()); err != nil {
 		return Continued{}, err
 	}
-	tree, err := cs.engine.HandOver(ctx, run, gone, c.Env)
+	tree, err := cs.ops.HandOver(ctx, run, gone, c.Env)
 	if err != nil {
 		return Continued{}, err
 	}

@@ -105,7 +105,7 @@ func modelList(c rules.Chat, models []agent.Model) string {
 
 func (cv *conversation) switchAgent(ctx context.Context, name string) error {
 	if name == "" {
-		settings, _ := cv.engine.Config.Current()
+		settings, _ := cv.machine.Config.Current()
 		return fault.Invalid("agent", "say which one to go on with").Among(settings.AgentNames()...)
 	}
 	err := cv.change(ctx, Settings{Profile: spec.Profile{Agent: name}}.applyTo)

@@ -110,7 +110,7 @@ func (cv *conversation) conditions(prompt string) rules.Conditions {
 		Model: c.Model + " " + c.Effort, Folders: strings.Join(c.Writable, "\x00"),
 		Skill: fmt.Sprintf("%x", sha256.Sum256([]byte(cv.skillIn(prompt).content()))),
 	}
-	if a, err := cv.engine.Agent(c.Agent); err == nil && v != nil {
+	if a, err := cv.ops.Agent(c.Agent); err == nil && v != nil {
 		g.Account = a.Account(v.env)
 	}
 	// A folder that was removed, or replaced under its name, is another workspace.

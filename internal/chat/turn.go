@@ -80,9 +80,9 @@ func (cv *conversation) runWithinBudget(ctx context.Context, s *agentSession, t 
 	request := budget.Request{Agent: a, Profile: s.chat.Profile, Role: s.chat.Role()}
 	var counted *budget.Turn
 	if tick {
-		counted, ctx, err = cv.engine.Budget().Start(ctx, request, cv.write)
+		counted, ctx, err = cv.ops.Budget().Start(ctx, request, cv.write)
 	} else {
-		counted = cv.engine.Budget().Count(request)
+		counted = cv.ops.Budget().Count(request)
 	}
 	if err != nil {
 		return agent.ResultOf(err)
@@ -99,7 +99,7 @@ func (cv *conversation) runWithinBudget(ctx context.Context, s *agentSession, t 
 // compose makes a message into a turn, and says whether the agent will then know
 // the conversation, which lies before the given cursor.
 func (cv *conversation) compose(s *agentSession, v *openState, m rules.Message, before int64) (runner.TurnOptions, bool, error) {
-	settings, _ := cv.engine.Config.Current()
+	settings, _ := cv.machine.Config.Current()
 	t := runner.TurnOptions{Number: m.Tick, Ask: cv.ask, AllowOverage: settings.AllowOverage, LimitPatterns: settings.LimitPatterns}
 	var native bool
 	var err error
@@ -141,7 +141,7 @@ func (cv *conversation) record(s *agentSession, result loop.Result) error {
 	if result.Usage == (spec.Usage{}) {
 		return err
 	}
-	return cmp.Or(cv.engine.Store.Write(func(tx *store.Tx) { tx.AddSpend(time.Now(), result.Usage) }), err)
+	return cmp.Or(cv.machine.Store.Write(func(tx *store.Tx) { tx.AddSpend(time.Now(), result.Usage) }), err)
 }
 
 // What an agent is told of an earlier conversation is bounded, in bytes.

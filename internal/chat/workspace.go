@@ -5,23 +5,23 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
 // borrowWorkspace gets the workspace of a chat that works in a loop's.
-func (cv *conversation) borrowWorkspace(ctx context.Context, c rules.Chat, callerEnv []string) (*engine.Loan, error) {
+func (cv *conversation) borrowWorkspace(ctx context.Context, c rules.Chat, callerEnv []string) (*ops.Loan, error) {
 	if c.Kind == rules.ProjectChat {
 		if checkFolders([]string{c.Dir}) != nil {
 			return nil, fault.Refused("this chat's folder, %s, is gone; put it back, or start a new chat", c.Dir)
 		}
 		return nil, nil
 	}
-	return cv.engine.Lend(ctx, engine.Borrower{Chat: c, Env: callerEnv, Sink: cv.write, Recall: cv.closeBecause})
+	return cv.ops.Lend(ctx, ops.Borrower{Chat: c, Env: callerEnv, Sink: cv.write, Recall: cv.closeBecause})
 }
 
 // returnWorkspace saves what the chat left in a loop's workspace.
@@ -76,7 +76,7 @@ func (cv *conversation) closeBecause(why string) {
 
 // prepare joins a draft's preparation, or begins one.
 func (cs *Chats) prepare(ctx context.Context, o Opening) (Opened, error) {
-	d, err := cs.engine.Show(ctx, engine.Ref{Dir: o.Dir, Name: o.Prepare})
+	d, err := cs.ops.Show(ctx, ops.Ref{Dir: o.Dir, Name: o.Prepare})
 	if err != nil {
 		return Opened{}, err
 	}
@@ -85,7 +85,7 @@ func (cs *Chats) prepare(ctx context.Context, o Opening) (Opened, error) {
 		return cs.openWith(ctx, Ref{earlier[0].ID}, o, nil)
 	}
 	c := rules.Chat{
-		Kind: rules.PrepareChat, Title: "Preparing " + d.Name, Project: d.Project, Dir: cs.engine.Workspaces.PrepareFolder(d.ID), LoopID: d.ID,
+		Kind: rules.PrepareChat, Title: "Preparing " + d.Name, Project: d.Project, Dir: cs.machine.Workspaces.PrepareFolder(d.ID), LoopID: d.ID,
 		Profile: d.Spec.ProfileFor(spec.RolePrepare), Permission: d.Spec.Permission, Writable: d.Spec.Writable,
 	}
 	return cs.create(ctx, c, o, func(cv *conversation, _ *Opened) error {

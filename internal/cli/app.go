@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/server"
 	"github.com/rondo/rondo/internal/version"
 )
@@ -80,7 +80,7 @@ func (a *app) folder() string {
 	return dir
 }
 
-func (a *app) ref(name string) engine.Ref { return engine.Ref{Dir: a.folder(), Name: name} }
+func (a *app) ref(name string) ops.Ref { return ops.Ref{Dir: a.folder(), Name: name} }
 
 func (a *app) target(name string) api.Target { return api.Target{Ref: a.ref(name)} }
 

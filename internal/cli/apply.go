@@ -6,20 +6,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func (a *app) apply() *cobra.Command {
 	var yes, dry bool
-	cmd := a.command("apply", "Create or change loops from the files in "+engine.LoopFolder, "rondo apply\nrondo apply --dry-run", func([]string) error {
+	cmd := a.command("apply", "Create or change loops from the files in "+ops.LoopFolder, "rondo apply\nrondo apply --dry-run", func([]string) error {
 		files, err := call(a, api.LoopFiles, api.Folder{Dir: a.folder()})
 		if err != nil {
 			return err
 		}
 		switch changes := a.showEffects(files); {
 		case len(files) == 0:
-			a.tell("There are no loop files in %s. `rondo show NAME --file` writes one.", engine.LoopFolder)
+			a.tell("There are no loop files in %s. `rondo show NAME --file` writes one.", ops.LoopFolder)
 		case changes == 0:
 			a.tell("The loops are as their files say.")
 		case dry:
@@ -45,13 +45,13 @@ schedule becomes a draft goal loop.`
 }
 
 // showEffects returns how many files have one.
-func (a *app) showEffects(files []engine.LoopFile) (changes int) {
+func (a *app) showEffects(files []ops.LoopFile) (changes int) {
 	to := a.out
 	if a.json {
 		to = a.err
 	}
 	for _, f := range files {
-		if f.Effect != engine.EffectNone {
+		if f.Effect != ops.EffectNone {
 			changes++
 			to.line(bold.f("%s %s", f.Effect, f.Spec.Name), dim.of("  "+f.Path))
 			to.hunks("  ", f.Diff)
@@ -62,22 +62,22 @@ func (a *app) showEffects(files []engine.LoopFile) (changes int) {
 }
 
 // applyFiles saves just what was shown, even if a file has changed since.
-func (a *app) applyFiles(files []engine.LoopFile) error {
+func (a *app) applyFiles(files []ops.LoopFile) error {
 	var saved []loop.View
 	for _, f := range files {
 		var (
-			made engine.Created
+			made ops.Created
 			err  error
 		)
 		switch f.Effect {
-		case engine.EffectNone:
+		case ops.EffectNone:
 			continue
-		case engine.EffectCreate:
-			made, err = call(a, api.Create, engine.Creation{Dir: a.folder(), Spec: f.Spec, Then: engine.ThenDraft, Env: a.env()})
-		case engine.EffectChange:
+		case ops.EffectCreate:
+			made, err = call(a, api.Create, ops.Creation{Dir: a.folder(), Spec: f.Spec, Then: ops.ThenDraft, Env: a.env()})
+		case ops.EffectChange:
 			var m api.Moved
 			m, err = call(a, api.Edit, api.Change{Target: a.lend(f.ID), Spec: f.Spec, Revision: &f.Revision})
-			made = engine.Created{View: m.View, Warnings: m.Warnings}
+			made = ops.Created{View: m.View, Warnings: m.Warnings}
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.Path, err)

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -42,7 +42,7 @@ func (a *app) briefSchedule(v loop.View) {
 }
 
 // card is the result of a loop: where it stands, and what to type next.
-func (a *app) card(d engine.Detail) {
+func (a *app) card(d ops.Detail) {
 	if d.Kind == loop.KindScheduled {
 		a.runCard(d.View, d.Run)
 		return
@@ -100,7 +100,7 @@ func (a *app) runCard(v loop.View, r *loop.Run) {
 
 // followedRun returns the run that a command has just followed. It may have been
 // skipped, and then is not the one that a loop shows by itself.
-func followedRun(d engine.Detail) *loop.Run {
+func followedRun(d ops.Detail) *loop.Run {
 	if d.LastRun != nil && (d.Run == nil || d.Run.Number != d.LastRun.Number) {
 		return d.LastRun
 	}
@@ -111,10 +111,10 @@ func followedRun(d engine.Detail) *loop.Run {
 // names the command for all of them, so one that cannot be read is passed over.
 func (a *app) lockedEdits(id string) {
 	const mostFiles, mostLines = 3, 30
-	all, _ := call(a, api.Diff, engine.DiffQuery{Ref: engine.Ref{Name: id}})
-	locked := slices.DeleteFunc(all.Files, func(f engine.DiffFile) bool { return !f.Locked })
+	all, _ := call(a, api.Diff, ops.DiffQuery{Ref: ops.Ref{Name: id}})
+	locked := slices.DeleteFunc(all.Files, func(f ops.DiffFile) bool { return !f.Locked })
 	for _, f := range locked[:min(len(locked), mostFiles)] {
-		if one, err := call(a, api.Diff, engine.DiffQuery{Ref: engine.Ref{Name: id}, Path: f.Path, Patch: true}); err == nil {
+		if one, err := call(a, api.Diff, ops.DiffQuery{Ref: ops.Ref{Name: id}, Path: f.Path, Patch: true}); err == nil {
 			lines := strings.SplitN(string(one.Patch), "\n", mostLines+1)
 			if len(lines) > mostLines && lines[mostLines] != "" {
 				lines[mostLines] = "…"
@@ -160,7 +160,7 @@ func (a *app) section(title, text string) {
 }
 
 // announce says what was decided for a new loop, before any of it takes effect.
-func (a *app) announce(made engine.Created) {
+func (a *app) announce(made ops.Created) {
 	v := made.View
 	a.err.line(bold.of(v.Slug), dim.f("  %s", loop.Facts(v.Who(), string(v.Permission), made.From)))
 	for _, remark := range made.Remarks {

@@ -9,8 +9,8 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -33,7 +33,7 @@ func (a *app) completeWord(cmd *cobra.Command, args []string, _ string) ([]cobra
 }
 
 func (a *app) loopNames() (offers []cobra.Completion) {
-	views, _ := call(a, api.List, engine.Filter{Dir: a.folder()})
+	views, _ := call(a, api.List, ops.Filter{Dir: a.folder()})
 	for _, v := range views {
 		offers = append(offers, cobra.CompletionWithDesc(v.Slug, string(v.State)))
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/demo"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/server"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -55,7 +55,7 @@ func (a *app) runDemo(d demo.Demo, flags changes) error {
 			"and then does the job. The rest is real.")
 	}
 	a.err.line()
-	made, err := call(a, api.Create, engine.Creation{Dir: d.Project, Spec: spec, Env: append(a.env(), d.Env...)})
+	made, err := call(a, api.Create, ops.Creation{Dir: d.Project, Spec: spec, Env: append(a.env(), d.Env...)})
 	if err != nil {
 		return err
 	}

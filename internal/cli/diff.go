@@ -6,13 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func (a *app) diff() *cobra.Command {
 	var stat bool
 	cmd := a.command("diff NAME [PATH]", "Show what a loop has changed", "rondo diff iso-weeks\nrondo diff iso-weeks --stat", func(args []string) error {
-		q := engine.DiffQuery{Ref: a.ref(args[0]), Patch: !stat}
+		q := ops.DiffQuery{Ref: a.ref(args[0]), Patch: !stat}
 		if len(args) > 1 {
 			q.Path = args[1]
 		}
@@ -32,7 +32,7 @@ func (a *app) diff() *cobra.Command {
 	return cmd
 }
 
-func (a *app) diffStat(d engine.Diff) {
+func (a *app) diffStat(d ops.Diff) {
 	var rows [][]span
 	for _, f := range d.Files {
 		row := []span{plain.of(f.Path), green.f("+%d", f.Added), red.f("-%d", f.Deleted)}
@@ -45,7 +45,7 @@ func (a *app) diffStat(d engine.Diff) {
 	a.out.line(dim.of(d.Change.String()))
 }
 
-func (a *app) patch(d engine.Diff) {
+func (a *app) patch(d ops.Diff) {
 	switch {
 	case len(d.Files) == 0:
 		a.tell("Nothing has changed.")

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func (a *app) agents() *cobra.Command {
@@ -52,7 +52,7 @@ func (a *app) doctor() *cobra.Command {
 				}
 			}
 		})
-		if slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.Tone == loop.Bad }) {
+		if slices.ContainsFunc(findings, func(f ops.Finding) bool { return f.Tone == loop.Bad }) {
 			return cmp.Or[error](err, exitCode(loop.ExitError))
 		}
 		return err

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func (a *app) edit() *cobra.Command {
@@ -60,7 +60,7 @@ value, as in --judge '', clears it. A cap is taken off with --max-cost none.`
 	return cmd
 }
 
-func (a *app) pauseToEdit(d engine.Detail, agreed bool) (engine.Detail, error) {
+func (a *app) pauseToEdit(d ops.Detail, agreed bool) (ops.Detail, error) {
 	if !agreed {
 		if err := a.confirm("--pause", "%s cannot be edited during a step. Pause it after this one?", d.Slug); err != nil {
 			return d, err

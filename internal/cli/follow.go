@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -32,7 +32,7 @@ func (a *app) followUnless(detach bool, m api.Moved) error {
 	}
 	a.ctx = context.WithoutCancel(a.ctx)
 	a.tell("Stopping, and saving the work so far. Press Ctrl+C again to leave that to the server.")
-	if _, err = call(a, api.Stop, api.Target{Ref: engine.Ref{Name: m.View.ID}}); err == nil {
+	if _, err = call(a, api.Stop, api.Target{Ref: ops.Ref{Name: m.View.ID}}); err == nil {
 		_, err = a.follow(m.View.ID, after)
 	}
 	if _, rested := errors.AsType[exitCode](a.conclude(m.View.ID, err)); !rested {
@@ -46,7 +46,7 @@ func (a *app) conclude(id string, err error) error {
 	if err != nil {
 		return err
 	}
-	d, err := call(a, api.Show, engine.Ref{Name: id})
+	d, err := call(a, api.Show, ops.Ref{Name: id})
 	if d.Run = followedRun(d); err == nil {
 		err = a.print(d, func() { a.card(d) })
 	}
@@ -65,9 +65,9 @@ const maxReconnects = 5
 
 // follow shows a loop's lines until it rests, and returns the last one's number.
 func (a *app) follow(id string, after int64) (int64, error) {
-	w := engine.Watch{Ref: engine.Ref{Name: id}, After: after, Live: a.err.terminal}
+	w := ops.Watch{Ref: ops.Ref{Name: id}, After: after, Live: a.err.terminal}
 	defer a.err.write()
-	var last engine.Progress
+	var last ops.Progress
 	for reconnects := 0; ; {
 		began := time.Now()
 		p, err := a.watch(w, last)
@@ -100,12 +100,12 @@ func (a *app) onCard(v loop.View, l loop.Line) bool {
 }
 
 // watch waits for progress. In a terminal it keeps the clock ticking meanwhile.
-func (a *app) watch(w engine.Watch, last engine.Progress) (engine.Progress, error) {
+func (a *app) watch(w ops.Watch, last ops.Progress) (ops.Progress, error) {
 	client, err := a.connect()
 	if err != nil {
 		return last, err
 	}
-	var p engine.Progress
+	var p ops.Progress
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -126,7 +126,7 @@ const spin = 120 * time.Millisecond
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
 // pinStatus draws the live view.
-func (a *app) pinStatus(p engine.Progress) {
+func (a *app) pinStatus(p ops.Progress) {
 	v := p.View
 	if !a.err.terminal || v.ID == "" {
 		return
@@ -168,7 +168,7 @@ func (a *app) wait() *cobra.Command {
 
 // untilStepEnds waits in silence for the end of the step in hand.
 func (a *app) untilStepEnds(v loop.View) (loop.View, error) {
-	w := engine.Watch{Ref: engine.Ref{Name: v.ID}, After: math.MaxInt64}
+	w := ops.Watch{Ref: ops.Ref{Name: v.ID}, After: math.MaxInt64}
 	for step := v.Step.ID; v.Step != nil && v.Step.ID == step; {
 		p, err := call(a, api.Watch, w)
 		if err != nil {

@@ -8,14 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/view"
 )
 
 func (a *app) inbox() *cobra.Command {
 	return a.command("inbox", "List what needs you, in every project", "rondo inbox", func([]string) error {
-		views, err := call(a, api.List, engine.Filter{NeedsPerson: true})
+		views, err := call(a, api.List, ops.Filter{NeedsPerson: true})
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -15,7 +15,7 @@ func (a *app) keep() *cobra.Command {
 	var flags changes
 	cmd := a.command("keep [NAME] WHEN", "Keep checks green: on a schedule, find what broke them and queue a repair",
 		"rondo keep iso-weeks hourly\nrondo keep --check \"go test ./...\" \"every 30m\"", func(args []string) (err error) {
-			in := api.Keeping{Creation: engine.Creation{Dir: a.folder(), Spec: loop.Defaults(loop.KindScheduled), Env: a.env()}}
+			in := api.Keeping{Creation: ops.Creation{Dir: a.folder(), Spec: loop.Defaults(loop.KindScheduled), Env: a.env()}}
 			if len(args) == 2 {
 				in.Of = a.ref(args[0])
 				in.Spec, err = call(a, api.GuardOf, in.Of)

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func (a *app) ls() *cobra.Command {
@@ -19,7 +19,7 @@ func (a *app) ls() *cobra.Command {
 		all  bool
 	)
 	cmd := a.command("ls", "List the project's loops", "rondo ls\nrondo ls --all --kind pipeline", func([]string) error {
-		filter := engine.Filter{Kind: loop.Kind(strings.ToLower(kind))}
+		filter := ops.Filter{Kind: loop.Kind(strings.ToLower(kind))}
 		if !all {
 			filter.Dir = a.folder()
 		}

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -19,7 +19,7 @@ func (a *app) logs() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		q := engine.LogQuery{Ref: engine.Ref{Name: d.ID}, Step: step, Onward: step == "", Wait: follow}
+		q := ops.LogQuery{Ref: ops.Ref{Name: d.ID}, Step: step, Onward: step == "", Wait: follow}
 		if follow && step == "" && d.Step != nil {
 			q.Step = d.Step.ID
 		}
@@ -43,7 +43,7 @@ func (a *app) logs() *cobra.Command {
 }
 
 // readLog shows all that a query leads to. One that waits goes on until the loop rests.
-func (a *app) readLog(q engine.LogQuery, show func(engine.Log)) error {
+func (a *app) readLog(q ops.LogQuery, show func(ops.Log)) error {
 	for {
 		log, err := call(a, api.Log, q)
 		if err != nil {
@@ -57,9 +57,9 @@ func (a *app) readLog(q engine.LogQuery, show func(engine.Log)) error {
 }
 
 // logArray prints entries as one JSON array, without holding them all.
-func (a *app) logArray() (show func(engine.Log), end func()) {
+func (a *app) logArray() (show func(ops.Log), end func()) {
 	a.out.raw("[")
-	show = func(log engine.Log) {
+	show = func(log ops.Log) {
 		for _, e := range log.Entries {
 			if a.printed {
 				a.out.raw(",")
@@ -84,7 +84,7 @@ type logPrinter struct {
 	kind    transcript.Kind
 }
 
-func (p *logPrinter) print(log engine.Log) {
+func (p *logPrinter) print(log ops.Log) {
 	for _, e := range log.Entries {
 		if e.Kind == transcript.Spent || e.Kind == transcript.Prompt && !p.prompts || e.Text == "" {
 			continue
@@ -115,13 +115,13 @@ func entrySpan(e transcript.Entry) span {
 }
 
 // runLogs prints the transcripts of one run.
-func (a *app) runLogs(d engine.Detail, show func(engine.Log)) error {
+func (a *app) runLogs(d ops.Detail, show func(ops.Log)) error {
 	if d.Run == nil || len(d.Run.Steps) == 0 {
 		a.tell("No agent or command has said anything.")
 		return nil
 	}
 	for _, step := range d.Run.Steps {
-		if err := a.readLog(engine.LogQuery{Ref: engine.Ref{Name: d.ID}, Step: step}, show); err != nil {
+		if err := a.readLog(ops.LogQuery{Ref: ops.Ref{Name: d.ID}, Step: step}, show); err != nil {
 			return err
 		}
 	}

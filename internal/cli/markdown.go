@@ -5,15 +5,15 @@ import (
 	"html"
 	"strings"
 
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/view"
 )
 
 // markdownSummary is a loop's result for a page that others read. Every text
 // in it stays text, so that an agent cannot place an image or a link there.
-func markdownSummary(d engine.Detail) string {
+func markdownSummary(d ops.Detail) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## %s: %s\n\n", code(d.Name), view.Standing(d.View))
 	fmt.Fprintf(&b, "%s\n\n", loop.Facts(loop.Count(d.Iteration, "iteration"), d.Change.String(), d.Spent().Words(), code(d.Branch)))

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func (a *app) memory() *cobra.Command {
@@ -52,11 +52,11 @@ func (a *app) memory() *cobra.Command {
 		a.memorySwitch("on", "Have runs read and write the memory"), a.memorySwitch("off", "Keep the memory, but have no run read or write it"))
 }
 
-func (a *app) onVersion(op api.Op[engine.MemoryQuery, engine.Memory], args []string) (engine.Memory, error) {
-	q := engine.MemoryQuery{Ref: a.ref(args[0])}
+func (a *app) onVersion(op api.Op[ops.MemoryQuery, ops.Memory], args []string) (ops.Memory, error) {
+	q := ops.MemoryQuery{Ref: a.ref(args[0])}
 	if len(args) > 1 {
 		if q.Version, _ = strconv.Atoi(args[1]); q.Version < 1 {
-			return engine.Memory{}, loop.Invalid("version", "%q is not a version's number; `rondo memory log %s` lists them", args[1], args[0])
+			return ops.Memory{}, loop.Invalid("version", "%q is not a version's number; `rondo memory log %s` lists them", args[1], args[0])
 		}
 	}
 	return call(a, op, q)
@@ -71,7 +71,7 @@ func (a *app) setMemory(name string, from io.Reader, base *int) error {
 	return a.remembered(call(a, api.SetMemory, api.MemoryText{Target: a.lend(name), Text: string(text), Base: base}))
 }
 
-func (a *app) remembered(m engine.Memory, err error) error {
+func (a *app) remembered(m ops.Memory, err error) error {
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (a *app) memorySwitch(position, short string) *cobra.Command {
 
 func (a *app) memoryLog() *cobra.Command {
 	return a.command("log NAME", "List every version, with its author and what it changed", "rondo memory log nightly-review", func(args []string) error {
-		q, all := engine.MemoryQuery{Ref: a.ref(args[0])}, []engine.MemoryChange{}
+		q, all := ops.MemoryQuery{Ref: a.ref(args[0])}, []ops.MemoryChange{}
 		for {
 			page, err := call(a, api.MemoryLog, q)
 			if err != nil {

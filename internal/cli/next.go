@@ -9,13 +9,13 @@ import (
 
 	"github.com/rondo/rondo/internal/calendar"
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func (a *app) next() *cobra.Command {
 	var (
-		q     engine.TimesQuery
+		q     ops.TimesQuery
 		after string
 	)
 	cmd := a.command("next WHEN", "Show when a schedule would be due", "rondo next \"weekdays 9am\" --tz Europe/Madrid\nrondo next \"0 9 1-7 * 1\" -n 10", func(args []string) (err error) {
@@ -27,7 +27,7 @@ func (a *app) next() *cobra.Command {
 				return err
 			}
 		}
-		times, err := engine.NextTimes(q)
+		times, err := ops.NextTimes(q)
 		if err != nil {
 			return err
 		}

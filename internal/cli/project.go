@@ -6,14 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/project"
 )
 
 func (a *app) project() *cobra.Command {
 	var name string
 	add := a.command("add URL", "Clone a project onto the server", "rondo project add git@example.com:acme/shop.git", func(args []string) error {
-		clone, err := call(a, api.AddProject, engine.Addition{URL: args[0], Name: name})
+		clone, err := call(a, api.AddProject, ops.Addition{URL: args[0], Name: name})
 		if err != nil {
 			return err
 		}

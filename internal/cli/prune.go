@@ -6,12 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func (a *app) prune() *cobra.Command {
-	var in engine.Pruning
+	var in ops.Pruning
 	cmd := a.command("prune", "Remove what finished loops no longer need, and show the disk in use", "rondo prune --dry-run\nrondo prune --older-than 7d", func([]string) error {
 		p, err := call(a, api.Prune, in)
 		if err != nil {

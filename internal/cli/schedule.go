@@ -7,8 +7,8 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -47,7 +47,7 @@ rondo schedule -f review.md`, func(args []string) error {
 			if err := flags.apply(&s, false); err != nil {
 				return err
 			}
-			made, err := call(a, api.Create, engine.Creation{Dir: a.folder(), Spec: s, Env: a.env()})
+			made, err := call(a, api.Create, ops.Creation{Dir: a.folder(), Spec: s, Env: a.env()})
 			return a.saved(made, flags.blameFile(err, file, s))
 		})
 	cmd.Long = `Each run is a fresh agent session in a private checkout of the source branch. You
@@ -61,12 +61,12 @@ are told only of a failure, or of something that needs your attention.
 }
 
 func isSchedule(text string) bool {
-	_, err := engine.NextTimes(engine.TimesQuery{Schedule: text, Count: 1})
+	_, err := ops.NextTimes(ops.TimesQuery{Schedule: text, Count: 1})
 	return err == nil
 }
 
 // saved says what a new scheduled loop will do, and when.
-func (a *app) saved(made engine.Created, err error) error {
+func (a *app) saved(made ops.Created, err error) error {
 	if err != nil {
 		return err
 	}

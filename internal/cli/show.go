@@ -10,8 +10,8 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -40,7 +40,7 @@ func (a *app) show() *cobra.Command {
 	return cmd
 }
 
-func (a *app) showGoal(d engine.Detail) {
+func (a *app) showGoal(d ops.Detail) {
 	a.card(d)
 	a.showAlerts(d.View)
 	a.section(d.Spec.TextTitle(), d.Spec.Text)
@@ -62,7 +62,7 @@ func (a *app) showGoal(d engine.Detail) {
 	})
 }
 
-func (a *app) showSchedule(d engine.Detail) {
+func (a *app) showSchedule(d ops.Detail) {
 	a.runCard(d.View, d.Run)
 	a.showAlerts(d.View)
 	a.section(d.Spec.TextTitle(), d.Spec.Text)

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -15,14 +15,14 @@ func (a *app) timetable(v loop.View) {
 		a.out.prose("  ", "It runs only when started by hand, with `rondo run "+v.Slug+"`.")
 		return
 	}
-	times := engine.Times{Words: v.ScheduleWords, TZ: v.TZ}
+	times := ops.Times{Words: v.ScheduleWords, TZ: v.TZ}
 	if _, schedule, err := (loop.Spec{Schedule: v.Schedule, TZ: v.TZ}).Timed(time.Time{}); err == nil && !v.NextRun.IsZero() {
 		times.Times = schedule.Upcoming(v.NextRun.Add(-time.Nanosecond), 3)
 	}
 	a.times("  ", times)
 }
 
-func (a *app) times(indent string, t engine.Times) {
+func (a *app) times(indent string, t ops.Times) {
 	a.out.line(plain.of(indent+t.Words), dim.f(" (%s)", t.TZ))
 	for _, at := range t.Times {
 		a.out.line(plain.of(indent+"  "+loop.Moment(at, t.TZ)), dim.of("  "+ahead(at)))

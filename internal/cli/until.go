@@ -5,8 +5,8 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func (a *app) until() *cobra.Command {
@@ -53,13 +53,13 @@ func (a *app) goalCommand(kind loop.Kind, use, short, example string) *cobra.Com
 		case file == "":
 			s.Text = args[0]
 		}
-		then := engine.ThenStart
+		then := ops.ThenStart
 		if draft {
-			then = engine.ThenDraft
+			then = ops.ThenDraft
 		} else if queue {
-			then = engine.ThenQueue
+			then = ops.ThenQueue
 		}
-		made, err := call(a, api.Create, engine.Creation{Dir: a.folder(), Spec: s, Then: then, Env: a.env()})
+		made, err := call(a, api.Create, ops.Creation{Dir: a.folder(), Spec: s, Then: then, Env: a.env()})
 		if err != nil {
 			return flags.blameFile(err, file, s)
 		}

@@ -3,7 +3,7 @@ package ops
 import (
 	"context"
 
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 )
 

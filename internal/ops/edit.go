@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/engine/machine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"

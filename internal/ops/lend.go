@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/rondo/rondo/internal/chat/rules"
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/prompt"

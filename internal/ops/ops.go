@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/rondo/rondo/internal/config"
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/engine/machine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/rondo/rondo/internal/config"
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
 )

@@ -1,7 +1,7 @@
 package ops
 
 import (
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/token"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/broadcast"
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 )

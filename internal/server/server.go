@@ -21,7 +21,9 @@ import (
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/engine/machine"
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/pool"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/step"
@@ -55,6 +57,7 @@ const idleTime = time.Minute
 type server struct {
 	Options
 	service *api.Service
+	engine  *engine.Engine
 	bot     *telegram.Bot
 	pool    *pool.Executor
 	site    *site
@@ -98,20 +101,19 @@ func Serve(ctx context.Context, o Options) error {
 	bot := telegram.New(settings, o.Home.Telegram())
 	workers := pool.New(pool.Options{Home: o.Home, Config: settings, Key: key, Local: local})
 	defer workers.Close()
-	core, err := engine.New(ctx, engine.Options{
-		Home: o.Home, Store: records, Config: settings, Executor: workers, Roster: workers.Workers, Workspaces: local,
-		Key: key, Env: os.Environ(), Resume: o.Foreground, Tell: bot.Notify,
-	})
+	m := &machine.Machine{Home: o.Home, Store: records, Config: settings, Workspaces: local, Key: key, Env: os.Environ()}
+	loops, err := engine.New(ctx, engine.Options{Machine: m, Executor: workers, Resume: o.Foreground, OnNotice: bot.Notify})
 	if err != nil {
 		return err
 	}
-	chats, err := chat.New(ctx, core, runner.NewHost(o.Home, address(o.Home)))
+	operations := ops.New(ctx, loops, m, workers.Workers)
+	chats, err := chat.New(ctx, operations, m, runner.NewHost(o.Home, address(o.Home)))
 	if err != nil {
 		return err
 	}
-	workers.Placed = core.Placed
-	s := &server{Options: o, bot: bot, pool: workers}
-	s.service = &api.Service{Engine: core, Chats: chats, Key: key, Status: s.status, Stop: stop}
+	workers.Placed = loops.Placed
+	s := &server{Options: o, engine: loops, bot: bot, pool: workers}
+	s.service = &api.Service{Ops: operations, Chats: chats, Store: records, Key: key, Status: s.status, Stop: stop}
 	return s.serve(ctx, stop)
 }
 
@@ -144,7 +146,7 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 	}
 	s.service.Invite = s.site.invite
 	defer s.bot.Start(ctx, s.service)()
-	s.service.Engine.Start()
+	s.service.Ops.Start()
 	for _, l := range listeners {
 		serve(l)
 	}
@@ -157,7 +159,7 @@ func (s *server) serve(ctx context.Context, stop func()) error {
 	s.service.Chats.Close()
 	// Steps are saved while calls are still answered, so that whoever follows a
 	// loop sees its final state.
-	s.service.Engine.Wait()
+	s.engine.Wait()
 	if followed {
 		time.Sleep(200 * time.Millisecond)
 	}
@@ -214,7 +216,7 @@ func (s *server) waitUntilIdle(ctx context.Context) {
 			return // Its home was deleted, so no command could find it to stop it.
 		}
 		quiet := s.calls.Load() == 0 && time.Since(time.Unix(0, s.lastCall.Load())) >= idleTime
-		if !s.Foreground && quiet && !s.service.Engine.Needed() && !s.service.Chats.Live() && !s.bot.On() {
+		if !s.Foreground && quiet && !s.engine.Needed() && !s.service.Chats.Live() && !s.bot.On() {
 			return
 		}
 	}
@@ -223,6 +225,6 @@ func (s *server) waitUntilIdle(ctx context.Context) {
 func (s *server) status() api.Status {
 	return api.Status{
 		Running: true, PID: os.Getpid(), Build: version.Current(), Foreground: s.Foreground,
-		Working: s.service.Engine.Working() || s.service.Chats.Live(),
+		Working: s.engine.Working() || s.service.Chats.Live(),
 	}
 }

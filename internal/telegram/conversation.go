@@ -15,9 +15,9 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // conversation is one user's. Updates reach it one at a time.
@@ -140,7 +140,7 @@ func (c *conversation) projects(ctx context.Context) (dirs []string) {
 	for _, v := range chats {
 		add(v.Project)
 	}
-	loops, _ := api.List.Call(ctx, c.door, engine.Filter{})
+	loops, _ := api.List.Call(ctx, c.door, ops.Filter{})
 	for _, v := range loops {
 		add(v.Project)
 	}

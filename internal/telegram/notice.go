@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/notify"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // Notify tells every allowed user about a loop, and says whether that worked.
@@ -38,7 +38,7 @@ func (b *Bot) Notify(about loop.View, n notify.Notice) notify.Deliveries {
 
 // answerLoop resumes a loop with the reply to its question, unless it has moved on.
 func (c *conversation) answerLoop(ctx context.Context, n sentNotice, text string) error {
-	ref := engine.Ref{Name: n.Loop}
+	ref := ops.Ref{Name: n.Loop}
 	d, err := api.Show.Call(ctx, c.door, ref)
 	switch {
 	case err != nil:

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // catalog is what the sidebar and the lists are drawn from.
@@ -36,7 +36,7 @@ func projectName(dir string) string { return filepath.Base(dir) }
 // loadCatalog reads the catalog, once, if the request turns out to need it.
 func loadCatalog(r *request, visited []string) func() catalog {
 	return sync.OnceValue(func() catalog {
-		w := catalog{loops: ask(r, api.List, engine.Filter{}), chats: ask(r, api.ListChats, chat.Filter{})}
+		w := catalog{loops: ask(r, api.List, ops.Filter{}), chats: ask(r, api.ListChats, chat.Filter{})}
 		if len(w.loops) > 0 {
 			w.likelyProject = w.loops[0].Project
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 const (
@@ -34,7 +34,7 @@ type diffPage struct {
 }
 
 type diffFile struct {
-	engine.DiffFile
+	ops.DiffFile
 	// lines is nil for a file that loads when it is opened.
 	lines []diffLine
 	// note says what the lines do not show.
@@ -59,7 +59,7 @@ func changes(r *request) pageContent {
 
 func diff(r *request) templ.Component {
 	path := r.FormValue("path")
-	d := ask(r, api.Diff, engine.DiffQuery{Ref: r.ref(), Path: path, Patch: true})
+	d := ask(r, api.Diff, ops.DiffQuery{Ref: r.ref(), Path: path, Patch: true})
 	if d.Cut { // Its last file may have lost hunks, and must not pass for whole.
 		d.Patch = d.Patch[:bytes.LastIndex(d.Patch, []byte("\ndiff --git "))+1]
 	}
@@ -68,7 +68,7 @@ func diff(r *request) templ.Component {
 		return diffLines(path, lines(patches[path].hunks))
 	}
 
-	slices.SortStableFunc(d.Files, func(a, b engine.DiffFile) int { return firstIf(a.Locked, b.Locked) })
+	slices.SortStableFunc(d.Files, func(a, b ops.DiffFile) int { return firstIf(a.Locked, b.Locked) })
 	p := diffPage{change: d.Change, pages: (len(d.Files) + filesPerPage - 1) / filesPerPage, source: *r.URL}
 	p.page = max(min(r.index("page"), p.pages-1), 0)
 	budget := linesPerPage

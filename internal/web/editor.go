@@ -10,14 +10,14 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // editor is a loop's settings as a form. A loop that is not yet saved has no ID.
 type editor struct {
-	engine.Detail
+	ops.Detail
 	projects []project
 	agents   []string
 }
@@ -36,12 +36,12 @@ func (e editor) action() string {
 	return link(e.View, "edit")
 }
 
-func openEditor(r *request, d engine.Detail) editor {
+func openEditor(r *request, d ops.Detail) editor {
 	return editor{d, r.catalog().projects, ask(r, api.ShowSettings, api.None{}).Usable}
 }
 
 func blankEditor(r *request, spec loop.Spec) editor {
-	e := openEditor(r, engine.Detail{Spec: spec})
+	e := openEditor(r, ops.Detail{Spec: spec})
 	e.Kind, e.Project = spec.Kind, cmp.Or(r.text("project"), r.catalog().likelyProject)
 	return e
 }
@@ -67,10 +67,10 @@ func editLoop(r *request) pageContent {
 }
 
 func create(r *request) string {
-	c := engine.Creation{Dir: r.dir(), Spec: r.spec(r.blankSpec()), Then: engine.Then(r.text("then"))}
+	c := ops.Creation{Dir: r.dir(), Spec: r.spec(r.blankSpec()), Then: ops.Then(r.text("then"))}
 	preparing := strings.HasPrefix(string(c.Then), "prepare")
 	if preparing {
-		c.Then = engine.ThenDraft
+		c.Then = ops.ThenDraft
 	}
 	made := ask(r, api.Create, c)
 	r.warn(made.Warnings)
@@ -115,7 +115,7 @@ func followButton(r *request, v loop.View) string {
 	if r.err != nil {
 		return ""
 	}
-	next, t := link(v), api.Target{Ref: engine.Ref{Name: v.ID}}
+	next, t := link(v), api.Target{Ref: ops.Ref{Name: v.ID}}
 	switch r.text("then") {
 	case "start":
 		ask(r, api.Run, t)

@@ -2,13 +2,13 @@ package web
 
 import (
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // goal is a goal loop or a pipeline that has started.
 type goal struct {
-	engine.Detail
+	ops.Detail
 	// iterations has the oldest first, and the baseline as number 0.
 	iterations []iteration
 	// live is the end of the transcript of the running step.
@@ -26,8 +26,8 @@ func overview(r *request) pageContent {
 	}
 	g := goal{Detail: d, iterations: iterations(ask(r, api.History, r.ref()).Steps), spent: d.Spent()}
 	if d.Step != nil {
-		g.live = items(ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: d.Step.ID, Backward: true}).Entries)
-		g.spent = g.spent.Plus(ask(r, api.Watch, engine.Watch{Ref: r.ref(), After: d.LastLine}).Live.Usage)
+		g.live = items(ask(r, api.Log, ops.LogQuery{Ref: r.ref(), Step: d.Step.ID, Backward: true}).Entries)
+		g.spent = g.spent.Plus(ask(r, api.Watch, ops.Watch{Ref: r.ref(), After: d.LastLine}).Live.Usage)
 	}
 	return pageContent{d.Name, goalPage(g)}
 }

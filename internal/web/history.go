@@ -6,7 +6,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func history(r *request) pageContent {
@@ -18,11 +18,11 @@ func history(r *request) pageContent {
 // stepTranscript shows a stretch of one step's transcript: its end, unless a cursor is given.
 func stepTranscript(r *request) pageContent {
 	d, before := ask(r, api.Show, r.ref()), r.index("before")
-	log := ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: r.PathValue("step"), Cursor: int64(before), Backward: true})
+	log := ask(r, api.Log, ops.LogQuery{Ref: r.ref(), Step: r.PathValue("step"), Cursor: int64(before), Backward: true})
 	return pageContent{d.Name, stepPage(d, log, before > 0)}
 }
 
 func stepTail(r *request) templ.Component {
-	log := ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: r.PathValue("step"), Backward: true})
+	log := ask(r, api.Log, ops.LogQuery{Ref: r.ref(), Step: r.PathValue("step"), Backward: true})
 	return tail(items(log.Entries), false)
 }

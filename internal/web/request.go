@@ -8,8 +8,8 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // request is a signed-in person's request. Its first error sticks and becomes
@@ -45,7 +45,7 @@ func (r *request) fail(err error) {
 func (r *request) warn(warnings []string) { r.warnings = append(r.warnings, warnings...) }
 
 // ref names the loop in the path.
-func (r *request) ref() engine.Ref { return engine.Ref{Name: r.PathValue("loop")} }
+func (r *request) ref() ops.Ref { return ops.Ref{Name: r.PathValue("loop")} }
 
 // target is that loop as the page showed it.
 func (r *request) target() api.Target {

@@ -11,17 +11,17 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 // run is one run of a scheduled loop, with the end of its transcript.
 type run struct {
 	loop.Run
-	of engine.Detail
+	of ops.Detail
 	// step is the one that output comes from.
 	step   string
-	output engine.Log
+	output ops.Log
 
 	followUps []chat.View
 	// repair mends what a guard's run found. It has no ID if there is none, or if it has been removed.
@@ -29,14 +29,14 @@ type run struct {
 }
 
 // runRef names the run in the path.
-func (r *request) runRef() engine.Ref {
-	return engine.Ref{Name: r.PathValue("loop") + ":" + r.PathValue("run")}
+func (r *request) runRef() ops.Ref {
+	return ops.Ref{Name: r.PathValue("loop") + ":" + r.PathValue("run")}
 }
 
-func schedule(r *request, d engine.Detail) pageContent {
+func schedule(r *request, d ops.Detail) pageContent {
 	var lostMemory int
 	if slices.ContainsFunc(d.Alerts, func(a loop.Alert) bool { return a.Kind == loop.AlertMemory }) {
-		q := engine.MemoryQuery{Ref: r.ref()}
+		q := ops.MemoryQuery{Ref: r.ref()}
 		lostMemory = versionToRestore(ask(r, api.Memory, q), ask(r, api.MemoryLog, q))
 	}
 	return pageContent{d.Name, schedulePage(d, ask(r, api.Runs, r.ref()), lostMemory)}
@@ -74,7 +74,7 @@ func showRun(r *request) pageContent {
 	}
 	v.step = cmp.Or(v.step, strings.Join(last(v.Steps, 1), ""))
 	if v.step != "" {
-		v.output = ask(r, api.Log, engine.LogQuery{Ref: r.ref(), Step: v.step, Backward: true})
+		v.output = ask(r, api.Log, ops.LogQuery{Ref: r.ref(), Step: v.step, Backward: true})
 	}
 	return pageContent{d.Name, runPage(v)}
 }
@@ -84,7 +84,7 @@ func upcoming(r *request) templ.Component {
 	if r.text("schedule") == "" {
 		return templ.NopComponent
 	}
-	return nextTimes(ask(r, api.Next, engine.TimesQuery{Schedule: r.text("schedule"), TZ: r.text("tz")}))
+	return nextTimes(ask(r, api.Next, ops.TimesQuery{Schedule: r.text("schedule"), TZ: r.text("tz")}))
 }
 
 func destinations(r *request) templ.Component {

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/spec/spectest"
 )
@@ -18,7 +18,7 @@ func TestEverySettingSurvivesAForm(t *testing.T) {
 	for _, kind := range []spec.Kind{spec.KindGoal, spec.KindPipeline, spec.KindScheduled} {
 		for _, f := range spec.Fields(kind.Varieties()) {
 			want := spectest.With(t, spec.Defaults(kind), f)
-			e := editor{Detail: engine.Detail{Spec: want}}
+			e := editor{Detail: ops.Detail{Spec: want}}
 			e.Kind = kind
 			r := &request{Request: &http.Request{Form: submitted(t, e)}}
 			if got := r.spec(spec.Defaults(kind)); r.err != nil || !got.Equal(want) {

@@ -9,8 +9,8 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/seal"
 )
 
@@ -34,7 +34,7 @@ func fileTree(r *request) templ.Component {
 	// Other fields are ignored: an error in one would replace the tree, which does not reload when that field is corrected.
 	read := strings.Fields(sealFields + " id kind under rows permission")
 	maps.DeleteFunc(r.Form, func(name string, _ []string) bool { return !slices.Contains(read, name) })
-	q := engine.SealQuery{Dir: r.dir(), Loop: r.text("id"), Spec: r.spec(loop.Defaults(r.kind()))}
+	q := ops.SealQuery{Dir: r.dir(), Loop: r.text("id"), Spec: r.spec(loop.Defaults(r.kind()))}
 	sealed, folder := ask(r, api.Files, q), r.FormValue("under")
 	if folder != "" {
 		sealed.Warnings = nil
@@ -49,7 +49,7 @@ func fileTree(r *request) templ.Component {
 	return treeLevel(sealed, nodes)
 }
 
-func children(s engine.SealedFiles, folder string) []node {
+func children(s ops.SealedFiles, folder string) []node {
 	byName := map[string]*node{}
 	tally := func(paths []string, count func(*node)) {
 		for _, path := range paths {

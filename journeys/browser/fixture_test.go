@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -24,7 +24,7 @@ func almanac(t *testing.T) rondotest.Fixture {
 	return f
 }
 
-func show(f rondotest.Fixture, name string) (shown engine.Detail) {
+func show(f rondotest.Fixture, name string) (shown ops.Detail) {
 	f.T.Helper()
 	f.JSON(&shown, 0, "show", name)
 	return shown

@@ -3,7 +3,7 @@ package browser
 import (
 	"testing"
 
-	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 func TestMemoryKeepsItsLinesApart(t *testing.T) {
@@ -20,7 +20,7 @@ func TestMemoryKeepsItsLinesApart(t *testing.T) {
 	b.lose("Saved")
 	b.press("Save")
 	b.see("Saved")
-	var got engine.Memory
+	var got ops.Memory
 	f.JSON(&got, 0, "memory", "show", "note")
 	if got.Number != 2 {
 		t.Errorf("saving with no change made version %d", got.Number)

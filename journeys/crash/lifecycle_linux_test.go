@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
 )
 
@@ -78,7 +78,7 @@ func (l *lifecycle) scheduled() bool { return l.number%3 == 2 }
 func (l *lifecycle) name() string { return fmt.Sprintf("loop%d", l.number) }
 
 func (l *lifecycle) target() api.Target {
-	return api.Target{Ref: engine.Ref{Dir: l.Project, Name: l.name()}, Env: l.Env}
+	return api.Target{Ref: ops.Ref{Dir: l.Project, Name: l.name()}, Env: l.Env}
 }
 
 func (l *lifecycle) out() string { return filepath.Join(l.Root, "out") }
@@ -96,7 +96,7 @@ func (l *lifecycle) next() (stage, func() error) {
 	switch {
 	case l.view.ID == "":
 		return map[bool]stage{true: running, false: working}[l.scheduled()], func() error {
-			_, err := api.Create.Call(ctx, client, engine.Creation{Dir: l.Project, Spec: l.spec(), Env: target.Env})
+			_, err := api.Create.Call(ctx, client, ops.Creation{Dir: l.Project, Spec: l.spec(), Env: target.Env})
 			l.made = err == nil
 			return andRest(err)
 		}
@@ -150,7 +150,7 @@ func (l *lifecycle) spec() loop.Spec {
 }
 
 func (l *lifecycle) rest() (loop.View, error) {
-	w := engine.Watch{Ref: l.target().Ref, After: 1 << 62}
+	w := ops.Watch{Ref: l.target().Ref, After: 1 << 62}
 	for {
 		p, err := api.Watch.Call(l.T.Context(), l.client, w)
 		w.Mark = p.Mark

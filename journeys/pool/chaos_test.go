@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 )
 
 var loops = flag.Int("loops", 8, "how many loops TestChaos runs")
@@ -31,7 +31,7 @@ func TestChaos(t *testing.T) {
 	began := time.Now()
 
 	progress := func() (counted, busy int) {
-		for _, v := range call(f, api.List, engine.Filter{}) {
+		for _, v := range call(f, api.List, ops.Filter{}) {
 			counted += v.Iteration
 			if v.Busy {
 				busy++

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/pool/temporaltest"
 	"github.com/rondo/rondo/internal/rondotest"
 	"github.com/rondo/rondo/internal/step"
@@ -162,7 +162,7 @@ func call[In, Out any](f *cluster, op api.Op[In, Out], in In) Out {
 }
 
 func (f *cluster) view(name string) loop.View {
-	return call(f, api.Watch, engine.Watch{Ref: engine.Ref{Name: name}}).View
+	return call(f, api.Watch, ops.Watch{Ref: ops.Ref{Name: name}}).View
 }
 
 func (f *cluster) awaitReason(name string, reason loop.Reason) {
@@ -181,7 +181,7 @@ func (f *cluster) workers() (workers []step.Worker) {
 }
 
 func (f *cluster) steps(name string) []loop.Record {
-	return call(f, api.History, engine.Ref{Name: name}).Steps
+	return call(f, api.History, ops.Ref{Name: name}).Steps
 }
 
 // builds says of each build that has ended its iteration, its end and its worker.

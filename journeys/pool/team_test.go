@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/pool/temporaltest"
 )
 
@@ -56,7 +56,7 @@ func TestATeammateWorksFromAnotherMachine(t *testing.T) {
 	f.refuses(ada, 2, "--land push", "approve", "answer")
 	ada.Rondo(0, "approve", "answer", "--land", "push")
 	f.holds("the remote", ada.Sh("git fetch -q; git log --remotes -p -- answer"), "+42")
-	f.holds("the history", fmt.Sprint(call(f, api.History, engine.Ref{Name: "answer"}).Lines), "Approved by ada")
+	f.holds("the history", fmt.Sprint(call(f, api.History, ops.Ref{Name: "answer"}).Lines), "Approved by ada")
 
 	f.Rondo(0, "token", "revoke", "ada")
 	f.refuses(ada, 1, "valid token", "ls")

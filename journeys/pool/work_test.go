@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/agent/agenttest"
-	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/pool/temporaltest"
 )
 
@@ -169,7 +169,7 @@ func TestSettingTemporalUpMovesNoLoop(t *testing.T) {
 		f.Write("project/.rondo/loops/"+name+".md", "---\nschedule: manual\nagent: 'cmd:"+agent+"'\n---\nLook\n")
 	}
 	pool := func(name string) string {
-		var d engine.Detail
+		var d ops.Detail
 		f.JSON(&d, 0, "show", name)
 		return d.Spec.Pool
 	}
@@ -184,7 +184,7 @@ func TestSettingTemporalUpMovesNoLoop(t *testing.T) {
 	file("new", "true")
 	f.Rondo(0, "apply", "--yes")
 	f.equal("the pools", pool("old")+" "+pool("new"), "local default")
-	f.equal("a second apply finds a change", strings.Contains(f.Rondo(0, "apply", "--yes", "--json"), string(engine.EffectChange)), false)
+	f.equal("a second apply finds a change", strings.Contains(f.Rondo(0, "apply", "--yes", "--json"), string(ops.EffectChange)), false)
 	f.Rondo(0, "run", "guard")
 	var views []loop.View
 	f.JSON(&views, 0, "ls")

@@ -13,7 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	engine "github.com/rondo/rondo/internal/engine/core"
+	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
