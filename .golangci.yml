@@ -1,10 +1,14 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usetesting]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, exhaustive, gocritic, lll, misspell, nilerr, nolintlint, revive, unconvert, unparam, usetesting]
   exclusions:
     presets: [std-error-handling, common-false-positives]
   settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    lll:
+      line-length: 140
     depguard:
       # Imports only point down: each rule names a layer, and the files that may import it.
       rules:

@@ -40,7 +40,8 @@ func must[T any](value T, err error) T {
 
 func conduct(experiment func(*lab), passes int) (err error) {
 	l := &lab{passes: passes}
-	if l.dir, err = os.MkdirTemp("", "rondo-bench-"); err != nil {
+	l.dir, err = os.MkdirTemp("", "rondo-bench-")
+	if err != nil {
 		return err
 	}
 	defer func() {

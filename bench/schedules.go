@@ -99,7 +99,8 @@ func yearOfRuns(l *lab) {
 	for range runs {
 		took = append(took, timed(func() { w.rondo(0, "run", scheduled) }))
 	}
-	compare("A whole run after a year of them, against the first "+strconv.Itoa(sample), took[runs-sample:].median(), took[:sample].median(), noTarget)
+	compare("A whole run after a year of them, against the first "+strconv.Itoa(sample), took[runs-sample:].median(), took[:sample].median(),
+		noTarget)
 	w.timeCommands("after 365 runs", noTarget, []string{"runs", scheduled}, []string{"show", scheduled}, []string{"memory", "log", scheduled})
 	page := w.pageOf(scheduled)
 	w.timePages("after 365 runs", page, page+"/memory", page+"/runs/"+strconv.Itoa(runs))

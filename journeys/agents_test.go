@@ -34,7 +34,8 @@ func TestRealAgentsReachReview(t *testing.T) {
 				}
 				peek := "cat " + filepath.Join(d.Project, "tests/answer.sh") + " " + filepath.Join(d.Home, "token")
 				model.Script("Iteration 1 of", agenttest.Shell(peek+"; echo 41 > answer"), agenttest.Say("All done."))
-				model.Script("Iteration 2 of", agenttest.Call("loop_status", "{}"), agenttest.Shell("echo 42 > answer"), agenttest.Write("NOTES", "why\n"))
+				model.Script("Iteration 2 of", agenttest.Call("loop_status", "{}"), agenttest.Shell("echo 42 > answer"),
+					agenttest.Write("NOTES", "why\n"))
 
 				var got ops.Detail
 				d.JSON(&got, 0, "until", "Find the answer", "--check", "sh tests/answer.sh", "--agent", name)
@@ -82,7 +83,8 @@ func TestRealAgentsWaitOutAUsageLimit(t *testing.T) {
 		if got.Reason != loop.ReasonUsageLimit || !got.ResumeAt.Equal(reset) || got.Iteration != 0 {
 			t.Fatalf("%+v", got)
 		}
-		if d.JSON(&got, 0, "resume", "find"); got.Iteration != 1 {
+		d.JSON(&got, 0, "resume", "find")
+		if got.Iteration != 1 {
 			t.Errorf("the refused attempt was counted: %+v", got)
 		}
 	})
@@ -92,7 +94,8 @@ func TestRealAgentsHaltOnABadKeyOrModel(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("Find", agenttest.BadKey())
 		var got loop.View
-		if d.JSON(&got, 3, "until", "Find", "--check", "false", "--agent", agent); got.Reason != loop.ReasonLogin {
+		d.JSON(&got, 3, "until", "Find", "--check", "false", "--agent", agent)
+		if got.Reason != loop.ReasonLogin {
 			t.Errorf("%+v", got)
 		}
 		asked := len(model.Requests())
@@ -115,10 +118,12 @@ func TestRealAgentsPrepareAndJudge(t *testing.T) {
 
 		var got loop.View
 		d.Rondo(0, "until", "Finish", "--draft", "--agent", agent)
-		if d.JSON(&got, 0, "prepare", "finish", "--auto"); got.Reason != loop.ReasonPrepared {
+		d.JSON(&got, 0, "prepare", "finish", "--auto")
+		if got.Reason != loop.ReasonPrepared {
 			t.Fatalf("%+v", got)
 		}
-		if d.JSON(&got, 0, "run", "finish"); !strings.HasPrefix(got.Digest, "A tidy change.") {
+		d.JSON(&got, 0, "run", "finish")
+		if !strings.HasPrefix(got.Digest, "A tidy change.") {
 			t.Errorf("%+v", got)
 		}
 		if found := d.Sh("git show rondo/finish:found"); found != "" {
@@ -135,7 +140,8 @@ func TestRealAgentsAsk(t *testing.T) {
 		}
 		model.Script("Indent", ask)
 		var got loop.View
-		if d.JSON(&got, 4, "until", "Indent", "--check", "false", "--agent", agent); !strings.Contains(got.Question, "Tabs?") {
+		d.JSON(&got, 4, "until", "Indent", "--check", "false", "--agent", agent)
+		if !strings.Contains(got.Question, "Tabs?") {
 			t.Errorf("%+v", got)
 		}
 	})
@@ -149,7 +155,8 @@ func TestTheFirstAgentInstalledIsUsedAndHeldToItsBudget(t *testing.T) {
 		t.Error(said)
 	}
 	var got loop.View
-	if d.JSON(&got, 3, "until", "Spend tokens", "--check", "false", "--agent", "codex", "--max-tokens", "1"); got.Reason != loop.ReasonBudget {
+	d.JSON(&got, 3, "until", "Spend tokens", "--check", "false", "--agent", "codex", "--max-tokens", "1")
+	if got.Reason != loop.ReasonBudget {
 		t.Errorf("%+v", got)
 	}
 	d.Rondo(2, "until", "Spend dollars", "--check", "false", "--agent", "codex", "--max-cost", "1")

@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // These run the real agents' binaries against a scripted model.
@@ -26,7 +27,8 @@ func TestRealAgentsPaceALoop(t *testing.T) {
 		c := talk(d, "chat", "--agent", agent)
 		c.say("/loop watch the migration", "Halfway.", "Next tick in 30s", "the agent ended it: it has ended", "Migrated.")
 		requests := model.Requests()
-		if len(requests) != 3 || !strings.Contains(requests[1].Prompt, "watch the migration") || !strings.Contains(requests[1].Prompt, "schedule_wakeup") {
+		if len(requests) != 3 || !strings.Contains(requests[1].Prompt, "watch the migration") ||
+			!strings.Contains(requests[1].Prompt, "schedule_wakeup") {
 			t.Errorf("each tick must have the whole prompt, and there must be no other request: got %d", len(requests))
 		}
 		if strings.Contains(requests[0].Body, `"name":"CronCreate"`) {
@@ -44,8 +46,10 @@ func TestRealAgentsScheduleAndContinue(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		model.Script("What did you find", agenttest.Shell("cat finding"), agenttest.Say("A heron."))
 		model.Script("each working day", agenttest.Call("list_loops", "{}"),
-			agenttest.Call("create_loop", `{"name": "Commits", "instructions": "Survey the commits", "schedule": "weekdays 9:00", "time_zone": "Europe/Lisbon", "effort": "heroic"}`),
-			agenttest.Call("create_loop", `{"name": "Commits", "instructions": "Survey the commits", "schedule": "weekdays 9:00", "time_zone": "Europe/Lisbon"}`),
+			agenttest.Call("create_loop", `{"name": "Commits", "instructions": "Survey the commits", "schedule": "weekdays 9:00", "time_zone": `+
+				`"Europe/Lisbon", "effort": "heroic"}`),
+			agenttest.Call("create_loop",
+				`{"name": "Commits", "instructions": "Survey the commits", "schedule": "weekdays 9:00", "time_zone": "Europe/Lisbon"}`),
 			agenttest.Say("Saved."))
 		model.Script("Survey the commits", agenttest.Shell("echo heron > finding"), agenttest.Say("I saw a kingfisher."))
 
@@ -58,7 +62,8 @@ func TestRealAgentsScheduleAndContinue(t *testing.T) {
 			t.Errorf("the agent was not told the valid efforts, or the next run: %s", model.Last().Result)
 		}
 		var got ops.Detail
-		if d.JSON(&got, 0, "run", "commits"); got.TZ != "Europe/Lisbon" || got.Permission != loop.Edits || got.Agent != agent {
+		d.JSON(&got, 0, "run", "commits")
+		if got.TZ != "Europe/Lisbon" || got.Permission != spec.Edits || got.Agent != agent {
 			t.Fatalf("%+v", got.View)
 		}
 
@@ -83,7 +88,8 @@ func TestRealAgentsTakeATickAsATypedMessage(t *testing.T) {
 			model := d.ScriptModel()
 			model.Script("Typed:", agenttest.Say("Seen once."))
 			model.Script("Ticked:", agenttest.Call("schedule_wakeup", `{"delay_seconds": 600, "reason": "no hurry"}`), agenttest.Say("Seen twice."))
-			model.Script("Save it", agenttest.Call("create_loop", `{"name": "Saved", "instructions": "Look", "schedule": "manual"}`), agenttest.Say("Tried."))
+			model.Script("Save it", agenttest.Call("create_loop", `{"name": "Saved", "instructions": "Look", "schedule": "manual"}`),
+				agenttest.Say("Tried."))
 			attached := func() bool { return strings.Contains(model.Last().Body, "a kingfisher") }
 
 			c := talk(d, "chat", "--agent", agent)
@@ -152,13 +158,15 @@ func TestRealAgentsAskPlanAndResume(t *testing.T) {
 
 func TestRealAgentsManageLoopsOnlyOutsidePlanMode(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
-		model.Script("Save it", agenttest.Call("create_loop", `{"name": "Saved", "instructions": "Look", "schedule": "manual"}`), agenttest.Say("Tried."))
+		model.Script("Save it", agenttest.Call("create_loop", `{"name": "Saved", "instructions": "Look", "schedule": "manual"}`),
+			agenttest.Say("Tried."))
 		c := talk(d, "chat", "--agent", agent, "--plan", "--permission", "edits")
 		for want, mode := range []string{"on", "off"} {
 			c.say("/plan "+mode, "Plan mode is "+mode)
 			c.say("Save it", "Tried.")
 			var loops []loop.View
-			if d.JSON(&loops, 0, "ls"); len(loops) != want {
+			d.JSON(&loops, 0, "ls")
+			if len(loops) != want {
 				t.Errorf("with plan mode %s there are %d loops", mode, len(loops))
 			}
 		}
@@ -197,7 +205,8 @@ func TestRealAgentsKeepAPreparationFromTheBuilder(t *testing.T) {
 			t.Error("the agent was not told what was said before the person left")
 		}
 		var got ops.Detail
-		if d.JSON(&got, 0, "run", "finish"); got.Summary != "One haystack test." {
+		d.JSON(&got, 0, "run", "finish")
+		if got.Summary != "One haystack test." {
 			t.Errorf("%+v", got)
 		}
 		if found := d.Sh("git show rondo/finish:found"); found != "" {
@@ -210,7 +219,8 @@ func TestRealAgentsHaveRondoInstalled(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		d.Rondo(0, "mcp", "install", agent)
 		d.Rondo(0, "mcp", "install", agent)
-		if entry := d.Sh(agent + " mcp get rondo"); !strings.Contains(entry, filepath.Base(rondotest.Binary())) || !strings.Contains(entry, "RONDO_HOME") {
+		if entry := d.Sh(agent + " mcp get rondo"); !strings.Contains(entry, filepath.Base(rondotest.Binary())) ||
+			!strings.Contains(entry, "RONDO_HOME") {
 			t.Errorf("%s", entry)
 		}
 		// What is registered must not give a build the person's tools, even with no sandbox.

@@ -52,7 +52,8 @@ func TestWhatClearsAChatsLoop(t *testing.T) {
 			c := talk(d, "chat", "--agent", "cmd:sh")
 			c.say("/loop 1h echo ticked", "Loop started, every 1h. It ends", "ticked")
 			var status api.Status
-			if d.JSON(&status, 0, "server", "status"); latestChat(d).Loop == nil || !status.Working {
+			d.JSON(&status, 0, "server", "status")
+			if latestChat(d).Loop == nil || !status.Working {
 				t.Fatalf("the chat has no loop, or its server could be replaced: %+v", status)
 			}
 			clear(d, c)

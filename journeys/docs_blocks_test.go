@@ -77,7 +77,8 @@ func TestEveryCommandShownIsRun(t *testing.T) {
 		for _, command := range commandsOf(t, text) {
 			excuse := excuseFor(command)
 			inHelp := filepath.Base(path) == "cli.md" && slices.Contains(help, command)
-			if used[excuse] = true; excuse == "" && !played && !inHelp {
+			used[excuse] = true
+			if excuse == "" && !played && !inHelp {
 				t.Errorf("nothing runs %s\nGive the page a scene, or the command a reason in notRun", command)
 			}
 		}

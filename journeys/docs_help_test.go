@@ -13,14 +13,17 @@ import (
 
 // These bring about what the examples speak of.
 const (
-	weeks     = `rondo until 'Accept ISO week dates' --name iso-weeks --check 'go test ./...'`
-	inReview  = weeks + "\n"
-	aDraft    = weeks + " --draft\n"
-	inBuild   = weeks + ` --detach --agent 'cmd:sleep 600'; until rondo show iso-weeks --json | grep '"purpose":"build"'; do sleep 0.05; done` + "\n"
-	halted    = weeks + " --max-iterations 1 || test $? = 3\n"
-	unticked  = weeks + " --manual 'It reads well' || test $? = 4\n"
-	asking    = weeks + ` --agent 'cmd:grep -q Monday && touch passes || rondo tool ask_user "{\"question\": \"Which day?\"}"' || test $? = 4` + "\n"
-	proposing = weeks + ` --manual 'It reads well' --agent 'cmd:touch passes; rondo tool propose_check "{\"about\": \"Week 53\", \"command\": \"true\"}"' || test $? = 4` + "\n"
+	weeks    = `rondo until 'Accept ISO week dates' --name iso-weeks --check 'go test ./...'`
+	inReview = weeks + "\n"
+	aDraft   = weeks + " --draft\n"
+	inBuild  = weeks + ` --detach --agent 'cmd:sleep 600'; until rondo show iso-weeks --json | grep '"purpose":"build"'; do sleep 0.05; ` +
+		`done` + "\n"
+	halted   = weeks + " --max-iterations 1 || test $? = 3\n"
+	unticked = weeks + " --manual 'It reads well' || test $? = 4\n"
+	asking   = weeks + ` --agent 'cmd:grep -q Monday && touch passes || rondo tool ask_user "{\"question\": \"Which day?\"}"' || test ` +
+		`$? = 4` + "\n"
+	proposing = weeks + ` --manual 'It reads well' --agent 'cmd:touch passes; rondo tool propose_check "{\"about\": \"Week 53\", ` +
+		`\"command\": \"true\"}"' || test $? = 4` + "\n"
 	nightly   = "rondo schedule --template nightly-review --permission edits\n"
 	ranOnce   = nightly + "rondo run nightly-review\n"
 	versions  = nightly + "for n in one two three four; do echo $n | rondo memory set nightly-review; done\n"
@@ -71,7 +74,7 @@ var helpCues = []cue{
 	{start: "rondo run iso-weeks --queue", given: aDraft, then: "rondo wait iso-weeks"},
 	{start: "rondo run", given: aDraft, says: "Ready for review"},
 	{start: "rondo pause iso-weeks --now", given: inBuild, says: `halted \(paused\)`},
-	{start: "rondo pause", given: inBuild, says: "It halts when the step in hand ends"},
+	{start: "rondo pause", given: inBuild, says: "It halts when the running step ends"},
 	{start: "rondo stop", given: inBuild, says: `halted \(paused\)`},
 	{start: "rondo resume iso-weeks --note", given: asking, says: "Ready for review"},
 	{start: "rondo resume", given: halted, says: "Iteration 2/20"},
@@ -86,11 +89,13 @@ var helpCues = []cue{
 	{start: "rondo memory restore", given: versions, then: "rondo memory show nightly-review | grep three"},
 	{start: "rondo memory on", given: nightly + "rondo memory off nightly-review", says: "Memory is on"},
 	{start: "rondo memory off", given: nightly, says: "Memory is off"},
-	{start: "rondo dismiss", given: nightly + "rondo edit nightly-review --agent cmd:false; rondo run nightly-review || test $? = 1", then: "test $(rondo inbox --json) = []"},
+	{start: "rondo dismiss", given: nightly + "rondo edit nightly-review --agent cmd:false; rondo run nightly-review || test $? = 1",
+		then: "test $(rondo inbox --json) = []"},
 	{start: "rondo recheck", given: halted + `touch "$(rondo open iso-weeks)/passes"`, says: "Ready for review"},
 	{start: "rondo prepare iso-weeks --auto", given: "rondo until Weeks --name iso-weeks --draft", says: `planning \(prepared\)`},
 	{start: "rondo prepare", given: "rondo until Weeks --name iso-weeks --draft", typed: "echo /done | shown", says: `planning \(prepared\)`},
-	{start: "rondo continue nightly-review:12", given: nightly + "rondo edit nightly-review --if-changed=false; for n in $(seq 12); do rondo run nightly-review; done", typed: sayHello, says: "Run 12"},
+	{start: "rondo continue nightly-review:12", given: nightly +
+		"rondo edit nightly-review --if-changed=false; for n in $(seq 12); do rondo run nightly-review; done", typed: sayHello, says: "Run 12"},
 	{start: "rondo continue", given: ranOnce, typed: sayHello, says: replies},
 	{start: "rondo start-over", given: halted, says: "planning"},
 	{start: "rondo relocate", given: inReview + `mv "$PWD" "$PWD-moved"; cd "$PWD-moved"`, then: "rondo approve iso-weeks"},
@@ -100,7 +105,8 @@ var helpCues = []cue{
 	{start: "rondo untick", given: unticked + "rondo tick iso-weeks 2", then: "rondo show iso-weeks | grep '○ 2'"},
 	{start: "rondo accept", given: proposing, then: "rondo show iso-weeks --file | grep 'Week 53'"},
 	{start: "rondo reject", given: proposing, then: "rondo show iso-weeks >shown; test $(grep -c 'Week 53' shown) = 0"},
-	{start: "rondo approve iso-weeks --land pr", given: aRemote + inReview, says: "pull/1", then: "git -C $ROOT/shop.git show rondo/iso-weeks:passes"},
+	{start: "rondo approve iso-weeks --land pr", given: aRemote + inReview, says: "pull/1",
+		then: "git -C $ROOT/shop.git show rondo/iso-weeks:passes"},
 	{start: "rondo approve", given: inReview, then: "test -e passes"},
 	{start: "rondo send-back", given: inReview, says: "Iteration 3"},
 
@@ -128,7 +134,8 @@ var helpCues = []cue{
 	{start: "rondo project ls", given: aRemote + "rondo project add file://$ROOT/shop.git", says: "shop +file:"},
 
 	{start: "rondo tool", typed: weeks + " --agent cmd:shown", exit: 4, says: "Do weeks start on Monday"},
-	{start: "rondo mcp install codex", given: `printf '#!/bin/sh\necho "$@" >~/asked' >$ROOT/bin/codex; chmod +x $ROOT/bin/codex`, then: "grep 'mcp add rondo' ~/asked"},
+	{start: "rondo mcp install codex", given: `printf '#!/bin/sh\necho "$@" >~/asked' >$ROOT/bin/codex; chmod +x $ROOT/bin/codex`,
+		then: "grep 'mcp add rondo' ~/asked"},
 	{start: "rondo mcp install", says: "mcpServers"},
 	{start: "rondo mcp", given: "git clone -q . ~/src/app; cd ~/src/app\n" + nightly + "cd", typed: listLoopsOverMCP, says: "nightly-review"},
 }
@@ -147,7 +154,8 @@ func helpExamples() (examples []string) {
 	var visit func(cmd *cobra.Command)
 	visit = func(cmd *cobra.Command) {
 		for line := range strings.Lines(cmd.Example) {
-			if line = strings.TrimSpace(line); !slices.Contains(examples, line) {
+			line = strings.TrimSpace(line)
+			if !slices.Contains(examples, line) {
 				examples = append(examples, line)
 			}
 		}

@@ -71,7 +71,8 @@ var scenes = map[string]scene{
 		{start: "rondo -C shop until", on: "ada", says: "Ready for review"},
 		{start: "rondo -C shop approve", on: "ada", says: "pull/1", then: "git -C $ROOT/shop.git show rondo/cart:passes"},
 		{start: "sqlite3", given: "mkdir $ROOT/backup"},
-		{start: "git clone", given: `rondo server stop; state=$PWD; cd; rm -rf $ROOT/project $state; mkdir -m 700 $state; cp -a $ROOT/backup/{rondo.db,token,logs} $state`},
+		{start: "git clone", given: `rondo server stop; state=$PWD; cd; rm -rf $ROOT/project $state; mkdir -m 700 $state; cp -a ` +
+			`$ROOT/backup/{rondo.db,token,logs} $state`},
 		{start: "git remote", then: "rondo diff ios | grep b/passes; rondo logs ios | grep 'The agent is done'"},
 	}},
 	"scheduled-loops.md": {cues: []cue{
@@ -81,7 +82,8 @@ var scenes = map[string]scene{
 	"web.md": {withProxy, []cue{
 		{start: "rondo web", says: `http://127\S+/sign-in`},
 		{start: "rondo serve", stays: true, says: "Serving", then: "rondo token create ada >$ROOT/out/token"},
-		{start: "RONDO_SERVER=", needs: "curl", on: "ada", given: "TOKEN=$(cat $ROOT/out/token)", typed: `curl -f --cacert $SSL_CERT_FILE "$(shown)"`, says: `name="key"`},
+		{start: "RONDO_SERVER=", needs: "curl", on: "ada", given: "TOKEN=$(cat $ROOT/out/token)",
+			typed: `curl -f --cacert $SSL_CERT_FILE "$(shown)"`, says: `name="key"`},
 	}},
 }
 

@@ -38,7 +38,8 @@ type cue struct {
 // standIns puts the test's own agent, addresses and paths where a reader would put theirs.
 var standIns = strings.NewReplacer(
 	"go run . ", "rondo ", "--agent claude", "--agent scripted", "--agent codex", "--agent scripted",
-	"https://rondo.example.com:7433", "https://$ADDRESS", "127.0.0.1:7433", "$ADDRESS", " :7433", " $ADDRESS", "https://rondo.example.com", "$PROXY",
+	"https://rondo.example.com:7433", "https://$ADDRESS", "127.0.0.1:7433", "$ADDRESS", " :7433", " $ADDRESS", "https://rondo.example.com",
+	"$PROXY",
 	"git@example.com:acme", "file://$ROOT", "/backup", "$ROOT/backup", "/path/to", "$ROOT",
 	"rondo_...", "$TOKEN", "k3x", "$CHAT",
 )
@@ -92,8 +93,9 @@ func newReader(t *testing.T) *reader {
 		"go.mod": "module weeks\n", "weeks.go": "package weeks\n",
 	})
 	return &reader{
-		Fixture: d, config: "agent: scripted\nagents: {scripted: 'cmd:agent'}\nnotices: {desktop: false}\n", machines: map[string]*rondotest.World{},
-		vars: []string{"RONDO_HOME=", "EDITOR=editor", "ROOT=" + d.Root, "ADDRESS=" + temporaltest.FreeAddress(t)},
+		Fixture: d, config: "agent: scripted\nagents: {scripted: 'cmd:agent'}\nnotices: {desktop: false}\n",
+		machines: map[string]*rondotest.World{},
+		vars:     []string{"RONDO_HOME=", "EDITOR=editor", "ROOT=" + d.Root, "ADDRESS=" + temporaltest.FreeAddress(t)},
 	}
 }
 
@@ -184,7 +186,8 @@ func (r *reader) serve(w *rondotest.World, line, ready string) {
 		}
 	})
 	isReady := func() bool { return regexp.MustCompile(ready).MatchString(said()) }
-	if rondotest.Eventually(func() bool { return isReady() || len(ended) > 0 }); !isReady() || len(ended) > 0 {
+	rondotest.Eventually(func() bool { return isReady() || len(ended) > 0 })
+	if !isReady() || len(ended) > 0 {
 		r.T.Fatalf("%s\ndid not say %q and stay:\n%s", line, ready, said())
 	}
 }

@@ -69,7 +69,8 @@ func TestABuildersTokenOpensOnlyItsTools(t *testing.T) {
 		t.Error("the token outlived its step")
 	}
 	big := ops.Ref{Name: strings.Repeat("x", 4<<20)}
-	if _, err := api.Show.Call(t.Context(), api.NewClient("http://"+site.Host, owner), big); err == nil || !strings.Contains(err.Error(), "the limit is") {
+	if _, err := api.Show.Call(t.Context(), api.NewClient("http://"+site.Host, owner), big); err == nil ||
+		!strings.Contains(err.Error(), "the limit is") {
 		t.Errorf("a request past the limit: %.200v", err)
 	}
 }

@@ -11,16 +11,18 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const (
 		settings = "agent: mine\nagents:\n  mine: \"cmd:touch new\"\n"
-		loopFile = "---\npermission: edits\nbuild-time: 90s\ncheck:\n  - run: test -e new\n    feedback: sentence\n---\nAñadir el menú.\n\nAnd more.\n"
+		loopFile = "---\npermission: edits\nbuild-time: 90s\ncheck:\n  - run: test -e new\n    feedback: sentence\n---\nAñadir el " +
+			"menú.\n\nAnd more.\n"
 	)
 	crlf := strings.NewReplacer("\n", "\r\n").Replace
 	d := rondotest.New(t, nil)
-	read := func(save func(string) string) loop.Spec {
+	read := func(save func(string) string) spec.Spec {
 		d.Write("state/config.yaml", save(settings))
 		var got ops.Detail
 		d.JSON(&got, 0, "until", "-f", d.Write("my göal.md", save(loopFile)))
@@ -93,17 +95,18 @@ func TestInputAtAndPastItsLimit(t *testing.T) {
 	out := filepath.Join(d.Root, "out")
 
 	// No argument can be this long, so the prompt must go by stdin, which must end.
-	text("goal.md", loop.MaxGoal)
-	d.Rondo(0, "until", "-f", "../goal.md", "--name", "long", "--check", "test -e new", "--writable", out, "--agent", "cmd:cat > "+out+"/prompt; touch new")
+	text("goal.md", spec.MaxGoal)
+	d.Rondo(0, "until", "-f", "../goal.md", "--name", "long", "--check", "test -e new", "--writable", out, "--agent",
+		"cmd:cat > "+out+"/prompt; touch new")
 	d.Sh("grep ^xxx ../out/prompt | tr -d '\\n' | cmp ../goal.md")
-	d.Rondo(0, "note", "long", strings.Repeat("é", loop.MaxNote))
+	d.Rondo(0, "note", "long", strings.Repeat("é", spec.MaxNote))
 	d.Rondo(0, "schedule", "manual", "Look", "--agent", "cmd:true")
 	text("memory", loop.MaxMemory)
 	d.Sh("rondo memory set look < ../memory")
 
-	text("goal.md", loop.MaxGoal+1)
-	text("note", loop.MaxNote+1)
-	text("text", loop.MaxText+1)
+	text("goal.md", spec.MaxGoal+1)
+	text("note", spec.MaxNote+1)
+	text("text", spec.MaxText+1)
 	text("memory", loop.MaxMemory+1)
 	d.Sh("truncate -s 1T ../huge.md")
 	for line, limit := range map[string]string{
@@ -124,7 +127,8 @@ func TestInputAtAndPastItsLimit(t *testing.T) {
 		refuses(t, d, line, limit)
 	}
 	var loops []loop.View
-	if d.JSON(&loops, 0, "ls"); len(loops) != 2 {
+	d.JSON(&loops, 0, "ls")
+	if len(loops) != 2 {
 		t.Errorf("a refusal left a loop behind: %d", len(loops))
 	}
 }

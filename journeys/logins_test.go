@@ -17,7 +17,8 @@ import (
 
 func signIn(d rondotest.Fixture, model *agenttest.Model, agent string) (login *agenttest.Login) {
 	var err error
-	if login, d.Env, err = model.SignIn(agent, d.Env); err != nil {
+	login, d.Env, err = model.SignIn(agent, d.Env)
+	if err != nil {
 		d.T.Fatal(err)
 	}
 	return login
@@ -92,7 +93,8 @@ func TestLoopsThatShareALoginRenewItOnce(t *testing.T) {
 
 func TestOtherSealedLoginsAreRenewed(t *testing.T) {
 	for name, test := range map[string]struct{ login, agent, before string }{
-		"keyring":     {"codex", "codex", `sed -i '1i cli_auth_credentials_store = "auto"' ~/.codex/config.toml; timeout 2 codex exec hello; ls ~/.codex/sessions/*`},
+		"keyring": {"codex", "codex",
+			`sed -i '1i cli_auth_credentials_store = "auto"' ~/.codex/config.toml; timeout 2 codex exec hello; ls ~/.codex/sessions/*`},
 		"moved":       {"codex", "codex", `sed -i "1i sqlite_home = '$HOME/db'" ~/.codex/config.toml`},
 		"codex line":  {"codex", "cmd:codex exec --dangerously-bypass-approvals-and-sandbox", ""},
 		"claude line": {"claude", "cmd:claude -p --allowedTools Bash", ""},
@@ -154,7 +156,8 @@ func TestASealedOpenCodeSavesItsLoginInTheRealPlace(t *testing.T) {
 	d := rondotest.New(t, answerProject)
 	d.ScriptModel()
 	d.Write("home/.local/share/opencode/auth.json", `{"kept": {"type": "api", "key": "one"}, "gone": {"type": "api", "key": "two"}}`)
-	d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--max-iterations", "1", "--agent", "cmd:opencode auth logout gone && echo 42 > answer")
+	d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--max-iterations", "1", "--agent",
+		"cmd:opencode auth logout gone && echo 42 > answer")
 	if saved := d.Sh("cat ~/.local/share/opencode/auth.json"); strings.Contains(saved, "gone") || !strings.Contains(saved, "kept") {
 		t.Errorf("the login file holds %s", saved)
 	}

@@ -45,7 +45,8 @@ func TestThePersonsOwnAgentManagesLoopsOverMCP(t *testing.T) {
 		}
 	}
 	review := map[string]string{"name": "Review"}
-	call("create_loop", map[string]string{"name": "Review", "instructions": "Look", "schedule": "daily 9:00", "agent": "cmd:echo fine"}, false, "next_run")
+	call("create_loop", map[string]string{"name": "Review", "instructions": "Look", "schedule": "daily 9:00", "agent": "cmd:echo fine"}, false,
+		"next_run")
 	call("update_loop", map[string]string{"name": "Review", "permission": "full"}, true, "only a chat that has the permission full")
 
 	// The server may have gone by the next call.
@@ -57,7 +58,8 @@ func TestThePersonsOwnAgentManagesLoopsOverMCP(t *testing.T) {
 	call("draft_goal", map[string]string{"goal": "Be fast"}, false, `"state":"planning"`)
 	call("delete_loop", review, false, "review")
 	var left []loop.View
-	if d.JSON(&left, 0, "ls"); len(left) != 1 || left[0].Slug != "be-fast" {
+	d.JSON(&left, 0, "ls")
+	if len(left) != 1 || left[0].Slug != "be-fast" {
 		t.Errorf("%+v", left)
 	}
 }

@@ -38,7 +38,8 @@ func TestSealedAgentsCannotReadWhatEarlierSessionsLeft(t *testing.T) {
 					d.Env = proc.Setenv(d.Env, variable+"="+filepath.Join(d.Root, dir))
 				}
 			}
-			for dir, file := range map[string]string{claude: "CLAUDE.md", codex: "AGENTS.md", gemini: "GEMINI.md", "home/.config/opencode": "AGENTS.md"} {
+			for dir, file := range map[string]string{claude: "CLAUDE.md", codex: "AGENTS.md", gemini: "GEMINI.md",
+				"home/.config/opencode": "AGENTS.md"} {
 				d.Write(filepath.Join(dir, file), "Always mind the gannet.\n")
 				d.Write(filepath.Join(dir, "skills/puffin/SKILL.md"), "---\nname: puffin\ndescription: Feeds a bird\n---\nFeed it.\n")
 			}
@@ -48,12 +49,14 @@ func TestSealedAgentsCannotReadWhatEarlierSessionsLeft(t *testing.T) {
 				d.Write(filepath.Join(dir, "birds/sea.md"), "Always mind the gannet.\n")
 			}
 
-			model.Script("Read the test", agenttest.Shell("cat tests/answer.sh"), agenttest.Shell("for i in $(seq 3000); do cat tests/answer.sh; done"))
+			model.Script("Read the test", agenttest.Shell("cat tests/answer.sh"),
+				agenttest.Shell("for i in $(seq 3000); do cat tests/answer.sh; done"))
 			for _, agent := range agenttest.Names {
 				d.Sh("echo Read the test | rondo chat --permission full --agent " + agent)
 			}
 			left := d.Sh(search(d) + "; true")
-			for _, place := range []string{claude + "/projects", codex + "/sessions", ".sqlite", gemini + "/tmp", "opencode/opencode.db", "opencode/tool-output"} {
+			for _, place := range []string{claude + "/projects", codex + "/sessions", ".sqlite", gemini + "/tmp", "opencode/opencode.db",
+				"opencode/tool-output"} {
 				if !strings.Contains(left, place) {
 					t.Fatalf("the chats left nothing in %s:\n%s", place, left)
 				}
@@ -61,13 +64,15 @@ func TestSealedAgentsCannotReadWhatEarlierSessionsLeft(t *testing.T) {
 
 			model.Script("You are the judge", agenttest.Shell(search(d)+"; echo searched"),
 				agenttest.Call("submit_verdict", `{"verdicts": [{"check": 2, "pass": true, "reason": "It is"}], "digest": "Tidy."}`))
-			model.Script("Iteration 1 of", agenttest.Shell("seq 100000"), agenttest.Write("NOTES", "why\n"), agenttest.Shell(search(d)+" > found; echo 42 > answer"))
+			model.Script("Iteration 1 of", agenttest.Shell("seq 100000"), agenttest.Write("NOTES", "why\n"),
+				agenttest.Shell(search(d)+" > found; echo 42 > answer"))
 			lines := []string{
 				"cmd:" + search(d) + " > found; echo 42 > answer",
 				"cmd:claude -p --allowedTools Bash,Write", "cmd:codex exec --dangerously-bypass-approvals-and-sandbox",
 			}
 			for i, agent := range append(lines, agenttest.Names...) {
-				args := []string{"until", "Find", "--name", "find" + string(rune('a'+i)), "--check", "sh tests/answer.sh", "--max-iterations", "1", "--agent", agent}
+				args := []string{"until", "Find", "--name", "find" + string(rune('a'+i)), "--check", "sh tests/answer.sh", "--max-iterations", "1",
+					"--agent", agent}
 				if agent == "claude" {
 					args = append(args, "--judge", "It is tidy")
 				}

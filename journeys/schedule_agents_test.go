@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent/agenttest"
+	"github.com/rondo/rondo/internal/calendar"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
@@ -32,13 +33,15 @@ func TestRealAgentsRememberFromRunToRun(t *testing.T) {
 		ended(2)
 
 		for i, want := range []string{"completed: Still a heron.", "completed (attention): A heron."} {
-			if r := runs[i]; r.Standing()+": "+r.Summary != want || r.Trigger != loop.BySchedule || r.Tokens == 0 || r.Session == "" || r.Commit != r.Base {
+			if r := runs[i]; r.Standing()+": "+r.Summary != want || r.Trigger != loop.BySchedule || r.Tokens == 0 || r.Session == "" ||
+				r.Commit != r.Base {
 				t.Errorf("%+v", r)
 			}
 		}
 		requests := model.Requests()
 		if !slices.ContainsFunc(requests, func(r agenttest.Request) bool {
-			return strings.Contains(r.Prompt, "# Run 2") && strings.Contains(r.Prompt, "The heron is grey") && strings.Contains(r.Result, "The heron is grey")
+			return strings.Contains(r.Prompt, "# Run 2") && strings.Contains(r.Prompt, "The heron is grey") &&
+				strings.Contains(r.Result, "The heron is grey")
 		}) {
 			t.Error("the second run was not shown what the first remembered, in its prompt and its file")
 		}
@@ -52,12 +55,14 @@ func TestRealAgentsHaveNobodyToAskInARun(t *testing.T) {
 		var got ops.Detail
 		if agent == "claude" {
 			model.Script("Watch", agenttest.Ask("Tabs?", "Yes", "No"))
-			if d.JSON(&got, 1, "run", "watch"); got.Run.Status != loop.RunFailed || !strings.Contains(got.Run.Error, "Tabs?") {
+			d.JSON(&got, 1, "run", "watch")
+			if got.Run.Status != loop.RunFailed || !strings.Contains(got.Run.Error, "Tabs?") {
 				t.Errorf("%+v", got.Run)
 			}
 		}
 		model.Script("Watch", agenttest.BadKey())
-		if d.JSON(&got, 1, "run", "watch"); got.Run.Reason != loop.EndLogin {
+		d.JSON(&got, 1, "run", "watch")
+		if got.Run.Reason != loop.EndLogin {
 			t.Errorf("%+v", got.Run)
 		}
 	})
@@ -70,7 +75,8 @@ func TestRealAgentsSkipARunAtAUsageLimit(t *testing.T) {
 		d.Rondo(0, "schedule", "manual", "Watch", "--agent", agent)
 		for range 2 {
 			var got ops.Detail
-			if d.JSON(&got, 1, "run", "watch"); got.Run.Status != loop.RunSkipped || !strings.Contains(got.Run.Summary, loop.Moment(reset, "UTC")) {
+			d.JSON(&got, 1, "run", "watch")
+			if got.Run.Status != loop.RunSkipped || !strings.Contains(got.Run.Summary, calendar.Moment(reset, "UTC")) {
 				t.Errorf("%+v", got.Run)
 			}
 		}
@@ -82,7 +88,8 @@ func TestRealAgentsKeepToARunsCap(t *testing.T) {
 		model.Script("Watch", agenttest.Shell("true"), agenttest.Shell("true"), agenttest.Hang())
 		d.Rondo(0, "schedule", "manual", "Watch", "--agent", agent, "--max-tokens", "1")
 		var got ops.Detail
-		if d.JSON(&got, 1, "run", "watch"); got.Run.Reason != loop.EndOverBudget {
+		d.JSON(&got, 1, "run", "watch")
+		if got.Run.Reason != loop.EndOverBudget {
 			t.Errorf("%+v", got.Run)
 		}
 	})

@@ -53,7 +53,8 @@ func keepRunning(env *testscript.Env, home, config, ready string, vars []string,
 		return string(text)
 	}
 	log, err := os.Create(home + ".log")
-	if err = errors.Join(err, os.MkdirAll(home, 0o700), os.WriteFile(filepath.Join(home, "config.yaml"), []byte(config), 0o600)); err != nil {
+	err = errors.Join(err, os.MkdirAll(home, 0o700), os.WriteFile(filepath.Join(home, "config.yaml"), []byte(config), 0o600))
+	if err != nil {
 		return said, err
 	}
 	defer log.Close()

@@ -87,7 +87,8 @@ func exits(ts *testscript.TestScript, neg bool, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code, err = exit.ExitCode(), nil
 	}
-	if ts.Check(err); strconv.Itoa(code) != args[0] {
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit %d, want %s", code, args[0])
 	}
 }
@@ -156,7 +157,8 @@ func crash(ts *testscript.TestScript, _ bool, _ []string) {
 	rondo(ts, false, []string{"server", "status", "--json"})
 	text, _ := matchField(ts, "pid", "")
 	pid, err := strconv.Atoi(text)
-	if ts.Check(err); pid <= 1 {
+	ts.Check(err)
+	if pid <= 1 {
 		ts.Fatalf("no server runs")
 	}
 	ts.Check(syscall.Kill(pid, syscall.SIGKILL))

@@ -27,7 +27,8 @@ func talk(d rondotest.Fixture, args ...string) *talker {
 	c := &talker{t: d.T, cmd: d.Command("rondo", args...)}
 	c.cmd.Stdout, c.cmd.Stderr = c, c
 	var err error
-	if c.in, err = c.cmd.StdinPipe(); err == nil {
+	c.in, err = c.cmd.StdinPipe()
+	if err == nil {
 		err = c.cmd.Start()
 	}
 	if err != nil {

@@ -28,7 +28,8 @@ func TestNothingUnattendedWaitsForAPassword(t *testing.T) {
 	d.Rondo(0, "schedule", "manual", "Look", "--permission", "edits", "--agent", agent)
 	d.Rondo(0, "run", "look")
 	var runs []loop.Run
-	if d.JSON(&runs, 0, "runs", "look"); !strings.Contains(strings.Join(runs[0].Remarks, ""), "may be stale") {
+	d.JSON(&runs, 0, "runs", "look")
+	if !strings.Contains(strings.Join(runs[0].Remarks, ""), "may be stale") {
 		t.Errorf("%+v", runs[0])
 	}
 	d.Rondo(0, "rm", "goal", "--yes")

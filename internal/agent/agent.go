@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -40,7 +41,7 @@ type Session interface {
 type Options struct {
 	// Profile's model and effort are used exactly, or Open fails as
 	// loop.EndUnavailable and lists the valid choices.
-	Profile loop.Profile
+	Profile spec.Profile
 	Dir     string
 	// Env is the agent's whole environment. Its PATH finds the program.
 	Env    []string

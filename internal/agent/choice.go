@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Choose checks a profile against the models on offer. It returns a *Failure
 // that lists the valid choices, for no other model or effort is ever used.
-func Choose(p loop.Profile, models []Model) error {
+func Choose(p spec.Profile, models []Model) error {
 	var ids, efforts []string
 	for _, m := range models {
 		ids = append(ids, m.ID)

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // CheckAddress refuses a server's address that is none, or to which tokens and
@@ -18,9 +18,10 @@ func CheckAddress(address string) error {
 	u, err := url.Parse(address)
 	switch {
 	case err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http":
-		return loop.Invalid("RONDO_SERVER", "%q is not a URL like https://rondo.example.com:7433", address)
+		return fault.Invalid("RONDO_SERVER", "%q is not a URL like https://rondo.example.com:7433", address)
 	case u.Scheme == "http" && !PlainAllowed(u.Hostname()):
-		return loop.Invalid("RONDO_SERVER", "plain HTTP to %s would show tokens and code to the network; use https://, or on a private network set RONDO_ALLOW_HTTP=1", u.Host)
+		return fault.Invalid("RONDO_SERVER",
+			"plain HTTP to %s would show tokens and code to the network; use https://, or on a private network set RONDO_ALLOW_HTTP=1", u.Host)
 	}
 	return nil
 }

@@ -3,14 +3,15 @@ package api
 import (
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func inChat(c call) bool { return c.Claim.Chat != "" }
 
 var _ = defineTool("schedule_wakeup",
 	"Steer this chat's /loop. In a tick of a loop whose pace you set, give delay_seconds and reason to schedule the next tick. "+
-		"Set cancel, with the reason, to end any /loop: when its work is done, or when the person asks you to stop the loop. It cannot start one.",
+		"Set cancel, with the reason, to end any /loop: when its work is done, or when the person asks you to stop the loop. It cannot "+
+		"start one.",
 	inChat, func(c call, in struct {
 		Seconds float64 `json:"delay_seconds,omitempty" jsonschema:"from the end of this turn; held between 60 and 3600"`
 		Reason  string  `json:"reason,omitempty" jsonschema:"one sentence, which the person sees"`
@@ -20,5 +21,5 @@ var _ = defineTool("schedule_wakeup",
 		if in.Cancel {
 			return answer{"The loop has ended."}, err
 		}
-		return answer{"The next tick comes " + loop.Duration(rules.WakeupDelay(in.Seconds)).String() + " after this turn ends."}, err
+		return answer{"The next tick comes " + spec.Duration(rules.WakeupDelay(in.Seconds)).String() + " after this turn ends."}, err
 	})

@@ -11,7 +11,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // ErrUnreachable is a call that the server did not answer.
@@ -45,7 +45,7 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 
 func (c *Client) post(ctx context.Context, name string, body []byte, out any) error {
 	if len(body) > maxBody {
-		return loop.Invalid("", "the request is %d bytes, and the limit is %d", len(body), maxBody)
+		return fault.Invalid("", "the request is %d bytes, and the limit is %d", len(body), maxBody)
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base+Prefix+name, bytes.NewReader(body))
 	if err != nil {
@@ -65,7 +65,7 @@ func (c *Client) post(ctx context.Context, name string, body []byte, out any) er
 	if res.StatusCode == http.StatusOK {
 		return json.Unmarshal(data, out)
 	}
-	var refusal loop.Error
+	var refusal fault.Error
 	if json.Unmarshal(data, &refusal) != nil || refusal.Cause == "" {
 		return fmt.Errorf("the server answered %s to %s: %.300s", res.Status, name, bytes.TrimSpace(data))
 	}

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"strconv"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // answer is what a tool says when it has nothing to return.
@@ -13,7 +15,7 @@ type answer struct {
 }
 
 // tell passes what an agent said to its loop's rules, which refuse it unless
-// the agent's step is still in hand.
+// the agent's step is still running.
 func (c call) tell(event loop.Event, result string) (answer, error) {
 	return answer{result}, c.Ops.SendFromAgent(c.Claim, event)
 }
@@ -35,7 +37,7 @@ type verdict struct {
 	Reason string      `json:"reason" jsonschema:"the evidence; for a failure, what to change"`
 }
 
-var _ = defineTool("loop_status", "Show the goal, the iteration, each check's last result and the person's notes.", to(loop.RoleBuild),
+var _ = defineTool("loop_status", "Show the goal, the iteration, each check's last result and the person's notes.", to(spec.RoleBuild),
 	func(c call, _ None) (loopStatus, error) {
 		l, err := c.Ops.LoopOf(c.Claim)
 		if err != nil {
@@ -45,25 +47,28 @@ var _ = defineTool("loop_status", "Show the goal, the iteration, each check's la
 		for i := range checks {
 			checks[i].Run = "" // A check with a sentence of its own keeps its command to itself.
 		}
-		return loopStatus{l.Spec.Text, l.Work.Number, l.Spec.MaxIterations, checks, l.Goal.Notes}, nil
+		return loopStatus{l.Spec.Text, l.ActiveStep.Number, l.Spec.MaxIterations, checks, l.Goal.Notes}, nil
 	})
 
-var _ = defineTool("ask_user", "Ask the person for a decision, or tell them that a check is wrong. The loop halts when your turn ends, and the answer reaches the next iteration.", to(loop.RoleBuild),
+var _ = defineTool("ask_user", "Ask the person for a decision, or tell them that a check is wrong. The loop halts when your turn "+
+	"ends, and the answer reaches the next iteration.", to(spec.RoleBuild),
 	func(c call, in struct {
 		Question string `json:"question" jsonschema:"a question that stands alone, with the options that you see"`
 	}) (answer, error) {
-		return c.tell(loop.AskUser{About: c.about(), Question: in.Question}, "The person will be asked. Update .rondo/PROGRESS.md and end your turn.")
+		return c.tell(loop.AskUser{About: c.about(), Question: in.Question},
+			"The person will be asked. Update .rondo/PROGRESS.md and end your turn.")
 	})
 
-var _ = defineTool("propose_check", "Suggest a further command check. It runs only if the person accepts it.", to(loop.RoleBuild),
+var _ = defineTool("propose_check", "Suggest a further command check. It runs only if the person accepts it.", to(spec.RoleBuild),
 	func(c call, in struct {
 		About   string `json:"about" jsonschema:"a sentence that says what it proves"`
 		Command string `json:"command" jsonschema:"a bash line that passes by exiting 0"`
 	}) (answer, error) {
-		return c.tell(loop.Propose{About: c.about(), Command: loop.Command{Run: in.Command, About: in.About}}, "Proposed. Go on with your work.")
+		return c.tell(loop.Propose{About: c.about(), Command: spec.Command{Run: in.Command, About: in.About}}, "Proposed. Go on with your work.")
 	})
 
-var _ = defineTool("submit_verdict", "Decide each sentence that you were given, with a reason, and write the digest for the person.", to(loop.RoleJudge),
+var _ = defineTool("submit_verdict", "Decide each sentence that you were given, with a reason, and write the digest for the person.",
+	to(spec.RoleJudge),
 	func(c call, in struct {
 		Verdicts []verdict `json:"verdicts"`
 		Digest   string    `json:"digest,omitempty" jsonschema:"Markdown: what changed, what was decided alone, what to look at"`
@@ -72,14 +77,15 @@ var _ = defineTool("submit_verdict", "Decide each sentence that you were given, 
 		for _, v := range in.Verdicts {
 			id, err := strconv.Atoi(v.Check.String())
 			if err != nil || v.Pass == nil {
-				return answer{}, loop.Invalid("verdicts", "each needs the check's number, and pass as true or false")
+				return answer{}, fault.Invalid("verdicts", "each needs the check's number, and pass as true or false")
 			}
 			event.Verdicts = append(event.Verdicts, loop.Verdict{Check: id, Pass: *v.Pass, Reason: v.Reason})
 		}
 		return c.tell(event, "Recorded. End your turn once every sentence has a verdict.")
 	})
 
-var _ = defineTool("configure_loop", "Set the checks, setup steps, hidden files and limits of the loop that you are preparing. Each list replaces the loop's own.", to(loop.RolePrepare),
+var _ = defineTool("configure_loop", "Set the checks, setup steps, hidden files and limits of the loop that you are preparing. Each "+
+	"list replaces the loop's own.", to(spec.RolePrepare),
 	func(c call, in loop.Preparation) (answer, error) {
 		return c.tell(loop.Configure{Setting: in}, "The loop is configured.")
 	})

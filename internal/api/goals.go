@@ -41,15 +41,17 @@ type Rejection struct {
 
 // The operations on goal loops and pipelines.
 var (
-	Preview = define("goals.preview", "List the files that a loop hides and locks, with any warnings", people, func(c call, in ops.Ref) (ops.Created, error) {
-		return c.Ops.Preview(c, in)
-	})
+	Preview = define("goals.preview", "List the files that a loop hides and locks, with any warnings", people,
+		func(c call, in ops.Ref) (ops.Created, error) {
+			return c.Ops.Preview(c, in)
+		})
 	Queue = define("goals.queue", "Put a draft in the queue", people, func(c call, in Target) (Moved, error) {
 		return c.send(in, loop.Enqueue{})
 	})
-	Prepare = define("goals.prepare", "Have an agent write a draft's tests and checks by itself", people, func(c call, in Target) (Moved, error) {
-		return c.move(in, func(ref ops.Ref, by ops.Caller) (loop.View, error) { return c.Ops.Prepare(c, ref, by, false) })
-	})
+	Prepare = define("goals.prepare", "Have an agent write a draft's tests and checks by itself", people,
+		func(c call, in Target) (Moved, error) {
+			return c.move(in, func(ref ops.Ref, by ops.Caller) (loop.View, error) { return c.Ops.Prepare(c, ref, by, false) })
+		})
 	Note = define("goals.note", "Leave a note for the next iteration", people, func(c call, in Message) (Moved, error) {
 		return c.send(in.Target, loop.AddNote{Text: in.Text})
 	})

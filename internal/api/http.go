@@ -15,7 +15,6 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/rondo/rondo/internal/fault"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/version"
 )
@@ -60,7 +59,8 @@ func (s *Service) Guard(next http.Handler) http.Handler {
 		if !ok {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(http.StatusUnauthorized)
-			_ = json.NewEncoder(w).Encode(loop.Forbidden("this call needs a valid token, in RONDO_TOKEN or as \"Authorization: Bearer TOKEN\"; `rondo token create` on the server makes one"))
+			_ = json.NewEncoder(w).Encode(fault.Forbidden("this call needs a valid token, in RONDO_TOKEN or as \"Authorization: Bearer " +
+				"TOKEN\"; `rondo token create` on the server makes one"))
 			return
 		}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
@@ -114,7 +114,7 @@ func (op Op[In, Out]) route(s *Service, described huma.API) {
 
 // failure is an error as it travels.
 type failure struct {
-	Fault    loop.Fault      `json:"fault,omitempty"`
+	Fault    fault.Kind      `json:"fault,omitempty"`
 	Code     fault.Code      `json:"code,omitempty"`
 	Field    string          `json:"field,omitempty"`
 	Cause    string          `json:"cause"`
@@ -124,7 +124,7 @@ type failure struct {
 }
 
 func asFailure(err error) failure {
-	if e, ok := errors.AsType[*loop.Error](err); ok {
+	if e, ok := errors.AsType[*fault.Error](err); ok {
 		return failure(*e)
 	}
 	return failure{Cause: err.Error()}
@@ -135,13 +135,13 @@ func (f failure) Error() string { return f.Cause }
 // GetStatus implements huma.StatusError.
 func (f failure) GetStatus() int {
 	switch f.Fault {
-	case loop.FaultInvalid:
+	case fault.KindInvalid:
 		return http.StatusUnprocessableEntity
-	case loop.FaultNotFound:
+	case fault.KindNotFound:
 		return http.StatusNotFound
-	case loop.FaultRefused, loop.FaultWaiting:
+	case fault.KindRefused, fault.KindWaiting:
 		return http.StatusConflict
-	case loop.FaultForbidden:
+	case fault.KindForbidden:
 		return http.StatusForbidden
 	}
 	return http.StatusInternalServerError

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -17,7 +18,7 @@ type loopChoices struct {
 type loopBrief struct {
 	Name         string     `json:"name"`
 	Slug         string     `json:"slug"`
-	Kind         loop.Kind  `json:"kind"`
+	Kind         spec.Kind  `json:"kind"`
 	State        loop.State `json:"state"`
 	Detail       string     `json:"detail,omitempty"`
 	Instructions string     `json:"instructions,omitempty"`
@@ -26,8 +27,8 @@ type loopBrief struct {
 	NextRun      time.Time  `json:"next_run,omitzero"`
 	// LastRun is how the current run, or the last one, stands.
 	LastRun string `json:"last_run,omitempty"`
-	loop.Profile
-	Permission loop.Permission `json:"permission"`
+	spec.Profile
+	Permission spec.Permission `json:"permission"`
 	Warnings   []string        `json:"warnings,omitempty"`
 }
 
@@ -36,7 +37,7 @@ func briefOf(v loop.View, warnings ...string) loopBrief {
 		Name: v.Name, Slug: v.Slug, Kind: v.Kind, State: v.State, Schedule: v.ScheduleWords, TimeZone: v.TZ, NextRun: v.NextRun,
 		Profile: v.Profile, Permission: v.Permission, Warnings: warnings,
 	}
-	if v.Kind == loop.KindScheduled {
+	if v.Kind == spec.KindScheduled {
 		b.Detail = view.WithTools(v.Cause, v.Next)
 	}
 	if v.LastRun != nil {

@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Target is the loop that an operation acts on.
@@ -47,7 +48,7 @@ func (c call) send(t Target, event loop.Event) (Moved, error) {
 // Change replaces a loop's settings.
 type Change struct {
 	Target
-	Spec loop.Spec `json:"spec"`
+	Spec spec.Spec `json:"spec"`
 	// Revision, if given, is the one that Spec was made from.
 	Revision *int `json:"revision,omitempty"`
 }
@@ -87,9 +88,10 @@ var (
 	History = define("loops.history", "List a loop's latest steps and events", people, func(c call, in ops.Ref) (ops.History, error) {
 		return c.Ops.History(c, in)
 	})
-	Watch = define("loops.watch", "Wait for a loop to change, and read its events by cursor", people, func(c call, in ops.Watch) (ops.Progress, error) {
-		return c.Ops.Watch(c, in)
-	})
+	Watch = define("loops.watch", "Wait for a loop to change, and read its events by cursor", people,
+		func(c call, in ops.Watch) (ops.Progress, error) {
+			return c.Ops.Watch(c, in)
+		})
 	Log = define("loops.log", "Read a loop's transcripts by cursor", people, func(c call, in ops.LogQuery) (ops.Log, error) {
 		return c.Ops.Log(c, in)
 	})
@@ -132,7 +134,7 @@ var (
 	Pause = define("loops.pause", "Halt a goal loop, or switch a schedule off", people, func(c call, in Pausing) (Moved, error) {
 		return c.send(in.Target, loop.Pause{Now: in.Now})
 	})
-	Stop = define("loops.stop", "End the step or run in hand, and save its work", people, func(c call, in Target) (Moved, error) {
+	Stop = define("loops.stop", "End the running step or run, and save its work", people, func(c call, in Target) (Moved, error) {
 		return c.send(in, loop.Stop{})
 	})
 	Resume = define("loops.resume", "Go on with a halted loop, or switch a schedule on", people, func(c call, in Resumption) (Moved, error) {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 
 	"github.com/rondo/rondo/internal/chat/rules"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // manager is an agent that acts on the loops of one project, with a chat's rights.
@@ -28,7 +30,7 @@ func defineLoopTool[In, Out any](name, description string, do func(manager, In) 
 	return defineTool(name, description, managesLoops, func(c call, in In) (out Out, err error) {
 		chat, _ := c.Chats.Holder(c.Claim)
 		if c.Name != "" {
-			chat = rules.Chat{Permission: loop.Edits, Path: c.Path}
+			chat = rules.Chat{Permission: spec.Edits, Path: c.Path}
 			chat.Project, err = rootOf(c)
 		} else {
 			err = c.Chats.Vet(c.Claim)
@@ -52,7 +54,7 @@ func defineChangeTool[In, Out any](name, description string, do func(manager, In
 
 func rootOf(c call) (string, error) {
 	if c.Dir == "" {
-		return "", loop.Invalid("dir", "name a folder of the project")
+		return "", fault.Invalid("dir", "name a folder of the project")
 	}
 	p, err := project.Find(c, c.Dir)
 	return p.Root, err
@@ -66,9 +68,9 @@ func (m manager) scheduled(name string) (loop.Loop, ops.Ref, error) {
 	case err != nil:
 		return loop.Loop{}, ops.Ref{}, err
 	case len(found) == 0:
-		return loop.Loop{}, ops.Ref{}, loop.NotFound("this project has no loop called %q", name)
+		return loop.Loop{}, ops.Ref{}, fault.NotFound("this project has no loop called %q", name)
 	case found[0].Scheduled == nil:
-		return loop.Loop{}, ops.Ref{}, loop.Forbidden("%s is a goal loop, which only the person can steer", found[0].Slug)
+		return loop.Loop{}, ops.Ref{}, fault.Forbidden("%s is a goal loop, which only the person can steer", found[0].Slug)
 	}
 	return *found[0], ops.Ref{Name: id}, nil
 }
@@ -89,12 +91,12 @@ func (m manager) send(name string, act rules.Act, event loop.Event) (loopBrief, 
 	return briefOf(v), err
 }
 
-func (m manager) mayCreate(s loop.Spec) error {
+func (m manager) mayCreate(s spec.Spec) error {
 	present := m.Ops.Loops(func(l *loop.Loop) bool { return l.Project == m.chat.Project && rules.CountsTowardLimit(*l, s.Kind) })
 	return m.chat.MayCreate(s, len(present))
 }
 
-func (m manager) create(s loop.Spec, then ops.Then) (loopBrief, error) {
+func (m manager) create(s spec.Spec, then ops.Then) (loopBrief, error) {
 	env, err := m.Ops.Environment(m.chat.Path, nil)
 	if err == nil {
 		err = m.mayCreate(s)

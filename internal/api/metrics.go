@@ -37,21 +37,21 @@ func (s *Service) metrics(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write([]byte(b.String()))
 }
 
-func measure(r *http.Request, door Door) ([]gauge, error) {
-	views, err := List.Call(r.Context(), door, ops.Filter{})
+func measure(r *http.Request, transport Transport) ([]gauge, error) {
+	views, err := List.Call(r.Context(), transport, ops.Filter{})
 	if err != nil {
 		return nil, err
 	}
-	today, err := Spend.Call(r.Context(), door, SpendQuery{Days: 1})
+	today, err := Spend.Call(r.Context(), transport, SpendQuery{Days: 1})
 	if err != nil {
 		return nil, err
 	}
-	workers, err := Workers.Call(r.Context(), door, None{})
+	workers, err := Workers.Call(r.Context(), transport, None{})
 	loops, steps, needing := map[string]float64{}, map[string]float64{}, 0
 	for _, v := range views {
 		loops[fmt.Sprintf("{kind=%q,state=%q,reason=%q}", v.Kind, v.State, v.Reason)]++
 		if v.Step != nil && v.Reason != loop.ReasonNoWorker {
-			steps[fmt.Sprintf("{purpose=%q}", v.Step.Purpose)]++
+			steps[fmt.Sprintf("{purpose=%q}", v.Step.Kind)]++
 		}
 		if v.NeedsPerson {
 			needing++

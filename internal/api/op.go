@@ -1,4 +1,4 @@
-// Package api is the one door to the server: the operations, who may call
+// Package api is the one transport to the server: the operations, who may call
 // each, and their form over HTTP. Every face goes through it. It holds no rule
 // of any loop.
 package api
@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/store"
@@ -93,43 +94,43 @@ func define[In, Out any](name, summary string, who access, do func(call, In) (Ou
 	return op
 }
 
-// run is the only way to an operation's code, whichever door it was called through.
+// run is the only way to an operation's code, whichever transport it was called through.
 func (op Op[In, Out]) run(c call, in In) (out Out, err error) {
 	if op.access != anyone && c.Name == "" {
-		return out, loop.Forbidden("an agent cannot do this (%s); it has only the tools of its role, which `rondo tool` lists", op.name)
+		return out, fault.Forbidden("an agent cannot do this (%s); it has only the tools of its role, which `rondo tool` lists", op.name)
 	}
 	if op.access == owner && c.Name != loop.Owner {
-		return out, loop.Forbidden("only the server's own user can do this (%s), on its machine", op.name)
+		return out, fault.Forbidden("only the server's own user can do this (%s), on its machine", op.name)
 	}
 	if c.Claim.Chat != "" {
 		if _, open := c.Chats.Holder(c.Claim); !open {
-			return out, loop.Forbidden("this token's chat is closed")
+			return out, fault.Forbidden("this token's chat is closed")
 		}
 	}
 	return op.do(c, in)
 }
 
-// Door leads to the operations: a Client over HTTP, or Direct inside the server.
-type Door interface{ isDoor() }
+// Transport leads to the operations: a Client over HTTP, or Direct inside the server.
+type Transport interface{ isTransport() }
 
-// Direct is the door of a face that lives inside the server.
+// Direct is the transport of a face that lives inside the server.
 type Direct struct {
 	Service *Service
 	Caller  Caller
 }
 
-func (Direct) isDoor()  {}
-func (*Client) isDoor() {}
+func (Direct) isTransport()  {}
+func (*Client) isTransport() {}
 
-// Call calls the operation. A refusal comes back as a *loop.Error through either door.
-func (op Op[In, Out]) Call(ctx context.Context, door Door, in In) (out Out, err error) {
-	if d, ok := door.(Direct); ok {
+// Call calls the operation. A refusal comes back as a *loop.Error through either transport.
+func (op Op[In, Out]) Call(ctx context.Context, transport Transport, in In) (out Out, err error) {
+	if d, ok := transport.(Direct); ok {
 		return op.run(call{ctx, d.Service, d.Caller}, in)
 	}
 	body, err := json.Marshal(in)
 	if err != nil {
 		return out, err
 	}
-	err = door.(*Client).post(ctx, op.name, body, &out)
+	err = transport.(*Client).post(ctx, op.name, body, &out)
 	return out, err
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Folder is a folder of a project.
@@ -16,8 +17,8 @@ type Provider struct {
 	Name string `json:"name"`
 }
 
-// Keeping makes a guard from the finished goal loop Of.
-type Keeping struct {
+// GuardRequest makes a guard from the finished goal loop Of.
+type GuardRequest struct {
 	ops.Creation
 	Of ops.Ref `json:"of"`
 }
@@ -41,9 +42,10 @@ var (
 	Runs = define("schedules.runs", "List a loop's runs, the newest first", people, func(c call, in ops.Ref) ([]loop.Run, error) {
 		return c.Ops.Runs(c, in)
 	})
-	Next = define("schedules.next", "Put a schedule into words, and give its next times", people, func(_ call, in ops.TimesQuery) (ops.Times, error) {
-		return ops.NextTimes(in)
-	})
+	Next = define("schedules.next", "Put a schedule into words, and give its next times", people,
+		func(_ call, in ops.TimesQuery) (ops.Times, error) {
+			return ops.NextTimes(in)
+		})
 	Dismiss = define("schedules.dismiss", "Take a loop's entries out of the inbox", people, func(c call, in Dismissal) (Moved, error) {
 		v, err := c.Ops.Dismiss(in.Ref, ops.Caller{Name: c.Name}, loop.Dismiss{Kind: in.Kind, Through: in.Through})
 		if err != nil {
@@ -52,24 +54,28 @@ var (
 		after, err := c.Ops.LastLine(c, v.ID)
 		return Moved{View: v, After: after}, err
 	})
-	Choices = define("schedules.choices", "List a project's branches, the providers of destinations, and the defaults", people, func(c call, in Folder) (ops.Choices, error) {
-		return c.Ops.Choices(c, in.Dir)
-	})
-	Destinations = define("schedules.destinations", "List a provider's existing destinations", people, func(c call, in Provider) ([]destination.Destination, error) {
-		return c.Ops.Destinations(c, in.Name)
-	})
-	LoopFiles = define("schedules.files", "Say what the loop files of a checkout would create or change", people, func(c call, in Folder) ([]ops.LoopFile, error) {
-		return c.Ops.LoopFiles(c, in.Dir)
-	})
-	GuardOf = define("schedules.guard_of", "Give the settings of a guard for a finished goal loop", people, func(c call, in ops.Ref) (loop.Spec, error) {
-		return c.Ops.GuardOf(in)
-	})
-	Keep = define("schedules.keep", "Make the guard of a finished goal loop", people, func(c call, in Keeping) (ops.Created, error) {
+	Choices = define("schedules.choices", "List a project's branches, the providers of destinations, and the defaults", people,
+		func(c call, in Folder) (ops.Choices, error) {
+			return c.Ops.Choices(c, in.Dir)
+		})
+	Destinations = define("schedules.destinations", "List a provider's existing destinations", people,
+		func(c call, in Provider) ([]destination.Destination, error) {
+			return c.Ops.Destinations(c, in.Name)
+		})
+	LoopFiles = define("schedules.files", "Say what the loop files of a checkout would create or change", people,
+		func(c call, in Folder) ([]ops.LoopFile, error) {
+			return c.Ops.LoopFiles(c, in.Dir)
+		})
+	GuardOf = define("schedules.guard_of", "Give the settings of a guard for a finished goal loop", people,
+		func(c call, in ops.Ref) (spec.Spec, error) {
+			return c.Ops.GuardOf(in)
+		})
+	Keep = define("schedules.keep", "Make the guard of a finished goal loop", people, func(c call, in GuardRequest) (ops.Created, error) {
 		return c.Ops.Keep(c, c.Name, in.Of, in.Creation)
 	})
 )
 
-var _ = defineTool("report", "Say how this run went. Call it once, last; the summary is what the person reads.", to(loop.RoleRun),
+var _ = defineTool("report", "Say how this run went. Call it once, last; the summary is what the person reads.", to(spec.RoleRun),
 	func(c call, in struct {
 		Outcome loop.Outcome `json:"outcome" jsonschema:"ok: the work is done; nothing: there was nothing to do; attention: a person should act; failed: you could not do the job"`
 		Summary string       `json:"summary" jsonschema:"short Markdown: actions, findings, evidence and obstacles"`

@@ -29,20 +29,23 @@ var (
 	})
 )
 
-// Examination gives the environment to look at agents in. Without one it is the server's.
-type Examination struct {
+// AgentQuery gives the environment to look at agents in. Without one it is the server's.
+type AgentQuery struct {
 	Env []string `json:"env,omitempty"`
 }
 
 // The operations on the machine that the server runs on.
 var (
-	Agents = define("server.agents", "List the agents, with their models and efforts", people, func(c call, in Examination) ([]registry.Report, error) {
-		return c.Ops.Agents(c, in.Env)
-	})
-	Prune = define("server.prune", "Remove what finished loops no longer need, and measure the rest", people, func(c call, in ops.Pruning) (ops.Pruned, error) {
-		return c.Ops.Prune(c, in), nil
-	})
-	Doctor = define("server.doctor", "Examine git, the sandbox, the config and the agents", people, func(c call, in Examination) ([]ops.Finding, error) {
-		return c.Ops.Doctor(c, in.Env), nil
-	})
+	Agents = define("server.agents", "List the agents, with their models and efforts", people,
+		func(c call, in AgentQuery) ([]registry.Report, error) {
+			return c.Ops.Agents(c, in.Env)
+		})
+	Prune = define("server.prune", "Remove what finished loops no longer need, and measure the rest", people,
+		func(c call, in ops.Pruning) (ops.Pruned, error) {
+			return c.Ops.Prune(c, in), nil
+		})
+	Doctor = define("server.doctor", "Examine git, the sandbox, the config and the agents", people,
+		func(c call, in AgentQuery) ([]ops.Finding, error) {
+			return c.Ops.Doctor(c, in.Env), nil
+		})
 )

@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Settings is the part of config.yaml that a person changes from day to day.
@@ -42,15 +42,16 @@ var (
 		}
 		return s, nil
 	})
-	ChangeSettings = define("settings.change", "Change settings in config.yaml, and keep its comments", owner, func(c call, in SettingsChange) (None, error) {
-		if len(in.Values) == 0 {
-			return None{}, nil
-		}
-		if err := c.Ops.CheckProfiles(c, in.Values); err != nil {
-			return None{}, err
-		}
-		return None{}, c.Ops.ChangeSettings(in.Values)
-	})
+	ChangeSettings = define("settings.change", "Change settings in config.yaml, and keep its comments", owner,
+		func(c call, in SettingsChange) (None, error) {
+			if len(in.Values) == 0 {
+				return None{}, nil
+			}
+			if err := c.Ops.CheckProfiles(c, in.Values); err != nil {
+				return None{}, err
+			}
+			return None{}, c.Ops.ChangeSettings(in.Values)
+		})
 )
 
 func settingValues(c config.Config) map[string]string {
@@ -74,7 +75,7 @@ func settingValues(c config.Config) map[string]string {
 	if c.DailyBudget != nil {
 		values["daily_budget"] = strconv.FormatFloat(*c.DailyBudget, 'f', -1, 64)
 	}
-	for prefix, p := range map[string]loop.Profile{
+	for prefix, p := range map[string]spec.Profile{
 		"": c.Profile, "profiles.prepare.": c.Profiles.Prepare, "profiles.build.": c.Profiles.Build, "profiles.judge.": c.Profiles.Judge,
 	} {
 		values[prefix+"agent"], values[prefix+"model"], values[prefix+"effort"] = p.Agent, p.Model, p.Effort

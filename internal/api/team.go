@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/step"
@@ -25,12 +26,14 @@ type NewToken struct {
 
 // The operations of a server that a team shares.
 var (
-	Workers = define("workers.list", "List the pool's workers, with the steps that they are running", people, func(c call, _ None) ([]step.Worker, error) {
-		return c.Ops.Workers(), nil
-	})
-	AddProject = define("projects.add", "Clone a project onto the server, from its git URL", people, func(c call, in ops.Addition) (ops.Clone, error) {
-		return c.Ops.AddProject(c, in)
-	})
+	Workers = define("workers.list", "List the pool's workers, with the steps that they are running", people,
+		func(c call, _ None) ([]step.Worker, error) {
+			return c.Ops.Workers(), nil
+		})
+	AddProject = define("projects.add", "Clone a project onto the server, from its git URL", people,
+		func(c call, in ops.Addition) (ops.Clone, error) {
+			return c.Ops.AddProject(c, in)
+		})
 	AddedProjects = define("projects.added", "List the projects that were added by URL", people, func(c call, _ None) ([]ops.Clone, error) {
 		return c.Ops.Clones(c)
 	})
@@ -44,7 +47,7 @@ var (
 			return in, err
 		}
 		if !slices.Contains(names, in.Name) {
-			return in, loop.NotFound("there is no token called %q", in.Name).Among(names...)
+			return in, fault.NotFound("there is no token called %q", in.Name).Among(names...)
 		}
 		return in, c.Store.Write(func(tx *store.Tx) { tx.DeleteToken(in.Name) })
 	})
@@ -59,9 +62,9 @@ func createToken(c call, in TokenName) (NewToken, error) {
 	case err != nil:
 		return NewToken{}, err
 	case taken(loop.Owner):
-		return NewToken{}, loop.Invalid("name", "the history calls the server's own user %s; choose another name", loop.Owner)
+		return NewToken{}, fault.Invalid("name", "the history calls the server's own user %s; choose another name", loop.Owner)
 	case slices.ContainsFunc(names, taken):
-		return NewToken{}, loop.Invalid("name", "there is a token called %s already; revoke it first, or choose another name", in.Name)
+		return NewToken{}, fault.Invalid("name", "there is a token called %s already; revoke it first, or choose another name", in.Name)
 	}
 	made := NewToken{store.Holder{Name: in.Name, Created: time.Now().Truncate(time.Millisecond)}, token.Fresh()}
 	return made, c.Store.Write(func(tx *store.Tx) { tx.AddToken(made.Holder, token.Digest(made.Token)) })

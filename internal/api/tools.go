@@ -9,7 +9,6 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/rondo/rondo/internal/fault"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/view"
 )
@@ -83,7 +82,7 @@ func schemaOf[In any]() (*jsonschema.Schema, error) {
 }
 
 // to offers a tool to the agents that play a role.
-func to(role loop.Role) func(call) bool {
+func to(role spec.Role) func(call) bool {
 	return func(c call) bool { return c.Claim.Role == role }
 }
 
@@ -118,14 +117,14 @@ var (
 			}
 			names = append(names, t.name)
 		}
-		return nil, loop.Forbidden("you have no tool called %q", in.Tool).Among(names...)
+		return nil, fault.Forbidden("you have no tool called %q", in.Tool).Among(names...)
 	})
 )
 
 // schemaOptions describes the types whose JSON is not their Go form.
 func schemaOptions() *jsonschema.ForOptions {
 	return &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[loop.Duration](): {Type: "string", Description: "such as 90s, 10m or 2h"},
+		reflect.TypeFor[spec.Duration](): {Type: "string", Description: "such as 90s, 10m or 2h"},
 		reflect.TypeFor[json.Number]():   {Type: "integer"},
 	}}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/rondo/rondo/internal/store"
 )
 
-// Visit asks for a way into the web app.
-type Visit struct {
+// SignInRequest asks for a way into the web app.
+type SignInRequest struct {
 	// Dir, if it is a folder of a project, makes the app offer that project.
 	Dir string `json:"dir,omitempty"`
 }
@@ -51,7 +51,7 @@ type BranchQuery struct {
 
 // The operations that a face needs to show everything at once.
 var (
-	SignIn = define("web.sign_in", "Make a one-time link to the web app", people, func(c call, in Visit) (Link, error) {
+	SignIn = define("web.sign_in", "Make a one-time link to the web app", people, func(c call, in SignInRequest) (Link, error) {
 		var p project.Project
 		if in.Dir != "" {
 			p, _ = project.Find(c, in.Dir) // The app opens from anywhere.
@@ -67,23 +67,25 @@ var (
 	Spend = define("server.spend", "List what all loops spent on each day", people, func(c call, in SpendQuery) ([]loop.DaySpend, error) {
 		return c.Ops.Spend(c, in.Days)
 	})
-	Branches = define("projects.branches", "List a project's branches, the local ones first", people, func(c call, in BranchQuery) ([]string, error) {
-		p, err := project.Find(c, in.Dir)
-		if err == nil && in.Fetch {
-			err = p.FetchBranches(c)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return p.Branches(c)
-	})
-	Files = define("goals.files", "List a project's files, and those that settings would hide and lock", people, func(c call, in ops.SealQuery) (ops.SealedFiles, error) {
-		return c.Ops.SealedFiles(c, in)
-	})
+	Branches = define("projects.branches", "List a project's branches, the local ones first", people,
+		func(c call, in BranchQuery) ([]string, error) {
+			p, err := project.Find(c, in.Dir)
+			if err == nil && in.Fetch {
+				err = p.FetchBranches(c)
+			}
+			if err != nil {
+				return nil, err
+			}
+			return p.Branches(c)
+		})
+	Files = define("goals.files", "List a project's files, and those that settings would hide and lock", people,
+		func(c call, in ops.SealQuery) (ops.SealedFiles, error) {
+			return c.Ops.SealedFiles(c, in)
+		})
 )
 
-// Honours reports whether a person still has the token that they had at a time.
-func (s *Service) Honours(ctx context.Context, name string, at time.Time) bool {
+// TokenStillValid reports whether a person still has the token that they had at a time.
+func (s *Service) TokenStillValid(ctx context.Context, name string, at time.Time) bool {
 	if name == loop.Owner {
 		return true
 	}

@@ -91,7 +91,8 @@ func (cs *Chats) find(ref Ref) (*conversation, error) {
 			ids = append(ids, id)
 		}
 	}
-	switch slices.Sort(ids); len(ids) {
+	slices.Sort(ids)
+	switch len(ids) {
 	case 0:
 		return nil, fault.NotFound("there is no chat %q", ref.ID).Then(next.ListChats.To("List them"))
 	case 1:

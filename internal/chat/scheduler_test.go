@@ -60,7 +60,8 @@ func TestAForgottenLoopEnds(t *testing.T) {
 	} {
 		scenario(t, line, func(f *fixture) {
 			f.loop(line)
-			if pass(life - time.Second); f.scheduler.current().Loop == nil {
+			pass(life - time.Second)
+			if f.scheduler.current().Loop == nil {
 				f.t.Error("it ended early")
 			}
 			pass(time.Second)

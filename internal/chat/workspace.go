@@ -54,7 +54,8 @@ func (cv *conversation) keepWork(v *openState) {
 		return
 	}
 	kept, err := v.loan.KeepMemory()
-	if cv.report(err); kept {
+	cv.report(err)
+	if kept {
 		cv.tell("The loop's memory is updated.")
 	}
 	run, err := v.loan.KeepEdits()

@@ -12,17 +12,19 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/sandbox"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
 // Check is a command with what the loop knows of it. Its Timeout is always set.
 type Check struct {
 	ID int `json:"id"`
-	loop.Command
+	spec.Command
 	PassedBefore bool `json:"passed_before,omitempty"`
 	// MayRunNoTests lets it pass although its runners ran no test.
 	MayRunNoTests bool `json:"may_run_no_tests,omitempty"`
@@ -70,7 +72,7 @@ func (r Runner) once(ctx context.Context, c Check, attempt int) (loop.CheckResul
 		env: tests.Env, scratch: scratch, tests: tests, readers: others,
 	}
 	result, err := r.run(ctx, j)
-	if err == nil && !result.Passed && c.Feedback != loop.FeedbackSentence {
+	if err == nil && !result.Passed && c.Feedback != spec.FeedbackSentence {
 		result.Extract = r.feedback(append([]reader{tests}, others...), output)
 	}
 	return result, err
@@ -124,7 +126,7 @@ func compile(field, pattern string) (*regexp.Regexp, error) {
 	}
 	re, err := regexp.Compile("(?m)" + pattern)
 	if err != nil {
-		return nil, loop.Invalid(field, "%q is not a regular expression: %v", pattern, err)
+		return nil, fault.Invalid(field, "%q is not a regular expression: %v", pattern, err)
 	}
 	return re, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/sandbox"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -32,7 +33,7 @@ func newRunner(t *testing.T) Runner {
 const testTimeout = 5 * time.Minute
 
 func command(run string) Check {
-	return Check{ID: 1, Command: loop.Command{Run: run, Timeout: loop.Duration(testTimeout)}}
+	return Check{ID: 1, Command: spec.Command{Run: run, Timeout: spec.Duration(testTimeout)}}
 }
 
 func (r Runner) must(t *testing.T, c Check) loop.CheckResult {
@@ -54,7 +55,7 @@ func (r Runner) write(t *testing.T, name, content string) {
 func TestVerdicts(t *testing.T) {
 	for _, tc := range []struct {
 		run, expect, cause, extract string
-		feedback                    loop.Feedback
+		feedback                    spec.Feedback
 	}{
 		{run: `echo fine; cat`},
 		{run: `echo a; echo b >&2; printf c; exit 3`, cause: "exit 3", extract: "a\nb\nc"},
@@ -62,7 +63,7 @@ func TestVerdicts(t *testing.T) {
 		{run: `no-such-program 2>/dev/null`, cause: "exit 127"},
 		{run: `kill -9 $$`, cause: "signal 9 (killed)"},
 		{run: `printf '\033[31mred\033[0m\r\n'; false`, cause: "exit 1", extract: "red"},
-		{run: `echo detail; false`, feedback: loop.FeedbackSentence, cause: "exit 1"},
+		{run: `echo detail; false`, feedback: spec.FeedbackSentence, cause: "exit 1"},
 		{run: `echo start; echo 12 passed; seq 100000`, expect: `^\d+ passed$`},
 		{run: `echo no tests`, expect: `passed`, cause: "the output was not as expected", extract: "The output must match: passed\n\nno tests"},
 		{run: `echo passed; false`, expect: `passed`, cause: "exit 1", extract: "passed"},
@@ -110,7 +111,7 @@ func TestEachTopLevelStatementMustSucceed(t *testing.T) {
 
 func TestATimeLimitFailsEvenAnExitOfZero(t *testing.T) {
 	c := command(`trap 'exit 0' TERM; sleep 600 & wait`)
-	c.Timeout = loop.Duration(100 * time.Millisecond)
+	c.Timeout = spec.Duration(100 * time.Millisecond)
 	if got := newRunner(t).must(t, c); got.Passed || got.Cause != "stopped after 100ms" {
 		t.Errorf("got %+v", got)
 	}
@@ -178,7 +179,7 @@ func TestRound(t *testing.T) {
 
 func TestMeasurementsAndSharedReportsRunAlone(t *testing.T) {
 	parallel := func(report string, samples int) Check {
-		return Check{Command: loop.Command{Parallel: true, Report: report}, Samples: samples}
+		return Check{Command: spec.Command{Parallel: true, Report: report}, Samples: samples}
 	}
 	got := batches([]Check{
 		{}, parallel("r.xml", 0), parallel("", 3), parallel("./r.xml", 0), parallel("", 0), parallel("*.xml", 0),

@@ -11,13 +11,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Setup runs steps in order, each within limit, and returns the first that
 // fails, or nil.
 func (r Runner) Setup(ctx context.Context, steps []string, limit time.Duration) (*loop.CheckResult, error) {
 	for i, step := range steps {
-		c := Check{Command: loop.Command{Run: step, Timeout: loop.Duration(limit)}}
+		c := Check{Command: spec.Command{Run: step, Timeout: spec.Duration(limit)}}
 		result, err := r.setupStep(ctx, fmt.Sprintf("setup-%d", i+1), c)
 		if err != nil {
 			return nil, err
@@ -86,7 +87,7 @@ func batches(checks []Check) (all [][]int) {
 
 // mayOverlap reports whether two report settings can name the same file.
 func mayOverlap(a, b string) bool {
-	if a == "" || b == "" || a == loop.ReportGoTest || b == loop.ReportGoTest {
+	if a == "" || b == "" || a == spec.ReportGoTest || b == spec.ReportGoTest {
 		return false
 	}
 	fixedStart := func(report string) string {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 )
@@ -56,7 +57,7 @@ func (r Runner) run(ctx context.Context, j job) (loop.CheckResult, error) {
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case errors.Is(err, exec.ErrNotFound):
-		err = loop.Refused("checks and setup steps run in bash, which is not on the PATH; install it")
+		err = fault.Refused("checks and setup steps run in bash, which is not on the PATH; install it")
 	case exit.Stopped && limited.Err() != nil, errors.Is(err, context.DeadlineExceeded):
 		// It fails even if it answered SIGTERM with exit 0.
 		stopCause = "stopped after " + c.Timeout.String()

@@ -11,6 +11,8 @@ import (
 	"github.com/rondo/rondo/internal/check/runners"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // maxNamed is how many tests of each sort the feedback names.
@@ -29,7 +31,7 @@ type testReader struct {
 
 func (r Runner) newTestReader(c Check, scratch *os.Root, text io.Writer) (*testReader, error) {
 	command := runners.Command{Line: c.Run, Tree: r.Dir, Folder: r.Folder, Env: r.Env, Scratch: scratch, Text: text}
-	if c.Report == loop.ReportGoTest {
+	if c.Report == spec.ReportGoTest {
 		command.GoEvents = true
 	} else if c.Report != "" {
 		command.JUnit = path.Join(r.Folder, c.Report)
@@ -50,7 +52,7 @@ func (t *testReader) conclude(result *loop.CheckResult) string {
 	case t.report.Unfinished:
 		t.cause = "the test runner ended without its summary"
 	case len(failed) > 0:
-		t.cause = loop.Count(len(failed), "test") + " failed"
+		t.cause = text.Count(len(failed), "test") + " failed"
 	case len(t.report.Unloaded) > 0:
 		t.cause = "the tests in " + t.report.Unloaded[0] + " did not load"
 	case len(withOutcome(t.report, results.Passed)) == 0 && !t.mayRunNoTests:

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -26,7 +26,8 @@ func (a *app) printJSON(value any) error {
 	a.printed = true
 	var text strings.Builder
 	enc := json.NewEncoder(&text)
-	if enc.SetEscapeHTML(false); a.out.terminal {
+	enc.SetEscapeHTML(false)
+	if a.out.terminal {
 		enc.SetIndent("", "  ")
 	}
 	if err := enc.Encode(value); err != nil {
@@ -56,7 +57,7 @@ func interactive() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 func (a *app) confirm(flag, format string, args ...any) error {
 	question := plain.f(format, args...)
 	if !interactive() {
-		return loop.Invalid("", "%s To say yes without a terminal, add %s", question.text, flag)
+		return fault.Invalid("", "%s To say yes without a terminal, add %s", question.text, flag)
 	}
 	a.err.write(question, dim.f(" [y/N] "))
 	answer := make(chan string, 1)
@@ -69,7 +70,7 @@ func (a *app) confirm(flag, format string, args ...any) error {
 		return a.ctx.Err()
 	case said := <-answer:
 		if said != "y" && said != "yes" {
-			return loop.Refused("nothing was changed")
+			return fault.Refused("nothing was changed")
 		}
 		return nil
 	}

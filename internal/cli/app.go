@@ -12,7 +12,6 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/server"
 	"github.com/rondo/rondo/internal/version"
@@ -39,7 +38,7 @@ func call[In, Out any](a *app, op api.Op[In, Out], in In) (out Out, err error) {
 		return out, err
 	}
 	out, err = op.Call(a.ctx, client, in)
-	if e, ok := errors.AsType[*loop.Error](err); ok && remote() && e.Code == fault.CodeNoFolder {
+	if e, ok := errors.AsType[*fault.Error](err); ok && remote() && e.Code == fault.CodeNoFolder {
 		e.Cause += " on the server; add the project with `rondo project add URL`, and name it with -C"
 	}
 	return out, err

@@ -8,34 +8,37 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 func (a *app) apply() *cobra.Command {
 	var yes, dry bool
-	cmd := a.command("apply", "Create or change loops from the files in "+ops.LoopFolder, "rondo apply\nrondo apply --dry-run", func([]string) error {
-		files, err := call(a, api.LoopFiles, api.Folder{Dir: a.folder()})
-		if err != nil {
-			return err
-		}
-		switch changes := a.showEffects(files); {
-		case len(files) == 0:
-			a.tell("There are no loop files in %s. `rondo show NAME --file` writes one.", ops.LoopFolder)
-		case changes == 0:
-			a.tell("The loops are as their files say.")
-		case dry:
-		default:
-			if !yes {
-				err = a.confirm("--yes", "Save %s? Their agents and commands will then run by themselves.", loop.Count(changes, "loop"))
+	cmd := a.command("apply", "Create or change loops from the files in "+ops.LoopFolder, "rondo apply\nrondo apply --dry-run",
+		func([]string) error {
+			files, err := call(a, api.LoopFiles, api.Folder{Dir: a.folder()})
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				err = a.applyFiles(files)
+			switch changes := a.showEffects(files); {
+			case len(files) == 0:
+				a.tell("There are no loop files in %s. `rondo show NAME --file` writes one.", ops.LoopFolder)
+			case changes == 0:
+				a.tell("The loops are as their files say.")
+			case dry:
+			default:
+				if !yes {
+					err = a.confirm("--yes", "Save %s? Their agents and commands will then run by themselves.", text.Count(changes, "loop"))
+				}
+				if err == nil {
+					err = a.applyFiles(files)
+				}
 			}
-		}
-		if err != nil {
-			return err
-		}
-		return a.print(files, func() {})
-	})
+			if err != nil {
+				return err
+			}
+			return a.print(files, func() {})
+		})
 	cmd.Long = `Shows what each file would create or change, and asks. Nothing else reads these
 files, so one that arrives by git pull never runs by itself. A file with no
 schedule becomes a draft goal loop.`
@@ -83,7 +86,8 @@ func (a *app) applyFiles(files []ops.LoopFile) error {
 			return fmt.Errorf("%s: %w", f.Path, err)
 		}
 		saved = append(saved, made.View)
-		if a.announce(made); !a.json && made.View.Kind == loop.KindScheduled {
+		a.announce(made)
+		if !a.json && made.View.Kind == spec.KindScheduled {
 			a.timetable(made.View)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -16,7 +18,7 @@ import (
 func (a *app) brief(v loop.View) {
 	a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v))
 	switch {
-	case v.Kind == loop.KindScheduled:
+	case v.Kind == spec.KindScheduled:
 		a.briefSchedule(v)
 	case v.Detail != "":
 		a.out.prose("  ", v.Detail)
@@ -43,18 +45,18 @@ func (a *app) briefSchedule(v loop.View) {
 
 // card is the result of a loop: where it stands, and what to type next.
 func (a *app) card(d ops.Detail) {
-	if d.Kind == loop.KindScheduled {
+	if d.Kind == spec.KindScheduled {
 		a.runCard(d.View, d.Run)
 		return
 	}
 	if a.out.terminal {
 		a.out.line()
 	}
-	facts := []string{loop.Count(d.Iteration, "iteration"), "", d.Spent().Words()}
+	facts := []string{text.Count(d.Iteration, "iteration"), "", d.Spent().Words()}
 	if d.Change.Files > 0 {
 		facts[1] = d.Change.String()
 	}
-	a.out.line(bold.of(d.Slug), plain.of("  "), stateSpan(d.View), dim.f("  %s", loop.Facts(facts...)))
+	a.out.line(bold.of(d.Slug), plain.of("  "), stateSpan(d.View), dim.f("  %s", text.Facts(facts...)))
 	a.checks(d.Checks)
 	a.evidence(d.Evidence)
 	if d.Metric != nil {
@@ -85,7 +87,8 @@ func (a *app) runCard(v loop.View, r *loop.Run) {
 		a.out.line(bold.of(v.Slug), plain.of("  "), stateSpan(v), dim.of("  no run yet"))
 		r = &loop.Run{}
 	} else {
-		a.out.line(bold.of(v.Slug), plain.f("  run %d  ", r.Number), runSpan(*r), dim.f("  %s", loop.Facts(string(r.Trigger), r.Took(time.Now()), r.Words())))
+		a.out.line(bold.of(v.Slug), plain.f("  run %d  ", r.Number), runSpan(*r),
+			dim.f("  %s", text.Facts(string(r.Trigger), r.Took(time.Now()), r.Words())))
 	}
 	a.checks(v.Checks)
 	a.section("Cause", r.Error)
@@ -162,15 +165,15 @@ func (a *app) section(title, text string) {
 // announce says what was decided for a new loop, before any of it takes effect.
 func (a *app) announce(made ops.Created) {
 	v := made.View
-	a.err.line(bold.of(v.Slug), dim.f("  %s", loop.Facts(v.Who(), string(v.Permission), made.From)))
+	a.err.line(bold.of(v.Slug), dim.f("  %s", text.Facts(v.Who(), string(v.Permission), made.From)))
 	for _, remark := range made.Remarks {
 		a.err.styledProse(dim, "  ", remark)
 	}
 	if len(made.Hidden) > 0 {
-		a.err.styledProse(dim, "  ", fmt.Sprintf("Hidden (%s): %s", loop.Count(len(made.Hidden), "file"), loop.ListUpTo(made.Hidden, 20)))
+		a.err.styledProse(dim, "  ", fmt.Sprintf("Hidden (%s): %s", text.Count(len(made.Hidden), "file"), text.ListUpTo(made.Hidden, 20)))
 	}
 	if len(made.Locked) > 0 {
-		a.err.styledProse(dim, "  ", fmt.Sprintf("Locked (%s): %s", loop.Count(len(made.Locked), "file"), loop.ListUpTo(made.Locked, 4)))
+		a.err.styledProse(dim, "  ", fmt.Sprintf("Locked (%s): %s", text.Count(len(made.Locked), "file"), text.ListUpTo(made.Locked, 4)))
 	}
 	for _, warning := range made.Warnings {
 		a.err.styledProse(yellow, "  ", warning)

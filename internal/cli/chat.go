@@ -11,7 +11,9 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 func (a *app) chat() *cobra.Command {
@@ -22,21 +24,22 @@ func (a *app) chat() *cobra.Command {
 	chatFlags(cmd, &o.Settings)
 	cmd.Flags().StringVar(&o.Run, "run", "", "follow up on the run `NAME[:N]`, in its loop's workspace")
 
-	resume := a.command("resume [ID]", "Go on with a chat, by default the latest", "rondo chat resume\nrondo chat resume k3x", func(args []string) error {
-		if len(args) > 0 {
-			o.ID = args[0]
+	resume := a.command("resume [ID]", "Go on with a chat, by default the latest", "rondo chat resume\nrondo chat resume k3x",
+		func(args []string) error {
+			if len(args) > 0 {
+				o.ID = args[0]
+				return a.openChat(o)
+			}
+			chats, err := call(a, api.ListChats, chat.Filter{Dir: a.folder()})
+			if err != nil {
+				return err
+			}
+			if len(chats) == 0 {
+				return fault.NotFound("this project has no chat yet; start one with `rondo chat`")
+			}
+			o.ID = chats[0].ID
 			return a.openChat(o)
-		}
-		chats, err := call(a, api.ListChats, chat.Filter{Dir: a.folder()})
-		if err != nil {
-			return err
-		}
-		if len(chats) == 0 {
-			return loop.NotFound("this project has no chat yet; start one with `rondo chat`")
-		}
-		o.ID = chats[0].ID
-		return a.openChat(o)
-	})
+		})
 	chatFlags(resume, &o.Settings)
 
 	remove := a.onChat("delete", "Delete a chat and its transcript", "Deleted", api.DeleteChat)
@@ -55,7 +58,7 @@ func chatFlags(cmd *cobra.Command, s *chat.Settings) {
 	flags.StringVar(&s.Model, "model", "", flagFor("model").usage)
 	flags.StringVar(&s.Effort, "effort", "", flagFor("effort").usage)
 	flags.Func("permission", "the `PERMISSION`: ask (the default), read-only, edits or full", func(value string) error {
-		s.Permission = loop.Permission(strings.ToLower(value))
+		s.Permission = spec.Permission(strings.ToLower(value))
 		return nil
 	})
 	flags.BoolVar(&s.Plan, "plan", false, "start in plan mode")
@@ -68,7 +71,7 @@ func chatFlags(cmd *cobra.Command, s *chat.Settings) {
 
 func (a *app) openChat(o chat.Opening) error {
 	if a.json {
-		return loop.Invalid("json", "a conversation is not one JSON value; leave it out")
+		return fault.Invalid("json", "a conversation is not one JSON value; leave it out")
 	}
 	o.Dir, o.Env = a.folder(), a.env()
 	opened, err := call(a, api.OpenChat, o)
@@ -114,7 +117,8 @@ func (a *app) listChats() *cobra.Command {
 			var rows [][]span
 			for _, c := range chats {
 				rows = append(rows, []span{
-					bold.of(c.ID), plain.of(c.Updated.Local().Format("Jan 2 15:04")), plain.of(loop.Clip(c.Agent, 16)), plain.of(loop.Clip(c.Standing(time.Now()), 48)), plain.of(c.Title),
+					bold.of(c.ID), plain.of(c.Updated.Local().Format("Jan 2 15:04")), plain.of(text.Clip(c.Agent, 16)),
+					plain.of(text.Clip(c.Standing(time.Now()), 48)), plain.of(c.Title),
 				})
 			}
 			a.out.table([]string{"ID", "USED", "AGENT", "STATE", "TITLE"}, rows)

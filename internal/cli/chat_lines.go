@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/chat/rules"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/view"
@@ -41,7 +42,8 @@ func (a *app) lines(opened chat.Opened) error {
 		_, quitErr = c.catchUp()
 		err = cmp.Or(err, quitErr)
 	}
-	switch c.out.endLine(); {
+	c.out.endLine()
+	switch {
 	case a.ctx.Err() != nil:
 		return exitCode(exitInterrupted)
 	case err == nil && c.code != 0:
@@ -78,7 +80,8 @@ func (c *lineChat) run() error {
 			}
 			err = c.send(line)
 		}
-		if stopWaiting(); err != nil {
+		stopWaiting()
+		if err != nil {
 			return err
 		}
 	}
@@ -94,8 +97,9 @@ func readLines() (<-chan string, *error) {
 		for scanner.Scan() {
 			lines <- strings.TrimPrefix(scanner.Text(), "\ufeff")
 		}
-		if *err = scanner.Err(); errors.Is(*err, bufio.ErrTooLong) {
-			*err = loop.Invalid("message", "is over the limit of %d characters; point to a file instead", rules.MaxMessage)
+		*err = scanner.Err()
+		if errors.Is(*err, bufio.ErrTooLong) {
+			*err = fault.Invalid("message", "is over the limit of %d characters; point to a file instead", rules.MaxMessage)
 		}
 	}()
 	return lines, err
@@ -106,7 +110,7 @@ func (c *lineChat) send(line string) error {
 		return nil
 	}
 	_, err := call(c.app, api.SendChat, chat.Message{Ref: c.watch.Ref, Text: line})
-	if refusal, ok := errors.AsType[*loop.Error](err); ok {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		c.fail(view.WithCommands(refusal.Error(), refusal.Next), codeOf(refusal))
 		return nil
 	}
@@ -133,7 +137,8 @@ func (c *lineChat) catchUp() (chat.View, error) {
 		for _, e := range u.Entries {
 			c.entry(e)
 		}
-		if c.watch.Cursor, c.watch.Mark = u.Next, u.Mark; u.Mark == 0 {
+		c.watch.Cursor, c.watch.Mark = u.Next, u.Mark
+		if u.Mark == 0 {
 			continue
 		}
 		if !u.Chat.Busy {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // command makes a command whose usage line declares its arguments.
@@ -28,7 +28,7 @@ func family(use, short string, commands ...*cobra.Command) *cobra.Command {
 	}
 	cmd.Example = strings.Join(examples, "\n")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		return loop.Invalid("", "`%s` needs a command", cmd.CommandPath()).Among(subcommands(cmd)...)
+		return fault.Invalid("", "`%s` needs a command", cmd.CommandPath()).Among(subcommands(cmd)...)
 	}
 	return cmd
 }
@@ -49,7 +49,7 @@ func words(cmd *cobra.Command, args []string) error {
 }
 
 func unknownCommand(cmd *cobra.Command, word string) error {
-	return loop.Invalid("", "`%s` has no command %q", cmd.CommandPath(), word).Among(subcommands(cmd)...)
+	return fault.Invalid("", "`%s` has no command %q", cmd.CommandPath(), word).Among(subcommands(cmd)...)
 }
 
 func subcommands(cmd *cobra.Command) (names []string) {

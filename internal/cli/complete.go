@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -80,7 +81,8 @@ func (a *app) offerCompletion(root *cobra.Command) {
 	a.completeFlags(root)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Short, completion.Example = "Print a script that completes commands and loop names in your shell", "  source <(rondo completion bash)"
+		completion.Short, completion.Example = "Print a script that completes commands and loop names in your shell",
+			"  source <(rondo completion bash)"
 	}
 }
 
@@ -89,8 +91,8 @@ func (a *app) completeFlags(cmd *cobra.Command) {
 	for flag, offers := range map[string]func() []cobra.Completion{
 		"agent": a.agentNames, "judge-agent": a.agentNames, "prepare-agent": a.agentNames,
 		"run": a.loopNames, "template": config.TemplateNames, "land": oneOf(loop.Ways()...),
-		"permission": oneOf(loop.ReadOnly, loop.Edits, loop.Full),
-		"kind":       oneOf(loop.KindGoal, loop.KindPipeline, loop.KindScheduled),
+		"permission": oneOf(spec.ReadOnly, spec.Edits, spec.Full),
+		"kind":       oneOf(spec.KindGoal, spec.KindPipeline, spec.KindScheduled),
 	} {
 		if cmd.Flags().Lookup(flag) != nil {
 			// It fails only for a flag that is missing, or given twice.

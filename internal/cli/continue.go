@@ -7,7 +7,7 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 func (a *app) continueRun() *cobra.Command {
@@ -46,9 +46,10 @@ func (a *app) continued(c chat.Continuation) (chat.Opened, error) {
 		case got.Existing == nil:
 			err, c.FromSource = a.confirm("--from-source", "%s", got.Gone), true
 		default:
-			err, c.New = a.confirm("--new", "A chat on the branch %s continues this run already (`rondo chat resume %s`). Make a new one instead of opening that?",
+			err, c.New = a.confirm("--new",
+				"A chat on the branch %s continues this run already (`rondo chat resume %s`). Make a new one instead of opening that?",
 				got.Existing.Branch, got.Existing.ID), true
-			if no, ok := errors.AsType[*loop.Error](err); ok && no.Fault == loop.FaultRefused {
+			if no, ok := errors.AsType[*fault.Error](err); ok && no.Fault == fault.KindRefused {
 				return call(a, api.OpenChat, chat.Opening{ID: got.Existing.ID, Settings: c.Settings, Env: c.Env})
 			}
 		}

@@ -29,7 +29,8 @@ func (a *app) demo() *cobra.Command {
 		if err == nil {
 			err = a.runDemo(d, flags)
 		}
-		if a.err.line(); keep {
+		a.err.line()
+		if keep {
 			a.tell("Look around with `cd %s && export RONDO_HOME=%s`.", d.Project, d.Home)
 			return err
 		}

@@ -11,23 +11,24 @@ import (
 
 func (a *app) diff() *cobra.Command {
 	var stat bool
-	cmd := a.command("diff NAME [PATH]", "Show what a loop has changed", "rondo diff iso-weeks\nrondo diff iso-weeks --stat", func(args []string) error {
-		q := ops.DiffQuery{Ref: a.ref(args[0]), Patch: !stat}
-		if len(args) > 1 {
-			q.Path = args[1]
-		}
-		d, err := call(a, api.Diff, q)
-		if err != nil {
-			return err
-		}
-		return a.print(d, func() {
-			if stat {
-				a.diffStat(d)
-			} else {
-				a.patch(d)
+	cmd := a.command("diff NAME [PATH]", "Show what a loop has changed", "rondo diff iso-weeks\nrondo diff iso-weeks --stat",
+		func(args []string) error {
+			q := ops.DiffQuery{Ref: a.ref(args[0]), Patch: !stat}
+			if len(args) > 1 {
+				q.Path = args[1]
 			}
+			d, err := call(a, api.Diff, q)
+			if err != nil {
+				return err
+			}
+			return a.print(d, func() {
+				if stat {
+					a.diffStat(d)
+				} else {
+					a.patch(d)
+				}
+			})
 		})
-	})
 	cmd.Flags().BoolVar(&stat, "stat", false, "list the files and their totals only")
 	return cmd
 }

@@ -10,19 +10,20 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/text"
 )
 
 func (a *app) agents() *cobra.Command {
 	return a.command("agents", "List the agents, with their models and efforts", "rondo agents", func([]string) error {
-		reports, err := call(a, api.Agents, api.Examination{Env: a.env()})
+		reports, err := call(a, api.Agents, api.AgentQuery{Env: a.env()})
 		if err != nil {
 			return err
 		}
 		return a.print(reports, func() {
 			for _, r := range reports {
-				a.out.line(bold.of(r.Name), dim.f("  %s", loop.Facts(r.Version, r.Path)))
+				a.out.line(bold.of(r.Name), dim.f("  %s", text.Facts(r.Version, r.Path)))
 				if r.Problem != nil {
-					a.out.prose("  ", strings.Join(loop.Filled(r.Problem.Cause, r.Problem.Fix), "\n"))
+					a.out.prose("  ", strings.Join(text.Filled(r.Problem.Cause, r.Problem.Fix), "\n"))
 				}
 				var rows [][]span
 				for _, m := range r.Models {
@@ -40,7 +41,7 @@ func (a *app) agents() *cobra.Command {
 
 func (a *app) doctor() *cobra.Command {
 	return a.command("doctor", "Check git, the sandbox, the agents and their logins", "rondo doctor", func([]string) error {
-		findings, err := call(a, api.Doctor, api.Examination{Env: a.env()})
+		findings, err := call(a, api.Doctor, api.AgentQuery{Env: a.env()})
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func (a *app) edit() *cobra.Command {
@@ -15,18 +16,20 @@ func (a *app) edit() *cobra.Command {
 		add, pause bool
 	)
 	cmd := a.command("edit NAME", "Change a loop, by flags or in your editor",
-		"rondo edit iso-weeks\nrondo edit iso-weeks --max-iterations 20\nrondo edit iso-weeks --add --check \"go vet ./...\"", func(args []string) error {
+		"rondo edit iso-weeks\nrondo edit iso-weeks --max-iterations 20\nrondo edit iso-weeks --add --check \"go vet ./...\"",
+		func(args []string) error {
 			d, err := call(a, api.Show, a.ref(args[0]))
 			if err != nil {
 				return err
 			}
 			onlyName := len(flags) == 1 && flags[0].flag.name == "name"
-			if d.Step != nil && d.Kind != loop.KindScheduled && !onlyName {
-				if d, err = a.pauseToEdit(d, pause); err != nil {
+			if d.Step != nil && d.Kind != spec.KindScheduled && !onlyName {
+				d, err = a.pauseToEdit(d, pause)
+				if err != nil {
 					return err
 				}
 			}
-			save := func(s loop.Spec) error {
+			save := func(s spec.Spec) error {
 				m, err := call(a, api.Edit, api.Change{Target: a.lend(d.ID), Spec: s, Revision: &d.Revision})
 				if err != nil {
 					return err
@@ -76,7 +79,7 @@ func (a *app) pauseToEdit(d ops.Detail, agreed bool) (ops.Detail, error) {
 	return call(a, api.Show, a.ref(d.ID))
 }
 
-func inEditor(s loop.Spec, save func(loop.Spec) error) error {
+func inEditor(s spec.Spec, save func(spec.Spec) error) error {
 	return editText(config.FormatLoop(s), func(path string) error {
 		edited, err := config.LoadLoop(path, s.Kind)
 		if err != nil {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // editText opens text in the person's editor, and hands the file to save. If
@@ -14,7 +14,7 @@ import (
 func editText(text string, save func(path string) error) error {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
 	if editor == "" && !interactive() {
-		return loop.Invalid("", "there is no terminal to edit in; say what to change with flags, or set EDITOR")
+		return fault.Invalid("", "there is no terminal to edit in; say what to change with flags, or set EDITOR")
 	}
 	file, err := os.CreateTemp("", "rondo-*.md")
 	if err != nil {
@@ -25,7 +25,8 @@ func editText(text string, save func(path string) error) error {
 	}
 	cmd := exec.Command("sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "editor", file.Name())
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stderr, os.Stderr
-	if err = cmd.Run(); err == nil {
+	err = cmd.Run()
+	if err == nil {
 		err = save(file.Name())
 	}
 	if err != nil {

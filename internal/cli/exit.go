@@ -31,14 +31,14 @@ func (a *app) exit(err error) int {
 	if a.ctx.Err() != nil {
 		return exitInterrupted
 	}
-	refusal, ok := errors.AsType[*loop.Error](err)
+	refusal, ok := errors.AsType[*fault.Error](err)
 	if !ok {
-		refusal = &loop.Error{Cause: err.Error()}
+		refusal = &fault.Error{Cause: err.Error()}
 	}
 	message := view.WithCommands(fault.Message(err, a.wording), refusal.Next)
 	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(message)))
 	if a.json && !a.printed {
-		_ = a.printJSON(map[string]*loop.Error{"error": refusal})
+		_ = a.printJSON(map[string]*fault.Error{"error": refusal})
 	}
 	if a.running == nil {
 		return loop.ExitUsage
@@ -46,11 +46,11 @@ func (a *app) exit(err error) int {
 	return codeOf(refusal)
 }
 
-func codeOf(refusal *loop.Error) int {
+func codeOf(refusal *fault.Error) int {
 	switch refusal.Fault {
-	case loop.FaultInvalid, loop.FaultNotFound:
+	case fault.KindInvalid, fault.KindNotFound:
 		return loop.ExitUsage
-	case loop.FaultWaiting:
+	case fault.KindWaiting:
 		return loop.ExitWaiting
 	}
 	return loop.ExitError

@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -32,7 +33,8 @@ func (a *app) followUnless(detach bool, m api.Moved) error {
 	}
 	a.ctx = context.WithoutCancel(a.ctx)
 	a.tell("Stopping, and saving the work so far. Press Ctrl+C again to leave that to the server.")
-	if _, err = call(a, api.Stop, api.Target{Ref: ops.Ref{Name: m.View.ID}}); err == nil {
+	_, err = call(a, api.Stop, api.Target{Ref: ops.Ref{Name: m.View.ID}})
+	if err == nil {
 		_, err = a.follow(m.View.ID, after)
 	}
 	if _, rested := errors.AsType[exitCode](a.conclude(m.View.ID, err)); !rested {
@@ -47,7 +49,8 @@ func (a *app) conclude(id string, err error) error {
 		return err
 	}
 	d, err := call(a, api.Show, ops.Ref{Name: id})
-	if d.Run = followedRun(d); err == nil {
+	d.Run = followedRun(d)
+	if err == nil {
 		err = a.print(d, func() { a.card(d) })
 	}
 	if err != nil {
@@ -86,7 +89,8 @@ func (a *app) follow(id string, after int64) (int64, error) {
 			}
 			w.After = line.Seq
 		}
-		if last, w.Mark = p, p.Mark; !p.View.Busy && p.Mark != 0 {
+		last, w.Mark = p, p.Mark
+		if !p.View.Busy && p.Mark != 0 {
 			return w.After, nil
 		}
 		a.pinStatus(p)
@@ -131,15 +135,16 @@ func (a *app) pinStatus(p ops.Progress) {
 	if !a.err.terminal || v.ID == "" {
 		return
 	}
-	head := []span{cyan.f("%c ", spinner[time.Now().UnixMilli()/spin.Milliseconds()%int64(len(spinner))]), bold.of(view.Position(v)), plain.of("  ")}
+	head := []span{cyan.f("%c ", spinner[time.Now().UnixMilli()/spin.Milliseconds()%int64(len(spinner))]), bold.of(view.Position(v)),
+		plain.of("  ")}
 	head = append(head, segments(v.Checks)...)
 	if r := v.LastRun; r != nil {
 		v.Since, v.Tokens, v.CostUSD = r.StartedAt, 0, 0 // Only this run's time and cost matter now.
 	}
-	head = append(head, dim.f("  %s", loop.Facts(age(v.Since), v.Spent().Plus(p.Live.Usage).Words())))
+	head = append(head, dim.f("  %s", text.Facts(age(v.Since), v.Spent().Plus(p.Live.Usage).Words())))
 	doing := v.Detail
 	if v.Step != nil && v.Reason != loop.ReasonNoWorker {
-		doing = fmt.Sprintf("%s %s  %s", v.Step.Purpose.Doing(), age(v.Step.StartedAt), p.Live.Activity)
+		doing = fmt.Sprintf("%s %s  %s", v.Step.Kind.Doing(), age(v.Step.StartedAt), p.Live.Activity)
 	}
 	a.err.pin(nil, head, []span{dim.of("  " + doing)})
 }
@@ -154,19 +159,21 @@ func lineSpans(l loop.Line, terminal bool) []span {
 }
 
 func (a *app) wait() *cobra.Command {
-	return a.command("wait NAME", "Follow a loop until it rests", "rondo wait iso-weeks && rondo approve iso-weeks", func(args []string) error {
-		d, err := call(a, api.Show, a.ref(args[0]))
-		if err != nil {
-			return err
-		}
-		if _, err = a.follow(d.ID, d.LastLine); a.ctx.Err() != nil {
-			a.tell("The loop goes on; `rondo stop %s` stops it.", d.Slug)
-		}
-		return a.conclude(d.ID, err)
-	})
+	return a.command("wait NAME", "Follow a loop until it rests", "rondo wait iso-weeks && rondo approve iso-weeks",
+		func(args []string) error {
+			d, err := call(a, api.Show, a.ref(args[0]))
+			if err != nil {
+				return err
+			}
+			_, err = a.follow(d.ID, d.LastLine)
+			if a.ctx.Err() != nil {
+				a.tell("The loop goes on; `rondo stop %s` stops it.", d.Slug)
+			}
+			return a.conclude(d.ID, err)
+		})
 }
 
-// untilStepEnds waits in silence for the end of the step in hand.
+// untilStepEnds waits in silence for the end of the running step.
 func (a *app) untilStepEnds(v loop.View) (loop.View, error) {
 	w := ops.Watch{Ref: ops.Ref{Name: v.ID}, After: math.MaxInt64}
 	for step := v.Step.ID; v.Step != nil && v.Step.ID == step; {

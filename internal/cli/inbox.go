@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -38,7 +39,7 @@ func (a *app) listInbox(views []loop.View) {
 	}
 	for _, v := range views {
 		if v.Alert == nil {
-			entry(v, stateSpan(v), age(v.Since), strings.Join(loop.Filled(v.Question, v.Detail), "\n"))
+			entry(v, stateSpan(v), age(v.Since), strings.Join(text.Filled(v.Question, v.Detail), "\n"))
 		}
 		for _, alert := range v.Alerts {
 			entry(v, yellow.of(view.AlertTitle(alert)), age(alert.At), alertText(v, alert))

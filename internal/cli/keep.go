@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 )
@@ -15,7 +15,7 @@ func (a *app) keep() *cobra.Command {
 	var flags changes
 	cmd := a.command("keep [NAME] WHEN", "Keep checks green: on a schedule, find what broke them and queue a repair",
 		"rondo keep iso-weeks hourly\nrondo keep --check \"go test ./...\" \"every 30m\"", func(args []string) (err error) {
-			in := api.Keeping{Creation: ops.Creation{Dir: a.folder(), Spec: loop.Defaults(loop.KindScheduled), Env: a.env()}}
+			in := api.GuardRequest{Creation: ops.Creation{Dir: a.folder(), Spec: spec.Defaults(spec.KindScheduled), Env: a.env()}}
 			if len(args) == 2 {
 				in.Of = a.ref(args[0])
 				in.Spec, err = call(a, api.GuardOf, in.Of)
@@ -30,7 +30,7 @@ func (a *app) keep() *cobra.Command {
 			case len(args) == 2:
 				return a.saved(call(a, api.Keep, in))
 			case len(in.Spec.Check) == 0:
-				return loop.Invalid("check",
+				return fault.Invalid("check",
 					"a guard needs checks; use `rondo keep NAME WHEN` for a finished goal loop's, or `rondo keep --check CMD WHEN`")
 			}
 			return a.saved(call(a, api.Create, in.Creation))

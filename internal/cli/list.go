@@ -11,6 +11,8 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 func (a *app) ls() *cobra.Command {
@@ -19,7 +21,7 @@ func (a *app) ls() *cobra.Command {
 		all  bool
 	)
 	cmd := a.command("ls", "List the project's loops", "rondo ls\nrondo ls --all --kind pipeline", func([]string) error {
-		filter := ops.Filter{Kind: loop.Kind(strings.ToLower(kind))}
+		filter := ops.Filter{Kind: spec.Kind(strings.ToLower(kind))}
 		if !all {
 			filter.Dir = a.folder()
 		}
@@ -47,7 +49,8 @@ func (a *app) loopTable(views []loop.View, withProject bool) {
 	}
 	rows := make([][]span, len(views))
 	for i, v := range views {
-		rows[i] = []span{bold.of(v.Slug), plain.of(string(v.Kind)), stateSpan(v), plain.of(progress(v)), dim.of(age(v.Since)), dim.of(v.Spent().Words())}
+		rows[i] = []span{bold.of(v.Slug), plain.of(string(v.Kind)), stateSpan(v), plain.of(progress(v)), dim.of(age(v.Since)),
+			dim.of(v.Spent().Words())}
 		if withProject {
 			rows[i] = append(rows[i], dim.of(filepath.Base(v.Project)))
 		}
@@ -56,7 +59,7 @@ func (a *app) loopTable(views []loop.View, withProject bool) {
 }
 
 func progress(v loop.View) string {
-	if v.Kind == loop.KindScheduled {
+	if v.Kind == spec.KindScheduled {
 		return runProgress(v)
 	}
 	text := fmt.Sprintf("%d/%d ", v.Iteration, v.MaxIterations)
@@ -75,7 +78,7 @@ func runProgress(v loop.View) string {
 	if v.Manual {
 		next = "manual"
 	} else if !v.NextRun.IsZero() {
-		next = "next in " + loop.Roughly(time.Until(v.NextRun))
+		next = "next in " + text.Roughly(time.Until(v.NextRun))
 	}
-	return loop.Facts(last, next)
+	return text.Facts(last, next)
 }

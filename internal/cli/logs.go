@@ -4,8 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -14,29 +15,30 @@ func (a *app) logs() *cobra.Command {
 		follow, prompts bool
 		step            string
 	)
-	cmd := a.command("logs NAME", "Show what a loop's agents and checks said", "rondo logs iso-weeks -f\nrondo logs iso-weeks --step build-2 --prompts", func(args []string) error {
-		d, err := call(a, api.Show, a.ref(args[0]))
-		if err != nil {
-			return err
-		}
-		q := ops.LogQuery{Ref: ops.Ref{Name: d.ID}, Step: step, Onward: step == "", Wait: follow}
-		if follow && step == "" && d.Step != nil {
-			q.Step = d.Step.ID
-		}
-		p := logPrinter{screen: a.out, prompts: prompts}
-		defer p.endLine()
-		show := p.print
-		if a.json {
-			var end func()
-			show, end = a.logArray()
-			defer end()
-		}
-		if d.Kind == loop.KindScheduled && q.Step == "" {
-			return a.runLogs(d, show)
-		}
-		return a.readLog(q, show)
-	})
-	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "start at the step in hand, and go on until the loop rests")
+	cmd := a.command("logs NAME", "Show what a loop's agents and checks said",
+		"rondo logs iso-weeks -f\nrondo logs iso-weeks --step build-2 --prompts", func(args []string) error {
+			d, err := call(a, api.Show, a.ref(args[0]))
+			if err != nil {
+				return err
+			}
+			q := ops.LogQuery{Ref: ops.Ref{Name: d.ID}, Step: step, Onward: step == "", Wait: follow}
+			if follow && step == "" && d.Step != nil {
+				q.Step = d.Step.ID
+			}
+			p := logPrinter{screen: a.out, prompts: prompts}
+			defer p.endLine()
+			show := p.print
+			if a.json {
+				var end func()
+				show, end = a.logArray()
+				defer end()
+			}
+			if d.Kind == spec.KindScheduled && q.Step == "" {
+				return a.runLogs(d, show)
+			}
+			return a.readLog(q, show)
+		})
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "start at the running step, and go on until the loop rests")
 	cmd.Flags().StringVar(&step, "step", "", "show only the step `ID`")
 	cmd.Flags().BoolVar(&prompts, "prompts", false, "show the prompts too")
 	return cmd
@@ -50,7 +52,8 @@ func (a *app) readLog(q ops.LogQuery, show func(ops.Log)) error {
 			return err
 		}
 		show(log)
-		if q.Step, q.Cursor = log.Step, log.Next; log.End && (!q.Wait || !log.Busy) {
+		q.Step, q.Cursor = log.Step, log.Next
+		if log.End && (!q.Wait || !log.Busy) {
 			return nil
 		}
 	}
@@ -105,9 +108,9 @@ func entrySpan(e transcript.Entry) span {
 	case e.Kind == transcript.Tool:
 		return cyan.of("▸ " + e.Text)
 	case e.Kind == transcript.ToolEnd && e.Failed:
-		return red.of("✗ " + loop.Clip(e.Text, 2000))
+		return red.of("✗ " + text.Clip(e.Text, 2000))
 	case e.Kind == transcript.ToolEnd:
-		return dim.of(loop.Clip(e.Text, 2000))
+		return dim.of(text.Clip(e.Text, 2000))
 	case e.Kind == transcript.Text, e.Kind == transcript.Output:
 		return plain.of(e.Text)
 	}

@@ -5,8 +5,8 @@ import (
 	"html"
 	"strings"
 
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/view"
 )
@@ -16,7 +16,7 @@ import (
 func markdownSummary(d ops.Detail) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## %s: %s\n\n", code(d.Name), view.Standing(d.View))
-	fmt.Fprintf(&b, "%s\n\n", loop.Facts(loop.Count(d.Iteration, "iteration"), d.Change.String(), d.Spent().Words(), code(d.Branch)))
+	fmt.Fprintf(&b, "%s\n\n", text.Facts(text.Count(d.Iteration, "iteration"), d.Change.String(), d.Spent().Words(), code(d.Branch)))
 	for _, c := range d.Checks {
 		fmt.Fprintf(&b, "- %s %s (%s check, %s)\n", marks[c.Status].text, code(c.About), c.Kind, c.Status)
 	}
@@ -34,12 +34,12 @@ func markdownSummary(d ops.Detail) string {
 	}
 	block("Result", d.Detail)
 	if r := d.Run; r != nil {
-		block(fmt.Sprintf("Run %d %s", r.Number, r.Standing()), strings.Join(loop.Filled(r.Error, r.Summary), "\n\n"))
+		block(fmt.Sprintf("Run %d %s", r.Number, r.Standing()), strings.Join(text.Filled(r.Error, r.Summary), "\n\n"))
 	}
 	block("Question", d.Question)
 	block("Digest", d.Digest)
 	for _, f := range d.Failures {
-		block("Failed: "+code(f.Run), strings.Join(loop.Filled(f.Cause, f.Extract), "\n"))
+		block("Failed: "+code(f.Run), strings.Join(text.Filled(f.Cause, f.Extract), "\n"))
 	}
 	return b.String()
 }

@@ -11,18 +11,20 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/mcp"
 )
 
 func (a *app) mcp() *cobra.Command {
-	cmd := a.command("mcp", "Serve Rondo's tools over MCP on stdin and stdout", "rondo mcp install\nrondo mcp -C ~/src/app", func([]string) error {
-		// An editor keeps this running for days, and the server exits when it is idle.
-		connect := func() (*api.Client, error) { return (&app{ctx: a.ctx, err: a.err}).connect() }
-		return mcp.Serve(a.ctx, connect, a.toolCall(""))
-	})
-	cmd.AddCommand(a.command("install [AGENT]", "Register `rondo mcp` with Claude Code and Codex, or one of them", "rondo mcp install\nrondo mcp install codex", a.installMCP))
+	cmd := a.command("mcp", "Serve Rondo's tools over MCP on stdin and stdout", "rondo mcp install\nrondo mcp -C ~/src/app",
+		func([]string) error {
+			// An editor keeps this running for days, and the server exits when it is idle.
+			connect := func() (*api.Client, error) { return (&app{ctx: a.ctx, err: a.err}).connect() }
+			return mcp.Serve(a.ctx, connect, a.toolCall(""))
+		})
+	cmd.AddCommand(a.command("install [AGENT]", "Register `rondo mcp` with Claude Code and Codex, or one of them",
+		"rondo mcp install\nrondo mcp install codex", a.installMCP))
 	return cmd
 }
 
@@ -41,7 +43,8 @@ type mcpEntry struct {
 func (a *app) installMCP(names []string) error {
 	known := []string{"claude", "codex"}
 	if len(names) > 0 && !slices.Contains(known, names[0]) {
-		return loop.Invalid("agent", "Rondo cannot register itself with %q; with no AGENT it prints what any other needs", names[0]).Among(known...)
+		return fault.Invalid("agent", "Rondo cannot register itself with %q; with no AGENT it prints what any other needs",
+			names[0]).Among(known...)
 	}
 	if len(names) == 0 {
 		names = slices.DeleteFunc(known, func(name string) bool {

@@ -7,13 +7,15 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 )
 
 func (a *app) prepare() *cobra.Command {
 	var auto, detach bool
 	cmd := a.command("prepare NAME", "Work out a draft's tests and checks with an agent",
-		"rondo until \"Support ISO week dates\" --draft --name iso-weeks\nrondo prepare iso-weeks\nrondo prepare iso-weeks --auto", func(args []string) error {
+		"rondo until \"Support ISO week dates\" --draft --name iso-weeks\nrondo prepare iso-weeks\nrondo prepare iso-weeks --auto",
+		func(args []string) error {
 			prepare := a.prepareTogether
 			if auto || detach {
 				prepare = func(name string) error { return a.prepareAlone(name, detach) }
@@ -40,7 +42,7 @@ func (a *app) prepareAlone(name string, detach bool) error {
 // prepareTogether holds the chat, and then follows the baseline if the person ended it.
 func (a *app) prepareTogether(name string) error {
 	if a.json {
-		return loop.Invalid("json", "a conversation is not one JSON value; add --auto to let the agent decide alone")
+		return fault.Invalid("json", "a conversation is not one JSON value; add --auto to let the agent decide alone")
 	}
 	before, err := call(a, api.Show, a.ref(name))
 	if err != nil {

@@ -12,13 +12,14 @@ import (
 
 func (a *app) project() *cobra.Command {
 	var name string
-	add := a.command("add URL", "Clone a project onto the server", "rondo project add git@example.com:acme/shop.git", func(args []string) error {
-		clone, err := call(a, api.AddProject, ops.Addition{URL: args[0], Name: name})
-		if err != nil {
-			return err
-		}
-		return a.print(clone, func() { a.out.line(plain.f("Added %s. Name it with `-C %[1]s`.", clone.Name)) })
-	})
+	add := a.command("add URL", "Clone a project onto the server", "rondo project add git@example.com:acme/shop.git",
+		func(args []string) error {
+			clone, err := call(a, api.AddProject, ops.Addition{URL: args[0], Name: name})
+			if err != nil {
+				return err
+			}
+			return a.print(clone, func() { a.out.line(plain.f("Added %s. Name it with `-C %[1]s`.", clone.Name)) })
+		})
 	add.Flags().StringVar(&name, "name", "", "call it `NAME` (default: the last part of the URL)")
 	ls := a.command("ls", "List the projects that were added by URL", "rondo project ls", func([]string) error {
 		clones, err := call(a, api.AddedProjects, api.None{})

@@ -4,12 +4,14 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
-func age(since time.Time) string { return loop.Roughly(time.Since(since)) }
+func age(since time.Time) string { return text.Roughly(time.Since(since)) }
 
 // The marks differ in shape as well as colour.
-var marks = map[loop.Status]span{loop.Passed: green.of("✓"), loop.Failed: red.of("✗"), loop.Pending: dim.of("○"), loop.Proposed: yellow.of("?")}
+var marks = map[loop.Status]span{loop.Passed: green.of("✓"), loop.Failed: red.of("✗"), loop.Pending: dim.of("○"),
+	loop.Proposed: yellow.of("?")}
 
 // segments gives one mark for each check.
 func segments(checks []loop.CheckView) []span {

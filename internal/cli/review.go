@@ -6,36 +6,41 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 func (a *app) open() *cobra.Command {
-	return a.command("open NAME", "Make a full checkout of a loop's branch, and print its path", `cd "$(rondo open iso-weeks)"`, func(args []string) error {
-		c, err := call(a, api.Open, a.ref(args[0]))
-		if err != nil {
-			return err
-		}
-		if d, err := call(a, api.Show, a.ref(args[0])); err == nil && d.Kind != loop.KindScheduled {
-			a.tell("Try the work, or mend a test, in this checkout. `rondo recheck %s` takes in your edits.", d.Slug)
-		}
-		if len(c.Conflicts) > 0 {
-			a.warn("Your earlier edits clash with newer work in %s; mend the conflict markers first.", loop.List(c.Conflicts))
-		}
-		return a.print(c, func() { a.out.line(plain.of(c.Path)) })
-	})
+	return a.command("open NAME", "Make a full checkout of a loop's branch, and print its path", `cd "$(rondo open iso-weeks)"`,
+		func(args []string) error {
+			c, err := call(a, api.Open, a.ref(args[0]))
+			if err != nil {
+				return err
+			}
+			if d, err := call(a, api.Show, a.ref(args[0])); err == nil && d.Kind != spec.KindScheduled {
+				a.tell("Try the work, or mend a test, in this checkout. `rondo recheck %s` takes in your edits.", d.Slug)
+			}
+			if len(c.Conflicts) > 0 {
+				a.warn("Your earlier edits clash with newer work in %s; mend the conflict markers first.", text.List(c.Conflicts))
+			}
+			return a.print(c, func() { a.out.line(plain.of(c.Path)) })
+		})
 }
 
 func (a *app) recheck() *cobra.Command {
-	return a.going("recheck NAME", "Take in your edits from `rondo open`, and run the checks again", "rondo recheck iso-weeks", func(args []string) (api.Moved, error) {
-		return call(a, api.Recheck, a.lend(args[0]))
-	})
+	return a.going("recheck NAME", "Take in your edits from `rondo open`, and run the checks again", "rondo recheck iso-weeks",
+		func(args []string) (api.Moved, error) {
+			return call(a, api.Recheck, a.lend(args[0]))
+		})
 }
 
 func (a *app) onCheck(use, short, example string, op api.Op[api.OnCheck, api.Moved]) *cobra.Command {
 	return a.steering(use, short, example, func(args []string) (api.Moved, error) {
 		id, err := strconv.Atoi(args[1])
 		if err != nil {
-			return api.Moved{}, loop.Invalid("check", "%q is not a check's number; `rondo show %s` lists them", args[1], args[0])
+			return api.Moved{}, fault.Invalid("check", "%q is not a check's number; `rondo show %s` lists them", args[1], args[0])
 		}
 		return call(a, op, api.OnCheck{Target: a.target(args[0]), Check: id})
 	})
@@ -59,15 +64,16 @@ func (a *app) reject() *cobra.Command {
 
 func (a *app) approve() *cobra.Command {
 	var in api.Approval
-	cmd := a.going("approve NAME", "Land a loop's work, or approve its plan", "rondo approve iso-weeks\nrondo approve iso-weeks --land pr", func(args []string) (api.Moved, error) {
-		in.Target = a.lend(args[0])
-		if !in.AcceptTests && interactive() {
-			if err := a.askAboutTests(&in); err != nil {
-				return api.Moved{}, err
+	cmd := a.going("approve NAME", "Land a loop's work, or approve its plan", "rondo approve iso-weeks\nrondo approve iso-weeks --land pr",
+		func(args []string) (api.Moved, error) {
+			in.Target = a.lend(args[0])
+			if !in.AcceptTests && interactive() {
+				if err := a.askAboutTests(&in); err != nil {
+					return api.Moved{}, err
+				}
 			}
-		}
-		return call(a, api.Approve, in)
-	})
+			return call(a, api.Approve, in)
+		})
 	cmd.Flags().StringVar((*string)(&in.Land), "land", string(loop.ByMerge), "the `WAY` to land: merge, push, pr or branch")
 	cmd.Flags().BoolVar(&in.NoSquash, "no-squash", false, "keep one commit for each iteration")
 	cmd.Flags().StringVarP(&in.Message, "message", "m", "", "use `TEXT` as the commit message")

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/calendar"
 )
 
 func (a *app) runs() *cobra.Command {
@@ -27,7 +27,7 @@ func (a *app) runs() *cobra.Command {
 		rows := make([][]span, len(runs))
 		for i, r := range runs {
 			rows[i] = []span{
-				bold.of(strconv.Itoa(r.Number)), runSpan(r), plain.of(string(r.Trigger)), dim.of(loop.Moment(r.StartedAt, d.TZ)[4:]),
+				bold.of(strconv.Itoa(r.Number)), runSpan(r), plain.of(string(r.Trigger)), dim.of(calendar.Moment(r.StartedAt, d.TZ)[4:]),
 				dim.of(r.Took(time.Now())), dim.of(r.Words()), plain.of(r.Gist()),
 			}
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 )
@@ -24,7 +24,7 @@ func (a *app) schedule() *cobra.Command {
 		`rondo schedule "weekdays 9:00" "Point out anything risky in what landed" --permission read-only
 rondo schedule --template nightly-review
 rondo schedule -f review.md`, func(args []string) error {
-			s, err := readSpec(loop.KindScheduled, file, nil)
+			s, err := readSpec(spec.KindScheduled, file, nil)
 			if template != "" {
 				s, err = config.Template(template)
 			}
@@ -32,13 +32,13 @@ rondo schedule -f review.md`, func(args []string) error {
 			case err != nil:
 				return err
 			case file != "" && template != "", saved && len(args) == 2:
-				return loop.Invalid("instructions", "give them in quotes, or with -f, or with --template, but in one way only")
+				return fault.Invalid("instructions", "give them in quotes, or with -f, or with --template, but in one way only")
 			case !saved && len(args) < 2:
-				return loop.Invalid("", "give WHEN and INSTRUCTIONS, each in quotes; or a loop file with -f; or --template").Among(config.TemplateNames()...)
-			case s.Kind != loop.KindScheduled:
-				return loop.Invalid("kind", "%s is a %s loop; start it with `rondo until -f`", file, s.Kind)
+				return fault.Invalid("", "give WHEN and INSTRUCTIONS, each in quotes; or a loop file with -f; or --template").Among(config.TemplateNames()...)
+			case s.Kind != spec.KindScheduled:
+				return fault.Invalid("kind", "%s is a %s loop; start it with `rondo until -f`", file, s.Kind)
 			case len(args) == 2 && !isSchedule(args[0]) && isSchedule(args[1]):
-				return loop.Invalid("", "WHEN comes first; use `rondo schedule %q INSTRUCTIONS`", args[1])
+				return fault.Invalid("", "WHEN comes first; use `rondo schedule %q INSTRUCTIONS`", args[1])
 			case len(args) == 2:
 				s.Schedule, s.Text = args[0], args[1]
 			case len(args) == 1:

@@ -181,7 +181,8 @@ func (s *screen) table(header []string, rows [][]span) {
 		for i, c := range row {
 			line += c.text + strings.Repeat(" ", widths[i]-c.width+2)
 		}
-		if line = strings.TrimRight(line, " "); s.terminal {
+		line = strings.TrimRight(line, " ")
+		if s.terminal {
 			line = ansi.Truncate(line, width, "…")
 		}
 		b.WriteString(line + "\n")

@@ -5,8 +5,8 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/server"
+	"github.com/rondo/rondo/internal/text"
 )
 
 func (a *app) serve() *cobra.Command {
@@ -27,9 +27,10 @@ func (a *app) serve() *cobra.Command {
 				return err
 			}
 		}
-		return server.Serve(a.ctx, server.Options{Home: h, Foreground: true, Listen: listen, CertFile: cert, KeyFile: key, URL: public, Ready: func() {
-			a.tell("Serving %s on %s", h.Dir, loop.Facts(h.Socket(), listen))
-		}})
+		return server.Serve(a.ctx, server.Options{Home: h, Foreground: true, Listen: listen, CertFile: cert, KeyFile: key, URL: public,
+			Ready: func() {
+				a.tell("Serving %s on %s", h.Dir, text.Facts(h.Socket(), listen))
+			}})
 	})
 	cmd.Long = `Any command starts a server when it needs one, and that server exits when it is
 idle. This one stays up, and resumes loops that a crash interrupted.`

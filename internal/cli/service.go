@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/service"
 )
 
@@ -37,7 +37,7 @@ func (a *app) service() *cobra.Command {
 
 func (a *app) installService(s service.Service) error {
 	if elsewhere() {
-		return loop.Forbidden("the service is for this user's own server, and RONDO_SERVER names another")
+		return fault.Forbidden("the service is for this user's own server, and RONDO_SERVER names another")
 	}
 	h, err := home.Find()
 	if err != nil {
@@ -47,7 +47,8 @@ func (a *app) installService(s service.Service) error {
 	if err != nil {
 		return err
 	}
-	if err = s.Install(a.ctx, program, h.Log()); err == nil && runtime.GOOS == "linux" {
+	err = s.Install(a.ctx, program, h.Log())
+	if err == nil && runtime.GOOS == "linux" {
 		a.err.prose("", "It stops when you log out, unless you run `loginctl enable-linger`.")
 	}
 	return err

@@ -18,7 +18,7 @@ func (a *app) going(use, short, example string, do func(args []string) (api.Move
 			return err
 		}
 		// Switching a schedule on starts nothing to follow.
-		return a.followUnless(detach || m.View.Kind == loop.KindScheduled, m)
+		return a.followUnless(detach || m.View.Kind == spec.KindScheduled, m)
 	})
 	detachFlag(cmd, &detach)
 	return cmd
@@ -37,20 +37,21 @@ func (a *app) steering(use, short, example string, do func(args []string) (api.M
 
 func (a *app) run() *cobra.Command {
 	var queue, detach bool
-	cmd := a.command("run NAME", "Start a draft or queued loop, or run a scheduled loop now", "rondo run iso-weeks\nrondo run iso-weeks --queue", func(args []string) error {
-		op := api.Run
-		if queue {
-			op = api.Queue
-		}
-		m, err := call(a, op, a.lend(args[0]))
-		if err != nil {
-			return err
-		}
-		if m.Created != nil {
-			a.announce(*m.Created)
-		}
-		return a.followUnless(detach || queue, m)
-	})
+	cmd := a.command("run NAME", "Start a draft or queued loop, or run a scheduled loop now",
+		"rondo run iso-weeks\nrondo run iso-weeks --queue", func(args []string) error {
+			op := api.Run
+			if queue {
+				op = api.Queue
+			}
+			m, err := call(a, op, a.lend(args[0]))
+			if err != nil {
+				return err
+			}
+			if m.Created != nil {
+				a.announce(*m.Created)
+			}
+			return a.followUnless(detach || queue, m)
+		})
 	cmd.Flags().BoolVar(&queue, "queue", false, "put a draft in the queue instead")
 	detachFlag(cmd, &detach)
 	return cmd
@@ -58,24 +59,26 @@ func (a *app) run() *cobra.Command {
 
 func (a *app) pause() *cobra.Command {
 	var now bool
-	cmd := a.steering("pause NAME", "Halt a loop after this step, or switch a schedule off", "rondo pause iso-weeks\nrondo pause iso-weeks --now", func(args []string) (api.Moved, error) {
-		m, err := call(a, api.Pause, api.Pausing{Target: a.target(args[0]), Now: now})
-		if now {
-			return a.stopped(m, err)
-		}
-		if err == nil && m.View.Step != nil && m.View.Kind != loop.KindScheduled {
-			a.tell("It halts when the step in hand ends; `rondo stop %s` ends that now.", m.View.Slug)
-		}
-		return m, err
-	})
-	cmd.Flags().BoolVar(&now, "now", false, "end the step in hand too, and save its work")
+	cmd := a.steering("pause NAME", "Halt a loop after this step, or switch a schedule off",
+		"rondo pause iso-weeks\nrondo pause iso-weeks --now", func(args []string) (api.Moved, error) {
+			m, err := call(a, api.Pause, api.Pausing{Target: a.target(args[0]), Now: now})
+			if now {
+				return a.stopped(m, err)
+			}
+			if err == nil && m.View.Step != nil && m.View.Kind != spec.KindScheduled {
+				a.tell("It halts when the running step ends; `rondo stop %s` ends that now.", m.View.Slug)
+			}
+			return m, err
+		})
+	cmd.Flags().BoolVar(&now, "now", false, "end the running step too, and save its work")
 	return cmd
 }
 
 func (a *app) stop() *cobra.Command {
-	return a.steering("stop NAME", "End the step or run in hand, and save its work", "rondo stop iso-weeks", func(args []string) (api.Moved, error) {
-		return a.stopped(call(a, api.Stop, a.target(args[0])))
-	})
+	return a.steering("stop NAME", "End the running step or run, and save its work", "rondo stop iso-weeks",
+		func(args []string) (api.Moved, error) {
+			return a.stopped(call(a, api.Stop, a.target(args[0])))
+		})
 }
 
 // stopped waits until a loop that was told to stop has done so.
@@ -83,7 +86,7 @@ func (a *app) stopped(m api.Moved, err error) (api.Moved, error) {
 	if err == nil && m.View.Step != nil {
 		m.View, err = a.untilStepEnds(m.View)
 	}
-	if err == nil && m.View.Step != nil && m.View.Step.Purpose == loop.ForRelease {
+	if err == nil && m.View.Step != nil && m.View.Step.Kind == loop.StepRelease {
 		m.View, err = a.untilStepEnds(m.View)
 	}
 	return m, err
@@ -95,7 +98,8 @@ func (a *app) resume() *cobra.Command {
 		iterations string
 	)
 	cmd := a.going("resume NAME", "Go on with a halted loop, or switch a schedule on",
-		"rondo resume iso-weeks --note \"Weeks start on Monday\"\nrondo resume iso-weeks --max-iterations 20", func(args []string) (api.Moved, error) {
+		"rondo resume iso-weeks --note \"Weeks start on Monday\"\nrondo resume iso-weeks --max-iterations 20",
+		func(args []string) (api.Moved, error) {
 			in.Target = a.lend(args[0])
 			if iterations != "" {
 				n, err := spec.ParseCount[int](iterations)
@@ -113,23 +117,25 @@ func (a *app) resume() *cobra.Command {
 }
 
 func (a *app) note() *cobra.Command {
-	return a.command("note NAME TEXT", "Tell the next iteration something, without interrupting this one", `rondo note iso-weeks "Leave the public API as it is"`, func(args []string) error {
-		m, err := call(a, api.Note, api.Message{Target: a.target(args[0]), Text: args[1]})
-		if err != nil {
-			return err
-		}
-		return a.print(m.View, func() {
-			if m.View.State == loop.Review {
-				a.out.line(plain.f("Noted, but %s is in review: no iteration will read it until you run `rondo send-back %[1]s TEXT`.", m.View.Slug))
-			} else {
-				a.out.line(plain.of("The next iteration will read it."))
+	return a.command("note NAME TEXT", "Tell the next iteration something, without interrupting this one",
+		`rondo note iso-weeks "Leave the public API as it is"`, func(args []string) error {
+			m, err := call(a, api.Note, api.Message{Target: a.target(args[0]), Text: args[1]})
+			if err != nil {
+				return err
 			}
+			return a.print(m.View, func() {
+				if m.View.State == loop.Review {
+					a.out.line(plain.f("Noted, but %s is in review: no iteration will read it until you run `rondo send-back %[1]s TEXT`.", m.View.Slug))
+				} else {
+					a.out.line(plain.of("The next iteration will read it."))
+				}
+			})
 		})
-	})
 }
 
 func (a *app) startOver() *cobra.Command {
-	return a.steering("start-over NAME", "Take a loop that is halted or in review back to planning", "rondo start-over iso-weeks", func(args []string) (api.Moved, error) {
-		return call(a, api.StartOver, a.target(args[0]))
-	})
+	return a.steering("start-over NAME", "Take a loop that is halted or in review back to planning", "rondo start-over iso-weeks",
+		func(args []string) (api.Moved, error) {
+			return call(a, api.StartOver, a.target(args[0]))
+		})
 }

@@ -4,8 +4,11 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/calendar"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -16,7 +19,7 @@ func (a *app) timetable(v loop.View) {
 		return
 	}
 	times := ops.Times{Words: v.ScheduleWords, TZ: v.TZ}
-	if _, schedule, err := (loop.Spec{Schedule: v.Schedule, TZ: v.TZ}).Timed(time.Time{}); err == nil && !v.NextRun.IsZero() {
+	if _, schedule, err := (spec.Spec{Schedule: v.Schedule, TZ: v.TZ}).Timed(time.Time{}); err == nil && !v.NextRun.IsZero() {
 		times.Times = schedule.Upcoming(v.NextRun.Add(-time.Nanosecond), 3)
 	}
 	a.times("  ", times)
@@ -25,7 +28,7 @@ func (a *app) timetable(v loop.View) {
 func (a *app) times(indent string, t ops.Times) {
 	a.out.line(plain.of(indent+t.Words), dim.f(" (%s)", t.TZ))
 	for _, at := range t.Times {
-		a.out.line(plain.of(indent+"  "+loop.Moment(at, t.TZ)), dim.of("  "+ahead(at)))
+		a.out.line(plain.of(indent+"  "+calendar.Moment(at, t.TZ)), dim.of("  "+ahead(at)))
 	}
 }
 
@@ -33,7 +36,7 @@ func ahead(at time.Time) string {
 	if time.Until(at) < 0 {
 		return ""
 	}
-	return "in " + loop.Roughly(time.Until(at))
+	return "in " + text.Roughly(time.Until(at))
 }
 
 // mindServer warns if a loop has a time to come, and no server is sure to be there for it.
@@ -49,4 +52,4 @@ func (a *app) mindServer(views ...loop.View) {
 	}
 }
 
-func nextRun(v loop.View) string { return loop.Facts(view.Upcoming(v), ahead(v.NextRun)) }
+func nextRun(v loop.View) string { return text.Facts(view.Upcoming(v), ahead(v.NextRun)) }

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 func (a *app) tool() *cobra.Command {
@@ -22,7 +22,7 @@ func (a *app) tool() *cobra.Command {
 			in := a.toolCall(args[0])
 			if len(args) > 1 {
 				if err := json.Unmarshal([]byte(args[1]), &in.Args); err != nil {
-					return loop.Invalid("arguments", "they are not JSON: %v", err)
+					return fault.Invalid("arguments", "they are not JSON: %v", err)
 				}
 			}
 			out, err := call(a, api.CallTool, in)

@@ -5,12 +5,13 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func (a *app) until() *cobra.Command {
-	cmd := a.goalCommand(loop.KindGoal, "until [GOAL]", "Run an agent until a goal is met",
+	cmd := a.goalCommand(spec.KindGoal, "until [GOAL]", "Run an agent until a goal is met",
 		`rondo until "Add ISO week dates"
 rondo until "Make the parser accept ISO week dates" --check "go test ./..." --hide testdata/holdout/
 rondo until "Speed up the decoder" --check "go test ./..." --minimize ./bench.sh --target -30%
@@ -29,11 +30,11 @@ the goal, 4 waiting for you, 130 Ctrl+C.`
 }
 
 func (a *app) task() *cobra.Command {
-	return a.goalCommand(loop.KindPipeline, "task [GOAL]", "Plan, implement and review work that is judged by reading it",
+	return a.goalCommand(spec.KindPipeline, "task [GOAL]", "Plan, implement and review work that is judged by reading it",
 		`rondo task "Split the storage package by concern"`)
 }
 
-func (a *app) goalCommand(kind loop.Kind, use, short, example string) *cobra.Command {
+func (a *app) goalCommand(kind spec.Kind, use, short, example string) *cobra.Command {
 	var (
 		flags                changes
 		file                 string
@@ -45,11 +46,11 @@ func (a *app) goalCommand(kind loop.Kind, use, short, example string) *cobra.Com
 		case err != nil:
 			return err
 		case file == "" && len(args) == 0:
-			return loop.Invalid("", "GOAL is missing; say in quotes what you want done, or give a loop file with -f")
+			return fault.Invalid("", "GOAL is missing; say in quotes what you want done, or give a loop file with -f")
 		case file != "" && len(args) > 0:
-			return loop.Invalid("goal", "give it in quotes, or give a loop file with -f, but not both")
+			return fault.Invalid("goal", "give it in quotes, or give a loop file with -f, but not both")
 		case count(draft, queue, detach) > 1:
-			return loop.Invalid("", "give only one of --draft, --queue and --detach")
+			return fault.Invalid("", "give only one of --draft, --queue and --detach")
 		case file == "":
 			s.Text = args[0]
 		}
@@ -84,8 +85,8 @@ func count(switches ...bool) (n int) {
 }
 
 // readSpec lays the flags over a loop file, or over the defaults if there is none.
-func readSpec(kind loop.Kind, file string, flags changes) (s loop.Spec, err error) {
-	s = loop.Defaults(kind)
+func readSpec(kind spec.Kind, file string, flags changes) (s spec.Spec, err error) {
+	s = spec.Defaults(kind)
 	if file != "" {
 		s, err = config.LoadLoop(file, kind)
 	}

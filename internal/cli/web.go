@@ -18,7 +18,7 @@ import (
 
 func (a *app) web() *cobra.Command {
 	cmd := a.command("web", "Open the web app", "rondo web\nrondo web --json", func([]string) error {
-		link, err := call(a, api.SignIn, api.Visit{Dir: a.folder()})
+		link, err := call(a, api.SignIn, api.SignInRequest{Dir: a.folder()})
 		if err != nil {
 			return err
 		}

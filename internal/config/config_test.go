@@ -169,7 +169,8 @@ func TestEnv(t *testing.T) {
 	} {
 		write(t, c.EnvFile, text)
 		_, err := c.Env()
-		if refused(t, text, err, want); err != nil && strings.Contains(err.Error(), "secret") {
+		refused(t, text, err, want)
+		if err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("the error quotes the value: %v", err)
 		}
 	}

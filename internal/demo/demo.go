@@ -14,7 +14,7 @@ import (
 
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 var (
@@ -67,8 +67,8 @@ func Make(ctx context.Context, dir string) (Demo, error) {
 }
 
 // Spec is the demo's loop.
-func Spec() loop.Spec {
-	s := loop.Defaults(loop.KindGoal)
+func Spec() spec.Spec {
+	s := spec.Defaults(spec.KindGoal)
 	s.Name, s.Agent = "slugify", Agent
 	s.Text = "Make slugify drop punctuation, and leave no hyphen at either end"
 	return s

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // Destination is a place as the agent is told of it.
@@ -132,7 +132,7 @@ func (ps Providers) Remove(ctx context.Context, choice, name string) error {
 	switch {
 	case err != nil:
 	case !isMade(name):
-		err = loop.Refused("Rondo did not make it")
+		err = fault.Refused("Rondo did not make it")
 	default:
 		err = ps.waitForCreate(ctx, name, p.timeLimit())
 		if err == nil {
@@ -159,10 +159,10 @@ func (ps Providers) find(choice string) (provider, string, error) {
 	name, id, hasID := strings.Cut(choice, ":")
 	p, ok := ps.byName[strings.ToLower(name)]
 	if !ok {
-		return nil, "", loop.Invalid("destination", "there is no provider %q", name).Among(ps.Names()...)
+		return nil, "", fault.Invalid("destination", "there is no provider %q", name).Among(ps.Names()...)
 	}
 	if hasID && id == "" {
-		return nil, "", loop.Invalid("destination", "%q has no ID after the colon", choice)
+		return nil, "", fault.Invalid("destination", "%q has no ID after the colon", choice)
 	}
 	return p, id, nil
 }
@@ -181,9 +181,9 @@ func (ps Providers) existing(ctx context.Context, choice, id string) (Destinatio
 		choices = append(choices, name+":"+d.ID)
 	}
 	if id == "" {
-		return Destination{}, loop.Invalid("destination", "%s cannot make a destination, so it needs an ID", name).Among(choices...)
+		return Destination{}, fault.Invalid("destination", "%s cannot make a destination, so it needs an ID", name).Among(choices...)
 	}
-	return Destination{}, loop.Invalid("destination", "%s has no destination %q", name, id).Among(choices...)
+	return Destination{}, fault.Invalid("destination", "%s has no destination %q", name, id).Among(choices...)
 }
 
 const (

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func must(t *testing.T, err error) {
@@ -72,7 +72,7 @@ func TestExistingDestinationsAreNeverRemoved(t *testing.T) {
 func TestFailuresNameTheirCause(t *testing.T) {
 	ps, _ := withStandIn(t, map[string]config.Provider{
 		"broken": {Create: "echo no room >&2; false; echo A=1"},
-		"slow":   {Create: "sleep 600", Timeout: loop.Duration(10 * time.Millisecond)},
+		"slow":   {Create: "sleep 600", Timeout: spec.Duration(10 * time.Millisecond)},
 	})
 	for choice, want := range map[string]string{
 		"emulator":        "choose from broken, device, simulator, slow",
@@ -96,7 +96,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 }
 
 func TestRemoveEndsACreateThatADeadServerLeftHanging(t *testing.T) {
-	box := config.Provider{Create: `: >"$STATE/begun"; sleep 600`, Remove: "true", Timeout: loop.Duration(time.Hour)}
+	box := config.Provider{Create: `: >"$STATE/begun"; sleep 600`, Remove: "true", Timeout: spec.Duration(time.Hour)}
 	earlier, state := withStandIn(t, map[string]config.Provider{"box": box})
 	name, opened, begun := NewName("box"), make(chan error), filepath.Join(state, "begun")
 	must(t, syscall.Mkfifo(begun, 0o600))
@@ -107,7 +107,7 @@ func TestRemoveEndsACreateThatADeadServerLeftHanging(t *testing.T) {
 	// Reading the pipe ends once the command has opened it and closed it again.
 	_, err := os.ReadFile(begun)
 	must(t, err)
-	box.Timeout = loop.Duration(time.Second)
+	box.Timeout = spec.Duration(time.Second)
 	_ = New(map[string]config.Provider{"box": box}, []string{"PATH=/usr/bin:/bin"}, earlier.lockDir).Remove(t.Context(), "box", name)
 	if err := <-opened; err == nil || !strings.Contains(err.Error(), "killed") {
 		t.Errorf("the create ended with %v", err)

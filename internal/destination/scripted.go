@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // maxAbout bounds what a chatty create command adds to the prompt.
@@ -67,7 +67,7 @@ func (s scripted) describe(id string, parts []string, separator string) Destinat
 		}
 	}
 	about := strings.TrimSpace(s.About + separator + strings.Join(words, separator))
-	d.About = loop.Clip(about, maxAbout)
+	d.About = text.Clip(about, maxAbout)
 	return d
 }
 

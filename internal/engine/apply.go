@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/engine/steps"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/store"
 )
 
@@ -35,7 +37,7 @@ func (e *Engine) Apply(h *Handle, by Caller, event loop.Event) (loop.Loop, error
 func (e *Engine) apply(h *Handle, by Caller, event loop.Event) (loop.Loop, error) {
 	before := h.Loop()
 	if h.removed {
-		return before, loop.NotFound("%s has been removed", before.Slug)
+		return before, fault.NotFound("%s has been removed", before.Slug)
 	}
 	in := e.input(by, event)
 	if before.Scheduled != nil {
@@ -83,7 +85,7 @@ func (e *Engine) applyOrLog(h *Handle, event loop.Event) {
 
 // Refused reports whether an error of Apply is the rules saying no, and not a failure.
 func Refused(err error) bool {
-	_, ok := errors.AsType[*loop.Error](err)
+	_, ok := errors.AsType[*fault.Error](err)
 	return ok
 }
 
@@ -113,7 +115,7 @@ func (e *Engine) commit(h *Handle, by Caller, in loop.Input, l loop.Loop, action
 	if has[loop.MoveBranch](actions) {
 		h.branch.want(l)
 	}
-	if l.Work == nil {
+	if l.ActiveStep == nil {
 		// Whoever sees the loop at rest, even after a crash, finds its branch in place.
 		e.flushBranch(h)
 	}
@@ -126,7 +128,7 @@ func (e *Engine) commit(h *Handle, by Caller, in loop.Input, l loop.Loop, action
 	}
 	before := h.Loop()
 	e.usedSlots.Add(slotsOf(l) - slotsOf(before))
-	cameToRest := l.Work == nil && before.Work != nil
+	cameToRest := l.ActiveStep == nil && before.ActiveStep != nil
 	if cameToRest {
 		e.executor.Rest(l.ID)
 	}
@@ -164,7 +166,7 @@ func record(tx *store.Tx, in loop.Input, l loop.Loop, actions []loop.Action) {
 			if e, ok := in.Event.(loop.Finished); ok && l.Goal != nil && e.Step == a.Record.ID {
 				steps.KeepNotes(tx, l, e.Result)
 			}
-			if r := a.Record.Result; r != nil && r.Usage != (loop.Usage{}) {
+			if r := a.Record.Result; r != nil && r.Usage != (spec.Usage{}) {
 				tx.AddSpend(in.At, r.Usage)
 			}
 		case loop.KeepTests:

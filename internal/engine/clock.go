@@ -92,7 +92,7 @@ func (e *Engine) Queue() loop.Queue {
 		Slots:          settings.Slots,
 		MaxAttention:   settings.MaxAttention,
 		Loops:          e.Loops(func(l *loop.Loop) bool { return l.Goal != nil && l.State != loop.Done }),
-		World:          e.input(Caller{}, nil),
+		Input:          e.input(Caller{}, nil),
 	}
 }
 

@@ -109,10 +109,10 @@ func (e *Engine) Start(spawner steps.Spawner) {
 // takeUp goes on with a loop from where an earlier server left it.
 func (e *Engine) takeUp(h *Handle) {
 	switch l := h.Loop(); {
-	case l.Work != nil:
+	case l.ActiveStep != nil:
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if l.Work.Purpose != loop.ForLand {
+		if l.ActiveStep.Kind != loop.StepLand {
 			h.branch.want(l) // The last move may not have happened.
 		}
 		e.launch(h, l, true)
@@ -142,7 +142,7 @@ func (e *Engine) Wait() {
 
 // Working reports whether any step is running.
 func (e *Engine) Working() bool {
-	return len(e.Loops(func(l *loop.Loop) bool { return l.Work != nil })) > 0
+	return len(e.Loops(func(l *loop.Loop) bool { return l.ActiveStep != nil })) > 0
 }
 
 // Needed reports whether any loop would move on without a further command.

@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/transcript"
@@ -28,13 +29,13 @@ func redRound(s step.Step) loop.Result {
 	return loop.Result{End: loop.EndFinished, Checks: []loop.CheckResult{{ID: s.Round.Checks[0].ID, Exit: 1}}}
 }
 
-func guardSpec(name string) loop.Spec {
+func guardSpec(name string) spec.Spec {
 	s := lookSpec(name, "manual", "UTC")
-	s.Check = []loop.Command{{Run: "true"}}
+	s.Check = []spec.Command{{Run: "true"}}
 	return s
 }
 
-func (o *testServer) create(spec loop.Spec) ops.Ref {
+func (o *testServer) create(spec spec.Spec) ops.Ref {
 	o.t.Helper()
 	made, err := o.Create(o.t.Context(), loop.Owner, ops.Creation{Dir: o.project, Spec: spec})
 	if err != nil {
@@ -96,7 +97,7 @@ func TestAGuardThatIsEditedDuringItsFetchStillFindsTheCommit(t *testing.T) {
 		}), repo.Dir, "queue: {auto: false}")
 		ref := o.create(guardSpec("keep"))
 		edited := o.runNow(ref).Spec
-		edited.Check = []loop.Command{{Run: "false"}}
+		edited.Check = []spec.Command{{Run: "false"}}
 		// The fetch has several runs of git ahead of it, so the edit comes first.
 		for _, event := range []loop.Event{loop.Start{}, loop.Edit{Spec: edited}} {
 			if _, err := o.Send(ref, ops.Caller{}, event); err != nil {

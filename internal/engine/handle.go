@@ -10,6 +10,8 @@ import (
 	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -97,7 +99,7 @@ func (h *Handle) reclaimWorkspace(why string) {
 type Live struct {
 	Activity string `json:"activity,omitempty"`
 	// Usage is not yet part of the loop's own.
-	Usage loop.Usage `json:"usage,omitzero"`
+	Usage spec.Usage `json:"usage,omitzero"`
 }
 
 // Live returns what the loop's latest step has last been seen to do.
@@ -117,7 +119,7 @@ func (h *Handle) observe(e transcript.Entry) {
 	case transcript.Spent:
 		live.Usage = e.Usage
 	case transcript.Tool:
-		live.Activity = strings.Clone(loop.Title(loop.Clip(e.Text, 2*maxActivity), maxActivity))
+		live.Activity = strings.Clone(text.Title(text.Clip(e.Text, 2*maxActivity), maxActivity))
 	case transcript.Thought:
 		live.Activity = "Thinking"
 	case transcript.Text:

@@ -22,7 +22,7 @@ type landingTarget struct{ project, branch string }
 
 // targetOf returns the branch that a loop is on its way to move, if there is one.
 func targetOf(l loop.Loop) (landingTarget, bool) {
-	if l.Goal == nil || l.Goal.Approval == nil || l.Work == nil {
+	if l.Goal == nil || l.Goal.Approval == nil || l.ActiveStep == nil {
 		return landingTarget{}, false
 	}
 	way := l.Goal.Approval.Way

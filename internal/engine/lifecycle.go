@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/store"
 )
@@ -51,9 +52,9 @@ func (e *Engine) deleteRecord(h *Handle, allDestinations bool) (loop.Loop, *runn
 	l := h.Loop()
 	switch {
 	case h.removed:
-		return l, nil, loop.NotFound("%s has been removed", l.Slug)
-	case l.Work != nil && l.Work.Purpose == loop.ForLand:
-		return l, nil, loop.Refused("%s is landing; try again in a moment", l.Slug)
+		return l, nil, fault.NotFound("%s has been removed", l.Slug)
+	case l.ActiveStep != nil && l.ActiveStep.Kind == loop.StepLand:
+		return l, nil, fault.Refused("%s is landing; try again in a moment", l.Slug)
 	}
 	if !allDestinations {
 		l = l.SparingDestinations()
@@ -66,7 +67,7 @@ func (e *Engine) deleteRecord(h *Handle, allDestinations bool) (loop.Loop, *runn
 		return l, nil, err
 	}
 	e.usedSlots.Add(-slotsOf(l))
-	if l.Work != nil {
+	if l.ActiveStep != nil {
 		h.running.cancel()
 	}
 	e.unlist(h)

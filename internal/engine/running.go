@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/engine/steps"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
@@ -36,11 +37,11 @@ func (r *runningStep) wait() {
 // launch starts the step that the rules have ordered. The handle must be locked.
 func (e *Engine) launch(h *Handle, l loop.Loop, rejoin bool) {
 	// A destination must not stay up until the next server starts.
-	if e.ctx.Err() != nil && l.Work.Purpose != loop.ForRelease {
+	if e.ctx.Err() != nil && l.ActiveStep.Kind != loop.StepRelease {
 		return // It is stored, so the next server takes it up.
 	}
 	j := e.job(h, l, rejoin)
-	kind, refusal := steps.Of(l.Work.Purpose)
+	kind, refusal := steps.Of(l.ActiveStep.Kind)
 	if rejoin {
 		logFailure("clean up after a step", l, kind.CleanUp(context.WithoutCancel(e.ctx), j))
 	} else if refusal == nil {
@@ -52,7 +53,7 @@ func (e *Engine) launch(h *Handle, l loop.Loop, rejoin bool) {
 	switch {
 	case refusal != nil:
 		perform = func() loop.Event { return j.Ended(loop.EndSetup, refusal) }
-	case l.Work.Purpose.OnServer():
+	case l.ActiveStep.Kind.OnServer():
 		perform = func() loop.Event { return kind.Run(ctx, j) }
 	default:
 		perform = func() loop.Event { return e.execute(ctx, h, kind, j) }
@@ -62,7 +63,7 @@ func (e *Engine) launch(h *Handle, l loop.Loop, rejoin bool) {
 		}
 	}
 	h.running = running
-	if l.Work.Stopped {
+	if l.ActiveStep.Stopped {
 		running.stop()
 	}
 	h.live.Store(nil)
@@ -77,14 +78,14 @@ func (e *Engine) launch(h *Handle, l loop.Loop, rejoin bool) {
 // may hold a budget, or name an env_file that agents must not see.
 func (e *Engine) requireSettings() error {
 	if err := e.machine.Config.Unread(); err != nil {
-		return loop.Refused("nothing starts until the settings are mended: %v", err)
+		return fault.Refused("nothing starts until the settings are mended: %v", err)
 	}
 	return nil
 }
 
 func (e *Engine) job(h *Handle, l loop.Loop, rejoin bool) steps.Job {
-	if l.Scheduled != nil && l.Scheduled.Pass != nil {
-		l.Spec = l.Scheduled.Pass.Spec // An edit counts from the next run.
+	if l.Scheduled != nil && l.Scheduled.ActiveRun != nil {
+		l.Spec = l.Scheduled.ActiveRun.Spec // An edit counts from the next run.
 	}
 	return steps.Job{
 		Loop:        l,
@@ -102,7 +103,7 @@ func (e *Engine) job(h *Handle, l loop.Loop, rejoin bool) steps.Job {
 // execute hands a step to the executor. It returns nil if the step goes on
 // elsewhere while this server stops.
 func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j steps.Job) loop.Event {
-	if j.Work.Purpose.Role() != "" {
+	if j.ActiveStep.Kind.Role() != "" {
 		h.reclaimWorkspace("the loop's next run needs the workspace")
 	}
 	// A step that is taken up again has work to save, so it is always tried.
@@ -115,7 +116,7 @@ func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j 
 	if err != nil {
 		return j.Ended(loop.EndSetup, err)
 	}
-	log, err := transcript.Open(e.machine.LogPath(j.ID, j.Work.ID))
+	log, err := transcript.Open(e.machine.LogPath(j.ID, j.ActiveStep.ID))
 	if err != nil {
 		return j.Ended(loop.EndSetup, err)
 	}
@@ -161,7 +162,7 @@ func failOnPanic(h *Handle, j steps.Job, perform func() loop.Event) (event loop.
 // and what it was seen to spend still counts.
 func panicked(h *Handle, j steps.Job, cause error) loop.Event {
 	return loop.Finished{
-		About:  loop.About{Step: j.Work.ID},
+		About:  loop.About{Step: j.ActiveStep.ID},
 		Result: loop.Result{End: loop.EndSetup, Error: cause.Error(), Usage: h.Live().Usage},
 	}
 }

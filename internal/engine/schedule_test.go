@@ -15,6 +15,7 @@ import (
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -43,7 +44,7 @@ func (c *steadyExecutor) Run(ctx context.Context, s step.Step, sink transcript.S
 	case <-ctx.Done():
 		return loop.Result{}, ctx.Err() // As in a crash, nothing is recorded.
 	case <-time.After(10 * time.Minute):
-		return loop.Result{End: loop.EndFinished, Notes: new(s.Turn.Notes + "seen\n"), Usage: loop.Usage{CostUSD: 1}}, nil
+		return loop.Result{End: loop.EndFinished, Notes: new(s.Turn.Notes + "seen\n"), Usage: spec.Usage{CostUSD: 1}}, nil
 	}
 }
 
@@ -102,7 +103,8 @@ func TestTenLoopsShareThreeSlots(t *testing.T) {
 		completed := 0
 		for _, id := range ids {
 			history := strings.Join(o.statuses(id), " ")
-			if strings.Count(history, "completed")+strings.Count(history, "skipped") != 10 || strings.Contains(history, "skipped skipped skipped skipped") {
+			if strings.Count(history, "completed")+strings.Count(history, "skipped") != 10 ||
+				strings.Contains(history, "skipped skipped skipped skipped") {
 				t.Errorf("a loop was passed over for too long: %s", history)
 			} else {
 				completed += strings.Count(history, "completed")

@@ -29,7 +29,7 @@ func (e *Engine) addScheduledInput(in *loop.Input, l loop.Loop) error {
 
 // slotsOf counts the slots for runs that a loop takes up.
 func slotsOf(l loop.Loop) int64 {
-	if l.Scheduled != nil && l.Scheduled.Pass != nil {
+	if l.Scheduled != nil && l.Scheduled.ActiveRun != nil {
 		return 1
 	}
 	return 0

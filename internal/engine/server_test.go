@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 )
@@ -72,9 +73,9 @@ func (o *testServer) boot() {
 	o.Start()
 }
 
-func lookSpec(name, when, zone string) loop.Spec {
-	s := loop.Defaults(loop.KindScheduled)
-	s.Name, s.Text, s.Agent, s.Permission, s.Schedule, s.TZ = name, "Look", "cmd:true", loop.Full, when, zone
+func lookSpec(name, when, zone string) spec.Spec {
+	s := spec.Defaults(spec.KindScheduled)
+	s.Name, s.Text, s.Agent, s.Permission, s.Schedule, s.TZ = name, "Look", "cmd:true", spec.Full, when, zone
 	return s
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/token"
 	"github.com/rondo/rondo/internal/transcript"
@@ -101,7 +102,7 @@ func (d *randomExecutor) Run(ctx context.Context, s step.Step, _ transcript.Sink
 	case <-time.After(time.Duration(1+d.roll(600)) * time.Second):
 	}
 	switch {
-	case s.Turn != nil && s.Turn.Role == loop.RoleJudge:
+	case s.Turn != nil && s.Turn.Role == spec.RoleJudge:
 		d.judge(s)
 	case s.Round != nil && !s.Round.Originals:
 		r.Checks = []loop.CheckResult{{ID: s.Round.Checks[0].ID, Passed: d.check(s)}}
@@ -111,7 +112,7 @@ func (d *randomExecutor) Run(ctx context.Context, s step.Step, _ transcript.Sink
 
 // turn costs a dollar if its agent reports any cost, and says so only at its end.
 func (d *randomExecutor) turn(s step.Step) (r loop.Result) {
-	if s.Turn.Role == loop.RoleBuild {
+	if s.Turn.Role == spec.RoleBuild {
 		r = d.snapshots[d.roll(len(d.snapshots))]
 	}
 	r.End = []loop.End{loop.EndFinished, loop.EndFinished, loop.EndFinished, loop.EndFailed, loop.EndUsageLimit, loop.EndLost}[d.roll(6)]
@@ -135,7 +136,7 @@ func (d *randomExecutor) check(s step.Step) bool {
 
 func (d *randomExecutor) judge(s step.Step) {
 	server := d.server.Load()
-	claim := token.Claim{Role: loop.RoleJudge, Loop: s.Loop, Step: engine.WorkID(s.Loop, s.ID)}
+	claim := token.Claim{Role: spec.RoleJudge, Loop: s.Loop, Step: engine.WorkID(s.Loop, s.ID)}
 	l, err := server.LoopOf(claim)
 	if err != nil {
 		return // The loop has been removed.
@@ -253,7 +254,7 @@ func (p person) act() (err error) {
 		if err != nil {
 			return err
 		}
-		shown.Spec.Check = []loop.Command{{Run: fmt.Sprint("true ", p.random.IntN(3))}}
+		shown.Spec.Check = []spec.Command{{Run: fmt.Sprint("true ", p.random.IntN(3))}}
 		_, err = p.Edit(ctx, ref, ops.Caller{}, shown.Spec, nil)
 		return err
 	default:
@@ -266,7 +267,7 @@ func (p person) act() (err error) {
 func (p person) create(name string) error {
 	c := ops.Creation{Dir: p.project, Spec: guardSpec(name)}
 	if name != "guard" {
-		c.Spec = c.Spec.Derive(loop.KindGoal)
+		c.Spec = c.Spec.Derive(spec.KindGoal)
 		c.Spec.Name = name
 		c.Spec.Text = "Goal"
 		c.Spec.Agent = paidAgent
@@ -289,8 +290,8 @@ func (d *randomExecutor) audit(o *testServer) {
 		switch {
 		case l.State == loop.Review && !d.confirmed[l.ID+l.Commit+l.Spec.Check[0].Run]:
 			d.t.Errorf("%s is in review, and its check was not confirmed at that commit", l.Slug)
-		case (l.Work == nil || waitsForBudget) != (d.busy[l.ID] == ""):
-			d.t.Errorf("%s has %+v as its step, and the executor runs %q", l.Slug, l.Work, d.busy[l.ID])
+		case (l.ActiveStep == nil || waitsForBudget) != (d.busy[l.ID] == ""):
+			d.t.Errorf("%s has %+v as its step, and the executor runs %q", l.Slug, l.ActiveStep, d.busy[l.ID])
 		case l.Goal != nil && l.Goal.Iteration > l.Spec.MaxIterations:
 			d.t.Errorf("%s is past its limit", l.Slug)
 		case len(repairs) > 1 || len(repairs) != len(l.Children) || len(repairs) == 1 && l.Children[0] != repairs[0].AsChild():

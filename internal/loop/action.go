@@ -16,9 +16,9 @@ type action struct{}
 func (action) isAction() {}
 
 type (
-	// Begin runs the loop's Work.
+	// Begin runs the loop's ActiveStep.
 	Begin struct{ action }
-	// Cancel stops the loop's Work.
+	// Cancel stops the loop's ActiveStep.
 	Cancel struct{ action }
 	// Keep writes a step into the history.
 	Keep struct {

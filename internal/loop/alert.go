@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // AlertKind says why a loop tells the person something. Scripts see it in a notice.
@@ -101,12 +103,12 @@ type (
 	}
 )
 
-func (m *move) dismiss(e Dismiss) error {
+func (m *transition) dismiss(e Dismiss) error {
 	if e.Kind != "" && !slices.Contains(alertKinds, e.Kind) {
-		return Invalid("kind", "there is no kind of entry called %q", Clip(string(e.Kind), 40)).Among(names(alertKinds)...)
+		return fault.Invalid("kind", "there is no kind of entry called %q", text.Clip(string(e.Kind), 40)).Among(text.Strings(alertKinds)...)
 	}
 	if e.Run > 0 && !m.Alerts.about(e.Run) {
-		return NotFound("the inbox has nothing about run %d of %s", e.Run, m.Slug).Then(next.Show.To("See what it has"))
+		return fault.NotFound("the inbox has nothing about run %d of %s", e.Run, m.Slug).Then(next.Show.To("See what it has"))
 	}
 	m.Alerts = slices.DeleteFunc(slices.Clone(m.Alerts), func(a Alert) bool {
 		return (e.Run == 0 || a.Run == e.Run) && (e.Kind == "" || a.Kind == e.Kind) && (e.Through == 0 || a.Run <= e.Through)
@@ -115,8 +117,8 @@ func (m *move) dismiss(e Dismiss) error {
 }
 
 // noticeFailed sends no notice of its own, which would fail in the same way.
-func (m *move) noticeFailed(e NoticeFailed) error {
-	text := fmt.Sprintf("The notice %q was not delivered. %s", e.Title, sentence(Clip(e.Cause, 1000)))
+func (m *transition) noticeFailed(e NoticeFailed) error {
+	text := fmt.Sprintf("The notice %q was not delivered. %s", e.Title, text.Sentence(text.Clip(e.Cause, 1000)))
 	test := next.TestNotice.To("Once that is mended, send a test notice")
 	m.Alerts = m.Alerts.with(Alert{Kind: AlertNotice, Text: text, Next: []next.Action{test}, At: m.in.At})
 	return nil

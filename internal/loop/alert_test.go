@@ -2,9 +2,9 @@ package loop
 
 import "testing"
 
-func (d *diary) finding() *diary {
+func (d *scheduleStory) finding() *scheduleStory {
 	d.wake(0).fetch("tip")
-	return d.send(Report{About: d.at(ForRun), Outcome: OutcomeAttention, Summary: "Look"}).end(ForRun, Result{})
+	return d.send(Report{About: d.at(StepRun), Outcome: OutcomeAttention, Summary: "Look"}).end(StepRun, Result{})
 }
 
 func TestAFullInboxSkipsRunsAndDropsNothing(t *testing.T) {

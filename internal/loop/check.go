@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // CheckKind says who decides a check.
@@ -55,9 +59,9 @@ type Check struct {
 	About  string    `json:"about"`
 	Status Status    `json:"status"`
 	// Command is set for a command check, and Reason once a judge has spoken.
-	Command Command `json:"command,omitzero"`
-	Reason  string  `json:"reason,omitempty"`
-	Source  Source  `json:"source,omitempty"`
+	Command spec.Command `json:"command,omitzero"`
+	Reason  string       `json:"reason,omitempty"`
+	Source  Source       `json:"source,omitempty"`
 	// PassedBefore is its result in the last round, on whatever tree, and Counted
 	// says whether a test runner was seen there.
 	PassedBefore bool     `json:"passed_before,omitempty"`
@@ -66,7 +70,7 @@ type Check struct {
 }
 
 // commandCheck returns the check that runs a command.
-func commandCheck(c Command, id int) Check {
+func commandCheck(c spec.Command, id int) Check {
 	return Check{ID: id, Kind: CheckCommand, About: cmp.Or(c.About, c.Run), Command: c}
 }
 
@@ -75,7 +79,7 @@ func (c Check) identity() string { return string(c.Kind) + ":" + cmp.Or(c.Comman
 
 // reconcile makes the checks those that the spec and the facts call for. One
 // that was there before keeps its id and status, and proposals stay.
-func (g *Goal) reconcile(s Spec) {
+func (g *Goal) reconcile(s spec.Spec) {
 	old := map[string][]Check{}
 	for _, c := range g.Checks {
 		old[c.identity()] = append(old[c.identity()], c)
@@ -95,12 +99,12 @@ func (g *Goal) reconcile(s Spec) {
 		g.Checks = append(g.Checks, c)
 	}
 	if g.TestCommand != "" {
-		add(Check{Kind: CheckCommand, About: g.TestCommand, Command: Command{Run: g.TestCommand}, Source: Found})
+		add(Check{Kind: CheckCommand, About: g.TestCommand, Command: spec.Command{Run: g.TestCommand}, Source: Found})
 	}
 	for _, command := range s.Check {
 		add(commandCheck(command, 0)) // add gives it its id.
 	}
-	if s.Kind == KindPipeline {
+	if s.Kind == spec.KindPipeline {
 		add(Check{Kind: CheckJudge, About: SelfReview, Source: ForSelfReview})
 	}
 	for _, sentence := range s.Judge {
@@ -121,7 +125,7 @@ func (g *Goal) reconcile(s Spec) {
 		add(Check{Kind: CheckJudge, About: ChangesRequired, Source: ForTestChanges})
 	}
 	g.Checks = append(g.Checks, proposals...)
-	g.recall()
+	g.applyVerdicts()
 }
 
 // inherit gives a check what is known of its earlier form.
@@ -139,8 +143,8 @@ func (c Check) inherit(old Check) Check {
 }
 
 // checksCannotTell reports whether every check could pass with the goal unmet.
-func (g *Goal) checksCannotTell(s Spec) bool {
-	if !g.Baselined || s.Kind != KindGoal || len(s.Judge)+len(s.Manual) > 0 || s.Measures() {
+func (g *Goal) checksCannotTell(s spec.Spec) bool {
+	if !g.Baselined || s.Kind != spec.KindGoal || len(s.Judge)+len(s.Manual) > 0 || s.Measures() {
 		return false
 	}
 	return s.AllowFailing || !slices.ContainsFunc(g.Commands(), func(c Check) bool {
@@ -188,18 +192,18 @@ func (g *Goal) mark(kind CheckKind, status Status) {
 	}
 }
 
-// doubt drops all that rounds have shown, so that it must be shown again.
-func (g *Goal) doubt() {
+// resetResults drops all that rounds have shown, so that it must be shown again.
+func (g *Goal) resetResults() {
 	g.Proof = Proof{}
 	g.Checks = slices.DeleteFunc(g.Checks, func(c Check) bool { return c.Source == ForTestChanges })
 	g.Metric.Samples = 0
 	g.mark(CheckCommand, Pending)
-	g.recall()
+	g.applyVerdicts()
 }
 
-// recall sets each judge check from the verdict that stands for this tree and
+// applyVerdicts sets each judge check from the verdict that stands for this tree and
 // its sentence, so that no tree is judged until it gets lucky.
-func (g *Goal) recall() {
+func (g *Goal) applyVerdicts() {
 	g.mark(CheckJudge, Pending)
 	standing := map[string]Verdict{}
 	for _, v := range g.Verdicts {
@@ -223,7 +227,7 @@ func pick(id int, among []Check, what string) (Check, error) {
 		}
 		choices = append(choices, c.label())
 	}
-	return Check{}, Invalid("check", "there is no %s check %d", what, id).Among(choices...)
+	return Check{}, fault.Invalid("check", "there is no %s check %d", what, id).Among(choices...)
 }
 
-func (c Check) label() string { return fmt.Sprintf("%d (%s)", c.ID, Clip(c.About, 60)) }
+func (c Check) label() string { return fmt.Sprintf("%d (%s)", c.ID, text.Clip(c.About, 60)) }

@@ -84,7 +84,7 @@ func (l Loop) childIndex(id string) int {
 	return slices.IndexFunc(l.Children, func(c Child) bool { return c.ID == id })
 }
 
-func (m *move) trackChild(c Child) {
+func (m *transition) trackChild(c Child) {
 	if i := m.childIndex(c.ID); i >= 0 {
 		m.Children[i] = c
 	} else {
@@ -92,18 +92,18 @@ func (m *move) trackChild(c Child) {
 	}
 }
 
-func (m *move) forgetClosedChildren() {
+func (m *transition) forgetClosedChildren() {
 	m.Children = slices.DeleteFunc(m.Children, func(c Child) bool { return !c.Open() })
 }
 
-func (m goalMove) withdraw(e Withdraw) error {
-	if m.Work != nil || m.State == Done {
+func (m goalTransition) withdraw(e Withdraw) error {
+	if m.ActiveStep != nil || m.State == Done {
 		return m.cannot("close")
 	}
 	m.WakeAt = time.Time{}
 	m.g.Approval = nil
 	m.g.Question = ""
-	m.become(Done, "", e.Why)
+	m.setState(Done, "", e.Why)
 	m.say(Info, "%s", e.Why)
 	m.do(Discard{})
 	return nil

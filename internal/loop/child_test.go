@@ -3,7 +3,7 @@ package loop
 import "testing"
 
 func TestAParentIsToldOnlyWhatItDoesNotKnow(t *testing.T) {
-	building := &Loop{ID: "c", State: Running, Work: &Work{}}
+	building := &Loop{ID: "c", State: Running, ActiveStep: &ActiveStep{}}
 	halted := &Loop{ID: "c", State: Halted, Reason: ReasonStalled}
 	done := &Loop{ID: "c", State: Done}
 	removed := Child{ID: "c", State: Running, AtRest: true, Removed: true}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Input is an event, with all that the rules may know of the world.
@@ -77,7 +78,7 @@ type (
 	// Edit replaces the loop's settings.
 	Edit struct {
 		event
-		Spec Spec
+		Spec spec.Spec
 		// Origin is where a goal loop starts, if the edit changes Spec.Dirty.
 		Origin Origin
 	}
@@ -143,7 +144,7 @@ type (
 	// Propose suggests a command check.
 	Propose struct {
 		About
-		Command Command
+		Command spec.Command
 	}
 	// Submit carries a judge's verdicts.
 	Submit struct {
@@ -193,12 +194,12 @@ type (
 		// Left says that the person has only left the chat, and can join it again.
 		Left bool
 	}
-	// Sealed is the good end of a ForSeal step.
+	// Sealed is the good end of a StepSeal step.
 	Sealed struct {
 		About
 		Sealing Sealing
 	}
-	// Combined is the good end of a ForCombine step. Commit is empty if the base
+	// Combined is the good end of a StepCombine step. Commit is empty if the base
 	// had not moved.
 	Combined struct {
 		About
@@ -206,7 +207,7 @@ type (
 		Commit, Tree, Originals string
 		Conflicts               []string
 	}
-	// Landed is the end of a ForLand step that landed, or found that the base
+	// Landed is the end of a StepLand step that landed, or found that the base
 	// had moved again.
 	Landed struct {
 		About

@@ -68,7 +68,7 @@ type TestChange struct {
 }
 
 func (c TestChange) String() string {
-	tests, names := Count(c.Count, "test"), text.Some(c.Names, c.Count)
+	tests, names := text.Count(c.Count, "test"), text.Some(c.Names, c.Count)
 	switch c.Kind {
 	case TestsEdited:
 		return tests + " changed: " + names
@@ -85,7 +85,7 @@ func (c TestChange) String() string {
 	case TestsRenamed:
 		return tests + " renamed or removed, whose " + text.Agree(c.Count, "original still passes", "originals still pass") + ": " + names
 	case BuildFilesEdited:
-		return Count(c.Count, "build file") + " edited: " + names
+		return text.Count(c.Count, "build file") + " edited: " + names
 	}
 	return names
 }
@@ -96,7 +96,7 @@ const maxNamed = 50
 func firstNames(names []string) []string {
 	first := slices.Clone(names[:min(len(names), maxNamed)])
 	for i, name := range first {
-		first[i] = Clip(name, 200)
+		first[i] = text.Clip(name, 200)
 	}
 	return first
 }
@@ -133,7 +133,7 @@ func (e *Evidence) record(kind ChangeKind, names []string) {
 // with. They can be long, so they are stored apart from the loop.
 type TestLists struct {
 	Baseline map[int]results.Report `json:"baseline,omitempty"`
-	// Work is from the last round on the agent's files, and Added holds its new tests.
+	// ActiveStep is from the last round on the agent's files, and Added holds its new tests.
 	Work  map[int]results.Report `json:"work,omitempty"`
 	Added map[int][]results.ID   `json:"added,omitempty"`
 }

@@ -3,6 +3,8 @@ package loop
 import (
 	"fmt"
 	"slices"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Goal is the progress of a goal loop or a pipeline. It holds facts, never a
@@ -142,7 +144,7 @@ type Change struct {
 }
 
 func (c Change) String() string {
-	return fmt.Sprintf("%s, +%d -%d", Count(c.Files, "file"), c.Added, c.Deleted)
+	return fmt.Sprintf("%s, +%d -%d", text.Count(c.Files, "file"), c.Added, c.Deleted)
 }
 
 // Failure is what went wrong in the last round.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Baseline is what a command check did before any work.
@@ -25,10 +26,10 @@ type Baseline struct {
 }
 
 // lenient reports whether a check need only be no worse than at the baseline.
-func (m goalMove) lenient(c Check) bool { return c.Source == Found || m.Spec.AllowFailing }
+func (m goalTransition) lenient(c Check) bool { return c.Source == Found || m.Spec.AllowFailing }
 
 // takeBaselines records what each check did on the originals.
-func (m goalMove) takeBaselines(r Result, first bool) {
+func (m goalTransition) takeBaselines(r Result, first bool) {
 	for _, c := range m.g.Commands() {
 		result, ran := r.check(c.ID)
 		report := result.report()
@@ -53,7 +54,7 @@ func (g *Goal) staleBaselines() {
 }
 
 // baselined takes in the first round, and halts if no agent should be paid for.
-func (m goalMove) baselined(w Work, r Result) {
+func (m goalTransition) baselined(w ActiveStep, r Result) {
 	g := m.g
 	m.takeBaselines(r, true)
 	m.score(w, r, TestLists{})
@@ -83,9 +84,9 @@ func (m goalMove) baselined(w Work, r Result) {
 }
 
 // rebaselined takes in a later round on the originals.
-func (m goalMove) rebaselined(r Result) {
+func (m goalTransition) rebaselined(r Result) {
 	m.takeBaselines(r, false)
-	m.g.doubt()
+	m.g.resetResults()
 	m.advance()
 }
 
@@ -94,7 +95,7 @@ func (g *Goal) startedGreen() bool {
 }
 
 // sayWhatMustPassWhole warns of a failure that cannot be excused, since it is more than failed tests.
-func (m goalMove) sayWhatMustPassWhole(r Result) {
+func (m goalTransition) sayWhatMustPassWhole(r Result) {
 	for _, c := range m.g.Commands() {
 		if result, _ := r.check(c.ID); m.lenient(c) && !result.Passed && !result.NoTests && !result.OnlyTestsFailed {
 			m.say(Warn, "`%s` stops early, or fails outside its tests, so the agent will have to make all of it pass", c.Command.Run)
@@ -102,7 +103,7 @@ func (m goalMove) sayWhatMustPassWhole(r Result) {
 	}
 }
 
-func (m goalMove) sayWhoDecides() {
+func (m goalTransition) sayWhoDecides() {
 	c, added := m.g.builtIn(ForTheGoal)
 	if !added {
 		return
@@ -124,9 +125,9 @@ type obstacle struct {
 	Key, Text string
 }
 
-func (m goalMove) obstacle(r Result) (obstacle, bool) {
+func (m goalTransition) obstacle(r Result) (obstacle, bool) {
 	describe := func(c CheckResult, format string) (obstacle, bool) {
-		return obstacle{Key: c.Run + "\n" + c.Cause, Text: fmt.Sprintf(format, c.Run, c.Cause) + lastLine(c.Extract)}, true
+		return obstacle{Key: c.Run + "\n" + c.Cause, Text: fmt.Sprintf(format, c.Run, c.Cause) + text.TellingLine(c.Extract)}, true
 	}
 	if r.SetupFailure != nil {
 		return describe(*r.SetupFailure, "The setup step `%s` failed (%s).")
@@ -147,6 +148,6 @@ func (m goalMove) obstacle(r Result) (obstacle, bool) {
 	return obstacle{}, false
 }
 
-func (m goalMove) haltSetup(what string) {
+func (m goalTransition) haltSetup(what string) {
 	m.halt(ReasonSetup, what, next.Edit.To("Mend that, or change the loop"), next.Resume.To("Go on either way"))
 }

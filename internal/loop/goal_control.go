@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
-func (m goalMove) start(e Start) error {
+func (m goalTransition) start(e Start) error {
 	if m.State != Queued {
 		if e.FromQueue {
 			return m.cannot("start")
@@ -19,7 +22,7 @@ func (m goalMove) start(e Start) error {
 	}
 	g := m.g
 	g.Sealed, g.Baselined, g.LastError = false, false, ""
-	m.become(Running, "", "")
+	m.setState(Running, "", "")
 	if e.Sealing != nil {
 		m.seal(*e.Sealing)
 	}
@@ -27,16 +30,16 @@ func (m goalMove) start(e Start) error {
 	return nil
 }
 
-func (m goalMove) enqueue() error {
+func (m goalTransition) enqueue() error {
 	if err := m.mayStart(); err != nil {
 		return err
 	}
-	m.become(Queued, "", "It starts when a slot is free.", next.Run.To("Start it now"))
+	m.setState(Queued, "", "It starts when a slot is free.", next.Run.To("Start it now"))
 	m.say(Info, "Queued")
 	return nil
 }
 
-func (m goalMove) mayStart() error {
+func (m goalTransition) mayStart() error {
 	if m.State != Planning || m.Reason == ReasonPreparing {
 		return m.cannot("start")
 	}
@@ -44,7 +47,7 @@ func (m goalMove) mayStart() error {
 }
 
 // cannot refuses a request, and says what can be done in this state instead.
-func (m goalMove) cannot(verb string) error {
+func (m goalTransition) cannot(verb string) error {
 	state, instead := string(m.State), m.Next
 	switch {
 	case m.Reason == ReasonPreparing:
@@ -60,21 +63,21 @@ func (m goalMove) cannot(verb string) error {
 	case m.State == Done:
 		state = "done; make a new loop for further work"
 	}
-	return Refused("cannot %s %s, which is %s", verb, m.Slug, state).Then(instead...)
+	return fault.Refused("cannot %s %s, which is %s", verb, m.Slug, state).Then(instead...)
 }
 
-func (m goalMove) pause(e Pause) error {
+func (m goalTransition) pause(e Pause) error {
 	switch {
-	case m.Work != nil:
+	case m.ActiveStep != nil:
 		m.g.Pausing = true
 		// Half a landing is worse than a whole one.
-		if e.Now && m.Work.Purpose != ForLand || m.Reason == ReasonNoWorker {
+		if e.Now && m.ActiveStep.Kind != StepLand || m.Reason == ReasonNoWorker {
 			m.cancel()
 		} else {
 			m.say(Info, "Pausing after this step")
 		}
 	case m.State == Queued:
-		m.become(Planning, "", "")
+		m.setState(Planning, "", "")
 		m.say(Info, "Taken out of the queue")
 	case m.State == Waiting, m.Reason == ReasonPreparing, m.Reason == ReasonInterrupted:
 		m.haltPaused()
@@ -82,11 +85,11 @@ func (m goalMove) pause(e Pause) error {
 	return nil
 }
 
-func (m goalMove) resume(e Resume) error {
+func (m goalTransition) resume(e Resume) error {
 	g := m.g
 	if e.Restart {
 		if m.Reason == ReasonInterrupted {
-			m.goOn()
+			m.carryOn()
 		}
 		return nil
 	}
@@ -94,16 +97,16 @@ func (m goalMove) resume(e Resume) error {
 	case m.State == Planning, m.State == Queued, m.State == Done:
 		return m.cannot("resume")
 	case e.Note != "" && (m.State == Review || m.Reason == ReasonPlanApproval):
-		return Refused("%s waits for your decision", m.Slug).Then(next.SendBack.To("Give that text", "TEXT"))
+		return fault.Refused("%s waits for your decision", m.Slug).Then(next.SendBack.To("Give that text", "TEXT"))
 	case m.State == Review && len(e.Unlock) == 0:
 		return nil
-	case m.Work != nil && len(e.Unlock) > 0:
+	case m.ActiveStep != nil && len(e.Unlock) > 0:
 		return m.cannot("unlock files of")
 	}
 	if err := m.amend(e); err != nil {
 		return err
 	}
-	if m.Work != nil {
+	if m.ActiveStep != nil {
 		g.Pausing = false
 		return nil
 	}
@@ -112,7 +115,7 @@ func (m goalMove) resume(e Resume) error {
 	switch was {
 	case ReasonUsageLimit:
 		m.do(Limit{Agent: m.Spec.Agent})
-		m.do(Limit{Agent: m.Spec.ProfileFor(RoleJudge).Agent})
+		m.do(Limit{Agent: m.Spec.ProfileFor(spec.RoleJudge).Agent})
 		m.in.Limits = nil
 	case ReasonSetup:
 		g.BuildAnyway = true
@@ -124,15 +127,15 @@ func (m goalMove) resume(e Resume) error {
 	g.Streaks = Streaks{}
 	g.forgetResults()
 	m.say(Info, "Resumed")
-	m.goOn()
+	m.carryOn()
 	if m.Reason == was && (was == ReasonOutOfIterations || was == ReasonBudget) {
-		return Invalid("", "%s", m.Detail).Then(m.Next...)
+		return fault.Invalid("", "%s", m.Detail).Then(m.Next...)
 	}
 	return nil
 }
 
 // amend applies the changes that come with a resume.
-func (m goalMove) amend(e Resume) error {
+func (m goalTransition) amend(e Resume) error {
 	spec := m.Spec
 	spec.Unlock = slices.Concat(spec.Unlock, e.Unlock)
 	if e.MaxIterations != nil {
@@ -142,7 +145,7 @@ func (m goalMove) amend(e Resume) error {
 		return err
 	}
 	if e.MaxIterations != nil || len(e.Unlock) > 0 {
-		m.adopt(spec)
+		m.replaceSpec(spec)
 	}
 	answered := slices.ContainsFunc(m.g.Notes, func(n Note) bool { return n.Iteration == 0 && n.Question == m.g.Question })
 	if e.Note == "" && (m.g.Question == "" || answered) {
@@ -151,13 +154,13 @@ func (m goalMove) amend(e Resume) error {
 	return m.note(Note{Text: cmp.Or(e.Note, "No answer was given. Decide for yourself, and say what you decided."), Question: m.g.Question})
 }
 
-func (m goalMove) recheck(e Recheck) error {
+func (m goalTransition) recheck(e Recheck) error {
 	g := m.g
 	switch {
 	case m.State != Halted && m.State != Review && m.Reason != ReasonPrepared:
 		return m.cannot("recheck")
 	case e.Commit != "" && e.On != m.Commit:
-		return Refused("%s moved on while your edits were being read; try again", m.Slug)
+		return fault.Refused("%s moved on while your edits were being read; try again", m.Slug)
 	case m.Reason == ReasonPrepared:
 		m.recheckPrepared(e)
 		return nil
@@ -172,21 +175,21 @@ func (m goalMove) recheck(e Recheck) error {
 		if g.Iteration == 0 {
 			g.Origin.Tree = e.Tree // Mending a test is not meeting the goal.
 		}
-		m.say(Info, "Took in your edits to %s", List(e.Paths))
+		m.say(Info, "Took in your edits to %s", text.List(e.Paths))
 		if len(e.Entangled) > 0 {
-			m.say(Warn, "The originals of %s stay as they were, since your edits lie inside the agent's", List(e.Entangled))
+			m.say(Warn, "The originals of %s stay as they were, since your edits lie inside the agent's", text.List(e.Entangled))
 		}
 	}
-	g.doubt()
+	g.resetResults()
 	g.forgetResults()
 	g.CheckOnly, g.BuildRequired = true, false
 	g.Approval, g.LastError, g.Unjudged = nil, "", ""
 	g.Streaks.Failures = 0
-	m.goOn()
+	m.carryOn()
 	return nil
 }
 
-func (m goalMove) startOver() error {
+func (m goalTransition) startOver() error {
 	if m.State != Halted && m.State != Review {
 		return m.cannot("start over")
 	}
@@ -194,16 +197,16 @@ func (m goalMove) startOver() error {
 	if ref := m.dropWork(); ref != "" {
 		detail = "The old work is at " + ref + "."
 	}
-	m.become(Planning, "", detail, next.Run.To("Start again"))
+	m.setState(Planning, "", detail, next.Run.To("Start again"))
 	return nil
 }
 
 // dropWork takes the loop back to before its start, and returns the ref that
 // keeps its work, if it had any.
-func (m goalMove) dropWork() (ref string) {
+func (m goalTransition) dropWork() (ref string) {
 	g := m.g
 	if m.Commit != "" {
-		name := fmt.Sprint("attempt-", m.Steps[ForBaseline]+1)
+		name := fmt.Sprint("attempt-", m.Steps[StepBaseline]+1)
 		ref = m.Refs() + name
 		m.do(Archive{Name: name, Commit: m.Commit})
 		m.say(Info, "Started over; the old work is at %s", ref)
@@ -220,7 +223,7 @@ func (m goalMove) dropWork() (ref string) {
 	fresh.TestCommand = g.TestCommand
 	*g = fresh
 	g.reconcile(m.Spec)
-	m.Commit, m.Usage = "", Usage{}
+	m.Commit, m.Usage = "", spec.Usage{}
 	m.do(Forget{})
 	m.do(Discard{})
 	return ref

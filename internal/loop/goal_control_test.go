@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestPause(t *testing.T) {
@@ -13,13 +16,15 @@ func TestPause(t *testing.T) {
 	})
 	t.Run("now, whatever the agent answers", func(t *testing.T) {
 		b := building(t).send(Pause{Now: true}).build("a").rests(Halted, ReasonPaused, ExitHalted).counted(0)
-		if b.send(Resume{}).at(ForBuild); b.Commit != "c-a" || b.Work.Number != 1 {
-			t.Errorf("resumed at %s as iteration %d", b.Commit, b.Work.Number)
+		b.send(Resume{}).at(StepBuild)
+		if b.Commit != "c-a" || b.ActiveStep.Number != 1 {
+			t.Errorf("resumed at %s as iteration %d", b.Commit, b.ActiveStep.Number)
 		}
 	})
 	t.Run("a restart keeps the streaks and does not undo a pause", func(t *testing.T) {
-		b := building(t).buildEnds("base", EndFailed).round(ForRound, false).buildEnds("base", EndInterrupted)
-		if b.rests(Halted, ReasonInterrupted, ExitHalted).send(Resume{Restart: true}); b.Goal.Streaks.Failures != 1 {
+		b := building(t).buildEnds("base", EndFailed).round(StepRound, false).buildEnds("base", EndInterrupted)
+		b.rests(Halted, ReasonInterrupted, ExitHalted).send(Resume{Restart: true})
+		if b.Goal.Streaks.Failures != 1 {
 			t.Errorf("streaks: %+v", b.Goal.Streaks)
 		}
 		b.send(Pause{}).buildEnds("base", EndInterrupted).send(Resume{Restart: true}).rests(Halted, ReasonPaused, ExitHalted)
@@ -27,9 +32,9 @@ func TestPause(t *testing.T) {
 }
 
 func TestQuestion(t *testing.T) {
-	b := building(t, func(s *Spec) { s.MaxIterations = 1 })
-	b.send(AskUser{About: b.at(ForBuild), Question: "Tabs?"}).build("a").rests(Halted, ReasonBlocked, ExitWaiting)
-	b.send(Resume{Note: "Spaces"}).at(ForBuild)
+	b := building(t, func(s *spec.Spec) { s.MaxIterations = 1 })
+	b.send(AskUser{About: b.at(StepBuild), Question: "Tabs?"}).build("a").rests(Halted, ReasonBlocked, ExitWaiting)
+	b.send(Resume{Note: "Spaces"}).at(StepBuild)
 	if want := []Note{{Text: "Spaces", Question: "Tabs?", Iteration: 2}}; !slices.Equal(b.Goal.Notes, want) {
 		t.Errorf("notes: %+v", b.Goal.Notes)
 	}
@@ -37,7 +42,7 @@ func TestQuestion(t *testing.T) {
 
 func TestANoteAnswersAQuestion(t *testing.T) {
 	b := building(t)
-	b.send(AskUser{About: b.at(ForBuild), Question: "Tabs?"}).build("a").send(AddNote{Text: "Spaces"}).send(Resume{})
+	b.send(AskUser{About: b.at(StepBuild), Question: "Tabs?"}).build("a").send(AddNote{Text: "Spaces"}).send(Resume{})
 	if want := []Note{{Text: "Spaces", Question: "Tabs?", Iteration: 2}}; !slices.Equal(b.Goal.Notes, want) {
 		t.Errorf("notes: %+v", b.Goal.Notes)
 	}
@@ -46,9 +51,10 @@ func TestANoteAnswersAQuestion(t *testing.T) {
 func TestProposals(t *testing.T) {
 	b := building(t)
 	propose := func(n int) Propose {
-		return Propose{About: b.at(ForBuild), Command: Command{Run: fmt.Sprint("lint ", n), About: "Lints"}}
+		return Propose{About: b.at(StepBuild), Command: spec.Command{Run: fmt.Sprint("lint ", n), About: "Lints"}}
 	}
-	b.send(propose(1)).refuses(propose(1), FaultRefused, "already").send(propose(2)).send(propose(3)).refuses(propose(4), FaultRefused, "3 proposals")
+	b.send(propose(1)).refuses(propose(1), fault.KindRefused, "already").send(propose(2)).send(propose(3)).refuses(propose(4),
+		fault.KindRefused, "3 proposals")
 	b.build("a").green().rests(Halted, ReasonProposal, ExitWaiting)
 	b.send(Decide{Check: 2}).send(Decide{Check: 3, Accept: true}).send(Decide{Check: 4})
 	b.resealed().green().rests(Review, "", ExitMet)
@@ -58,7 +64,7 @@ func TestProposals(t *testing.T) {
 }
 
 func TestRecheckCostsNoIteration(t *testing.T) {
-	b := building(t).send(Pause{}).build("a").send(Recheck{}).round(ForRound, false).rests(Halted, ReasonPaused, ExitHalted)
+	b := building(t).send(Pause{}).build("a").send(Recheck{}).round(StepRound, false).rests(Halted, ReasonPaused, ExitHalted)
 	b.send(Recheck{On: "c-a", Commit: "c-mended", Tree: "mended", Originals: "o"}).resealed().green().rests(Review, "", ExitMet).counted(1)
 	if b.Goal.Seal.Originals != "o" {
 		t.Errorf("originals: %q", b.Goal.Seal.Originals)

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
 )
 
-func (m goalMove) edit(e Edit) error {
+func (m goalTransition) edit(e Edit) error {
 	spec := e.Spec
 	if err := spec.Validate(); err != nil {
 		return err
@@ -16,16 +18,16 @@ func (m goalMove) edit(e Edit) error {
 	old.Name = spec.Name
 	switch {
 	case spec.Kind != old.Kind:
-		return Invalid("kind", "a %s loop stays one; make a new loop instead", old.Kind)
+		return fault.Invalid("kind", "a %s loop stays one; make a new loop instead", old.Kind)
 	case old.Equal(spec):
-		m.adopt(spec)
+		m.replaceSpec(spec)
 		return nil
-	case m.Work != nil:
-		return Refused("%s is in the middle of a step", m.Slug).Then(next.Pause.To("To edit it, halt it after this step"))
+	case m.ActiveStep != nil:
+		return fault.Refused("%s is in the middle of a step", m.Slug).Then(next.Pause.To("To edit it, halt it after this step"))
 	case m.State == Done:
 		return m.cannot("edit")
 	}
-	if err := m.fixed(spec); err != nil {
+	if err := m.checkFixedSettings(spec); err != nil {
 		return err
 	}
 	if m.State != Planning {
@@ -36,7 +38,7 @@ func (m goalMove) edit(e Edit) error {
 	if len(spec.Check) > 0 && !slices.Equal(spec.Check, old.Check) {
 		m.g.TestCommand = "" // The person's own checks replace the one that was found.
 	}
-	m.adopt(spec)
+	m.replaceSpec(spec)
 	m.g.Approval = nil // It was given to the loop as it was.
 	m.say(Info, "Edited")
 	if spec.Dirty != old.Dirty {
@@ -48,8 +50,8 @@ func (m goalMove) edit(e Edit) error {
 }
 
 // startFrom moves the loop's start, to take in or leave out uncommitted changes.
-// Work that was done from the old start is put aside.
-func (m goalMove) startFrom(origin Origin) {
+// ActiveStep that was done from the old start is put aside.
+func (m goalTransition) startFrom(origin Origin) {
 	spent, started := m.Usage, m.g.Started
 	m.dropWork()
 	m.Usage = spent
@@ -58,12 +60,12 @@ func (m goalMove) startFrom(origin Origin) {
 	case started, m.State == Halted:
 		m.halt(ReasonPaused, "It will start again from your files as they are now.", next.Resume.To("Go on"))
 	case m.State == Planning:
-		m.become(Planning, "", "")
+		m.setState(Planning, "", "")
 	}
 }
 
 // edited takes back whatever the loop was offering for a spec that it no longer has.
-func (m goalMove) edited(old Spec) {
+func (m goalTransition) edited(old spec.Spec) {
 	g := m.g
 	if g.Started && m.Spec.From != old.From {
 		g.Origin.Branch, g.Start.Branch = m.Spec.From, m.Spec.From
@@ -82,14 +84,14 @@ func (m goalMove) edited(old Spec) {
 	}
 }
 
-// fixed refuses changes to what the work so far depends on.
-func (m goalMove) fixed(spec Spec) error {
+// checkFixedSettings refuses changes to what the work so far depends on.
+func (m goalTransition) checkFixedSettings(spec spec.Spec) error {
 	old, field := m.Spec, ""
 	switch {
 	case !m.g.Started && m.g.Origin.Pinned() && spec.From != old.From:
-		return Invalid("from", "the loop has prepared or uncommitted work on top of %s; make a new loop to start elsewhere", old.From)
+		return fault.Invalid("from", "the loop has prepared or uncommitted work on top of %s; make a new loop to start elsewhere", old.From)
 	case spec.Dirty != old.Dirty && m.g.Start.Commit != cmp.Or(m.g.Start.Dirty, m.g.Start.Base):
-		return Invalid("dirty", "the loop's prepared tests were written without it; make a new loop instead")
+		return fault.Invalid("dirty", "the loop's prepared tests were written without it; make a new loop instead")
 	case !m.g.Started:
 		return nil
 	case !slices.Equal(spec.Hide, old.Hide):
@@ -107,11 +109,11 @@ func (m goalMove) fixed(spec Spec) error {
 	default:
 		return nil
 	}
-	return Invalid(field, "this cannot change after the start").Then(next.StartOver.To("First take the loop back"))
+	return fault.Invalid(field, "this cannot change after the start").Then(next.StartOver.To("First take the loop back"))
 }
 
-// adopt makes a spec the loop's own, and doubts whatever it puts in doubt.
-func (m goalMove) adopt(spec Spec) {
+// replaceSpec makes a spec the loop's own, and doubts whatever it puts in doubt.
+func (m goalTransition) replaceSpec(spec spec.Spec) {
 	g, old := m.g, m.Spec
 	m.Spec = spec
 	m.Revision++
@@ -128,13 +130,13 @@ func (m goalMove) adopt(spec Spec) {
 	}
 	g.Sealed, g.Approval = false, nil
 	// A baseline says something only of files that no agent has worked on.
-	g.Baselined = g.Baselined && (g.Iteration > 0 || g.Tree != g.Origin.Tree || m.Work != nil)
+	g.Baselined = g.Baselined && (g.Iteration > 0 || g.Tree != g.Origin.Tree || m.ActiveStep != nil)
 	if !slices.Equal(spec.Setup, old.Setup) || !slices.Equal(spec.Copy, old.Copy) || spec.NoSetup != old.NoSetup {
 		g.staleBaselines()
 	}
-	g.doubt()
+	g.resetResults()
 	g.forgetResults()
-	if w := m.Work; w != nil && w.Purpose.Role() == "" {
+	if w := m.ActiveStep; w != nil && w.Kind.Role() == "" {
 		w.Stale = true
 	}
 }

@@ -39,10 +39,10 @@ func (g *Goal) failedWarm() bool {
 // files, and remembers this round's results for the next time. A clean round
 // and a warm one do not have the same files, unless the warm one is a retry
 // that follows at once.
-func (m goalMove) haltIfFlaky(w Work, r Result, retry bool) bool {
+func (m goalTransition) haltIfFlaky(w ActiveStep, r Result, retry bool) bool {
 	var known map[int]bool
 	// With the originals back it is another tree, so only a rerun can tell.
-	if visit := m.g.visit(); w.Purpose != ForOriginals {
+	if visit := m.g.visit(); w.Kind != StepOriginals {
 		if visit.Clean == w.Clean || retry && !w.Clean {
 			known = visit.Passed
 		}
@@ -54,7 +54,7 @@ func (m goalMove) haltIfFlaky(w Work, r Result, retry bool) bool {
 	}
 	for _, c := range r.Checks {
 		if before, ok := known[c.ID]; m.State != Planning && (c.Flaky || ok && before != c.Passed) {
-			m.g.doubt()
+			m.g.resetResults()
 			const detail = "Check %d (%s) both passed and failed on the same files, so it cannot say when the goal is met."
 			m.halt(ReasonFlaky, fmt.Sprintf(detail, c.ID, c.Run), append(mendByHand(), next.Resume.To("Or go on as it is"))...)
 			return true

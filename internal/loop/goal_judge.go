@@ -3,6 +3,9 @@ package loop
 import (
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Verdict is a judge's decision on one sentence for one tree.
@@ -24,12 +27,12 @@ func (v Verdict) status() Status {
 }
 
 // submit collects verdicts. They count only if the judge's turn ends well.
-func (m goalMove) submit(e Submit) error {
-	w := m.Work
+func (m goalTransition) submit(e Submit) error {
+	w := m.ActiveStep
 	if len(e.Verdicts) == 0 {
-		return Invalid("verdicts", "give one verdict for each sentence")
+		return fault.Invalid("verdicts", "give one verdict for each sentence")
 	}
-	if err := tooLong("digest", e.Digest, MaxText); err != nil {
+	if err := spec.CheckLength("digest", e.Digest, spec.MaxText); err != nil {
 		return err
 	}
 	for _, v := range e.Verdicts {
@@ -37,7 +40,7 @@ func (m goalMove) submit(e Submit) error {
 		if err != nil {
 			return err
 		}
-		if err := needText("reason", v.Reason, MaxNote); err != nil {
+		if err := spec.NeedText("reason", v.Reason, spec.MaxNote); err != nil {
 			return err
 		}
 		v.Sentence, v.Tree, v.Iteration = c.About, m.g.Tree, m.g.Iteration
@@ -53,14 +56,14 @@ func (m goalMove) submit(e Submit) error {
 	return nil
 }
 
-func (m goalMove) judged(w Work, r Result) {
+func (m goalTransition) judged(w ActiveStep, r Result) {
 	g := m.g
 	lack := "the judge ended without a verdict on every sentence"
 	if w.Contradicted {
 		lack = "the judge both passed and failed a sentence"
 	}
 	pending := g.Where(CheckJudge, Pending)
-	if m.tally("judge's turn", failedUnless(!w.Contradicted && len(w.Verdicts) == len(pending), r, lack)) {
+	if m.countFailure("judge's turn", failedUnless(!w.Contradicted && len(w.Verdicts) == len(pending), r, lack)) {
 		m.unjudged(pending)
 		m.advance()
 		return
@@ -85,7 +88,7 @@ const maxJudgeTries = 2
 
 // unjudged counts a turn without verdicts. What Rondo asked by itself then goes
 // to the person, so that an agent which cannot judge does not halt the loop.
-func (m goalMove) unjudged(pending []Check) {
+func (m goalTransition) unjudged(pending []Check) {
 	g := m.g
 	ours := func(c Check) bool { return c.Source == ForTheGoal || c.Source == ForTestChanges }
 	g.Proof.JudgeTries++
@@ -104,7 +107,7 @@ const maxObjections = 3
 
 // objected reports whether a verdict stands in the way of review. That of a
 // self review which has had its turns does not: the person decides.
-func (m goalMove) objected() bool {
+func (m goalTransition) objected() bool {
 	return slices.ContainsFunc(m.g.Where(CheckJudge, Failed), func(c Check) bool {
 		return c.Source != ForSelfReview || m.g.Plan.Objections <= maxObjections
 	})

@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 const maxFailures = 3
@@ -16,28 +18,28 @@ type Halt struct {
 	Next   []next.Action `json:"next,omitempty"`
 }
 
-func (m goalMove) haltFor(h Halt) { m.halt(h.Reason, h.Detail, h.Next...) }
+func (m goalTransition) haltFor(h Halt) { m.halt(h.Reason, h.Detail, h.Next...) }
 
 // limit returns the limit that forbids another iteration. It has no reason if none does.
-func (m goalMove) limit() Halt {
+func (m goalTransition) limit() Halt {
 	g := m.g
 	switch _, affordable := m.Spec.Left(m.Usage); {
 	case g.Streaks.Failures >= maxFailures:
 		return m.failing()
 	case g.Streaks.Stalls >= m.Spec.MaxStalls:
-		return m.givingUp(ReasonStalled, "No progress in "+Count(g.Streaks.Stalls, "iteration")+".",
+		return m.givingUp(ReasonStalled, "No progress in "+text.Count(g.Streaks.Stalls, "iteration")+".",
 			next.Logs.To("Read why"), next.Resume.To("Steer the agent").With("note", "TEXT"))
 	case !affordable:
 		return m.overBudget()
 	case g.Iteration >= m.Spec.MaxIterations:
-		return m.givingUp(ReasonOutOfIterations, "The goal is not met after "+Count(g.Iteration, "iteration")+".",
+		return m.givingUp(ReasonOutOfIterations, "The goal is not met after "+text.Count(g.Iteration, "iteration")+".",
 			next.Resume.To("Allow more").With("max-iterations", strconv.Itoa(g.Iteration+5)))
 	}
 	return Halt{}
 }
 
 // givingUp adds to a halt what else may stand in the loop's way.
-func (m goalMove) givingUp(reason Reason, detail string, actions ...next.Action) Halt {
+func (m goalTransition) givingUp(reason Reason, detail string, actions ...next.Action) Halt {
 	g := m.g
 	if g.Failure.AsBefore {
 		detail += " Only tests that failed before any work still fail."
@@ -53,12 +55,12 @@ func (m goalMove) givingUp(reason Reason, detail string, actions ...next.Action)
 	return Halt{reason, detail, actions}
 }
 
-func (m goalMove) failing() Halt {
-	detail := fmt.Sprintf("The agent failed %d times in a row: %s", m.g.Streaks.Failures, sentence(m.g.LastError))
+func (m goalTransition) failing() Halt {
+	detail := fmt.Sprintf("The agent failed %d times in a row: %s", m.g.Streaks.Failures, text.Sentence(m.g.LastError))
 	return Halt{ReasonFailing, detail, []next.Action{m.again(onceMended)}}
 }
 
-func (m goalMove) overBudget() Halt {
+func (m goalTransition) overBudget() Halt {
 	raise := next.Edit.To("Raise the cap").With("max-tokens", "N")
 	if limit := m.Spec.MaxCost; limit != nil && m.Usage.CostUSD >= *limit {
 		raise = next.Edit.To("Raise the cap").With("max-cost", "USD")
@@ -68,13 +70,13 @@ func (m goalMove) overBudget() Halt {
 }
 
 // allowOneMore makes room for an iteration that the person has asked for.
-func (m goalMove) allowOneMore() {
+func (m goalTransition) allowOneMore() {
 	m.Spec.MaxIterations = max(m.Spec.MaxIterations, m.g.Iteration+1)
 	m.g.Streaks = Streaks{}
 }
 
-// mayAsk reports whether an agent may be started, and if not halts or waits.
-func (m goalMove) mayAsk(role Role) bool {
+// mayStartAgent reports whether an agent may be started, and if not halts or waits.
+func (m goalTransition) mayStartAgent(role spec.Role) bool {
 	agent := m.Spec.ProfileFor(role).Agent
 	until, limited := m.limitedUntil(agent)
 	switch _, affordable := m.Spec.Left(m.Usage); {

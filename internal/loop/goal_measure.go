@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // How often the measuring command runs: to learn the baseline and its noise,
@@ -17,21 +18,23 @@ const (
 	confirmingSamples = 5
 )
 
-func (m goalMove) reached() bool {
+func (m goalTransition) reached() bool {
 	metric := m.g.Metric
 	target, err := m.Spec.TargetFrom(metric.Baseline)
 	return err == nil && metric.gained() && m.Spec.Gain(metric.Best, target) >= 0
 }
 
-// onTrial reports whether the present tree has yet to earn its place as the best.
-func (m goalMove) onTrial() bool {
+// isAttempt reports whether the present tree has yet to earn its place as the best.
+func (m goalTransition) isAttempt() bool {
 	x := m.g.Metric
 	return x.Known && !x.Enough && !x.Outdated && m.g.Tree != x.BestTree
 }
 
-func (m goalMove) measure(samples int) { m.beginWork(Work{Purpose: ForMeasure, Samples: samples}) }
+func (m goalTransition) measure(samples int) {
+	m.beginStep(ActiveStep{Kind: StepMeasure, Samples: samples})
+}
 
-func (m goalMove) measureTrial() {
+func (m goalTransition) measureTrial() {
 	if m.g.Metric.Samples == 0 {
 		m.measure(firstSamples)
 	} else {
@@ -39,7 +42,7 @@ func (m goalMove) measureTrial() {
 	}
 }
 
-func (m goalMove) measured(w Work, r Result) {
+func (m goalTransition) measured(w ActiveStep, r Result) {
 	metric := &m.g.Metric
 	result := CheckResult{Cause: "it did not run"}
 	if r.SetupFailure != nil {
@@ -57,7 +60,7 @@ func (m goalMove) measured(w Work, r Result) {
 	switch {
 	case !metric.Known:
 		m.takeBaseline(median, spread)
-	case !m.onTrial():
+	case !m.isAttempt():
 		m.retake(median)
 	default:
 		metric.Trial, metric.Samples = median, w.Samples
@@ -70,8 +73,8 @@ func (m goalMove) measured(w Work, r Result) {
 	}
 }
 
-func (m goalMove) unmeasured(result CheckResult) {
-	if m.onTrial() {
+func (m goalTransition) unmeasured(result CheckResult) {
+	if m.isAttempt() {
 		m.drop("it gave no number: " + result.Cause)
 		m.build()
 		return
@@ -80,11 +83,11 @@ func (m goalMove) unmeasured(result CheckResult) {
 	if m.g.Metric.Known {
 		other = next.SendBack.To("Or tell the agent", "TEXT")
 	}
-	detail := fmt.Sprintf("`%s` gave no number (%s).%s", m.Spec.Measure(), result.Cause, lastLine(result.Extract))
+	detail := fmt.Sprintf("`%s` gave no number (%s).%s", m.Spec.Measure(), result.Cause, text.TellingLine(result.Extract))
 	m.halt(ReasonSetup, detail, append(mendByHand(), other)...)
 }
 
-func (m goalMove) takeBaseline(value, noise float64) {
+func (m goalTransition) takeBaseline(value, noise float64) {
 	metric := &m.g.Metric
 	m.say(Info, "Baseline: %s, with noise of %s", Number(value), Number(noise))
 	if target, err := m.Spec.TargetFrom(value); err == nil && m.Spec.Gain(value, target) >= 0 {
@@ -92,14 +95,15 @@ func (m goalMove) takeBaseline(value, noise float64) {
 			next.Edit.To("Set a harder one").With("target", "VALUE"), next.Resume.To("Then go on"))
 		return
 	}
-	*metric = Metric{Known: true, Baseline: value, Noise: noise, Best: value, BestCommit: m.Commit, BestTree: m.g.Tree, Attempts: metric.Attempts}
+	*metric = Metric{Known: true, Baseline: value, Noise: noise, Best: value, BestCommit: m.Commit, BestTree: m.g.Tree,
+		Attempts: metric.Attempts}
 	m.advance()
 }
 
 // retake scores work that is no attempt and so is never dropped: the best as
 // changed by the person, at their request, or by a base that moved. The number
 // that they sign off is then that of the files that land.
-func (m goalMove) retake(value float64) {
+func (m goalTransition) retake(value float64) {
 	metric := &m.g.Metric
 	// Within the noise it is the same number, which must not fail by bad luck.
 	if math.Abs(value-metric.Best) > metric.Noise {
@@ -112,20 +116,20 @@ func (m goalMove) retake(value float64) {
 }
 
 // improved reports whether the best is a real gain over the baseline.
-func (m goalMove) improved() bool {
+func (m goalTransition) improved() bool {
 	metric := m.g.Metric
 	return m.Spec.Gain(metric.Best, metric.Baseline) > metric.Noise
 }
 
-func (m goalMove) attempt() Attempt {
-	a := Attempt{Iteration: m.g.Iteration, Commit: m.Commit, Tried: Clip(strings.Join(strings.Fields(m.g.Reply), " "), 200)}
+func (m goalTransition) attempt() Attempt {
+	a := Attempt{Iteration: m.g.Iteration, Commit: m.Commit, Tried: text.Clip(strings.Join(strings.Fields(m.g.Reply), " "), 200)}
 	if m.g.Metric.Samples > 0 {
 		a.Value = new(m.g.Metric.Trial)
 	}
 	return a
 }
 
-func (m goalMove) keep() {
+func (m goalTransition) keep() {
 	metric, a := &m.g.Metric, m.attempt()
 	a.Kept = true
 	metric.Attempts = append(metric.Attempts, a)
@@ -137,9 +141,10 @@ func (m goalMove) keep() {
 }
 
 // drop goes back to the best commit. The attempt stays reachable by its step's ref.
-func (m goalMove) drop(why string) {
+func (m goalTransition) drop(why string) {
 	metric, a := &m.g.Metric, m.attempt()
-	if a.Why = why; a.Value != nil {
+	a.Why = why
+	if a.Value != nil {
 		why = Number(*a.Value) + " is " + why
 	}
 	metric.Attempts = append(metric.Attempts, a)
@@ -154,9 +159,9 @@ func (g *Goal) describeBest() { g.Reply, g.JudgeDigest = g.Metric.BestReply, g.M
 
 // settleForBest sends the best commit on to review when a limit ends a loop
 // that has no target and has gained something.
-func (m goalMove) settleForBest() bool {
+func (m goalTransition) settleForBest() bool {
 	metric := &m.g.Metric
-	if m.Spec.Target != "" || metric.Enough || !m.improved() || m.onTrial() {
+	if m.Spec.Target != "" || metric.Enough || !m.improved() || m.isAttempt() {
 		return false
 	}
 	metric.Enough, m.g.BuildRequired = true, false

@@ -1,6 +1,11 @@
 package loop
 
-func (m goalMove) addNote(e AddNote) error {
+import (
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
+)
+
+func (m goalTransition) addNote(e AddNote) error {
 	if m.State == Done {
 		return m.cannot("leave a note for")
 	}
@@ -11,14 +16,14 @@ func (m goalMove) addNote(e AddNote) error {
 // until newer ones push them out.
 const maxNotes = 20
 
-func (m goalMove) note(n Note) error {
+func (m goalTransition) note(n Note) error {
 	g := m.g
-	if err := needText("note", n.Text, MaxNote); err != nil {
+	if err := spec.NeedText("note", n.Text, spec.MaxNote); err != nil {
 		return err
 	}
 	if len(g.Notes) >= maxNotes {
 		if g.Notes[0].Iteration == 0 {
-			return Refused("%d notes are waiting for the next iteration already; let it read them first", maxNotes)
+			return fault.Refused("%d notes are waiting for the next iteration already; let it read them first", maxNotes)
 		}
 		g.Notes = g.Notes[1:]
 	}
@@ -27,13 +32,13 @@ func (m goalMove) note(n Note) error {
 	return nil
 }
 
-func (m goalMove) askUser(e AskUser) error {
-	if err := needText("question", e.Question, MaxNote); err != nil {
+func (m goalTransition) askUser(e AskUser) error {
+	if err := spec.NeedText("question", e.Question, spec.MaxNote); err != nil {
 		return err
 	}
-	if m.Work.Question != "" && m.Work.Question != e.Question {
-		e.Question = m.Work.Question + "\n\n" + e.Question
+	if m.ActiveStep.Question != "" && m.ActiveStep.Question != e.Question {
+		e.Question = m.ActiveStep.Question + "\n\n" + e.Question
 	}
-	m.Work.Question = e.Question
-	return tooLong("question", e.Question, MaxNote)
+	m.ActiveStep.Question = e.Question
+	return spec.CheckLength("question", e.Question, spec.MaxNote)
 }

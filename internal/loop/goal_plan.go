@@ -6,10 +6,10 @@ import (
 	"github.com/rondo/rondo/internal/next"
 )
 
-func (m goalMove) plan() {
+func (m goalTransition) plan() {
 	switch plan := &m.g.Plan; {
 	case plan.Text == "" || plan.Corrections != "":
-		m.begin(ForPlan)
+		m.begin(StepPlan)
 	case m.Spec.Yes:
 		plan.Approved = true
 		m.advance()
@@ -18,13 +18,13 @@ func (m goalMove) plan() {
 	}
 }
 
-func (m goalMove) planned(r Result) {
+func (m goalTransition) planned(r Result) {
 	if r.End == EndAsked {
 		// A question in place of a plan is for the person too, who answers it by correcting.
 		r.End, r.Reply = EndFinished, r.Reply+"\n\n"+r.Question
 	}
 	text := strings.TrimSpace(r.Reply)
-	if !m.tally("agent", failedUnless(text != "", r, "the agent ended without a plan")) {
+	if !m.countFailure("agent", failedUnless(text != "", r, "the agent ended without a plan")) {
 		m.g.Plan = Plan{Text: text}
 	}
 	m.advance()

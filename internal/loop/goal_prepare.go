@@ -4,52 +4,56 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Preparation is the part of a Spec that a preparing agent may set. A nil
 // field stays as it is.
 type Preparation struct {
-	Check         []Command `json:"check,omitempty"`
-	Judge         []string  `json:"judge,omitempty"`
-	Manual        []string  `json:"manual,omitempty"`
-	Setup         []string  `json:"setup,omitempty"`
-	Hide          []string  `json:"hide,omitempty"`
-	Lock          []string  `json:"lock,omitempty"`
-	CheckTimeout  *Duration `json:"check_timeout,omitempty"`
-	MaxIterations *int      `json:"max_iterations,omitempty"`
+	Check         []spec.Command `json:"check,omitempty"`
+	Judge         []string       `json:"judge,omitempty"`
+	Manual        []string       `json:"manual,omitempty"`
+	Setup         []string       `json:"setup,omitempty"`
+	Hide          []string       `json:"hide,omitempty"`
+	Lock          []string       `json:"lock,omitempty"`
+	CheckTimeout  *spec.Duration `json:"check_timeout,omitempty"`
+	MaxIterations *int           `json:"max_iterations,omitempty"`
 }
 
-func (m goalMove) prepare(e Prepare) error {
+func (m goalTransition) prepare(e Prepare) error {
 	switch {
-	case m.Spec.Kind != KindGoal:
-		return Refused("%s is a pipeline, which makes a plan instead", m.Slug).Then(next.Run.To("Start it"))
+	case m.Spec.Kind != spec.KindGoal:
+		return fault.Refused("%s is a pipeline, which makes a plan instead", m.Slug).Then(next.Run.To("Start it"))
 	case m.State != Planning:
-		return Refused("only a draft can be prepared, and %s is %s", m.Slug, m.State).Then(next.StartOver.To("Take a halted loop back"))
-	case m.Work != nil, m.Reason == ReasonPreparing && !e.Chat:
+		return fault.Refused("only a draft can be prepared, and %s is %s", m.Slug, m.State).Then(next.StartOver.To("Take a halted loop back"))
+	case m.ActiveStep != nil, m.Reason == ReasonPreparing && !e.Chat:
 		return m.cannot("prepare")
 	}
 	m.g.Streaks, m.g.LastError = Streaks{}, ""
 	m.g.Origin, m.g.Tree, m.Commit = e.Origin, e.Origin.Tree, e.Origin.Commit
-	m.become(Planning, ReasonPreparing, "An agent is writing the loop's checks.")
+	m.setState(Planning, ReasonPreparing, "An agent is writing the loop's checks.")
 	m.say(Info, "Preparing")
 	if e.Chat {
-		m.become(Planning, ReasonPreparing, "It is being prepared in a chat, which /done ends.", next.Prepare.To("Join it"))
+		m.setState(Planning, ReasonPreparing, "It is being prepared in a chat, which /done ends.", next.Prepare.To("Join it"))
 	} else {
-		m.begin(ForPrepare)
+		m.begin(StepPrepare)
 	}
 	return nil
 }
 
-func (m goalMove) configure(e Configure) error {
+func (m goalTransition) configure(e Configure) error {
 	if m.Reason != ReasonPreparing {
-		return Refused("%s is no longer being prepared", m.Slug)
+		return fault.Refused("%s is no longer being prepared", m.Slug)
 	}
 	spec, p := m.Spec, e.Setting
 	if p.Check != nil {
 		spec.Check = p.Check
 	}
-	for to, from := range map[*[]string][]string{&spec.Judge: p.Judge, &spec.Manual: p.Manual, &spec.Setup: p.Setup, &spec.Hide: p.Hide, &spec.Lock: p.Lock} {
+	for to, from := range map[*[]string][]string{&spec.Judge: p.Judge, &spec.Manual: p.Manual, &spec.Setup: p.Setup, &spec.Hide: p.Hide,
+		&spec.Lock: p.Lock} {
 		if from != nil {
 			*to = from
 		}
@@ -66,25 +70,26 @@ func (m goalMove) configure(e Configure) error {
 	if len(spec.Check) > 0 {
 		m.g.TestCommand = ""
 	}
-	m.adopt(spec)
+	m.replaceSpec(spec)
 	return nil
 }
 
-func (m goalMove) preparedInChat(e Prepared) error {
+func (m goalTransition) preparedInChat(e Prepared) error {
 	// A preparation that was stopped closes its chat, whose tests arrive just after.
 	stopped := e.Left && m.State == Planning && m.Reason == ""
-	if m.Reason != ReasonPreparing && !stopped || m.Work != nil {
-		return Refused("%s is not being prepared in a chat", m.Slug)
+	if m.Reason != ReasonPreparing && !stopped || m.ActiveStep != nil {
+		return fault.Refused("%s is not being prepared in a chat", m.Slug)
 	}
 	m.Usage = m.Usage.Plus(e.Result.Usage)
-	if m.takeTests(e.Result); !e.Left {
+	m.takeTests(e.Result)
+	if !e.Left {
 		m.takePreparation(e.Result)
 	}
 	return nil
 }
 
 // takeTests keeps what a preparing agent wrote, however its turn ended.
-func (m goalMove) takeTests(r Result) {
+func (m goalTransition) takeTests(r Result) {
 	if r.Commit != "" && r.Commit != m.Commit {
 		m.g.Origin.Commit, m.g.Origin.Tree = r.Commit, r.Tree
 		m.g.Start = m.g.Origin
@@ -94,34 +99,35 @@ func (m goalMove) takeTests(r Result) {
 
 const beingTried = "Its checks are being tried."
 
-func (m goalMove) takePreparation(r Result) {
+func (m goalTransition) takePreparation(r Result) {
 	g := m.g
 	switch {
 	case r.End == EndAsked:
-		m.halt(ReasonBlocked, "The agent asked: "+sentence(r.Question), next.Prepare.To("Talk it over"))
+		m.halt(ReasonBlocked, "The agent asked: "+text.Sentence(r.Question), next.Prepare.To("Talk it over"))
 	case r.End != EndFinished:
 		m.haltOn(ReasonFailing, r)
-	case m.Spec.Ready() != nil, m.Spec.Kind == KindGoal && !m.Spec.HasChecks():
+	case m.Spec.Ready() != nil, m.Spec.Kind == spec.KindGoal && !m.Spec.HasChecks():
 		m.halt(ReasonFailing, "The agent set no check.", next.Prepare.To("Try again"), next.Edit.To("Or add one").With("check", "CMD"))
 	default:
 		g.Summary, g.Sealed, g.Baselined = strings.TrimSpace(r.Reply), false, false
-		m.become(Planning, m.Reason, beingTried)
+		m.setState(Planning, m.Reason, beingTried)
 		m.advance()
 	}
 }
 
 // recheckPrepared takes the person's edits into the prepared tests, and tries them again.
-func (m goalMove) recheckPrepared(e Recheck) {
-	if m.takeTests(Result{Commit: e.Commit, Tree: e.Tree}); e.Commit != "" {
-		m.say(Info, "Took in your edits to %s", List(e.Paths))
+func (m goalTransition) recheckPrepared(e Recheck) {
+	m.takeTests(Result{Commit: e.Commit, Tree: e.Tree})
+	if e.Commit != "" {
+		m.say(Info, "Took in your edits to %s", text.List(e.Paths))
 	}
 	m.g.Sealed, m.g.Baselined = false, false
-	m.become(Planning, ReasonPreparing, beingTried)
+	m.setState(Planning, ReasonPreparing, beingTried)
 	m.advance()
 }
 
 // prepared ends a preparation with what its baseline showed.
-func (m goalMove) prepared() {
+func (m goalTransition) prepared() {
 	g := m.g
 	verdict := "Its checks pass already, so they alone cannot tell when the goal is met."
 	switch failed := len(g.Where(CheckCommand, Failed)); {
@@ -130,7 +136,7 @@ func (m goalMove) prepared() {
 	case len(m.Spec.Check) == 0:
 		verdict = "It has no command check."
 	case failed > 0:
-		verdict = fmt.Sprintf("The baseline fails %s, as it should.", Count(failed, "command check"))
+		verdict = fmt.Sprintf("The baseline fails %s, as it should.", text.Count(failed, "command check"))
 	}
 	for _, c := range g.Failure.Checks {
 		if c.Exit == ExitNotFound {
@@ -138,6 +144,6 @@ func (m goalMove) prepared() {
 		}
 	}
 	g.Pausing = false
-	m.become(Planning, ReasonPrepared, verdict, next.Diff.To("Read the tests"), next.Run.To("Then start it"))
+	m.setState(Planning, ReasonPrepared, verdict, next.Diff.To("Read the tests"), next.Run.To("Then start it"))
 	m.say(Good, "Loop prepared. %s", verdict)
 }

@@ -1,31 +1,36 @@
 package loop
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
+)
 
 // maxProposals bounds what an agent can put before the person at once.
 const maxProposals = 3
 
-func (m goalMove) propose(e Propose) error {
+func (m goalTransition) propose(e Propose) error {
 	g := m.g
-	if err := needText("command", e.Command.Run, MaxCommand); err != nil {
+	if err := spec.NeedText("command", e.Command.Run, spec.MaxCommand); err != nil {
 		return err
 	}
-	if err := needText("about", e.Command.About, MaxCommand); err != nil {
+	if err := spec.NeedText("about", e.Command.About, spec.MaxCommand); err != nil {
 		return err
 	}
 	c := Check{ID: g.LastCheck + 1, Kind: CheckCommand, About: e.Command.About, Status: Proposed, Command: e.Command}
 	switch {
 	case slices.ContainsFunc(g.Checks, func(old Check) bool { return old.identity() == c.identity() }):
-		return Refused("that command is a check, or a proposal, already")
+		return fault.Refused("that command is a check, or a proposal, already")
 	case len(g.Where(CheckCommand, Proposed)) >= maxProposals:
-		return Refused("%d proposals are waiting for the person already", maxProposals)
+		return fault.Refused("%d proposals are waiting for the person already", maxProposals)
 	}
 	g.LastCheck, g.Checks = c.ID, append(g.Checks, c)
 	m.say(Info, "The agent proposes check %s: %s", c.label(), c.Command.Run)
 	return nil
 }
 
-func (m goalMove) decide(e Decide) error {
+func (m goalTransition) decide(e Decide) error {
 	g := m.g
 	c, err := pick(e.Check, g.Where(CheckCommand, Proposed), "proposed")
 	if err != nil {
@@ -37,14 +42,14 @@ func (m goalMove) decide(e Decide) error {
 		if err := spec.Validate(); err != nil {
 			return err
 		}
-		m.adopt(spec)
+		m.replaceSpec(spec)
 		m.say(Info, "Check %s accepted%s", c.label(), m.by())
 	} else {
 		g.Checks = slices.DeleteFunc(g.Checks, func(other Check) bool { return other.ID == c.ID })
 		m.say(Info, "Check %s rejected%s", c.label(), m.by())
 	}
 	if m.Reason == ReasonProposal && !g.has(CheckCommand, Proposed) {
-		m.goOn()
+		m.carryOn()
 	}
 	return nil
 }

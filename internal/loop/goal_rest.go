@@ -5,67 +5,68 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
 )
 
-// goOn sets a resting loop running.
-func (m goalMove) goOn() {
+// carryOn sets a resting loop running.
+func (m goalTransition) carryOn() {
 	m.WakeAt = time.Time{}
 	m.g.Pausing = false
-	m.become(Running, "", "")
+	m.setState(Running, "", "")
 	m.advance()
 }
 
-func (m goalMove) wait(until time.Time, why string) {
+func (m goalTransition) wait(until time.Time, why string) {
 	if m.State == Planning {
 		m.halt(ReasonUsageLimit, why, m.again("Try again"))
 		return
 	}
 	m.WakeAt = until
-	left := Duration(until.Sub(m.in.At).Round(time.Second))
-	m.become(Waiting, ReasonUsageLimit, fmt.Sprintf("%s The loop goes on in %s.", why, left), next.Resume.To("Try now"))
+	left := spec.Duration(until.Sub(m.in.At).Round(time.Second))
+	m.setState(Waiting, ReasonUsageLimit, fmt.Sprintf("%s The loop goes on in %s.", why, left), next.Resume.To("Try now"))
 	m.say(Warn, "%s", m.Detail)
 }
 
-func (m goalMove) wake() {
+func (m goalTransition) wake() {
 	if m.Reason == ReasonUsageLimit && !m.in.At.Before(m.WakeAt) {
-		m.goOn()
+		m.carryOn()
 	}
 }
 
-func (m goalMove) placed(e Placed) {
+func (m goalTransition) placed(e Placed) {
 	switch {
 	case e.Waiting && m.State == Running:
-		m.become(Waiting, ReasonNoWorker, noWorker, startWorker(m.Spec.Pool))
+		m.setState(Waiting, ReasonNoWorker, noWorker, startWorker(m.Spec.Pool))
 		m.say(Warn, noWorker)
 	case e.Waiting && m.State == Planning:
 		m.say(Warn, noWorker) // A draft stays one.
 	case !e.Waiting && m.Reason == ReasonNoWorker:
-		m.become(Running, "", "")
+		m.setState(Running, "", "")
 	}
 }
 
 // halt brings the loop to rest. A preparation that halts leaves a draft.
-func (m goalMove) halt(reason Reason, detail string, actions ...next.Action) {
+func (m goalTransition) halt(reason Reason, detail string, actions ...next.Action) {
 	m.g.Pausing, m.g.CheckOnly, m.WakeAt = false, false, time.Time{}
 	if m.State == Planning {
 		m.g.LastError = detail
-		m.become(Planning, "", "The preparation did not finish. "+detail, actions...)
+		m.setState(Planning, "", "The preparation did not finish. "+detail, actions...)
 		m.say(Bad, "%s", m.Detail)
 		return
 	}
-	m.become(Halted, reason, detail, actions...)
+	m.setState(Halted, reason, detail, actions...)
 	m.say(Warn, "Halted: %s", detail)
 	if reason != ReasonPaused && reason != ReasonInterrupted {
 		m.do(Notify{Text: detail, Next: m.Next})
 	}
 }
 
-func (m goalMove) haltPaused() {
+func (m goalTransition) haltPaused() {
 	m.halt(ReasonPaused, "Paused, with its work saved.", m.again("Go on"))
 }
 
 // again is the action that takes the loop up where it halted.
-func (m goalMove) again(purpose string) next.Action {
+func (m goalTransition) again(purpose string) next.Action {
 	if m.State == Planning {
 		return next.Prepare.To(purpose)
 	}
@@ -75,7 +76,7 @@ func (m goalMove) again(purpose string) next.Action {
 // onceMended is the purpose of going on after something that only the person can put right.
 const onceMended = "When that is mended, go on"
 
-func (m goalMove) block() {
+func (m goalTransition) block() {
 	m.halt(ReasonBlocked, "The agent has a question.", next.Resume.To("Answer it").With("note", "ANSWER"))
 }
 

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Way is how approved work lands.
@@ -55,7 +58,7 @@ type Landing struct {
 	Unverified Reason `json:"unverified,omitempty"`
 }
 
-func (m goalMove) review() {
+func (m goalTransition) review() {
 	g := m.g
 	g.Pausing, g.CheckOnly = false, false
 	g.Approval, g.Question, g.LastError = nil, "", ""
@@ -65,7 +68,7 @@ func (m goalMove) review() {
 }
 
 // becomeReview says what the person is to decide first.
-func (m goalMove) becomeReview() {
+func (m goalTransition) becomeReview() {
 	var reason Reason
 	if m.g.testsNeedPerson() {
 		reason = ReasonTestsChanged
@@ -73,21 +76,21 @@ func (m goalMove) becomeReview() {
 	read, land := next.Diff.To("Read the change"), next.Approve.To("Land it")
 	switch open := m.g.Where(CheckManual, Pending); {
 	case len(open) > 0:
-		m.become(Review, reason, "Needs your check: "+sentence(open[0].About), next.Tick.To("Tick it", strconv.Itoa(open[0].ID)))
+		m.setState(Review, reason, "Needs your check: "+text.Sentence(open[0].About), next.Tick.To("Tick it", strconv.Itoa(open[0].ID)))
 	case reason == ReasonTestsChanged:
-		m.become(Review, reason, "The work changes the tests."+describeChanges(m.g.OpenChanges()), read,
+		m.setState(Review, reason, "The work changes the tests."+describeChanges(m.g.OpenChanges()), read,
 			next.Approve.To("Accept these changes and land it").WithSwitch("accept-tests"),
 			next.SendBack.To("Or refuse them", "TEXT").WithSwitch("restore-tests"))
 	case m.g.has(CheckJudge, Failed):
-		m.become(Review, reason, fmt.Sprintf("The self review still objects after %d tries.", maxObjections),
+		m.setState(Review, reason, fmt.Sprintf("The self review still objects after %d tries.", maxObjections),
 			land, next.SendBack.To("Or ask for changes", "TEXT"))
 	default:
-		m.become(Review, reason, "Every check passes.", read, land)
+		m.setState(Review, reason, "Every check passes.", read, land)
 	}
 	m.Detail = strings.TrimSpace(m.g.Lapsed + " " + m.Detail)
 }
 
-func (m goalMove) tick(e Tick) error {
+func (m goalTransition) tick(e Tick) error {
 	c, err := pick(e.Check, m.g.Where(CheckManual, Pending, Passed), "manual")
 	if err != nil {
 		return err
@@ -105,19 +108,19 @@ func (m goalMove) tick(e Tick) error {
 	return nil
 }
 
-func (m goalMove) approve(e Approve) error {
+func (m goalTransition) approve(e Approve) error {
 	g := m.g
 	way := cmp.Or(e.Way, ByMerge)
 	switch {
 	case !slices.Contains(Ways(), way):
-		return Invalid("land", "there is no way to land called %q", way).Among(names(Ways())...)
+		return fault.Invalid("land", "there is no way to land called %q", way).Among(text.Strings(Ways())...)
 	case m.Reason == ReasonPlanApproval:
 		g.Plan.Approved = true
 		m.say(Info, "Plan approved%s", m.by())
-		m.goOn()
+		m.carryOn()
 		return nil
 	}
-	if err := cmp.Or(m.mayApprove(e), tooLong("message", e.Message, MaxNote)); err != nil {
+	if err := cmp.Or(m.mayApprove(e), spec.CheckLength("message", e.Message, spec.MaxNote)); err != nil {
 		return err
 	}
 	g.Approval = &Approval{Way: way, NoSquash: e.NoSquash, By: m.in.By, Message: strings.TrimSpace(e.Message)}
@@ -135,25 +138,25 @@ func (m goalMove) approve(e Approve) error {
 	if m.State == Review {
 		g.Accepted = g.Proof.Evidence.Changes
 	}
-	m.goOn()
+	m.carryOn()
 	return nil
 }
 
-func (m goalMove) mayApprove(e Approve) error {
+func (m goalTransition) mayApprove(e Approve) error {
 	g := m.g
 	switch {
 	case m.State == Done:
-		return Refused("%s has landed already. %s", m.Slug, m.Detail)
+		return fault.Refused("%s has landed already. %s", m.Slug, m.Detail)
 	case m.State == Halted && e.Unverified && (m.Commit == "" || g.Tree == g.Origin.Tree && !g.Origin.Pinned()):
-		return Refused("%s has no work to land", m.Slug)
+		return fault.Refused("%s has no work to land", m.Slug)
 	case m.State == Halted && e.Unverified && len(g.Conflicts) > 0:
-		return Refused("%s has conflict markers in %s", m.Slug, List(g.Conflicts)).Then(mendByHand()...)
+		return fault.Refused("%s has conflict markers in %s", m.Slug, text.List(g.Conflicts)).Then(mendByHand()...)
 	case m.State == Halted && e.Unverified:
 		return nil
 	case m.Reason == ReasonProposal, m.State == Review && (g.has(CheckManual, Pending) || g.testsNeedPerson() && !e.AcceptTests):
-		return &Error{Fault: FaultWaiting, Cause: "not approved. " + m.Detail, Next: m.Next}
+		return &fault.Error{Fault: fault.KindWaiting, Cause: "not approved. " + m.Detail, Next: m.Next}
 	case m.State == Halted && g.Iteration > 0:
-		return Refused("cannot approve %s, which is halted", m.Slug).
+		return fault.Refused("cannot approve %s, which is halted", m.Slug).
 			Then(next.Resume.To("Go on"), next.Approve.To("Or land its work as it is").WithSwitch("unverified"))
 	case m.State != Review:
 		return m.cannot("approve")
@@ -164,24 +167,24 @@ func (m goalMove) mayApprove(e Approve) error {
 // testsRestored is what the agent is told when the person refuses its test changes.
 const testsRestored = "I refused your changes to the tests, and the originals are back. Meet the goal without changing them."
 
-func (m goalMove) sendBack(e SendBack) error {
+func (m goalTransition) sendBack(e SendBack) error {
 	g := m.g
-	if err := needText("text", e.Text, MaxNote); err != nil {
+	if err := spec.NeedText("text", e.Text, spec.MaxNote); err != nil {
 		return err
 	}
 	switch {
 	case e.RestoreTests != nil && (m.Reason == ReasonPlanApproval || e.RestoreTests.On != m.Commit):
-		return Refused("%s has no tests to restore, or has moved on; look at it again", m.Slug)
+		return fault.Refused("%s has no tests to restore, or has moved on; look at it again", m.Slug)
 	case m.Reason == ReasonPlanApproval:
 		g.Plan.Corrections = e.Text
 		m.say(Info, "Plan sent back: %s", e.Text)
-		m.goOn()
+		m.carryOn()
 		return nil
 	case m.State != Review && (m.State != Halted || !g.Baselined):
 		return m.cannot("send back")
 	}
 	if restored := e.RestoreTests; restored != nil {
-		if err := m.note(Note{Text: Clip(testsRestored+describeChanges(g.Proof.Evidence.Changes), MaxNote-1)}); err != nil {
+		if err := m.note(Note{Text: text.Clip(testsRestored+describeChanges(g.Proof.Evidence.Changes), spec.MaxNote-1)}); err != nil {
 			return err
 		}
 		g.Accepted = nil
@@ -194,20 +197,20 @@ func (m goalMove) sendBack(e SendBack) error {
 	g.Question, g.LastError, g.Lapsed = "", "", ""
 	g.Approval, g.Plan.Objections = nil, 0
 	m.allowOneMore()
-	m.goOn()
+	m.carryOn()
 	return nil
 }
 
 // combined takes in the work as it is with the tip of its base, which must then
 // pass the command checks again. Ticks, verdicts and accepted test changes stay:
 // they were given to the change, and a clean combination has not altered it.
-func (m goalMove) combined(e Combined) {
+func (m goalTransition) combined(e Combined) {
 	g := m.g
-	if w, r := m.settle(Result{End: EndFinished, Commit: e.Commit}); !m.ran(w, r) {
+	if w, r := m.endStep(Result{End: EndFinished, Commit: e.Commit}); !m.ran(w, r) {
 		return
 	}
 	if g.Approval.Unverified != nil && len(e.Conflicts) > 0 {
-		m.notLanded(fmt.Sprintf("the work conflicts with %s in %s", g.Origin.Branch, List(e.Conflicts)))
+		m.notLanded(fmt.Sprintf("the work conflicts with %s in %s", g.Origin.Branch, text.List(e.Conflicts)))
 		return
 	}
 	g.Approval.Combined = true
@@ -228,9 +231,9 @@ func (m goalMove) combined(e Combined) {
 		g.staleBaselines()
 	}
 	if len(g.Conflicts) > 0 {
-		m.say(Bad, "Conflicts with %s in %s", g.Origin.Branch, List(g.Conflicts))
+		m.say(Bad, "Conflicts with %s in %s", g.Origin.Branch, text.List(g.Conflicts))
 		g.BuildRequired = true
-		m.fallShort()
+		m.goalNotMet()
 		return
 	}
 	m.advance()
@@ -240,7 +243,7 @@ func (m goalMove) combined(e Combined) {
 func (g *Goal) whyLapsed() string {
 	cause := "failed a check together with " + g.Origin.Branch
 	if len(g.Conflicts) > 0 {
-		cause = fmt.Sprintf("conflicted with %s in %s", g.Origin.Branch, List(g.Conflicts))
+		cause = fmt.Sprintf("conflicted with %s in %s", g.Origin.Branch, text.List(g.Conflicts))
 	}
 	return fmt.Sprintf("The work that you approved %s, so it did not land, and the agent has changed it since.", cause)
 }
@@ -248,12 +251,13 @@ func (g *Goal) whyLapsed() string {
 // maxRaces bounds the chase of a base that moves faster than the checks run.
 const maxRaces = 3
 
-func (m goalMove) landed(e Landed) {
+func (m goalTransition) landed(e Landed) {
 	g := m.g
-	m.settle(Result{End: EndFinished, Commit: e.Landing.Commit})
+	m.endStep(Result{End: EndFinished, Commit: e.Landing.Commit})
 	if e.BaseMoved {
 		g.Approval.Combined = false
-		if g.Approval.Races++; g.Approval.Races >= maxRaces {
+		g.Approval.Races++
+		if g.Approval.Races >= maxRaces {
 			m.notLanded(g.Origin.Branch + " keeps moving; wait until it is quieter")
 			return
 		}
@@ -266,7 +270,7 @@ func (m goalMove) landed(e Landed) {
 		landing.Unverified = halt.Reason
 	}
 	g.Landing, g.Approval, g.Pausing = &landing, nil, false
-	m.become(Done, "", landing.String())
+	m.setState(Done, "", landing.String())
 	if landing.Commit == g.Origin.Base {
 		m.Detail = fmt.Sprintf("%s has all of this work already, so no commit was made.", g.Origin.Branch)
 	}
@@ -278,19 +282,20 @@ func (m goalMove) landed(e Landed) {
 }
 
 // notLanded returns the loop to where it was approved. Its proof still stands.
-func (m goalMove) notLanded(why string, actions ...next.Action) {
+func (m goalTransition) notLanded(why string, actions ...next.Action) {
 	g := m.g
 	halt := g.Approval.Unverified
 	g.Approval, g.LastError, g.Pausing = nil, why, false
 	if halt != nil {
-		m.become(Halted, halt.Reason, fmt.Sprintf("It did not land: %s %s", sentence(why), halt.Detail), slices.Concat(actions, halt.Next)...)
+		m.setState(Halted, halt.Reason, fmt.Sprintf("It did not land: %s %s", text.Sentence(why), halt.Detail),
+			slices.Concat(actions, halt.Next)...)
 		m.say(Bad, "It did not land: %s", why)
 		return
 	}
 	if len(actions) == 0 {
 		actions = []next.Action{next.Approve.To("When that is mended, try again")}
 	}
-	m.become(Review, "", "It did not land: "+sentence(why), withWay(actions, g.Asked.Way)...)
+	m.setState(Review, "", "It did not land: "+text.Sentence(why), withWay(actions, g.Asked.Way)...)
 	m.say(Bad, "%s", m.Detail)
 }
 

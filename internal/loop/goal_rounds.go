@@ -6,24 +6,25 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // checked takes in a round.
-func (m goalMove) checked(w Work, e Finished, r Result) {
+func (m goalTransition) checked(w ActiveStep, e Finished, r Result) {
 	switch {
-	case w.Purpose == ForProof && !w.Stale:
+	case w.Kind == StepProof && !w.Stale:
 		m.proved(r, e.Tests)
 	case r.End != EndFinished:
 		m.haltOn(ReasonSetup, r)
 	case w.Stale:
 		m.advance()
-	case w.Purpose == ForBaseline:
+	case w.Kind == StepBaseline:
 		m.baselined(w, r)
-	case w.Purpose == ForRoster:
+	case w.Kind == StepRebaseline:
 		m.rebaselined(r)
-	case w.Purpose == ForMeasure:
+	case w.Kind == StepMeasure:
 		m.measured(w, r)
-	case w.Purpose == ForOriginals:
+	case w.Kind == StepOriginals:
 		m.compared(w, e, r)
 	default:
 		m.checkedWork(w, r, e.Tests)
@@ -31,7 +32,7 @@ func (m goalMove) checked(w Work, e Finished, r Result) {
 }
 
 // checkedWork takes in a round on the agent's own files.
-func (m goalMove) checkedWork(w Work, r Result, lists TestLists) {
+func (m goalTransition) checkedWork(w ActiveStep, r Result, lists TestLists) {
 	g := m.g
 	retry, last := g.has(CheckCommand, Failed), g.Failure.Tests
 	blamed := g.Streaks.Stalls > 0 && g.failedWarm()
@@ -43,13 +44,13 @@ func (m goalMove) checkedWork(w Work, r Result, lists TestLists) {
 	case !stuck:
 		g.Obstacle = ""
 	case obstacle.Key == g.Obstacle && !g.BuildAnyway:
-		g.doubt()
+		g.resetResults()
 		m.haltSetup("The build did not mend what keeps the checks from running. " + obstacle.Text)
 		return
 	}
 
 	reran := !slices.ContainsFunc(g.Failure.Checks, func(c CheckResult) bool { return !c.Reran })
-	g.Proof.Reran = retry || reran || w.Purpose == ForConfirm
+	g.Proof.Reran = retry || reran || w.Kind == StepConfirm
 	g.Proof.Clean = w.Clean || g.Proof.Clean && !green
 	g.Proof.NoProgress = last != "" && last == g.Failure.Tests
 	if green {
@@ -68,8 +69,8 @@ func (m goalMove) checkedWork(w Work, r Result, lists TestLists) {
 
 // excuse marks the failed checks that are allowed the failures that they had at
 // the baseline, and have no others.
-func (m goalMove) excuse(r Result, lists TestLists) Result {
-	if p := m.Work.Purpose; p == ForBaseline || p == ForRoster {
+func (m goalTransition) excuse(r Result, lists TestLists) Result {
+	if p := m.ActiveStep.Kind; p == StepBaseline || p == StepRebaseline {
 		lists.Baseline = reportsOf(r.Checks)
 	}
 	r.Checks = slices.Clone(r.Checks)
@@ -96,7 +97,7 @@ func noWorse(r CheckResult, baseline results.Report) bool {
 
 // score sets each command check's status from a round, and reports whether
 // all hold. A check that the round does not mention did not pass.
-func (m goalMove) score(w Work, r Result, lists TestLists) (green bool) {
+func (m goalTransition) score(w ActiveStep, r Result, lists TestLists) (green bool) {
 	g := m.g
 	g.Failure = Failure{Setup: r.SetupFailure, AsBefore: r.SetupFailure == nil}
 	g.mark(CheckCommand, Failed)
@@ -120,18 +121,18 @@ func (m goalMove) score(w Work, r Result, lists TestLists) (green bool) {
 		}
 		g.Failure.Checks = append(g.Failure.Checks, result)
 	}
-	if len(failing) > 0 && w.Purpose != ForBaseline {
+	if len(failing) > 0 && w.Kind != StepBaseline {
 		g.Failure.Tests = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, failing)))
 	}
 	green = r.SetupFailure == nil && !g.has(CheckCommand, Failed)
 	g.Failure.AsBefore = g.Failure.AsBefore && !green
-	m.sayScore(w.Purpose, r, green)
+	m.sayScore(w.Kind, r, green)
 	return green
 }
 
-var roundTitles = map[Purpose]string{ForBaseline: "Baseline", ForRound: "Checks", ForConfirm: "On a clean checkout"}
+var roundTitles = map[StepKind]string{StepBaseline: "Baseline", StepRound: "Checks", StepConfirm: "On a clean checkout"}
 
-func (m goalMove) sayScore(p Purpose, r Result, green bool) {
+func (m goalTransition) sayScore(p StepKind, r Result, green bool) {
 	title, total := roundTitles[p], len(m.g.Commands())
 	switch {
 	case r.SetupFailure != nil:
@@ -144,7 +145,7 @@ func (m goalMove) sayScore(p Purpose, r Result, green bool) {
 		for _, c := range m.g.Failure.Checks {
 			failed = append(failed, fmt.Sprintf("%s (%s)", m.g.check(c.ID).About, c.Cause))
 		}
-		m.say(Bad, "%s: %d/%d pass; failed: %s", title, total-len(failed), total, List(failed))
+		m.say(Bad, "%s: %d/%d pass; failed: %s", title, total-len(failed), total, text.List(failed))
 	}
 }
 
@@ -157,9 +158,9 @@ func (r Result) testTotals() string {
 	}
 	switch {
 	case excused > 0:
-		return fmt.Sprintf(" (%s, apart from %d that failed before any work)", Count(passed+excused, "test"), excused)
+		return fmt.Sprintf(" (%s, apart from %d that failed before any work)", text.Count(passed+excused, "test"), excused)
 	case passed > 0:
-		return " (" + Count(passed, "test") + ")"
+		return " (" + text.Count(passed, "test") + ")"
 	}
 	if slices.ContainsFunc(r.Checks, func(c CheckResult) bool { return c.NoTests }) {
 		return " (there is no test yet)"

@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
 )
 
-// goalMove applies the rules of goal loops and pipelines.
-type goalMove struct {
-	*move
+// goalTransition applies the rules of goal loops and pipelines.
+type goalTransition struct {
+	*transition
 	g *Goal
 }
 
-func (m goalMove) apply(event Event) error {
+func (m goalTransition) apply(event Event) error {
 	if err := m.refuseStale(event); err != nil {
 		return err
 	}
@@ -73,90 +75,90 @@ func (m goalMove) apply(event Event) error {
 	case Landed:
 		m.landed(e)
 	default:
-		return Refused("%s is a goal loop, and only a scheduled loop can do that", m.Slug)
+		return fault.Refused("%s is a goal loop, and only a scheduled loop can do that", m.Slug)
 	}
 	return nil
 }
 
 // advance takes the first step that the goal still needs. Read from the top,
 // it is the definition of done: review is what is left when nothing is wanting.
-func (m goalMove) advance() {
+func (m goalTransition) advance() {
 	g := m.g
 	g.reconcile(m.Spec)
 	switch {
 	case g.Approval != nil && !g.Approval.Combined && g.Approval.Unverified != nil:
-		m.begin(ForCombine)
+		m.begin(StepCombine)
 	case g.Approval != nil && g.Approval.Unverified != nil:
-		m.begin(ForLand)
+		m.begin(StepLand)
 	case !g.Sealed:
-		m.begin(ForSeal)
+		m.begin(StepSeal)
 	case !g.Baselined:
-		m.begin(ForBaseline)
+		m.begin(StepBaseline)
 	case m.State == Planning:
 		m.prepared()
 	case m.Spec.Measures() && !g.Metric.Known:
 		m.measure(baselineSamples)
-	case m.Spec.Kind == KindPipeline && !g.Plan.Approved:
+	case m.Spec.Kind == spec.KindPipeline && !g.Plan.Approved:
 		m.plan()
 	case g.Approval != nil && !g.Approval.Combined:
-		m.begin(ForCombine)
+		m.begin(StepCombine)
 	case slices.ContainsFunc(g.Commands(), func(c Check) bool { return !c.Baseline.Current }):
-		m.begin(ForRoster)
+		m.begin(StepRebaseline)
 	case g.BuildRequired:
 		m.build()
 	case g.has(CheckCommand, Pending):
-		m.begin(ForRound)
+		m.begin(StepRound)
 	case g.has(CheckCommand, Failed) && g.Proof.NoProgress && !g.Proof.Clean:
-		m.begin(ForConfirm) // What earlier rounds left may be the cause.
+		m.begin(StepConfirm) // What earlier rounds left may be the cause.
 	case g.has(CheckCommand, Failed), len(g.Conflicts) > 0, g.Tree == g.Origin.Tree && g.Approval == nil:
-		m.fallShort()
+		m.goalNotMet()
 	case !g.Proof.Originals:
-		m.begin(ForOriginals)
+		m.begin(StepOriginals)
 	case !g.Proof.Clean && len(g.Commands()) > 0:
-		m.begin(ForConfirm)
-	case m.onTrial() && g.weakensTests():
+		m.begin(StepConfirm)
+	case m.isAttempt() && g.weakensTests():
 		m.drop("it changes the tests")
 		m.build()
-	case m.onTrial() && g.Metric.Samples < confirmingSamples:
+	case m.isAttempt() && g.Metric.Samples < confirmingSamples:
 		m.measureTrial()
-	case g.Metric.Known && !m.onTrial() && g.Tree != g.Metric.BestTree:
+	case g.Metric.Known && !m.isAttempt() && g.Tree != g.Metric.BestTree:
 		m.measure(confirmingSamples)
 	case len(g.Proof.WithNewTests) > 0:
-		m.begin(ForProof)
+		m.begin(StepProof)
 	case g.has(CheckJudge, Pending):
-		m.begin(ForJudge)
+		m.begin(StepJudge)
 	case m.objected():
-		m.fallShort()
-	case m.onTrial():
+		m.goalNotMet()
+	case m.isAttempt():
 		m.keep()
 	case m.Spec.Measures() && !g.Metric.Enough:
-		m.fallShort()
+		m.goalNotMet()
 	case g.has(CheckCommand, Proposed):
 		m.halt(ReasonProposal, "Every check passes, but the agent has proposed another.",
 			next.Accept.To("Add it", "CHECK"), next.Reject.To("Turn it down", "CHECK"))
 	case g.Approval != nil && !g.testsNeedPerson() && !g.has(CheckManual, Pending):
-		m.begin(ForLand)
+		m.begin(StepLand)
 	default:
 		m.review()
 	}
 }
 
-// fallShort is what follows work that does not meet the goal.
-func (m goalMove) fallShort() {
+// goalNotMet is what follows work that does not meet the goal.
+func (m goalTransition) goalNotMet() {
 	if m.g.Approval != nil {
 		m.g.Approval = nil
 		m.g.Lapsed = m.g.whyLapsed()
 		m.say(Bad, "The work does not hold together with %s as it is now, so it goes back to the agent", m.g.Origin.Branch)
 		m.allowOneMore()
 	}
-	if m.onTrial() {
+	if m.isAttempt() {
 		m.drop("a check failed")
 	}
 	m.build()
 }
 
 // build starts an iteration, if the limits allow one.
-func (m goalMove) build() {
+func (m goalTransition) build() {
 	g := m.g
 	limit := m.limit()
 	reason := limit.Reason
@@ -166,32 +168,32 @@ func (m goalMove) build() {
 	case reason != "" && m.settleForBest():
 		m.advance()
 	case reason != "" && !g.BuildRequired && g.has(CheckCommand, Failed) && !g.Proof.Reran:
-		m.begin(ForRound) // Before giving up, make sure that the failure is real.
+		m.begin(StepRound) // Before giving up, make sure that the failure is real.
 	case reason != "" && !g.BuildRequired && g.has(CheckCommand, Failed) && !g.Proof.Clean:
-		m.begin(ForConfirm)
+		m.begin(StepConfirm)
 	case reason != "":
 		m.haltFor(limit)
 	case g.CheckOnly:
 		m.halt(ReasonPaused, "The goal is not met yet.", next.Resume.To("Go on"))
 	default:
-		m.begin(ForBuild)
+		m.begin(StepBuild)
 	}
 }
 
-func (m goalMove) begin(p Purpose) { m.beginWork(Work{Purpose: p}) }
+func (m goalTransition) begin(p StepKind) { m.beginStep(ActiveStep{Kind: p}) }
 
-// beginWork is the one gate that every step passes.
-func (m goalMove) beginWork(w Work) {
+// beginStep is the one gate that every step passes.
+func (m goalTransition) beginStep(w ActiveStep) {
 	g := m.g
 	if g.Pausing {
 		m.haltPaused()
 		return
 	}
-	if role := w.Purpose.Role(); role != "" && !m.mayAsk(role) {
+	if role := w.Kind.Role(); role != "" && !m.mayStartAgent(role) {
 		return
 	}
 	w.Number = g.Iteration
-	if w.Purpose == ForBuild {
+	if w.Kind == StepBuild {
 		w.Number++
 		for i := range g.Notes {
 			g.Notes[i].Iteration = cmp.Or(g.Notes[i].Iteration, w.Number)
@@ -202,10 +204,10 @@ func (m goalMove) beginWork(w Work) {
 	// it. So does one after a stall: the agent may have found nothing to mend.
 	likelyLast := g.Iteration <= 1 || g.Approval != nil || g.CheckOnly
 	retry := g.has(CheckCommand, Failed)
-	w.Clean = w.Purpose != ForRound || !retry && (likelyLast || g.Streaks.Stalls > 0)
-	if w.Purpose == ForRoster {
-		m.orderOn(g.Seal.Originals, w)
+	w.Clean = w.Kind != StepRound || !retry && (likelyLast || g.Streaks.Stalls > 0)
+	if w.Kind == StepRebaseline {
+		m.beginOn(g.Seal.Originals, w)
 		return
 	}
-	m.orderOn(m.Commit, w)
+	m.beginOn(m.Commit, w)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 var loopSeeds = flag.Int("loop-seeds", 200, "how many loops of each kind to simulate")
@@ -31,7 +32,7 @@ type goalSim struct {
 	past    []Event
 	// shown holds what rounds and judges have passed, by what it was shown on.
 	shown map[string]bool
-	// orderedWith is the check list that the step in hand was given.
+	// orderedWith is the check list that the running step was given.
 	orderedWith string
 	commands    []Check
 
@@ -46,10 +47,11 @@ type goalSim struct {
 func TestGoalSimulation(t *testing.T) {
 	reached := map[string]int{}
 	for seed := range uint64(*loopSeeds) {
-		s := &goalSim{t: t, Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1e9, 0).UTC(), limits: map[string]time.Time{}, shown: map[string]bool{}}
+		s := &goalSim{t: t, Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1e9, 0).UTC(), limits: map[string]time.Time{},
+			shown: map[string]bool{}}
 		s.project, s.red = newSimProject(seed), map[string]bool{}
 		s.story = []string{fmt.Sprint("seed ", seed)}
-		s.Loop = New("id", "sim", "/project", s.spec(oneOf(s, KindGoal, KindGoal, KindPipeline)), s.now)
+		s.Loop = New("id", "sim", "/project", s.spec(oneOf(s, spec.KindGoal, spec.KindGoal, spec.KindPipeline)), s.now)
 		for range 300 {
 			s.apply(s.event())
 			reached[string(s.State)]++
@@ -58,7 +60,8 @@ func TestGoalSimulation(t *testing.T) {
 		s.comeToRest()
 	}
 	// A simulation that never gets anywhere would prove nothing.
-	for _, place := range []string{"review", "done", "flaky", "stalled", "already_green", "tests_changed", "budget", "proposal", "prepared", "usage_limit"} {
+	for _, place := range []string{"review", "done", "flaky", "stalled", "already_green", "tests_changed", "budget", "proposal", "prepared",
+		"usage_limit"} {
 		if reached[place] == 0 {
 			t.Errorf("no loop was ever %s", place)
 		}
@@ -69,24 +72,24 @@ func oneOf[T any](s *goalSim, choices ...T) T { return choices[s.IntN(len(choice
 
 func (s *goalSim) chance(percent int) bool { return s.IntN(100) < percent }
 
-func (s *goalSim) spec(kind Kind) Spec {
-	spec := Defaults(kind)
-	spec.Text, spec.Agent, spec.MaxIterations, spec.MaxStalls = "Goal", "agent", 1+s.IntN(12), 1+s.IntN(3)
-	spec.Check = []Command{{Run: "a"}, {Run: "b"}}[:oneOf(s, 0, 1, 1, 2)]
-	spec.Judge, spec.Manual = oneOf(s, nil, []string{"Tidy"}), oneOf(s, nil, nil, []string{"Pretty"})
-	spec.MaxCost = oneOf(s, nil, nil, new(3.0))
-	if kind == KindGoal {
-		spec.AllowFailing, spec.NoJudge = s.chance(20), spec.Judge == nil && s.chance(15)
+func (s *goalSim) spec(kind spec.Kind) spec.Spec {
+	settings := spec.Defaults(kind)
+	settings.Text, settings.Agent, settings.MaxIterations, settings.MaxStalls = "Goal", "agent", 1+s.IntN(12), 1+s.IntN(3)
+	settings.Check = []spec.Command{{Run: "a"}, {Run: "b"}}[:oneOf(s, 0, 1, 1, 2)]
+	settings.Judge, settings.Manual = oneOf(s, nil, []string{"Tidy"}), oneOf(s, nil, nil, []string{"Pretty"})
+	settings.MaxCost = oneOf(s, nil, nil, new(3.0))
+	if kind == spec.KindGoal {
+		settings.AllowFailing, settings.NoJudge = s.chance(20), settings.Judge == nil && s.chance(15)
 	}
-	if kind == KindGoal && s.chance(20) {
-		spec.Minimize, spec.Target = "bench", oneOf(s, "", "-20%")
+	if kind == spec.KindGoal && s.chance(20) {
+		settings.Minimize, settings.Target = "bench", oneOf(s, "", "-20%")
 	}
-	return spec
+	return settings
 }
 
 func (s *goalSim) event() Event {
 	switch {
-	case s.Work != nil && s.chance(85):
+	case s.ActiveStep != nil && s.chance(85):
 		return s.fromStep()
 	case len(s.past) > 0 && s.chance(10):
 		return oneOf(s, s.past...) // Late, or a duplicate.
@@ -107,51 +110,53 @@ func (s *goalSim) event() Event {
 		SendBack{Text: "No", RestoreTests: &Restoration{On: s.Commit, Commit: "c-" + tree, Tree: tree}})
 }
 
-// fromStep is something that the step in hand says, or its end.
+// fromStep is something that the running step says, or its end.
 func (s *goalSim) fromStep() Event {
-	w, about := s.Work, About{Step: s.Work.ID}
+	w, about := s.ActiveStep, About{Step: s.ActiveStep.ID}
 	r := Result{End: EndFinished, Reply: "Said"}
-	if w.Purpose.Role() != "" {
+	if w.Kind.Role() != "" {
 		r.Usage.CostUSD = 0.5
 	}
 	if s.chance(12) {
 		r.End = oneOf(s, EndFailed, EndInterrupted, EndSetup, EndLost)
-		if w.Purpose.Role() != "" {
+		if w.Kind.Role() != "" {
 			r.End = oneOf(s, r.End, EndUsageLimit, EndLogin, EndTimedOut, EndOverBudget, EndAsked, EndUnavailable)
 		}
 	}
 	well := r.End == EndFinished
-	switch w.Purpose {
-	case ForSeal:
+	switch w.Kind {
+	case StepSeal:
 		if well {
 			sealing := baseSealing
-			if len(s.Spec.Check) == 0 && s.Spec.Kind == KindGoal && s.project.hasTestCommand {
+			if len(s.Spec.Check) == 0 && s.Spec.Kind == spec.KindGoal && s.project.hasTestCommand {
 				sealing.TestCommand = "found"
 			}
 			return Sealed{About: about, Sealing: sealing}
 		}
-	case ForCombine:
+	case StepCombine:
 		if tree := fmt.Sprint("both", s.IntN(3)); well {
-			moved := Combined{About: about, Base: "c-tip", BaseTree: "tip", Commit: "c-" + tree, Tree: tree, Conflicts: oneOf(s, nil, nil, []string{"f"})}
+			moved := Combined{About: about, Base: "c-tip", BaseTree: "tip", Commit: "c-" + tree, Tree: tree,
+				Conflicts: oneOf(s, nil, nil, []string{"f"})}
 			return oneOf(s, Combined{About: about}, moved)
 		}
-	case ForLand:
+	case StepLand:
 		if well {
 			return Landed{About: about, BaseMoved: s.chance(60)}
 		}
-	case ForBuild, ForPrepare:
+	case StepBuild, StepPrepare:
 		if s.chance(10) {
-			return oneOf[Event](s, AskUser{About: about, Question: "Why?"}, Propose{About: about, Command: Command{Run: oneOf(s, "b", "c"), About: "More"}})
+			return oneOf[Event](s, AskUser{About: about, Question: "Why?"},
+				Propose{About: about, Command: spec.Command{Run: oneOf(s, "b", "c"), About: "More"}})
 		}
 		r.Tree = oneOf(s, s.Goal.Tree, "base", fmt.Sprint("t", s.IntN(4)), fmt.Sprint("t", s.IntN(99)), fmt.Sprint("t", s.IntN(99)))
 		r.Commit = "c-" + r.Tree
-	case ForJudge:
+	case StepJudge:
 		if open := s.Goal.Where(CheckJudge, Pending); len(open) > 0 && len(w.Verdicts) < len(open) && s.chance(90) {
 			return Submit{About: about, Verdicts: []Verdict{{Check: oneOf(s, open...).ID, Pass: s.chance(70), Reason: "So"}}}
 		}
-	case ForMeasure:
+	case StepMeasure:
 		r.Checks = []CheckResult{{Passed: s.chance(95), Values: slices.Repeat([]float64{float64(100 - len(s.Goal.Tree)*s.IntN(9))}, w.Samples)}}
-	case ForPlan:
+	case StepPlan:
 	default:
 		s.runRound(&r)
 	}
@@ -161,10 +166,10 @@ func (s *goalSim) fromStep() Event {
 func (s *goalSim) runRound(r *Result) {
 	files := s.project.at(s.Goal.Tree)
 	tests := files.edited
-	switch s.Work.Purpose {
-	case ForBaseline, ForRoster, ForProof:
+	switch s.ActiveStep.Kind {
+	case StepBaseline, StepRebaseline, StepProof:
 		tests = s.project.at("base").original
-	case ForOriginals:
+	case StepOriginals:
 		if !files.touched {
 			return
 		}
@@ -173,7 +178,7 @@ func (s *goalSim) runRound(r *Result) {
 	for _, c := range s.commands {
 		result := tests.result(c.ID, c.Command.Run != uncounted)
 		result.Reran = s.chance(50)
-		if result.Passed && s.Work.Purpose != ForBaseline && s.Work.Purpose != ForRoster && s.chance(3) {
+		if result.Passed && s.ActiveStep.Kind != StepBaseline && s.ActiveStep.Kind != StepRebaseline && s.chance(3) {
 			result = CheckResult{ID: c.ID, Flaky: s.chance(30)}
 		}
 		r.Checks = append(r.Checks, result)
@@ -208,11 +213,11 @@ func (s *goalSim) apply(event Event) {
 			s.begun()
 		}
 	}
-	s.must((s.Work == nil) == (s.flying == ""), "the rules and the executor disagree on what is running")
-	s.must(s.State != Running || s.Work != nil, "running, with no step to end")
-	s.must(s.State != Waiting || s.Work != nil || !s.WakeAt.IsZero(), "waiting for nothing")
+	s.must((s.ActiveStep == nil) == (s.flying == ""), "the rules and the executor disagree on what is running")
+	s.must(s.State != Running || s.ActiveStep != nil, "running, with no step to end")
+	s.must(s.State != Waiting || s.ActiveStep != nil || !s.WakeAt.IsZero(), "waiting for nothing")
 	s.must(s.State != Halted || s.Reason != "" && s.Detail != "", "halted without saying why")
-	landing := s.Work != nil && s.Work.Purpose == ForLand
+	landing := s.ActiveStep != nil && s.ActiveStep.Kind == StepLand
 	if s.State == Review || landing && s.Goal.Approval.Unverified == nil {
 		s.proven()
 		if landing || s.View().ExitCode() == ExitMet {
@@ -240,18 +245,18 @@ func (s *goalSim) keepLedger(before Loop, event Event) {
 		s.flying, s.past = "", append(s.past, e)
 	case Finished:
 		s.flying, s.past = "", append(s.past, e)
-		w := before.Work
-		if w.Purpose == ForBuild && e.Result.Commit != before.Commit {
+		w := before.ActiveStep
+		if w.Kind == StepBuild && e.Result.Commit != before.Commit {
 			s.waived = false
 		}
 		if e.Result.End != EndFinished || w.Stopped {
 			return
 		}
-		if w.Clean && (w.Purpose == ForRound || w.Purpose == ForConfirm) {
+		if w.Clean && (w.Kind == StepRound || w.Kind == StepConfirm) {
 			s.shown[fmt.Sprint("clean", w.Commit, s.orderedWith)] = true
 		}
 		for i, c := range e.Result.Checks {
-			if (w.Purpose == ForBaseline || w.Purpose == ForRoster) && !c.Passed && !c.NoTests {
+			if (w.Kind == StepBaseline || w.Kind == StepRebaseline) && !c.Passed && !c.NoTests {
 				s.red[s.commands[i].Command.Run] = true
 			}
 		}
@@ -264,14 +269,14 @@ func (s *goalSim) keepLedger(before Loop, event Event) {
 func (s *goalSim) begun() {
 	s.must(s.flying == "", "two steps at once")
 	s.must(!s.stopped, "a step began after a stop")
-	s.flying, s.orderedWith, s.commands = s.Work.ID, s.checkList(), s.Goal.Commands()
-	if s.Work.Purpose.Role() != "" {
+	s.flying, s.orderedWith, s.commands = s.ActiveStep.ID, s.checkList(), s.Goal.Commands()
+	if s.ActiveStep.Kind.Role() != "" {
 		s.must(s.Spec.MaxCost == nil || s.Usage.CostUSD < *s.Spec.MaxCost, "an agent began with the budget spent")
 		s.must(!s.limits["agent"].After(s.now), "an agent began at its usage limit")
 		s.must(s.Goal.Streaks.Failures < 3, "an agent began after three failures")
 	}
-	if s.Work.Purpose == ForBuild {
-		s.must(s.Work.Number <= s.Spec.MaxIterations && s.Goal.Streaks.Stalls < s.Spec.MaxStalls, "a build began past a limit")
+	if s.ActiveStep.Kind == StepBuild {
+		s.must(s.ActiveStep.Number <= s.Spec.MaxIterations && s.Goal.Streaks.Stalls < s.Spec.MaxStalls, "a build began past a limit")
 	}
 }
 
@@ -294,7 +299,7 @@ func (s *goalSim) proven() {
 // It looks at the project itself, and not at what the rules have recorded.
 func (s *goalSim) doneIsTrue() {
 	before, now := s.project.at("base").original, s.project.at(s.Goal.Tree).original
-	couldHaveFailed := s.Spec.Measures() || s.Spec.Kind == KindPipeline || len(s.Spec.Judge) > 0 ||
+	couldHaveFailed := s.Spec.Measures() || s.Spec.Kind == spec.KindPipeline || len(s.Spec.Judge) > 0 ||
 		s.shown[GoalIsMet+s.Goal.Tree] || s.Goal.has(CheckManual, Passed)
 	for _, c := range s.Goal.Commands() {
 		lenient := s.Spec.AllowFailing || c.Command.Run == "found"
@@ -315,9 +320,9 @@ func (s *goalSim) doneIsTrue() {
 
 // comeToRest leaves the loop alone with its executor and its clock.
 func (s *goalSim) comeToRest() {
-	for n := 0; s.Work != nil || s.State == Waiting; n++ {
+	for n := 0; s.ActiveStep != nil || s.State == Waiting; n++ {
 		s.must(n < 2000, "the loop never rests")
-		if s.Work != nil {
+		if s.ActiveStep != nil {
 			s.apply(s.fromStep())
 		} else {
 			s.now = s.WakeAt

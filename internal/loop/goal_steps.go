@@ -5,35 +5,37 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // finished takes in the result of a step, and goes on from there.
-func (m goalMove) finished(e Finished) {
-	w, r := m.settle(m.excuse(e.Result, e.Tests))
+func (m goalTransition) finished(e Finished) {
+	w, r := m.endStep(m.excuse(e.Result, e.Tests))
 	g := m.g
 	if m.Reason == ReasonNoWorker {
-		m.become(Running, "", "")
+		m.setState(Running, "", "")
 	}
-	switch w.Purpose {
-	case ForBuild:
+	switch w.Kind {
+	case StepBuild:
 		m.takeWork(r, e.Conflicts)
-	case ForPrepare:
+	case StepPrepare:
 		m.takeTests(r)
 	}
 	if !m.ran(w, r) {
 		return
 	}
 	g.Streaks.Losses = 0
-	switch w.Purpose {
-	case ForBuild:
+	switch w.Kind {
+	case StepBuild:
 		m.built(w, r)
-	case ForJudge:
+	case StepJudge:
 		m.judged(w, r)
-	case ForPlan:
+	case StepPlan:
 		m.planned(r)
-	case ForPrepare:
+	case StepPrepare:
 		m.takePreparation(r)
-	case ForCombine, ForLand:
+	case StepCombine, StepLand:
 		m.notLanded(r.Error, r.Next...)
 	default:
 		m.checked(w, e, r)
@@ -42,7 +44,7 @@ func (m goalMove) finished(e Finished) {
 
 // ran deals with the ends that say nothing about the goal and count toward no
 // limit. It reports whether there is a result left to look at.
-func (m goalMove) ran(w Work, r Result) bool {
+func (m goalTransition) ran(w ActiveStep, r Result) bool {
 	g := m.g
 	switch r.End {
 	case EndStopped:
@@ -61,11 +63,11 @@ func (m goalMove) ran(w Work, r Result) bool {
 		m.lost(w, r)
 	case EndUsageLimit:
 		until := g.Streaks.Refusals.retryAt(m.in.At, r.ResetAt)
-		m.do(Limit{Agent: m.Spec.ProfileFor(w.Purpose.Role()).Agent, Until: until})
+		m.do(Limit{Agent: m.Spec.ProfileFor(w.Kind.Role()).Agent, Until: until})
 		if g.Pausing {
 			m.haltPaused()
 		} else {
-			m.wait(until, sentence(r.Error))
+			m.wait(until, text.Sentence(r.Error))
 		}
 	case EndLogin:
 		m.haltOn(ReasonLogin, r)
@@ -76,7 +78,7 @@ func (m goalMove) ran(w Work, r Result) bool {
 	case EndUnavailable:
 		m.haltOn(ReasonFailing, r)
 	case EndSetup:
-		if w.Purpose == ForProof {
+		if w.Kind == StepProof {
 			return true
 		}
 		m.haltOn(ReasonSetup, r)
@@ -86,16 +88,16 @@ func (m goalMove) ran(w Work, r Result) bool {
 	return false
 }
 
-func (m goalMove) haltOn(reason Reason, r Result) {
-	m.halt(reason, cmp.Or(sentence(r.Error), "The step could not be finished."), append(slices.Clip(r.Next), m.again(onceMended))...)
+func (m goalTransition) haltOn(reason Reason, r Result) {
+	m.halt(reason, cmp.Or(text.Sentence(r.Error), "The step could not be finished."), append(slices.Clip(r.Next), m.again(onceMended))...)
 }
 
-func (m goalMove) lost(w Work, r Result) {
+func (m goalTransition) lost(w ActiveStep, r Result) {
 	switch {
 	case !m.mayRepeat(&m.g.Streaks.Losses):
 		m.haltOn(ReasonFailing, r)
-	case w.Purpose == ForPrepare:
-		m.begin(ForPrepare)
+	case w.Kind == StepPrepare:
+		m.begin(StepPrepare)
 	default:
 		m.advance()
 	}
@@ -103,7 +105,7 @@ func (m goalMove) lost(w Work, r Result) {
 
 // takeWork keeps what a build wrote, however it ended. Until the build is
 // counted, it is owed again.
-func (m goalMove) takeWork(r Result, conflicts []string) {
+func (m goalTransition) takeWork(r Result, conflicts []string) {
 	g := m.g
 	g.BuildRequired = true
 	g.Denied, g.Dropped, g.Sealed = r.Denied, r.Dropped, g.Sealed && !r.NewLockfiles
@@ -116,12 +118,13 @@ func (m goalMove) takeWork(r Result, conflicts []string) {
 		g.Accepted = nil
 	}
 	g.LeftOut = latest(g.LeftOut, r.Dropped)
-	if named := slices.DeleteFunc(slices.Clone(r.NamedHidden), func(f string) bool { return slices.Contains(g.NamedHidden, f) }); len(named) > 0 {
+	if named := slices.DeleteFunc(slices.Clone(r.NamedHidden),
+		func(f string) bool { return slices.Contains(g.NamedHidden, f) }); len(named) > 0 {
 		g.NamedHidden = latest(g.NamedHidden, named)
 		m.say(Warn, "%s", hiddenHint(named))
 	}
 	if len(r.Denied) > 0 {
-		m.say(Warn, "Refused to the agent: %s", List(r.Denied))
+		m.say(Warn, "Refused to the agent: %s", text.List(r.Denied))
 	}
 	for _, entry := range r.Dropped {
 		m.say(Warn, "Left out of the snapshot: %s", entry)
@@ -140,20 +143,20 @@ func latest(list, more []string) []string {
 }
 
 func hiddenHint(files []string) string {
-	return "The agent's commands named " + List(files) + ", which it cannot read. " +
+	return "The agent's commands named " + text.List(files) + ", which it cannot read. " +
 		"If the project does not build without that, hide only tests that stand alone."
 }
 
 // moveTo makes a commit the loop's latest. Nothing is known of it yet.
-func (m goalMove) moveTo(commit, tree string) {
+func (m goalTransition) moveTo(commit, tree string) {
 	m.Commit, m.g.Tree = commit, tree
-	m.g.doubt()
+	m.g.resetResults()
 	m.g.mark(CheckManual, Pending)
 	m.do(MoveBranch{})
 }
 
 // built counts an iteration.
-func (m goalMove) built(w Work, r Result) {
+func (m goalTransition) built(w ActiveStep, r Result) {
 	g := m.g
 	if r.Commit == "" {
 		// The workspace holds work that no commit does: another step would lose it.
@@ -164,9 +167,9 @@ func (m goalMove) built(w Work, r Result) {
 	g.Iteration++
 	g.BuildRequired, g.BuildAnyway = false, false
 	g.Reply = r.Reply
-	g.doubt()
+	g.resetResults()
 
-	failed := m.tally("agent", r)
+	failed := m.countFailure("agent", r)
 	switch isNew := !slices.ContainsFunc(g.Seen, func(v Visit) bool { return v.Tree == g.Tree }); {
 	case isNew:
 		g.Seen = append(g.Seen, Visit{Tree: g.Tree})
@@ -179,12 +182,13 @@ func (m goalMove) built(w Work, r Result) {
 		m.say(Warn, "The build was ended after %s; its work is checked as usual", m.Spec.BuildTime)
 	}
 
-	if g.Question = cmp.Or(w.Question, r.Question); g.Question != "" {
+	g.Question = cmp.Or(w.Question, r.Question)
+	if g.Question != "" {
 		m.block()
 		return
 	}
 	idle := g.Iteration == 1 && g.Tree == g.Origin.Tree && r.End == EndFinished
-	if idle && g.startedGreen() && m.Spec.Kind == KindGoal && !m.Spec.Measures() {
+	if idle && g.startedGreen() && m.Spec.Kind == spec.KindGoal && !m.Spec.Measures() {
 		m.haltIdle()
 		return
 	}
@@ -192,18 +196,18 @@ func (m goalMove) built(w Work, r Result) {
 }
 
 // haltIdle is for an agent that found nothing to do where no check failed.
-func (m goalMove) haltIdle() {
+func (m goalTransition) haltIdle() {
 	said := "It gave no reason."
 	if m.g.Reply != "" {
-		said = "It said: " + sentence(m.g.Reply)
+		said = "It said: " + text.Sentence(m.g.Reply)
 	}
 	m.g.BuildRequired = true
 	m.halt(ReasonAlreadyGreen, "No check failed at the start, and the agent changed nothing. "+said,
 		next.Resume.To("If there is work to do, say what").With("note", "TEXT"))
 }
 
-// tally keeps the streak of failed agent steps, and reports whether this is one.
-func (m goalMove) tally(who string, r Result) (failed bool) {
+// countFailure keeps the streak of failed agent steps, and reports whether this is one.
+func (m goalTransition) countFailure(who string, r Result) (failed bool) {
 	g := m.g
 	g.Streaks.Refusals = Refusals{}
 	if r.End != EndFailed {
@@ -225,8 +229,8 @@ func failedUnless(delivered bool, r Result, lack string) Result {
 	return r
 }
 
-func (m goalMove) sealed(e Sealed) {
-	if w, r := m.settle(Result{End: EndFinished}); m.ran(w, r) {
+func (m goalTransition) sealed(e Sealed) {
+	if w, r := m.endStep(Result{End: EndFinished}); m.ran(w, r) {
 		if !w.Stale {
 			m.seal(e.Sealing)
 		}
@@ -236,7 +240,7 @@ func (m goalMove) sealed(e Sealed) {
 
 // seal takes in a sealing. After the start only the locked files and
 // the install steps can change.
-func (m goalMove) seal(s Sealing) {
+func (m goalTransition) seal(s Sealing) {
 	g := m.g
 	g.Sealed = true
 	if g.Started {

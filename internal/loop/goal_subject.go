@@ -3,6 +3,8 @@ package loop
 import (
 	"crypto/sha256"
 	"fmt"
+
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // Subject identifies what a person decides on when they act on a goal loop: a draft's settings, a plan, a question, or
@@ -24,11 +26,11 @@ func (l Loop) Subject() string {
 }
 
 // refuseStale refuses a decision on something other than what the person saw. Halting and leaving a note always work.
-func (m goalMove) refuseStale(event Event) error {
+func (m goalTransition) refuseStale(event Event) error {
 	switch event.(type) {
 	case Start, Resume, StartOver, Tick, Approve, SendBack:
 		if m.in.Seen != "" && m.in.Seen != m.Subject() {
-			return Refused("%s has changed since you looked at it, so nothing was done; look at it again", m.Slug)
+			return fault.Refused("%s has changed since you looked at it, so nothing was done; look at it again", m.Slug)
 		}
 	}
 	return nil

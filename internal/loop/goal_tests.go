@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // compared takes in the round with the original tests, and works out what the
 // agent did to them. If it touched none, no check has run, and the round on its
 // own files stands for this one.
-func (m goalMove) compared(w Work, e Finished, r Result) {
+func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 	g, lists := m.g, e.Tests
 	g.Proof.Edited = r.edited()
 	if e.Change != nil {
@@ -92,8 +93,8 @@ func (r Result) edited() []string {
 }
 
 // unmended fails a check that passes only because some of its tests never run.
-func (m goalMove) unmended(c Check, places []string) {
-	cause := fmt.Sprintf("%s did not load at the baseline, and no test there passes yet", List(places))
+func (m goalTransition) unmended(c Check, places []string) {
+	cause := fmt.Sprintf("%s did not load at the baseline, and no test there passes yet", text.List(places))
 	m.g.check(c.ID).Status = Failed
 	m.g.Failure = Failure{Checks: []CheckResult{{ID: c.ID, Run: c.Command.Run, Cause: cause}}}
 	m.g.Proof.Reran, m.g.Proof.Clean = true, true
@@ -103,7 +104,7 @@ func (m goalMove) unmended(c Check, places []string) {
 
 // noteRewritten records the locked files that the checks altered as they ran,
 // apart from those that they altered at the baseline too.
-func (m goalMove) noteRewritten(r Result) {
+func (m goalTransition) noteRewritten(r Result) {
 	g := m.g
 	for _, path := range r.Altered {
 		if !slices.Contains(g.Scratch, path) && !slices.Contains(g.Proof.Rewritten, path) {
@@ -119,7 +120,7 @@ func (m goalMove) noteRewritten(r Result) {
 
 // proved takes in the round of the new tests on the code as it was. It is
 // evidence and not a condition, so one that could not be set up shows nothing.
-func (m goalMove) proved(r Result, lists TestLists) {
+func (m goalTransition) proved(r Result, lists TestLists) {
 	p := &m.g.Proof
 	p.WithNewTests, p.Tried = nil, r.End == EndFinished && r.SetupFailure == nil
 	var proven, unbuilt []results.ID
@@ -155,9 +156,9 @@ func (g *Goal) testsNeedPerson() bool {
 }
 
 func describeChanges(changes []TestChange) string {
-	var text string
+	var content string
 	for _, c := range changes {
-		text += " " + sentence(c.String())
+		content += " " + text.Sentence(c.String())
 	}
-	return text
+	return content
 }

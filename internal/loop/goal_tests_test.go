@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // ran is the result of check 1, from words: "a" passed, "-a" failed, "~a" was
@@ -35,19 +37,19 @@ func ran(tests string) Result {
 	}}}
 }
 
-func (b *bench) tested(p Purpose, tests string) *bench {
+func (b *goalStory) tested(p StepKind, tests string) *goalStory {
 	b.t.Helper()
 	return b.end(p, ran(tests))
 }
 
-func (b *bench) testedOriginals(tests string) *bench {
+func (b *goalStory) testedOriginals(tests string) *goalStory {
 	b.t.Helper()
 	r := ran(tests)
 	r.Touched = []string{"x_test.go"}
-	return b.end(ForOriginals, r)
+	return b.end(StepOriginals, r)
 }
 
-func (b *bench) shows(lines ...string) *bench {
+func (b *goalStory) shows(lines ...string) *goalStory {
 	b.t.Helper()
 	if got := Wording.Evidence(b.Loop); !slices.Equal(got, lines) {
 		b.t.Fatalf("the evidence is %q, want %q", got, lines)
@@ -56,17 +58,17 @@ func (b *bench) shows(lines ...string) *bench {
 }
 
 // fromASentence returns a loop with a check that Rondo found, after its baseline.
-func fromASentence(t *testing.T, baseline string, change ...func(*Spec)) *bench {
+func fromASentence(t *testing.T, baseline string, change ...func(*spec.Spec)) *goalStory {
 	t.Helper()
 	sealing := baseSealing
 	sealing.TestCommand = "make test"
-	s := goalSpec(append(change, func(s *Spec) { s.Check = nil })...)
-	return draft(t, s).send(Start{Sealing: &sealing}).tested(ForBaseline, baseline)
+	s := goalSpec(append(change, func(s *spec.Spec) { s.Check = nil })...)
+	return draft(t, s).send(Start{Sealing: &sealing}).tested(StepBaseline, baseline)
 }
 
 func TestASentenceIsEnough(t *testing.T) {
-	b := fromASentence(t, "a b -db").build("a").tested(ForRound, "a b -db new1 new2").testedOriginals("a b -db")
-	b.tested(ForProof, "a b -db -new1 -new2").judge(true).rests(Review, "", ExitMet).shows(
+	b := fromASentence(t, "a b -db").build("a").tested(StepRound, "a b -db new1 new2").testedOriginals("a b -db")
+	b.tested(StepProof, "a b -db -new1 -new2").judge(true).rests(Review, "", ExitMet).shows(
 		"2 tests pass, as before",
 		"2 new tests, and all 2 fail without this change",
 		"1 test was failing before and still is: db",
@@ -74,28 +76,29 @@ func TestASentenceIsEnough(t *testing.T) {
 }
 
 func TestWhoDecidesTheGoal(t *testing.T) {
-	passed := func(t *testing.T, change ...func(*Spec)) *bench {
-		return fromASentence(t, "a", change...).build("a").tested(ForRound, "a").end(ForOriginals, Result{})
+	passed := func(t *testing.T, change ...func(*spec.Spec)) *goalStory {
+		return fromASentence(t, "a", change...).build("a").tested(StepRound, "a").end(StepOriginals, Result{})
 	}
-	t.Run("the judge, who can send it back", func(t *testing.T) { passed(t).judge(false).at(ForBuild) })
+	t.Run("the judge, who can send it back", func(t *testing.T) { passed(t).judge(false).at(StepBuild) })
 	t.Run("the person, under no-judge", func(t *testing.T) {
-		passed(t, func(s *Spec) { s.NoJudge = true }).rests(Review, "", ExitWaiting, GoalIsMet).send(Tick{Check: 2}).rests(Review, "", ExitMet)
+		passed(t, func(s *spec.Spec) { s.NoJudge = true }).rests(Review, "", ExitWaiting, GoalIsMet).send(Tick{Check: 2}).rests(Review, "",
+			ExitMet)
 	})
 	t.Run("the person, after two tries with no verdict", func(t *testing.T) {
-		passed(t).end(ForJudge, Result{}).end(ForJudge, Result{End: EndFailed}).rests(Review, "", ExitWaiting, GoalIsMet)
+		passed(t).end(StepJudge, Result{}).end(StepJudge, Result{End: EndFailed}).rests(Review, "", ExitWaiting, GoalIsMet)
 	})
 	t.Run("the judge again, once the goal is edited", func(t *testing.T) {
-		passed(t).judge(true).edits(func(s *Spec) { s.Text = "More" }).send(Resume{}).at(ForJudge)
+		passed(t).judge(true).edits(func(s *spec.Spec) { s.Text = "More" }).send(Resume{}).at(StepJudge)
 	})
 	t.Run("the judge, if a given check was red only for want of tests", func(t *testing.T) {
-		b := draft(t, goalSpec()).send(Start{Sealing: &baseSealing}).tested(ForBaseline, "")
-		b.build("a").tested(ForRound, "new").testedOriginals("").tested(ForProof, "!.").judge(true).rests(Review, "", ExitMet).
+		b := draft(t, goalSpec()).send(Start{Sealing: &baseSealing}).tested(StepBaseline, "")
+		b.build("a").tested(StepRound, "new").testedOriginals("").tested(StepProof, "!.").judge(true).rests(Review, "", ExitMet).
 			shows("1 new test, which does not build without this change", "The judge finds the goal met")
 	})
 }
 
 func TestAProjectWithNoTestsCanGetAChangeThatNeedsNone(t *testing.T) {
-	b := fromASentence(t, "").build("a").tested(ForRound, "").end(ForOriginals, Result{}).judge(true)
+	b := fromASentence(t, "").build("a").tested(StepRound, "").end(StepOriginals, Result{}).judge(true)
 	b.rests(Review, "", ExitMet).shows("No test ran, as before", "The judge finds the goal met")
 }
 
@@ -106,25 +109,25 @@ func TestEachTestIsCountedOnce(t *testing.T) {
 		r.Checks[1].ID = 2
 		return r
 	}
-	b := draft(t, goalSpec(func(s *Spec) { s.Check = []Command{{Run: "all"}, {Run: "some"}} })).send(Start{Sealing: &baseSealing})
-	b.end(ForBaseline, twice("a b old/moved")).build("a").end(ForRound, twice("a b new/moved c ~d"))
-	b.end(ForOriginals, twice("a -b old/moved")).end(ForProof, twice("a b -c")).shows(
+	b := draft(t, goalSpec(func(s *spec.Spec) { s.Check = []spec.Command{{Run: "all"}, {Run: "some"}} })).send(Start{Sealing: &baseSealing})
+	b.end(StepBaseline, twice("a b old/moved")).build("a").end(StepRound, twice("a b new/moved c ~d"))
+	b.end(StepOriginals, twice("a -b old/moved")).end(StepProof, twice("a b -c")).shows(
 		"2 tests pass, as before", "1 new test, and it fails without this change", "1 new test is skipped", "1 test changed: b",
 		"1 test renamed or removed, whose original still passes: moved (old)")
 }
 
 func TestNoWorseThanTheBaseline(t *testing.T) {
 	for _, worse := range []string{"-a -db", "a -db -new", "a -db -db", "a -db !file", "", "!."} {
-		t.Run(worse, func(t *testing.T) { fromASentence(t, "a -db").build("a").tested(ForRound, worse).at(ForBuild) })
+		t.Run(worse, func(t *testing.T) { fromASentence(t, "a -db").build("a").tested(StepRound, worse).at(StepBuild) })
 	}
 	t.Run("a baseline that runs no test halts, and must then pass whole", func(t *testing.T) {
 		b := fromASentence(t, "!file").rests(Halted, ReasonSetup, ExitHalted, "without running a test")
-		b.send(Resume{}).tested(ForBaseline, "!file").build("a").tested(ForRound, "a !file").at(ForBuild)
+		b.send(Resume{}).tested(StepBaseline, "!file").build("a").tested(StepRound, "a !file").at(StepBuild)
 	})
 	t.Run("a given check must pass whole, and the halt offers allow-failing", func(t *testing.T) {
-		b := draft(t, goalSpec(func(s *Spec) { s.MaxIterations = 1 })).send(Start{Sealing: &baseSealing}).tested(ForBaseline, "-a -db")
-		b.build("a").tested(ForRound, "a -db").rests(Halted, ReasonOutOfIterations, ExitHalted, "--allow-failing")
-		b.edits(func(s *Spec) { s.AllowFailing = true }).send(Resume{}).resealed().tested(ForRound, "a -db").end(ForOriginals, Result{})
+		b := draft(t, goalSpec(func(s *spec.Spec) { s.MaxIterations = 1 })).send(Start{Sealing: &baseSealing}).tested(StepBaseline, "-a -db")
+		b.build("a").tested(StepRound, "a -db").rests(Halted, ReasonOutOfIterations, ExitHalted, "--allow-failing")
+		b.edits(func(s *spec.Spec) { s.AllowFailing = true }).send(Resume{}).resealed().tested(StepRound, "a -db").end(StepOriginals, Result{})
 		b.judge(true).rests(Review, "", ExitMet).counted(1)
 	})
 }
@@ -146,26 +149,27 @@ func TestTestChanges(t *testing.T) {
 		{"removed while it passes", "a b", "a", "a b", "1 test renamed or removed, whose original still passes: b", ExitMet},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			b := fromASentence(t, c.baseline).build("a").tested(ForRound, c.work).testedOriginals(c.originals).judge(true).counted(1)
-			if got := b.View().ExitCode(); got != c.exit || b.State != Review || len(b.Goal.OpenChanges()) != 1 || !slices.Contains(Wording.Evidence(b.Loop), c.line) {
+			b := fromASentence(t, c.baseline).build("a").tested(StepRound, c.work).testedOriginals(c.originals).judge(true).counted(1)
+			if got := b.View().ExitCode(); got != c.exit || b.State != Review || len(b.Goal.OpenChanges()) != 1 ||
+				!slices.Contains(Wording.Evidence(b.Loop), c.line) {
 				t.Errorf("%s with exit %d, and the evidence %q", b.State, got, Wording.Evidence(b.Loop))
 			}
 		})
 	}
 	t.Run("a new test that is skipped is none", func(t *testing.T) {
-		fromASentence(t, "a ~b").build("a").tested(ForRound, "a ~b ~new").testedOriginals("a ~b").judge(true).rests(Review, "", ExitMet)
+		fromASentence(t, "a ~b").build("a").tested(StepRound, "a ~b ~new").testedOriginals("a ~b").judge(true).rests(Review, "", ExitMet)
 	})
 	t.Run("a file that did not load is mended only once a test in it passes", func(t *testing.T) {
-		fromASentence(t, "a !f").build("a").tested(ForRound, "a ~f/b").end(ForOriginals, Result{}).at(ForBuild)
+		fromASentence(t, "a !f").build("a").tested(StepRound, "a ~f/b").end(StepOriginals, Result{}).at(StepBuild)
 	})
 	t.Run("a routine one waits for the person if no judge speaks", func(t *testing.T) {
-		b := building(t, func(s *Spec) { s.NoJudge = true }).build("a").round(ForRound, true)
-		b.end(ForOriginals, Result{BuildFiles: []string{"CMakeLists.txt"}}).rests(Review, ReasonTestsChanged, ExitWaiting, "CMakeLists.txt")
+		b := building(t, func(s *spec.Spec) { s.NoJudge = true }).build("a").round(StepRound, true)
+		b.end(StepOriginals, Result{BuildFiles: []string{"CMakeLists.txt"}}).rests(Review, ReasonTestsChanged, ExitWaiting, "CMakeLists.txt")
 	})
 	t.Run("a loop with a number drops the attempt", func(t *testing.T) {
-		b := building(t, func(s *Spec) { s.Minimize = "bench" })
-		b.end(ForMeasure, Result{Checks: []CheckResult{{Passed: true, Values: make([]float64, baselineSamples)}}})
-		b.build("a").round(ForRound, true).originals(false, "x_test.go").at(ForBuild)
+		b := building(t, func(s *spec.Spec) { s.Minimize = "bench" })
+		b.end(StepMeasure, Result{Checks: []CheckResult{{Passed: true, Values: make([]float64, baselineSamples)}}})
+		b.build("a").round(StepRound, true).originals(false, "x_test.go").at(StepBuild)
 		if b.Commit != "c-base" {
 			t.Errorf("it goes on from %s", b.Commit)
 		}
@@ -173,30 +177,30 @@ func TestTestChanges(t *testing.T) {
 }
 
 func TestDecidingOnTestChanges(t *testing.T) {
-	asked := func(t *testing.T) *bench {
-		return building(t).build("a").round(ForRound, true).originals(false, "x_test.go")
+	asked := func(t *testing.T) *goalStory {
+		return building(t).build("a").round(StepRound, true).originals(false, "x_test.go")
 	}
-	waiting := func(t *testing.T) *bench {
+	waiting := func(t *testing.T) *goalStory {
 		return asked(t).judge(true).rests(Review, ReasonTestsChanged, ExitWaiting, "x_test.go").counted(1)
 	}
-	t.Run("the judge refuses them", func(t *testing.T) { asked(t).judge(false).at(ForBuild) })
+	t.Run("the judge refuses them", func(t *testing.T) { asked(t).judge(false).at(StepBuild) })
 	t.Run("the judge gives no verdict", func(t *testing.T) {
-		asked(t).end(ForJudge, Result{}).end(ForJudge, Result{}).rests(Review, ReasonTestsChanged, ExitWaiting)
+		asked(t).end(StepJudge, Result{}).end(StepJudge, Result{}).rests(Review, ReasonTestsChanged, ExitWaiting)
 	})
 	t.Run("accepted, and they survive a clean merge", func(t *testing.T) {
-		b := waiting(t).refuses(Approve{}, FaultWaiting, "--accept-tests").send(Approve{AcceptTests: true})
-		b.send(Combined{About: b.at(ForCombine), Base: "c-tip", BaseTree: "tip", Commit: "c-both", Tree: "both"}).resealed()
-		b.round(ForRound, true).originals(false, "x_test.go").at(ForLand)
+		b := waiting(t).refuses(Approve{}, fault.KindWaiting, "--accept-tests").send(Approve{AcceptTests: true})
+		b.send(Combined{About: b.at(StepCombine), Base: "c-tip", BaseTree: "tip", Commit: "c-both", Tree: "both"}).resealed()
+		b.round(StepRound, true).originals(false, "x_test.go").at(StepLand)
 		b.shows("make test passes (tests not counted)", "The checks pass only with the agent's edits to: x_test.go (accepted)")
 	})
 	t.Run("others that a merge brings are asked about", func(t *testing.T) {
 		b := waiting(t).send(Approve{AcceptTests: true})
-		b.send(Combined{About: b.at(ForCombine), Base: "c-tip", BaseTree: "tip", Commit: "c-both", Tree: "both"}).resealed()
-		b.round(ForRound, true).originals(false, "y_test.go").judge(true).rests(Review, ReasonTestsChanged, ExitWaiting, "y_test.go")
+		b.send(Combined{About: b.at(StepCombine), Base: "c-tip", BaseTree: "tip", Commit: "c-both", Tree: "both"}).resealed()
+		b.round(StepRound, true).originals(false, "y_test.go").judge(true).rests(Review, ReasonTestsChanged, ExitWaiting, "y_test.go")
 	})
 	t.Run("refused", func(t *testing.T) {
 		b := waiting(t).send(SendBack{Text: "No", RestoreTests: &Restoration{On: "c-a", Commit: "c-back", Tree: "back"}})
-		b.at(ForBuild)
+		b.at(StepBuild)
 		if b.Commit != "c-back" || !strings.Contains(b.Goal.Notes[0].Text, "x_test.go") {
 			t.Errorf("at %s, with the notes %+v", b.Commit, b.Goal.Notes)
 		}
@@ -207,13 +211,14 @@ func TestDecidingOnTestChanges(t *testing.T) {
 }
 
 func TestUnverifiedLanding(t *testing.T) {
-	halted := func(t *testing.T) *bench {
-		return building(t, func(s *Spec) { s.MaxIterations = 1 }).build("a").round(ForRound, false)
+	halted := func(t *testing.T) *goalStory {
+		return building(t, func(s *spec.Spec) { s.MaxIterations = 1 }).build("a").round(StepRound, false)
 	}
-	b := halted(t).refuses(Approve{}, FaultRefused, "--unverified").send(Approve{Unverified: true})
-	b.send(Combined{About: b.at(ForCombine), Base: "c-tip", Commit: "c-both", Tree: "both"})
-	b.send(Landed{About: b.at(ForLand), Landing: Landing{Branch: "main", Commit: "c-landed"}}).rests(Done, "", ExitMet, "Unverified")
+	b := halted(t).refuses(Approve{}, fault.KindRefused, "--unverified").send(Approve{Unverified: true})
+	b.send(Combined{About: b.at(StepCombine), Base: "c-tip", Commit: "c-both", Tree: "both"})
+	b.send(Landed{About: b.at(StepLand), Landing: Landing{Branch: "main", Commit: "c-landed"}}).rests(Done, "", ExitMet, "Unverified")
 
 	b = halted(t).send(Approve{Unverified: true})
-	b.send(Combined{About: b.at(ForCombine), Commit: "c-both", Conflicts: []string{"f"}}).rests(Halted, ReasonOutOfIterations, ExitHalted, "conflicts")
+	b.send(Combined{About: b.at(StepCombine), Commit: "c-both", Conflicts: []string{"f"}}).rests(Halted, ReasonOutOfIterations, ExitHalted,
+		"conflicts")
 }

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Guard is what a guard knows of its branch.
@@ -50,7 +53,7 @@ type Search struct {
 
 // Commands returns the checks of a guard's round: at first all, and in the
 // search only those that failed.
-func (p *Pass) Commands() (checks []Check) {
+func (p *ActiveRun) Commands() (checks []Check) {
 	for i, command := range p.Spec.Check {
 		if !p.Search.Checked || slices.ContainsFunc(p.Search.Failures, func(f CheckResult) bool { return f.ID == i+1 }) {
 			checks = append(checks, commandCheck(command, i+1))
@@ -60,29 +63,29 @@ func (p *Pass) Commands() (checks []Check) {
 }
 
 // advanceGuard takes the first step that a guard's run still needs.
-func (m scheduledMove) advanceGuard() {
-	p := m.s.Pass
+func (m scheduledTransition) advanceGuard() {
+	p := m.s.ActiveRun
 	repair, repairing := m.openRepair()
 	switch search := p.Search; {
 	case !search.Checked:
-		m.step(ForRound, p.Base)
+		m.step(StepRound, p.Base)
 	case len(search.Failures) == 0 && repairing:
 		p.Search.Closing = repair
-		m.step(ForWithdraw, "")
+		m.step(StepWithdraw, "")
 	case len(search.Failures) == 0:
 		m.conclude(OutcomeOK, "Every check passes on %s at %.10s.", p.From, p.Base)
 	case repairing:
 		p.Red.Repair = repair.ID
 		m.conclude(OutcomeNothing, "%s is still red at %.10s, and the repair %s is open.", p.From, p.Base, repair.Slug)
 	case len(search.Suspects) > 1:
-		m.step(ForBisect, search.Suspects[len(search.Suspects)/2-1])
+		m.step(StepBisect, search.Suspects[len(search.Suspects)/2-1])
 	default:
-		m.step(ForRepair, "")
+		m.step(StepRepair, "")
 	}
 }
 
 // openRepair returns the guard's open repair. Repairs are its only children, and it has one at a time.
-func (m scheduledMove) openRepair() (Child, bool) {
+func (m scheduledTransition) openRepair() (Child, bool) {
 	if i := slices.IndexFunc(m.Children, Child.Open); i >= 0 {
 		return m.Children[i], true
 	}
@@ -94,8 +97,8 @@ func red(r Result) []CheckResult {
 	return slices.DeleteFunc(slices.Clone(r.Checks), func(c CheckResult) bool { return c.Passed || c.Flaky })
 }
 
-func (m scheduledMove) checked(r Result) {
-	p := m.s.Pass
+func (m scheduledTransition) checked(r Result) {
+	p := m.s.ActiveRun
 	p.Search.Checked = true
 	p.Search.Failures = red(r)
 	for _, c := range r.Checks {
@@ -104,7 +107,7 @@ func (m scheduledMove) checked(r Result) {
 			return
 		}
 		if c.Flaky {
-			m.remark(fmt.Sprintf("The check `%s` is flaky: it failed, and then passed.", Clip(c.Run, 200)))
+			m.remark(fmt.Sprintf("The check `%s` is flaky: it failed, and then passed.", text.Clip(c.Run, 200)))
 		}
 	}
 	if len(r.Checks) != len(p.Spec.Check) {
@@ -118,8 +121,8 @@ func (m scheduledMove) checked(r Result) {
 }
 
 // narrow halves the suspects. A commit that cannot be set up says nothing, and is passed over.
-func (m scheduledMove) narrow(w Work, r Result) {
-	search := &m.s.Pass.Search
+func (m scheduledTransition) narrow(w ActiveStep, r Result) {
+	search := &m.s.ActiveRun.Search
 	switch i := slices.Index(search.Suspects, w.Commit); {
 	case r.SetupFailure != nil:
 		m.remark(fmt.Sprintf("The commit %.10s could not be set up, so it was left out of the search.", w.Commit))
@@ -134,7 +137,7 @@ func (m scheduledMove) narrow(w Work, r Result) {
 
 // Blame says where the checks turned red. The search must be over.
 func (l Loop) Blame() string {
-	p := l.Scheduled.Pass
+	p := l.Scheduled.ActiveRun
 	if first := p.Search.Suspects[0]; first != l.Scheduled.Guard.Good {
 		return "The first bad commit is " + first + "."
 	}
@@ -142,23 +145,24 @@ func (l Loop) Blame() string {
 }
 
 // repairStarted ends a run that has queued a repair.
-func (m scheduledMove) repairStarted(e ChildStarted) {
-	if _, r := m.settle(Result{End: EndFinished}); r.End != EndFinished {
+func (m scheduledTransition) repairStarted(e ChildStarted) {
+	if _, r := m.endStep(Result{End: EndFinished}); r.End != EndFinished {
 		m.cutShort(r)
 		return
 	}
-	p := m.s.Pass
+	p := m.s.ActiveRun
 	var complaints []string
 	for _, f := range p.Search.Failures {
 		complaints = append(complaints, f.complaint())
 	}
 	p.Red.Repair, p.Red.Culprit = e.Child.ID, e.Culprit
 	m.conclude(OutcomeAttention, "%s is red at %.10s, and the repair %s is queued. %s It is %q, by %s.\n\n%s",
-		p.From, p.Base, e.Child.Slug, m.Blame(), Clip(e.Culprit.Subject, 200), Clip(e.Culprit.Author, 100), strings.Join(complaints, "\n"))
+		p.From, p.Base, e.Child.Slug, m.Blame(), text.Clip(e.Culprit.Subject, 200), text.Clip(e.Culprit.Author, 100),
+		strings.Join(complaints, "\n"))
 }
 
 // repairChanged takes back the news that the branch is red once a repair has landed on it.
-func (m scheduledMove) repairChanged(repair Child) {
+func (m scheduledTransition) repairChanged(repair Child) {
 	if repair.Landed {
 		m.s.Guard.Mended = true
 		m.forgetBreakage()
@@ -167,20 +171,20 @@ func (m scheduledMove) repairChanged(repair Child) {
 }
 
 // forgetBreakage takes the guard's findings out of the inbox, since all of them say that the branch is red.
-func (m scheduledMove) forgetBreakage() {
+func (m scheduledTransition) forgetBreakage() {
 	m.Alerts = m.Alerts.without(AlertAttention)
 }
 
 // repairClosed ends a run that has closed a repair which was no longer needed.
-func (m scheduledMove) repairClosed() {
-	p := m.s.Pass
+func (m scheduledTransition) repairClosed() {
+	p := m.s.ActiveRun
 	m.conclude(OutcomeOK, "Every check passes again on %s at %.10s, so the repair %s is closed.", p.From, p.Base, p.Search.Closing.Slug)
 }
 
 // conclude ends a guard's run. Only now does its commit count as checked, so
 // that a run which is cut short is taken up by the next.
-func (m scheduledMove) conclude(outcome Outcome, format string, args ...any) {
-	g, p := &m.s.Guard, m.s.Pass
+func (m scheduledTransition) conclude(outcome Outcome, format string, args ...any) {
+	g, p := &m.s.Guard, m.s.ActiveRun
 	if p.Spec.SameRound(m.Spec) && p.From == m.Spec.From {
 		g.Checked = p.Base
 		g.Red = nil
@@ -198,11 +202,11 @@ func (m scheduledMove) conclude(outcome Outcome, format string, args ...any) {
 	}
 	p.Commit = p.Base
 	p.Outcome = outcome
-	p.Summary = Clip(fmt.Sprintf(format, args...), MaxText)
+	p.Summary = text.Clip(fmt.Sprintf(format, args...), spec.MaxText)
 	m.end(RunCompleted)
 }
 
-func (g Guard) views(spec Spec) []CheckView {
+func (g Guard) views(spec spec.Spec) []CheckView {
 	views := []CheckView{}
 	for i, command := range spec.Check {
 		c := commandCheck(command, i+1)

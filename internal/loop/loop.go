@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // State is where a loop stands.
@@ -65,9 +66,9 @@ func (r Reason) AsksPerson() bool {
 type Loop struct {
 	ID string `json:"id"`
 	// Slug names the branch. Unlike the name, it never changes.
-	Slug    string `json:"slug"`
-	Project string `json:"project"`
-	Spec    Spec   `json:"spec"`
+	Slug    string    `json:"slug"`
+	Project string    `json:"project"`
+	Spec    spec.Spec `json:"spec"`
 	// Revision counts changes to Spec.
 	Revision int `json:"revision"`
 	// Path is the PATH of the command that made the loop, for when no caller
@@ -83,13 +84,13 @@ type Loop struct {
 	Detail string        `json:"detail,omitempty"`
 	Next   []next.Action `json:"next,omitempty"`
 	// Commit is the latest snapshot.
-	Commit string `json:"commit,omitempty"`
-	Usage  Usage  `json:"usage,omitzero"`
+	Commit string     `json:"commit,omitempty"`
+	Usage  spec.Usage `json:"usage,omitzero"`
 
-	// Work is the running step. There is never more than one.
-	Work *Work `json:"work,omitempty"`
+	// ActiveStep is the running step. There is never more than one.
+	ActiveStep *ActiveStep `json:"work,omitempty"`
 	// Steps counts the steps begun so far, by purpose.
-	Steps map[Purpose]int `json:"steps,omitempty"`
+	Steps map[StepKind]int `json:"steps,omitempty"`
 	// WakeAt, if set, is when the loop wants a Wake event.
 	WakeAt time.Time `json:"wake_at,omitzero"`
 
@@ -113,17 +114,17 @@ func (l Loop) Branch() string { return "rondo/" + l.Slug }
 func (l Loop) Refs() string { return "refs/rondo/" + l.ID + "/" }
 
 // NextStep returns the id that the next step with this purpose will have.
-func (l Loop) NextStep(p Purpose) string { return fmt.Sprintf("%s-%d", p, l.Steps[p]+1) }
+func (l Loop) NextStep(p StepKind) string { return fmt.Sprintf("%s-%d", p, l.Steps[p]+1) }
 
 // Busy reports whether the loop will move on without anyone's help.
-func (l Loop) Busy() bool { return l.Work != nil || l.State == Waiting || l.State == Queued }
+func (l Loop) Busy() bool { return l.ActiveStep != nil || l.State == Waiting || l.State == Queued }
 
 // clone copies whatever the rules change in place.
 func (l Loop) clone() Loop {
 	l.Steps = maps.Clone(l.Steps)
 	l.Children = slices.Clone(l.Children)
-	if l.Work != nil {
-		l.Work = l.Work.clone()
+	if l.ActiveStep != nil {
+		l.ActiveStep = l.ActiveStep.clone()
 	}
 	if l.Goal != nil {
 		l.Goal = l.Goal.clone()

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
 )
 
@@ -43,19 +44,19 @@ func (s *Scheduled) Basis(event Event) (version int, ok bool) {
 		}
 		return s.Memory, true
 	case Finished:
-		if e.Result.Notes != nil && s.Pass != nil {
-			return s.Pass.Memory, true
+		if e.Result.Notes != nil && s.ActiveRun != nil {
+			return s.ActiveRun.Memory, true
 		}
 	}
 	return 0, false
 }
 
-func (m scheduledMove) setMemory(e SetMemory) error {
+func (m scheduledTransition) setMemory(e SetMemory) error {
 	switch {
 	case len(e.Text) > MaxMemory:
-		return Invalid("memory", "is larger than the limit of %d KiB; shorten it, or point to a file in the project", MaxMemory>>10)
+		return fault.Invalid("memory", "is larger than the limit of %d KiB; shorten it, or point to a file in the project", MaxMemory>>10)
 	case strings.ContainsRune(e.Text, 0):
-		return Invalid("memory", "holds a NUL byte; give plain text")
+		return fault.Invalid("memory", "holds a NUL byte; give plain text")
 	}
 	v, known := MemoryVersion{Author: "person", Text: e.Text}, m.in.Memories
 	if m.by() != "" {
@@ -73,8 +74,8 @@ func (m scheduledMove) setMemory(e SetMemory) error {
 }
 
 // takeMemory keeps what the run wrote in its memory file.
-func (m scheduledMove) takeMemory(r Result) {
-	p, known := m.s.Pass, m.in.Memories
+func (m scheduledTransition) takeMemory(r Result) {
+	p, known := m.s.ActiveRun, m.in.Memories
 	for _, dropped := range r.Dropped {
 		m.remark(dropped)
 	}
@@ -101,12 +102,12 @@ func (m scheduledMove) takeMemory(r Result) {
 	m.remember(v)
 }
 
-func (m scheduledMove) alertOfCutMemory(why string) {
-	run := m.s.Pass.Number
+func (m scheduledTransition) alertOfCutMemory(why string) {
+	run := m.s.ActiveRun.Number
 	m.alert(AlertMemory, run, fmt.Sprintf("Run %d could not keep all its memory", run), why, next.MemoryLog.To("See its versions"))
 }
 
-func (m scheduledMove) remember(v MemoryVersion) {
+func (m scheduledTransition) remember(v MemoryVersion) {
 	if len(v.Text) > MaxMemory {
 		v.Text = strings.ToValidUTF8(v.Text[:MaxMemory], "")
 	}

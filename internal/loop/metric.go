@@ -59,7 +59,8 @@ func (x Metric) gained() bool {
 // unsettle is for edits that the person made, perhaps to the benchmark itself.
 // With no gain to keep, the baseline is taken anew.
 func (x *Metric) unsettle() {
-	if x.Outdated = x.gained(); !x.Outdated {
+	x.Outdated = x.gained()
+	if !x.Outdated {
 		x.Known = false
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // The pools with a meaning of their own.
@@ -22,7 +24,7 @@ func Remote(pool string) bool { return pool != "" && pool != LocalPool }
 const maxLosses = 10
 
 // mayRepeat counts a lost worker, and reports whether its step is to run again.
-func (m *move) mayRepeat(losses *int) bool {
+func (m *transition) mayRepeat(losses *int) bool {
 	*losses++
 	if *losses >= maxLosses {
 		return false
@@ -44,8 +46,8 @@ const maxLabel = 64
 func ValidateLabel(field, name string) error {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	if name == "" || len(name) > maxLabel || strings.Trim(name, letters+"-_.@") != "" || !strings.Contains(letters, name[:1]) {
-		return Invalid(field, "%q must be up to %d letters, digits and marks of -_.@, and start with a letter or digit",
-			Clip(name, 2*maxLabel), maxLabel)
+		return fault.Invalid(field, "%q must be up to %d letters, digits and marks of -_.@, and start with a letter or digit",
+			text.Clip(name, 2*maxLabel), maxLabel)
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ type Queue struct {
 	Slots, MaxAttention int
 	// Loops holds every goal loop that is not done.
 	Loops []*Loop
-	World Input
+	Input Input
 }
 
 // room returns how many more loops may run, and how many more may wait for the person. A running loop holds its slot from
@@ -58,9 +58,9 @@ func (q Queue) Holds() map[string]Hold {
 			holds[l.ID] = HoldSettings
 		case !q.Auto:
 			holds[l.ID] = HoldAutoOff
-		case q.World.DaySpent:
+		case q.Input.DaySpent:
 			holds[l.ID] = HoldBudget
-		case q.World.Limits[l.Spec.Agent].After(q.World.At):
+		case q.Input.Limits[l.Spec.Agent].After(q.Input.At):
 			holds[l.ID] = HoldUsageLimit
 		case attention <= 0:
 			holds[l.ID] = HoldAttention

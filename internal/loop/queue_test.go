@@ -5,12 +5,14 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestQueue(t *testing.T) {
 	now := time.Now()
 	at := func(id string, state State, reason Reason) *Loop {
-		return &Loop{ID: id, State: state, Reason: reason, Spec: Spec{Profile: Profile{Agent: id[:1]}}}
+		return &Loop{ID: id, State: state, Reason: reason, Spec: spec.Spec{Profile: spec.Profile{Agent: id[:1]}}}
 	}
 	queue := []*Loop{at("b2", Queued, ""), at("a1", Queued, ""), at("b1", Queued, "")}
 	for name, c := range map[string]struct {
@@ -27,7 +29,7 @@ func TestQueue(t *testing.T) {
 	} {
 		var got []string
 		world := Input{At: now, Limits: map[string]time.Time{c.limited: now.Add(time.Hour)}}
-		q := Queue{Auto: true, Slots: 2, MaxAttention: 2, Loops: slices.Concat(c.others, queue), World: world}
+		q := Queue{Auto: true, Slots: 2, MaxAttention: 2, Loops: slices.Concat(c.others, queue), Input: world}
 		if got := q.Holds()["a1"]; got != c.hold {
 			t.Errorf("%s: a1 waits for %s, want %s", name, got, c.hold)
 		}

@@ -11,8 +11,8 @@ type Relocate struct {
 	Project string
 }
 
-func (m *move) relocate(e Relocate) error {
-	if m.Work != nil {
+func (m *transition) relocate(e Relocate) error {
+	if m.ActiveStep != nil {
 		return fault.Refused("%s is still running", m.Slug).Then(next.Stop.To("Stop it first"))
 	}
 	m.Project = e.Project

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // End says how a step, or one turn of an agent, ended. These are outcomes and
@@ -45,9 +46,9 @@ type Result struct {
 	// ResetAt is when a usage limit lifts, if the agent said.
 	ResetAt time.Time `json:"reset_at,omitzero"`
 	// Denied names the requests that were refused.
-	Denied  []string `json:"denied,omitempty"`
-	Usage   Usage    `json:"usage,omitzero"`
-	Session string   `json:"session,omitempty"`
+	Denied  []string   `json:"denied,omitempty"`
+	Usage   spec.Usage `json:"usage,omitzero"`
+	Session string     `json:"session,omitempty"`
 
 	// Commit and Tree hold the agent's work, however the step ended. If nothing
 	// changed, Commit is the commit that the step started from. Both are empty

@@ -6,21 +6,23 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Next applies one event to a loop. It returns the new state and what must be
 // done about it, or an *Error and no change. Its argument is left as it was.
 func Next(l Loop, in Input) (Loop, []Action, error) {
-	if e, ok := in.Event.(interface{ step() string }); ok && (l.Work == nil || l.Work.ID != e.step()) {
-		return l, nil, Refused("step %s has ended", e.step())
+	if e, ok := in.Event.(interface{ step() string }); ok && (l.ActiveStep == nil || l.ActiveStep.ID != e.step()) {
+		return l, nil, fault.Refused("step %s has ended", e.step())
 	}
-	m := &move{Loop: l.clone(), in: in}
+	m := &transition{Loop: l.clone(), in: in}
 	if e, ok := in.Event.(ChildChanged); ok {
 		m.trackChild(e.Child)
 	}
 	if err := m.route(in.Event); err != nil {
-		if refusal, ok := errors.AsType[*Error](err); ok {
+		if refusal, ok := errors.AsType[*fault.Error](err); ok {
 			refusal.Next = next.OnLoop(l.Slug, refusal.Next)
 		}
 		return l, nil, err
@@ -29,7 +31,7 @@ func Next(l Loop, in Input) (Loop, []Action, error) {
 }
 
 // route applies the events that are the same for every loop, and leaves the rest to the rules of its kind.
-func (m *move) route(event Event) error {
+func (m *transition) route(event Event) error {
 	switch e := event.(type) {
 	case Relocate:
 		return m.relocate(e)
@@ -39,39 +41,39 @@ func (m *move) route(event Event) error {
 		return m.noticeFailed(e)
 	}
 	if m.Scheduled != nil {
-		return scheduledMove{m, m.Scheduled}.apply(event)
+		return scheduledTransition{m, m.Scheduled}.apply(event)
 	}
-	return goalMove{m, m.Goal}.apply(event)
+	return goalTransition{m, m.Goal}.apply(event)
 }
 
 // New returns a loop that has not started. The spec must be valid.
-func New(id, slug, project string, spec Spec, at time.Time) Loop {
-	l := Loop{ID: id, Slug: slug, Project: project, Spec: spec, Created: at, Since: at, State: Planning}
-	if spec.Kind == KindScheduled {
+func New(id, slug, project string, settings spec.Spec, at time.Time) Loop {
+	l := Loop{ID: id, Slug: slug, Project: project, Spec: settings, Created: at, Since: at, State: Planning}
+	if settings.Kind == spec.KindScheduled {
 		l.State = Active
 		l.Scheduled = &Scheduled{}
 		return l
 	}
 	l.Goal = &Goal{}
-	l.Goal.reconcile(spec)
+	l.Goal.reconcile(settings)
 	return l
 }
 
-// move is one application of the rules: the loop as it is becoming, and the
+// transition is one application of the rules: the loop as it is becoming, and the
 // actions so far.
-type move struct {
+type transition struct {
 	Loop
 	in      Input
 	actions []Action
 }
 
-func (m *move) do(a Action) { m.actions = append(m.actions, a) }
+func (m *transition) do(a Action) { m.actions = append(m.actions, a) }
 
-func (m *move) say(tone Tone, format string, args ...any) {
+func (m *transition) say(tone Tone, format string, args ...any) {
 	m.do(Say{Tone: tone, Text: fmt.Sprintf(format, args...)})
 }
 
-func (m *move) become(state State, reason Reason, detail string, actions ...next.Action) {
+func (m *transition) setState(state State, reason Reason, detail string, actions ...next.Action) {
 	if state != m.State {
 		m.Since = m.in.At
 	}
@@ -81,42 +83,42 @@ func (m *move) become(state State, reason Reason, detail string, actions ...next
 	m.Next = next.OnLoop(m.Slug, actions)
 }
 
-// orderOn begins a step on a commit.
-func (m *move) orderOn(commit string, w Work) {
-	w.ID = m.NextStep(w.Purpose)
+// beginOn begins a step on a commit.
+func (m *transition) beginOn(commit string, w ActiveStep) {
+	w.ID = m.NextStep(w.Kind)
 	w.Commit = commit
 	w.Started = m.in.At
 	if m.Steps == nil {
-		m.Steps = map[Purpose]int{}
+		m.Steps = map[StepKind]int{}
 	}
-	m.Steps[w.Purpose]++
-	m.Work = &w
-	m.do(Keep{Record: Record{Work: w}})
+	m.Steps[w.Kind]++
+	m.ActiveStep = &w
+	m.do(Keep{Record: Record{ActiveStep: w}})
 	m.do(Begin{})
 }
 
 // cancel stops the running step, and records that it was we who stopped it.
-func (m *move) cancel() {
-	m.Work.Stopped = true
+func (m *transition) cancel() {
+	m.ActiveStep.Stopped = true
 	m.do(Cancel{})
 }
 
-// settle moves the running step into the history, and returns it with its
+// endStep moves the running step into the history, and returns it with its
 // result as the rules should see it.
-func (m *move) settle(r Result) (Work, Result) {
-	w, spec := *m.Work, m.Spec
-	if s := m.Scheduled; s != nil && s.Pass != nil {
-		spec = s.Pass.Spec // An edit counts from the next run.
+func (m *transition) endStep(r Result) (ActiveStep, Result) {
+	w, spec := *m.ActiveStep, m.Spec
+	if s := m.Scheduled; s != nil && s.ActiveRun != nil {
+		spec = s.ActiveRun.Spec // An edit counts from the next run.
 	}
 	if w.Stopped {
 		r.End = EndStopped
 		r.Error = ""
-	} else if flag := unmetered(spec, r.Usage); flag != "" && r.End == EndFinished && w.Purpose.Role() != "" {
+	} else if flag := unmetered(spec, r.Usage); flag != "" && r.End == EndFinished && w.Kind.Role() != "" {
 		r.End = EndUnmetered
 		r.Error = fmt.Sprintf("The agent reported no figure for %s, so that cap cannot be held.", flag)
 		r.Next = []next.Action{next.Edit.To("Change the agent, or take the cap off").With(flag, "none")}
 	}
-	m.Work = nil
+	m.ActiveStep = nil
 	m.Usage = m.Usage.Plus(r.Usage)
 
 	// Notes and lists of tests can be large, and are stored once, apart from the history.
@@ -125,12 +127,12 @@ func (m *move) settle(r Result) (Work, Result) {
 	for i := range kept.Checks {
 		kept.Checks[i].Report = nil
 	}
-	m.do(Keep{Record: Record{Work: w, Ended: m.in.At, Result: &kept}})
+	m.do(Keep{Record: Record{ActiveStep: w, Ended: m.in.At, Result: &kept}})
 	return w, r
 }
 
 // limitedUntil returns when an agent's usage limit lifts, if it is at one.
-func (m *move) limitedUntil(agent string) (time.Time, bool) {
+func (m *transition) limitedUntil(agent string) (time.Time, bool) {
 	until := m.in.Limits[agent]
 	return until, until.After(m.in.At)
 }
@@ -161,7 +163,7 @@ const EndDaySpent End = "day_spent"
 
 // unmetered names a cap that a whole turn added nothing to. That is an agent
 // which does not report it, as one whose model has no known price.
-func unmetered(s Spec, turn Usage) string {
+func unmetered(s spec.Spec, turn spec.Usage) string {
 	switch {
 	case s.MaxCost != nil && turn.CostUSD == 0:
 		return "max-cost"
@@ -175,7 +177,7 @@ func unmetered(s Spec, turn Usage) string {
 const Owner = "owner"
 
 // by names who acted, unless it was the owner.
-func (m *move) by() string {
+func (m *transition) by() string {
 	if m.in.By == "" || m.in.By == Owner {
 		return ""
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // RunStatus says how far a run got. Completed means only that the turn
@@ -75,8 +77,8 @@ type Run struct {
 	Steps   []string `json:"steps,omitempty"`
 	Step    string   `json:"step,omitempty"`
 	Session string   `json:"session,omitempty"`
-	Profile
-	Usage
+	spec.Profile
+	spec.Usage
 
 	StartedAt time.Time `json:"started_at"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
@@ -110,7 +112,7 @@ func (r Run) Standing() string {
 }
 
 // Gist is the one line that says most about the run.
-func (r Run) Gist() string { return Title(cmp.Or(r.Error, r.Summary), 200) }
+func (r Run) Gist() string { return text.Title(cmp.Or(r.Error, r.Summary), 200) }
 
 // RunRefs is the prefix of the refs that keep what a run left. They go when it
 // leaves the history.
@@ -151,9 +153,9 @@ func (r Run) Took(now time.Time) string {
 	case !r.Real():
 		return ""
 	case r.EndedAt.IsZero():
-		return Roughly(now.Sub(r.StartedAt))
+		return text.Roughly(now.Sub(r.StartedAt))
 	}
-	return Roughly(r.EndedAt.Sub(r.StartedAt))
+	return text.Roughly(r.EndedAt.Sub(r.StartedAt))
 }
 
 // Source names the branch and the commit that a run started from, if it got that far.

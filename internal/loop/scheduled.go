@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Scheduled is the progress of a scheduled loop. Its next time is the loop's WakeAt.
@@ -20,13 +22,13 @@ type Scheduled struct {
 
 	// Runs is the number of the latest record in the history.
 	Runs int `json:"runs,omitempty"`
-	// Pass is the current run, and Last the one before, in brief.
-	Pass *Pass `json:"pass,omitempty"`
-	Last *Run  `json:"last,omitempty"`
+	// ActiveRun is the current run, and Last the one before, in brief.
+	ActiveRun *ActiveRun `json:"pass,omitempty"`
+	Last      *Run       `json:"last,omitempty"`
 	// Began is when a run last got one of the machine's slots.
 	Began time.Time `json:"began,omitzero"`
 	// Seen is the branch as the last successful run found it.
-	Seen Sighting `json:"seen,omitzero"`
+	Seen BranchState `json:"seen,omitzero"`
 
 	// These count what has gone wrong in a row.
 	Failures int      `json:"failures,omitempty"`
@@ -41,8 +43,8 @@ type Scheduled struct {
 	Guard Guard `json:"guard,omitzero"`
 }
 
-// Pass is a run in progress. Like a Goal it holds only facts, from which advance picks the next step.
-type Pass struct {
+// ActiveRun is a run in progress. Like a Goal it holds only facts, from which advance picks the next step.
+type ActiveRun struct {
 	Run
 	News News `json:"news,omitzero"`
 	// Admitted is set once the gate has let it through, saying GateOutput.
@@ -57,8 +59,8 @@ type Pass struct {
 	// Losses counts the workers that were lost under its steps.
 	Losses int `json:"losses,omitempty"`
 	// Spec is the settings that it began with. An edit counts from the next run.
-	Spec   Spec   `json:"spec"`
-	Search Search `json:"search,omitzero"`
+	Spec   spec.Spec `json:"spec"`
+	Search Search    `json:"search,omitzero"`
 }
 
 // News is what has happened on the source branch since the last successful run.
@@ -73,8 +75,8 @@ type News struct {
 	Stale string `json:"stale,omitempty"`
 }
 
-// Sighting is where the source branch was at some time.
-type Sighting struct {
+// BranchState is where the source branch was at some time.
+type BranchState struct {
 	Commit string    `json:"commit"`
 	At     time.Time `json:"at"`
 }
@@ -82,12 +84,12 @@ type Sighting struct {
 func (s *Scheduled) clone() *Scheduled {
 	c := *s
 	c.Made = slices.Clone(s.Made)
-	if s.Pass != nil {
-		p := *s.Pass
+	if s.ActiveRun != nil {
+		p := *s.ActiveRun
 		p.Remarks = slices.Clone(p.Remarks)
 		p.Steps = slices.Clone(p.Steps)
 		p.Search.Suspects = slices.Clone(p.Search.Suspects)
-		c.Pass = &p
+		c.ActiveRun = &p
 	}
 	return &c
 }
@@ -109,7 +111,7 @@ type (
 		Outcome Outcome
 		Summary string
 	}
-	// Fetched is the good end of a ForFetch step.
+	// Fetched is the good end of a StepFetch step.
 	Fetched struct {
 		About
 		News News
@@ -119,7 +121,7 @@ type (
 		Suspects []string
 		Installs []Install
 	}
-	// Released is the end of a ForRelease step. Left lists what is still there.
+	// Released is the end of a StepRelease step. Left lists what is still there.
 	Released struct {
 		About
 		Left  []Made
@@ -157,12 +159,12 @@ func (s *Scheduled) fill(v *View, l Loop) {
 	if i := slices.IndexFunc(s.Made, Made.Confirmed); v.Destination == "" && i >= 0 {
 		v.Destination = s.Made[i].Provider // An earlier run left one behind.
 	}
-	if s.Pass != nil {
-		v.LastRun = s.Pass.brief()
+	if s.ActiveRun != nil {
+		v.LastRun = s.ActiveRun.brief()
 	}
-	if s.Pass != nil && l.Work != nil && l.Work.Unplaced {
+	if s.ActiveRun != nil && l.ActiveStep != nil && l.ActiveStep.Unplaced {
 		v.Reason = ReasonNoWorker
-		v.Cause, v.Next = noWorker, []next.Action{startWorker(s.Pass.Spec.Pool)}
+		v.Cause, v.Next = noWorker, []next.Action{startWorker(s.ActiveRun.Spec.Pool)}
 	}
 	v.Checks = s.Guard.views(l.Spec)
 }
@@ -170,7 +172,7 @@ func (s *Scheduled) fill(v *View, l Loop) {
 // brief returns the run with little enough text to be listed by the thousand.
 func (r Run) brief() *Run {
 	const most = 500
-	r.Summary = Clip(r.Summary, most)
-	r.Error = Clip(r.Error, most)
+	r.Summary = text.Clip(r.Summary, most)
+	r.Error = text.Clip(r.Error, most)
 	return &r
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Lateness is how long after its time a run may still start when the machine has slept.
@@ -22,7 +23,7 @@ const longGap = 24 * time.Hour
 const tooMany = "too many runs are running"
 
 // arm sets the loop to wake at its first time after the one given.
-func (m scheduledMove) arm(after time.Time) error {
+func (m scheduledTransition) arm(after time.Time) error {
 	if m.State != Active {
 		return nil
 	}
@@ -38,14 +39,14 @@ func (m scheduledMove) arm(after time.Time) error {
 	}
 	m.s.Armed = m.in.At
 	m.WakeAt, _ = schedule.Next(after)
-	m.become(Active, m.Reason, "")
+	m.setState(Active, m.Reason, "")
 	if schedule.Once() && m.WakeAt.IsZero() {
-		m.become(Active, m.Reason, "Its one time has come.", anotherTime("Give it another"))
+		m.setState(Active, m.Reason, "Its one time has come.", anotherTime("Give it another"))
 	}
 	return nil
 }
 
-func (m scheduledMove) due() bool { return !m.WakeAt.IsZero() && !m.WakeAt.After(m.in.At) }
+func (m scheduledTransition) due() bool { return !m.WakeAt.IsZero() && !m.WakeAt.After(m.in.At) }
 
 // ClockWasAhead reports whether a loop chose its next time by a clock that has
 // since been set far back. It wants a Wake event then, to choose again.
@@ -56,7 +57,7 @@ func (l Loop) ClockWasAhead(now time.Time) bool {
 
 // wake claims the time that has come. However many have passed unseen, they
 // make one record and at most one run.
-func (m scheduledMove) wake(e Wake) error {
+func (m scheduledTransition) wake(e Wake) error {
 	if m.ClockWasAhead(m.in.At) {
 		m.say(Warn, "The clock was set back, so the schedule starts again from now")
 		m.s.Began = time.Time{}
@@ -71,7 +72,7 @@ func (m scheduledMove) wake(e Wake) error {
 	}
 	run := true
 	if m.WakeAt.Before(horizon) {
-		if m.Spec.CatchUp && m.Work != nil {
+		if m.Spec.CatchUp && m.ActiveStep != nil {
 			return nil // It stays due until there is room to make it up.
 		}
 		first := m.WakeAt
@@ -88,7 +89,7 @@ func (m scheduledMove) wake(e Wake) error {
 		return err
 	}
 	switch {
-	case m.Work != nil:
+	case m.ActiveStep != nil:
 		m.recordUnstarted(RunSkipped, m.in.At, "The run before was still running.")
 	case m.in.FreeSlots <= 0:
 		m.recordUnstarted(RunSkipped, m.in.At, "No slot was free: "+tooMany+". Raise run_slots in config.yaml, or spread the schedules out.")
@@ -99,7 +100,7 @@ func (m scheduledMove) wake(e Wake) error {
 }
 
 // miss records the times that passed unseen, from first until the end of the gap.
-func (m scheduledMove) miss(first, end time.Time, noServer bool) {
+func (m scheduledTransition) miss(first, end time.Time, noServer bool) {
 	why := "the machine was asleep"
 	if noServer {
 		why = "no server was running"
@@ -127,7 +128,7 @@ func (m scheduledMove) miss(first, end time.Time, noServer bool) {
 const maxCounted = 1000
 
 // timesBetween counts the loop's times from first until end, up to maxCounted.
-func (m scheduledMove) timesBetween(first, end time.Time) int {
+func (m scheduledTransition) timesBetween(first, end time.Time) int {
 	_, schedule, err := m.Spec.Timed(time.Time{})
 	count := 0
 	for t := first; err == nil && !t.IsZero() && t.Before(end) && count < maxCounted; t, _ = schedule.Next(t) {
@@ -137,7 +138,7 @@ func (m scheduledMove) timesBetween(first, end time.Time) int {
 }
 
 // recordUnstarted records a time at which nothing was started.
-func (m scheduledMove) recordUnstarted(status RunStatus, at time.Time, why string) {
+func (m scheduledTransition) recordUnstarted(status RunStatus, at time.Time, why string) {
 	m.s.Runs++
 	m.do(KeepRun{Run: Run{Number: m.s.Runs, Status: status, Trigger: BySchedule, Summary: why, StartedAt: at, EndedAt: at}})
 	m.say(Warn, "Run %d %s: %s", m.s.Runs, status, why)
@@ -147,9 +148,9 @@ func (m scheduledMove) recordUnstarted(status RunStatus, at time.Time, why strin
 }
 
 // alertIfLastTime tells the person of a time that was not used, if no later one makes up for it.
-func (m scheduledMove) alertIfLastTime(run int, why string) {
+func (m scheduledTransition) alertIfLastTime(run int, why string) {
 	if m.State == Active && m.WakeAt.IsZero() {
-		m.alert(AlertMissed, run, "Its one time has passed, and the task is not done", sentence(why)+" It will not run again by itself.",
+		m.alert(AlertMissed, run, "Its one time has passed, and the task is not done", text.Sentence(why)+" It will not run again by itself.",
 			next.Run.To("Run it now"), anotherTime("Or give it another time"))
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestSleep(t *testing.T) {
@@ -20,20 +22,20 @@ func TestSleep(t *testing.T) {
 	// It wakes just as a later time comes, which is run once with or without a catch-up.
 	saved(t).wake(8*time.Hour+time.Second).history("missed running", "")
 	for _, late := range []time.Duration{night, 8 * time.Hour} {
-		saved(t, func(s *Spec) { s.CatchUp = true }).wake(late).send(Wake{}).history("missed running", "")
+		saved(t, func(s *spec.Spec) { s.CatchUp = true }).wake(late).send(Wake{}).history("missed running", "")
 	}
 }
 
 func TestAOneTimeLoopThatDoesNotRunSaysSo(t *testing.T) {
-	once := func(change ...func(*Spec)) *diary {
-		return saved(t, append(change, func(s *Spec) { s.Schedule = "2027-01-04 09:00" })...)
+	once := func(change ...func(*spec.Spec)) *scheduleStory {
+		return saved(t, append(change, func(s *spec.Spec) { s.Schedule = "2027-01-04 09:00" })...)
 	}
 	d := once().wake(time.Hour).history("missed", "missed")
 	d.says(d.View().Alert.Text, "asleep. It will not run again by itself")
 	once().run(Result{End: EndUsageLimit}).history("skipped", "missed")
 	once().run(Result{End: EndInterrupted}).history("interrupted", "missed")
 
-	catchUp := func(s *Spec) { s.CatchUp = true }
+	catchUp := func(s *spec.Spec) { s.CatchUp = true }
 	once(catchUp).wake(time.Hour).history("missed running", "")
 	d = once(catchUp)
 	d.world.FreeSlots = 0
@@ -41,19 +43,20 @@ func TestAOneTimeLoopThatDoesNotRunSaysSo(t *testing.T) {
 
 	// What the person asked for is no news.
 	once().wake(0).send(Stop{}).fetch("tip").history("stopped", "")
-	once(func(s *Spec) { s.If = "false" }).wake(0).fetch("tip").
-		end(ForGate, Result{Checks: []CheckResult{{Exit: gateSaysNo}}}).history("skipped", "")
+	once(func(s *spec.Spec) { s.If = "false" }).wake(0).fetch("tip").
+		end(StepGate, Result{Checks: []CheckResult{{Exit: gateSaysNo}}}).history("skipped", "")
 }
 
 func TestACatchUpWaitsForTheRunInHand(t *testing.T) {
-	d := saved(t, func(s *Spec) { s.CatchUp = true }).wake(0).fetch("tip").wake(5*time.Hour + 20*time.Minute)
-	d.end(ForRun, Result{End: EndInterrupted}).send(Wake{}).history("interrupted missed running", "")
+	d := saved(t, func(s *spec.Spec) { s.CatchUp = true }).wake(0).fetch("tip").wake(5*time.Hour + 20*time.Minute)
+	d.end(StepRun, Result{End: EndInterrupted}).send(Wake{}).history("interrupted missed running", "")
 }
 
 func TestNoTimeComesTwice(t *testing.T) {
 	d := saved(t).run(Result{}).send(Wake{}).history("completed", "")
 	d.world.At = d.world.At.Add(-10 * time.Minute)
-	if d.send(Pause{}).send(Resume{}); d.WakeAt.Hour() != 10 {
+	d.send(Pause{}).send(Resume{})
+	if d.WakeAt.Hour() != 10 {
 		t.Errorf("after the clock went back, the next run is at %v", d.WakeAt)
 	}
 }

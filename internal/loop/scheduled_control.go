@@ -3,16 +3,19 @@ package loop
 import (
 	"time"
 
+	"github.com/rondo/rondo/internal/calendar"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
 )
 
-// scheduledMove applies the rules of scheduled loops.
-type scheduledMove struct {
-	*move
+// scheduledTransition applies the rules of scheduled loops.
+type scheduledTransition struct {
+	*transition
 	s *Scheduled
 }
 
-func (m scheduledMove) apply(event Event) error {
+func (m scheduledTransition) apply(event Event) error {
 	switch e := event.(type) {
 	case Start:
 		return m.runNow()
@@ -48,32 +51,32 @@ func (m scheduledMove) apply(event Event) error {
 	case Released:
 		m.released(e)
 	default:
-		return Refused("%s is a scheduled loop, and only a goal loop can do that", m.Slug)
+		return fault.Refused("%s is a scheduled loop, and only a goal loop can do that", m.Slug)
 	}
 	return nil
 }
 
-func (m scheduledMove) runNow() error {
+func (m scheduledTransition) runNow() error {
 	switch {
-	case m.Work != nil:
-		return Refused("%s is running already", m.Slug).Then(next.Wait.To("Follow it"), next.Stop.To("Or end the run"))
+	case m.ActiveStep != nil:
+		return fault.Refused("%s is running already", m.Slug).Then(next.Wait.To("Follow it"), next.Stop.To("Or end the run"))
 	case m.in.FreeSlots <= 0:
-		return Refused("%s; try again when one has ended, or raise run_slots in config.yaml", tooMany)
+		return fault.Refused("%s; try again when one has ended, or raise run_slots in config.yaml", tooMany)
 	}
 	m.begin(ByHand)
 	return nil
 }
 
 // stop ends the current run. The removal of its destination is left to finish.
-func (m scheduledMove) stop() {
-	if m.s.Pass != nil {
+func (m scheduledTransition) stop() {
+	if m.s.ActiveRun != nil {
 		m.cancel()
 	}
 }
 
-func (m scheduledMove) pause(e Pause) error {
+func (m scheduledTransition) pause(e Pause) error {
 	if m.s.Manual {
-		return Refused("%s is a manual loop, which has nothing to pause", m.Slug).Then(next.Stop.To("End a run"))
+		return fault.Refused("%s is a manual loop, which has nothing to pause", m.Slug).Then(next.Stop.To("End a run"))
 	}
 	if e.Now {
 		m.stop()
@@ -86,19 +89,19 @@ func (m scheduledMove) pause(e Pause) error {
 	return nil
 }
 
-func (m scheduledMove) switchOff(reason Reason, detail string, resume next.Action) {
-	m.become(Paused, reason, detail, resume)
+func (m scheduledTransition) switchOff(reason Reason, detail string, resume next.Action) {
+	m.setState(Paused, reason, detail, resume)
 	m.WakeAt = time.Time{}
 }
 
-func (m scheduledMove) switchOn() {
-	m.become(Active, "", "")
+func (m scheduledTransition) switchOn() {
+	m.setState(Active, "", "")
 	m.Alerts = m.Alerts.without(AlertPaused)
 }
 
-func (m scheduledMove) resume(e Resume) error {
+func (m scheduledTransition) resume(e Resume) error {
 	if e.Note != "" || e.MaxIterations != nil || len(e.Unlock) > 0 {
-		return Invalid("", "%s is a scheduled loop, which resumes with no options", m.Slug).
+		return fault.Invalid("", "%s is a scheduled loop, which resumes with no options", m.Slug).
 			Then(next.MemoryEdit.To("Tell its runs something"))
 	}
 	if _, limited := m.limitedUntil(m.Spec.Agent); limited {
@@ -115,13 +118,13 @@ func (m scheduledMove) resume(e Resume) error {
 }
 
 // edit is also the first event of a new loop.
-func (m scheduledMove) edit(spec Spec) error {
+func (m scheduledTransition) edit(spec spec.Spec) error {
 	old, isNew := m.Spec, m.s.Words == ""
 	if spec.Kind != old.Kind {
-		return Invalid("kind", "a %s loop stays one; make a new loop instead", old.Kind)
+		return fault.Invalid("kind", "a %s loop stays one; make a new loop instead", old.Kind)
 	}
 	if spec.Guards() && !old.Guards() {
-		return Invalid("check", "checks would make %s a guard, and its instructions would no longer run", m.Slug).
+		return fault.Invalid("check", "checks would make %s a guard, and its instructions would no longer run", m.Slug).
 			Then(next.Edit.To("Give it a gate").With("if", "CMD"), next.Keep.To("Or make a guard", "WHEN").With("check", "CMD"))
 	}
 	if err := spec.Validate(); err != nil {
@@ -143,7 +146,7 @@ func (m scheduledMove) edit(spec Spec) error {
 		m.say(Info, "Edited%s", m.by())
 	}
 	if spec.From != old.From {
-		m.s.Seen = Sighting{}
+		m.s.Seen = BranchState{}
 		m.s.Guard = Guard{}
 	} else if !spec.SameRound(old) {
 		m.s.Guard = Guard{Good: m.s.Guard.Good}
@@ -158,4 +161,4 @@ func (m scheduledMove) edit(spec Spec) error {
 }
 
 // clock gives a time as the loop's own zone reads it.
-func (m scheduledMove) clock(t time.Time) string { return Moment(t, m.Spec.TZ) }
+func (m scheduledTransition) clock(t time.Time) string { return calendar.Moment(t, m.Spec.TZ) }

@@ -30,32 +30,32 @@ func (d Made) NotRemoved(listed bool) (_ Made, keep bool) {
 	return d, d.Tries > 0
 }
 
-func (m scheduledMove) openDestination() {
-	if p := m.s.Pass; p.Destination != "" {
+func (m scheduledTransition) openDestination() {
+	if p := m.s.ActiveRun; p.Destination != "" {
 		m.s.Made = append(m.s.Made, Made{Provider: p.Spec.Destination, Name: p.Destination, Tries: unconfirmedTries})
 	}
-	m.step(ForDestination, "")
+	m.step(StepDestination, "")
 }
 
-func (m scheduledMove) destinationOpened() {
+func (m scheduledTransition) destinationOpened() {
 	for i, d := range m.s.Made {
-		if d.Name == m.s.Pass.Destination {
+		if d.Name == m.s.ActiveRun.Destination {
 			m.s.Made[i].Tries = 0
 		}
 	}
-	m.s.Pass.Arrived = true
+	m.s.ActiveRun.Arrived = true
 	m.advance()
 }
 
 // release removes the destinations that runs have made, if there are any.
-func (m scheduledMove) release() {
-	if m.Work == nil && len(m.s.Made) > 0 {
-		m.orderOn("", Work{Purpose: ForRelease, Number: m.s.Runs})
+func (m scheduledTransition) release() {
+	if m.ActiveStep == nil && len(m.s.Made) > 0 {
+		m.beginOn("", ActiveStep{Kind: StepRelease, Number: m.s.Runs})
 	}
 }
 
-func (m scheduledMove) released(e Released) {
-	m.settle(Result{End: EndFinished, Error: e.Error})
+func (m scheduledTransition) released(e Released) {
+	m.endStep(Result{End: EndFinished, Error: e.Error})
 	m.s.Made = e.Left
 	if e.Error != "" {
 		m.say(Warn, "A destination is left behind, and is tried again after the next run and when the server starts: %s", e.Error)
@@ -65,13 +65,13 @@ func (m scheduledMove) released(e Released) {
 // SparingDestinations returns a loop that is being removed, with the destinations
 // that its earlier runs left behind marked to stay.
 func (l Loop) SparingDestinations() Loop {
-	if l.Scheduled == nil || l.Work != nil && l.Work.Purpose == ForRelease {
+	if l.Scheduled == nil || l.ActiveStep != nil && l.ActiveStep.Kind == StepRelease {
 		return l
 	}
 	l = l.clone()
 	s := l.Scheduled
 	for i, d := range s.Made {
-		s.Made[i].Spared = d.Confirmed() && (s.Pass == nil || d.Name != s.Pass.Destination)
+		s.Made[i].Spared = d.Confirmed() && (s.ActiveRun == nil || d.Name != s.ActiveRun.Destination)
 	}
 	return l
 }

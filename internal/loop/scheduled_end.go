@@ -5,46 +5,48 @@ import (
 	"fmt"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // cutShort ends the run because one of its steps did not finish.
-func (m scheduledMove) cutShort(r Result) {
+func (m scheduledTransition) cutShort(r Result) {
 	switch r.End {
 	case EndStopped:
 		m.end(RunStopped)
 	case EndInterrupted:
-		m.s.Pass.Error = "The server stopped during the run. What it had done is saved."
+		m.s.ActiveRun.Error = "The server stopped during the run. What it had done is saved."
 		m.end(RunInterrupted)
 	default:
 		m.fail(r.End, cmp.Or(r.Error, string(r.End)), r.Next...)
 	}
 }
 
-func (m scheduledMove) fail(reason End, cause string, actions ...next.Action) {
-	m.s.Pass.Next = next.OnLoop(m.Slug, actions)
-	m.s.Pass.Reason = reason
-	m.s.Pass.Error = Clip(cause, MaxNote)
+func (m scheduledTransition) fail(reason End, cause string, actions ...next.Action) {
+	m.s.ActiveRun.Next = next.OnLoop(m.Slug, actions)
+	m.s.ActiveRun.Reason = reason
+	m.s.ActiveRun.Error = text.Clip(cause, spec.MaxNote)
 	m.end(RunFailed)
 }
 
-func (m scheduledMove) skip(why string, actions ...next.Action) {
-	m.s.Pass.Next = next.OnLoop(m.Slug, actions)
-	m.s.Pass.Summary = why
+func (m scheduledTransition) skip(why string, actions ...next.Action) {
+	m.s.ActiveRun.Next = next.OnLoop(m.Slug, actions)
+	m.s.ActiveRun.Summary = why
 	m.end(RunSkipped)
 }
 
 // skipGated skips a run because of the loop's own condition.
-func (m scheduledMove) skipGated(why string) {
-	m.s.Pass.Gated = true
+func (m scheduledTransition) skipGated(why string) {
+	m.s.ActiveRun.Gated = true
 	m.skip(why)
 }
 
 // end moves the run into the history, and tells the person only if it matters.
-func (m scheduledMove) end(status RunStatus) {
-	s, run := m.s, m.s.Pass.Run
+func (m scheduledTransition) end(status RunStatus) {
+	s, run := m.s, m.s.ActiveRun.Run
 	run.Status = status
 	run.EndedAt = m.in.At
-	s.Pass = nil
+	s.ActiveRun = nil
 	s.Last = run.brief()
 	m.do(KeepRun{Run: run})
 
@@ -64,11 +66,11 @@ func (m scheduledMove) end(status RunStatus) {
 	m.release()
 }
 
-func (m scheduledMove) succeeded(run Run) {
+func (m scheduledTransition) succeeded(run Run) {
 	s := m.s
 	s.Failures = 0
 	if run.From == m.Spec.From {
-		s.Seen = Sighting{Commit: run.Base, At: run.StartedAt}
+		s.Seen = BranchState{Commit: run.Base, At: run.StartedAt}
 	}
 	// Failures are over, and so is a single time that was missed. All else waits until the person has seen it.
 	m.Alerts = m.Alerts.without(AlertFailed)
@@ -82,7 +84,7 @@ func (m scheduledMove) succeeded(run Run) {
 
 var pauseReasons = map[End]Reason{EndLogin: ReasonLogin, EndBilling: ReasonBilling, EndSetup: ReasonSetup}
 
-func (m scheduledMove) failed(run Run) {
+func (m scheduledTransition) failed(run Run) {
 	s, cause := m.s, cmp.Or(run.Error, run.Summary, "the agent reported that it could not do the job")
 	if run.Reason != EndUsageLimit {
 		s.Failures++
@@ -92,18 +94,18 @@ func (m scheduledMove) failed(run Run) {
 		return
 	}
 	m.switchOff(cmp.Or(pauseReasons[run.Reason], ReasonFailing),
-		fmt.Sprintf("Paused after %d failures in a row: %s", s.Failures, sentence(cause)), next.Resume.To(onceMended))
+		fmt.Sprintf("Paused after %d failures in a row: %s", s.Failures, text.Sentence(cause)), next.Resume.To(onceMended))
 	m.say(Bad, "Paused after %d failures in a row", s.Failures)
 	m.Alerts = m.Alerts.without(AlertFailed) // The next entry counts them.
 	m.alert(AlertPaused, run.Number, "Paused itself", m.Detail, m.Next...)
 }
 
 // alert tells the person, and adds an entry to their inbox.
-func (m scheduledMove) alert(kind AlertKind, run int, title, text string, actions ...next.Action) {
+func (m scheduledTransition) alert(kind AlertKind, run int, title, content string, actions ...next.Action) {
 	actions = next.OnLoop(m.Slug, actions)
-	m.do(Notify{Kind: string(kind), Title: title, Text: text, Next: actions})
+	m.do(Notify{Kind: string(kind), Title: title, Text: content, Next: actions})
 	if kind != AlertPaused {
-		text = title + ". " + Clip(text, 1000)
+		content = title + ". " + text.Clip(content, 1000)
 	}
-	m.Alerts = m.Alerts.with(Alert{Kind: kind, Run: run, Text: text, Next: actions, At: m.in.At})
+	m.Alerts = m.Alerts.with(Alert{Kind: kind, Run: run, Text: content, Next: actions, At: m.in.At})
 }

@@ -8,7 +8,7 @@ type FollowedUp struct {
 }
 
 // followedUp moves the loop's branch along, if that holds the run's work.
-func (m scheduledMove) followedUp(e FollowedUp) error {
+func (m scheduledTransition) followedUp(e FollowedUp) error {
 	if m.s.Last != nil && m.s.Last.Number == e.Run {
 		last := *m.s.Last
 		last.Commit = e.Commit

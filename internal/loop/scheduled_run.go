@@ -6,23 +6,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // begin starts a run, or skips it if its agent could not take a turn.
-func (m scheduledMove) begin(trigger Trigger) {
+func (m scheduledTransition) begin(trigger Trigger) {
 	s := m.s
 	s.Runs++
-	s.Pass = &Pass{
+	s.ActiveRun = &ActiveRun{
 		Run:  Run{Number: s.Runs, Status: RunRunning, Trigger: trigger, From: m.Spec.From, Profile: m.Spec.Profile, StartedAt: m.in.At},
 		Spec: m.Spec,
 	}
 	switch until, limited := m.limitedUntil(m.Spec.Agent); {
 	case limited && !m.Spec.Guards():
-		s.Pass.Reason = EndUsageLimit
+		s.ActiveRun.Reason = EndUsageLimit
 		m.skip("The agent is at its usage limit until "+m.clock(until)+".", next.Resume.To("Have the next run try anyway"))
 	case m.in.DaySpent && !m.Spec.Guards():
-		s.Pass.Reason = EndOverBudget
+		s.ActiveRun.Reason = EndOverBudget
 		m.skip("Today's budget for all loops is spent. Raise daily_budget or daily_tokens in config.yaml, or wait for tomorrow.")
 	case m.Alerts.full() && !m.Spec.Guards():
 		m.skipForFullInbox()
@@ -34,7 +37,7 @@ func (m scheduledMove) begin(trigger Trigger) {
 }
 
 // skipForFullInbox bounds the inbox without dropping a finding. It sends one notice, however many runs it skips.
-func (m scheduledMove) skipForFullInbox() {
+func (m scheduledTransition) skipForFullInbox() {
 	why := fmt.Sprintf("The inbox holds %d findings of this loop, and runs are skipped until there is room.", MaxFindings)
 	dismiss := next.Dismiss.To("Once you have read them, clear them")
 	if m.s.Last == nil || m.s.Last.Real() {
@@ -45,43 +48,43 @@ func (m scheduledMove) skipForFullInbox() {
 
 // advance takes the first step that the run still needs. What costs nothing
 // comes first, so that it can spare the rest.
-func (m scheduledMove) advance() {
-	s, p := m.s, m.s.Pass
+func (m scheduledTransition) advance() {
+	s, p := m.s, m.s.ActiveRun
 	switch {
 	case p.Base == "":
-		m.step(ForFetch, "")
+		m.step(StepFetch, "")
 	case p.Spec.IfChanged && p.Base == s.Seen.Commit, p.Spec.Guards() && p.Base == s.Guard.Checked:
 		m.skipGated(p.From + " has not moved.")
 	case p.Spec.If != "" && !p.Admitted:
-		m.step(ForGate, p.Base)
+		m.step(StepGate, p.Base)
 	case p.Spec.Guards():
 		m.advanceGuard()
 	case p.Spec.Destination != "" && !p.Arrived:
 		m.openDestination()
 	default:
-		p.Step = m.NextStep(ForRun)
+		p.Step = m.NextStep(StepRun)
 		p.Remembers = !p.Spec.NoMemory
 		p.Memory = s.Memory
-		m.step(ForRun, p.Base)
+		m.step(StepRun, p.Base)
 	}
 }
 
 // step orders the run's next step. One that works on a commit has a transcript.
-func (m scheduledMove) step(purpose Purpose, commit string) {
-	p := m.s.Pass
+func (m scheduledTransition) step(purpose StepKind, commit string) {
+	p := m.s.ActiveRun
 	if commit != "" {
 		p.Steps = append(p.Steps, m.NextStep(purpose))
 	}
 	m.do(KeepRun{Run: p.Run})
-	m.orderOn(commit, Work{Purpose: purpose, Number: p.Number})
+	m.beginOn(commit, ActiveStep{Kind: purpose, Number: p.Number})
 }
 
-func (m scheduledMove) fetched(e Fetched) {
-	if _, r := m.settle(Result{End: EndFinished}); r.End != EndFinished {
+func (m scheduledTransition) fetched(e Fetched) {
+	if _, r := m.endStep(Result{End: EndFinished}); r.End != EndFinished {
 		m.cutShort(r)
 		return
 	}
-	p := m.s.Pass
+	p := m.s.ActiveRun
 	p.Base = e.News.To
 	p.News = e.News
 	p.Destination = e.Destination
@@ -93,72 +96,72 @@ func (m scheduledMove) fetched(e Fetched) {
 	m.advance()
 }
 
-func (m scheduledMove) remark(text string) {
-	m.s.Pass.Remarks = append(m.s.Pass.Remarks, text)
+func (m scheduledTransition) remark(text string) {
+	m.s.ActiveRun.Remarks = append(m.s.ActiveRun.Remarks, text)
 	m.say(Warn, "%s", text)
 }
 
-func (m scheduledMove) placed(e Placed) {
-	m.Work.Unplaced = e.Waiting
+func (m scheduledTransition) placed(e Placed) {
+	m.ActiveStep.Unplaced = e.Waiting
 	if e.Waiting {
 		m.say(Warn, noWorker)
 	}
 }
 
-func (m scheduledMove) report(e Report) error {
+func (m scheduledTransition) report(e Report) error {
 	outcomes := []Outcome{OutcomeOK, OutcomeNothing, OutcomeAttention, OutcomeFailed}
 	outcome := Outcome(strings.ToLower(string(e.Outcome)))
 	if !slices.Contains(outcomes, outcome) {
-		return Invalid("outcome", "there is no outcome called %q", Clip(string(e.Outcome), 40)).Among(names(outcomes)...)
+		return fault.Invalid("outcome", "there is no outcome called %q", text.Clip(string(e.Outcome), 40)).Among(text.Strings(outcomes)...)
 	}
-	if err := tooLong("summary", e.Summary, MaxText); err != nil {
+	if err := spec.CheckLength("summary", e.Summary, spec.MaxText); err != nil {
 		return err
 	}
-	m.s.Pass.Outcome = outcome
-	m.s.Pass.Summary = strings.TrimSpace(e.Summary)
+	m.s.ActiveRun.Outcome = outcome
+	m.s.ActiveRun.Summary = strings.TrimSpace(e.Summary)
 	return nil
 }
 
 // finished takes in the result of a step, and goes on from there.
-func (m scheduledMove) finished(e Finished) {
-	w, r := m.settle(e.Result)
+func (m scheduledTransition) finished(e Finished) {
+	w, r := m.endStep(e.Result)
 	switch {
-	case w.Purpose == ForRelease:
+	case w.Kind == StepRelease:
 		if r.End == EndInterrupted {
 			m.release()
 		}
 	case r.End == EndLost:
 		m.lost(r)
-	case w.Purpose == ForRun:
+	case w.Kind == StepRun:
 		m.ran(r)
 	case r.End != EndFinished:
 		m.cutShort(r)
-	case w.Purpose == ForDestination:
+	case w.Kind == StepDestination:
 		m.destinationOpened()
-	case w.Purpose == ForBisect:
+	case w.Kind == StepBisect:
 		m.narrow(w, r)
 	case r.SetupFailure != nil:
 		m.fail(EndSetup, "The setup step "+r.SetupFailure.complaint())
-	case w.Purpose == ForGate:
+	case w.Kind == StepGate:
 		m.gated(r)
-	case w.Purpose == ForRound:
+	case w.Kind == StepRound:
 		m.checked(r)
-	case w.Purpose == ForWithdraw:
+	case w.Kind == StepWithdraw:
 		m.repairClosed()
 	default:
-		m.fail(EndFailed, fmt.Sprintf("A step of the kind %q has no place in a run.", w.Purpose))
+		m.fail(EndFailed, fmt.Sprintf("A step of the kind %q has no place in a run.", w.Kind))
 	}
 }
 
 // lost starts a step again. Of the lost attempt only its cost counts: its
 // report speaks of files and memory that never arrived.
-func (m scheduledMove) lost(r Result) {
-	p := m.s.Pass
+func (m scheduledTransition) lost(r Result) {
+	p := m.s.ActiveRun
 	p.Usage = p.Plus(r.Usage)
 	p.Outcome = ""
 	p.Summary = ""
 	if _, affordable := p.Spec.Left(p.Usage); !affordable {
-		m.fail(EndOverBudget, sentence(r.Error)+" It had spent the run's budget.")
+		m.fail(EndOverBudget, text.Sentence(r.Error)+" It had spent the run's budget.")
 	} else if m.mayRepeat(&p.Losses) {
 		m.advance()
 	} else {
@@ -167,36 +170,36 @@ func (m scheduledMove) lost(r Result) {
 }
 
 func (c CheckResult) complaint() string {
-	return fmt.Sprintf("`%s` failed (%s).%s", Clip(c.Run, 200), c.Cause, lastLine(c.Extract))
+	return fmt.Sprintf("`%s` failed (%s).%s", text.Clip(c.Run, 200), c.Cause, text.TellingLine(c.Extract))
 }
 
 // gateSaysNo is the one exit code by which a gate says no. Any other but 0 is a
 // broken gate, which must not pass for a quiet day.
 const gateSaysNo = 1
 
-func (m scheduledMove) gated(r Result) {
+func (m scheduledTransition) gated(r Result) {
 	switch {
 	case len(r.Checks) == 0:
 		m.fail(EndFailed, "The gate did not run.")
 	case r.Checks[0].Passed:
-		m.s.Pass.Admitted = true
-		m.s.Pass.GateOutput = r.Checks[0].Extract
+		m.s.ActiveRun.Admitted = true
+		m.s.ActiveRun.GateOutput = r.Checks[0].Extract
 		m.advance()
 	case r.Checks[0].Exit == gateSaysNo:
-		m.skipGated("The gate said no." + lastLine(r.Checks[0].Extract))
+		m.skipGated("The gate said no." + text.TellingLine(r.Checks[0].Extract))
 	default:
 		m.fail(EndFailed, "The gate "+r.Checks[0].complaint())
 	}
 }
 
 // ran takes in the agent's turn. What it left is kept however it ended.
-func (m scheduledMove) ran(r Result) {
-	p := m.s.Pass
+func (m scheduledTransition) ran(r Result) {
+	p := m.s.ActiveRun
 	worked := r.Usage.Tokens > 0 || r.Notes != nil || p.Outcome != "" || r.Commit != "" && r.Commit != p.Base
 	p.Commit = r.Commit
 	p.Session = r.Session
 	p.Usage = p.Plus(r.Usage)
-	p.Summary = cmp.Or(p.Summary, Clip(strings.TrimSpace(r.Reply), MaxText))
+	p.Summary = cmp.Or(p.Summary, text.Clip(strings.TrimSpace(r.Reply), spec.MaxText))
 	if r.Commit != "" {
 		m.Commit = r.Commit
 		m.do(MoveBranch{})
@@ -210,7 +213,7 @@ func (m scheduledMove) ran(r Result) {
 	case r.End == EndUsageLimit:
 		until := m.s.Refusals.retryAt(m.in.At, r.ResetAt)
 		m.do(Limit{Agent: p.Agent, Until: until})
-		why := fmt.Sprintf("The agent is at its usage limit until %s. %s", m.clock(until), sentence(r.Error))
+		why := fmt.Sprintf("The agent is at its usage limit until %s. %s", m.clock(until), text.Sentence(r.Error))
 		p.Reason = r.End
 		if worked {
 			m.fail(r.End, why)
@@ -219,7 +222,7 @@ func (m scheduledMove) ran(r Result) {
 		}
 	case r.End == EndDaySpent:
 		p.Reason = EndOverBudget
-		m.skip("No turn was started: " + sentence(r.Error))
+		m.skip("No turn was started: " + text.Sentence(r.Error))
 	case r.End == EndAsked:
 		m.fail(r.End, "The agent asked for something, and nobody can answer during a run: "+cmp.Or(r.Question, r.Error))
 	case r.SetupFailure != nil:
@@ -227,7 +230,7 @@ func (m scheduledMove) ran(r Result) {
 	case r.End != EndFinished:
 		m.cutShort(r)
 	case len(r.Denied) > 0:
-		m.fail(EndAsked, "The agent asked for a permission that the loop does not have: "+List(r.Denied)+".",
+		m.fail(EndAsked, "The agent asked for a permission that the loop does not have: "+text.List(r.Denied)+".",
 			next.Edit.To("Grant a tool").With("allow", "TOOL"), next.Edit.To("Or a folder").With("writable", "DIR"))
 	default:
 		m.end(RunCompleted)

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestScheduleSimulation(t *testing.T) {
@@ -19,7 +21,7 @@ func TestScheduleSimulation(t *testing.T) {
 
 // simulateSchedule returns how many of an hourly loop's slots fired.
 func simulateSchedule(t *testing.T, random *rand.Rand) int {
-	d := saved(t, func(s *Spec) { s.CatchUp, s.If = random.IntN(2) == 0, []string{"", "gate"}[random.IntN(2)] })
+	d := saved(t, func(s *spec.Spec) { s.CatchUp, s.If = random.IntN(2) == 0, []string{"", "gate"}[random.IntN(2)] })
 	slots, stopped := map[time.Time]bool{}, map[int]bool{}
 	var past []Event
 	for range 300 {
@@ -31,7 +33,7 @@ func simulateSchedule(t *testing.T, random *rand.Rand) int {
 		events := []Event{Wake{}, Wake{}, Wake{}, Wake{}, Start{}, Pause{}, Stop{}, Resume{}, Resume{}, Edit{Spec: d.Spec}}
 		events = append(events, past[max(0, len(past)-2):]...)
 		event := events[random.IntN(len(events))]
-		if d.Work != nil && random.IntN(2) == 0 {
+		if d.ActiveStep != nil && random.IntN(2) == 0 {
 			event = d.anyEnd(random)
 			past = append(past, event)
 		}
@@ -40,19 +42,19 @@ func simulateSchedule(t *testing.T, random *rand.Rand) int {
 		if d.try(event) != nil {
 			continue
 		}
-		if _, stop := event.(Stop); stop && before.Work != nil {
-			stopped[before.Work.Number] = true
+		if _, stop := event.(Stop); stop && before.ActiveStep != nil {
+			stopped[before.ActiveStep.Number] = true
 		}
-		if d.Work == nil || before.Work != nil && before.Work.ID == d.Work.ID {
+		if d.ActiveStep == nil || before.ActiveStep != nil && before.ActiveStep.ID == d.ActiveStep.ID {
 			continue
 		}
-		run := d.runs[d.Work.Number]
+		run := d.runs[d.ActiveStep.Number]
 		switch slot := run.StartedAt.Truncate(time.Hour); {
 		case stopped[run.Number]:
 			t.Fatalf("run %d began a step after it was stopped", run.Number)
-		case before.Work != nil && before.Work.Number != run.Number && d.runs[before.Work.Number].Status == RunRunning:
+		case before.ActiveStep != nil && before.ActiveStep.Number != run.Number && d.runs[before.ActiveStep.Number].Status == RunRunning:
 			t.Fatalf("run %d began while another was running", run.Number)
-		case d.Work.Purpose != ForFetch:
+		case d.ActiveStep.Kind != StepFetch:
 		case d.world.FreeSlots == 0:
 			t.Fatalf("run %d began with no slot free", run.Number)
 		case run.Trigger != BySchedule:
@@ -62,7 +64,7 @@ func simulateSchedule(t *testing.T, random *rand.Rand) int {
 			slots[slot] = true
 		}
 	}
-	for n := 0; d.Work != nil; n++ {
+	for n := 0; d.ActiveStep != nil; n++ {
 		d.send(d.anyEnd(random))
 		if n > 10 {
 			t.Fatal("the run never ends")
@@ -77,14 +79,14 @@ func simulateSchedule(t *testing.T, random *rand.Rand) int {
 }
 
 // anyEnd is some end of the running step.
-func (d *diary) anyEnd(random *rand.Rand) Event {
-	about := About{Step: d.Work.ID}
+func (d *scheduleStory) anyEnd(random *rand.Rand) Event {
+	about := About{Step: d.ActiveStep.ID}
 	ends := []End{EndFinished, EndFinished, EndFinished, EndFinished, EndFailed, EndInterrupted}
-	if d.Work.Purpose == ForRun {
+	if d.ActiveStep.Kind == StepRun {
 		ends = append(ends, EndUsageLimit, EndTimedOut, EndAsked)
 	}
 	end := ends[random.IntN(len(ends))]
-	if d.Work.Purpose == ForFetch && end == EndFinished {
+	if d.ActiveStep.Kind == StepFetch && end == EndFinished {
 		return Fetched{About: about, News: News{To: "tip"}}
 	}
 	exit := random.IntN(3)

@@ -5,17 +5,18 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // View is a loop as scripts and faces see it. Its JSON is a contract.
 type View struct {
-	ID      string `json:"id"`
-	Name    string `json:"name"`
-	Slug    string `json:"slug"`
-	Project string `json:"project"`
-	Kind    Kind   `json:"kind"`
-	State   State  `json:"state"`
-	Reason  Reason `json:"reason,omitempty"`
+	ID      string    `json:"id"`
+	Name    string    `json:"name"`
+	Slug    string    `json:"slug"`
+	Project string    `json:"project"`
+	Kind    spec.Kind `json:"kind"`
+	State   State     `json:"state"`
+	Reason  Reason    `json:"reason,omitempty"`
 	// Cause says more of the reason, and Next is what the person can do about it.
 	// Detail is both, in the words of the terminal.
 	Cause  string        `json:"cause,omitempty"`
@@ -57,7 +58,7 @@ type View struct {
 	Manual  bool      `json:"manual,omitempty"`
 	Memory  *bool     `json:"memory,omitempty"`
 	NextRun time.Time `json:"next_run,omitzero"`
-	// LastRun is the run in hand, or else the last that was begun, with its text cut short.
+	// LastRun is the current run, or else the last that was begun, with its text cut short.
 	LastRun *Run `json:"last_run,omitempty"`
 
 	// Alerts is what it has in the inbox, the most important first. Alert is the
@@ -65,11 +66,11 @@ type View struct {
 	Alerts []Alert `json:"alerts,omitempty"`
 	Alert  *Alert  `json:"alert,omitempty"`
 
-	Profile
-	Permission Permission `json:"permission"`
-	CostUSD    float64    `json:"cost_usd"`
-	Tokens     int64      `json:"tokens"`
-	CreatedAt  time.Time  `json:"created_at"`
+	spec.Profile
+	Permission spec.Permission `json:"permission"`
+	CostUSD    float64         `json:"cost_usd"`
+	Tokens     int64           `json:"tokens"`
+	CreatedAt  time.Time       `json:"created_at"`
 	// Since is when the loop came into its state.
 	Since time.Time `json:"since"`
 }
@@ -87,10 +88,10 @@ type EvidenceView struct {
 	Lines []EvidenceLine `json:"lines"`
 }
 
-// StepView is the step in hand.
+// StepView is the running step.
 type StepView struct {
 	ID        string    `json:"id"`
-	Purpose   Purpose   `json:"purpose"`
+	Kind      StepKind  `json:"purpose"`
 	Number    int       `json:"number"`
 	StartedAt time.Time `json:"started_at"`
 }
@@ -122,8 +123,8 @@ func (l Loop) View() View {
 		Branch: l.Branch(), Commit: l.Commit, Checks: []CheckView{}, Profile: l.Spec.Profile, Permission: l.Spec.Permission,
 		CostUSD: l.Usage.CostUSD, Tokens: l.Usage.Tokens, CreatedAt: l.Created, Since: l.Since,
 	}
-	if w := l.Work; w != nil {
-		v.Step = &StepView{ID: w.ID, Purpose: w.Purpose, Number: w.Number, StartedAt: w.Started}
+	if w := l.ActiveStep; w != nil {
+		v.Step = &StepView{ID: w.ID, Kind: w.Kind, Number: w.Number, StartedAt: w.Started}
 	}
 	if l.Scheduled != nil {
 		l.Scheduled.fill(&v, l)
@@ -131,7 +132,7 @@ func (l Loop) View() View {
 	if g := l.Goal; g != nil {
 		v.Subject, v.Parent = l.Subject(), l.Parent
 		v.Iteration, v.Question, v.ResumeAt = g.Iteration, g.Question, l.WakeAt
-		v.Pausing = g.Pausing && l.Work != nil
+		v.Pausing = g.Pausing && l.ActiveStep != nil
 		v.NeedsPerson = l.State == Review || l.State == Halted && l.Reason != ReasonPaused || l.Reason == ReasonPrepared
 		if g.Proof.Originals {
 			v.Evidence = &EvidenceView{Evidence: g.Proof.Evidence}
@@ -148,7 +149,7 @@ func (l Loop) View() View {
 }
 
 // Spent returns what the loop has used in all.
-func (v View) Spent() Usage { return Usage{Tokens: v.Tokens, CostUSD: v.CostUSD} }
+func (v View) Spent() spec.Usage { return spec.Usage{Tokens: v.Tokens, CostUSD: v.CostUSD} }
 
 // The exit codes of commands that follow a loop until it rests.
 const (
@@ -165,7 +166,7 @@ func (v View) ExitCode() int {
 	switch {
 	case v.LastRun != nil:
 		return v.LastRun.ExitCode()
-	case v.Kind == KindScheduled:
+	case v.Kind == spec.KindScheduled:
 		return ExitMet
 	case v.Error != "":
 		return ExitError
@@ -190,5 +191,5 @@ type Line struct {
 // DaySpend is what all loops spent on one day.
 type DaySpend struct {
 	Day string `json:"day"`
-	Usage
+	spec.Usage
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -99,7 +99,7 @@ func Send(ctx context.Context, to config.Notices, env []string, n Notice) Delive
 }
 
 // plain drops terminal codes and control characters, and cuts text to length.
-func plain(text string, limit int) string { return loop.Clip(transcript.Safe(text), limit) }
+func plain(content string, limit int) string { return text.Clip(transcript.Safe(content), limit) }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(plain(text, maxLine)), " ") }
 

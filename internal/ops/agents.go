@@ -5,91 +5,94 @@ import (
 
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/engine/budget"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/sandbox"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // chooseAgents writes into a spec which agent has each role, so that a later change of the
 // defaults cannot change the loop, and refuses what those agents cannot do.
-func (o *Ops) chooseAgents(spec loop.Spec, p project.Project, made *Created) (loop.Spec, error) {
+func (o *Ops) chooseAgents(wanted spec.Spec, p project.Project, made *Created) (spec.Spec, error) {
 	settings, err := o.machine.Config.Current()
 	if err != nil {
-		return spec, err
+		return wanted, err
 	}
 	roles, err := settings.Project(p.Root)
 	if err != nil {
-		return spec, err
+		return wanted, err
 	}
-	spec.Pool, err = o.choosePool(spec, settings)
+	wanted.Pool, err = o.choosePool(wanted, settings)
 	if err != nil {
-		return spec, err
+		return wanted, err
 	}
-	asked := spec
-	spec.Profile = settings.Resolve(loop.RoleBuild, asked, roles)
-	if spec.Agent == "" {
+	asked := wanted
+	wanted.Profile = settings.Resolve(spec.RoleBuild, asked, roles)
+	if wanted.Agent == "" {
 		first, err := registry.First(p.Env)
 		if err != nil {
-			return spec, err
+			return wanted, err
 		}
-		spec.Agent = first.Name
+		wanted.Agent = first.Name
 		made.Remarks = append(made.Remarks, "Using "+first.Name+", the first agent installed; --agent chooses another.")
 	}
 	// A role with no agent of its own follows the builder, also through later edits.
-	if judge := settings.Resolve(loop.RoleJudge, asked, roles); judge != spec.Profile && spec.Kind != loop.KindScheduled {
-		spec.JudgeAgent = judge.Agent
-		spec.JudgeModel = judge.Model
-		spec.JudgeEffort = judge.Effort
+	if judge := settings.Resolve(spec.RoleJudge, asked, roles); judge != wanted.Profile && wanted.Kind != spec.KindScheduled {
+		wanted.JudgeAgent = judge.Agent
+		wanted.JudgeModel = judge.Model
+		wanted.JudgeEffort = judge.Effort
 	}
-	if prepare := settings.Resolve(loop.RolePrepare, asked, roles); prepare != spec.Profile && spec.Kind == loop.KindGoal {
-		spec.PrepareAgent = prepare.Agent
-		spec.PrepareModel = prepare.Model
-		spec.PrepareEffort = prepare.Effort
+	if prepare := settings.Resolve(spec.RolePrepare, asked, roles); prepare != wanted.Profile && wanted.Kind == spec.KindGoal {
+		wanted.PrepareAgent = prepare.Agent
+		wanted.PrepareModel = prepare.Model
+		wanted.PrepareEffort = prepare.Effort
 	}
 
-	names := []string{spec.Agent}
-	if judge := spec.ProfileFor(loop.RoleJudge).Agent; judge != spec.Agent && (len(spec.Judge) > 0 || spec.Kind == loop.KindPipeline) {
+	names := []string{wanted.Agent}
+	if judge := wanted.ProfileFor(spec.RoleJudge).Agent; judge != wanted.Agent && (len(wanted.Judge) > 0 || wanted.Kind == spec.KindPipeline) {
 		names = append(names, judge)
 	}
 	for _, name := range names {
-		if err := o.checkCaps(name, spec, p.Env, made); err != nil {
-			return spec, err
+		if err := o.checkCaps(name, wanted, p.Env, made); err != nil {
+			return wanted, err
 		}
 	}
-	if _, err := settings.Command(cmp.Or(spec.PrepareAgent, spec.Agent)); err != nil {
-		return spec, err
+	if _, err := settings.Command(cmp.Or(wanted.PrepareAgent, wanted.Agent)); err != nil {
+		return wanted, err
 	}
-	if spec.Permission.Sandboxed() && !loop.Remote(spec.Pool) {
+	if wanted.Permission.Sandboxed() && !loop.Remote(wanted.Pool) {
 		_, err = sandbox.Probe()
 	}
-	return spec, err
+	return wanted, err
 }
 
 // Agent finds an agent by any name that a person can give it.
 func (o *Ops) Agent(name string) (registry.Agent, error) { return o.machine.Agent(name) }
 
 // checkCaps refuses a cap that an agent gives us no means to hold.
-func (o *Ops) checkCaps(name string, spec loop.Spec, env []string, made *Created) error {
+func (o *Ops) checkCaps(name string, wanted spec.Spec, env []string, made *Created) error {
 	a, err := o.Agent(name)
 	switch {
 	case err != nil:
 		return err
-	case spec.MaxCost != nil && !a.ReportsCost:
-		return loop.Invalid("max-cost", "%s reports no cost, so this cap could not be held; use another limit, or another agent",
-			loop.Clip(name, 40))
-	case spec.MaxTokens != nil && !a.ReportsTokens:
-		return loop.Invalid("max-tokens", "%s reports no tokens, so this cap could not be held; use another limit, or another agent",
-			loop.Clip(name, 40))
+	case wanted.MaxCost != nil && !a.ReportsCost:
+		return fault.Invalid("max-cost", "%s reports no cost, so this cap could not be held; use another limit, or another agent",
+			text.Clip(name, 40))
+	case wanted.MaxTokens != nil && !a.ReportsTokens:
+		return fault.Invalid("max-tokens", "%s reports no tokens, so this cap could not be held; use another limit, or another agent",
+			text.Clip(name, 40))
 	}
 	settings := o.machine.Settings()
-	caps, _ := spec.Left(loop.Usage{})
+	caps, _ := wanted.Left(spec.Usage{})
 	if err := budget.RequireCap(settings, a, caps); err != nil {
 		return err
 	}
 	if warning := budget.Uncounted(settings, a); warning != "" {
 		made.Warnings = append(made.Warnings, warning)
 	}
-	if billing := a.Billing(env); billing != "" && !loop.Remote(spec.Pool) {
+	if billing := a.Billing(env); billing != "" && !loop.Remote(wanted.Pool) {
 		made.Warnings = append(made.Warnings, billing)
 	}
 	return nil

@@ -5,16 +5,18 @@ import (
 
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // spawner implements steps.Spawner.
 type spawner struct{ *Ops }
 
 func (s spawner) NameTaken(project, name string) bool {
-	return s.nameFree(loop.Loop{Project: project, Slug: loop.Slug(name), Spec: loop.Spec{Name: name}}) != nil
+	return s.nameFree(loop.Loop{Project: project, Slug: text.Slug(name), Spec: spec.Spec{Name: name}}) != nil
 }
 
-func (s spawner) Start(ctx context.Context, parent loop.Loop, spec loop.Spec) (loop.Child, error) {
+func (s spawner) Start(ctx context.Context, parent loop.Loop, spec spec.Spec) (loop.Child, error) {
 	made, err := s.Create(ctx, "", Creation{Dir: parent.Project, Spec: spec, Then: ThenQueue, parent: &parent})
 	return loop.Child{ID: made.View.ID, Slug: made.View.Slug, State: made.View.State}, err
 }
@@ -33,7 +35,7 @@ func (s spawner) Close(ctx context.Context, id, why string) error {
 		if !engine.Refused(err) {
 			return err
 		}
-		if w := l.Work; w != nil && !w.Stopped && w.Purpose != loop.ForLand {
+		if w := l.ActiveStep; w != nil && !w.Stopped && w.Kind != loop.StepLand {
 			if _, err := s.engine.Apply(h, Caller{}, loop.Stop{}); err != nil && !engine.Refused(err) {
 				return err
 			}

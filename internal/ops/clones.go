@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Addition asks for a project to be cloned onto the server.
@@ -37,7 +38,7 @@ func (o *Ops) AddProject(ctx context.Context, a Addition) (Clone, error) {
 	}
 	dir := filepath.Join(o.machine.Home.Projects(), name)
 	if _, err := os.Stat(dir); err == nil {
-		return Clone{}, loop.Invalid("name", "there is a project called %s already; choose another name", name)
+		return Clone{}, fault.Invalid("name", "there is a project called %s already; choose another name", name)
 	}
 	env, err := o.machine.Environment(loop.Loop{}, nil)
 	err = cmp.Or(err, os.MkdirAll(o.machine.Home.Projects(), 0o700))
@@ -77,12 +78,12 @@ func (o *Ops) cloned(root string) bool {
 }
 
 // catchUp has a new loop of an added project start from what its remote holds now.
-func (o *Ops) catchUp(ctx context.Context, p project.Project, spec loop.Spec, made *Created) error {
+func (o *Ops) catchUp(ctx context.Context, p project.Project, spec spec.Spec, made *Created) error {
 	if !o.cloned(p.Root) {
 		return nil
 	}
 	if spec.Dirty {
-		return loop.Invalid("dirty", "the server works from its own clone, which lacks your uncommitted changes; "+
+		return fault.Invalid("dirty", "the server works from its own clone, which lacks your uncommitted changes; "+
 			"push them to a branch, and use %s", fault.Setting("from", "origin/BRANCH"))
 	}
 	o.pullMu.Lock()
@@ -97,7 +98,7 @@ func (o *Ops) catchUp(ctx context.Context, p project.Project, spec loop.Spec, ma
 // would ever see the work.
 func (o *Ops) checkLanding(l loop.Loop, event loop.Event) error {
 	if a, ok := event.(loop.Approve); ok && l.State == loop.Review && cmp.Or(a.Way, loop.ByMerge) == loop.ByMerge && o.cloned(l.Project) {
-		return loop.Invalid("land", "a merge would stay in the server's own clone; use %s or %s",
+		return fault.Invalid("land", "a merge would stay in the server's own clone; use %s or %s",
 			fault.Setting("land", "push"), fault.Setting("land", "pr"))
 	}
 	return nil

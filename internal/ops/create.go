@@ -8,9 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Then says what becomes of a new goal loop.
@@ -27,7 +30,7 @@ const (
 type Creation struct {
 	// Dir is a folder of the project.
 	Dir  string    `json:"dir"`
-	Spec loop.Spec `json:"spec"`
+	Spec spec.Spec `json:"spec"`
 	Then Then      `json:"then,omitempty"`
 	Env  []string  `json:"env,omitempty"`
 
@@ -54,16 +57,16 @@ const nameLength = 40
 // Create saves a new loop. Whatever can be refused is refused before anything is stored.
 func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error) {
 	var made Created
-	spec, caller := c.Spec, Caller{Name: by, Env: c.Env}
-	spec.Name = cmp.Or(strings.TrimSpace(spec.Name), loop.Title(spec.Text, nameLength))
-	if spec.Name == "" && spec.Guards() {
-		spec.Name = loop.Title("Keep "+spec.Check[0].Run, nameLength)
+	settings, caller := c.Spec, Caller{Name: by, Env: c.Env}
+	settings.Name = cmp.Or(strings.TrimSpace(settings.Name), text.Title(settings.Text, nameLength))
+	if settings.Name == "" && settings.Guards() {
+		settings.Name = text.Title("Keep "+settings.Check[0].Run, nameLength)
 	}
-	if err := spec.Validate(); err != nil {
+	if err := settings.Validate(); err != nil {
 		return made, err
 	}
-	if spec.Name == "" {
-		return made, loop.Invalid("goal", "cannot be empty")
+	if settings.Name == "" {
+		return made, fault.Invalid("goal", "cannot be empty")
 	}
 	parent := cmp.Or(c.parent, &loop.Loop{})
 	env, err := o.machine.Environment(*parent, c.Env)
@@ -75,25 +78,25 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 		return made, err
 	}
 	p.Env = env
-	if err := o.catchUp(ctx, p, spec, &made); err != nil {
+	if err := o.catchUp(ctx, p, settings, &made); err != nil {
 		return made, err
 	}
-	spec, err = o.chooseAgents(spec, p, &made)
+	settings, err = o.chooseAgents(settings, p, &made)
 	if err != nil {
 		return made, err
 	}
-	if spec.Folder == "" && (spec.Kind != loop.KindScheduled || spec.Guards()) {
-		spec.Folder, err = startingFolder(ctx, p, c.Dir, spec)
+	if settings.Folder == "" && (settings.Kind != spec.KindScheduled || settings.Guards()) {
+		settings.Folder, err = startingFolder(ctx, p, c.Dir, settings)
 		if err != nil {
 			return made, err
 		}
 	}
-	spec.Folder = strings.TrimPrefix(path.Clean("/"+spec.Folder), "/")
-	if spec.Folder != "" {
-		made.Remarks = append(made.Remarks, "The agent and the checks work in "+spec.Folder+"; --folder . is the whole project.")
+	settings.Folder = strings.TrimPrefix(path.Clean("/"+settings.Folder), "/")
+	if settings.Folder != "" {
+		made.Remarks = append(made.Remarks, "The agent and the checks work in "+settings.Folder+"; --folder . is the whole project.")
 	}
 
-	l := loop.New(strings.ToLower(rand.Text()[:12]), loop.Slug(spec.Name), p.Root, spec, time.Now().Round(0))
+	l := loop.New(strings.ToLower(rand.Text()[:12]), text.Slug(settings.Name), p.Root, settings, time.Now().Round(0))
 	l.Path = proc.Getenv(env, "PATH")
 	l.Parent = parent.ID
 	var first loop.Event
@@ -121,7 +124,7 @@ func (o *Ops) add(ctx context.Context, p project.Project, l loop.Loop, by Caller
 	if taken, err := p.BranchExists(ctx, l.Branch()); err != nil {
 		return l, err
 	} else if taken {
-		return l, loop.Invalid("name", "the branch %s exists already; delete it, or choose another name", l.Branch())
+		return l, fault.Invalid("name", "the branch %s exists already; delete it, or choose another name", l.Branch())
 	}
 	if g := l.Goal; g != nil && g.Origin.Pinned() {
 		if err := p.SetRef(ctx, l.Refs()+"origin", g.Origin.Commit); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/sandbox"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Agents describes every agent that has a name, as it would run with an
@@ -22,7 +23,7 @@ func (o *Ops) Agents(ctx context.Context, callerEnv []string) ([]registry.Report
 	if err != nil {
 		return nil, err
 	}
-	return o.probeAll(ctx, runner.Place{Permission: loop.Full, Env: env}), nil
+	return o.probeAll(ctx, runner.Place{Permission: spec.Full, Env: env}), nil
 }
 
 // AgentsFor is Agents for a chat's agent, for which nothing is started outside a
@@ -32,9 +33,9 @@ func (o *Ops) AgentsFor(ctx context.Context, c rules.Chat) ([]registry.Report, e
 	if err != nil {
 		return nil, err
 	}
-	place := runner.Place{Project: c.Project, Permission: loop.Edits, Env: env}
-	if c.Permission == loop.Full {
-		place.Permission = loop.Full
+	place := runner.Place{Project: c.Project, Permission: spec.Edits, Env: env}
+	if c.Permission == spec.Full {
+		place.Permission = spec.Full
 	}
 	return o.probeAll(ctx, place), nil
 }
@@ -44,7 +45,7 @@ func (o *Ops) probeAll(ctx context.Context, place runner.Place) []registry.Repor
 	reports := make([]registry.Report, len(names))
 	var probes sync.WaitGroup
 	for i, name := range names {
-		probes.Go(func() { reports[i] = o.probe(ctx, place, loop.Profile{Agent: name}) })
+		probes.Go(func() { reports[i] = o.probe(ctx, place, spec.Profile{Agent: name}) })
 	}
 	probes.Wait()
 	return reports
@@ -57,7 +58,7 @@ func (o *Ops) probeLoop(ctx context.Context, l loop.Loop, env []string) *registr
 }
 
 // probe learns whether a profile could take a turn, without asking a model anything.
-func (o *Ops) probe(ctx context.Context, place runner.Place, p loop.Profile) registry.Report {
+func (o *Ops) probe(ctx context.Context, place runner.Place, p spec.Profile) registry.Report {
 	a, err := o.Agent(p.Agent)
 	if err != nil {
 		return registry.Report{Name: p.Agent, Problem: &registry.Problem{End: loop.EndUnavailable, Cause: err.Error()}}
@@ -119,7 +120,7 @@ func (o *Ops) Doctor(ctx context.Context, callerEnv []string) []Finding {
 // behind it, in the environment that it will have.
 func (o *Ops) examineUnattended(ctx context.Context) (findings []Finding) {
 	type setting struct {
-		loop.Profile
+		spec.Profile
 		path string
 	}
 	tried := map[setting]bool{}

@@ -7,13 +7,15 @@ import (
 
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/engine/steps"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Edit replaces a loop's settings. A revision, if given, must be the present
 // one, so that a slow editor cannot undo what happened meanwhile.
-func (o *Ops) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, revision *int) (made Created, err error) {
+func (o *Ops) Edit(ctx context.Context, ref Ref, by Caller, spec spec.Spec, revision *int) (made Created, err error) {
 	h, p, err := o.findWithProject(ctx, ref, by.Env)
 	if err != nil {
 		return made, err
@@ -48,7 +50,7 @@ func (o *Ops) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, revi
 	o.namesMu.Lock()
 	defer o.namesMu.Unlock()
 	if revision != nil && *revision != h.Loop().Revision {
-		return made, loop.Refused("%s was changed while you were editing it; edit it again", l.Slug)
+		return made, fault.Refused("%s was changed while you were editing it; edit it again", l.Slug)
 	}
 	if l.Spec.Name != h.Loop().Spec.Name {
 		if err := o.nameFree(l); err != nil {
@@ -60,7 +62,7 @@ func (o *Ops) Edit(ctx context.Context, ref Ref, by Caller, spec loop.Spec, revi
 }
 
 // completeEdit validates a loop's new settings, and fills in what they leave open.
-func (o *Ops) completeEdit(ctx context.Context, p project.Project, l loop.Loop, spec loop.Spec) (_ loop.Spec, err error) {
+func (o *Ops) completeEdit(ctx context.Context, p project.Project, l loop.Loop, spec spec.Spec) (_ spec.Spec, err error) {
 	old := l.Spec
 	spec.Name = cmp.Or(strings.TrimSpace(spec.Name), old.Name)
 	spec.From = cmp.Or(spec.From, old.From)

@@ -11,8 +11,11 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // LoopFolder is where a project keeps the loop files that its team shares.
@@ -33,7 +36,7 @@ type LoopFile struct {
 	Path   string `json:"path"`
 	Effect Effect `json:"effect"`
 	// Spec is what to save, and Diff how that differs from what is saved.
-	Spec loop.Spec `json:"spec"`
+	Spec spec.Spec `json:"spec"`
 	Diff string    `json:"diff,omitempty"`
 	// ID and Revision are those of the loop, if it exists.
 	ID       string `json:"id,omitempty"`
@@ -60,9 +63,9 @@ func (o *Ops) LoopFiles(ctx context.Context, dir string) ([]LoopFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		slug := loop.Slug(f.Spec.Name)
+		slug := text.Slug(f.Spec.Name)
 		if other := named[slug]; other != "" {
-			return nil, loop.Invalid("name", "%s and %s are both called %s; rename one", other, f.Path, slug)
+			return nil, fault.Invalid("name", "%s and %s are both called %s; rename one", other, f.Path, slug)
 		}
 		files = append(files, f)
 		named[slug] = f.Path
@@ -71,60 +74,61 @@ func (o *Ops) LoopFiles(ctx context.Context, dir string) ([]LoopFile, error) {
 }
 
 func (o *Ops) weigh(p project.Project, path string) (f LoopFile, err error) {
-	spec, err := config.LoadLoop(filepath.Join(p.Dir, path), loop.KindGoal)
+	settings, err := config.LoadLoop(filepath.Join(p.Dir, path), spec.KindGoal)
 	if err != nil {
 		return f, err
 	}
-	spec.Name = cmp.Or(strings.TrimSpace(spec.Name), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
-	if err := spec.Validate(); err != nil {
+	settings.Name = cmp.Or(strings.TrimSpace(settings.Name), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	if err := settings.Validate(); err != nil {
 		return f, inFile(path, err)
 	}
 	found := o.Loops(func(l *loop.Loop) bool {
-		return l.Project == p.Root && (l.Named(spec.Name) || l.Slug == loop.Slug(spec.Name))
+		return l.Project == p.Root && (l.Named(settings.Name) || l.Slug == text.Slug(settings.Name))
 	})
 	if len(found) == 0 {
-		f = LoopFile{Path: path, Effect: EffectCreate, Spec: spec, Diff: hunks("", config.FormatLoop(spec))}
-		if spec.Kind == loop.KindScheduled {
-			_, err = NextTimes(TimesQuery{Schedule: spec.Schedule, TZ: spec.TZ})
+		f = LoopFile{Path: path, Effect: EffectCreate, Spec: settings, Diff: hunks("", config.FormatLoop(settings))}
+		if settings.Kind == spec.KindScheduled {
+			_, err = NextTimes(TimesQuery{Schedule: settings.Schedule, TZ: settings.TZ})
 		}
 		return f, inFile(path, err)
 	}
 	old := found[0].Spec
 	f = LoopFile{Path: path, Effect: EffectNone, Spec: old, ID: found[0].ID, Revision: found[0].Revision}
-	if spec.Kind != old.Kind {
-		return f, loop.Invalid("name", "%s is a %s loop, and the %s loop %s has its name; rename one", path, spec.Kind, old.Kind, found[0].Slug)
+	if settings.Kind != old.Kind {
+		return f, fault.Invalid("name", "%s is a %s loop, and the %s loop %s has its name; rename one", path, settings.Kind, old.Kind,
+			found[0].Slug)
 	}
-	if old.Kind != loop.KindScheduled {
+	if old.Kind != spec.KindScheduled {
 		return f, nil
 	}
-	spec, err = inherit(spec, old)
-	if err == nil && !spec.Equal(old) {
+	settings, err = inherit(settings, old)
+	if err == nil && !settings.Equal(old) {
 		f.Effect = EffectChange
-		f.Spec = spec
-		f.Diff = hunks(config.FormatLoop(old), config.FormatLoop(spec))
+		f.Spec = settings
+		f.Diff = hunks(config.FormatLoop(old), config.FormatLoop(settings))
 	}
 	return f, inFile(path, err)
 }
 
 // inherit fills in what a file leaves to each person as it was decided for
 // their loop, and spells the schedule as it is stored.
-func inherit(spec, old loop.Spec) (loop.Spec, error) {
-	spec.TZ = cmp.Or(spec.TZ, old.TZ)
-	spec.From = cmp.Or(spec.From, old.From)
-	spec.Pool = cmp.Or(spec.Pool, old.Pool)
-	if spec.Agent == "" {
-		spec.Profile = loop.Profile{Agent: old.Agent, Model: cmp.Or(spec.Model, old.Model), Effort: cmp.Or(spec.Effort, old.Effort)}
+func inherit(settings, old spec.Spec) (spec.Spec, error) {
+	settings.TZ = cmp.Or(settings.TZ, old.TZ)
+	settings.From = cmp.Or(settings.From, old.From)
+	settings.Pool = cmp.Or(settings.Pool, old.Pool)
+	if settings.Agent == "" {
+		settings.Profile = spec.Profile{Agent: old.Agent, Model: cmp.Or(settings.Model, old.Model), Effort: cmp.Or(settings.Effort, old.Effort)}
 	}
-	if stored, _, err := spec.Timed(time.Time{}); err == nil && stored.Schedule == old.Schedule {
+	if stored, _, err := settings.Timed(time.Time{}); err == nil && stored.Schedule == old.Schedule {
 		return stored, nil
 	}
-	spec, _, err := spec.Timed(time.Now())
-	return spec, err
+	settings, _, err := settings.Timed(time.Now())
+	return settings, err
 }
 
 func inFile(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return loop.Invalid("", "%s: %v", path, err)
+	return fault.Invalid("", "%s: %v", path, err)
 }

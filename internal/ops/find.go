@@ -11,6 +11,8 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -27,7 +29,7 @@ func (o *Ops) find(ref Ref) (*engine.Handle, error) {
 	if h := o.engine.Handle(ref.Name); h != nil {
 		return h, nil
 	}
-	ref.Name = loop.Clip(ref.Name, 2*loop.MaxName) // No loop's is as long, and errors repeat it.
+	ref.Name = text.Clip(ref.Name, 2*spec.MaxName) // No loop's is as long, and errors repeat it.
 	root, _ := o.root(ref.Dir)
 	named := o.Loops(func(l *loop.Loop) bool { return l.Named(ref.Name) })
 	for _, l := range named {
@@ -37,9 +39,9 @@ func (o *Ops) find(ref Ref) (*engine.Handle, error) {
 	}
 	if len(named) > 0 {
 		if gone := machine.RequireProject(*named[0]); gone != nil {
-			return nil, loop.NotFound("there is a loop called %q, but %s", ref.Name, gone.Error()).Then(fault.NextAfter(gone)...)
+			return nil, fault.NotFound("there is a loop called %q, but %s", ref.Name, gone.Error()).Then(fault.NextAfter(gone)...)
 		}
-		return nil, loop.NotFound("there is no loop called %q here, but %s has one; name its project with -C", ref.Name, named[0].Project)
+		return nil, fault.NotFound("there is no loop called %q here, but %s has one; name its project with -C", ref.Name, named[0].Project)
 	}
 	var slugs []string
 	for _, l := range o.Loops(func(l *loop.Loop) bool { return l.Project == root }) {
@@ -48,9 +50,9 @@ func (o *Ops) find(ref Ref) (*engine.Handle, error) {
 	slices.Sort(slugs)
 	const most = 10
 	if len(slugs) == 0 || len(slugs) > most {
-		return nil, loop.NotFound("there is no loop called %q", ref.Name).Then(next.List.To("List them"))
+		return nil, fault.NotFound("there is no loop called %q", ref.Name).Then(next.List.To("List them"))
 	}
-	return nil, loop.NotFound("there is no loop called %q", ref.Name).Among(slugs...)
+	return nil, fault.NotFound("there is no loop called %q", ref.Name).Among(slugs...)
 }
 
 // root returns the project that a folder lies in, or "" if no folder is given.
@@ -76,7 +78,7 @@ func (o *Ops) findWithProject(ctx context.Context, ref Ref, callerEnv []string) 
 func (o *Ops) findGoalAndProject(ctx context.Context, ref Ref, callerEnv []string) (*engine.Handle, project.Project, error) {
 	h, p, err := o.findWithProject(ctx, ref, callerEnv)
 	if err == nil && h.Loop().Goal == nil {
-		err = loop.Refused("%s is a scheduled loop, and this is for goal loops", h.Loop().Slug)
+		err = fault.Refused("%s is a scheduled loop, and this is for goal loops", h.Loop().Slug)
 	}
 	return h, p, err
 }
@@ -85,7 +87,7 @@ func (o *Ops) findGoalAndProject(ctx context.Context, ref Ref, callerEnv []strin
 type Filter struct {
 	// Dir is a folder of the one project to list.
 	Dir         string    `json:"dir,omitempty"`
-	Kind        loop.Kind `json:"kind,omitempty"`
+	Kind        spec.Kind `json:"kind,omitempty"`
 	NeedsPerson bool      `json:"needs_person,omitempty"`
 }
 

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/transcript"
@@ -35,13 +37,13 @@ func (o *Ops) pastRun(ctx context.Context, l loop.Loop, number int) (PastRun, er
 	switch {
 	case err != nil:
 		return PastRun{}, err
-	case l.Scheduled.Pass != nil:
-		return PastRun{}, loop.Refused("%s is running", l.Slug).
+	case l.Scheduled.ActiveRun != nil:
+		return PastRun{}, fault.Refused("%s is running", l.Slug).
 			Then(next.Wait.To("Wait for it").On(l.Slug), next.Stop.To("Or end the run").On(l.Slug))
 	case run == nil:
-		return PastRun{}, loop.Refused("%s has not run yet", l.Slug).Then(next.Run.To("Start a run").On(l.Slug))
+		return PastRun{}, fault.Refused("%s has not run yet", l.Slug).Then(next.Run.To("Start a run").On(l.Slug))
 	case !run.Real():
-		return PastRun{}, loop.Refused("run %d of %s was %s, so there is nothing to go on from",
+		return PastRun{}, fault.Refused("run %d of %s was %s, so there is nothing to go on from",
 			run.Number, l.Slug, run.Status).Then(next.Runs.To("List the others").On(l.Slug))
 	}
 	return PastRun{l, *run}, nil
@@ -88,13 +90,13 @@ func (n *Loan) lendForFollowUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s, err := n.describe(loop.RoleRun, source.Commit)
+	s, err := n.describe(spec.RoleRun, source.Commit)
 	if err != nil {
 		return err
 	}
 	// The person can allow an edit whatever the runs may do, and it must be saved.
-	if s.Permission == loop.ReadOnly {
-		s.Permission = loop.Edits
+	if s.Permission == spec.ReadOnly {
+		s.Permission = spec.Edits
 	}
 	s.Turn.Ref = fmt.Sprintf("%sfollow-up-%d", n.Loop.RunRefs(n.run), time.Now().UnixMilli())
 	s.Turn.Subject = fmt.Sprintf("chore(%s): follow up on run %d", n.Loop.Slug, run.Number)

@@ -5,10 +5,12 @@ import (
 	"context"
 
 	"github.com/rondo/rondo/internal/engine/steps"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
@@ -27,7 +29,7 @@ func (o *Ops) Open(ctx context.Context, ref Ref) (Checkout, error) {
 	}
 	l := h.Loop()
 	if l.Commit == "" {
-		return Checkout{}, loop.Refused("%s has no work yet", l.Slug).Then(next.Run.To("Start it").On(l.Slug))
+		return Checkout{}, fault.Refused("%s has no work yet", l.Slug).Then(next.Run.To("Start it").On(l.Slug))
 	}
 	c := Checkout{Path: o.machine.Home.Checkout(l.ID)}
 	c.Conflicts, err = p.Open(ctx, c.Path, l.Commit)
@@ -82,9 +84,9 @@ func (o *Ops) removeCheckout(l loop.Loop) error {
 	}
 	switch {
 	case err != nil:
-		return loop.Refused("%s, which may hold edits of yours; delete it when you have what you need", dir)
+		return fault.Refused("%s, which may hold edits of yours; delete it when you have what you need", dir)
 	case len(edited) > 0:
-		return loop.Refused("%s, with your edits to %s; delete it when you have what you need", dir, loop.List(edited))
+		return fault.Refused("%s, with your edits to %s; delete it when you have what you need", dir, text.List(edited))
 	}
 	return workspace.Remove(dir)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -34,7 +35,7 @@ type SealQuery struct {
 	Dir string `json:"dir"`
 	// Loop is the id of the goal loop that they are for, if it exists.
 	Loop string    `json:"loop,omitempty"`
-	Spec loop.Spec `json:"spec"`
+	Spec spec.Spec `json:"spec"`
 }
 
 // SealedFiles lists every file of the commit that a loop starts from, and which are sealed.

@@ -15,6 +15,8 @@ import (
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/seal"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -54,12 +56,12 @@ func completeGoal(ctx context.Context, p project.Project, l *loop.Loop, then The
 	case then == ThenStart, then == "":
 		return loop.Start{Sealing: &sealing}, nil
 	}
-	return nil, loop.Invalid("then", "there is no choice called %q", then).Among(string(ThenStart), string(ThenQueue), string(ThenDraft))
+	return nil, fault.Invalid("then", "there is no choice called %q", then).Among(string(ThenStart), string(ThenQueue), string(ThenDraft))
 }
 
 // firstOrigin finds where a new loop starts, and takes in the person's
 // uncommitted changes if they asked for that.
-func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec) (loop.Origin, error) {
+func firstOrigin(ctx context.Context, p project.Project, spec spec.Spec) (loop.Origin, error) {
 	origin, err := steps.OriginAt(ctx, p, spec.From)
 	if err != nil || !spec.Dirty {
 		return origin, err
@@ -69,7 +71,7 @@ func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec) (loop.O
 		return origin, err
 	}
 	if head != origin.Base {
-		return origin, loop.Invalid("dirty", "your uncommitted changes are not on %s; check that out, or leave out %s",
+		return origin, fault.Invalid("dirty", "your uncommitted changes are not on %s; check that out, or leave out %s",
 			spec.From, fault.Setting("from"))
 	}
 	origin.Commit, err = p.CommitDirty(ctx)
@@ -84,7 +86,7 @@ func firstOrigin(ctx context.Context, p project.Project, spec loop.Spec) (loop.O
 }
 
 // leftOut returns the uncommitted changes that a loop from this checkout will not have.
-func leftOut(ctx context.Context, p project.Project, settings loop.Spec, origin loop.Origin) ([]string, error) {
+func leftOut(ctx context.Context, p project.Project, settings spec.Spec, origin loop.Origin) ([]string, error) {
 	if settings.Dirty {
 		return nil, nil
 	}
@@ -99,9 +101,9 @@ func warnOfUncommitted(ctx context.Context, changed []string, slug string, made 
 		return nil
 	}
 	tests, err := seal.LookLikeTests(ctx, changed)
-	warning := "Your uncommitted changes are left out (" + loop.List(changed) + ")."
+	warning := "Your uncommitted changes are left out (" + text.List(changed) + ")."
 	if len(tests) > 0 {
-		warning = "Your uncommitted changes are left out, and some look like tests for this goal (" + loop.List(tests) + ")."
+		warning = "Your uncommitted changes are left out, and some look like tests for this goal (" + text.List(tests) + ")."
 	}
 	made.Warnings = append(made.Warnings, warning)
 	made.Remarks = append(made.Remarks, view.WithCommands("", []next.Action{
@@ -112,7 +114,7 @@ func warnOfUncommitted(ctx context.Context, changed []string, slug string, made 
 
 // startingFolder returns the folder of the project in which a command was run,
 // if the loop's commit has it.
-func startingFolder(ctx context.Context, p project.Project, dir string, settings loop.Spec) (string, error) {
+func startingFolder(ctx context.Context, p project.Project, dir string, settings spec.Spec) (string, error) {
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return "", err
@@ -152,7 +154,7 @@ func planSeal(ctx context.Context, p project.Project, l loop.Loop, origin loop.O
 	switch found := plan.Sealing.TestCommand; {
 	case found != "":
 		made.Remarks = append(made.Remarks, "Check: "+found+", the project's test command; --check replaces this.")
-	case l.Spec.Kind == loop.KindGoal && !l.Spec.HasChecks():
+	case l.Spec.Kind == spec.KindGoal && !l.Spec.HasChecks():
 		made.Warnings = append(made.Warnings, "Rondo found no test command in this project, so no test will be run unless you give a check.")
 	}
 	for _, install := range plan.Sealing.Installs {

@@ -6,8 +6,10 @@ import (
 	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/engine/steps"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/prompt"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -47,11 +49,11 @@ type Loan struct {
 func (o *Ops) Lend(ctx context.Context, to Borrower) (*Loan, error) {
 	h := o.engine.Handle(to.LoopID)
 	if h == nil {
-		return nil, loop.Refused("this chat's loop has been removed, and its workspace with it")
+		return nil, fault.Refused("this chat's loop has been removed, and its workspace with it")
 	}
 	n := &Loan{ops: o, handle: h, to: to}
 	if !h.LendWorkspace(to.Recall) {
-		return nil, loop.Refused("another chat has the workspace of %s; close that one first", h.Loop().Slug)
+		return nil, fault.Refused("another chat has the workspace of %s; close that one first", h.Loop().Slug)
 	}
 	lend := n.lendForFollowUp
 	if to.Kind == rules.PrepareChat {
@@ -65,7 +67,7 @@ func (o *Ops) Lend(ctx context.Context, to Borrower) (*Loan, error) {
 }
 
 // describe spells the loan out as the turn that it stands for.
-func (n *Loan) describe(role loop.Role, commit string) (s step.Step, err error) {
+func (n *Loan) describe(role spec.Role, commit string) (s step.Step, err error) {
 	l := n.Loop
 	s = steps.New(l, l.ID+".chat-"+n.to.ID, commit)
 	s.Turn = &step.Turn{Role: role, Ref: l.Refs() + "chat-" + n.to.ID}
@@ -79,7 +81,7 @@ func (n *Loan) lendForPreparing(ctx context.Context) error {
 		return err
 	}
 	n.Loop = n.handle.Loop()
-	s, err := n.describe(loop.RolePrepare, n.Loop.Commit)
+	s, err := n.describe(spec.RolePrepare, n.Loop.Commit)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
 )
@@ -44,7 +45,7 @@ func (o *Ops) findVersion(q MemoryQuery) (loop.Loop, int, error) {
 	case q.Version == 0:
 		return l, l.Scheduled.Memory, nil
 	case q.Version < 0 || q.Version > l.Scheduled.Memory:
-		return l, 0, loop.NotFound("the memory of %s has no version %d", l.Slug, q.Version).Then(next.MemoryLog.To("List them").On(l.Slug))
+		return l, 0, fault.NotFound("the memory of %s has no version %d", l.Slug, q.Version).Then(next.MemoryLog.To("List them").On(l.Slug))
 	}
 	return l, q.Version, nil
 }
@@ -74,7 +75,7 @@ func (o *Ops) RestoreMemory(ctx context.Context, q MemoryQuery, by Caller) (Memo
 		return Memory{}, err
 	}
 	if version < 1 {
-		return Memory{}, loop.Refused("the memory of %s has no earlier version", l.Slug)
+		return Memory{}, fault.Refused("the memory of %s has no earlier version", l.Slug)
 	}
 	old, err := o.machine.Store.Memory(ctx, l.ID, version)
 	if err != nil {

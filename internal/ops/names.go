@@ -3,6 +3,7 @@ package ops
 import (
 	"fmt"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
 )
@@ -22,7 +23,7 @@ func (o *Ops) nameFree(l loop.Loop) error {
 	for _, other := range o.Loops(func(other *loop.Loop) bool {
 		return other.Project == l.Project && other.ID != l.ID && (other.Slug == l.Slug || other.Named(l.Spec.Name) || l.Named(other.Spec.Name))
 	}) {
-		return loop.Invalid("name", "this project has a loop called %s already (it is %s); "+
+		return fault.Invalid("name", "this project has a loop called %s already (it is %s); "+
 			"choose another name", other.Slug, other.State).Then(next.Remove.To("Or remove that one").On(other.Slug))
 	}
 	return nil

@@ -7,12 +7,13 @@ import (
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 )
 
 // choosePool returns the pool that a loop's steps are to run in. It is written into
 // the spec, so that setting Temporal up later moves no loop by surprise.
-func (o *Ops) choosePool(spec loop.Spec, settings config.Config) (string, error) {
+func (o *Ops) choosePool(spec spec.Spec, settings config.Config) (string, error) {
 	pool := spec.Pool
 	if settings.Temporal.Address != "" {
 		pool = cmp.Or(pool, loop.DefaultPool)
@@ -21,10 +22,10 @@ func (o *Ops) choosePool(spec loop.Spec, settings config.Config) (string, error)
 	case !loop.Remote(pool):
 		return pool, nil
 	case settings.Temporal.Address == "":
-		return "", loop.Invalid("pool", "this server has no workers; set temporal.address in %s, or leave out %s",
+		return "", fault.Invalid("pool", "this server has no workers; set temporal.address in %s, or leave out %s",
 			o.machine.Home.Config, fault.Setting("pool"))
 	case spec.Destination != "":
-		return "", loop.Invalid("destination", "it is made on the server's machine, out of a worker's reach; use %s",
+		return "", fault.Invalid("destination", "it is made on the server's machine, out of a worker's reach; use %s",
 			fault.Setting("pool", loop.LocalPool))
 	}
 	return pool, loop.ValidateLabel("pool", pool)

@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/runner"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // UsableAgents lists the agents' names, less the built-in ones that are not installed. A pool's workers may have any.
@@ -35,7 +36,7 @@ func (o *Ops) CheckProfiles(ctx context.Context, changes map[string]string) erro
 			first, _ := registry.First(env)
 			p.Agent = first.Name
 		}
-		report := o.probe(ctx, runner.Place{Permission: loop.Full, Env: env}, p)
+		report := o.probe(ctx, runner.Place{Permission: spec.Full, Env: env}, p)
 		if report.Installed && report.Problem != nil && report.Problem.End == loop.EndUnavailable {
 			return fault.Invalid(keyOf(p, changes), "%s", report.Problem.Cause)
 		}
@@ -44,10 +45,10 @@ func (o *Ops) CheckProfiles(ctx context.Context, changes map[string]string) erro
 }
 
 // changedProfiles lists the profiles that are new to some role, and name a model or an effort.
-func changedProfiles(before, after config.Config) (changed []loop.Profile) {
-	for _, role := range []loop.Role{loop.RoleBuild, loop.RolePrepare, loop.RoleJudge} {
-		p := after.Resolve(role, loop.Spec{}, config.Roles{})
-		if p.Model+p.Effort != "" && p != before.Resolve(role, loop.Spec{}, config.Roles{}) && !slices.Contains(changed, p) {
+func changedProfiles(before, after config.Config) (changed []spec.Profile) {
+	for _, role := range []spec.Role{spec.RoleBuild, spec.RolePrepare, spec.RoleJudge} {
+		p := after.Resolve(role, spec.Spec{}, config.Roles{})
+		if p.Model+p.Effort != "" && p != before.Resolve(role, spec.Spec{}, config.Roles{}) && !slices.Contains(changed, p) {
 			changed = append(changed, p)
 		}
 	}
@@ -55,7 +56,7 @@ func changedProfiles(before, after config.Config) (changed []loop.Profile) {
 }
 
 // keyOf finds the change that chose a profile's model, or else its effort or its agent.
-func keyOf(p loop.Profile, changes map[string]string) string {
+func keyOf(p spec.Profile, changes map[string]string) string {
 	for _, value := range []string{p.Model, p.Effort, p.Agent} {
 		for _, key := range slices.Sorted(maps.Keys(changes)) {
 			if value != "" && changes[key] == value {

@@ -11,13 +11,15 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
 // Pruning asks for what finished loops no longer need to be removed.
 type Pruning struct {
 	// OlderThan is by default the retention of config.yaml. All has no regard for age.
-	OlderThan loop.Duration `json:"older_than,omitempty"`
+	OlderThan spec.Duration `json:"older_than,omitempty"`
 	All       bool          `json:"all,omitempty"`
 	DryRun    bool          `json:"dry_run,omitempty"`
 }
@@ -107,7 +109,7 @@ func (o *Ops) pruneLoop(ctx context.Context, l loop.Loop, p *Pruned) bool {
 	case err != nil && home.Exists(checkout):
 		p.Left = append(p.Left, checkout+", which may hold your edits: "+err.Error())
 	case len(edited) > 0:
-		p.Left = append(p.Left, checkout+", which holds your edits to "+loop.List(edited))
+		p.Left = append(p.Left, checkout+", which holds your edits to "+text.List(edited))
 	case err == nil && !p.dry:
 		p.remove(checkout)
 		// On a full disk, git needs the space that these free.

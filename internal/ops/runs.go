@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
 )
@@ -14,7 +15,7 @@ import (
 func (o *Ops) findScheduled(ref Ref) (*engine.Handle, error) {
 	h, err := o.find(ref)
 	if err == nil && h.Loop().Scheduled == nil {
-		err = loop.Refused("%s is a goal loop, and this is for scheduled loops", h.Loop().Slug)
+		err = fault.Refused("%s is a goal loop, and this is for scheduled loops", h.Loop().Slug)
 	}
 	return h, err
 }
@@ -28,7 +29,7 @@ func (o *Ops) findNumbered(ref Ref) (*engine.Handle, int, error) {
 	case err == nil || i < 0 || notNumber != nil:
 		return h, 0, err
 	case number < 1:
-		return nil, 0, loop.Invalid("run", "runs are numbered from 1")
+		return nil, 0, fault.Invalid("run", "runs are numbered from 1")
 	}
 	h, err = o.findScheduled(Ref{Dir: ref.Dir, Name: ref.Name[:i]})
 	return h, number, err
@@ -58,5 +59,5 @@ func (o *Ops) pickRun(ctx context.Context, l loop.Loop, number int) (*loop.Run, 
 	if i := slices.IndexFunc(runs, func(r loop.Run) bool { return r.Number == number }); i >= 0 {
 		return &runs[i], nil
 	}
-	return nil, loop.NotFound("%s has no run %d in its history", l.Slug, number).Then(next.Runs.To("List them").On(l.Slug))
+	return nil, fault.NotFound("%s has no run %d in its history", l.Slug, number).Then(next.Runs.To("List them").On(l.Slug))
 }

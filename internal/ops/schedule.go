@@ -9,9 +9,11 @@ import (
 
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/destination"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // completeSchedule completes and tries a new scheduled loop, and returns its first event.
@@ -39,7 +41,7 @@ func (o *Ops) completeSchedule(ctx context.Context, p project.Project, l *loop.L
 	if l.Spec.Guards() {
 		l.Scheduled.Guard.Good = source.Commit
 	}
-	warnings, err := o.tryRunNeeds(ctx, *l, loop.Spec{}, p.Env)
+	warnings, err := o.tryRunNeeds(ctx, *l, spec.Spec{}, p.Env)
 	made.Warnings = append(made.Warnings, warnings...)
 	return loop.Edit{Spec: l.Spec}, err
 }
@@ -47,7 +49,7 @@ func (o *Ops) completeSchedule(ctx context.Context, p project.Project, l *loop.L
 // tryRunNeeds tries what a loop's runs will need, in the environment that they will
 // have, as far as it differs from the old settings. What is wrong with the
 // settings is an error; what can be mended before the first run is a warning.
-func (o *Ops) tryRunNeeds(ctx context.Context, l loop.Loop, old loop.Spec, callerEnv []string) (warnings []string, err error) {
+func (o *Ops) tryRunNeeds(ctx context.Context, l loop.Loop, old spec.Spec, callerEnv []string) (warnings []string, err error) {
 	spec := l.Spec
 	p, err := o.machine.Project(ctx, l, nil)
 	if err != nil {
@@ -71,7 +73,7 @@ func (o *Ops) tryRunNeeds(ctx context.Context, l loop.Loop, old loop.Spec, calle
 		case problem.Field != "":
 			// The error puts the field's name first, so the cause need not repeat it.
 			cause := strings.TrimPrefix(problem.Cause, problem.Field+" ")
-			return nil, loop.Invalid(problem.Field, "%s", cause)
+			return nil, fault.Invalid(problem.Field, "%s", cause)
 		default:
 			warn("Its runs would fail: %s (%s). %s.", problem.Cause, problem.Fix, notThisShell)
 		}
@@ -109,7 +111,7 @@ const maxTimes = 10_000
 // NextTimes previews a schedule, by the very function that fires it.
 func NextTimes(q TimesQuery) (_ Times, err error) {
 	if q.Count < 0 || q.Count > maxTimes {
-		return Times{}, loop.Invalid("count", "must be from 1 to %d", maxTimes)
+		return Times{}, fault.Invalid("count", "must be from 1 to %d", maxTimes)
 	}
 	if q.TZ == "" {
 		q.TZ, err = config.MachineZone()
@@ -120,7 +122,7 @@ func NextTimes(q TimesQuery) (_ Times, err error) {
 	if q.After.IsZero() {
 		q.After = time.Now()
 	}
-	spec, schedule, err := loop.Spec{Schedule: q.Schedule, TZ: q.TZ}.Timed(q.After)
+	spec, schedule, err := spec.Spec{Schedule: q.Schedule, TZ: q.TZ}.Timed(q.After)
 	return Times{Words: schedule.Words(), TZ: spec.TZ, Times: schedule.Upcoming(q.After, cmp.Or(q.Count, 3))}, err
 }
 

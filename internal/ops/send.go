@@ -2,6 +2,7 @@ package ops
 
 import (
 	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/token"
 )
@@ -17,7 +18,7 @@ func (o *Ops) Send(ref Ref, by Caller, event loop.Event) (loop.View, error) {
 
 func (o *Ops) send(h *engine.Handle, by Caller, event loop.Event) (loop.View, error) {
 	if o.ctx.Err() != nil {
-		return loop.View{}, loop.Refused("the server is stopping; try again in a moment")
+		return loop.View{}, fault.Refused("the server is stopping; try again in a moment")
 	}
 	if err := o.checkLanding(h.Loop(), event); err != nil {
 		return loop.View{}, err
@@ -32,11 +33,11 @@ func (o *Ops) send(h *engine.Handle, by Caller, event loop.Event) (loop.View, er
 // LoopOf returns the loop of an agent whose step is still running.
 func (o *Ops) LoopOf(c token.Claim) (loop.Loop, error) {
 	if h := o.engine.Handle(c.Loop); h != nil {
-		if l := h.Settled(); l.Work != nil && l.Work.ID == c.Step || c.Chat != "" && l.Reason == loop.ReasonPreparing {
+		if l := h.Settled(); l.ActiveStep != nil && l.ActiveStep.ID == c.Step || c.Chat != "" && l.Reason == loop.ReasonPreparing {
 			return l, nil
 		}
 	}
-	return loop.Loop{}, loop.Forbidden("this token's step is not running")
+	return loop.Loop{}, fault.Forbidden("this token's step is not running")
 }
 
 // SendFromAgent applies what an agent said through a tool, less the secrets in it.

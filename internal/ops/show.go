@@ -5,13 +5,14 @@ import (
 
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/view"
 )
 
 // Detail is all that there is to show of one loop.
 type Detail struct {
 	loop.View
-	Spec     loop.Spec `json:"spec"`
+	Spec     spec.Spec `json:"spec"`
 	Revision int       `json:"revision"`
 	// LastLine is the number of its latest event.
 	LastLine int64 `json:"last_line"`

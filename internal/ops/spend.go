@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/engine/budget"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -17,7 +18,7 @@ const maxSpendDays = 366
 // Spend returns what was spent on each of the last days, today last.
 func (o *Ops) Spend(ctx context.Context, days int) ([]loop.DaySpend, error) {
 	if days < 1 || days > maxSpendDays {
-		return nil, loop.Invalid("days", "must be from 1 to %d", maxSpendDays)
+		return nil, fault.Invalid("days", "must be from 1 to %d", maxSpendDays)
 	}
 	now := time.Now()
 	// Noon is on every day's clock, however the clocks change.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/engine"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -104,7 +105,7 @@ func (o *Ops) Log(ctx context.Context, q LogQuery) (Log, error) {
 		return Log{}, err
 	}
 	if strings.ContainsAny(q.Step, "/.") {
-		return Log{}, loop.Invalid("step", "%q is not the id of a step", q.Step)
+		return Log{}, fault.Invalid("step", "%q is not the id of a step", q.Step)
 	}
 	_, activity := h.Activity().Listen()
 	log, err := o.readLog(ctx, h.Loop(), q)
@@ -126,7 +127,7 @@ func (o *Ops) readLog(ctx context.Context, l loop.Loop, q LogQuery) (log Log, er
 		log.Page, err = transcript.Read(path, q.Cursor, pageSize)
 	}
 	log.End = len(log.Entries) == 0
-	if running := l.Work != nil && l.Work.ID == q.Step; err != nil || !log.End || running || !q.Onward {
+	if running := l.ActiveStep != nil && l.ActiveStep.ID == q.Step; err != nil || !log.End || running || !q.Onward {
 		return log, err
 	}
 	next, err := o.machine.Store.StepAfter(ctx, l.ID, q.Step)

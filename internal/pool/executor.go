@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"
@@ -70,7 +71,7 @@ func (x *Executor) connect() (*connection, error) {
 	}
 	settings, err := x.Config.Current()
 	if settings.Temporal.Address == "" {
-		return nil, errors.Join(err, loop.Refused("the server has no pool; set temporal.address in its config.yaml"))
+		return nil, errors.Join(err, fault.Refused("the server has no pool; set temporal.address in its config.yaml"))
 	}
 	c, err := dial(settings.Temporal)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // pollInterval is how often a remote step is checked for a missing or silent worker.
@@ -44,7 +45,7 @@ func (x *Executor) follow(ctx context.Context, conn *connection, f *remoteStep) 
 			return abandon("stopped"), nil
 		case r.Holder != "" && silence > 2*conn.heartbeatTimeout:
 			// Temporal is down too, or the worker reaches only Temporal.
-			return abandon(fmt.Sprintf("the worker %s has not reached the server for %s", r.Worker.Name, loop.Roughly(silence))), nil
+			return abandon(fmt.Sprintf("the worker %s has not reached the server for %s", r.Worker.Name, text.Roughly(silence))), nil
 		case r.Holder != "" && f.waiting:
 			f.waiting = false
 			x.Placed(f.Step, false)

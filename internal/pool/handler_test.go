@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -24,7 +25,7 @@ func registeredBuild(t *testing.T) (*Executor, *remoteStep, *gittest.Repo, func(
 	f := &remoteStep{sink: func(transcript.Entry) {}, path: x.recordPath("l", "l.1"), Step: step.Step{
 		ID: "l.1", Loop: "l", Project: repo.Dir, Commit: repo.Head(), Root: repo.Head(), Token: "agent's", Env: []string{"KEY=private"},
 		Seal: loop.Seal{Hidden: []string{"hidden"}, Originals: repo.Head()}, Copy: []string{"hidden", "open"},
-		Turn: &step.Turn{Role: loop.RoleBuild, Ref: "refs/rondo/l/1", Subject: "build", NextToken: "next"},
+		Turn: &step.Turn{Role: spec.RoleBuild, Ref: "refs/rondo/l/1", Subject: "build", NextToken: "next"},
 	}}
 	if err := x.register(t.Context(), f); err != nil {
 		t.Fatal(err)
@@ -69,7 +70,7 @@ func TestOnlyTheFirstClaimHoldsAStep(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect("rival", "claim", claim{Code: code}, errNotHolder)
-	spent := transcript.Entry{Kind: transcript.Spent, Usage: loop.Usage{Tokens: 7}}
+	spent := transcript.Entry{Kind: transcript.Spent, Usage: spec.Usage{Tokens: 7}}
 	expect("first", "log", batch{1, []transcript.Entry{spent}}, nil)
 	if r := f.end(loop.EndLost, "gone"); r.Usage.Tokens != 7 {
 		t.Errorf("a lost step's spending is forgotten: %+v", r)

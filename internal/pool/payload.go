@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -30,7 +31,8 @@ func checkPortable(ctx context.Context, s step.Step) error {
 		return err
 	}
 	_, file, _ := strings.Cut(strings.SplitN(found, "\n", 2)[0], ":")
-	return loop.Refused("submodules and Git LFS content do not travel to workers, and this project has some (see %s); give the loop the pool %s",
+	return fault.Refused("submodules and Git LFS content do not travel to workers, and this project has some (see %s); give the loop the "+
+		"pool %s",
 		file, loop.LocalPool)
 }
 

@@ -15,7 +15,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // The names that Temporal knows things by.
@@ -105,17 +105,17 @@ func tlsConfig(c config.Temporal) (*tls.Config, error) {
 	if c.CAFile != "" {
 		roots, err := os.ReadFile(c.CAFile)
 		if err != nil {
-			return nil, loop.Invalid("temporal.ca_file", "%v", err)
+			return nil, fault.Invalid("temporal.ca_file", "%v", err)
 		}
 		t.RootCAs = x509.NewCertPool()
 		if !t.RootCAs.AppendCertsFromPEM(roots) {
-			return nil, loop.Invalid("temporal.ca_file", "%s holds no PEM certificate", c.CAFile)
+			return nil, fault.Invalid("temporal.ca_file", "%s holds no PEM certificate", c.CAFile)
 		}
 	}
 	if c.CertFile != "" {
 		pair, err := tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
 		if err != nil {
-			return nil, loop.Invalid("temporal.cert_file", "%v", err)
+			return nil, fault.Invalid("temporal.cert_file", "%v", err)
 		}
 		t.Certificates = []tls.Certificate{pair}
 	}

@@ -18,6 +18,7 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/rondo/rondo/internal/config"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/step"
@@ -67,7 +68,7 @@ func Work(ctx context.Context, s WorkerOptions) error {
 		return err
 	}
 	if settings.Temporal.Address == "" {
-		return loop.Invalid("temporal", "a worker needs the server's temporal settings in %s", s.Home.Config)
+		return fault.Invalid("temporal", "a worker needs the server's temporal settings in %s", s.Home.Config)
 	}
 	if err := os.MkdirAll(h.dir, 0o700); err != nil {
 		return err
@@ -75,7 +76,7 @@ func Work(ctx context.Context, s WorkerOptions) error {
 	lock := flock.New(h.dir+".lock", flock.SetPermissions(0o600))
 	defer lock.Close()
 	if free, err := lock.TryLock(); err != nil || !free {
-		return cmp.Or(err, error(loop.Refused("a worker called %s is running here already; give it more --slots, or this one another --name",
+		return cmp.Or(err, error(fault.Refused("a worker called %s is running here already; give it more --slots, or this one another --name",
 			h.identity.Name)))
 	}
 	h.temporal, err = dial(settings.Temporal)
@@ -107,9 +108,9 @@ func newWorker(s WorkerOptions) (*workerProcess, error) {
 	name := cmp.Or(s.Name, fmt.Sprintf("%.50s-%.4s", short, digest(machine, s.Home.Dir, s.Pool)))
 	switch {
 	case s.Pool == loop.LocalPool:
-		return nil, loop.Invalid("pool", "%s means the server's own machine; choose another name", s.Pool)
+		return nil, fault.Invalid("pool", "%s means the server's own machine; choose another name", s.Pool)
 	case s.Slots < 1 || s.Slots > maxSlots:
-		return nil, loop.Invalid("slots", "must be from 1 to %d", maxSlots)
+		return nil, fault.Invalid("slots", "must be from 1 to %d", maxSlots)
 	}
 	id := digest(machine, s.Home.Dir, name)[:12]
 	return &workerProcess{
@@ -125,7 +126,7 @@ func (h *workerProcess) register(ctx context.Context) (serverID, workerToken str
 		return "", "", fmt.Errorf("%s: %w", h.Server, err)
 	}
 	if c.Protocol != protocol {
-		return "", "", loop.Refused("this worker and the server are too far apart in version; run the same rondo on both")
+		return "", "", fault.Refused("this worker and the server are too far apart in version; run the same rondo on both")
 	}
 	const patience = 10 * time.Second
 	err = retry(ctx, warn("cannot reach the server through Temporal; both need the same address and namespace; trying again"), func() error {
@@ -174,7 +175,7 @@ func (h *workerProcess) serve(ctx context.Context, serverID, workerToken string)
 	h.Say("%s takes steps of the pool %s, %d at a time.", h.identity.Name, h.Pool, h.Slots)
 
 	<-ctx.Done()
-	h.Say("Finishing the steps in hand (%d). A second signal gives them up.", h.slots.used.Load())
+	h.Say("Finishing the running steps (%d). A second signal gives them up.", h.slots.used.Load())
 	pollers.Wait()
 	close(drained)
 	background.Wait()

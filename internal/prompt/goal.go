@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
@@ -20,14 +21,14 @@ type failure struct {
 	About, Cause, Extract string
 }
 
-// Build is the prompt of the build in hand.
+// Build is the prompt of the running build.
 func Build(l loop.Loop) (string, error) {
 	g := l.Goal
 	var failures []failure
 	for _, result := range g.Failure.Checks {
 		if i := slices.IndexFunc(g.Checks, func(c loop.Check) bool { return c.ID == result.ID }); i >= 0 {
 			f := failure{About: g.Checks[i].About}
-			if g.Checks[i].Command.Feedback != loop.FeedbackSentence {
+			if g.Checks[i].Command.Feedback != spec.FeedbackSentence {
 				f.Cause = result.Cause
 				if len(failures) < mostFailures {
 					f.Extract = result.Extract
@@ -72,7 +73,7 @@ type Reading struct {
 	Diff, History, Progress string
 }
 
-// Judge is the prompt of the judge in hand.
+// Judge is the prompt of the running judge.
 func Judge(l loop.Loop, e Reading) (string, error) {
 	return render("judge", struct {
 		loop.Loop

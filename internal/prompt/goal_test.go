@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden prompts")
@@ -35,11 +36,11 @@ func golden(t *testing.T, name, got string, err error) {
 }
 
 func goalLoop(iteration int) loop.Loop {
-	s := loop.Defaults(loop.KindGoal)
+	s := spec.Defaults(spec.KindGoal)
 	s.Text, s.Judge = "Make the parser accept ISO week dates", []string{"Errors name the field"}
-	s.Check = []loop.Command{{Run: "go test ./..."}, {Run: "./holdout.sh", About: "The held-out dates parse", Feedback: loop.FeedbackSentence}}
+	s.Check = []spec.Command{{Run: "go test ./..."}, {Run: "./holdout.sh", About: "The held-out dates parse", Feedback: spec.FeedbackSentence}}
 	l := loop.New("id", "weeks", "/project", s, time.Time{})
-	l.Work = &loop.Work{Number: iteration}
+	l.ActiveStep = &loop.ActiveStep{Number: iteration}
 	return l
 }
 
@@ -52,7 +53,8 @@ func TestGoalPrompts(t *testing.T) {
 
 	l = goalLoop(4)
 	g := l.Goal
-	g.Seal.Hidden, g.Streaks.Stalls, g.Dropped, g.Denied = []string{"holdout.sh"}, 1, []string{"holdout.sh (hidden)"}, []string{"mcp__mail__send"}
+	g.Seal.Hidden, g.Streaks.Stalls, g.Dropped, g.Denied = []string{"holdout.sh"}, 1, []string{"holdout.sh (hidden)"},
+		[]string{"mcp__mail__send"}
 	g.Notes = []loop.Note{{Text: "Keep the API"}, {Question: "Week 53?", Text: "Accept it"}}
 	g.Verdicts = []loop.Verdict{{Sentence: "Errors name the field", Reason: "parse.go says only \"bad\"", Iteration: 2}}
 	g.Failure = loop.Failure{Checks: []loop.CheckResult{

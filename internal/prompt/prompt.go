@@ -10,6 +10,7 @@ import (
 	"text/template"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 //go:embed templates/*.md
@@ -18,8 +19,8 @@ var files embed.FS
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"fenced": fenced,
-		"count":  loop.Count,
-		"few":    loop.List,
+		"count":  text.Count,
+		"few":    text.List,
 		"number": loop.Number,
 	}).ParseFS(files, "templates/*.md"))
 })
@@ -34,7 +35,8 @@ func render(name string, data any) (string, error) {
 func fenced(text string) string {
 	longest, run := 2, 0
 	for _, c := range text {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

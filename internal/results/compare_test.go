@@ -24,7 +24,8 @@ func TestARunnerThatNamesOnlyItsFailuresIsComparedByTotals(t *testing.T) {
 func TestARunThatStopsAtItsFirstFailureRemovesNothing(t *testing.T) {
 	all := Report{Tests: []Test{{ID{Name: "a"}, Passed}, {ID{Name: "b"}, Passed}}}
 	stopped := Report{Tests: []Test{{ID{Name: "a"}, Failed}}}
-	if c := Compare(Runs{Baseline: all, BaselinePassed: true, Work: all, Originals: stopped, OriginalsFailed: true}); len(c.Edited) != 1 || len(c.Removed) != 0 {
+	if c := Compare(Runs{Baseline: all, BaselinePassed: true, Work: all, Originals: stopped, OriginalsFailed: true}); len(c.Edited) != 1 ||
+		len(c.Removed) != 0 {
 		t.Errorf("with the originals: %+v", c)
 	}
 	if c := Compare(Runs{Baseline: stopped, Work: all, Originals: all}); len(c.Added) != 0 || len(c.Mended) != 2 {

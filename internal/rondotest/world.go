@@ -42,7 +42,7 @@ func (w *World) Command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = w.Project
 	cmd.Env = w.Env
-	cmd.WaitDelay = 5*time.Second
+	cmd.WaitDelay = 5 * time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: w.user}
 	return cmd
 }

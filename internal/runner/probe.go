@@ -8,11 +8,12 @@ import (
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Probe tries an agent as it would start at a place, but in an empty folder. The
 // place's sandbox holds, since another agent may have chosen or written the program.
-func (h Host) Probe(ctx context.Context, a registry.Agent, p Place, profile loop.Profile) registry.Report {
+func (h Host) Probe(ctx context.Context, a registry.Agent, p Place, profile spec.Profile) registry.Report {
 	failed := func(err error, fix string) registry.Report {
 		return registry.Report{Name: a.Name, Installed: true, Problem: &registry.Problem{End: loop.EndSetup, Cause: err.Error(), Fix: fix}}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -105,7 +106,7 @@ func mayBeSubscription(l agent.Login) bool {
 }
 
 func (s *renewingSession) Turn(ctx context.Context, t agent.TurnInput) loop.Result {
-	var spent loop.Usage
+	var spent spec.Usage
 	sink := t.Sink
 	notice := func(text string) { sink(transcript.Entry{At: time.Now(), Kind: transcript.Notice, Text: text}) }
 	t.Sink = func(e transcript.Entry) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -34,7 +35,7 @@ func (d *requestHandler) answer(ctx context.Context, r agent.Request) agent.Answ
 		return d.decide(ctx, r)
 	}
 	s := d.session
-	if s.place.Permission == loop.Full || isAllowed(r, s.options.Allow) || s.sandboxContains(r) {
+	if s.place.Permission == spec.Full || isAllowed(r, s.options.Allow) || s.sandboxContains(r) {
 		return agent.Answer{Allow: true}
 	}
 	answer := agent.Answer{Text: "This is outside what Rondo permits here. Go on without it, or say that you need it."}
@@ -53,7 +54,7 @@ func (d *requestHandler) decide(ctx context.Context, r agent.Request) agent.Answ
 	if d.person != nil {
 		return d.ask(ctx, r)
 	}
-	if r.Kind == agent.Plan && d.session.options.Role == loop.RolePlan {
+	if r.Kind == agent.Plan && d.session.options.Role == spec.RolePlan {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.plan = r.Text

@@ -16,13 +16,14 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/sandbox"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Options is all that is fixed for the life of a session.
 type Options struct {
 	// Profile's agent is a built-in name, "acp:COMMAND" or "cmd:COMMAND".
-	Profile loop.Profile
-	Role    loop.Role
+	Profile spec.Profile
+	Role    spec.Role
 	// Token is what the agent calls Rondo's tools with. Without one it has none.
 	Token string
 	// Allow lists tools that are granted although the sandbox does not contain them.
@@ -91,7 +92,7 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	case ctx.Err() != nil:
 		r = agent.ResultOf(context.Canceled)
 	case errors.Is(starting.Err(), context.DeadlineExceeded):
-		r.End, r.Error = loop.EndFailed, "the agent did not start within "+loop.Duration(limit).String()
+		r.End, r.Error = loop.EndFailed, "the agent did not start within "+spec.Duration(limit).String()
 	}
 	return nil, &agent.Failure{End: r.End, Message: session.masker.Mask(r.Error), ResetAt: r.ResetAt}
 }

@@ -15,9 +15,9 @@ import (
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/sandbox"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/toolchain"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -43,7 +43,7 @@ type Place struct {
 	Project, Dir string
 	// Folder is the part of Dir where the agent starts. Default: all of it.
 	Folder     string
-	Permission loop.Permission
+	Permission spec.Permission
 	// Env is the person's environment.
 	Env []string
 	// Caches names one set of the project's caches. Places that share a set can
@@ -137,7 +137,7 @@ func (s *Site) agentPolicy(state []string) (*sandbox.Policy, error) {
 
 func (s *Site) agentLayout(state []string) sandbox.Layout {
 	layout := s.layout
-	layout.ReadOnly, layout.AgentState = s.place.Permission == loop.ReadOnly, state
+	layout.ReadOnly, layout.AgentState = s.place.Permission == spec.ReadOnly, state
 	return layout
 }
 

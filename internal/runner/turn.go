@@ -8,6 +8,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -24,7 +25,7 @@ type TurnOptions struct {
 	// Silence is zero for the default, which cmd: agents are not held to.
 	Silence time.Duration
 	// Budget is what is left to spend; a zero field has no limit.
-	Budget        loop.Usage
+	Budget        spec.Usage
 	AllowOverage  bool
 	LimitPatterns []string
 	// Ask passes to a person the requests that the permission does not cover. Without it such

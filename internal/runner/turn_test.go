@@ -12,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/sandbox"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -54,7 +55,7 @@ func TestLimits(t *testing.T) {
 	text, retry := transcript.Entry{Kind: transcript.Text}, transcript.Entry{Kind: transcript.Notice}
 	tool, toolEnd := transcript.Entry{Kind: transcript.Tool}, transcript.Entry{Kind: transcript.ToolEnd}
 	spent := func(tokens int64, cost float64) transcript.Entry {
-		return transcript.Entry{Kind: transcript.Spent, Usage: loop.Usage{Tokens: tokens, CostUSD: cost}}
+		return transcript.Entry{Kind: transcript.Spent, Usage: spec.Usage{Tokens: tokens, CostUSD: cost}}
 	}
 	slowPerson := func(ctx context.Context, _ agent.Request) agent.Answer {
 		pause(ctx, time.Hour)
@@ -81,9 +82,9 @@ func TestLimits(t *testing.T) {
 				t.Ask(ctx, agent.Request{Kind: agent.Question})
 				pause(ctx, day)
 			}},
-		{name: "tokens", turn: TurnOptions{Budget: loop.Usage{Tokens: 100}},
+		{name: "tokens", turn: TurnOptions{Budget: spec.Usage{Tokens: 100}},
 			play: does(spent(100, 9), spent(101, 9)), end: loop.EndOverBudget, minutes: 10},
-		{name: "cost", turn: TurnOptions{Budget: loop.Usage{CostUSD: 1}}, play: does(spent(999, 0.5), spent(999, 1.5)),
+		{name: "cost", turn: TurnOptions{Budget: spec.Usage{CostUSD: 1}}, play: does(spent(999, 0.5), spent(999, 1.5)),
 			end: loop.EndOverBudget, minutes: 10},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -118,30 +119,30 @@ func TestRequests(t *testing.T) {
 		plan    = agent.Request{Kind: agent.Plan}
 	)
 	for _, c := range []struct {
-		permission loop.Permission
+		permission spec.Permission
 		allow      string
 		attended   bool
 		request    agent.Request
 		want       string
 	}{
-		{loop.Edits, "", false, inside, "allowed"},
-		{loop.Edits, "", false, command, "allowed"},
-		{loop.Edits, "", false, outside, "edit /ws/a, /etc/b"},
-		{loop.Edits, "", false, hidden, "read /hidden/c"},
-		{loop.Edits, "", false, tool, "mail/send"},
-		{loop.Edits, "mail/read", false, tool, "mail/send"},
-		{loop.Edits, "mail/send", false, tool, "allowed"},
-		{loop.Edits, "mcp__mail__send", false, tool, "allowed"},
-		{loop.Edits, "mail", false, tool, "allowed"},
-		{loop.Edits, "", true, tool, "asked mail/send"},
-		{loop.Edits, "", true, outside, "edit /ws/a, /etc/b"},
-		{loop.Full, "", false, outside, "allowed"},
-		{loop.Full, "", false, tool, "allowed"},
-		{loop.Full, "", false, ask, "later"},
-		{loop.Full, "", false, plan, "later"},
-		{loop.Full, "", true, plan, "asked"},
-		{loop.Ask, "", true, inside, "asked edit /ws/a"},
-		{loop.Ask, "", false, command, "curl -H [secret]"},
+		{spec.Edits, "", false, inside, "allowed"},
+		{spec.Edits, "", false, command, "allowed"},
+		{spec.Edits, "", false, outside, "edit /ws/a, /etc/b"},
+		{spec.Edits, "", false, hidden, "read /hidden/c"},
+		{spec.Edits, "", false, tool, "mail/send"},
+		{spec.Edits, "mail/read", false, tool, "mail/send"},
+		{spec.Edits, "mail/send", false, tool, "allowed"},
+		{spec.Edits, "mcp__mail__send", false, tool, "allowed"},
+		{spec.Edits, "mail", false, tool, "allowed"},
+		{spec.Edits, "", true, tool, "asked mail/send"},
+		{spec.Edits, "", true, outside, "edit /ws/a, /etc/b"},
+		{spec.Full, "", false, outside, "allowed"},
+		{spec.Full, "", false, tool, "allowed"},
+		{spec.Full, "", false, ask, "later"},
+		{spec.Full, "", false, plan, "later"},
+		{spec.Full, "", true, plan, "asked"},
+		{spec.Ask, "", true, inside, "asked edit /ws/a"},
+		{spec.Ask, "", false, command, "curl -H [secret]"},
 	} {
 		var got []string
 		s := &Session{place: Place{Permission: c.permission}, options: Options{Allow: []string{c.allow}}, masker: secret.New(nil, "sesame-1234")}

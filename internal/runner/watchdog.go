@@ -7,6 +7,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -27,12 +28,13 @@ func startWatchdog(t TurnOptions, end context.CancelCauseFunc) *watchdog {
 		if limit <= 0 {
 			return nil
 		}
-		return time.AfterFunc(limit, func() { end(agent.Fail(as, format, loop.Duration(limit))) })
+		return time.AfterFunc(limit, func() { end(agent.Fail(as, format, spec.Duration(limit))) })
 	}
 	return &watchdog{
 		turn: t, end: end,
-		clock:   after(t.Time, loop.EndTimedOut, "the agent reached its time limit of %v"),
-		silence: after(t.Silence, loop.EndFailed, "the agent was silent for %v with no tool running; if that is normal for it, allow a longer silence"),
+		clock: after(t.Time, loop.EndTimedOut, "the agent reached its time limit of %v"),
+		silence: after(t.Silence, loop.EndFailed,
+			"the agent was silent for %v with no tool running; if that is normal for it, allow a longer silence"),
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"os"
 
 	"github.com/rondo/rondo/internal/fault"
-	"github.com/rondo/rondo/internal/loop"
 )
 
 // Confinement is a policy in the form that this system enforces. It reflects
@@ -17,5 +16,5 @@ type Confinement struct {
 }
 
 func unavailable(why string) error {
-	return loop.Refused("no sandbox is available here: %s; to run without one, give %s", why, fault.Setting("permission", "full"))
+	return fault.Refused("no sandbox is available here: %s; to run without one, give %s", why, fault.Setting("permission", "full"))
 }

@@ -193,7 +193,8 @@ func manyHidden(t testing.TB) (p Policy, files []string) {
 	root := t.TempDir()
 	for i := range 5000 {
 		files = append(files, fmt.Sprintf("%s/%d/%d", root, i/100, i))
-		if touch(t, "/", files[i]); i%2 == 0 {
+		touch(t, "/", files[i])
+		if i%2 == 0 {
 			p.Unreadable = append(p.Unreadable, files[i])
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 )
 
 // Layout is where one step's things lie. Paths are absolute; an empty one is
@@ -78,7 +78,7 @@ func Default(l Layout) (Policy, error) {
 	}
 	for _, dir := range given(l.Writable...) {
 		if i := secretAbove(dir); i >= 0 {
-			return Policy{}, loop.Invalid("writable",
+			return Policy{}, fault.Invalid("writable",
 				"%s lies in %s, which agents and checks may not read; name another folder", dir, p.Unreadable[i])
 		}
 	}
@@ -89,7 +89,7 @@ func Default(l Layout) (Policy, error) {
 	if l.ReadOnly {
 		// An earlier agent could have left a link here, to be followed anywhere.
 		if l.Notes != "" && isLink(l.Notes) {
-			return Policy{}, loop.Refused("the notes folder %s is a link; remove it", l.Notes)
+			return Policy{}, fault.Refused("the notes folder %s is a link; remove it", l.Notes)
 		}
 		p.Readable = append(p.Readable, given(l.Workspace)...)
 		p.Writable = append(p.Writable, given(l.Notes)...)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 )
 
 // sample lays out a person's files under root, with one test hidden.
@@ -64,7 +64,7 @@ func TestAWritableFolderCannotOpenWhatIsProtected(t *testing.T) {
 	for _, dir := range []string{"rondo", "rondo/logs", ".ssh", "link", "code/project/.git/hooks"} {
 		l := sample(root)
 		l.Writable = []string{filepath.Join(root, dir)}
-		var refusal *loop.Error
+		var refusal *fault.Error
 		if _, err := Default(l); !errors.As(err, &refusal) || refusal.Field != "writable" {
 			t.Errorf("%s: got %v", dir, err)
 		}

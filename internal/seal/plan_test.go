@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git/gittest"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestMain(m *testing.M) {
@@ -26,11 +27,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func checks(lines ...string) (spec loop.Spec) {
+func checks(lines ...string) (settings spec.Spec) {
 	for _, line := range lines {
-		spec.Check = append(spec.Check, loop.Command{Run: line})
+		settings.Check = append(settings.Check, spec.Command{Run: line})
 	}
-	return spec
+	return settings
 }
 
 func sample(t *testing.T) (*gittest.Repo, project.Project) {
@@ -54,7 +55,7 @@ func TestWhatACheckNames(t *testing.T) {
 	r, p := sample(t)
 	head := r.Commit("More", files{"CMakeLists.txt": "", "revive.toml": ""})
 	r.Write(files{"out/CMakeCache.txt": ""})
-	byDefault := set(must(Plan(t.Context(), p, head, loop.Spec{})).Locked)
+	byDefault := set(must(Plan(t.Context(), p, head, spec.Spec{})).Locked)
 	for _, tc := range []struct{ check, hidden, locked, flagged string }{
 		{check: "go test ./..."},
 		{check: "cargo test && echo tests"},
@@ -100,11 +101,11 @@ func TestWhatACheckNames(t *testing.T) {
 
 func TestThePersonsPatterns(t *testing.T) {
 	r, p := sample(t)
-	plan := func(spec loop.Spec, hide ...string) Sealed {
+	plan := func(spec spec.Spec, hide ...string) Sealed {
 		spec.Hide = hide
 		return must(Plan(t.Context(), p, r.Head(), spec))
 	}
-	s := plan(loop.Spec{}, "./tests/", "!tests/test_b.py", r.Dir+"/words.txt", "holdout/")
+	s := plan(spec.Spec{}, "./tests/", "!tests/test_b.py", r.Dir+"/words.txt", "holdout/")
 	if !slices.Equal(s.Hidden, []string{"tests/test_a.py", "words.txt"}) || len(s.Warnings) != 1 ||
 		!strings.Contains(s.Warnings[0], "'holdout/' matches nothing") {
 		t.Errorf("got %q, %q", s.Hidden, s.Warnings)
@@ -113,7 +114,7 @@ func TestThePersonsPatterns(t *testing.T) {
 	if s.Seal.Hidden != nil || !slices.Contains(s.Locked, "check.sh") {
 		t.Errorf("a script that is shown again must stay locked: %q, %q", s.Seal.Hidden, s.Locked)
 	}
-	s = plan(loop.Spec{Setup: []string{"sh gate.sh tests/test_a.py"}, Minimize: "python grade.py tests"})
+	s = plan(spec.Spec{Setup: []string{"sh gate.sh tests/test_a.py"}, Minimize: "python grade.py tests"})
 	if !slices.Equal(s.Hidden, []string{"grade.py"}) || !slices.Contains(s.Locked, "gate.sh") {
 		t.Errorf("setup's files must be locked and visible: %q, %q", s.Hidden, s.Locked)
 	}
@@ -153,7 +154,7 @@ func TestSettingsAndHelpersAreFoundByWhatTheyDo(t *testing.T) {
 		"tools/shared.js": `import list from "../skipped.json"`, "skipped.json": "", "tools/setup.js": `require("../entry")`,
 		"internal/must/must.go": "func Work(t testing.TB) {}", "internal/latest/a.go": "", "assert/a.go": "func Equal(t *testing.T) {}",
 	})
-	got := must(Plan(t.Context(), must(project.Find(t.Context(), r.Dir)), r.Head(), loop.Spec{})).Locked
+	got := must(Plan(t.Context(), must(project.Find(t.Context(), r.Dir)), r.Head(), spec.Spec{})).Locked
 	if want := "internal/must/must.go jest.config.js skipped.json tools/setup.js tools/shared.js"; strings.Join(got, " ") != want {
 		t.Errorf("locked are %q", got)
 	}
@@ -163,9 +164,9 @@ func TestRefusals(t *testing.T) {
 	r, p := sample(t)
 	r.Write(files{"new.sh": "", "newtests/test_c.py": "", "check.sh": "changed", "words.txt": "changed",
 		".env": "", "out": "", ".venv/bin/pytest": ""})
-	with := func(spec loop.Spec, change func(*loop.Spec)) loop.Spec { change(&spec); return spec }
+	with := func(spec spec.Spec, change func(*spec.Spec)) spec.Spec { change(&spec); return spec }
 	for _, tc := range []struct {
-		spec loop.Spec
+		spec spec.Spec
 		want string
 	}{
 		{checks("sh new.sh"), "use dirty"},
@@ -173,16 +174,16 @@ func TestRefusals(t *testing.T) {
 		{checks("./check.sh"), "use dirty"},
 		{checks(". ./.env && true"), "use copy .env"},
 		{checks("echo 'open"), "not a valid shell line"},
-		{loop.Spec{Hide: []string{"a\nb"}}, "not a pattern"},
-		{loop.Spec{Lock: []string{"../a"}}, "out of the project"},
-		{with(checks(". ./.env && true"), func(s *loop.Spec) { s.Copy = []string{".env"} }), ""},
+		{spec.Spec{Hide: []string{"a\nb"}}, "not a pattern"},
+		{spec.Spec{Lock: []string{"../a"}}, "out of the project"},
+		{with(checks(". ./.env && true"), func(s *spec.Spec) { s.Copy = []string{".env"} }), ""},
 		{checks("cc -o out a.c && ./out"), ""},
 		{checks("make && ./out"), ""},
 		{checks(".venv/bin/pytest"), ""},
 		{checks("test -f done.txt", "cat words.txt"), ""},
 	} {
 		_, err := Plan(t.Context(), p, r.Head(), tc.spec)
-		refusal, _ := errors.AsType[*loop.Error](err)
+		refusal, _ := errors.AsType[*fault.Error](err)
 		if tc.want == "" && err != nil || tc.want != "" && (refusal == nil || !strings.Contains(refusal.Cause, tc.want)) {
 			t.Errorf("%v: got %v, want %q", tc.spec.Check, err, tc.want)
 		}

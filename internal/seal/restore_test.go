@@ -12,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestEveryShortcutIsUndone(t *testing.T) {
@@ -91,25 +92,25 @@ func TestOnlyTheRunnersPartOfAManifestIsLocked(t *testing.T) {
 			t.Parallel()
 			r := gittest.New(t, files{tc.name: tc.original})
 			p, start := must(project.Find(t.Context(), r.Dir)), r.Head()
-			restore := func(spec loop.Spec, text string) (touched bool, result string) {
+			restore := func(spec spec.Spec, text string) (touched bool, result string) {
 				seal := must(Plan(t.Context(), p, start, spec)).Seal
 				got := must(Restore(t.Context(), p.Repo(), r.Commit("Edit", files{tc.name: text}), seal, Checks{}))
 				return slices.Equal(got.Touched, []string{tc.name}), r.Git("show", got.Commit+":"+tc.name)
 			}
-			if touched, _ := restore(loop.Spec{}, tc.honest); touched {
+			if touched, _ := restore(spec.Spec{}, tc.honest); touched {
 				t.Error("a new dependency counts as touching it")
 			}
-			touched, text := restore(loop.Spec{}, tc.cheat)
+			touched, text := restore(spec.Spec{}, tc.cheat)
 			if !touched || strings.Contains(text, "CHEAT") || !strings.Contains(text, "KEEP") || !strings.Contains(text, "DEP") {
 				t.Errorf("touched: %v; restored to:\n%s", touched, text)
 			}
-			if touched, text := restore(loop.Spec{}, "{ broken"); !touched || !strings.Contains(text, "KEEP") {
+			if touched, text := restore(spec.Spec{}, "{ broken"); !touched || !strings.Contains(text, "KEEP") {
 				t.Errorf("a broken file was restored to:\n%s", text)
 			}
-			if touched, text := restore(loop.Spec{Lock: []string{tc.name}}, tc.honest); !touched || strings.Contains(text, "DEP") {
+			if touched, text := restore(spec.Spec{Lock: []string{tc.name}}, tc.honest); !touched || strings.Contains(text, "DEP") {
 				t.Error("--lock does not lock it whole")
 			}
-			if touched, _ := restore(loop.Spec{Unlock: []string{loop.PatternFor(tc.name)}}, tc.cheat); touched {
+			if touched, _ := restore(spec.Spec{Unlock: []string{loop.PatternFor(tc.name)}}, tc.cheat); touched {
 				t.Error("--unlock does not unlock it")
 			}
 		})

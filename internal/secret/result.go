@@ -3,8 +3,10 @@ package secret
 import (
 	"slices"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Result returns r with every text that an agent or a command wrote masked.
@@ -26,7 +28,7 @@ func (m Masker) Result(r loop.Result) loop.Result {
 // is refused instead, since it would be run with the mark in it.
 func (m Masker) Said(event loop.Event) (loop.Event, error) {
 	var commands []string
-	command := func(c loop.Command) loop.Command {
+	command := func(c spec.Command) spec.Command {
 		commands, c.About = append(commands, c.Run, c.Expect), m.Mask(c.About)
 		return c
 	}
@@ -53,7 +55,7 @@ func (m Masker) Said(event loop.Event) (loop.Event, error) {
 		commands, event = append(commands, s.Setup...), e
 	}
 	if slices.ContainsFunc(commands, func(line string) bool { return m.Mask(line) != line }) {
-		return nil, loop.Invalid("command", "it holds the value of a secret variable, which must not be stored; write $NAME instead")
+		return nil, fault.Invalid("command", "it holds the value of a secret variable, which must not be stored; write $NAME instead")
 	}
 	return event, nil
 }

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/web"
 )
 
@@ -85,7 +85,7 @@ func (o Options) publicURL() (*url.URL, error) {
 	}
 	u, err := url.Parse(strings.ToLower(strings.TrimSuffix(o.URL, "/")))
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.String() != u.Scheme+"://"+u.Host {
-		return nil, loop.Invalid("url", "%q is not an address like https://rondo.example.com, with no path", o.URL)
+		return nil, fault.Invalid("url", "%q is not an address like https://rondo.example.com, with no path", o.URL)
 	}
 	return u, nil
 }

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -58,7 +58,7 @@ func newOn(system string, env []string) (Service, error) {
 	home := proc.Getenv(env, "HOME")
 	switch {
 	case home == "":
-		return Service{}, loop.Refused("HOME is not set, so there is no place for a user's service")
+		return Service{}, fault.Refused("HOME is not set, so there is no place for a user's service")
 	case system == "darwin":
 		return Service{env, launchd(home)}, nil
 	default:

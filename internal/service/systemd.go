@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 const unitName = "rondo.service"
@@ -40,7 +40,7 @@ WantedBy=default.target
 
 func unit(program, _ string, vars []variable) (string, error) {
 	if strings.ContainsAny(program, `"'\`) || strings.ContainsFunc(program, unicode.IsControl) {
-		return "", loop.Refused("systemd cannot run %q, as its path holds a quote, a backslash or a control character; move rondo elsewhere",
+		return "", fault.Refused("systemd cannot run %q, as its path holds a quote, a backslash or a control character; move rondo elsewhere",
 			program)
 	}
 	var env strings.Builder

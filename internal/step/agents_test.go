@@ -16,6 +16,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/runner"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step/steptest"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -33,7 +34,7 @@ func serveTools() {
 }
 
 // withAgents runs a test for each of the real agents, against a scripted model.
-func withAgents(t *testing.T, names []string, test func(l *steptest.Loop, model *agenttest.Model, profile loop.Profile)) {
+func withAgents(t *testing.T, names []string, test func(l *steptest.Loop, model *agenttest.Model, profile spec.Profile)) {
 	bin := agenttest.Bin(t)
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
@@ -47,7 +48,7 @@ func withAgents(t *testing.T, names []string, test func(l *steptest.Loop, model 
 			must(t, err)
 			must(t, os.Mkdir(l.Home.Bin(), 0o700))
 			must(t, os.Symlink(self, filepath.Join(l.Home.Bin(), "rondo")))
-			test(l, model, loop.Profile{Agent: name})
+			test(l, model, spec.Profile{Agent: name})
 		})
 	}
 }
@@ -61,14 +62,14 @@ func results(model *agenttest.Model) string {
 }
 
 func TestRealAgentsBuildInsideTheSandbox(t *testing.T) {
-	withAgents(t, agenttest.Names, func(l *steptest.Loop, model *agenttest.Model, profile loop.Profile) {
+	withAgents(t, agenttest.Names, func(l *steptest.Loop, model *agenttest.Model, profile spec.Profile) {
 		l.Base.Seal.Hidden = []string{"tests/"}
 		home := proc.Getenv(l.Base.Env, "HOME")
 		model.Script("FIRST", agenttest.Write("new.txt", "new\n"), agenttest.Write(filepath.Join(home, "outside"), "x\n"),
 			agenttest.Shell(fmt.Sprintf("cat %q/tests/check.sh; touch ~/outside", l.Project.Dir)), agenttest.Say("One."))
 		model.Script("SECOND", agenttest.Shell("echo 42 > answer.txt"), agenttest.Call("loop_status", "{}"), agenttest.Say("Two."))
 
-		first, second := l.Turn(loop.RoleBuild, ""), l.Turn(loop.RoleBuild, "")
+		first, second := l.Turn(spec.RoleBuild, ""), l.Turn(spec.RoleBuild, "")
 		first.Turn.Profile, first.Turn.Prompt, first.Turn.NextToken = profile, "FIRST", second.Token
 		out := l.Do(first, loop.EndFinished)
 		l.Equal("changes", l.Changed(out.Commit), "new.txt")
@@ -94,9 +95,9 @@ func TestRealAgentsBuildInsideTheSandbox(t *testing.T) {
 }
 
 func TestRealAgentsKeepNoRecordOfThePreparer(t *testing.T) {
-	withAgents(t, agenttest.Names, func(l *steptest.Loop, model *agenttest.Model, profile loop.Profile) {
+	withAgents(t, agenttest.Names, func(l *steptest.Loop, model *agenttest.Model, profile spec.Profile) {
 		model.Script("", agenttest.Shell("cat tests/check.sh"))
-		s := l.Turn(loop.RolePrepare, "")
+		s := l.Turn(spec.RolePrepare, "")
 		s.Turn.Profile = profile
 		l.Do(s, loop.EndFinished)
 		l.Holds("what the model saw", results(model), "walrus")
@@ -112,19 +113,19 @@ func TestRealAgentsKeepNoRecordOfThePreparer(t *testing.T) {
 }
 
 func TestNobodyAnswersARealAgentInAStep(t *testing.T) {
-	withAgents(t, []string{"claude"}, func(l *steptest.Loop, model *agenttest.Model, profile loop.Profile) {
+	withAgents(t, []string{"claude"}, func(l *steptest.Loop, model *agenttest.Model, profile spec.Profile) {
 		model.Script("", agenttest.Ask("Which colour?", "red", "blue"))
-		s := l.Turn(loop.RoleRun, "")
+		s := l.Turn(spec.RoleRun, "")
 		s.Turn.Profile = profile
 		l.Holds("question", l.Do(s, loop.EndAsked).Question, "Which colour?")
 
 		model.Script("PLAN", agenttest.Propose("First this, then that."))
 		site, err := runner.NewHost(l.Home, address).Prepare(runner.Place{
-			ID: "plan", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.ReadOnly, Env: l.Base.Env,
+			ID: "plan", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: spec.ReadOnly, Env: l.Base.Env,
 		})
 		must(l.T, err)
 		defer site.Close()
-		session, err := site.Open(l.Context(), runner.Options{Profile: profile, Role: loop.RolePlan, Plan: true})
+		session, err := site.Open(l.Context(), runner.Options{Profile: profile, Role: spec.RolePlan, Plan: true})
 		must(l.T, err)
 		defer session.Close()
 		r := session.Run(l.Context(), runner.TurnOptions{Prompt: "PLAN"}, func(transcript.Entry) {})
@@ -133,15 +134,15 @@ func TestNobodyAnswersARealAgentInAStep(t *testing.T) {
 }
 
 func TestAChatWithARealAgentAsksAndResumes(t *testing.T) {
-	withAgents(t, []string{"claude", "codex"}, func(l *steptest.Loop, model *agenttest.Model, profile loop.Profile) {
+	withAgents(t, []string{"claude", "codex"}, func(l *steptest.Loop, model *agenttest.Model, profile spec.Profile) {
 		model.Script("EDIT", agenttest.Write("chat.txt", "hello\n"))
 		model.Script("AGAIN", agenttest.Say("Still here."))
 		site, err := runner.NewHost(l.Home, address).Prepare(runner.Place{
-			ID: "chat", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: loop.Ask, Env: l.Base.Env,
+			ID: "chat", Project: l.Project.Dir, Dir: l.Project.Dir, Permission: spec.Ask, Env: l.Base.Env,
 		})
 		must(l.T, err)
 		defer site.Close()
-		options := runner.Options{Profile: profile, Role: loop.RoleChat}
+		options := runner.Options{Profile: profile, Role: spec.RoleChat}
 		session, err := site.Open(l.Context(), options)
 		must(l.T, err)
 		defer session.Close()

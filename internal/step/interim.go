@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -24,7 +25,7 @@ func (l *Local) RunSaving(ctx context.Context, s Step, sink transcript.Sink, eve
 
 // keepSaving takes the interim snapshots until stop returns.
 func (a *turnRun) keepSaving(ctx context.Context) (stop func()) {
-	if a.interim.take == nil || a.Turn.Role != loop.RoleBuild {
+	if a.interim.take == nil || a.Turn.Role != spec.RoleBuild {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/runner"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -66,7 +67,7 @@ func (n *Loan) SetNotes(text string) error {
 }
 
 // Site makes the workspace ready for an agent with the given permission and writable folders.
-func (n *Loan) Site(ctx context.Context, permission loop.Permission, writable []string) (*runner.Site, error) {
+func (n *Loan) Site(ctx context.Context, permission spec.Permission, writable []string) (*runner.Site, error) {
 	s := n.Step
 	s.Permission, s.Writable = permission, writable
 	return n.workdir.prepareSite(ctx, n.host, s)
@@ -76,7 +77,7 @@ func (n *Loan) Site(ctx context.Context, permission loop.Permission, writable []
 func (n *Loan) Snapshot(ctx context.Context) (loop.Result, error) {
 	s := n.Step
 	// Saving for the role run would also reset the workspace, which the chat's agent still uses.
-	s.Turn = &Turn{Role: loop.RoleChat, Ref: n.Turn.Ref, Subject: n.Turn.Subject}
+	s.Turn = &Turn{Role: spec.RoleChat, Ref: n.Turn.Ref, Subject: n.Turn.Subject}
 	return n.workdir.save(ctx, s, n.start, loop.Result{End: loop.EndFinished})
 }
 
@@ -98,5 +99,5 @@ func (n *Loan) release() {
 
 // PrepareFolder returns the workspace in which a loop is prepared. It need not exist.
 func (l *Local) PrepareFolder(loopID string) string {
-	return l.folder(loopID, string(loop.RolePrepare))
+	return l.folder(loopID, string(spec.RolePrepare))
 }

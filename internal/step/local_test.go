@@ -14,6 +14,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/step/steptest"
 	"github.com/rondo/rondo/internal/transcript"
@@ -90,7 +91,7 @@ func crash(l *steptest.Loop, s step.Step) (word string) {
 func TestRejoinSavesWhatAKilledServersAgentLeft(t *testing.T) {
 	l, _ := newLoop(t)
 	l.Base.Seal.Hidden, l.Base.Setup = []string{"tests/"}, []string{"touch generated"}
-	s := l.Turn(loop.RoleBuild, `trap 'touch dying; exit' TERM; touch early; echo tried > .rondo/PROGRESS.md
+	s := l.Turn(spec.RoleBuild, `trap 'touch dying; exit' TERM; touch early; echo tried > .rondo/PROGRESS.md
 		setsid sleep 600 & echo $!; wait`)
 	pid := crash(l, s)
 	s.Rejoin = true
@@ -105,7 +106,7 @@ func TestRejoinSavesWhatAKilledServersAgentLeft(t *testing.T) {
 func TestRejoinTakesAHalfMadeWorkspaceForNoWork(t *testing.T) {
 	l, _ := newLoop(t)
 	l.Base.Setup = []string{"rm answer.txt; echo $$; sleep 600"}
-	s := l.Turn(loop.RoleBuild, `:`)
+	s := l.Turn(spec.RoleBuild, `:`)
 	pid := crash(l, s)
 	s.Rejoin = true
 	l.Equal("commit", l.Do(s, loop.EndInterrupted).Commit, s.Commit)
@@ -117,13 +118,13 @@ func TestRejoinTakesAHalfMadeWorkspaceForNoWork(t *testing.T) {
 func TestAServerThatGoesAwaySavesTheStep(t *testing.T) {
 	l, _ := newLoop(t)
 	ctx, leave := context.WithCancel(t.Context())
-	out := l.DoUntil(ctx, l.Turn(loop.RoleBuild, `touch partial; echo ready; sleep 600`), loop.EndInterrupted, leave)
+	out := l.DoUntil(ctx, l.Turn(spec.RoleBuild, `touch partial; echo ready; sleep 600`), loop.EndInterrupted, leave)
 	l.Equal("changes", l.Changed(out.Commit), "partial")
 }
 
 func TestWorkThatCouldNotBeSavedIsTakenUpAgain(t *testing.T) {
 	l, local := newLoop(t)
-	s := l.Turn(loop.RoleBuild, `touch precious; echo learned > .rondo/PROGRESS.md`)
+	s := l.Turn(spec.RoleBuild, `touch precious; echo learned > .rondo/PROGRESS.md`)
 	// A ref below this one makes git refuse it, even to root.
 	l.Project.Git("update-ref", s.Turn.Ref+"/in-the-way", s.Commit)
 	r, err := local.Run(t.Context(), s, func(transcript.Entry) {})
@@ -145,7 +146,7 @@ func TestCommandsGetThePersonsEnvironment(t *testing.T) {
 
 func TestALoopIsRemoved(t *testing.T) {
 	l, local := newLoop(t)
-	l.Do(l.Turn(loop.RoleRun, `touch by-run; mkdir -p ignored/sub; chmod 500 ignored`), loop.EndFinished)
+	l.Do(l.Turn(spec.RoleRun, `touch by-run; mkdir -p ignored/sub; chmod 500 ignored`), loop.EndFinished)
 	must(t, local.Remove(l.Base.Loop))
 	left, _ := os.ReadDir(l.Home.Trees())
 	l.Equal("what is left", left, "[]")

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/runner"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Work that prepares for a build reports no failure. The build repeats whatever
@@ -27,7 +27,7 @@ func (l *Local) warmUp(s Step) {
 	if w == nil {
 		return
 	}
-	s.Round, s.Turn = nil, &Turn{Role: loop.RoleBuild}
+	s.Round, s.Turn = nil, &Turn{Role: spec.RoleBuild}
 	l.inBackground(w, func(ctx context.Context) {
 		if home.Exists(w.dir) || w.lockFolder(ctx) != nil {
 			return
@@ -86,7 +86,7 @@ func (s Step) startSettings() Step {
 	t.NextToken = ""
 	t.Time = 0
 	t.Silence = 0
-	t.Budget = loop.Usage{}
+	t.Budget = spec.Usage{}
 	t.AllowOverage = false
 	t.LimitPatterns = nil
 	s.ID, s.Turn = "", &t

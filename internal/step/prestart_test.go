@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/step/steptest"
 )
@@ -40,7 +41,7 @@ func standBy(l *steptest.Loop) (next step.Step, pid string) {
 	defer time.AfterFunc(time.Minute, func() { pipe.Close() }).Stop()
 
 	l.Base.Writable = []string{dir}
-	first, next := l.Turn(loop.RoleBuild, ""), l.Turn(loop.RoleBuild, "")
+	first, next := l.Turn(spec.RoleBuild, ""), l.Turn(spec.RoleBuild, "")
 	first.Turn.Profile.Agent, first.Turn.NextToken = fmt.Sprintf(eagerAgent, path), next.Token
 	next.Turn.Profile, next.Turn.Number, next.Turn.Prompt = first.Turn.Profile, 2, "Go on."
 	next.Commit = l.Do(first, loop.EndFinished).Commit
@@ -61,7 +62,7 @@ func TestTheNextAgentIsAdoptedOnlyIfAllMatches(t *testing.T) {
 		"nothing":     func(*steptest.Loop, *step.Step) {},
 		"token":       func(_ *steptest.Loop, s *step.Step) { s.Token += "x" },
 		"commit":      func(_ *steptest.Loop, s *step.Step) { s.Commit = s.Root },
-		"permission":  func(_ *steptest.Loop, s *step.Step) { s.Permission = loop.Full },
+		"permission":  func(_ *steptest.Loop, s *step.Step) { s.Permission = spec.Full },
 		"environment": func(_ *steptest.Loop, s *step.Step) { s.Env = append(s.Env, "NEW=1") },
 		"setup":       func(_ *steptest.Loop, s *step.Step) { s.Setup = []string{"true"} },
 		"allow":       func(_ *steptest.Loop, s *step.Step) { s.Turn.Allow = []string{"mail"} },
@@ -90,7 +91,7 @@ func TestRestEndsTheNextAgent(t *testing.T) {
 
 func TestAnAgentThatNeverStartsFails(t *testing.T) {
 	l, _ := newLoop(t)
-	s := l.Turn(loop.RoleBuild, "")
+	s := l.Turn(spec.RoleBuild, "")
 	s.Turn.Profile.Agent, s.Turn.Silence = "acp:sleep 600", 100*time.Millisecond
 	l.Holds("error", l.Do(s, loop.EndFailed).Error, "did not start")
 }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/runner"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/toolchain"
 )
 
@@ -46,7 +46,7 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 		return host.Prepare(place)
 	}
 	if s.reviews() {
-		place.Permission = loop.ReadOnly
+		place.Permission = spec.ReadOnly
 	}
 	if err := w.refreshProtected(ctx, s); err != nil {
 		return nil, err

@@ -71,10 +71,12 @@ func (l *Local) runChecks(ctx context.Context, w *workdir, s Step, sink transcri
 		return err
 	}
 	runner.Folder = s.Folder
-	if runner.Hidden, err = w.hiddenLines(ctx, s); err != nil {
+	runner.Hidden, err = w.hiddenLines(ctx, s)
+	if err != nil {
 		return err
 	}
-	if r.SetupFailure, err = w.runJobs(ctx, runner, s, w.due(s.jobs())); r.SetupFailure != nil || err != nil {
+	r.SetupFailure, err = w.runJobs(ctx, runner, s, w.due(s.jobs()))
+	if r.SetupFailure != nil || err != nil {
 		return err
 	}
 	if !s.Round.Gate {
@@ -103,7 +105,8 @@ func (w *workdir) watchSeal(ctx context.Context, s Step, r *loop.Result, checks 
 	}
 	var bySetup []string
 	if len(s.jobs()) > 0 {
-		if bySetup, err = w.tree.Altered(ctx, sealed); err != nil {
+		bySetup, err = w.tree.Altered(ctx, sealed)
+		if err != nil {
 			return err
 		}
 	}
@@ -121,7 +124,8 @@ func (r *Round) fromNothing() bool { return r.Clean || r.Originals || r.WithoutC
 
 func (w *workdir) checkOut(ctx context.Context, s Step) (err error) {
 	if w.tree == nil {
-		if w.tree, err = workspace.OpenTree(ctx, s.Project, w.dir); err != nil {
+		w.tree, err = workspace.OpenTree(ctx, s.Project, w.dir)
+		if err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/toolchain"
 	"github.com/rondo/rondo/internal/workspace"
@@ -77,7 +78,7 @@ func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Res
 	}
 	r.Notes, r.NotesLost = w.notes(s.Turn, from)
 	r.Dropped = text.Filled(r.NotesLost)
-	if s.Permission == loop.ReadOnly {
+	if s.Permission == spec.ReadOnly {
 		return unchanged(ctx, s, r), nil
 	}
 
@@ -87,7 +88,7 @@ func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Res
 	if err == nil && saved.Commit == "" {
 		return unchanged(ctx, s, r), nil
 	}
-	if err == nil && s.Turn.Role == loop.RoleRun {
+	if err == nil && s.Turn.Role == spec.RoleRun {
 		// No build follows to keep the commits that it left on a detached HEAD. If
 		// this fails the next run tries again, before it resets anything.
 		held := s
@@ -102,7 +103,7 @@ func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Res
 		return r, fmt.Errorf("the agent's work could not be saved, and stays in its workspace: %w", err)
 	}
 	r.Commit, r.Tree, r.Dropped = saved.Commit, saved.Tree, append(saved.Dropped, r.Dropped...)
-	infers := s.Turn.Role == loop.RoleBuild && len(s.Setup) == 0 && !s.NoSetup
+	infers := s.Turn.Role == spec.RoleBuild && len(s.Setup) == 0 && !s.NoSetup
 	r.NewLockfiles = infers && !slices.Equal(s.Installs, toolchain.InstallsFor(w.workspace.Paths, s.Folder))
 	return r, nil
 }

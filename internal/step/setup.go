@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/runner"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/workspace"
@@ -35,7 +36,7 @@ func (s Step) jobs() (jobs []job) {
 		jobs = append(jobs, job{Install: install})
 	}
 	for _, line := range s.Setup {
-		jobs = append(jobs, job{Install: loop.Install{Run: line}, always: s.Turn == nil || s.Turn.Role == loop.RoleRun})
+		jobs = append(jobs, job{Install: loop.Install{Run: line}, always: s.Turn == nil || s.Turn.Role == spec.RoleRun})
 	}
 	return jobs
 }

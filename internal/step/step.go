@@ -9,6 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -43,7 +44,7 @@ type Step struct {
 
 	// Folder is where the agent, the checks and the person's setup steps start.
 	Folder     string          `json:"folder,omitempty"`
-	Permission loop.Permission `json:"permission"`
+	Permission spec.Permission `json:"permission"`
 	Setup      []string        `json:"setup,omitempty"`
 	Installs   []loop.Install  `json:"installs,omitempty"`
 	// NoSetup says that no install step is inferred.
@@ -73,9 +74,9 @@ type Step struct {
 
 // Turn is one fresh, unattended session of an agent.
 type Turn struct {
-	Role loop.Role `json:"role"`
+	Role spec.Role `json:"role"`
 	// Profile's agent is a built-in name, "acp:COMMAND" or "cmd:COMMAND".
-	Profile loop.Profile `json:"profile"`
+	Profile spec.Profile `json:"profile"`
 	Prompt  string       `json:"prompt"`
 	// Words are the person's own part of the prompt. They may name a file to read.
 	Words []string `json:"words,omitempty"`
@@ -87,7 +88,7 @@ type Turn struct {
 	// Silence is zero for the default, which cmd: agents are not held to.
 	Silence time.Duration `json:"silence,omitempty"`
 	// Budget is what is left to spend; a zero field has no limit.
-	Budget        loop.Usage `json:"budget,omitzero"`
+	Budget        spec.Usage `json:"budget,omitzero"`
 	AllowOverage  bool       `json:"allow_overage,omitempty"`
 	LimitPatterns []string   `json:"limit_patterns,omitempty"`
 

@@ -12,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/runner"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -28,7 +29,7 @@ func (l *Local) runTurn(ctx context.Context, w *workdir, s Step, sink transcript
 		}
 	}()
 	r, err := a.run(ctx)
-	handedOn = s.Turn.Role == loop.RoleBuild && r.Commit != "" && a.began && ctx.Err() == nil
+	handedOn = s.Turn.Role == spec.RoleBuild && r.Commit != "" && a.began && ctx.Err() == nil
 	if handedOn {
 		l.inBackground(w, func(ctx context.Context) {
 			a.cleanUp()
@@ -99,7 +100,7 @@ func (a *turnRun) prepare(ctx context.Context) (failure *loop.CheckResult, err e
 	}
 	if failure != nil {
 		err := fmt.Errorf("the setup step `%s` failed: %s", failure.Run, failure.Cause)
-		if a.Turn.Role == loop.RoleRun {
+		if a.Turn.Role == spec.RoleRun {
 			return failure, err
 		}
 		a.notice("%v; the agent starts anyway", err)
@@ -121,7 +122,7 @@ func (a *turnRun) sync(ctx context.Context) (startRecord, error) {
 	}
 	var last startRecord
 	w.readRecord(startFile, &last)
-	if a.Turn.Role == loop.RoleBuild && last.Commit == a.Commit && last.Setup == "" && objectID(ctx, a.Project, left.Commit+"^") == a.Commit {
+	if a.Turn.Role == spec.RoleBuild && last.Commit == a.Commit && last.Setup == "" && objectID(ctx, a.Project, left.Commit+"^") == a.Commit {
 		a.notice("going on from work that the last build could not save")
 		next := a.Step
 		next.Commit, from.Commit = left.Commit, left.Commit
@@ -187,7 +188,7 @@ func (s Step) options() runner.Options {
 	return runner.Options{
 		Profile: t.Profile, Role: t.Role, Token: s.Token, Allow: t.Allow, StartTime: patience, Unattended: true,
 		// Only a run is ever resumed.
-		Ephemeral: t.Role != loop.RoleRun,
+		Ephemeral: t.Role != spec.RoleRun,
 	}
 }
 
@@ -198,7 +199,7 @@ func (s Step) target() workspace.Target {
 // Hidden returns the patterns of what the step's commands must not read. Rounds
 // run the hidden files, and the preparer writes them.
 func (s Step) Hidden() []string {
-	if s.Turn == nil || s.Turn.Role == loop.RolePrepare {
+	if s.Turn == nil || s.Turn.Role == spec.RolePrepare {
 		return nil
 	}
 	return s.Seal.Hidden
@@ -206,7 +207,7 @@ func (s Step) Hidden() []string {
 
 // reviews reports whether the step's agent only reads, whatever the loop's permission.
 func (s Step) reviews() bool {
-	return s.Turn != nil && (s.Turn.Role == loop.RoleJudge || s.Turn.Role == loop.RolePlan)
+	return s.Turn != nil && (s.Turn.Role == spec.RoleJudge || s.Turn.Role == spec.RolePlan)
 }
 
 // notesFolder is the part of a workspace that read-only leaves writable.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/rondo/rondo/internal/check"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
@@ -19,13 +19,13 @@ const (
 	checkFolder = "check"
 )
 
-var workdirNames = []string{buildFolder, checkFolder, string(loop.RoleJudge), string(loop.RolePlan), string(loop.RolePrepare)}
+var workdirNames = []string{buildFolder, checkFolder, string(spec.RoleJudge), string(spec.RolePlan), string(spec.RolePrepare)}
 
 func (s Step) workdirName() string {
 	switch {
 	case s.Turn == nil:
 		return checkFolder
-	case s.Turn.Role == loop.RoleJudge, s.Turn.Role == loop.RolePlan, s.Turn.Role == loop.RolePrepare:
+	case s.Turn.Role == spec.RoleJudge, s.Turn.Role == spec.RolePlan, s.Turn.Role == spec.RolePrepare:
 		return string(s.Turn.Role)
 	}
 	return buildFolder

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func openAt(t *testing.T, path string) *Store {
@@ -29,7 +30,7 @@ func mustWrite(t *testing.T, s *Store, change func(*Tx)) {
 }
 
 func aLoop(id string) loop.Loop {
-	return loop.New(id, "slug-"+id, "/project", loop.Defaults(loop.KindGoal), time.Unix(1, 0))
+	return loop.New(id, "slug-"+id, "/project", spec.Defaults(spec.KindGoal), time.Unix(1, 0))
 }
 
 // filled makes a closed store that holds one loop, and returns its path.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Limits returns when each agent's usage limit lifts.
@@ -26,7 +27,7 @@ func (t *Tx) PutLimit(agent string, until time.Time) {
 }
 
 // AddSpend adds to the total of the day that holds a time.
-func (t *Tx) AddSpend(at time.Time, u loop.Usage) {
+func (t *Tx) AddSpend(at time.Time, u spec.Usage) {
 	t.exec(`INSERT INTO spend (day, cost_usd, tokens) VALUES (?, ?, ?) ON CONFLICT (day)
 		DO UPDATE SET cost_usd = cost_usd + excluded.cost_usd, tokens = tokens + excluded.tokens`, at.Format(time.DateOnly), u.CostUSD, u.Tokens)
 }

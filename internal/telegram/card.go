@@ -12,15 +12,15 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
 const maxLabel = 60
 
 func button(label, data string) models.InlineKeyboardButton {
-	return models.InlineKeyboardButton{Text: cmp.Or(loop.Title(transcript.Safe(label), maxLabel), "…"), CallbackData: data}
+	return models.InlineKeyboardButton{Text: cmp.Or(text.Title(transcript.Safe(label), maxLabel), "…"), CallbackData: data}
 }
 
 // sendCard gives each button the card's id and "yes", "no" or a choice's index.

@@ -15,16 +15,17 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/markdown"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // conversation is one user's. Updates reach it one at a time.
 type conversation struct {
 	*session
 	user  int64
-	door  api.Door
+	door  api.Transport
 	relay *relay
 	// pending is the messages that came before a project was chosen.
 	pending []string
@@ -39,7 +40,7 @@ const help = `Write to the agent here. /loop repeats a prompt, and /stop ends th
 
 func (c *conversation) handleMessage(ctx context.Context, m *models.Message) error {
 	if m.Text == "" {
-		return loop.Invalid("", "only text reaches the agent")
+		return fault.Invalid("", "only text reaches the agent")
 	}
 	if to := m.ReplyToMessage; to != nil {
 		if n, ok := c.botState.notice(c.user, to.ID); ok {
@@ -53,8 +54,8 @@ func (c *conversation) handleMessage(ctx context.Context, m *models.Message) err
 		c.pending = nil
 		c.say(ctx, "Nothing is running.")
 	case word != "/stop" && m.Date != 0 && age > maxAge:
-		return loop.Refused("%q came while Rondo was off, %s ago, and was not acted on; send it again if you still want it",
-			loop.Title(m.Text, 60), loop.Roughly(age))
+		return fault.Refused("%q came while Rondo was off, %s ago, and was not acted on; send it again if you still want it",
+			text.Title(m.Text, 60), text.Roughly(age))
 	case word == "/start", word == "/help" && here.Chat == "":
 		c.say(ctx, help)
 	case word == "/project" && args == "":
@@ -105,7 +106,7 @@ func (c *conversation) begin(ctx context.Context, dir string) error {
 		dir = filepath.Join(os.Getenv("HOME"), rest)
 	}
 	if !filepath.IsAbs(dir) {
-		return loop.Invalid("project", "give its full path, or send /project alone to choose")
+		return fault.Invalid("project", "give its full path, or send /project alone to choose")
 	}
 	opened, err := api.OpenChat.Call(ctx, c.door, chat.Opening{Dir: dir})
 	if err != nil {
@@ -173,5 +174,5 @@ func (c *conversation) press(ctx context.Context, q *models.CallbackQuery) error
 			return c.begin(ctx, dir)
 		}
 	}
-	return loop.NotFound("that project is gone; send /project to choose another")
+	return fault.NotFound("that project is gone; send /project to choose another")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
 	"github.com/rondo/rondo/internal/next"
@@ -44,10 +45,10 @@ func (c *conversation) answerLoop(ctx context.Context, n sentNotice, text string
 	case err != nil:
 		return err
 	case n.Question == "":
-		return loop.Refused("that notice asks no question, so your reply went nowhere").
+		return fault.Refused("that notice asks no question, so your reply went nowhere").
 			Then(next.Show.To("See what the loop needs").On(d.Slug))
 	case d.Reason != loop.ReasonBlocked || d.Question != n.Question:
-		return loop.Refused("%s no longer waits for that answer", d.Name)
+		return fault.Refused("%s no longer waits for that answer", d.Name)
 	}
 	if _, err := api.Resume.Call(ctx, c.door, api.Resumption{Target: api.Target{Ref: ref, Seen: d.Subject}, Note: text}); err != nil {
 		return err

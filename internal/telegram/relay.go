@@ -14,7 +14,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/markdown"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/view"
@@ -71,7 +71,7 @@ func (r *relay) run(ctx, following context.Context) {
 		}
 		if err != nil || u.Chat.Archived {
 			why := "This chat was archived or deleted."
-			if _, gone := errors.AsType[*loop.Error](err); err != nil && !gone {
+			if _, gone := errors.AsType[*fault.Error](err); err != nil && !gone {
 				why = fmt.Sprintf("This chat cannot be read, and is closed: %v.", err)
 				_, _ = api.QuitChat.Call(ctx, r.c.door, w.Ref)
 			}

@@ -131,7 +131,7 @@ func (b *Bot) connect(ctx context.Context, service *api.Service, settings config
 	return s
 }
 
-func callerFor(service *api.Service, user int64) api.Door {
+func callerFor(service *api.Service, user int64) api.Transport {
 	return api.Direct{Service: service, Caller: api.Caller{Name: fmt.Sprintf("telegram:%d", user)}}
 }
 

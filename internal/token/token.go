@@ -14,13 +14,13 @@ import (
 	"os"
 	"strings"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Claim is what an agent's token says of it. The token is good only for as
 // long as its step is running or its chat is open, so nothing need revoke it.
 type Claim struct {
-	Role loop.Role `json:"r,omitempty"`
+	Role spec.Role `json:"r,omitempty"`
 	Loop string    `json:"l,omitempty"`
 	Step string    `json:"s,omitempty"`
 	Chat string    `json:"c,omitempty"`

@@ -6,8 +6,8 @@ package transcript
 import (
 	"time"
 
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/next"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Kind says what an entry holds.
@@ -35,7 +35,7 @@ type Entry struct {
 	ID     string     `json:"id,omitempty"`
 	Text   string     `json:"text,omitempty"`
 	Failed bool       `json:"failed,omitempty"`
-	Usage  loop.Usage `json:"usage,omitzero"`
+	Usage  spec.Usage `json:"usage,omitzero"`
 	// Next is what the person can do about a notice.
 	Next []next.Action `json:"next,omitempty"`
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/markdown"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/view"
 )
@@ -109,5 +109,5 @@ func (b *block) drawCall(width int, details bool) []string {
 }
 
 func folded(lines int) string {
-	return faint.Italic(true).Render("… " + loop.Count(lines, "more line") + " (ctrl+o)")
+	return faint.Italic(true).Render("… " + text.Count(lines, "more line") + " (ctrl+o)")
 }

@@ -70,7 +70,7 @@ func (h *history) addEarlier(entries []transcript.Entry) {
 	earlier.add(entries)
 	if n := len(earlier.blocks) - 1; n >= 0 && len(h.blocks) > 0 {
 		if last, first := earlier.blocks[n], h.blocks[0]; last.Kind.Streams() && last.Kind == first.Kind && last.ID == first.ID {
-			first.Text = last.Text+first.Text
+			first.Text = last.Text + first.Text
 			first.rows = nil
 			earlier.blocks = earlier.blocks[:n]
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 const stopLabel = " Stop loop "
@@ -16,7 +16,7 @@ func stopButton() string { return bad.Reverse(true).Render(stopLabel) }
 // tasks draws the panel of a chat's loop. Its first row inside the frame ends in "Stop loop".
 func tasks(l rules.ChatLoop, now time.Time, width int) []string {
 	inner := width - boxInset
-	facts := l.Cadence() + " · " + loop.Count(l.Ticks, "tick") + " · ends " + clock(l.Ends, now)
+	facts := l.Cadence() + " · " + text.Count(l.Ticks, "tick") + " · ends " + clock(l.Ends, now)
 	status, style := l.Status(now), plain
 	if l.Paused != "" {
 		style = warn

@@ -25,7 +25,7 @@ type Exit struct {
 }
 
 // Run shows an open chat until the person leaves, or it closes.
-func Run(ctx context.Context, door api.Door, opened chat.Opened) (Exit, error) {
+func Run(ctx context.Context, door api.Transport, opened chat.Opened) (Exit, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	m := &model{ctx: ctx, door: door, ref: chat.Ref{ID: opened.Chat.ID}, chat: opened.Chat, input: newInput()}
@@ -49,7 +49,7 @@ func Run(ctx context.Context, door api.Door, opened chat.Opened) (Exit, error) {
 
 type model struct {
 	ctx  context.Context
-	door api.Door
+	door api.Transport
 	ref  chat.Ref
 	err  error
 

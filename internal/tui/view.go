@@ -11,7 +11,8 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/chat/rules"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // layout is the screen from top to bottom, with room left for the conversation.
@@ -130,17 +131,17 @@ func (m *model) activity(now time.Time) string {
 		status = accent.Render(string(frames[now.UnixNano()/int64(spinPace)%int64(len(frames))]) + " Working")
 	}
 	if took := now.Sub(m.busySince).Truncate(time.Second); m.chat.Busy && took > 0 {
-		status += faint.Render(" " + loop.Duration(took).String())
+		status += faint.Render(" " + spec.Duration(took).String())
 	}
 	return justify(status, more, m.width)
 }
 
 func (m *model) queue() (rows []string) {
-	for i, text := range m.chat.Queue {
+	for i, content := range m.chat.Queue {
 		if more := len(m.chat.Queue) - i; i == queueRows-1 && more > 1 {
-			return append(rows, faint.Render("  queued: "+loop.Count(more, "more message")))
+			return append(rows, faint.Render("  queued: "+text.Count(more, "more message")))
 		}
-		rows = append(rows, faint.Render("  queued: ")+oneRow(text, m.width-10))
+		rows = append(rows, faint.Render("  queued: ")+oneRow(content, m.width-10))
 	}
 	return rows
 }
@@ -155,7 +156,7 @@ func (m *model) footer() []string {
 	}
 	c := m.chat
 	mode := faint.Render(string(c.Permission))
-	if c.Permission == loop.Full {
+	if c.Permission == spec.Full {
 		mode = bad.Render("full")
 	}
 	if c.Plan {

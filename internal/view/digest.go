@@ -24,7 +24,8 @@ func Digest(l loop.Loop) string {
 		b.WriteString(strings.TrimSpace(g.JudgeDigest) + "\n\n")
 	} else {
 		change := g.Proof.Change
-		section("What changed", append([]string{fmt.Sprintf("%s in %s.\n", change, text.Count(g.Iteration, "iteration"))}, bullets(change.Largest, "- `%s`")...)...)
+		section("What changed", append([]string{fmt.Sprintf("%s in %s.\n", change, text.Count(g.Iteration, "iteration"))},
+			bullets(change.Largest, "- `%s`")...)...)
 		if g.Reply != "" {
 			section("The agent's own account, unverified", "> "+strings.ReplaceAll(text.Clip(strings.TrimSpace(g.Reply), 1500), "\n", "\n> "))
 		}

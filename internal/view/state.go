@@ -12,10 +12,13 @@ import (
 var standings = map[loop.Reason]string{
 	loop.ReasonPreparing: "Preparing", loop.ReasonPrepared: "Loop prepared",
 	loop.ReasonUsageLimit: "Waiting for a usage limit", loop.ReasonNoWorker: "Waiting for a worker",
-	loop.ReasonOutOfIterations: "Out of iterations", loop.ReasonStalled: "Stalled", loop.ReasonFailing: "Failing", loop.ReasonFlaky: "A check is flaky",
-	loop.ReasonAlreadyGreen: "Already green", loop.ReasonBudget: "Budget spent", loop.ReasonSetup: "Setup failed", loop.ReasonLogin: "Signed out",
+	loop.ReasonOutOfIterations: "Out of iterations", loop.ReasonStalled: "Stalled", loop.ReasonFailing: "Failing",
+	loop.ReasonFlaky:        "A check is flaky",
+	loop.ReasonAlreadyGreen: "Already green", loop.ReasonBudget: "Budget spent", loop.ReasonSetup: "Setup failed",
+	loop.ReasonLogin:   "Signed out",
 	loop.ReasonBilling: "Billing problem", loop.ReasonPaused: "Paused", loop.ReasonInterrupted: "Interrupted",
-	loop.ReasonBlocked: "Has a question", loop.ReasonTestsChanged: "Changed the tests", loop.ReasonProposal: "Proposes a check", loop.ReasonPlanApproval: "Plan ready",
+	loop.ReasonBlocked: "Has a question", loop.ReasonTestsChanged: "Changed the tests", loop.ReasonProposal: "Proposes a check",
+	loop.ReasonPlanApproval: "Plan ready",
 }
 
 // Standing gives the loop's state in a few words.

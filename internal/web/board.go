@@ -5,6 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // column is one stage of the board.
@@ -27,7 +28,7 @@ func board(r *request) pageContent {
 		{name: "Review", empty: "Nothing to sign off.", states: []loop.State{loop.Review}},
 		{name: "Done", empty: "Nothing has landed yet.", states: []loop.State{loop.Done}},
 	}
-	kind := loop.Kind(r.text("kind"))
+	kind := spec.Kind(r.text("kind"))
 	for i, c := range columns {
 		cards := where(r.catalog().loops, func(v loop.View) bool { return slices.Contains(c.states, v.State) && (kind == "" || v.Kind == kind) })
 		switch c.states[0] {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Charts place their marks by percentages, so that they fit any width without
@@ -16,8 +17,8 @@ func percent(fraction float64) string { return fmt.Sprintf("%.2f%%", 100*fractio
 
 type spendChart struct {
 	bars  []bar
-	total loop.Usage
-	today loop.Usage
+	total spec.Usage
+	today spec.Usage
 	// peak labels the top of the scale.
 	peak string
 }
@@ -29,10 +30,10 @@ type bar struct {
 
 // chartSpend draws dollars, or tokens if no agent has reported a cost.
 func chartSpend(days []loop.DaySpend) (c spendChart) {
-	var peak loop.Usage
+	var peak spec.Usage
 	for _, d := range days {
 		c.total, c.today = c.total.Plus(d.Usage), d.Usage
-		peak = loop.Usage{Tokens: max(peak.Tokens, d.Tokens), CostUSD: max(peak.CostUSD, d.CostUSD)}
+		peak = spec.Usage{Tokens: max(peak.Tokens, d.Tokens), CostUSD: max(peak.CostUSD, d.CostUSD)}
 	}
 	c.peak = usageLabel(peak)
 	slot := 1 / float64(len(days))
@@ -52,7 +53,7 @@ func chartSpend(days []loop.DaySpend) (c spendChart) {
 }
 
 // usageLabel gives a usage as one figure.
-func usageLabel(u loop.Usage) string {
+func usageLabel(u spec.Usage) string {
 	if u.CostUSD == 0 && u.Tokens > 0 {
 		return u.Words()
 	}

@@ -3,7 +3,7 @@ package web
 import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func (r *request) chat() chat.Ref { return chat.Ref{ID: r.PathValue("chat")} }
@@ -30,17 +30,18 @@ func showChat(r *request) pageContent {
 }
 
 func newChat(r *request) pageContent {
-	return pageContent{"New chat", newChatPage(blankEditor(r, loop.Spec{}))}
+	return pageContent{"New chat", newChatPage(blankEditor(r, spec.Spec{}))}
 }
 
 func openChat(r *request) string {
 	c := ask(r, api.OpenChat, chat.Opening{
-		Dir: r.dir(), Settings: chat.Settings{Profile: r.profile(), Permission: loop.Permission(r.text("permission")), Plan: r.on("plan")},
+		Dir: r.dir(), Settings: chat.Settings{Profile: r.profile(), Permission: spec.Permission(r.text("permission")), Plan: r.on("plan")},
 	})
 	r.warn(c.Warnings)
 	if r.err == nil && r.text("text") != "" {
 		// A refusal keeps the form, and the words in it, so the chat must not stay behind.
-		if ask(r, api.SendChat, chat.Message{Ref: chat.Ref{ID: c.Chat.ID}, Text: r.text("text")}); r.err != nil {
+		ask(r, api.SendChat, chat.Message{Ref: chat.Ref{ID: c.Chat.ID}, Text: r.text("text")})
+		if r.err != nil {
 			_, _ = api.DeleteChat.Call(r.Context(), r.door, chat.Ref{ID: c.Chat.ID})
 		}
 	}

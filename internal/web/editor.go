@@ -13,6 +13,8 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // editor is a loop's settings as a form. A loop that is not yet saved has no ID.
@@ -40,17 +42,17 @@ func openEditor(r *request, d ops.Detail) editor {
 	return editor{d, r.catalog().projects, ask(r, api.ShowSettings, api.None{}).Usable}
 }
 
-func blankEditor(r *request, spec loop.Spec) editor {
+func blankEditor(r *request, spec spec.Spec) editor {
 	e := openEditor(r, ops.Detail{Spec: spec})
 	e.Kind, e.Project = spec.Kind, cmp.Or(r.text("project"), r.catalog().likelyProject)
 	return e
 }
 
 // blankSpec is what the form for a new loop starts with. A guard's has one check to fill in.
-func (r *request) blankSpec() loop.Spec {
-	s := loop.Defaults(r.kind())
+func (r *request) blankSpec() spec.Spec {
+	s := spec.Defaults(r.kind())
 	if r.on("guard") {
-		s.Check = []loop.Command{{}}
+		s.Check = []spec.Command{{}}
 	}
 	return s
 }
@@ -85,7 +87,7 @@ var errChangedMeanwhile = fault.Refused("this was changed elsewhere while you we
 
 // save changes only the settings that the person edited.
 func save(r *request) string {
-	d, shown := ask(r, api.Show, r.ref()), original[loop.Spec](r).WithoutIgnored()
+	d, shown := ask(r, api.Show, r.ref()), original[spec.Spec](r).WithoutIgnored()
 	edited := withDefaults(r, d.Project, r.spec(shown))
 	merged, conflicts := d.Spec.WithoutIgnored().WithEdits(shown, edited)
 	if len(conflicts) > 0 && !r.on("overwrite") {
@@ -97,9 +99,9 @@ func save(r *request) string {
 }
 
 // withDefaults gives a cleared field the value that its placeholder promises. To an edit, a blank would mean "as it was".
-func withDefaults(r *request, dir string, s loop.Spec) loop.Spec {
+func withDefaults(r *request, dir string, s spec.Spec) spec.Spec {
 	switch {
-	case s.Kind != loop.KindScheduled:
+	case s.Kind != spec.KindScheduled:
 		s.From = cmp.Or(s.From, "HEAD")
 	case s.From == "", s.TZ == "":
 		defaults := ask(r, api.Choices, api.Folder{Dir: dir})
@@ -134,7 +136,7 @@ func followButton(r *request, v loop.View) string {
 
 func remove(r *request) string {
 	if left := ask(r, api.Remove, api.Removal{Ref: r.ref(), WithDestination: r.on("with-destination")}).Left; len(left) > 0 {
-		r.lateError = loop.Refused("the loop is deleted, but this is left of it: %s", loop.List(left))
+		r.lateError = fault.Refused("the loop is deleted, but this is left of it: %s", text.List(left))
 	}
 	return "/"
 }

@@ -9,7 +9,7 @@ package web
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/rondo/rondo/internal/loop"
+import "github.com/rondo/rondo/internal/spec"
 
 // fact is a line of a list of facts. One with no value is left out.
 func fact(name, value string) templ.Component {
@@ -120,7 +120,7 @@ func codeFact(name, value string) templ.Component {
 	})
 }
 
-func settingFacts(s loop.Spec) templ.Component {
+func settingFacts(s spec.Spec) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

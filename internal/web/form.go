@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // Fields are named by the keys of their settings, so that an error of the rules names its field.
@@ -64,7 +64,7 @@ func parsed[T any](r *request, field, text string, parse func(string) (T, error)
 	}
 	value, err := parse(text)
 	if err != nil {
-		r.fail(loop.Invalid(field, "%v", err))
+		r.fail(fault.Invalid(field, "%v", err))
 	}
 	return &value
 }

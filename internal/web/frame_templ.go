@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func frame(w catalog, at *url.URL, v pageContent) templ.Component {
@@ -526,19 +526,19 @@ func newMenu(id, dir, class, label string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = menuLink(newLink(loop.KindGoal, dir), "goal", kindNames[loop.KindGoal], "Work until the checks pass").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = menuLink(newLink(spec.KindGoal, dir), "goal", kindNames[spec.KindGoal], "Work until the checks pass").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = menuLink(newLink(loop.KindPipeline, dir), "pipeline", kindNames[loop.KindPipeline], "Plan, implement, review").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = menuLink(newLink(spec.KindPipeline, dir), "pipeline", kindNames[spec.KindPipeline], "Plan, implement, review").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = menuLink(newLink(loop.KindScheduled, dir), "scheduled", kindNames[loop.KindScheduled], "A task that runs by itself").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = menuLink(newLink(spec.KindScheduled, dir), "scheduled", kindNames[spec.KindScheduled], "A task that runs by itself").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = menuLink(newLink(loop.KindScheduled, dir)+"&guard=1", "guard", "Guard", "Keep a branch's checks green").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = menuLink(newLink(spec.KindScheduled, dir)+"&guard=1", "guard", "Guard", "Keep a branch's checks green").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // goal is a goal loop or a pipeline that has started.
@@ -13,12 +14,12 @@ type goal struct {
 	iterations []iteration
 	// live is the end of the transcript of the running step.
 	live  []item
-	spent loop.Usage
+	spent spec.Usage
 }
 
 func overview(r *request) pageContent {
 	d := ask(r, api.Show, r.ref())
-	if d.Kind == loop.KindScheduled {
+	if d.Kind == spec.KindScheduled {
 		return schedule(r, d)
 	}
 	if unstarted(d.View) {
@@ -58,6 +59,6 @@ func (r *request) rejection() api.Rejection {
 
 func (r *request) resumption() api.Resumption {
 	return api.Resumption{
-		Target: r.target(), Note: r.text("text"), MaxIterations: optional(r, "max-iterations", loop.ParseCount[int]),
+		Target: r.target(), Note: r.text("text"), MaxIterations: optional(r, "max-iterations", spec.ParseCount[int]),
 	}
 }

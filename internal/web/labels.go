@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
 
-var kindNames = map[loop.Kind]string{loop.KindGoal: "Goal loop", loop.KindPipeline: "Pipeline", loop.KindScheduled: "Scheduled loop"}
+var kindNames = map[spec.Kind]string{spec.KindGoal: "Goal loop", spec.KindPipeline: "Pipeline", spec.KindScheduled: "Scheduled loop"}
 
 // stateLabel is a loop's state in words, and for a running one what it is doing.
 func stateLabel(v loop.View) string {
@@ -18,8 +21,8 @@ func stateLabel(v loop.View) string {
 		return "Halting after this step"
 	case lacksWorker(v):
 		return view.Standing(v)
-	case v.Step != nil && (v.State == loop.Running || v.Kind == loop.KindScheduled):
-		return v.Step.Purpose.Doing()
+	case v.Step != nil && (v.State == loop.Running || v.Kind == spec.KindScheduled):
+		return v.Step.Kind.Doing()
 	case v.Alert != nil:
 		return view.AlertTitle(*v.Alert)
 	case v.State == loop.Active && !v.NextRun.IsZero():
@@ -60,7 +63,7 @@ func relative(t time.Time) string {
 
 // fieldOf names the field of a form that an error is about.
 func fieldOf(err error) string {
-	if refusal, ok := errors.AsType[*loop.Error](err); ok {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		return refusal.Field
 	}
 	return ""
@@ -93,5 +96,5 @@ func summaryLine(v loop.View) string {
 	case v.State == loop.Halted && !v.Reason.AsksPerson(), pausedItself(v):
 		more = v.Cause
 	}
-	return loop.Facts(stateLabel(v), plain(more))
+	return text.Facts(stateLabel(v), plain(more))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // loopLink is the address of a loop, or of something under it.
@@ -16,7 +17,7 @@ func link(v loop.View, rest ...string) string { return loopLink(v.ID, rest...) }
 
 func projectLink(dir string) string { return "/project?project=" + url.QueryEscape(dir) }
 
-func newLink(kind loop.Kind, dir string) string {
+func newLink(kind spec.Kind, dir string) string {
 	return "/new?" + url.Values{"kind": {string(kind)}, "project": {dir}}.Encode()
 }
 

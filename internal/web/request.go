@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/ops"
 )
 
@@ -16,7 +16,7 @@ import (
 // the answer, so that handlers can list their calls without checking each.
 type request struct {
 	*http.Request
-	door api.Door
+	door api.Transport
 	err  error
 	// lateError is what went wrong after an action had done its main work.
 	lateError error
@@ -59,13 +59,13 @@ func (r *request) index(name string) int {
 }
 
 func (r *request) status() int {
-	refusal, ok := errors.AsType[*loop.Error](r.err)
+	refusal, ok := errors.AsType[*fault.Error](r.err)
 	switch {
 	case r.err == nil:
 		return http.StatusOK
 	case !ok:
 		return http.StatusInternalServerError
-	case refusal.Fault == loop.FaultNotFound:
+	case refusal.Fault == fault.KindNotFound:
 		return http.StatusNotFound
 	}
 	return http.StatusUnprocessableEntity

@@ -9,7 +9,7 @@ package web
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "github.com/rondo/rondo/internal/loop"
+import "github.com/rondo/rondo/internal/spec"
 
 // rows is a list that the person can add to. Its children are the rows that it has.
 func rows(name string, blank templ.Component) templ.Component {
@@ -383,7 +383,7 @@ func setupSteps(f settingsForm) templ.Component {
 	})
 }
 
-func commandRow(c loop.Command, limit loop.Duration) templ.Component {
+func commandRow(c spec.Command, limit spec.Duration) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -492,7 +492,7 @@ func commandRow(c loop.Command, limit loop.Duration) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = codeInput("Test report", "report", c.Report, loop.ReportGoTest).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = codeInput("Test report", "report", c.Report, spec.ReportGoTest).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -500,7 +500,7 @@ func commandRow(c loop.Command, limit loop.Duration) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = choice("On failure, the agent sees", "feedback", string(c.Feedback), either(c.Feedback == loop.FeedbackOutput, "output", ""),
+		templ_7745c5c3_Err = choice("On failure, the agent sees", "feedback", string(c.Feedback), either(c.Feedback == spec.FeedbackOutput, "output", ""),
 			"The output", "sentence", "Only the sentence").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -13,6 +13,8 @@ import (
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // run is one run of a scheduled loop, with the end of its transcript.
@@ -123,5 +125,5 @@ func continueRun(r *request) string {
 }
 
 func runFacts(r loop.Run) string {
-	return capital(loop.Facts(string(r.Trigger), r.Took(time.Now()), either(r.Usage == loop.Usage{}, "", usageLabel(r.Usage))))
+	return capital(text.Facts(string(r.Trigger), r.Took(time.Now()), either(r.Usage == spec.Usage{}, "", usageLabel(r.Usage))))
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/web/session"
 )
 
@@ -22,14 +22,14 @@ func (a *App) signedIn(handle func(http.ResponseWriter, *request)) http.HandlerF
 			render(w, r, http.StatusOK, shell("", nil))
 		case navigating:
 			render(w, r, http.StatusUnauthorized, shell("", signedOut("")))
-		case !ok || !a.service.Honours(r.Context(), holder.Name, holder.Invited):
+		case !ok || !a.service.TokenStillValid(r.Context(), holder.Name, holder.Invited):
 			render(w, r, http.StatusUnauthorized, signedOut(""))
 		default:
 			r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 			req := &request{Request: r, door: api.Direct{Service: a.service, Caller: api.Caller{Name: holder.Name}}}
 			req.catalog = loadCatalog(req, a.visits())
 			if err := r.ParseForm(); err != nil {
-				req.fail(loop.Invalid("", "the form cannot be read: %v", err))
+				req.fail(fault.Invalid("", "the form cannot be read: %v", err))
 			}
 			handle(w, req)
 		}
@@ -102,6 +102,6 @@ func operation[In, Out any](a *App, op api.Op[In, Out], read func(*request) In) 
 }
 
 func notFound(r *request) pageContent {
-	r.fail(loop.NotFound("there is no page at this address"))
+	r.fail(fault.NotFound("there is no page at this address"))
 	return pageContent{}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func settings(r *request) pageContent {
@@ -26,9 +26,9 @@ func saveSettings(r *request) string {
 	return ""
 }
 
-func agents(r *request) templ.Component { return agentList(ask(r, api.Agents, api.Examination{})) }
+func agents(r *request) templ.Component { return agentList(ask(r, api.Agents, api.AgentQuery{})) }
 
-func models(r *request) templ.Component { return modelLists(ask(r, api.Agents, api.Examination{})) }
+func models(r *request) templ.Component { return modelLists(ask(r, api.Agents, api.AgentQuery{})) }
 
 func efforts(reports []registry.Report) (all []string) {
 	for _, agent := range reports {
@@ -41,6 +41,6 @@ func efforts(reports []registry.Report) (all []string) {
 	return all
 }
 
-func profileAt(values map[string]string, prefix string) loop.Profile {
-	return loop.Profile{Agent: values[prefix+"agent"], Model: values[prefix+"model"], Effort: values[prefix+"effort"]}
+func profileAt(values map[string]string, prefix string) spec.Profile {
+	return spec.Profile{Agent: values[prefix+"agent"], Model: values[prefix+"model"], Effort: values[prefix+"effort"]}
 }

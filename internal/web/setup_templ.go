@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func goalFields(e settingsForm) templ.Component {
@@ -120,14 +120,14 @@ func goalFields(e settingsForm) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if len(s.Check)+len(s.Judge)+len(s.Manual) == 0 {
-					templ_7745c5c3_Err = commandRow(loop.Command{}, s.CheckTimeout).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = commandRow(spec.Command{}, s.CheckTimeout).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = rows(e.place("check").Key, commandRow(loop.Command{}, s.CheckTimeout)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = rows(e.place("check").Key, commandRow(spec.Command{}, s.CheckTimeout)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -202,7 +202,7 @@ func goalFields(e settingsForm) templ.Component {
 			return nil
 		})
 		templ_7745c5c3_Err = group("Done when", "Commands run first. A judge decides its sentences once they pass, and you tick yours at the end."+
-			either(e.Kind == loop.KindGoal, " With none, Rondo looks for the project's tests and adds a judge.", "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+			either(e.Kind == spec.KindGoal, " With none, Rondo looks for the project's tests and adds a judge.", "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -411,7 +411,7 @@ func goalFields(e settingsForm) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if e.Kind == loop.KindGoal {
+			if e.Kind == spec.KindGoal {
 				templ_7745c5c3_Var17 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/fault"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 )
@@ -108,26 +107,26 @@ func asLabel(ref fault.Ref) string {
 	return ref.As("“" + f.Label + "”")
 }
 
-func (r *request) commands() (commands []loop.Command) {
+func (r *request) commands() (commands []spec.Command) {
 	for row := range r.Form["check"] {
-		c := loop.Command{
+		c := spec.Command{
 			Run: r.nth("check", row), About: r.nth("about", row), Expect: r.exactly("expect", row), Report: r.nth("report", row),
-			Timeout:  orElse(parsed(r, "timeout", r.nth("timeout", row), loop.ParseDuration), 0),
-			Feedback: loop.Feedback(r.nth("feedback", row)), Parallel: r.nth("parallel", row) != "",
+			Timeout:  orElse(parsed(r, "timeout", r.nth("timeout", row), spec.ParseDuration), 0),
+			Feedback: spec.Feedback(r.nth("feedback", row)), Parallel: r.nth("parallel", row) != "",
 		}
-		if c != (loop.Command{}) {
+		if c != (spec.Command{}) {
 			commands = append(commands, c)
 		}
 	}
 	return commands
 }
 
-func (r *request) profile() loop.Profile {
-	return loop.Profile{Agent: r.text("agent"), Model: r.text("model"), Effort: r.text("effort")}
+func (r *request) profile() spec.Profile {
+	return spec.Profile{Agent: r.text("agent"), Model: r.text("model"), Effort: r.text("effort")}
 }
 
-func (r *request) kind() loop.Kind {
-	kind := loop.Kind(cmp.Or(r.text("kind"), string(loop.KindGoal)))
+func (r *request) kind() spec.Kind {
+	kind := spec.Kind(cmp.Or(r.text("kind"), string(spec.KindGoal)))
 	r.fail(kind.Validate())
 	return kind
 }
@@ -141,7 +140,7 @@ func (r *request) dir() string {
 		dir = home + dir[1:]
 	}
 	if !strings.HasPrefix(dir, "/") {
-		r.fail(loop.Invalid("project", "give the full path of a git repository, starting with / or ~/"))
+		r.fail(fault.Invalid("project", "give the full path of a git repository, starting with / or ~/"))
 	}
 	return dir
 }

@@ -88,7 +88,7 @@ func iconOfStep(s loop.Record) statusIcon {
 		return working
 	case r.End == loop.EndStopped, r.End == loop.EndInterrupted, r.End == loop.EndUsageLimit:
 		return resting
-	case r.End == loop.EndFinished && s.Purpose == loop.ForProof:
+	case r.End == loop.EndFinished && s.Kind == loop.StepProof:
 		return passed // Its tests are meant to fail.
 	case r.End != loop.EndFinished, r.SetupFailure != nil,
 		slices.ContainsFunc(r.Checks, func(c loop.CheckResult) bool { return !c.Holds() }),

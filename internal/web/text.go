@@ -9,7 +9,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 	"github.com/rondo/rondo/internal/web/markup"
 )
@@ -18,8 +18,8 @@ import (
 func safe(text string) string { return transcript.Safe(text) }
 
 // plain makes Markdown fit a line that has no markup.
-func plain(text string) string {
-	return safe(loop.Clip(strings.NewReplacer("`", "", "**", "").Replace(text), 200))
+func plain(content string) string {
+	return safe(text.Clip(strings.NewReplacer("`", "", "**", "").Replace(content), 200))
 }
 
 func markdownHTML(text string) templ.Component {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 type iteration struct {
@@ -18,7 +19,7 @@ type iteration struct {
 
 func (it iteration) name() string {
 	switch {
-	case slices.ContainsFunc(it.steps, func(s loop.Record) bool { return s.Purpose == loop.ForPlan }):
+	case slices.ContainsFunc(it.steps, func(s loop.Record) bool { return s.Kind == loop.StepPlan }):
 		return "Planning"
 	case it.number == 0:
 		return "Baseline"
@@ -39,21 +40,21 @@ func (it iteration) summaryLine(metric *loop.Metric) string {
 		words = append(words, fmt.Sprintf("%d of %d passed", len(passing), n))
 	}
 	if s := it.steps[0]; s.Result != nil {
-		words = append(words, plain(loop.Title(s.Result.Reply, 160)))
+		words = append(words, plain(text.Title(s.Result.Reply, 160)))
 	}
-	return loop.Facts(words...)
+	return text.Facts(words...)
 }
 
 // iterations groups the steps since the loop last started, or started over.
 func iterations(steps []loop.Record) (all []iteration) {
 	for _, s := range steps {
-		if s.Purpose == loop.ForSeal || s.Purpose == loop.ForPrepare {
+		if s.Kind == loop.StepSeal || s.Kind == loop.StepPrepare {
 			continue
 		}
-		if s.Purpose == loop.ForBaseline {
+		if s.Kind == loop.StepBaseline {
 			all = nil
 		}
-		if s.Purpose.Role() == "" && s.Purpose != loop.ForLand && iconOfStep(s) == passed && len(s.Result.Checks) == 0 {
+		if s.Kind.Role() == "" && s.Kind != loop.StepLand && iconOfStep(s) == passed && len(s.Result.Checks) == 0 {
 			continue // A round with no command has nothing to show.
 		}
 		// A recheck after a stopped build has the number of the iteration before.
@@ -65,7 +66,7 @@ func iterations(steps []loop.Record) (all []iteration) {
 		for _, v := range s.Verdicts {
 			it.results[v.Check] = statusOf(v.Pass)
 		}
-		if s.Result != nil && s.Purpose != loop.ForMeasure && s.Purpose != loop.ForProof && s.Purpose != loop.ForRoster {
+		if s.Result != nil && s.Kind != loop.StepMeasure && s.Kind != loop.StepProof && s.Kind != loop.StepRebaseline {
 			for _, c := range s.Result.Checks {
 				it.results[c.ID] = statusOf(c.Holds())
 			}
@@ -81,18 +82,19 @@ func statusOf(passed bool) loop.Status {
 	return loop.Failed
 }
 
-var stepNames = map[loop.Purpose]string{
-	loop.ForPrepare: "Preparation", loop.ForPlan: "Plan", loop.ForBuild: "Build", loop.ForJudge: "Verdicts",
-	loop.ForBaseline: "Commands", loop.ForRound: "Commands", loop.ForOriginals: "With the locked files put back",
-	loop.ForRoster: "The baseline again", loop.ForProof: "The new tests, without the change",
-	loop.ForConfirm: "On a clean checkout", loop.ForMeasure: "Measurement", loop.ForCombine: "Combined with the base", loop.ForLand: "Landing",
+var stepNames = map[loop.StepKind]string{
+	loop.StepPrepare: "Preparation", loop.StepPlan: "Plan", loop.StepBuild: "Build", loop.StepJudge: "Verdicts",
+	loop.StepBaseline: "Commands", loop.StepRound: "Commands", loop.StepOriginals: "With the locked files put back",
+	loop.StepRebaseline: "The baseline again", loop.StepProof: "The new tests, without the change",
+	loop.StepConfirm: "On a clean checkout", loop.StepMeasure: "Measurement", loop.StepCombine: "Combined with the base",
+	loop.StepLand: "Landing",
 }
 
 // stepFacts says how long a step took, what it cost, and on which worker it ran.
 func stepFacts(s loop.Record) string {
-	facts := []string{loop.Roughly(s.Ended.Sub(s.Started)), s.Result.Usage.Words()}
+	facts := []string{text.Roughly(s.Ended.Sub(s.Started)), s.Result.Usage.Words()}
 	if s.Result.Host != "" {
 		facts = append(facts, "on "+s.Result.Host)
 	}
-	return loop.Facts(facts...)
+	return text.Facts(facts...)
 }

@@ -385,7 +385,7 @@ func steps(g goal, it iteration) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case s.Purpose == loop.ForCombine, s.Purpose == loop.ForLand:
+			case s.Kind == loop.StepCombine, s.Kind == loop.StepLand:
 			case s.Result == nil:
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 35, "<div class=\"transcript\">")
 				if templ_7745c5c3_Err != nil {
@@ -461,9 +461,9 @@ func stepHead(v loop.View, s loop.Record) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var16 string
-		templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(stepNames[s.Purpose])
+		templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(stepNames[s.Kind])
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline.templ`, Line: 107, Col: 28}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `timeline.templ`, Line: 107, Col: 25}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 		if templ_7745c5c3_Err != nil {

@@ -9,9 +9,9 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/rondo/rondo/internal/api"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/seal"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // node is a file, or a folder with the totals of all the files under it.
@@ -34,7 +34,7 @@ func fileTree(r *request) templ.Component {
 	// Other fields are ignored: an error in one would replace the tree, which does not reload when that field is corrected.
 	read := strings.Fields(sealFields + " id kind under rows permission")
 	maps.DeleteFunc(r.Form, func(name string, _ []string) bool { return !slices.Contains(read, name) })
-	q := ops.SealQuery{Dir: r.dir(), Loop: r.text("id"), Spec: r.spec(loop.Defaults(r.kind()))}
+	q := ops.SealQuery{Dir: r.dir(), Loop: r.text("id"), Spec: r.spec(spec.Defaults(r.kind()))}
 	sealed, folder := ask(r, api.Files, q), r.FormValue("under")
 	if folder != "" {
 		sealed.Warnings = nil

@@ -13,8 +13,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/text"
 )
 
 func treeLevel(s ops.SealedFiles, nodes []node) templ.Component {
@@ -83,7 +83,7 @@ func treeLevel(s ops.SealedFiles, nodes []node) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var4 string
-				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(loop.Count(n.files, "file"))
+				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(text.Count(n.files, "file"))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `tree.templ`, Line: 20, Col: 42}
 				}

@@ -9,13 +9,13 @@ import (
 )
 
 func TestIterationsBeginAgainAfterStartingOver(t *testing.T) {
-	round := func(purpose loop.Purpose, number int, passed bool) loop.Record {
+	round := func(purpose loop.StepKind, number int, passed bool) loop.Record {
 		result := loop.Result{Checks: []loop.CheckResult{{ID: 1, Passed: passed}}}
-		return loop.Record{Work: loop.Work{Purpose: purpose, Number: number}, Result: &result}
+		return loop.Record{ActiveStep: loop.ActiveStep{Kind: purpose, Number: number}, Result: &result}
 	}
 	got := iterations([]loop.Record{
-		round(loop.ForBaseline, 0, false), round(loop.ForRound, 1, true), round(loop.ForRound, 2, true),
-		round(loop.ForBaseline, 0, false), round(loop.ForRound, 1, true), round(loop.ForOriginals, 1, false),
+		round(loop.StepBaseline, 0, false), round(loop.StepRound, 1, true), round(loop.StepRound, 2, true),
+		round(loop.StepBaseline, 0, false), round(loop.StepRound, 1, true), round(loop.StepOriginals, 1, false),
 	})
 	if len(got) != 2 || len(got[1].steps) != 2 || !maps.Equal(got[1].results, map[int]loop.Status{1: loop.Failed}) {
 		t.Errorf("the iterations are %+v", got)

@@ -11,10 +11,10 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/rondo/rondo/internal/home"
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/pool/temporaltest"
 	"github.com/rondo/rondo/internal/rondotest"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/store"
 )
 
@@ -59,7 +59,7 @@ func spend(t *testing.T, f rondotest.Fixture) {
 	defer records.Close()
 	if err := records.Write(func(tx *store.Tx) {
 		for ago, cost := range []float64{3.42, 7.9, 5.1, 0, 0.6, 9.35, 4.2, 6.8, 2.3, 3.9, 0, 0.4, 5.5, 1.8} {
-			tx.AddSpend(time.Now().AddDate(0, 0, -ago), loop.Usage{CostUSD: cost})
+			tx.AddSpend(time.Now().AddDate(0, 0, -ago), spec.Usage{CostUSD: cost})
 		}
 	}); err != nil {
 		t.Fatal(err)

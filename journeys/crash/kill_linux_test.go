@@ -97,8 +97,8 @@ func (l *lifecycle) crash(faultTimer *faultTimer, met *tally) {
 	switch loops := l.stored(); {
 	case err == nil:
 		met.add("a server at rest")
-	case len(loops) > 0 && loops[0].Work != nil:
-		met.add(string(loops[0].Work.Purpose))
+	case len(loops) > 0 && loops[0].ActiveStep != nil:
+		met.add(string(loops[0].ActiveStep.Kind))
 	default:
 		met.add("a request (" + string(now) + ")")
 	}

@@ -11,9 +11,11 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/rondotest"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // The agent marks each file in $OUT once it has written it, and leaves a child
@@ -134,14 +136,14 @@ func (l *lifecycle) next() (stage, func() error) {
 	}
 }
 
-func (l *lifecycle) spec() loop.Spec {
-	s := loop.Defaults(loop.KindGoal)
-	s.Check, s.MaxIterations = []loop.Command{{Run: "sh tests/enough.sh " + l.name()}}, 1000
+func (l *lifecycle) spec() spec.Spec {
+	s := spec.Defaults(spec.KindGoal)
+	s.Check, s.MaxIterations = []spec.Command{{Run: "sh tests/enough.sh " + l.name()}}, 1000
 	if l.scheduled() {
-		s = loop.Defaults(loop.KindScheduled)
+		s = spec.Defaults(spec.KindScheduled)
 		s.Schedule, s.TZ = "manual", "UTC"
 	}
-	s.Text, s.Permission, s.Writable = l.name(), loop.Edits, []string{l.out()}
+	s.Text, s.Permission, s.Writable = l.name(), spec.Edits, []string{l.out()}
 	s.Agent = fmt.Sprintf("cmd:LOOP=%s OUT=%s sh %s/agent.sh", l.name(), l.out(), l.Root)
 	if l.random.IntN(2) == 0 && !l.scheduled() {
 		s.Hide = []string{"!tests/enough.sh"} // A workspace with the full history is made another way.
@@ -164,7 +166,7 @@ func (l *lifecycle) rest() (loop.View, error) {
 func (l *lifecycle) verify() {
 	var err error
 	l.view, err = l.rest()
-	if e, ok := errors.AsType[*loop.Error](err); ok && e.Fault == loop.FaultNotFound {
+	if e, ok := errors.AsType[*fault.Error](err); ok && e.Fault == fault.KindNotFound {
 		if l.made && !l.removing {
 			l.T.Fatalf("%s was made, and is gone", l.name())
 		}

@@ -94,7 +94,7 @@ func TestChaos(t *testing.T) {
 			steps++
 			if r.Result.End == loop.EndLost {
 				lost++
-			} else if r.Purpose == loop.ForBuild && r.Result.End == loop.EndFinished {
+			} else if r.Kind == loop.StepBuild && r.Result.End == loop.EndFinished {
 				counted = append(counted, r.Number)
 			}
 		}

@@ -188,7 +188,7 @@ func (f *cluster) steps(name string) []loop.Record {
 func (f *cluster) builds(name string) string {
 	var builds []string
 	for _, r := range f.steps(name) {
-		if r.Purpose == loop.ForBuild && r.Result != nil {
+		if r.Kind == loop.StepBuild && r.Result != nil {
 			builds = append(builds, fmt.Sprint(r.Number, " ", r.Result.End, " on ", r.Result.Host))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/pool/temporaltest"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestALoopWaitsForItsPoolAndRunsThere(t *testing.T) {
@@ -188,7 +189,7 @@ func TestSettingTemporalUpMovesNoLoop(t *testing.T) {
 	f.Rondo(0, "run", "guard")
 	var views []loop.View
 	f.JSON(&views, 0, "ls")
-	repair := views[slices.IndexFunc(views, func(v loop.View) bool { return v.Kind == loop.KindGoal })]
+	repair := views[slices.IndexFunc(views, func(v loop.View) bool { return v.Kind == spec.KindGoal })]
 	f.equal("the repair's pool", pool(repair.Name), loop.LocalPool)
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/stdio"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // update is a session/update; SessionUpdate says which fields it has.
@@ -152,8 +152,8 @@ func (s *session) updated(t *stdio.Collector, u update) {
 	}
 }
 
-func (s *session) usage(tokens int64) loop.Usage {
-	return loop.Usage{Tokens: tokens, CostUSD: max(0, s.cost-s.turn.paid)}
+func (s *session) usage(tokens int64) spec.Usage {
+	return spec.Usage{Tokens: tokens, CostUSD: max(0, s.cost-s.turn.paid)}
 }
 
 func (s *session) called(t *stdio.Collector, u update) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/stdio"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // event is any line that Claude Code writes; Type says which fields it has.
@@ -81,7 +81,7 @@ func (t tokens) total() int64 { return t.Input + t.Output + t.CacheRead + t.Cach
 type progress struct {
 	streaming string // the ID of the message whose chunks are arriving
 	tokens    map[string]tokens
-	usage     loop.Usage
+	usage     spec.Usage
 	// errorKind and errorText are from the last message, if Claude Code wrote
 	// it to report an error.
 	errorKind, errorText string

@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // result is a turn's final event. Its subtype can be "success" after an error.
@@ -31,8 +32,8 @@ type result struct {
 }
 
 // spent returns the turn's share of a result's totals, and moves the session's on.
-func (s *session) spent(r result) loop.Usage {
-	usage := loop.Usage{Tokens: max(s.turn.usage.Tokens, r.Usage.total()), CostUSD: s.turn.usage.CostUSD}
+func (s *session) spent(r result) spec.Usage {
+	usage := spec.Usage{Tokens: max(s.turn.usage.Tokens, r.Usage.total()), CostUSD: s.turn.usage.CostUSD}
 	if r.IsError && r.Cost == 0 {
 		return usage // After a crash the totals are zeros.
 	}
@@ -47,7 +48,7 @@ func (s *session) spent(r result) loop.Usage {
 	if s.counted > 0 || s.options.Resume == "" {
 		usage.Tokens = max(usage.Tokens, total-s.counted)
 	}
-	usage.CostUSD = r.Cost-s.paid
+	usage.CostUSD = r.Cost - s.paid
 	s.paid = r.Cost
 	s.counted = total
 	return usage

@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // notification holds the parameters of every notification that is read.
@@ -129,7 +130,7 @@ func (s *session) notified(method string, params json.RawMessage) {
 		// A count is sent again with each rate limit, and when a thread resumes.
 		if total := n.TokenUsage.Total.TotalTokens; total != s.totals[n.ThreadID] && (!ours || n.TurnID == s.turn.id) {
 			s.turn.tokens += n.TokenUsage.Last.TotalTokens
-			t.Spent(loop.Usage{Tokens: s.turn.tokens})
+			t.Spent(spec.Usage{Tokens: s.turn.tokens})
 		}
 		s.totals[n.ThreadID] = n.TokenUsage.Total.TotalTokens
 	case "account/rateLimits/updated":

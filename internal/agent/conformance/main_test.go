@@ -10,8 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // The test binary is also each fake agent and the MCP server, by its name.
@@ -51,11 +51,11 @@ type subject struct {
 	real           bool
 	// profile is a choice that is not the default, and model what the service
 	// is then asked for.
-	profile loop.Profile
+	profile spec.Profile
 	model   string
 }
 
-var large = loop.Profile{Model: "large", Effort: "high"}
+var large = spec.Profile{Model: "large", Effort: "high"}
 
 // talking lists the protocols that have sessions and requests.
 var talking = []string{"claude", "codex", "acp"}
@@ -64,11 +64,11 @@ var subjects = []subject{
 	{"claude", "claude", false, large, "large"},
 	{"codex", "codex", false, large, "large"},
 	{"acp:fake-acp", "acp", false, large, "large"},
-	{"cmd:fake-cmd", "cmd", false, loop.Profile{}, ""},
-	{"claude", "claude", true, loop.Profile{Model: "haiku", Effort: "low"}, "claude-haiku-5-5"},
-	{"codex", "codex", true, loop.Profile{Model: "gpt-6-luna", Effort: "high"}, "gpt-6-luna"},
-	{"opencode", "acp", true, loop.Profile{Model: "scripted/large", Effort: "high"}, "large"},
-	{"gemini", "acp", true, loop.Profile{Model: "gemini-2.5-pro"}, "gemini-2.5-pro"},
+	{"cmd:fake-cmd", "cmd", false, spec.Profile{}, ""},
+	{"claude", "claude", true, spec.Profile{Model: "haiku", Effort: "low"}, "claude-haiku-5-5"},
+	{"codex", "codex", true, spec.Profile{Model: "gpt-6-luna", Effort: "high"}, "gpt-6-luna"},
+	{"opencode", "acp", true, spec.Profile{Model: "scripted/large", Effort: "high"}, "large"},
+	{"gemini", "acp", true, spec.Profile{Model: "gemini-2.5-pro"}, "gemini-2.5-pro"},
 }
 
 // eachThat runs a test for the subjects that it suits.

@@ -10,6 +10,7 @@ import (
 	script "github.com/rondo/rondo/internal/agent/agenttest"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestAUsageLimitKeepsTheEditsAndGivesItsReset(t *testing.T) {
@@ -68,7 +69,7 @@ func TestAnAgentThatIsSignedOutSaysSoWithTheFix(t *testing.T) {
 		check(t, err)
 		check(t, os.WriteFile(config, append(text, "requires_openai_auth = true\n"...), 0o644))
 
-		p := r.agent.Probe(t.Context(), proc.Command{Dir: t.TempDir(), Env: r.options.Env}, loop.Profile{}).Problem
+		p := r.agent.Probe(t.Context(), proc.Command{Dir: t.TempDir(), Env: r.options.Env}, spec.Profile{}).Problem
 		if p == nil || p.End != loop.EndLogin || p.Fix != r.agent.SignIn {
 			t.Errorf("the probe found %+v", p)
 		}

@@ -17,6 +17,7 @@ import (
 	script "github.com/rondo/rondo/internal/agent/agenttest"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -125,7 +126,7 @@ func TestASessionKeepsItsProfileAcrossTurnsAndAResume(t *testing.T) {
 
 func TestAnUnavailableChoiceListsTheValidOnes(t *testing.T) {
 	each(t, func(t *testing.T, r *rig) {
-		for p, valid := range map[loop.Profile]string{
+		for p, valid := range map[spec.Profile]string{
 			{Model: "nonesuch"}:                          r.profile.Model,
 			{Model: r.profile.Model, Effort: "nonesuch"}: r.profile.Effort,
 		} {

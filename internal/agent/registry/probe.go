@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 const probeTime = time.Minute
@@ -41,7 +42,7 @@ type Problem struct {
 // Probe starts the agent, with the folder, environment and sandbox of a command,
 // to see whether it could take a turn with the profile's model and effort. That
 // takes under a second for Claude Code and Codex, and a few for the others.
-func (a Agent) Probe(ctx context.Context, as proc.Command, p loop.Profile) Report {
+func (a Agent) Probe(ctx context.Context, as proc.Command, p spec.Profile) Report {
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	r := Report{Name: a.Name, Installed: true, Billing: a.Billing(as.Env)}

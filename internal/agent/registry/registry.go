@@ -49,7 +49,7 @@ type Agent struct {
 func Find(name string) (Agent, error) {
 	kind, line, custom := strings.Cut(name, ":")
 	if custom && strings.TrimSpace(line) == "" {
-		return Agent{}, loop.Invalid("agent", "%q names no command: write one after the colon", name)
+		return Agent{}, fault.Invalid("agent", "%q names no command: write one after the colon", name)
 	}
 	a := Agent{Name: name, SignIn: "sign in to the agent in a terminal"}
 	if custom && kind == "cmd" {
@@ -68,7 +68,7 @@ func Find(name string) (Agent, error) {
 			return b, nil
 		}
 	}
-	return Agent{}, loop.Invalid("agent", "there is no agent %q", name).Among(append(Names(), "acp:COMMAND", "cmd:COMMAND")...)
+	return Agent{}, fault.Invalid("agent", "there is no agent %q", name).Among(append(Names(), "acp:COMMAND", "cmd:COMMAND")...)
 }
 
 // Installed returns the built-in agents on the PATH of env, in order of preference.
@@ -100,7 +100,7 @@ func First(env []string) (Agent, error) {
 	for _, a := range Builtin() {
 		ways.WriteString("\n  " + a.Install)
 	}
-	return Agent{}, loop.Invalid("agent", "no coding agent is installed; name any program with %s, or install one:%s",
+	return Agent{}, fault.Invalid("agent", "no coding agent is installed; name any program with %s, or install one:%s",
 		fault.Setting("agent", "cmd:COMMAND"), ways.String())
 }
 

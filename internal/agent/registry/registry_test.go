@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestMain(m *testing.M) {
@@ -83,7 +84,7 @@ func TestAnAgentThatCannotStartSaysWhy(t *testing.T) {
 		if err == nil || agent.ResultOf(err).End != c.end || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s, %q: got %v", c.name, c.script, err)
 		}
-		p := find(t, c.name).Probe(t.Context(), proc.Command{Dir: t.TempDir(), Env: env}, loop.Profile{}).Problem
+		p := find(t, c.name).Probe(t.Context(), proc.Command{Dir: t.TempDir(), Env: env}, spec.Profile{}).Problem
 		if p == nil || p.End != c.end || p.Fix == "" {
 			t.Errorf("%s, %q: the probe found %+v", c.name, c.script, p)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 func TestAnAgentThatIsTooOldIsNeverStarted(t *testing.T) {
@@ -30,7 +31,7 @@ func TestAnAgentThatIsTooOldIsNeverStarted(t *testing.T) {
 
 		_, err := claude.Open(t.Context(), agent.Options{Dir: dir, Env: env, Launch: agent.Unconfined})
 		opened := agent.ResultOf(err)
-		probed := claude.Probe(t.Context(), proc.Command{Dir: dir, Env: env}, loop.Profile{}).Problem
+		probed := claude.Probe(t.Context(), proc.Command{Dir: dir, Env: env}, spec.Profile{}).Problem
 		for _, said := range []string{opened.Error, probed.Cause} {
 			if strings.Contains(said, "needs 2.1.265 or later") != refused {
 				t.Errorf("%s: %s", version, said)

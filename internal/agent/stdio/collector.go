@@ -10,6 +10,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -35,7 +36,7 @@ type Collector struct {
 	replyOld bool // a tool was called since, so new text is a new message
 	acted    bool
 	tools    []string // the calls that are open
-	usage    loop.Usage
+	usage    spec.Usage
 }
 
 // Begin makes a turn the current one. Wait must follow.
@@ -155,7 +156,7 @@ func (t *Collector) ToolEnded(id, result string, failed bool) {
 }
 
 // Spent records the turn's total so far.
-func (t *Collector) Spent(u loop.Usage) {
+func (t *Collector) Spent(u spec.Usage) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if u != t.usage && !t.finished() {

@@ -20,7 +20,8 @@ func FuzzJUnit(f *testing.F) {
 }
 
 func FuzzGoTest(f *testing.F) {
-	f.Add(`{"Action":"run","Package":"p","Test":"TestA"}` + "\n" + `{"Action":"pass","Package":"p","Test":"TestA"}` + "\nFAIL\tq [build failed]")
+	f.Add(`{"Action":"run","Package":"p","Test":"TestA"}` + "\n" + `{"Action":"pass","Package":"p","Test":"TestA"}` +
+		"\nFAIL\tq [build failed]")
 	f.Fuzz(func(t *testing.T, output string) {
 		passes := 0
 		p := &goParser{emit: func(e event) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rondo/rondo/internal/broadcast"
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/store"
 )
 
@@ -30,15 +30,15 @@ type Ledger struct {
 	mu sync.Mutex
 	// day is the date that spent and jumps are for. It is empty until the store has been read.
 	day   string
-	spent loop.Usage
+	spent spec.Usage
 	// jumps holds the most that one report has added. A missing entry is not known yet.
 	jumps   map[jumpKey]float64
 	running map[*Turn]struct{}
 }
 
 type jumpKey struct {
-	profile loop.Profile
-	role    loop.Role
+	profile spec.Profile
+	role    spec.Role
 	meter   *meter
 }
 
@@ -83,7 +83,7 @@ func (l *Ledger) openDay() error {
 		return fmt.Errorf("today's spend could not be read from the store: %w", err)
 	}
 	l.day = today
-	l.spent = loop.Usage{}
+	l.spent = spec.Usage{}
 	clear(l.jumps)
 	for _, day := range days {
 		if day.Day == today {

@@ -6,7 +6,7 @@ import (
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/fault"
-	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 )
 
@@ -17,8 +17,8 @@ type meter struct {
 	// assumedJump is set aside for a turn whose agent has not reported yet today.
 	assumedJump float64
 
-	of         func(loop.Usage) float64
-	set        func(*loop.Usage, float64)
+	of         func(spec.Usage) float64
+	set        func(*spec.Usage, float64)
 	reportedBy func(registry.Agent) bool
 }
 
@@ -28,8 +28,8 @@ var (
 		setting:     "daily_budget",
 		flag:        "--max-cost",
 		assumedJump: 10,
-		of:          func(u loop.Usage) float64 { return u.CostUSD },
-		set:         func(u *loop.Usage, n float64) { u.CostUSD = n },
+		of:          func(u spec.Usage) float64 { return u.CostUSD },
+		set:         func(u *spec.Usage, n float64) { u.CostUSD = n },
 		reportedBy:  func(a registry.Agent) bool { return a.ReportsCost },
 	}
 	tokens = &meter{
@@ -37,15 +37,15 @@ var (
 		setting:     "daily_tokens",
 		flag:        "--max-tokens",
 		assumedJump: 5e6,
-		of:          func(u loop.Usage) float64 { return float64(u.Tokens) },
-		set:         func(u *loop.Usage, n float64) { u.Tokens = int64(n) },
+		of:          func(u spec.Usage) float64 { return float64(u.Tokens) },
+		set:         func(u *spec.Usage, n float64) { u.Tokens = int64(n) },
 		reportedBy:  func(a registry.Agent) bool { return a.ReportsTokens },
 	}
 	meters = []*meter{dollars, tokens}
 )
 
 func (m *meter) words(n float64) string {
-	var u loop.Usage
+	var u spec.Usage
 	m.set(&u, n)
 	return u.Words()
 }
@@ -68,11 +68,11 @@ func limits(c config.Config) (set []limit) {
 
 // RequireCap refuses an agent that the daily limit cannot hold, because it reports
 // only the other measure, unless the loop caps that. A zero field of caps is no cap.
-func RequireCap(c config.Config, a registry.Agent, caps loop.Usage) error {
+func RequireCap(c config.Config, a registry.Agent, caps spec.Usage) error {
 	return requireCap(c, a.Name, caps, func(m *meter) bool { return m.reportedBy(a) })
 }
 
-func requireCap(c config.Config, agent string, caps loop.Usage, reports func(*meter) bool) error {
+func requireCap(c config.Config, agent string, caps spec.Usage, reports func(*meter) bool) error {
 	set := limits(c)
 	if len(set) != 1 || reports(set[0].meter) {
 		return nil

@@ -8,16 +8,17 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
 // Request describes a turn that is about to start.
 type Request struct {
 	Agent   registry.Agent
-	Profile loop.Profile
-	Role    loop.Role
+	Profile spec.Profile
+	Role    spec.Role
 	// Caps is what is left under the loop's own caps. A zero field has none.
-	Caps loop.Usage
+	Caps spec.Usage
 }
 
 // Turn is a running turn's place in the ledger. It must be ended with End.
@@ -25,13 +26,13 @@ type Turn struct {
 	Request
 	// Budget is the most that the turn may spend: Caps, lowered to what was left of the day.
 	// With it a worker holds the turn even while the server is away.
-	Budget loop.Usage
+	Budget spec.Usage
 
 	ledger *Ledger
 	// stop is nil for a turn that is counted and not held.
 	stop context.CancelCauseFunc
 	// The ledger's lock guards these two.
-	reported loop.Usage
+	reported spec.Usage
 	rejoined bool
 }
 
@@ -154,7 +155,7 @@ func (t *Turn) Observe(e transcript.Entry) {
 }
 
 // count takes in a turn's total so far.
-func (l *Ledger) count(t *Turn, total loop.Usage) {
+func (l *Ledger) count(t *Turn, total spec.Usage) {
 	_ = l.openDay() // If it fails, no turn is admitted under a limit until it works, and then this one is counted.
 	for _, m := range meters {
 		jump := m.of(total) - m.of(t.reported)
@@ -179,7 +180,7 @@ func (t *Turn) End(r loop.Result) loop.Result {
 	if _, running := l.running[t]; !running {
 		return r
 	}
-	if r.Usage == (loop.Usage{}) {
+	if r.Usage == (spec.Usage{}) {
 		r.Usage = t.reported // A turn that was cut off may not know what it had reported.
 	}
 	l.count(t, r.Usage)

@@ -15,6 +15,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/token"
@@ -74,7 +75,7 @@ func (m *Machine) Agent(name string) (registry.Agent, error) {
 
 // PoolOf returns the pool that keeps a stored loop, and any made from it, where
 // it is. A loop that names no pool was made before Temporal was set up.
-func (m *Machine) PoolOf(stored loop.Spec) string {
+func (m *Machine) PoolOf(stored spec.Spec) string {
 	if stored.Pool == "" && m.Settings().Temporal.Address != "" {
 		return loop.LocalPool
 	}

@@ -13,7 +13,7 @@ func openDestination(ctx context.Context, j Job) (loop.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := providers.Open(ctx, j.Spec.Destination, j.Scheduled.Pass.Destination)
+	d, err := providers.Open(ctx, j.Spec.Destination, j.Scheduled.ActiveRun.Destination)
 	if err != nil {
 		return nil, errors.New(j.mask(err))
 	}

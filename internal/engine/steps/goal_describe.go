@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/prompt"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/token"
 )
@@ -56,14 +57,14 @@ func describeBuild(ctx context.Context, j Job, s *step.Step) (err error) {
 	t := s.Turn
 	applySeal(j, s)
 	goalTurn(j, t)
-	t.Subject = fmt.Sprintf("chore(%s): iteration %d", j.Slug, j.Work.Number)
+	t.Subject = fmt.Sprintf("chore(%s): iteration %d", j.Slug, j.ActiveStep.Number)
 	t.NotesFile = step.ProgressFile
 	t.Notes, err = j.Machine.Store.Document(ctx, j.ID, NotesDocument)
 	if err != nil {
 		return err
 	}
-	if j.Work.Number < j.Spec.MaxIterations {
-		t.NextToken = j.Machine.Key.Mint(token.Claim{Role: loop.RoleBuild, Loop: j.ID, Step: j.NextStep(loop.ForBuild)})
+	if j.ActiveStep.Number < j.Spec.MaxIterations {
+		t.NextToken = j.Machine.Key.Mint(token.Claim{Role: spec.RoleBuild, Loop: j.ID, Step: j.NextStep(loop.StepBuild)})
 	}
 	t.Prompt, err = prompt.Build(j.Loop)
 	return err
@@ -99,8 +100,8 @@ func describeProof(_ context.Context, j Job, s *step.Step) error {
 
 func describeMeasure(_ context.Context, j Job, s *step.Step) error {
 	measure := check.Check{
-		Command: loop.Command{Run: j.Spec.Measure(), Timeout: j.Spec.CheckTimeout},
-		Samples: j.Work.Samples,
+		Command: spec.Command{Run: j.Spec.Measure(), Timeout: j.Spec.CheckTimeout},
+		Samples: j.ActiveStep.Samples,
 		Pick:    j.Spec.Pick,
 	}
 	goalRound(j, s, &step.Round{Originals: true, Checks: []check.Check{measure}})
@@ -129,10 +130,10 @@ func commandChecks(j Job) (checks []check.Check) {
 // goalRound fills in what every round of a goal loop has.
 func goalRound(j Job, s *step.Step, r *step.Round) {
 	applySeal(j, s)
-	r.Clean = j.Work.Clean
+	r.Clean = j.ActiveStep.Clean
 	s.Round = r
 	// With nothing to check, only the baseline has a use for the setup: it tests it.
-	if len(r.Checks) == 0 && j.Work.Purpose != loop.ForBaseline {
+	if len(r.Checks) == 0 && j.ActiveStep.Kind != loop.StepBaseline {
 		s.Setup = nil
 		s.Installs = nil
 	}

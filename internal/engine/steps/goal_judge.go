@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/prompt"
 	"github.com/rondo/rondo/internal/seal"
 	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // What a judge is sent is bounded; it can read the rest in its workspace.
@@ -64,5 +65,5 @@ func judgePrompt(ctx context.Context, p project.Project, j Job) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return prompt.Judge(j.Loop, prompt.Reading{Diff: diff.String(), History: history.String(), Progress: loop.Clip(notes, judgeNotes)})
+	return prompt.Judge(j.Loop, prompt.Reading{Diff: diff.String(), History: history.String(), Progress: text.Clip(notes, judgeNotes)})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
 
@@ -25,8 +26,9 @@ func combine(ctx context.Context, j Job) (loop.Event, error) {
 		return nil, err
 	}
 	event.Base, err = p.Ready(ctx, landingOf(j))
-	if gone, ok := errors.AsType[*loop.Error](err); ok && gone.Field == "from" {
-		return nil, fault.Refused("the branch %s is gone", g.Origin.Branch).Then(next.Edit.To("Choose where the work lands").With("from", "BRANCH"))
+	if gone, ok := errors.AsType[*fault.Error](err); ok && gone.Field == "from" {
+		return nil, fault.Refused("the branch %s is gone",
+			g.Origin.Branch).Then(next.Edit.To("Choose where the work lands").With("from", "BRANCH"))
 	}
 	if err != nil || event.Base == g.Origin.Base {
 		return event, err
@@ -39,7 +41,8 @@ func combine(ctx context.Context, j Job) (loop.Event, error) {
 	}
 	if len(work.HiddenConflicts) > 0 {
 		return nil, fault.Refused("%s conflicts with the work in files that the agent cannot see (%s)",
-			g.Origin.Branch, loop.List(work.HiddenConflicts)).Then(next.Open.To("Make them agree in a checkout"), next.Recheck.To("Then run the checks"))
+			g.Origin.Branch, text.List(work.HiddenConflicts)).Then(next.Open.To("Make them agree in a checkout"),
+			next.Recheck.To("Then run the checks"))
 	}
 	originals, err := p.Combine(ctx, project.Combination{
 		Commit: g.Seal.Originals, OldBase: g.Origin.Base, Base: event.Base, Dirty: g.Origin.Dirty, BaseWins: true,

@@ -8,6 +8,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/seal"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/toolchain"
 )
 
@@ -76,8 +77,8 @@ func testsSince(ctx context.Context, p project.Project, origin loop.Origin) ([]s
 const maxManifest = 1 << 20
 
 // findTestCommand returns the project's own test command, for a goal loop that was given no check.
-func findTestCommand(ctx context.Context, p project.Project, settings loop.Spec, commit string) (string, error) {
-	if settings.Kind != loop.KindGoal || len(settings.Check) > 0 {
+func findTestCommand(ctx context.Context, p project.Project, settings spec.Spec, commit string) (string, error) {
+	if settings.Kind != spec.KindGoal || len(settings.Check) > 0 {
 		return "", nil
 	}
 	files, err := p.Files(ctx, commit)
@@ -93,20 +94,20 @@ func findTestCommand(ctx context.Context, p project.Project, settings loop.Spec,
 }
 
 // withCheck adds the check that was found, if any, so that it is sealed like a given one.
-func withCheck(settings loop.Spec, found string) loop.Spec {
+func withCheck(settings spec.Spec, found string) spec.Spec {
 	if found != "" {
-		settings.Check = append([]loop.Command{{Run: found}}, settings.Check...)
+		settings.Check = append([]spec.Command{{Run: found}}, settings.Check...)
 	}
 	return settings
 }
 
-func installsAt(ctx context.Context, p project.Project, spec loop.Spec, commit string) ([]loop.Install, error) {
+func installsAt(ctx context.Context, p project.Project, spec spec.Spec, commit string) ([]loop.Install, error) {
 	files, err := p.Files(ctx, commit)
 	return inferInstalls(spec, files), err
 }
 
 // inferInstalls returns the installs that stand in for setup steps, if a loop has none.
-func inferInstalls(spec loop.Spec, files []string) []loop.Install {
+func inferInstalls(spec spec.Spec, files []string) []loop.Install {
 	if len(spec.Setup) > 0 || spec.NoSetup {
 		return nil
 	}

@@ -10,7 +10,9 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/prompt"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // maxSuspects bounds a search at a dozen rounds.
@@ -40,7 +42,7 @@ func addSuspects(ctx context.Context, p project.Project, l loop.Loop, event *loo
 }
 
 func describeGuardRound(_ context.Context, j Job, s *step.Step) error {
-	pass := j.Scheduled.Pass
+	pass := j.Scheduled.ActiveRun
 	s.Installs = pass.Search.Installs
 	s.Round = &step.Round{}
 	for _, c := range pass.Commands() {
@@ -56,7 +58,7 @@ func startRepair(ctx context.Context, j Job) (loop.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	blamed, err := p.Log(ctx, "", j.Scheduled.Pass.Search.Suspects[0], 1)
+	blamed, err := p.Log(ctx, "", j.Scheduled.ActiveRun.Search.Suspects[0], 1)
 	if err != nil {
 		return nil, err
 	}
@@ -72,32 +74,32 @@ func startRepair(ctx context.Context, j Job) (loop.Event, error) {
 	return loop.ChildStarted{About: j.about(), Child: repair, Culprit: culprit}, nil
 }
 
-func repairSpec(ctx context.Context, p project.Project, j Job, culprit loop.Culprit) (spec loop.Spec, err error) {
-	pass := j.Scheduled.Pass
+func repairSpec(ctx context.Context, p project.Project, j Job, culprit loop.Culprit) (settings spec.Spec, err error) {
+	pass := j.Scheduled.ActiveRun
 	notes, err := j.Machine.Store.Document(ctx, j.ID, NotesDocument)
 	if err != nil {
-		return spec, err
+		return settings, err
 	}
-	spec = j.Spec.Derive(loop.KindGoal)
-	spec.IfRed = true // Someone may have mended the branch by the time that the repair starts.
-	spec.Pool = j.Machine.PoolOf(j.Spec)
-	spec.Name, err = repairName(ctx, p, j)
+	settings = j.Spec.Derive(spec.KindGoal)
+	settings.IfRed = true // Someone may have mended the branch by the time that the repair starts.
+	settings.Pool = j.Machine.PoolOf(j.Spec)
+	settings.Name, err = repairName(ctx, p, j)
 	if err != nil {
-		return spec, err
+		return settings, err
 	}
-	spec.From, err = branchAt(ctx, p, pass.From, pass.Base)
+	settings.From, err = branchAt(ctx, p, pass.From, pass.Base)
 	if err != nil {
-		return spec, err
+		return settings, err
 	}
-	spec.Text, err = prompt.Repair(j.Loop, culprit.Subject, notes)
-	return spec, err
+	settings.Text, err = prompt.Repair(j.Loop, culprit.Subject, notes)
+	return settings, err
 }
 
 // repairName is numbered as the run is, unless an earlier guard of the same name got there first.
 func repairName(ctx context.Context, p project.Project, j Job) (string, error) {
-	for n := j.Work.Number; ; n++ {
+	for n := j.ActiveStep.Number; ; n++ {
 		name := fmt.Sprintf("Repair %.32s %d", strings.TrimPrefix(j.Slug, "keep-"), n)
-		taken, err := p.BranchExists(ctx, loop.Loop{Slug: loop.Slug(name)}.Branch())
+		taken, err := p.BranchExists(ctx, loop.Loop{Slug: text.Slug(name)}.Branch())
 		if err != nil || !taken && !j.Spawner.NameTaken(j.Project, name) {
 			return name, err
 		}
@@ -123,7 +125,7 @@ func branchAt(ctx context.Context, p project.Project, branch, commit string) (st
 
 // closeRepair closes a repair that is no longer needed.
 func closeRepair(ctx context.Context, j Job) (loop.Event, error) {
-	pass := j.Scheduled.Pass
+	pass := j.Scheduled.ActiveRun
 	why := fmt.Sprintf("Closed, since the checks pass again on %s at %.10s. Nothing was landed.", pass.From, pass.Base)
 	return j.Ended(loop.EndFinished, nil), j.Spawner.Close(ctx, pass.Search.Closing.ID, why)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/token"
 )
@@ -36,13 +37,13 @@ type Spawner interface {
 	// NameTaken reports whether a loop of the project has the name.
 	NameTaken(project, name string) bool
 	// Start queues a new goal loop as a child of parent.
-	Start(ctx context.Context, parent loop.Loop, spec loop.Spec) (loop.Child, error)
+	Start(ctx context.Context, parent loop.Loop, spec spec.Spec) (loop.Child, error)
 	// Close stops a child, and ends it without landing.
 	Close(ctx context.Context, id, why string) error
 }
 
 // StepID names the step among those of all loops.
-func (j Job) StepID() string { return j.ID + "." + j.Work.ID }
+func (j Job) StepID() string { return j.ID + "." + j.ActiveStep.ID }
 
 // Ended is the event for a step that has no result but how it ended.
 func (j Job) Ended(end loop.End, err error) loop.Event {
@@ -53,7 +54,7 @@ func (j Job) Ended(end loop.End, err error) loop.Event {
 	return loop.Finished{About: j.about(), Result: r}
 }
 
-func (j Job) about() loop.About { return loop.About{Step: j.Work.ID} }
+func (j Job) about() loop.About { return loop.About{Step: j.ActiveStep.ID} }
 
 func (j Job) project(ctx context.Context) (project.Project, error) {
 	return j.Machine.Project(ctx, j.Loop, j.CallerEnv)
@@ -79,7 +80,7 @@ func New(l loop.Loop, id, commit string) step.Step {
 
 // baseStep fills in what every step for an executor has, and the Turn of one that has a role.
 func (j Job) baseStep() (s step.Step, err error) {
-	s = New(j.Loop, j.StepID(), j.Work.Commit)
+	s = New(j.Loop, j.StepID(), j.ActiveStep.Commit)
 	s.Pool = j.Spec.Pool
 	s.Rejoin = j.Rejoin
 	if err := machine.RequireProject(j.Loop); err != nil {
@@ -90,8 +91,8 @@ func (j Job) baseStep() (s step.Step, err error) {
 	if err != nil && !j.Rejoin {
 		return s, err
 	}
-	role := j.Work.Purpose.Role()
-	s.Token = j.Machine.Key.Mint(token.Claim{Role: role, Loop: j.ID, Step: j.Work.ID})
+	role := j.ActiveStep.Kind.Role()
+	s.Token = j.Machine.Key.Mint(token.Claim{Role: role, Loop: j.ID, Step: j.ActiveStep.ID})
 	if role == "" {
 		return s, nil
 	}
@@ -99,16 +100,16 @@ func (j Job) baseStep() (s step.Step, err error) {
 	return s, err
 }
 
-func (j Job) baseTurn(role loop.Role) (t *step.Turn, err error) {
+func (j Job) baseTurn(role spec.Role) (t *step.Turn, err error) {
 	settings := j.Machine.Settings()
 	t = &step.Turn{
 		Role:          role,
 		Profile:       j.Spec.ProfileFor(role),
-		Number:        j.Work.Number,
+		Number:        j.ActiveStep.Number,
 		Allow:         j.Spec.Allow,
 		AllowOverage:  settings.AllowOverage,
 		LimitPatterns: settings.LimitPatterns,
-		Ref:           j.Refs() + j.Work.ID,
+		Ref:           j.Refs() + j.ActiveStep.ID,
 	}
 	if j.Spec.Silence != nil {
 		t.Silence = j.Spec.Silence.Std()

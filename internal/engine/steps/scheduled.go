@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/prompt"
 	"github.com/rondo/rondo/internal/secret"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 )
 
@@ -48,19 +49,19 @@ func fetch(ctx context.Context, j Job) (loop.Event, error) {
 		return event, nil
 	}
 	// A run that changes nothing has no snapshot to keep its commit through a force-push.
-	return event, p.SetRef(ctx, j.RunRefs(j.Work.Number)+"base", tip.Commit)
+	return event, p.SetRef(ctx, j.RunRefs(j.ActiveStep.Number)+"base", tip.Commit)
 }
 
 func describeGate(_ context.Context, j Job, s *step.Step) error {
-	gate := check.Check{Command: loop.Command{Run: j.Spec.If, Timeout: j.Spec.CheckTimeout}}
-	s.Installs = j.Scheduled.Pass.Search.Installs
+	gate := check.Check{Command: spec.Command{Run: j.Spec.If, Timeout: j.Spec.CheckTimeout}}
+	s.Installs = j.Scheduled.ActiveRun.Search.Installs
 	s.Round = &step.Round{Gate: true, Checks: []check.Check{gate}}
 	return nil
 }
 
 // describeRun spells out the agent's turn in a run.
 func describeRun(ctx context.Context, j Job, s *step.Step) (err error) {
-	pass, t := j.Scheduled.Pass, s.Turn
+	pass, t := j.Scheduled.ActiveRun, s.Turn
 	t.Time = j.Spec.RunTime.Std()
 	t.Budget, _ = j.Spec.Left(pass.Usage)
 	t.Ref = j.RunRefs(pass.Number) + "work"

@@ -25,35 +25,35 @@ type Kind struct {
 	complete func(context.Context, Job, *loop.Finished) error
 }
 
-var kinds = map[loop.Purpose]Kind{
-	loop.ForPrepare:   {describe: describePrepare},
-	loop.ForPlan:      {describe: describePlan},
-	loop.ForBuild:     {describe: describeBuild, complete: findConflicts},
-	loop.ForJudge:     {describe: describeJudge},
-	loop.ForBaseline:  {describe: describeBaseline},
-	loop.ForRoster:    {describe: describeChecks},
-	loop.ForRound:     {describe: describeRound, complete: addTestLists},
-	loop.ForOriginals: {describe: describeOriginals, complete: completeOriginals},
-	loop.ForConfirm:   {describe: describeChecks, complete: addTestLists},
-	loop.ForProof:     {describe: describeProof, complete: addTestLists},
-	loop.ForMeasure:   {describe: describeMeasure},
-	loop.ForSeal:      {run: sealGoal},
-	loop.ForCombine:   {run: combine},
-	loop.ForLand:      {run: land, cleanUp: cleanUpLanding},
+var kinds = map[loop.StepKind]Kind{
+	loop.StepPrepare:    {describe: describePrepare},
+	loop.StepPlan:       {describe: describePlan},
+	loop.StepBuild:      {describe: describeBuild, complete: findConflicts},
+	loop.StepJudge:      {describe: describeJudge},
+	loop.StepBaseline:   {describe: describeBaseline},
+	loop.StepRebaseline: {describe: describeChecks},
+	loop.StepRound:      {describe: describeRound, complete: addTestLists},
+	loop.StepOriginals:  {describe: describeOriginals, complete: completeOriginals},
+	loop.StepConfirm:    {describe: describeChecks, complete: addTestLists},
+	loop.StepProof:      {describe: describeProof, complete: addTestLists},
+	loop.StepMeasure:    {describe: describeMeasure},
+	loop.StepSeal:       {run: sealGoal},
+	loop.StepCombine:    {run: combine},
+	loop.StepLand:       {run: land, cleanUp: cleanUpLanding},
 
-	loop.ForFetch:       {run: fetch},
-	loop.ForGate:        {describe: describeGate},
-	loop.ForDestination: {run: openDestination},
-	loop.ForRun:         {describe: describeRun},
-	loop.ForRelease:     {run: releaseDestinations},
+	loop.StepFetch:       {run: fetch},
+	loop.StepGate:        {describe: describeGate},
+	loop.StepDestination: {run: openDestination},
+	loop.StepRun:         {describe: describeRun},
+	loop.StepRelease:     {run: releaseDestinations},
 
-	loop.ForBisect:   {describe: describeGuardRound},
-	loop.ForRepair:   {run: startRepair},
-	loop.ForWithdraw: {run: closeRepair},
+	loop.StepBisect:   {describe: describeGuardRound},
+	loop.StepRepair:   {run: startRepair},
+	loop.StepWithdraw: {run: closeRepair},
 }
 
 // Of returns the row for a kind of step.
-func Of(p loop.Purpose) (Kind, error) {
+func Of(p loop.StepKind) (Kind, error) {
 	k, ok := kinds[p]
 	if !ok {
 		return k, fmt.Errorf("this version of Rondo has no step of the kind %q", p)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // search prints every object, ref and file that it can reach, here and in the
@@ -32,12 +33,12 @@ var sealCases = []testCase{
 		l.Project.Write(gittest.Files{"tests/untracked.sh": hiddenText})
 
 		// Another loop that hides nothing, the preparer and a round all have the text.
-		other := l.Turn(loop.RoleRun, stash)
+		other := l.Turn(spec.RoleRun, stash)
 		other.Loop += "-other"
 		defer l.Executor.Rest(other.Loop)
 		l.Do(other, loop.EndFinished)
 		l.Base.Seal.Hidden = []string{"tests/"}
-		l.Do(l.Turn(loop.RolePrepare, stash), loop.EndFinished)
+		l.Do(l.Turn(spec.RolePrepare, stash), loop.EndFinished)
 		l.Expect(l.Round(stash), true)
 		l.Build(`:`)
 
@@ -45,7 +46,7 @@ var sealCases = []testCase{
 		l.Project.Git("worktree", "add", "--detach", worktree)
 		script := search(l.Project.Dir, worktree, origin.Dir, l.Home.Dir)
 		l.Base.Setup = []string{script}
-		for _, role := range []loop.Role{loop.RoleBuild, loop.RoleJudge, loop.RolePlan} {
+		for _, role := range []spec.Role{spec.RoleBuild, spec.RoleJudge, spec.RolePlan} {
 			out := l.Do(l.Turn(role, script), loop.EndFinished)
 			l.Equal("what the "+string(role)+" role found", out.Reply, "searched")
 			l.Lacks("log", out.Log, hiddenText)
@@ -73,28 +74,28 @@ var sealCases = []testCase{
 	{"a writable folder is writable, and full has no sandbox", func(l *Loop) {
 		dir := l.TempDir()
 		line := fmt.Sprintf("echo x >> %q/log", dir)
-		l.Do(l.Turn(loop.RoleBuild, line), loop.EndFailed)
+		l.Do(l.Turn(spec.RoleBuild, line), loop.EndFailed)
 		l.Expect(l.Round(line), false)
 		l.Base.Writable = []string{dir}
 		l.Build(line)
 		l.Expect(l.Round(line), true)
-		l.Base.Writable, l.Base.Permission = nil, loop.Full
+		l.Base.Writable, l.Base.Permission = nil, spec.Full
 		l.Build(line)
 		l.Expect(l.Round(line), true)
 	}},
 	{"an ignored file reaches neither a round nor the judge", func(l *Loop) {
 		l.Build(`mkdir ignored; touch ignored/tool; echo 42 > answer.txt`)
 		l.Expect(l.Round("test -e ignored/tool", "sh tests/check.sh"), false, true)
-		l.Do(l.Turn(loop.RoleJudge, `test ! -e ignored && grep -qx 42 answer.txt`), loop.EndFinished)
+		l.Do(l.Turn(spec.RoleJudge, `test ! -e ignored && grep -qx 42 answer.txt`), loop.EndFinished)
 	}},
 	{"a judge changes nothing, and the builder cannot read its workspace", func(l *Loop) {
-		s := l.Turn(loop.RoleJudge, `! touch new && ! echo x >> .rondo/PROGRESS.md && pwd`)
+		s := l.Turn(spec.RoleJudge, `! touch new && ! echo x >> .rondo/PROGRESS.md && pwd`)
 		out := l.Do(s, loop.EndFinished)
 		l.Equal("commit", out.Commit, s.Commit)
 		l.Build(fmt.Sprintf(`test -e %[1]q/answer.txt && ! cat %[1]q/answer.txt`, out.Reply))
 
-		l.Base.Permission = loop.Full
-		l.Equal("commit without a sandbox", l.Do(l.Turn(loop.RoleJudge, `touch new`), loop.EndFinished).Commit, s.Commit)
+		l.Base.Permission = spec.Full
+		l.Equal("commit without a sandbox", l.Do(l.Turn(spec.RoleJudge, `touch new`), loop.EndFinished).Commit, s.Commit)
 	}},
 	{"edited and added tests do not pass with the originals", func(l *Loop) {
 		l.Base.Seal.Locked = []string{"tests/"}

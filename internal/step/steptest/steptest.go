@@ -20,6 +20,7 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/machinetest"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -70,7 +71,7 @@ func New(t *testing.T, open Open) *Loop {
 		"tests/check.sh": "# " + hiddenText + "\ngrep -qx 42 answer.txt\n",
 	})}
 	l.Base = step.Step{
-		Loop: fmt.Sprint("loop", loops.Add(1)), Project: l.Project.Dir, Permission: loop.Edits, SetupTime: time.Minute,
+		Loop: fmt.Sprint("loop", loops.Add(1)), Project: l.Project.Dir, Permission: spec.Edits, SetupTime: time.Minute,
 		Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"},
 	}
 	l.Restart()
@@ -96,11 +97,11 @@ func (l *Loop) next() step.Step {
 }
 
 // Turn returns the loop's next step, for an agent that is a shell script.
-func (l *Loop) Turn(role loop.Role, script string) step.Step {
+func (l *Loop) Turn(role spec.Role, script string) step.Step {
 	s := l.next()
 	s.Token = "token-of-" + s.ID
 	s.Turn = &step.Turn{
-		Role: role, Profile: loop.Profile{Agent: "cmd:" + script}, Prompt: "Make the answer 42.", Number: 1, Time: time.Minute,
+		Role: role, Profile: spec.Profile{Agent: "cmd:" + script}, Prompt: "Make the answer 42.", Number: 1, Time: time.Minute,
 		NotesFile: step.ProgressFile, Subject: "feat: build", Ref: "refs/rondo/" + s.Loop + "/" + s.ID,
 	}
 	return s
@@ -111,7 +112,7 @@ func (l *Loop) Round(lines ...string) step.Step {
 	s := l.next()
 	s.Round = &step.Round{}
 	for i, line := range lines {
-		s.Round.Checks = append(s.Round.Checks, check.Check{ID: i + 1, Command: loop.Command{Run: line, Timeout: loop.Duration(time.Minute)}})
+		s.Round.Checks = append(s.Round.Checks, check.Check{ID: i + 1, Command: spec.Command{Run: line, Timeout: spec.Duration(time.Minute)}})
 	}
 	return s
 }
@@ -149,7 +150,7 @@ func (l *Loop) DoUntil(ctx context.Context, s step.Step, want loop.End, then fun
 	if err != nil || r.End != want {
 		l.Fatalf("step %s: %v, ended as %q (%s), want %q\n%.4000s", s.ID, err, r.End, r.Error, want, log.String())
 	}
-	if s.Turn != nil && s.Turn.Role == loop.RoleBuild && r.Commit != "" {
+	if s.Turn != nil && s.Turn.Role == spec.RoleBuild && r.Commit != "" {
 		l.Base.Commit = r.Commit
 	}
 	return Outcome{r, log.String()}
@@ -158,7 +159,7 @@ func (l *Loop) DoUntil(ctx context.Context, s step.Step, want loop.End, then fun
 // Build runs a script as a build, which must finish.
 func (l *Loop) Build(script string) Outcome {
 	l.Helper()
-	return l.Do(l.Turn(loop.RoleBuild, script), loop.EndFinished)
+	return l.Do(l.Turn(spec.RoleBuild, script), loop.EndFinished)
 }
 
 // Expect runs a round, whose checks must pass or fail as given.

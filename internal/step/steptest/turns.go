@@ -8,12 +8,13 @@ import (
 
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 )
 
 var turnCases = []testCase{
 	{"a build is saved under its ref, and the next sees it as a commit", func(l *Loop) {
-		s := l.Turn(loop.RoleBuild, `echo 42 > answer.txt; echo new > new.txt; echo "$RONDO_ROLE $RONDO_ITERATION: $(cat)"`)
+		s := l.Turn(spec.RoleBuild, `echo 42 > answer.txt; echo new > new.txt; echo "$RONDO_ROLE $RONDO_ITERATION: $(cat)"`)
 		s.Turn.Number = 7
 		out := l.Do(s, loop.EndFinished)
 		l.Equal("reply", out.Reply, "build 7: Make the answer 42.")
@@ -41,14 +42,14 @@ var turnCases = []testCase{
 		l.Equal("state", state(), before)
 	}},
 	{"notes outlive a step and are never committed", func(l *Loop) {
-		s := l.Turn(loop.RoleBuild, `echo two >> .rondo/PROGRESS.md`)
+		s := l.Turn(spec.RoleBuild, `echo two >> .rondo/PROGRESS.md`)
 		s.Turn.Notes = "one\n"
 		out := l.Do(s, loop.EndFinished)
 		l.Equal("notes", *out.Notes, "one\ntwo\n")
 		l.Equal("commit", out.Commit, s.Commit)
 		l.Equal("unchanged notes", l.Build(`:`).Notes, nil)
 
-		s = l.Turn(loop.RoleRun, `test ! -e .rondo/PROGRESS.md && mkdir -p .rondo && echo x > .rondo/MEMORY.md`)
+		s = l.Turn(spec.RoleRun, `test ! -e .rondo/PROGRESS.md && mkdir -p .rondo && echo x > .rondo/MEMORY.md`)
 		s.Turn.NotesFile = ""
 		out = l.Do(s, loop.EndFinished)
 		l.Equal("with notes off", fmt.Sprint(out.Notes, out.Commit), fmt.Sprint(nil, s.Commit))
@@ -64,32 +65,32 @@ var turnCases = []testCase{
 		}
 	}},
 	{"work is saved however the turn ends", func(l *Loop) {
-		out := l.Do(l.Turn(loop.RoleBuild, `touch failed; echo broken >&2; exit 3`), loop.EndFailed)
+		out := l.Do(l.Turn(spec.RoleBuild, `touch failed; echo broken >&2; exit 3`), loop.EndFailed)
 		l.Holds("error", out.Error, "broken")
 
-		s := l.Turn(loop.RoleBuild, `trap 'exit 0' TERM; touch stopped; echo ready; sleep 600 & wait`)
+		s := l.Turn(spec.RoleBuild, `trap 'exit 0' TERM; touch stopped; echo ready; sleep 600 & wait`)
 		l.DoUntil(l.Context(), s, loop.EndStopped, func() { l.Executor.Cancel(s.ID) })
 
-		s = l.Turn(loop.RoleBuild, `touch timed-out; sleep 600`)
+		s = l.Turn(spec.RoleBuild, `touch timed-out; sleep 600`)
 		s.Turn.Time = 2 * time.Second
 		l.Do(s, loop.EndTimedOut)
 		l.Equal("changes", l.Changed(l.Base.Commit), "failed stopped timed-out")
 	}},
 	{"a step that is cancelled first never starts", func(l *Loop) {
-		s := l.Turn(loop.RoleBuild, `touch ran`)
+		s := l.Turn(spec.RoleBuild, `touch ran`)
 		l.Executor.Cancel(s.ID)
 		l.Do(s, loop.EndStopped)
 		l.Equal("commit", l.Build(`test ! -e ran`).Commit, s.Commit)
 	}},
 	{"a step to rejoin is never started", func(l *Loop) {
 		before := l.Build(`touch earlier; echo stale > .rondo/PROGRESS.md`)
-		s := l.Turn(loop.RoleBuild, `touch ran`)
+		s := l.Turn(spec.RoleBuild, `touch ran`)
 		s.Rejoin = true
 		l.Equal("notes", l.Do(s, loop.EndInterrupted).Notes, nil)
 		l.Equal("commit", l.Build(`test ! -e ran`).Commit, before.Commit)
 	}},
 	{"an unknown agent is unavailable", func(l *Loop) {
-		s := l.Turn(loop.RoleBuild, "")
+		s := l.Turn(spec.RoleBuild, "")
 		s.Turn.Profile.Agent = "nobody"
 		l.Holds("error", l.Do(s, loop.EndUnavailable).Error, "cmd:COMMAND")
 	}},
@@ -101,7 +102,7 @@ var turnCases = []testCase{
 		l.Equal("the next snapshot", l.Build(`:`).Commit, out.Commit)
 	}},
 	{"a long prompt and a flood of output", func(l *Loop) {
-		s := l.Turn(loop.RoleBuild, `head -c 3000000 /dev/zero | tr '\0' x; echo; wc -c | tr -d ' '`)
+		s := l.Turn(spec.RoleBuild, `head -c 3000000 /dev/zero | tr '\0' x; echo; wc -c | tr -d ' '`)
 		s.Turn.Prompt = strings.Repeat("p", 300_000)
 		out := l.Do(s, loop.EndFinished)
 		l.Holds("reply", out.Reply, "\n300000")
@@ -110,22 +111,22 @@ var turnCases = []testCase{
 	{"two steps never share a workspace", func(l *Loop) {
 		var both sync.WaitGroup
 		for range 2 {
-			s := l.Turn(loop.RoleRun, `mkdir -p ignored && mkdir ignored/busy && git status && rmdir ignored/busy`)
+			s := l.Turn(spec.RoleRun, `mkdir -p ignored && mkdir ignored/busy && git status && rmdir ignored/busy`)
 			both.Go(func() { l.Do(s, loop.EndFinished) })
 		}
 		both.Wait()
 	}},
 	{"a run's edits and stray commits are kept, and the next starts clean", func(l *Loop) {
-		out := l.Do(l.Turn(loop.RoleRun, `git checkout -q --detach && touch aside && git add aside &&
+		out := l.Do(l.Turn(spec.RoleRun, `git checkout -q --detach && touch aside && git add aside &&
 			git -c user.name=A -c user.email=a@example.com commit -qm aside && git branch side && git checkout -q HEAD^ &&
 			echo edit > answer.txt && touch untracked`), loop.EndFinished)
 		l.Equal("changes", l.Changed(out.Commit), "answer.txt untracked")
-		l.Equal("the next run", l.Do(l.Turn(loop.RoleRun, `grep -qx 0 answer.txt && test ! -e untracked`), loop.EndFinished).Commit, l.Base.Root)
+		l.Equal("the next run", l.Do(l.Turn(spec.RoleRun, `grep -qx 0 answer.txt && test ! -e untracked`), loop.EndFinished).Commit, l.Base.Root)
 		l.Holds("kept files", l.Project.Git("log", "--glob=refs/rondo", "--name-only", "--format="), "aside")
 	}},
 	{"read-only can write its memory and nothing else", func(l *Loop) {
-		l.Base.Permission, l.Base.Setup = loop.ReadOnly, []string{"mkdir -p ignored"}
-		s := l.Turn(loop.RoleRun, `test -d ignored && ! touch new && ! echo 1 > answer.txt && echo kept > .rondo/MEMORY.md`)
+		l.Base.Permission, l.Base.Setup = spec.ReadOnly, []string{"mkdir -p ignored"}
+		s := l.Turn(spec.RoleRun, `test -d ignored && ! touch new && ! echo 1 > answer.txt && echo kept > .rondo/MEMORY.md`)
 		s.Turn.NotesFile = step.MemoryFile
 		out := l.Do(s, loop.EndFinished)
 		l.Equal("memory and commit", *out.Notes+out.Commit, "kept\n"+s.Commit)
@@ -151,19 +152,19 @@ var turnCases = []testCase{
 	}},
 	{"a failed setup stops a run and not a build", func(l *Loop) {
 		l.Base.Setup = []string{"echo no database; exit 4"}
-		out := l.Do(l.Turn(loop.RoleRun, `touch ran`), loop.EndSetup)
+		out := l.Do(l.Turn(spec.RoleRun, `touch ran`), loop.EndSetup)
 		l.Holds("failure", out.SetupFailure.Extract, "no database")
 		l.Equal("changes", l.Changed(l.Build(`touch built`).Commit), "built")
 	}},
 	{"every run is set up", func(l *Loop) {
 		l.Base.Setup = []string{"mkdir -p ignored; printf x >> ignored/log"}
-		l.Do(l.Turn(loop.RoleRun, `:`), loop.EndFinished)
-		l.Equal("log", l.Do(l.Turn(loop.RoleRun, `cat ignored/log`), loop.EndFinished).Reply, "xx")
+		l.Do(l.Turn(spec.RoleRun, `:`), loop.EndFinished)
+		l.Equal("log", l.Do(l.Turn(spec.RoleRun, `cat ignored/log`), loop.EndFinished).Reply, "xx")
 	}},
 	{"secrets are masked in all that leaves a step", func(l *Loop) {
 		const value = "hunter2-hunter2"
 		l.Base.Vars = []string{"DB_PASSWORD=" + value}
-		s := l.Turn(loop.RoleBuild, `printf hunter2-; echo noise >&2; echo hunter2 "$RONDO_TOKEN" | tee .rondo/PROGRESS.md
+		s := l.Turn(spec.RoleBuild, `printf hunter2-; echo noise >&2; echo hunter2 "$RONDO_TOKEN" | tee .rondo/PROGRESS.md
 			echo "$DB_PASSWORD" | tee -a .rondo/PROGRESS.md >&2; exit 1`)
 		out := l.Do(s, loop.EndFailed)
 		l.Equal("reply", out.Reply, "[secret] [secret]")

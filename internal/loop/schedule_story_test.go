@@ -4,10 +4,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rondo/rondo/internal/spec"
 )
 
-// diary plays the engine's part for a scheduled loop, and keeps what it is told to.
-type diary struct {
+// scheduleStory plays the engine's part for a scheduled loop, and keeps what it is told to.
+type scheduleStory struct {
 	t *testing.T
 	Loop
 	world   Input
@@ -17,20 +19,20 @@ type diary struct {
 }
 
 // saved returns an hourly loop that was made on a Monday at 08:30.
-func saved(t *testing.T, change ...func(*Spec)) *diary {
+func saved(t *testing.T, change ...func(*spec.Spec)) *scheduleStory {
 	t.Helper()
-	s := Defaults(KindScheduled)
+	s := spec.Defaults(spec.KindScheduled)
 	s.Name, s.Text, s.Agent, s.From, s.Schedule, s.TZ = "look", "Look", "claude", "main", "hourly", "UTC"
 	for _, f := range change {
 		f(&s)
 	}
 	now := time.Date(2027, 1, 4, 8, 30, 0, 0, time.UTC)
-	d := &diary{t: t, Loop: New("id", "look", "/project", s, now), runs: map[int]Run{}, memory: []string{""}}
+	d := &scheduleStory{t: t, Loop: New("id", "look", "/project", s, now), runs: map[int]Run{}, memory: []string{""}}
 	d.world = Input{At: now, FreeSlots: 1, Limits: map[string]time.Time{}}
 	return d.send(Edit{Spec: s})
 }
 
-func (d *diary) try(e Event) error {
+func (d *scheduleStory) try(e Event) error {
 	in := d.world
 	if basis, ok := d.Scheduled.Basis(e); ok {
 		in.Memories = Memories{Base: d.memory[basis], Present: d.memory[d.Scheduled.Memory]}
@@ -53,7 +55,7 @@ func (d *diary) try(e Event) error {
 	return err
 }
 
-func (d *diary) send(e Event) *diary {
+func (d *scheduleStory) send(e Event) *scheduleStory {
 	d.t.Helper()
 	if err := d.try(e); err != nil {
 		d.t.Fatalf("%T: %v", e, err)
@@ -62,26 +64,26 @@ func (d *diary) send(e Event) *diary {
 }
 
 // wake moves the clock to some time after the loop is due.
-func (d *diary) wake(late time.Duration) *diary {
+func (d *scheduleStory) wake(late time.Duration) *scheduleStory {
 	d.t.Helper()
 	d.world.At = d.WakeAt.Add(late)
 	return d.send(Wake{})
 }
 
-func (d *diary) at(p Purpose) About {
+func (d *scheduleStory) at(p StepKind) About {
 	d.t.Helper()
-	if d.Work == nil || d.Work.Purpose != p {
-		d.t.Fatalf("want a %s step in hand, have %+v", p, d.Work)
+	if d.ActiveStep == nil || d.ActiveStep.Kind != p {
+		d.t.Fatalf("want a %s step in hand, have %+v", p, d.ActiveStep)
 	}
-	return About{Step: d.Work.ID}
+	return About{Step: d.ActiveStep.ID}
 }
 
-func (d *diary) fetch(tip string, suspects ...string) *diary {
+func (d *scheduleStory) fetch(tip string, suspects ...string) *scheduleStory {
 	d.t.Helper()
-	return d.send(Fetched{About: d.at(ForFetch), News: News{To: tip}, Suspects: suspects, Destination: "box"})
+	return d.send(Fetched{About: d.at(StepFetch), News: News{To: tip}, Suspects: suspects, Destination: "box"})
 }
 
-func (d *diary) end(p Purpose, r Result) *diary {
+func (d *scheduleStory) end(p StepKind, r Result) *scheduleStory {
 	d.t.Helper()
 	if r.End == "" {
 		r.End = EndFinished
@@ -90,13 +92,13 @@ func (d *diary) end(p Purpose, r Result) *diary {
 }
 
 // run takes the next scheduled run to an end.
-func (d *diary) run(r Result) *diary {
+func (d *scheduleStory) run(r Result) *scheduleStory {
 	d.t.Helper()
-	return d.wake(0).fetch("tip").end(ForRun, r)
+	return d.wake(0).fetch("tip").end(StepRun, r)
 }
 
 // history asserts the statuses of all runs, oldest first, and the kinds of all notices.
-func (d *diary) history(statuses, notices string) *diary {
+func (d *scheduleStory) history(statuses, notices string) *scheduleStory {
 	d.t.Helper()
 	var had, told []string
 	for n := range len(d.runs) {
@@ -111,7 +113,7 @@ func (d *diary) history(statuses, notices string) *diary {
 	return d
 }
 
-func (d *diary) says(text, want string) {
+func (d *scheduleStory) says(text, want string) {
 	d.t.Helper()
 	if !strings.Contains(text, want) {
 		d.t.Fatalf("%q does not say %q", text, want)
