@@ -30,12 +30,12 @@ linters:
             - {pkg: github.com/rondo/rondo/internal/web, desc: it is in a layer above}
             - {pkg: github.com/rondo/rondo/internal/mcp, desc: it is in a layer above}
             - {pkg: github.com/rondo/rondo/internal/telegram, desc: it is in a layer above}
-        door:
+        api:
           list-mode: lax
           files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**"]
           deny:
             - {pkg: github.com/rondo/rondo/internal/api, desc: it is in a layer above}
-        brain:
+        engine:
           list-mode: lax
           files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/ops/**", "!**/internal/engine/**", "!**/internal/chat/**"]
           allow:
@@ -44,12 +44,12 @@ linters:
             - {pkg: github.com/rondo/rondo/internal/ops, desc: it is in a layer above}
             - {pkg: github.com/rondo/rondo/internal/engine, desc: it is in a layer above}
             - {pkg: github.com/rondo/rondo/internal/chat, desc: it is in a layer above}
-        records:
+        store:
           list-mode: lax
           files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/ops/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**"]
           deny:
             - {pkg: github.com/rondo/rondo/internal/store, desc: it is in a layer above}
-        hands:
+        executors:
           list-mode: lax
           files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/tui/**", "!**/internal/web/**", "!**/internal/mcp/**", "!**/internal/telegram/**", "!**/internal/api/**", "!**/internal/ops/**", "!**/internal/engine/**", "!**/internal/chat/**", "!**/internal/store/**", "!**/internal/pool/**", "!**/internal/step/**", "!**/internal/runner/**"]
           deny:
@@ -61,7 +61,7 @@ linters:
           files: ["!$test", "!**/internal/pool/**"]
           deny:
             - {pkg: go.temporal.io, desc: only the pool knows Temporal}
-        ground:
+        rules:
           list-mode: lax
           files: ["**/internal/loop/**", "**/internal/chat/rules/**", "**/internal/calendar/**", "**/internal/prompt/**", "**/internal/spec/**", "**/internal/fault/**", "**/internal/next/**", "**/internal/results/**", "**/internal/view/**", "**/internal/text/**", "!$test"]
           allow:
@@ -75,7 +75,7 @@ linters:
             - github.com/rondo/rondo/internal/view$
             - github.com/rondo/rondo/internal/text$
           deny:
-            - {pkg: github.com/rondo/rondo, desc: the ground imports only the ground}
+            - {pkg: github.com/rondo/rondo, desc: rules import only other rules}
             - {pkg: os, desc: rules do no I/O}
             - {pkg: net, desc: rules do no I/O}
             - {pkg: context, desc: rules do not wait}

@@ -142,7 +142,8 @@ var helpCues = []cue{
 
 // listLoopsOverMCP keeps the input open until the answer has come.
 const listLoopsOverMCP = `{
-	echo '{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "editor", "version": "1"}}}'
+	echo '{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params":' \
+		'{"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "editor", "version": "1"}}}'
 	until grep -qs '"id":1' answers; do sleep 0.05; done
 	echo '{"jsonrpc": "2.0", "method": "notifications/initialized"}'
 	echo '{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "list_loops", "arguments": {}}}'

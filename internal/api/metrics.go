@@ -61,7 +61,7 @@ func measure(r *http.Request, transport Transport) ([]gauge, error) {
 	return []gauge{
 		{"rondo_loops", "Loops, by kind, state and reason.", loops},
 		{"rondo_loops_needing_person", "Loops that cannot go on without a person.", only(float64(needing))},
-		{"rondo_steps_running", "Steps in hand, by purpose.", steps},
+		{"rondo_steps_running", "Running steps, by purpose.", steps},
 		{"rondo_workers", "Workers that the server has heard from lately.", only(float64(len(workers)))},
 		{"rondo_spend_today_usd", "Dollars that agents have reported today.", only(today[0].CostUSD)},
 		{"rondo_spend_today_tokens", "Tokens that agents have reported today.", only(float64(today[0].Tokens))},

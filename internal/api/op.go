@@ -38,7 +38,7 @@ type Service struct {
 type Caller struct {
 	Name  string
 	Claim token.Claim
-	// Dir and Path are those of the ToolCall in hand.
+	// Dir and Path are those of the current ToolCall.
 	Dir, Path string
 }
 

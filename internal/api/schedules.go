@@ -77,7 +77,7 @@ var (
 
 var _ = defineTool("report", "Say how this run went. Call it once, last; the summary is what the person reads.", to(spec.RoleRun),
 	func(c call, in struct {
-		Outcome loop.Outcome `json:"outcome" jsonschema:"ok: the work is done; nothing: there was nothing to do; attention: a person should act; failed: you could not do the job"`
+		Outcome loop.Outcome `json:"outcome" jsonschema:"ok: the work is done; nothing: there was nothing to do; attention: a person should act; failed: you could not do the job"` //nolint:lll // A tag cannot be split.
 		Summary string       `json:"summary" jsonschema:"short Markdown: actions, findings, evidence and obstacles"`
 	}) (answer, error) {
 		return c.tell(loop.Report{About: c.about(), Outcome: in.Outcome, Summary: in.Summary}, "Recorded. End your turn.")

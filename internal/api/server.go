@@ -23,7 +23,7 @@ var (
 	ServerStatus = define("server.status", "Describe the server", people, func(c call, _ None) (Status, error) {
 		return c.Status(), nil
 	})
-	ServerStop = define("server.stop", "Save all work in hand, and exit", people, func(c call, _ None) (None, error) {
+	ServerStop = define("server.stop", "Save all running work, and exit", people, func(c call, _ None) (None, error) {
 		c.Stop()
 		return None{}, nil
 	})

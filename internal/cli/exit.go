@@ -52,6 +52,7 @@ func codeOf(refusal *fault.Error) int {
 		return loop.ExitUsage
 	case fault.KindWaiting:
 		return loop.ExitWaiting
+	default:
+		return loop.ExitError
 	}
-	return loop.ExitError
 }

@@ -34,7 +34,8 @@ rondo schedule -f review.md`, func(args []string) error {
 			case file != "" && template != "", saved && len(args) == 2:
 				return fault.Invalid("instructions", "give them in quotes, or with -f, or with --template, but in one way only")
 			case !saved && len(args) < 2:
-				return fault.Invalid("", "give WHEN and INSTRUCTIONS, each in quotes; or a loop file with -f; or --template").Among(config.TemplateNames()...)
+				return fault.Invalid("", "give WHEN and INSTRUCTIONS, each in quotes; or a loop file with -f; or --template").
+					Among(config.TemplateNames()...)
 			case s.Kind != spec.KindScheduled:
 				return fault.Invalid("kind", "%s is a %s loop; start it with `rondo until -f`", file, s.Kind)
 			case len(args) == 2 && !isSchedule(args[0]) && isSchedule(args[1]):

@@ -58,7 +58,7 @@ func (a *app) server() *cobra.Command {
 			}
 		})
 	})
-	stop := a.command("stop", "Save all work in hand, and stop the server", "rondo server stop", func([]string) error {
+	stop := a.command("stop", "Save all running work, and stop the server", "rondo server stop", func([]string) error {
 		if elsewhere() {
 			_, err := call(a, api.ServerStop, api.None{})
 			return err

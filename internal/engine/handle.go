@@ -124,6 +124,7 @@ func (h *Handle) observe(e transcript.Entry) {
 		live.Activity = "Thinking"
 	case transcript.Text:
 		live.Activity = "Writing"
+	default: // It does not change what the agent is shown to be doing.
 	}
 	h.live.Store(&live)
 	h.activity.Notify()

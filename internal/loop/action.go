@@ -51,7 +51,7 @@ type (
 		Agent string
 		Until time.Time
 	}
-	// Forget drops the loop's progress notes and test rosters.
+	// Forget drops the loop's progress notes and lists of tests.
 	Forget struct{ action }
 	// Discard removes the loop's workspaces.
 	Discard struct{ action }

@@ -133,7 +133,7 @@ func (e *Evidence) record(kind ChangeKind, names []string) {
 // with. They can be long, so they are stored apart from the loop.
 type TestLists struct {
 	Baseline map[int]results.Report `json:"baseline,omitempty"`
-	// ActiveStep is from the last round on the agent's files, and Added holds its new tests.
+	// Work is from the last round on the agent's files, and Added holds its new tests.
 	Work  map[int]results.Report `json:"work,omitempty"`
 	Added map[int][]results.ID   `json:"added,omitempty"`
 }

@@ -119,6 +119,7 @@ func (m goalTransition) resume(e Resume) error {
 		m.in.Limits = nil
 	case ReasonSetup:
 		g.BuildAnyway = true
+	default: // Nothing more to clear.
 	}
 	if g.Question != "" {
 		g.Question, g.BuildRequired = "", true

@@ -50,7 +50,7 @@ func (m goalTransition) edit(e Edit) error {
 }
 
 // startFrom moves the loop's start, to take in or leave out uncommitted changes.
-// ActiveStep that was done from the old start is put aside.
+// Work that was done from the old start is put aside.
 func (m goalTransition) startFrom(origin Origin) {
 	spent, started := m.Usage, m.g.Started
 	m.dropWork()

@@ -321,6 +321,7 @@ func (l Landing) String() string {
 		return "Opened a pull request: " + l.URL
 	case ByBranch:
 		return fmt.Sprintf("Left on the branch %s as %.10s.", l.Branch, l.Commit)
+	default:
+		return fmt.Sprintf("Merged into %s as %.10s.", l.Branch, l.Commit)
 	}
-	return fmt.Sprintf("Merged into %s as %.10s.", l.Branch, l.Commit)
 }

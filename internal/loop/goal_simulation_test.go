@@ -174,6 +174,7 @@ func (s *goalSim) runRound(r *Result) {
 			return
 		}
 		r.Touched, tests = []string{"x_test.go"}, files.original
+	default: // The tests as the agent left them.
 	}
 	for _, c := range s.commands {
 		result := tests.result(c.ID, c.Command.Run != uncounted)

@@ -21,6 +21,7 @@ func (m goalTransition) finished(e Finished) {
 		m.takeWork(r, e.Conflicts)
 	case StepPrepare:
 		m.takeTests(r)
+	default: // The other steps make no commit.
 	}
 	if !m.ran(w, r) {
 		return

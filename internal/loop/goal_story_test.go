@@ -88,7 +88,7 @@ func (b *goalStory) refuses(e Event, kind fault.Kind, text string) *goalStory {
 func (b *goalStory) at(p StepKind) About {
 	b.t.Helper()
 	if b.ActiveStep == nil || b.ActiveStep.Kind != p {
-		b.t.Fatalf("want a %s step in hand, have %+v (%s %s: %s)", p, b.ActiveStep, b.State, b.Reason, b.Detail)
+		b.t.Fatalf("want a running %s step, have %+v (%s %s: %s)", p, b.ActiveStep, b.State, b.Reason, b.Detail)
 	}
 	return About{Step: b.ActiveStep.ID}
 }
@@ -152,9 +152,9 @@ func (b *goalStory) green() *goalStory {
 	return b
 }
 
-func (b *goalStory) originals(pass bool, touched ...string) *goalStory {
+func (b *goalStory) originalsFail(touched ...string) *goalStory {
 	b.t.Helper()
-	r := b.results(pass)
+	r := b.results(false)
 	r.Touched = touched
 	return b.end(StepOriginals, r)
 }

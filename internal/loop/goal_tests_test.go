@@ -49,12 +49,11 @@ func (b *goalStory) testedOriginals(tests string) *goalStory {
 	return b.end(StepOriginals, r)
 }
 
-func (b *goalStory) shows(lines ...string) *goalStory {
+func (b *goalStory) shows(lines ...string) {
 	b.t.Helper()
 	if got := Wording.Evidence(b.Loop); !slices.Equal(got, lines) {
 		b.t.Fatalf("the evidence is %q, want %q", got, lines)
 	}
-	return b
 }
 
 // fromASentence returns a loop with a check that Rondo found, after its baseline.
@@ -169,7 +168,7 @@ func TestTestChanges(t *testing.T) {
 	t.Run("a loop with a number drops the attempt", func(t *testing.T) {
 		b := building(t, func(s *spec.Spec) { s.Minimize = "bench" })
 		b.end(StepMeasure, Result{Checks: []CheckResult{{Passed: true, Values: make([]float64, baselineSamples)}}})
-		b.build("a").round(StepRound, true).originals(false, "x_test.go").at(StepBuild)
+		b.build("a").round(StepRound, true).originalsFail("x_test.go").at(StepBuild)
 		if b.Commit != "c-base" {
 			t.Errorf("it goes on from %s", b.Commit)
 		}
@@ -178,7 +177,7 @@ func TestTestChanges(t *testing.T) {
 
 func TestDecidingOnTestChanges(t *testing.T) {
 	asked := func(t *testing.T) *goalStory {
-		return building(t).build("a").round(StepRound, true).originals(false, "x_test.go")
+		return building(t).build("a").round(StepRound, true).originalsFail("x_test.go")
 	}
 	waiting := func(t *testing.T) *goalStory {
 		return asked(t).judge(true).rests(Review, ReasonTestsChanged, ExitWaiting, "x_test.go").counted(1)
@@ -190,13 +189,13 @@ func TestDecidingOnTestChanges(t *testing.T) {
 	t.Run("accepted, and they survive a clean merge", func(t *testing.T) {
 		b := waiting(t).refuses(Approve{}, fault.KindWaiting, "--accept-tests").send(Approve{AcceptTests: true})
 		b.send(Combined{About: b.at(StepCombine), Base: "c-tip", BaseTree: "tip", Commit: "c-both", Tree: "both"}).resealed()
-		b.round(StepRound, true).originals(false, "x_test.go").at(StepLand)
+		b.round(StepRound, true).originalsFail("x_test.go").at(StepLand)
 		b.shows("make test passes (tests not counted)", "The checks pass only with the agent's edits to: x_test.go (accepted)")
 	})
 	t.Run("others that a merge brings are asked about", func(t *testing.T) {
 		b := waiting(t).send(Approve{AcceptTests: true})
 		b.send(Combined{About: b.at(StepCombine), Base: "c-tip", BaseTree: "tip", Commit: "c-both", Tree: "both"}).resealed()
-		b.round(StepRound, true).originals(false, "y_test.go").judge(true).rests(Review, ReasonTestsChanged, ExitWaiting, "y_test.go")
+		b.round(StepRound, true).originalsFail("y_test.go").judge(true).rests(Review, ReasonTestsChanged, ExitWaiting, "y_test.go")
 	})
 	t.Run("refused", func(t *testing.T) {
 		b := waiting(t).send(SendBack{Text: "No", RestoreTests: &Restoration{On: "c-a", Commit: "c-back", Tree: "back"}})

@@ -73,7 +73,7 @@ func (d *scheduleStory) wake(late time.Duration) *scheduleStory {
 func (d *scheduleStory) at(p StepKind) About {
 	d.t.Helper()
 	if d.ActiveStep == nil || d.ActiveStep.Kind != p {
-		d.t.Fatalf("want a %s step in hand, have %+v", p, d.ActiveStep)
+		d.t.Fatalf("want a running %s step, have %+v", p, d.ActiveStep)
 	}
 	return About{Step: d.ActiveStep.ID}
 }

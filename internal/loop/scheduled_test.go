@@ -31,7 +31,7 @@ func TestHowARunEnds(t *testing.T) {
 			d := saved(t).run(c.result).history(c.status, c.told)
 			d.says(d.runs[1].Error+d.runs[1].Summary, c.says)
 			if d.View().ExitCode() != c.exit || d.ActiveStep != nil {
-				t.Errorf("exit %d with %+v in hand", d.View().ExitCode(), d.ActiveStep)
+				t.Errorf("exit %d with %+v running", d.View().ExitCode(), d.ActiveStep)
 			}
 		})
 	}

@@ -12,7 +12,7 @@ import (
 // StepKind says what a step is for.
 type StepKind string
 
-// The purposes of a goal loop's steps.
+// The kinds of a goal loop's steps.
 const (
 	// Agent turns.
 	StepPrepare StepKind = "prepare"
@@ -29,13 +29,13 @@ const (
 	StepProof      StepKind = "proof"     // the new tests, on the code as it was
 	StepMeasure    StepKind = "measure"
 
-	// ActiveStep on the project itself, which the server does.
+	// Work on the project itself, which the server does.
 	StepSeal    StepKind = "seal"
 	StepCombine StepKind = "combine"
 	StepLand    StepKind = "land"
 )
 
-// The purposes of a scheduled loop's steps. A guard has a StepRound too.
+// The kinds of a scheduled loop's steps. A guard has a StepRound too.
 const (
 	StepRun StepKind = "run"
 
@@ -91,7 +91,7 @@ var stepKinds = map[StepKind]stepTraits{
 // StepKinds lists every kind of step.
 func StepKinds() []StepKind { return slices.Sorted(maps.Keys(stepKinds)) }
 
-// Doing says what a step with this purpose does.
+// Doing says what a step of this kind does.
 func (p StepKind) Doing() string { return cmp.Or(stepKinds[p].doing, string(p)) }
 
 // Role returns the role of the step's agent, or "" if it has none.

@@ -78,7 +78,7 @@ func TooLarge(source string) bool {
 	}
 	var lines, longest, columns int
 	for line := range strings.Lines(source) {
-		lines = lines + 1
+		lines++
 		longest = max(longest, len(line))
 		columns = max(columns, strings.Count(line, "|"))
 	}

@@ -17,10 +17,10 @@ import (
 // Ops is the operations on the loops of one user.
 type Ops struct {
 	// ctx ends when the server stops.
-	ctx     context.Context
-	engine  *engine.Engine
-	machine *machine.Machine
-	roster  func() []step.Worker
+	ctx         context.Context
+	engine      *engine.Engine
+	machine     *machine.Machine
+	listWorkers func() []step.Worker
 
 	// namesMu makes checking a name or a revision and storing the change a single act.
 	namesMu sync.Mutex
@@ -31,9 +31,9 @@ type Ops struct {
 // Caller is the person behind a request.
 type Caller = engine.Caller
 
-// New returns the operations on an engine's loops. roster lists the workers, and is nil if there can be none.
-func New(ctx context.Context, loops *engine.Engine, m *machine.Machine, roster func() []step.Worker) *Ops {
-	return &Ops{ctx: ctx, engine: loops, machine: m, roster: roster}
+// New returns the operations on an engine's loops. listWorkers lists the workers, and is nil if there can be none.
+func New(ctx context.Context, loops *engine.Engine, m *machine.Machine, listWorkers func() []step.Worker) *Ops {
+	return &Ops{ctx: ctx, engine: loops, machine: m, listWorkers: listWorkers}
 }
 
 // Start starts the engine, and the removal of what is no longer needed.

@@ -33,10 +33,10 @@ func (o *Ops) choosePool(spec spec.Spec, settings config.Config) (string, error)
 
 // Workers lists the pool's workers, and names the loops whose steps they hold.
 func (o *Ops) Workers() []step.Worker {
-	if o.roster == nil {
+	if o.listWorkers == nil {
 		return []step.Worker{}
 	}
-	workers := o.roster()
+	workers := o.listWorkers()
 	for _, w := range workers {
 		for i, held := range w.Steps {
 			if h := o.engine.Handle(held.Loop); h != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/text"
 )
 
-// Run returns the prompt of a scheduled loop's run in hand, given its memory
+// Run returns the prompt of a scheduled loop's current run, given its memory
 // and what there is to say of its destination.
 func Run(l loop.Loop, memory, destination string) (string, error) {
 	p := l.Scheduled.ActiveRun

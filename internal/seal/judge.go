@@ -13,7 +13,7 @@ import (
 const agentFiles = `AGENTS.md AGENTS.override.md CLAUDE.md CLAUDE.local.md GEMINI.md
 	.agents .claude .codex .gemini .opencode .mcp.json opencode.json opencode.jsonc`
 
-// StepJudge returns a commit with the agents' own files as they were sealed, so
+// ForJudge returns a commit with the agents' own files as they were sealed, so
 // that a builder cannot instruct its judge. It is the commit that was given if
 // those are unchanged, and else a child of it that no ref keeps.
 func ForJudge(ctx context.Context, repo git.Repo, commit string, seal loop.Seal) (string, error) {

@@ -60,8 +60,9 @@ func ends(e, held transcript.Entry) bool {
 		return held.Kind == transcript.Output && held.ID == e.ID
 	case transcript.Tool, transcript.Text, transcript.Thought:
 		return held.Kind != transcript.Output && (held.Kind != e.Kind || held.ID != e.ID)
+	default:
+		return false
 	}
-	return false
 }
 
 func (s *Stream) release(over func(transcript.Entry) bool) {

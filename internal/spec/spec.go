@@ -202,6 +202,7 @@ func (s Spec) ProfileFor(role Role) Profile {
 		own = Profile{s.JudgeAgent, s.JudgeModel, s.JudgeEffort}
 	case RolePrepare:
 		own = Profile{s.PrepareAgent, s.PrepareModel, s.PrepareEffort}
+	default: // The builder has the loop's own profile.
 	}
 	if own.Agent != "" {
 		return own

@@ -38,6 +38,7 @@ func (c *conversation) sendCard(ctx context.Context, card chat.Card) []int {
 		}
 		lines = append(lines, markdown.Plain("Your next message is the answer.", markdown.Italic)...)
 		return c.send(ctx, c.user, lines, append(buttons, []models.InlineKeyboardButton{button("Skip", card.ID+" no")})...)
+	default: // A permission.
 	}
 	lines = append(lines, markdown.Plain("To say why not, send “no: REASON”.", markdown.Italic)...)
 	return c.send(ctx, c.user, lines, []models.InlineKeyboardButton{button(yes, card.ID+" yes"), button(no, card.ID+" no")})
@@ -47,7 +48,7 @@ func (c *conversation) answerCard(ctx context.Context, data string) error {
 	id, choice, _ := strings.Cut(data, " ")
 	reply := chat.Reply{Ref: c.ref(), Card: id, Allow: choice == "yes"}
 	if n, err := strconv.Atoi(choice); err == nil {
-		u, err := api.WatchChat.Call(ctx, c.door, chat.Watch{Ref: reply.Ref, Backward: true})
+		u, err := api.WatchChat.Call(ctx, c.server, chat.Watch{Ref: reply.Ref, Backward: true})
 		if err != nil {
 			return err
 		}
@@ -57,6 +58,6 @@ func (c *conversation) answerCard(ctx context.Context, data string) error {
 			}
 		}
 	}
-	_, err := api.AnswerChat.Call(ctx, c.door, reply)
+	_, err := api.AnswerChat.Call(ctx, c.server, reply)
 	return err
 }

@@ -24,9 +24,9 @@ import (
 // conversation is one user's. Updates reach it one at a time.
 type conversation struct {
 	*session
-	user  int64
-	door  api.Transport
-	relay *relay
+	user   int64
+	server api.Transport
+	relay  *relay
 	// pending is the messages that came before a project was chosen.
 	pending []string
 }
@@ -78,7 +78,7 @@ func (c *conversation) handleMessage(ctx context.Context, m *models.Message) err
 
 // forward gives a message to the chat.
 func (c *conversation) forward(ctx context.Context, text string) error {
-	v, err := api.SendChat.Call(ctx, c.door, chat.Message{Ref: c.ref(), Text: text})
+	v, err := api.SendChat.Call(ctx, c.server, chat.Message{Ref: c.ref(), Text: text})
 	if n := len(v.Queue); err == nil && n > 0 && v.Queue[n-1] == strings.TrimSpace(text) {
 		c.say(ctx, "Queued until this turn ends.")
 	}
@@ -108,12 +108,12 @@ func (c *conversation) begin(ctx context.Context, dir string) error {
 	if !filepath.IsAbs(dir) {
 		return fault.Invalid("project", "give its full path, or send /project alone to choose")
 	}
-	opened, err := api.OpenChat.Call(ctx, c.door, chat.Opening{Dir: dir})
+	opened, err := api.OpenChat.Call(ctx, c.server, chat.Opening{Dir: dir})
 	if err != nil {
 		return err
 	}
 	if last := c.ref(); last.ID != "" {
-		_, err := api.QuitChat.Call(ctx, c.door, last)
+		_, err := api.QuitChat.Call(ctx, c.server, last)
 		c.report(ctx, err)
 	}
 	c.relay.end()
@@ -137,11 +137,11 @@ func (c *conversation) projects(ctx context.Context) (dirs []string) {
 		}
 	}
 	// Neither list can fail without a filter.
-	chats, _ := api.ListChats.Call(ctx, c.door, chat.Filter{})
+	chats, _ := api.ListChats.Call(ctx, c.server, chat.Filter{})
 	for _, v := range chats {
 		add(v.Project)
 	}
-	loops, _ := api.List.Call(ctx, c.door, ops.Filter{})
+	loops, _ := api.List.Call(ctx, c.server, ops.Filter{})
 	for _, v := range loops {
 		add(v.Project)
 	}

@@ -40,7 +40,7 @@ func (b *Bot) Notify(about loop.View, n notify.Notice) notify.Deliveries {
 // answerLoop resumes a loop with the reply to its question, unless it has moved on.
 func (c *conversation) answerLoop(ctx context.Context, n sentNotice, text string) error {
 	ref := ops.Ref{Name: n.Loop}
-	d, err := api.Show.Call(ctx, c.door, ref)
+	d, err := api.Show.Call(ctx, c.server, ref)
 	switch {
 	case err != nil:
 		return err
@@ -50,7 +50,7 @@ func (c *conversation) answerLoop(ctx context.Context, n sentNotice, text string
 	case d.Reason != loop.ReasonBlocked || d.Question != n.Question:
 		return fault.Refused("%s no longer waits for that answer", d.Name)
 	}
-	if _, err := api.Resume.Call(ctx, c.door, api.Resumption{Target: api.Target{Ref: ref, Seen: d.Subject}, Note: text}); err != nil {
+	if _, err := api.Resume.Call(ctx, c.server, api.Resumption{Target: api.Target{Ref: ref, Seen: d.Subject}, Note: text}); err != nil {
 		return err
 	}
 	c.say(ctx, "%s goes on with your answer.", d.Name)

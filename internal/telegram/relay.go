@@ -64,7 +64,7 @@ func (r *relay) run(ctx, following context.Context) {
 	for w := (chat.Watch{Ref: chat.Ref{ID: r.chatPosition.Chat}, Cursor: r.chatPosition.Cursor}); ; {
 		last := following.Err() != nil
 		poll, cancel := context.WithTimeout(following, typingInterval)
-		u, err := api.WatchChat.Call(poll, r.c.door, w)
+		u, err := api.WatchChat.Call(poll, r.c.server, w)
 		cancel()
 		if ctx.Err() != nil {
 			return
@@ -73,7 +73,7 @@ func (r *relay) run(ctx, following context.Context) {
 			why := "This chat was archived or deleted."
 			if _, gone := errors.AsType[*fault.Error](err); err != nil && !gone {
 				why = fmt.Sprintf("This chat cannot be read, and is closed: %v.", err)
-				_, _ = api.QuitChat.Call(ctx, r.c.door, w.Ref)
+				_, _ = api.QuitChat.Call(ctx, r.c.server, w.Ref)
 			}
 			r.c.botState.move(r.c.user, chatPosition{Project: r.chatPosition.Project})
 			r.c.say(ctx, "%s Your next message starts a new one.", why)

@@ -118,7 +118,7 @@ func (b *Bot) connect(ctx context.Context, service *api.Service, settings config
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	for _, user := range settings.AllowedUsers {
-		s.conversations[user] = &conversation{session: s, user: user, door: callerFor(service, user)}
+		s.conversations[user] = &conversation{session: s, user: user, server: callerFor(service, user)}
 	}
 	for _, c := range s.conversations {
 		c.startRelay()

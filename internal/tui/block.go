@@ -69,7 +69,12 @@ func (b *block) draw(width int, details bool) []string {
 		return marked(faint.Render("∴ "), draw(markdown.Lines(b.Text, width), faint.Italic(true), width))
 	case transcript.Tool:
 		return b.drawCall(width, details)
+	default:
+		return b.drawNotice(width)
 	}
+}
+
+func (b *block) drawNotice(width int) []string {
 	notice := view.WithCommands(b.Text, b.Next)
 	if b.Failed {
 		return marked(bad.Render("! "), wrap(notice, bad, width))

@@ -25,11 +25,11 @@ type Exit struct {
 }
 
 // Run shows an open chat until the person leaves, or it closes.
-func Run(ctx context.Context, door api.Transport, opened chat.Opened) (Exit, error) {
+func Run(ctx context.Context, server api.Transport, opened chat.Opened) (Exit, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	m := &model{ctx: ctx, door: door, ref: chat.Ref{ID: opened.Chat.ID}, chat: opened.Chat, input: newInput()}
-	first, err := api.WatchChat.Call(ctx, door, chat.Watch{Ref: m.ref, Backward: true})
+	m := &model{ctx: ctx, server: server, ref: chat.Ref{ID: opened.Chat.ID}, chat: opened.Chat, input: newInput()}
+	first, err := api.WatchChat.Call(ctx, server, chat.Watch{Ref: m.ref, Backward: true})
 	if err != nil {
 		return Exit{}, err
 	}
@@ -48,10 +48,10 @@ func Run(ctx context.Context, door api.Transport, opened chat.Opened) (Exit, err
 }
 
 type model struct {
-	ctx  context.Context
-	door api.Transport
-	ref  chat.Ref
-	err  error
+	ctx    context.Context
+	server api.Transport
+	ref    chat.Ref
+	err    error
 
 	chat chat.View
 	// cursor is where the transcript goes on, and earlier is where what has been
@@ -156,7 +156,7 @@ const streamPace = 30 * time.Millisecond
 func (m *model) watch(mark uint64) tea.Cmd {
 	w := chat.Watch{Ref: m.ref, Cursor: m.cursor, Mark: mark}
 	return tea.Tick(streamPace, func(time.Time) tea.Msg {
-		u, err := api.WatchChat.Call(m.ctx, m.door, w)
+		u, err := api.WatchChat.Call(m.ctx, m.server, w)
 		if err != nil {
 			return lost{err}
 		}
@@ -168,7 +168,7 @@ func (m *model) readEarlier() tea.Cmd {
 	w := chat.Watch{Ref: m.ref, Cursor: m.earlier, Backward: true}
 	m.earlier = 0
 	return func() tea.Msg {
-		u, err := api.WatchChat.Call(m.ctx, m.door, w)
+		u, err := api.WatchChat.Call(m.ctx, m.server, w)
 		if err != nil {
 			return lost{err}
 		}
@@ -179,7 +179,7 @@ func (m *model) readEarlier() tea.Cmd {
 // post queues an operation. Its effect is seen through the watch.
 func post[In any](m *model, op api.Op[In, chat.View], in In, draft string) tea.Cmd {
 	do := func() error {
-		_, err := op.Call(m.ctx, m.door, in)
+		_, err := op.Call(m.ctx, m.server, in)
 		return err
 	}
 	m.outbox = append(m.outbox, call{do, draft})

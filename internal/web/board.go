@@ -38,6 +38,7 @@ func board(r *request) pageContent {
 			slices.SortStableFunc(cards, func(a, b loop.View) int { return firstIf(a.Busy, b.Busy) })
 		case loop.Done:
 			slices.SortStableFunc(cards, func(a, b loop.View) int { return b.Since.Compare(a.Since) })
+		default: // In the order of the list.
 		}
 		columns[i].cards = cards
 	}

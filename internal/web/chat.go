@@ -42,7 +42,7 @@ func openChat(r *request) string {
 		// A refusal keeps the form, and the words in it, so the chat must not stay behind.
 		ask(r, api.SendChat, chat.Message{Ref: chat.Ref{ID: c.Chat.ID}, Text: r.text("text")})
 		if r.err != nil {
-			_, _ = api.DeleteChat.Call(r.Context(), r.door, chat.Ref{ID: c.Chat.ID})
+			_, _ = api.DeleteChat.Call(r.Context(), r.server, chat.Ref{ID: c.Chat.ID})
 		}
 	}
 	return chatLink(c.Chat)

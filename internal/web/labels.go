@@ -33,8 +33,8 @@ func stateLabel(v loop.View) string {
 	return view.Standing(v)
 }
 
-// runStanding is a run's state in words.
-func runStanding(v loop.View, r loop.Run) string {
+// runLabel is a run's state in words.
+func runLabel(v loop.View, r loop.Run) string {
 	if r.Status == loop.RunRunning && lacksWorker(v) {
 		return "waiting for a worker"
 	}

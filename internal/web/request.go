@@ -16,8 +16,8 @@ import (
 // the answer, so that handlers can list their calls without checking each.
 type request struct {
 	*http.Request
-	door api.Transport
-	err  error
+	server api.Transport
+	err    error
 	// lateError is what went wrong after an action had done its main work.
 	lateError error
 	// warnings are what the person should know about an action that succeeded.
@@ -31,7 +31,7 @@ type request struct {
 // ask calls an operation, unless the request has failed already.
 func ask[In, Out any](r *request, op api.Op[In, Out], in In) (out Out) {
 	if r.err == nil {
-		out, r.err = op.Call(r.Context(), r.door, in)
+		out, r.err = op.Call(r.Context(), r.server, in)
 	}
 	return out
 }

@@ -73,7 +73,7 @@ func runPage(r run) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = callout(runMood(v, r.Run), "Run "+strconv.Itoa(r.Number)+": "+runStanding(v, r.Run), r.Error).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = callout(iconOfRun(v, r.Run), "Run "+strconv.Itoa(r.Number)+": "+runLabel(v, r.Run), r.Error).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -94,7 +94,7 @@ func destinations(r *request) templ.Component {
 	for _, provider := range ask(r, api.Choices, api.Folder{Dir: r.dir()}).Providers {
 		choices = append(choices, provider)
 		// A provider that cannot list is still a choice.
-		existing, _ := api.Destinations.Call(r.Context(), r.door, api.Provider{Name: provider})
+		existing, _ := api.Destinations.Call(r.Context(), r.server, api.Provider{Name: provider})
 		for _, d := range existing {
 			choices = append(choices, provider+":"+d.ID)
 		}

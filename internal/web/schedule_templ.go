@@ -524,7 +524,7 @@ func runRow(v loop.View, r loop.Run) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = labelledIcon(runMood(v, r), runStanding(v, r)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = labelledIcon(iconOfRun(v, r), runLabel(v, r)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -546,9 +546,9 @@ func runRow(v loop.View, r loop.Run) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var19 string
-		templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(text.Facts(either(r.Status == loop.RunCompleted, "", capital(runStanding(v, r))), plain(r.Gist())))
+		templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(text.Facts(either(r.Status == loop.RunCompleted, "", capital(runLabel(v, r))), plain(r.Gist())))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `schedule.templ`, Line: 117, Col: 110}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `schedule.templ`, Line: 117, Col: 107}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 		if templ_7745c5c3_Err != nil {

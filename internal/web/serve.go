@@ -26,7 +26,7 @@ func (a *App) signedIn(handle func(http.ResponseWriter, *request)) http.HandlerF
 			render(w, r, http.StatusUnauthorized, signedOut(""))
 		default:
 			r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-			req := &request{Request: r, door: api.Direct{Service: a.service, Caller: api.Caller{Name: holder.Name}}}
+			req := &request{Request: r, server: api.Direct{Service: a.service, Caller: api.Caller{Name: holder.Name}}}
 			req.catalog = loadCatalog(req, a.visits())
 			if err := r.ParseForm(); err != nil {
 				req.fail(fault.Invalid("", "the form cannot be read: %v", err))

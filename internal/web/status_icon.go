@@ -51,7 +51,7 @@ var checkIcons = map[loop.Status]statusIcon{
 	"": pending, loop.Pending: pending, loop.Passed: passed, loop.Failed: failed, loop.Proposed: asking,
 }
 
-func runMood(v loop.View, r loop.Run) statusIcon {
+func iconOfRun(v loop.View, r loop.Run) statusIcon {
 	switch {
 	case r.Status == loop.RunRunning && lacksWorker(v):
 		return queued

@@ -50,8 +50,9 @@ func (anthropic) tool(s Step) (name, input string) {
 		return "AskUserQuestion", encode(object{"questions": []object{question(s, object{"multiSelect": false})}})
 	case plan:
 		return "ExitPlanMode", "{}"
+	default:
+		return "mcp__" + s.server + "__" + s.name, s.text
 	}
-	return "mcp__" + s.server + "__" + s.name, s.text
 }
 
 // question adds what the question tools have in common.

@@ -45,8 +45,9 @@ func (completions) tool(s Step) (name, arguments string) {
 		return "question", encode(object{"questions": []object{question(s, object{})}})
 	case plan:
 		return "plan", encode(object{"plan": s.text})
+	default:
+		return s.server + "_" + s.name, s.text
 	}
-	return s.server + "_" + s.name, s.text
 }
 
 func (a completions) answer(w http.ResponseWriter, c conversation, s Step, id string) {

@@ -56,6 +56,7 @@ func (gemini) answer(w http.ResponseWriter, c conversation, s Step, id string) {
 		part = function("write_file", object{"file_path": s.name, "content": s.text})
 	case call:
 		part = function("mcp_"+s.server+"_"+s.name, json.RawMessage(s.text))
+	default: // Said as text.
 	}
 	reply := object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},

@@ -56,6 +56,7 @@ func (responses) item(s Step, id string) object {
 		return object{"type": "function_call", "call_id": id, "name": "request_user_input", "arguments": arguments}
 	case plan:
 		s.text = "<proposed_plan>\n" + s.text + "\n</proposed_plan>"
+	default: // Said as text.
 	}
 	return object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": s.text}}}
 }

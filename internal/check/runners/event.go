@@ -124,6 +124,7 @@ func (r *Run) add(e event) {
 		r.Unfinished = false
 	case ignored:
 		r.ignored = true
+	default: // It says nothing about the outcome.
 	}
 }
 

@@ -74,7 +74,7 @@ func (b buildTool) newParser(at origin, emit emitFunc) parser {
 
 func (p *buildParser) line(text string) {
 	// Every line of every check comes here, and the patterns are slow on long ones.
-	if text == "" || !strings.Contains("[>:", text[:1]) && !strings.Contains(text, " actionable task") {
+	if text == "" || !strings.ContainsAny(text[:1], "[>:") && !strings.Contains(text, " actionable task") {
 		return
 	}
 	switch match := gradleUpToDate.FindStringSubmatch(text); {

@@ -91,6 +91,7 @@ func (s *shell) visit(ctx context.Context, node syntax.Node) (descend bool) {
 				s.name(word)
 			case syntax.RdrOut, syntax.AppOut, syntax.RdrAll:
 				s.writes(word)
+			default: // It names no file.
 			}
 		}
 	case *syntax.CallExpr:
