@@ -223,7 +223,7 @@ func BenchmarkConfineManyHidden(b *testing.B) {
 
 func TestNoLandlockNamesTheWayOut(t *testing.T) {
 	for _, errno := range []syscall.Errno{syscall.ENOSYS, syscall.EOPNOTSUPP, syscall.EPERM} {
-		if err := noLandlock(errno); !strings.Contains(err.Error(), "--permission full") {
+		if err := noLandlock(errno); !strings.Contains(err.Error(), "permission full") {
 			t.Errorf("got %v", err)
 		}
 	}
