@@ -140,7 +140,8 @@ func (s *survey) warnOfHiddenCode(hidden, tests map[string]bool, folder string) 
 		if !m.IsScript || m.From.Setup || !hidden[m.Path] || tests[m.Path] || command.ServesChecks(m.Path) {
 			continue
 		}
-		const format = "%s is hidden because a check runs it; if the agent is to work on it, hide the pattern '!%s' and unlock '%[2]s'"
+		const format = "%s is hidden because a check runs it; if the agent is to work on it, " +
+			"add '!%s' to the hide patterns and '%[2]s' to the unlock patterns"
 		if warning := fmt.Sprintf(format, m.Path, PatternIn(folder, m.Path)); !slices.Contains(warnings, warning) {
 			warnings = append(warnings, warning)
 		}

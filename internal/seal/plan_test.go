@@ -75,7 +75,7 @@ func TestWhatACheckNames(t *testing.T) {
 		{check: `test "$(./app.sh)" = hi`, flagged: "change: app.sh;"},
 		{check: "sh -n app.sh", flagged: "change: app.sh;"},
 		{check: "CI=1 timeout 5 ./check.sh", hidden: "check.sh", locked: "scripts/lib.sh", flagged: "change: app.sh, words.txt;"},
-		{check: "python3.12 -W error $PWD/grade.py", hidden: "grade.py", flagged: "--hide '!/grade.py'"},
+		{check: "python3.12 -W error $PWD/grade.py", hidden: "grade.py", flagged: "'!/grade.py' to the hide patterns"},
 		{check: "./gradlew test", locked: "gradlew"},
 		{check: "make -j 4", locked: "Makefile gate.sh rules.mk web/Makefile web/before.js web/run.js"},
 		{check: "npm --prefix web test", locked: "web/before.js web/run.js"},
@@ -132,7 +132,7 @@ func TestAFolderIsWhereCommandsAndPatternsStart(t *testing.T) {
 	spec.Lock = []string{"Makefile"}
 	s := must(Plan(t.Context(), p, r.Head(), spec))
 	if !slices.Equal(s.Hidden, []string{"grade.py", "web/before.js", "web/index.js"}) || len(s.Warnings) != 1 ||
-		!strings.Contains(s.Warnings[0], "--hide '!/index.js'") {
+		!strings.Contains(s.Warnings[0], "'!/index.js' to the hide patterns") {
 		t.Errorf("got %q, %q", s.Hidden, s.Warnings)
 	}
 	if !slices.Contains(s.Locked, "web/Makefile") || slices.Contains(s.Locked, "Makefile") {
