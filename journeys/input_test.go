@@ -78,7 +78,7 @@ func TestPathsWithSpacesAndAccents(t *testing.T) {
 	d.Write("project/.git/hooks/pre-commit", "#!/bin/sh\ntest -e 'tests/la réponse.sh'\n")
 
 	d.Rondo(0, "-C", "sous dossier", "until", "Où ça", "--check", "sh 'tests/la réponse.sh'", "--copy", "clé privée", "--writable", "../out",
-		"--agent", `cmd:test ! -e tests && rondo tool loop_status && echo 42 > 'sous dossier/é'`)
+		"--folder", ".", "--agent", `cmd:test ! -e tests && rondo tool loop_status && echo 42 > 'sous dossier/é'`)
 	d.Sh(`cd "$(rondo open 'Où ça')" && touch 'à moi' && rondo recheck ou-ca -C "$OLDPWD"`)
 	d.Rondo(0, "approve", "ou-ca")
 	d.Sh(`sh 'tests/la réponse.sh' && test -e 'à moi'`)

@@ -38,7 +38,9 @@ func (a *app) exit(err error) int {
 	message := view.WithCommands(fault.Message(err, a.wording), refusal.Next)
 	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(message)))
 	if a.json && !a.printed {
-		_ = a.printJSON(map[string]*fault.Error{"error": refusal})
+		worded := refusal.Worded(a.wording)
+		worded.Field = refusal.Field // Programs match on the key.
+		_ = a.printJSON(map[string]*fault.Error{"error": worded})
 	}
 	if a.running == nil {
 		return loop.ExitUsage

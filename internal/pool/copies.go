@@ -37,7 +37,7 @@ func readCopies(ctx context.Context, root string, names, hidden []string) (files
 				}
 				remaining -= info.Size() + int64(len(path))
 				if remaining < 0 {
-					return fmt.Errorf("at most %d MiB go to a worker; make the files in a setup step, or give the loop the pool %s",
+					return fmt.Errorf("at most %d MiB go to a worker; make the files in a setup step, or set the loop's pool to %s",
 						maxCopies>>20, loop.LocalPool)
 				}
 				content, err := contentOf(path, info.Mode())

@@ -31,9 +31,8 @@ func checkPortable(ctx context.Context, s step.Step) error {
 		return err
 	}
 	_, file, _ := strings.Cut(strings.SplitN(found, "\n", 2)[0], ":")
-	return fault.Refused("submodules and Git LFS content do not travel to workers, and this project has some (see %s); give the loop the "+
-		"pool %s",
-		file, loop.LocalPool)
+	return fault.Refused("submodules and Git LFS content do not travel to workers, and this project has some (see %s); "+
+		"set the loop's pool to %s", file, loop.LocalPool)
 }
 
 // gitFiles go with every assignment: the first makes a shallow history whole enough to

@@ -306,13 +306,22 @@ func TestANoteHalfTypedBecomesTheReasonToSendBack(t *testing.T) {
 
 func TestAcceptingEditsToLockedFiles(t *testing.T) {
 	f := almanac(t)
-	f.Rondo(4, "until", "Drop weeks", "--check", "bash tests/weeks.sh", "--hide", "!tests/weeks.sh",
-		"--agent", "cmd:echo true >tests/weeks.sh; echo Dropped")
+	for _, name := range []string{"first", "second"} {
+		f.Rondo(4, "until", "Drop weeks", "--name", name, "--check", "bash tests/weeks.sh", "--hide", "!tests/weeks.sh",
+			"--agent", "cmd:echo true >tests/weeks.sh; echo Dropped")
+	}
 	b := open(t, f)
-	b.goTo("/loops/" + show(f, "drop-weeks").ID)
+	b.goTo("/loops/" + show(f, "first").ID)
 	b.see("Locked file edited")
-	b.press("Accept the edits")
-	b.see("Ready for review")
+	b.see("The checks pass only with the agent's edits to: tests/weeks.sh")
+	b.press("Accept the changes to the tests")
+	b.press("Approve")
+	b.until(`document.querySelector(".tone-landed")`)
+	if got := f.Sh("git show main:tests/weeks.sh"); got != "true" {
+		t.Errorf("main has %q", got)
+	}
+
+	b.goTo("/loops/" + show(f, "second").ID)
 	b.press("More actions")
 	b.press("Start over…")
 	b.press("Start over")

@@ -116,7 +116,7 @@ func TestWhatCannotTravelIsRefused(t *testing.T) {
 	f.Sh("head -c 9000000 /dev/zero > big")
 	halts("big", "at most 8 MiB", "--copy", "big")
 	f.Sh("rm big; echo '*.bin filter=lfs' > .gitattributes; git add -A; git commit -qm lfs")
-	halts("lfs", "--pool local")
+	halts("lfs", "pool to local")
 	f.Sh(`git rm -q .gitattributes; git config -f .gitmodules submodule.lib.path lib; git add -A
 		git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib; git commit -qm submodule`)
 	halts("submodule", "see .gitmodules")
