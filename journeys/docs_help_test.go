@@ -112,7 +112,7 @@ var helpCues = []cue{
 
 	{start: "rondo demo", says: "Ready for review"},
 	{start: "rondo doctor", says: "scripted"},
-	{start: "rondo test-notice", given: `echo 'notices: {command: "true"}' >>~/.config/rondo/config.yaml`, says: "command +delivered"},
+	{start: "rondo test-notice", given: `echo 'notices: {command: "true"}' >~/.config/rondo/config.yaml`, says: "command +delivered"},
 	{start: "rondo agents", says: "(?s)claude.*scripted"},
 	{start: "rondo server status", given: "rondo ls", says: "Running as pid"},
 	{start: "rondo server stop", given: "rondo ls", then: "rondo server status | grep 'Not running'"},
