@@ -15,6 +15,7 @@ import (
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/machinetest"
+	"github.com/rondo/rondo/internal/panics"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/sandbox"
 	"github.com/rondo/rondo/internal/spec"
@@ -141,6 +142,18 @@ func TestChecksAreSandboxed(t *testing.T) {
 	}
 	if got := r.must(t, command("false\ntrue")); got.Passed {
 		t.Error("a failed line was lost, because its status could not be written")
+	}
+}
+
+func TestAPanicInACheckIsTheRoundsError(t *testing.T) {
+	r := newRunner(t)
+	r.Sink = func(e transcript.Entry) {
+		if e.Kind == transcript.Output {
+			panic("a bug")
+		}
+	}
+	if _, err := r.Checks(t.Context(), []Check{command("echo hello")}); !errors.Is(err, panics.ErrBug) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/panics"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -52,6 +53,7 @@ func (r Runner) Checks(ctx context.Context, checks []Check) ([]loop.CheckResult,
 		group, ctx := errgroup.WithContext(ctx)
 		for _, i := range batch {
 			group.Go(func() (err error) {
+				defer panics.Catch(func(cause error) { err = cause })
 				results[i], err = r.check(ctx, checks[i])
 				return err
 			})

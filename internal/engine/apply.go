@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"log/slog"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/panics"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/store"
@@ -68,10 +70,10 @@ func (e *Engine) apply(h *Handle, by Caller, event loop.Event) (loop.Loop, error
 
 // next asks the rules. They change nothing in place, so a panic in them costs only this event.
 func next(l loop.Loop, in loop.Input) (after loop.Loop, actions []loop.Action, err error) {
-	defer onPanic(l, func(cause error) {
+	defer panics.Catch(func(cause error) {
 		after = l
 		err = cause
-	})
+	}, slog.String("loop", l.Slug))
 	return loop.Next(l, in)
 }
 

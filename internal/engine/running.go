@@ -3,15 +3,14 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/rondo/rondo/internal/engine/steps"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/panics"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -141,20 +140,9 @@ func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j 
 	return kind.Finish(ctx, j, result)
 }
 
-// errPanic marks the error that stands for a panic.
-var errPanic = errors.New("a bug in Rondo")
-
-// onPanic, when deferred, stops a panic, logs its stack and passes its cause on.
-func onPanic(l loop.Loop, then func(cause error)) {
-	if value := recover(); value != nil {
-		slog.Error("panic", "loop", l.Slug, "project", l.Project, "value", value, "stack", string(debug.Stack()))
-		then(fmt.Errorf("%w: %v; the server's log has the details", errPanic, value))
-	}
-}
-
 // failOnPanic makes a panic the end of one step, and not of the server.
 func failOnPanic(h *Handle, j steps.Job, perform func() loop.Event) (event loop.Event) {
-	defer onPanic(j.Loop, func(cause error) { event = panicked(h, j, cause) })
+	defer panics.Catch(func(cause error) { event = panicked(h, j, cause) }, slog.String("loop", j.Loop.Slug))
 	return perform()
 }
 
@@ -178,7 +166,7 @@ func (e *Engine) deliver(h *Handle, j steps.Job, event loop.Event) {
 		if err == nil || Refused(err) {
 			return
 		}
-		if errors.Is(err, errPanic) {
+		if errors.Is(err, panics.ErrBug) {
 			event = panicked(h, j, err) // The rules cannot take this result, so the step fails instead.
 		}
 		logFailure("record the end of a step", l, err)

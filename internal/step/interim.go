@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/panics"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -32,6 +33,7 @@ func (a *turnRun) keepSaving(ctx context.Context) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		defer panics.Catch(nil) // The turn's own snapshot is still to come.
 		for {
 			select {
 			case <-ctx.Done():

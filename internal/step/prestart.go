@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/panics"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/spec"
 )
@@ -35,7 +36,10 @@ func (l *Local) warmUp(s Step) {
 		var looking sync.WaitGroup
 		defer looking.Wait()
 		if s.Permission.Sandboxed() {
-			looking.Go(func() { _ = w.refreshProtected(ctx, s) })
+			looking.Go(func() {
+				defer panics.Catch(nil)
+				_ = w.refreshProtected(ctx, s)
+			})
 		}
 		_, _ = w.sync(ctx, s)
 	})

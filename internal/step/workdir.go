@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/rondo/rondo/internal/check"
+	"github.com/rondo/rondo/internal/panics"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/workspace"
@@ -141,6 +142,7 @@ func (l *Local) inBackground(w *workdir, work func(context.Context)) {
 	go func() {
 		defer l.release(w)
 		defer cancel()
+		defer panics.Catch(nil) // The next step does what is left undone.
 		work(ctx)
 	}()
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/panics"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -73,7 +74,11 @@ func StartShell(o agent.Options, vars []string, line string) (*Child, error) {
 // Follow has read consume the program's output, until the program is gone.
 func (c *Child) Follow(read func(stdout io.Reader)) {
 	var pipes sync.WaitGroup
-	pipes.Go(func() { read(c.process.Stdout) })
+	pipes.Go(func() {
+		// With nobody to read it the program is of no use, and its end fails the turn.
+		defer panics.Catch(func(error) { c.process.Stop() })
+		read(c.process.Stdout)
+	})
 	pipes.Go(func() { readLines(c.process.Stderr, maxTitle, c.readStderr) })
 	go func() {
 		// A supervisor that was killed shows as a program that was.
