@@ -117,6 +117,7 @@ func TestScheduledLoop(t *testing.T) {
 
 	b.press("Edit")
 	b.fill("Time zone", " ")
+	b.until(`document.querySelector(".times").innerText.includes("06:45 UTC")`)
 	b.press("Save")
 	b.see("Upcoming")
 	if got := show(f, "review").TZ; got != "UTC" {
