@@ -142,7 +142,7 @@ func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j 
 
 // failOnPanic makes a panic the end of one step, and not of the server.
 func failOnPanic(h *Handle, j steps.Job, perform func() loop.Event) (event loop.Event) {
-	defer panics.Catch(func(cause error) { event = panicked(h, j, cause) }, slog.String("loop", j.Loop.Slug))
+	defer panics.Catch(func(cause error) { event = panicked(h, j, cause) }, slog.String("loop", j.Slug))
 	return perform()
 }
 

@@ -11,7 +11,7 @@ import (
 // ErrBug marks the error that stands for a panic.
 var ErrBug = errors.New("a bug in Rondo")
 
-// Catch, when deferred, stops a panic, logs its stack with the attributes, and passes its cause to then, which may be nil.
+// Catch stops a panic, when deferred. It logs the stack with the attributes, and passes its cause to then, which may be nil.
 func Catch(then func(cause error), attributes ...slog.Attr) {
 	value := recover()
 	if value == nil {
