@@ -136,6 +136,9 @@ func TestScheduledLoop(t *testing.T) {
 	b.fill("Ask about this run, or have it go on…", "What does it accept?")
 	b.press("Send")
 	b.see("Anything else fails")
+	b.goTo("/loops/" + show(f, "review").ID + "/runs/1")
+	b.press("Open the chat")
+	b.see("What does it accept?")
 
 	b.goTo("/loops/" + show(f, "review").ID)
 	b.press("More actions")
@@ -169,6 +172,29 @@ func TestAManualLoopOnAPhone(t *testing.T) {
 	if got := show(f, "wait").Spec; got.From != "origin/elsewhere" || got.Agent != "cmd:sleep 600" || got.Silence == nil {
 		t.Errorf("saving gave %+v", got)
 	}
+
+	b.press("Edit")
+	b.press("Advanced")
+	b.fill("Source branch", " ")
+	b.press("Save")
+	b.see("Upcoming")
+	if got := show(f, "wait").Spec.From; got != "main" {
+		t.Errorf("a cleared source branch is %q, and not the default", got)
+	}
+}
+
+func TestTryingAScheduledLoopAtAUsageLimit(t *testing.T) {
+	f := almanac(t)
+	const limited = `cmd:test -e lifted || { echo "You've hit your usage limit. Try again in 2 hours." >&2; exit 1; }; echo All is well`
+	f.Rondo(0, "schedule", "manual", "Look", "--agent", limited)
+	b := open(t, f)
+	b.goTo("/loops/" + show(f, "look").ID)
+	b.press("Run Now")
+	b.see("The last run met a usage limit")
+	f.Sh("touch lifted && git add lifted && git commit -qm lifted")
+	b.press("Try now")
+	b.see("All is well")
+	b.lose("The last run met a usage limit")
 }
 
 func TestAGuardHasNoMemory(t *testing.T) {
