@@ -112,6 +112,9 @@ func (s Service) Install(ctx context.Context, program, log string) error {
 func (s Service) start(ctx context.Context) error {
 	if s.manager.reload {
 		_, _ = s.run(ctx, s.manager.stop) // fails if it was not loaded
+		if err := s.awaitUnloaded(ctx); err != nil {
+			return err
+		}
 	}
 	for _, args := range s.manager.start {
 		if _, err := s.run(ctx, args); err != nil {
@@ -119,6 +122,23 @@ func (s Service) start(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// awaitUnloaded waits until launchd has forgotten the service. "launchctl bootout" returns
+// while the server is still saving its steps, and a bootstrap fails until it has exited.
+func (s Service) awaitUnloaded(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		if _, err := s.run(ctx, s.manager.query); err != nil && ctx.Err() == nil {
+			return nil
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return fmt.Errorf("wait for the old service to stop: %w", context.Cause(ctx))
+		}
+	}
 }
 
 // variables are those that decide where Rondo finds its state and its agents.

@@ -14,16 +14,25 @@ import (
 )
 
 // standIn plays systemctl and launchctl with shell builtins alone, so that the
-// PATH need not hold the real ones.
+// PATH need not hold the real ones. As under launchd, a service that was booted out is
+// still there for a while, here two more calls, and cannot be bootstrapped until it is gone.
 const standIn = `#!/bin/sh
 echo "$*" >>"$HOME/calls"
 [ -z "$REFUSE" ] || { echo "no bus"; exit 1; }
 case "$*" in *"enable --now"* | bootstrap*)
 	while read -r line; do case $line in *unfit*) echo "bad file"; exit 5; esac; done <"$SERVICE_FILE"
 esac
+if [ -s "$HOME/leaving" ] && read -r left <"$HOME/leaving" && [ "$left" -gt 0 ]; then
+	echo $((left - 1)) >"$HOME/leaving"
+	case "$*" in
+	bootstrap*) echo "Bootstrap failed: 5: Input/output error"; exit 5 ;;
+	print*) echo "state = SIGTERMed"; exit 0 ;;
+	esac
+fi
 case "$*" in
 *"enable --now"* | bootstrap*) echo yes >"$HOME/running" ;;
-*disable* | bootout*) : >"$HOME/running" ;;
+bootout*) [ -s "$HOME/running" ] && echo 2 >"$HOME/leaving" && : >"$HOME/running" ;;
+*disable*) : >"$HOME/running" ;;
 *is-active*) [ -s "$HOME/running" ] && echo active ;;
 print*) [ -s "$HOME/running" ] && echo "state = running" ;;
 esac
@@ -83,6 +92,15 @@ func TestInstallAndUninstall(t *testing.T) {
 			must(t, s.Uninstall(t.Context()))
 			expect(false)
 		}
+	}
+}
+
+func TestAReinstallWaitsForLaunchdToUnloadTheOldService(t *testing.T) {
+	s, home := setUp(t, "darwin")
+	must(t, install(t, s, home))
+	must(t, s.Install(t.Context(), "/newer/rondo", filepath.Join(home, "log")))
+	if text, _ := os.ReadFile(s.manager.path); !s.running(t.Context()) || !strings.Contains(string(text), "/newer/rondo") {
+		t.Errorf("running is %v, with:\n%s", s.running(t.Context()), text)
 	}
 }
 
