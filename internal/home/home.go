@@ -27,14 +27,33 @@ func At(dir string) Home { return Home{Dir: dir, Config: filepath.Join(dir, "con
 func Find() (Home, error) {
 	dir := os.Getenv("RONDO_HOME")
 	if dir == "" {
-		return Home{
-			Dir:    filepath.Join(xdg.DataHome, "rondo"),
-			Config: filepath.Join(xdg.ConfigHome, "rondo", "config.yaml"),
-		}, nil
+		return usual(xdg.Home, xdg.DataHome, xdg.ConfigHome), nil
 	}
 	dir, err := filepath.Abs(dir)
 	return At(dir), err
 }
+
+// usual returns the home in a user's folders for data and settings. On macOS the default for both
+// is "Application Support", whose space breaks makefiles and node-gyp in every workspace. So Rondo
+// uses the same folders as on Linux, except for what an earlier version has already put there.
+func usual(user, data, config string) Home {
+	in := func(data, config string) Home {
+		return Home{Dir: filepath.Join(data, "rondo"), Config: filepath.Join(config, "rondo", "config.yaml")}
+	}
+	h := in(data, config)
+	support := filepath.Join(user, "Library", "Application Support")
+	plain := in(filepath.Join(user, ".local", "share"), filepath.Join(user, ".config"))
+	if data == support && (plain.inUse() || !h.inUse()) {
+		h.Dir = plain.Dir
+	}
+	if config == support && !Exists(h.Config) {
+		h.Config = plain.Config
+	}
+	return h
+}
+
+// inUse reports whether a server or a worker has kept anything here.
+func (h Home) inUse() bool { return Exists(h.Database()) || Exists(h.Mirrors()) }
 
 // Database is the SQLite store.
 func (h Home) Database() string { return filepath.Join(h.Dir, "rondo.db") }
