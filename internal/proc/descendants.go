@@ -8,27 +8,34 @@ import (
 // process is a row of the system's process table.
 type process struct{ pid, parent, session int }
 
-// signalDescendants signals the descendants of root, the members of the leader's
-// session, and their descendants.
-func signalDescendants(root, leader int, signals ...syscall.Signal) {
-	children, queue := map[int][]int{}, []int{root}
-	for _, p := range processes() {
+// descendantsOf returns the children of root, the members of the leader's session, and their descendants.
+func descendantsOf(root, leader int) []int {
+	return withDescendants(processes(), func(p process) bool { return p.parent == root || p.session == leader })
+}
+
+// withDescendants returns the ids of the picked processes and then those of their descendants.
+func withDescendants(all []process, pick func(process) bool) (found []int) {
+	var queue []int
+	children := map[int][]int{}
+	for _, p := range all {
 		children[p.parent] = append(children[p.parent], p.pid)
-		if p.session == leader {
+		if pick(p) {
 			queue = append(queue, p.pid)
 		}
 	}
-	seen := map[int]bool{}
+	seen := map[int]bool{os.Getpid(): true}
 	for ; len(queue) > 0; queue = queue[1:] {
-		pid := queue[0]
-		if seen[pid] {
-			continue
+		if pid := queue[0]; !seen[pid] {
+			seen[pid] = true
+			found = append(found, pid)
+			queue = append(queue, children[pid]...)
 		}
-		seen[pid] = true
-		queue = append(queue, children[pid]...)
-		if pid == os.Getpid() {
-			continue
-		}
+	}
+	return found
+}
+
+func signalAll(pids []int, signals ...syscall.Signal) {
+	for _, pid := range pids {
 		for _, sig := range signals {
 			_ = syscall.Kill(pid, sig) // it may have ended by itself
 		}

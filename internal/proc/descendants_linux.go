@@ -15,7 +15,7 @@ func executable() (string, error) { return "/proc/self/exe", nil }
 // having no children means having no descendants.
 func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
-func hasOrphans(int) bool { return false }
+func trackOrphans() *orphanTracker { return nil }
 
 func processes() (all []process) {
 	entries, _ := os.ReadDir("/proc")

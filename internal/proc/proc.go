@@ -137,7 +137,7 @@ func (p *Process) follow(l *link) {
 	l.conn.Close()
 	if err != nil {
 		// Without a supervisor, the command's session is all that can be found.
-		signalDescendants(p.Pid, p.Pid, syscall.SIGKILL)
+		signalAll(descendantsOf(p.Pid, p.Pid), syscall.SIGKILL)
 		p.exit = Exit{Code: 128 + int(syscall.SIGKILL), Signal: syscall.SIGKILL, Stopped: p.stopped}
 		p.err = fmt.Errorf("the supervisor of process %d died: %w", p.Pid, err)
 		return

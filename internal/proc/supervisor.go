@@ -63,6 +63,8 @@ type supervisor struct {
 	// quit fires on a signal, or when the server hangs up or dies.
 	quit  chan os.Signal
 	child chan os.Signal
+	// orphans is nil where they become this process's children.
+	orphans *orphanTracker
 }
 
 func (s *supervisor) listen() {
@@ -84,6 +86,10 @@ func (s *supervisor) serve() {
 	case <-s.quit:
 		return
 	case req = <-s.requests:
+	}
+	s.orphans = trackOrphans()
+	if s.orphans != nil {
+		req.Env = Setenv(req.Env, s.orphans.mark)
 	}
 	pid, err := launch(req)
 	if err != nil {
@@ -121,19 +127,26 @@ func (s *supervisor) watch(leader int, grace time.Duration) (end ended) {
 	var (
 		exited, ending bool
 		term, kill     <-chan time.Time
+		look           <-chan time.Time
 	)
+	if s.orphans != nil {
+		s.orphans.sessions[leader] = true
+		look = time.Tick(lookInterval)
+	}
 	terminate := func() {
 		if !ending {
 			ending = true
 			end.Stopped = !exited
 			// A suspended process handles SIGTERM only once it is continued.
-			signalDescendants(os.Getpid(), leader, syscall.SIGTERM, syscall.SIGCONT)
+			signalAll(s.descendants(leader), syscall.SIGTERM, syscall.SIGCONT)
 			kill = time.After(grace)
 		}
 	}
 	for {
 		select {
 		case <-s.child:
+		case <-look:
+			s.orphans.look(processes())
 		case <-s.requests:
 			terminate()
 		case <-s.quit:
@@ -141,7 +154,7 @@ func (s *supervisor) watch(leader int, grace time.Duration) (end ended) {
 		case <-term:
 			terminate()
 		case <-kill:
-			signalDescendants(os.Getpid(), leader, syscall.SIGKILL)
+			signalAll(s.descendants(leader), syscall.SIGKILL)
 			kill = time.After(killInterval)
 		}
 		childless := reap(func(pid int, status syscall.WaitStatus) {
@@ -151,10 +164,17 @@ func (s *supervisor) watch(leader int, grace time.Duration) (end ended) {
 				term = time.After(helperGrace)
 			}
 		})
-		if childless && !hasOrphans(leader) {
+		if childless && (s.orphans == nil || len(s.descendants(leader)) == 0) {
 			return end
 		}
 	}
+}
+
+func (s *supervisor) descendants(leader int) []int {
+	if s.orphans != nil {
+		return s.orphans.descendants(processes())
+	}
+	return descendantsOf(os.Getpid(), leader)
 }
 
 // reap collects the children that have ended, and reports whether none is left.
