@@ -9,6 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/awake"
 	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/engine/budget"
 	"github.com/rondo/rondo/internal/loop"
@@ -87,6 +88,7 @@ func (cv *conversation) runWithinBudget(ctx context.Context, s *agentSession, t 
 	if err != nil {
 		return agent.ResultOf(err)
 	}
+	defer awake.Hold()()
 	return counted.End(s.session.Run(ctx, t, func(e transcript.Entry) {
 		counted.Observe(e)
 		// The transcript has the message as it was typed, without what Rondo added.

@@ -55,6 +55,7 @@ func Build() (cleanUp func(), err error) {
 func linkPrograms() error {
 	unwanted := map[string]bool{
 		"gh": true, "notify-send": true, "osascript": true, "systemctl": true, "launchctl": true, "xdg-open": true, "open": true,
+		"systemd-inhibit": true, "caffeinate": true,
 	}
 	for _, name := range registry.Names() {
 		unwanted[name] = true

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rondo/rondo/internal/awake"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/runner"
@@ -54,6 +55,7 @@ func (l *Local) run(ctx context.Context, s Step, sink transcript.Sink, saving in
 	}
 	ctx, done := l.track(ctx, s.ID)
 	defer done()
+	defer awake.Hold()()
 	masker := s.masker()
 	stream := masker.Stream(sink)
 	defer stream.Flush()
