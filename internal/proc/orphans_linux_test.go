@@ -42,7 +42,7 @@ func TestOrphansInSessionsOfTheirOwnAreFoundWithNoSubreaper(t *testing.T) {
 		return pids
 	}
 	want := slices.Concat(
-		orphansOf(tracker.mark, "env -i "+orphan, 1, true),
+		orphansOf(tracker.mark, "setsid env -i "+orphan, 1, true),
 		orphansOf(tracker.mark, "setsid "+orphan, 1, false),
 		orphansOf(tracker.mark, orphan+" env -i "+orphan, 2, false),
 	)
