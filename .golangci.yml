@@ -63,11 +63,12 @@ linters:
             - {pkg: go.temporal.io, desc: only the pool knows Temporal}
         rules:
           list-mode: lax
-          files: ["**/internal/loop/**", "**/internal/chat/rules/**", "**/internal/calendar/**", "**/internal/prompt/**", "**/internal/spec/**", "**/internal/fault/**", "**/internal/next/**", "**/internal/results/**", "**/internal/tasklist/**", "**/internal/view/**", "**/internal/text/**", "!$test"]
+          files: ["**/internal/loop/**", "**/internal/chat/rules/**", "**/internal/calendar/**", "**/internal/account/**", "**/internal/prompt/**", "**/internal/spec/**", "**/internal/fault/**", "**/internal/next/**", "**/internal/results/**", "**/internal/tasklist/**", "**/internal/view/**", "**/internal/text/**", "!$test"]
           allow:
             - github.com/rondo/rondo/internal/loop$
             - github.com/rondo/rondo/internal/chat/rules$
             - github.com/rondo/rondo/internal/calendar$
+            - github.com/rondo/rondo/internal/account$
             - github.com/rondo/rondo/internal/results$
             - github.com/rondo/rondo/internal/tasklist$
             - github.com/rondo/rondo/internal/spec$

@@ -54,7 +54,7 @@ type agentSession struct {
 func (s *agentSession) fits(c rules.Chat) bool {
 	was := s.chat
 	return !s.session.Ended() && was.Profile == c.Profile && was.Permission == c.Permission &&
-		was.Plan == c.Plan && slices.Equal(was.Writable, c.Writable)
+		was.Plan == c.Plan && slices.Equal(was.Writable, c.Writable) && slices.Equal(was.With, c.With)
 }
 
 // ensureAgent returns an agent with the given settings, which it starts if need be. The
@@ -70,7 +70,7 @@ func (cv *conversation) ensureAgent(ctx context.Context, c rules.Chat) (*agentSe
 		return nil, err
 	}
 	s := &agentSession{chat: c, claim: token.Claim{Role: c.Role(), Chat: c.ID, Step: rand.Text()}}
-	place := runner.Place{ID: c.ID, Project: c.Project, Dir: c.Dir, Permission: c.Permission, Env: v.env, Writable: c.Writable}
+	place := runner.Place{ID: c.ID, Project: c.Project, Dir: c.Dir, Permission: c.Permission, Env: v.env, Writable: c.Writable, With: c.With}
 	options := runner.Options{
 		Profile: c.Profile, Role: c.Role(), StartTime: startTime, Plan: c.Plan, Resume: c.Session,
 		// It quotes the hidden tests, and Rondo does not know where every agent saves its sessions.
@@ -83,7 +83,7 @@ func (cv *conversation) ensureAgent(ctx context.Context, c rules.Chat) (*agentSe
 	options.Profile.Agent = s.agent
 	if v.loan != nil {
 		s.claim.Loop, options.Allow = c.LoopID, v.loan.Loop.Spec.Allow
-		s.site, err = v.loan.Site(ctx, c.Permission, c.Writable)
+		s.site, err = v.loan.Site(ctx, c.Permission, c.Writable, c.With)
 	} else {
 		s.site, err = cv.host.Prepare(place)
 	}

@@ -24,6 +24,8 @@ type Settings struct {
 	Plan       bool            `json:"plan,omitempty"`
 	// Writable holds further folders to share.
 	Writable []string `json:"writable,omitempty"`
+	// With holds further logins and services to lend.
+	With []string `json:"with,omitempty"`
 }
 
 func (s Settings) applyTo(c *rules.Chat) {
@@ -34,11 +36,16 @@ func (s Settings) applyTo(c *rules.Chat) {
 		c.Model, c.Effort = s.Model, ""
 	}
 	c.Effort, c.Permission, c.Plan = cmp.Or(s.Effort, c.Effort), cmp.Or(s.Permission, c.Permission), s.Plan || c.Plan
-	for _, dir := range s.Writable {
-		if !slices.Contains(c.Writable, dir) {
-			c.Writable = append(slices.Clip(c.Writable), dir)
+	c.Writable, c.With = union(c.Writable, s.Writable), union(c.With, s.With)
+}
+
+func union(list, more []string) []string {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(slices.Clip(list), item)
 		}
 	}
+	return list
 }
 
 // change saves new settings if the agent can start with them.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,7 +55,19 @@ func (c changes) apply(s *spec.Spec, replace bool) error {
 			s.Writable[i] = abs
 		}
 	}
+	for i, with := range s.With {
+		s.With[i] = nameOrAbsolute(with)
+	}
 	return nil
+}
+
+// nameOrAbsolute spells out a value of --with that is a relative path. A bare word is left as a name.
+func nameOrAbsolute(with string) string {
+	abs, err := filepath.Abs(with)
+	if err != nil || strings.HasPrefix(with, "~") || !strings.ContainsAny(with, "./") {
+		return with
+	}
+	return abs
 }
 
 func (ch change) apply(s *spec.Spec, afresh bool) error {

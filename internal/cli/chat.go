@@ -67,6 +67,10 @@ func chatFlags(cmd *cobra.Command, s *chat.Settings) {
 		s.Writable = append(s.Writable, dir)
 		return err
 	})
+	flags.Func("with", flagFor("with").usage, func(value string) error {
+		s.With = append(s.With, nameOrAbsolute(value))
+		return nil
+	})
 }
 
 func (a *app) openChat(o chat.Opening) error {

@@ -22,7 +22,10 @@ type Config struct {
 	// EnvFile holds variables for work that no terminal started. Default: none,
 	// so a key that only a shell exports is missing from scheduled runs.
 	EnvFile string `yaml:"env_file"`
-	Queue   Queue  `yaml:"queue"`
+	// With lends logins and services to every loop and chat. Default: none. Each one is
+	// then in the hands of every agent that runs with nobody watching.
+	With  []string `yaml:"with"`
+	Queue Queue    `yaml:"queue"`
 	// RunSlots is how many scheduled runs go at once. Default: 3. Too few, and
 	// runs that fall due together are skipped.
 	RunSlots int `yaml:"run_slots"`

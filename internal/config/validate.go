@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/spec"
 )
@@ -27,6 +28,7 @@ func (c *Config) validate(doc *document) error {
 		doc.require(c.DailyBudget == nil || *c.DailyBudget > 0, "daily_budget", "must be above zero; leave it out for no budget"),
 		doc.require(c.DailyTokens == nil || *c.DailyTokens > 0, "daily_tokens", "must be above zero; leave it out for no cap"),
 		c.validatePatterns(doc),
+		c.validateWith(doc),
 		doc.require(c.Notices.Webhook.URL == "" || isWebAddress(c.Notices.Webhook.URL),
 			"notices.webhook.url", "must be an address that starts with https:// or http://"),
 		doc.require(slices.Contains([]Shape{ShapePlain, ShapeSlack}, c.Notices.Webhook.Shape),
@@ -65,6 +67,15 @@ func (c *Config) validatePatterns(doc *document) error {
 		}
 		if re.MatchString("") {
 			return doc.invalid("limit_patterns", "%q matches every error, so each would be waited out as a usage limit", pattern)
+		}
+	}
+	return nil
+}
+
+func (c *Config) validateWith(doc *document) error {
+	for _, with := range c.With {
+		if err := account.Validate("with", with); err != nil {
+			return doc.locate(doc.lines["with"], err)
 		}
 	}
 	return nil

@@ -53,7 +53,7 @@ func (o *Ops) probeAll(ctx context.Context, place runner.Place) []registry.Repor
 
 // probeLoop tries a loop's agent as its turns would start it.
 func (o *Ops) probeLoop(ctx context.Context, l loop.Loop, env []string) *registry.Problem {
-	place := runner.Place{Project: l.Project, Permission: l.Spec.Permission, Env: env, Writable: l.Spec.Writable}
+	place := runner.Place{Project: l.Project, Permission: l.Spec.Permission, Env: env, Writable: l.Spec.Writable, With: l.Spec.With}
 	return o.probe(ctx, place, l.Spec.Profile).Problem
 }
 

@@ -61,7 +61,7 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	}
 	session := &Session{
 		options: o, policy: policy, place: s.place,
-		masker: secret.New(s.place.Env, o.Token), toolsVisible: found.ToolsVisible,
+		masker: secret.New(slices.Concat(s.place.Env, env), o.Token), toolsVisible: found.ToolsVisible,
 	}
 
 	bin := s.host.home.Bin()

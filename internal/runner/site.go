@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/git"
@@ -56,6 +57,10 @@ type Place struct {
 	Notes string
 	// Writable holds the folders that the person named.
 	Writable []string
+	// With holds the logins and services that the person lent, besides those of config.yaml.
+	With []string
+	// Vars are the pairs in Env that were made for this place. None of them is withheld.
+	Vars []string
 	// Readable folders cannot be written, even under /tmp or a Writable one.
 	Readable []string
 	Hidden   []string
@@ -71,13 +76,16 @@ type Place struct {
 
 // Site is a place made ready: agents and commands can run there.
 type Site struct {
-	// Env is the person's environment with Rondo's caches and a private TMPDIR,
-	// and without the variables that an agent gets.
+	// Env is the person's environment with Rondo's caches and a private TMPDIR, and
+	// without the variables that an agent gets, or those of the accounts that are closed.
 	Env []string
 
 	host   Host
 	place  Place
 	layout sandbox.Layout
+	// person and loan are what the layout's accounts were worked out from.
+	person account.Person
+	loan   account.Loan
 	// standIn is the folder that replaces a sealed agent's own.
 	standIn string
 }
@@ -112,6 +120,7 @@ func (h Host) Prepare(p Place) (*Site, error) {
 		s.layout.Past = registry.History(p.Env)
 	}
 	s.layout.EnvFile, s.layout.KeyFile = settings.EnvFile, settings.Temporal.KeyFile
+	s.closeAccounts(settings)
 	return s, nil
 }
 

@@ -23,16 +23,17 @@ import (
 const (
 	abiRefer    = 2 // Linux 5.19
 	abiTruncate = 3 // Linux 6.2
-	abiSignal   = 6 // Linux 6.12
+	abiSignal   = 6 // Linux 6.12, which can also close abstract sockets
+	abiSockets  = 9 // Linux 7.1
 )
 
-// Listing folders and connecting to sockets are left out, and so stay allowed:
-// the server's socket lies in the unreadable home. Making device files is
-// handled and never granted.
+// Listing folders is left out, and so stays allowed. Making device files is handled and never
+// granted. Connecting has rules of its own, since the server's socket lies in the unreadable home.
 const (
-	readRights  = unix.LANDLOCK_ACCESS_FS_READ_FILE
-	fileRights  = readRights | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	writeRights = fileRights | unix.LANDLOCK_ACCESS_FS_REFER |
+	connectRight = unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+	readRights   = unix.LANDLOCK_ACCESS_FS_READ_FILE
+	fileRights   = readRights | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	writeRights  = fileRights | unix.LANDLOCK_ACCESS_FS_REFER |
 		unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
 		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM |
 		unix.LANDLOCK_ACCESS_FS_MAKE_SOCK | unix.LANDLOCK_ACCESS_FS_MAKE_FIFO
@@ -75,6 +76,9 @@ func describe(abi int) string {
 	if abi < abiSignal {
 		s += "; before Linux 6.12 it does not stop signals to your other processes"
 	}
+	if abi < abiSockets {
+		s += "; before Linux 7.1 it cannot close the sockets of the SSH agent, Docker, tmux and the session bus"
+	}
 	return s
 }
 
@@ -92,8 +96,9 @@ func (p Policy) Confine() (Confinement, error) {
 }
 
 type ruleset struct {
-	fd      uintptr
-	handled uint64
+	fd uintptr
+	// handled holds the rights that its rules can grant, and read those that a readable path gets.
+	handled, read uint64
 }
 
 func (p Policy) ruleset(abi int) (*os.File, error) {
@@ -107,23 +112,39 @@ func (p Policy) ruleset(abi int) (*os.File, error) {
 	if abi >= abiSignal {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL
 	}
+	if abi >= abiSignal && p.ClosesAbstract {
+		attr.Scoped |= unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
+	}
+	if abi >= abiSockets && len(p.ClosedSockets) > 0 {
+		attr.Handled_access_fs |= connectRight
+	}
 	// An older kernel takes a longer struct whose extra fields are zero.
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return nil, errno
 	}
 	file := os.NewFile(fd, "landlock")
-	if err := (ruleset{fd, attr.Handled_access_fs}).add("/", p.tree(), readable, denied); err != nil {
+	if err := p.addRules(fd, attr.Handled_access_fs); err != nil {
 		file.Close()
 		return nil, err
 	}
+	return file, nil
+}
+
+func (p Policy) addRules(fd uintptr, handled uint64) error {
+	if err := (ruleset{fd, handled, readRights}).add("/", p.tree(), readable, denied); err != nil {
+		return err
+	}
 	for _, dir := range p.WriteOnly {
-		if err := (ruleset{fd, attr.Handled_access_fs &^ readRights}).allow(unix.AT_FDCWD, dir, writable); err != nil {
-			file.Close()
-			return nil, err
+		if err := (ruleset{fd, handled &^ readRights, 0}).allow(unix.AT_FDCWD, dir, writable); err != nil {
+			return err
 		}
 	}
-	return file, nil
+	if handled&connectRight == 0 {
+		return nil
+	}
+	// The kernel always lets a command reach the sockets that it made itself.
+	return ruleset{fd, handled, connectRight}.add("/", p.sockets().tree(), readable, denied)
 }
 
 // add grants what the tree at n allows. Landlock has only allow rules, and each
@@ -190,7 +211,7 @@ func (r ruleset) allow(dir int, name string, a access) error {
 		return unlessUnavailable(&fs.PathError{Op: "open", Path: name, Err: err})
 	}
 	defer unix.Close(fd)
-	rights := uint64(readRights)
+	rights := r.read
 	if a == writable {
 		var stat unix.Stat_t
 		if err := unix.Fstat(fd, &stat); err != nil {

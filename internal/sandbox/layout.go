@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
 )
@@ -15,10 +16,12 @@ import (
 type Layout struct {
 	// Home is unreadable, its config file too, but for what is named below.
 	Home home.Home
-	// UserHome holds the .ssh folder and the browsers' profiles.
+	// UserHome holds the browsers' profiles.
 	UserHome string
 	// EnvFile and KeyFile are the env_file and temporal.key_file of config.yaml.
 	EnvFile, KeyFile string
+	// Accounts says which of the person's logins and services are closed, and which are lent.
+	Accounts account.Access
 
 	// Workspace is the tree that the command works in.
 	Workspace string
@@ -67,7 +70,6 @@ func Default(l Layout) (Policy, error) {
 		}
 	}
 	if l.UserHome != "" {
-		p.Unreadable = append(p.Unreadable, filepath.Join(l.UserHome, ".ssh"))
 		p.Unreadable = append(p.Unreadable, browserProfiles(l.UserHome)...)
 	}
 
@@ -85,6 +87,9 @@ func Default(l Layout) (Policy, error) {
 	// Agents call rondo, and "go run" leaves it in a cache that may be hidden.
 	if self, err := os.Executable(); err == nil && secretAbove(self) >= 0 {
 		p.Readable = append(p.Readable, self)
+	}
+	if err := p.closeAccounts(l, links); err != nil {
+		return Policy{}, err
 	}
 	if l.ReadOnly {
 		// An earlier agent could have left a link here, to be followed anywhere.

@@ -24,6 +24,13 @@ type Policy struct {
 	// WriteOnly folders can be written throughout, whatever the other lists say.
 	// What can be read in them is left to those. They must be real paths.
 	WriteOnly []string `json:"write_only,omitempty"`
+
+	// ClosedSockets refuse a connection, each with every socket beneath it, unless a deeper
+	// path is in OpenSockets. Any other socket is open, also in an unreadable folder.
+	ClosedSockets []string `json:"closed_sockets,omitempty"`
+	OpenSockets   []string `json:"open_sockets,omitempty"`
+	// ClosesAbstract closes Linux's sockets that have no path, unless the command made them itself.
+	ClosesAbstract bool `json:"closes_abstract,omitempty"`
 }
 
 // CanRead reports whether the policy lets a command read the file at path.
@@ -34,6 +41,9 @@ func (p Policy) CanWrite(path string) bool {
 	holds := func(dir string) bool { return within(resolver{}.resolve(path), dir) }
 	return p.accessTo(path) == writable || slices.ContainsFunc(p.WriteOnly, holds)
 }
+
+// sockets returns a policy in which what can be read stands for what can be connected to.
+func (p Policy) sockets() Policy { return Policy{Unreadable: p.ClosedSockets, Readable: p.OpenSockets} }
 
 func (p Policy) accessTo(path string) access {
 	at, got := p.tree(), readable

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
 )
@@ -17,7 +18,7 @@ func sample(root string) Layout {
 	in := func(path string) string { return filepath.Join(root, path) }
 	return Layout{
 		Home:     home.Home{Dir: in("rondo"), Config: in(".config/rondo/config.yaml")},
-		UserHome: root, EnvFile: in("keys.env"),
+		UserHome: root, EnvFile: in("keys.env"), Accounts: account.Access{Files: []string{in(".ssh")}},
 		Workspace: in("rondo/trees/work"), Notes: in("rondo/trees/work/.rondo"),
 		Temp: in("rondo/tmp"), Caches: []string{in("rondo/caches/agent")}, AgentState: []string{in(".agent")},
 		Project: []string{in("code/project")},

@@ -23,7 +23,7 @@ func (p *Policy) hideScratch(l Layout, links resolver) {
 	}
 	self, _ := os.Executable()
 	whole := resolved(slices.Concat([]string{"/", l.UserHome, l.Workspace}, l.Project, l.Writable)...)
-	needed := slices.Concat(whole, resolved(append(mentioned(l.Mentions), self)...))
+	needed := slices.Concat(whole, resolved(append(mentioned(l.Mentions), self)...), resolved(l.Accounts.Lent...))
 	open, protected := resolved(p.Writable...), resolved(slices.Concat(p.Unreadable, p.Readable)...)
 	secret := resolved(p.Unreadable...)
 	for _, dir := range resolved(l.Scratch...) {

@@ -26,6 +26,7 @@ func (s Spec) Overview() []text.Fact {
 	return []text.Fact{
 		{Name: "Agent", Value: s.Who()},
 		{Name: "Permission", Value: string(s.Permission)},
+		{Name: "With", Value: strings.Join(s.With, ", "), Code: true},
 		{Name: "From", Value: s.From, Code: true},
 		{Name: "Pool", Value: s.Pool},
 		{Name: "Gate", Value: s.If, Code: true},

@@ -104,6 +104,8 @@ type Spec struct {
 	Copy []string `json:"copy,omitempty"`
 	// Writable lists absolute folders that the agent and the checks may also write. Default: none.
 	Writable []string `json:"writable,omitempty"`
+	// With lists the person's logins and services that the loop may use, by name or by path. Default: none.
+	With []string `json:"with,omitempty"`
 	// Allow lists tools of other MCP servers that the agent may use. Default: none.
 	Allow []string `json:"allow,omitempty"`
 	// Silence is how long an agent may say nothing with no tool running. Default: nil, for 10 minutes.

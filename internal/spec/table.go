@@ -1,5 +1,11 @@
 package spec
 
+import (
+	"strings"
+
+	"github.com/rondo/rondo/internal/account"
+)
+
 // fields is the one table of settings. To add a setting, add its field to Spec and its row here.
 var fields = []Field{
 	// What the loop is for.
@@ -85,6 +91,13 @@ var fields = []Field{
 		Fits: AnyLoop, Traits: Inherited | Code,
 		NeedsFull: "share folders with a loop",
 		value:     texts(func(s *Spec) *[]string { return &s.Writable }, absolute),
+	},
+	{
+		Key: "with", Label: "Your logins that it can use", Example: "gh",
+		Help: "lend the login or service `NAME`: " + strings.Join(account.Names(), ", ") + ", or a path",
+		Fits: AnyLoop, Traits: Inherited | ChangesRounds | Code,
+		NeedsFull: "lend the person's logins to a loop",
+		value:     texts(func(s *Spec) *[]string { return &s.With }, account.Validate),
 	},
 	{
 		Key: "allow", Label: "Tools of other MCP servers", Example: "github/create_issue",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/rondo/rondo/internal/home"
@@ -67,9 +68,10 @@ func (n *Loan) SetNotes(text string) error {
 }
 
 // Site makes the workspace ready for an agent with the given permission and writable folders.
-func (n *Loan) Site(ctx context.Context, permission spec.Permission, writable []string) (*runner.Site, error) {
+// With is lent to it besides what the loop has.
+func (n *Loan) Site(ctx context.Context, permission spec.Permission, writable, with []string) (*runner.Site, error) {
 	s := n.Step
-	s.Permission, s.Writable = permission, writable
+	s.Permission, s.Writable, s.With = permission, writable, slices.Concat(s.With, with)
 	return n.workdir.prepareSite(ctx, n.host, s)
 }
 

@@ -40,7 +40,7 @@ type protectedPaths struct {
 func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*runner.Site, error) {
 	place := runner.Place{
 		ID: w.dir, Project: s.Project, Dir: w.dir, Folder: s.Folder, Permission: s.Permission, Env: slices.Concat(s.Env, s.Vars),
-		Caches: s.caches(), Notes: s.notesFolder(w.dir), Writable: s.Writable, Lock: w.lock,
+		Caches: s.caches(), Notes: s.notesFolder(w.dir), Writable: s.Writable, With: s.With, Vars: s.Vars, Lock: w.lock,
 	}
 	if !s.Permission.Sandboxed() {
 		return host.Prepare(place)

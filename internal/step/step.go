@@ -52,6 +52,7 @@ type Step struct {
 	SetupTime time.Duration `json:"setup_time"`
 	Copy      []string      `json:"copy,omitempty"`
 	Writable  []string      `json:"writable,omitempty"`
+	With      []string      `json:"with,omitempty"`
 
 	// On a worker, Project is a copy of Original. In case the worker shares the
 	// server's machine, that is guarded too, and the server's state is Unreadable.

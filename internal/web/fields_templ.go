@@ -1430,7 +1430,7 @@ func accessFields(f settingsForm) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = controls(f, "copy", "writable", "allow").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = controls(f, "copy", "writable", "with", "allow").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

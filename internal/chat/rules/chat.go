@@ -4,6 +4,7 @@
 package rules
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/rondo/rondo/internal/fault"
@@ -34,6 +35,7 @@ type Chat struct {
 	Permission spec.Permission `json:"permission"`
 	Plan       bool            `json:"plan,omitempty"`
 	Writable   []string        `json:"writable,omitempty"`
+	With       []string        `json:"with,omitempty"`
 
 	// LoopID and Run say what it prepares, follows up or continues.
 	LoopID string `json:"loop_id,omitempty"`
@@ -55,7 +57,8 @@ type Chat struct {
 func (c Chat) Validate() error {
 	switch c.Permission {
 	case spec.Ask, spec.ReadOnly, spec.Edits, spec.Full:
-		return spec.MustLookup("writable").Validate(spec.Spec{Writable: c.Writable})
+		shared := spec.Spec{Writable: c.Writable, With: c.With}
+		return cmp.Or(spec.MustLookup("writable").Validate(shared), spec.MustLookup("with").Validate(shared))
 	}
 	return fault.Invalid("permission", "a chat cannot have the permission %q", c.Permission).
 		Among(text.Strings([]spec.Permission{spec.Ask, spec.ReadOnly, spec.Edits, spec.Full})...)

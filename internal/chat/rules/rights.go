@@ -81,14 +81,17 @@ func (c Chat) MayChange(l loop.Loop, to spec.Spec) error {
 		}
 	}
 	if c.hasLessAccessThan(was) && !sameWork(was, to) {
-		return needsFull("", "change what a loop does once the person has shared folders with it or granted it tools")
+		return needsFull("", "change what a loop does once the person has shared folders with it, lent it logins or granted it tools")
 	}
 	return nil
 }
 
 // hasLessAccessThan reports whether a loop's runs can touch what the chat's agent cannot.
 func (c Chat) hasLessAccessThan(s spec.Spec) bool {
-	return len(s.Allow) > 0 || slices.ContainsFunc(s.Writable, func(dir string) bool { return !slices.Contains(c.Writable, dir) })
+	exceeds := func(loops, chats []string) bool {
+		return slices.ContainsFunc(loops, func(item string) bool { return !slices.Contains(chats, item) })
+	}
+	return len(s.Allow) > 0 || exceeds(s.Writable, c.Writable) || exceeds(s.With, c.With)
 }
 
 // sameWork reports whether two specs differ only in name and timing. What may

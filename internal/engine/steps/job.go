@@ -2,6 +2,7 @@ package steps
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/rondo/rondo/internal/destination"
@@ -75,6 +76,7 @@ func New(l loop.Loop, id, commit string) step.Step {
 		SetupTime:  l.Spec.CheckTimeout.Std(),
 		Copy:       l.Spec.Copy,
 		Writable:   l.Spec.Writable,
+		With:       l.Spec.With,
 	}
 }
 
@@ -83,6 +85,7 @@ func (j Job) baseStep() (s step.Step, err error) {
 	s = New(j.Loop, j.StepID(), j.ActiveStep.Commit)
 	s.Pool = j.Spec.Pool
 	s.Rejoin = j.Rejoin
+	s.With = slices.Concat(s.With, j.Machine.Settings().With) // A worker does not read the server's config.yaml.
 	if err := machine.RequireProject(j.Loop); err != nil {
 		return s, err
 	}

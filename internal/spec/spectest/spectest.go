@@ -10,7 +10,9 @@ import (
 
 // Sample returns a valid value for a setting, as text, that is not its default.
 func Sample(f spec.Field) string {
-	byKey := map[string]string{"permission": "full", "writable": "/cache", "tz": "Europe/Lisbon", "target": "7", "schedule": "hourly"}
+	byKey := map[string]string{
+		"permission": "full", "writable": "/cache", "with": "gh", "tz": "Europe/Lisbon", "target": "7", "schedule": "hourly",
+	}
 	byShape := map[spec.Shape]string{spec.ShapeSwitch: "true", spec.ShapeCount: "7", spec.ShapeDollars: "0.5", spec.ShapeDuration: "7m"}
 	return cmp.Or(byKey[f.Key], byShape[f.Shape()], "sample")
 }
