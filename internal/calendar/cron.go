@@ -3,8 +3,11 @@ package calendar
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/netresearch/go-cron"
 
@@ -46,9 +49,14 @@ func parseCron(fields []string) (Schedule, error) {
 	return Schedule{text: text, words: p.words(), pattern: p}, nil
 }
 
+var lastWeekday = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d)l\b`) })
+
 func cronPattern(fields []string) (*pattern, error) {
-	parser := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom)
-	parsed, err := parser.Parse(strings.Join(fields, " "))
+	parser := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom |
+		cron.DomL | cron.DowNth | cron.DowLast)
+	// Most dialects write the last Friday as 5L, and the parser takes only 5#L.
+	weekdays := lastWeekday().ReplaceAllString(fields[4], "$1#l")
+	parsed, err := parser.Parse(strings.Join(fields[:4], " ") + " " + weekdays)
 	if err != nil {
 		return nil, err
 	}
@@ -57,17 +65,20 @@ func cronPattern(fields []string) (*pattern, error) {
 		return nil, errors.New("it names no time of day")
 	}
 	hours, minutes := set(spec.Hour)&allHours, (set(spec.Minute) & (1<<60 - 1)).members()
-	var times []int
-	for _, hour := range hours.members() {
-		for _, minute := range minutes {
-			times = append(times, hour*60+minute)
-		}
-	}
 	wild := func(field string) bool { return field[0] == '*' || field[0] == '?' }
-	p := everyDay(times)
+	p := everyDay(timesOf(hours.members(), minutes))
 	p.dates, p.months = set(spec.Dom)&allDates, set(spec.Month)&allMonths
 	p.weekdays = set(spec.Dow|spec.Dow>>7&1) & allWeekdays // Sunday is 0 or 7
 	p.either = !wild(fields[2]) && !wild(fields[4])
 	p.realTime = wild(fields[1]) || hours == allHours
+	for _, c := range spec.DomConstraints {
+		if c.Type != cron.DomLast {
+			return nil, errors.New("L stands alone, for the last day of the month")
+		}
+		p.lastDate = true
+	}
+	for _, c := range spec.DowConstraints {
+		p.nth.add(time.Weekday(c.Weekday), c.N)
+	}
 	return p, nil
 }

@@ -23,12 +23,20 @@ var (
 	everyNth = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:every|each) (?:(\d+)(?:st|nd|rd|th)|(other|second|third)) (minute|hour|day)(?:,? (?:at )?([\dnm].*))?$`)
 	})
-	notAnInterval = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+ [\d.]+ ?(?:st|nd|rd|th|am|pm)\b`) })
+	// everyFewWeeks and everyFewMonths may end in a time of day.
+	everyFewWeeks = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(?:bi|(tri))-?weekly|fortnightly|every other week)(?: (.+))?$`)
+	})
+	everyFewMonths = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:every|each) ([12346]) ?(?:mo|months?)$`) })
+	notAnInterval  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+ [\d.]+ ?(?:st|nd|rd|th|am|pm)\b`) })
 )
 
 // parsePhrase reads every form but cron. now is in the schedule's zone.
 func parsePhrase(fields []string, now time.Time) (Schedule, error) {
 	text := strings.Join(fields, " ")
+	if i := slices.IndexFunc(fields, namesZone); i >= 0 {
+		return Schedule{}, zoneApart(fields[i])
+	}
 	if m := hourlyForm().FindStringSubmatch(text); m != nil {
 		return hourly(cmp.Or(m[1], "0"))
 	}
@@ -39,6 +47,21 @@ func parsePhrase(fields []string, now time.Time) (Schedule, error) {
 			words = append(words, strings.Fields("at "+m[4])...)
 		}
 		return parseInterval(words)
+	}
+	if m := everyFewWeeks().FindStringSubmatch(text); m != nil {
+		s, err := parseStride(map[string]int64{"": 14, "tri": 21}[m[1]], strings.Fields(cmp.Or(m[2], usualClock)))
+		if m[2] == "" {
+			s.chosen = "Monday at " + usualClock
+		}
+		return s, err
+	}
+	if m := everyFewMonths().FindStringSubmatch(text); m != nil {
+		s, err := parseCron([]string{"0", strconv.Itoa(usualTime / 60), "1", "*/" + m[1], "*"})
+		s.chosen = "the 1st at " + usualClock
+		return s, err
+	}
+	if s, ok, err := parseLimitedInterval(text); ok {
+		return s, err
 	}
 	if t, ok := timestamp(fields, now.Location()); ok {
 		return onceAt(t)
@@ -62,21 +85,31 @@ func parsePhrase(fields []string, now time.Time) (Schedule, error) {
 	if err != nil {
 		return Schedule{}, err
 	}
+	timeless := len(ph.times) == 0 && ph.window == nil
+	chosen, err := ph.choose()
+	if err != nil {
+		return Schedule{}, err
+	}
+	var s Schedule
 	saysOnce := fields[0] == "at" || slices.Contains(fields, "once")
 	switch oneWeekday := len(ph.weekdays.members()) == 1; {
-	case len(ph.times) == 0:
-		return Schedule{}, fmt.Errorf("%q names no time of day; add one, like 9:00 or 5pm", text)
+	case !ph.nth.empty() && (ph.period != "monthly" || ph.hasDate()):
+		return Schedule{}, fmt.Errorf(`%q is ambiguous: write it like "first monday of the month", or like "every 2 weeks"`, text)
 	case ph.hasDate():
-		return ph.once(now)
+		s, err = ph.once(now)
 	case !ph.repeats && oneWeekday && saysOnce:
 		return Schedule{}, fmt.Errorf(`%q is ambiguous: say "every" to repeat each week, or give a date for once`, text)
-	case ph.period != "" || ph.weekdays != 0 || ph.dates != 0 || ph.repeats:
-		return ph.recurring()
+	case timeless && ph.period == "" && ph.weekdays == 0 && ph.dates == 0:
+		return Schedule{}, fmt.Errorf("%q names no day and no time; %s", text, examples)
+	case ph.period != "" || ph.weekdays != 0 || ph.dates != 0 || ph.repeats || ph.around && !saysOnce:
+		s, err = ph.recurring()
 	case saysOnce:
-		return ph.once(now)
+		s, err = ph.once(now)
 	default:
 		return Schedule{}, fmt.Errorf(`%q is ambiguous: write "daily %[2]s" to repeat, or "at %[2]s" for once`, text, text)
 	}
+	s.chosen = strings.Join(chosen, " at ")
+	return s, err
 }
 
 func hourly(minute string) (Schedule, error) {
@@ -91,12 +124,14 @@ func hourly(minute string) (Schedule, error) {
 func (ph *phrase) recurring() (Schedule, error) {
 	p, days := everyDay(ph.times), "daily"
 	switch {
-	case ph.weekdays != 0 && (ph.dates != 0 || ph.period == "monthly"):
+	case ph.weekdays != 0 && (ph.dates != 0 || ph.period == "monthly"), ph.dates != 0 && !ph.nth.empty():
 		return Schedule{}, errors.New("give days of the week or days of the month, not both")
 	case ph.weekdays != 0 && ph.period == "daily" && ph.weekdays != workweek && ph.weekdays != weekend:
 		return Schedule{}, errors.New("this is both daily and weekly; keep one")
 	case ph.dates != 0 && ph.period == "daily":
 		return Schedule{}, errors.New(`this is both daily and monthly; write it like "daily 9:00" or "monthly 15 9:00"`)
+	case !ph.nth.empty():
+		p.weekdays, p.nth, days = 0, ph.nth, "monthly "+ph.nth.text()
 	case ph.weekdays != 0:
 		p.weekdays, days = ph.weekdays, weekdaysText(ph.weekdays)
 	case ph.dates != 0 && ph.period != "weekly" && ph.repeats:

@@ -62,14 +62,14 @@ func parseLength(words []string) (time.Duration, error) {
 func parseInterval(words []string) (Schedule, error) {
 	var clocks []string
 	for i, word := range words {
-		if word == "at" || strings.Contains(word, ":") {
+		if word == "at" || word == "around" || strings.Contains(word, ":") {
 			words, clocks = words[:i], words[i:]
 			break
 		}
 	}
 	every, err := parseLength(words)
 	if err != nil {
-		return Schedule{}, fmt.Errorf(`%w; to repeat on some days or hours only, use cron, like "*/15 9-17 * * mon-fri"`, err)
+		return Schedule{}, fmt.Errorf(`%w; to repeat on some days or hours only, write it like "every 15m 9:00-17:00 on weekdays"`, err)
 	}
 	if every < minInterval {
 		return Schedule{}, tooOften(every)
@@ -93,7 +93,8 @@ func parseStride(days int64, clocks []string) (Schedule, error) {
 	if len(clocks) == 0 {
 		ph.times = []int{0}
 	}
-	if ph.period != "" || ph.weekdays != 0 || ph.dates != 0 || ph.hasDate() || len(ph.times) == 0 {
+	if ph.period != "" || ph.weekdays != 0 || ph.dates != 0 || ph.hasDate() || len(ph.times) == 0 || ph.window != nil || ph.count != 0 ||
+		!ph.nth.empty() {
 		return Schedule{}, fmt.Errorf(`an interval of days can only add a time of day, like "every %dd at 9:00"`, days)
 	}
 	p := everyDay(ph.times)

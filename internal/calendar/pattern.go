@@ -29,6 +29,13 @@ const (
 	workweek        = allWeekdays &^ weekend
 )
 
+func setOf(numbers []int) (s set) {
+	for _, n := range numbers {
+		s |= 1 << n
+	}
+	return s
+}
+
 func (s set) has(n int) bool { return s>>n&1 == 1 }
 
 func (s set) members() []int {
@@ -48,8 +55,15 @@ type pattern struct {
 	either bool
 	// clamp moves a date that a month lacks to the month's last day.
 	clamp bool
-	// stride, if above one, keeps only every so many days.
-	stride int64
+	// lastDate adds the month's last day to dates, and nth some of its days to weekdays.
+	lastDate bool
+	nth      nthWeekdays
+	// stride, if above one, keeps only every so many days from strideFrom, or with strideWeeks the week that each begins.
+	stride      int64
+	strideFrom  reading
+	strideWeeks bool
+	// from is the earliest reading that can be due.
+	from reading
 	// realTime follows the clock through a change: a reading that is skipped is
 	// not due, and one that is shown twice is due twice.
 	realTime bool
@@ -57,21 +71,43 @@ type pattern struct {
 
 func everyDay(times []int) *pattern {
 	slices.Sort(times)
-	return &pattern{times: slices.Compact(times), dates: allDates, months: allMonths, weekdays: allWeekdays}
+	return &pattern{times: slices.Compact(times), dates: allDates, months: allMonths, weekdays: allWeekdays, strideFrom: epoch}
+}
+
+// timesOf returns each of the minutes in each of the hours.
+func timesOf(hours, minutes []int) (times []int) {
+	for _, hour := range hours {
+		for _, minute := range minutes {
+			times = append(times, hour*60+minute)
+		}
+	}
+	return times
+}
+
+func (p *pattern) inStride(midnight reading) bool {
+	if p.stride <= 1 {
+		return true
+	}
+	days := (midnight.Unix() - p.strideFrom.Unix()) / 86400
+	into := (days%p.stride + p.stride) % p.stride
+	return into == 0 || p.strideWeeks && into < 7
 }
 
 func (p *pattern) matches(midnight reading) bool {
 	_, month, date := midnight.Date()
-	if !p.months.has(int(month)) || p.stride > 1 && (midnight.Unix()-epoch.Unix())%(p.stride*86400) != 0 {
+	if !p.months.has(int(month)) || !p.inStride(midnight) {
 		return false
 	}
-	byDate := p.dates.has(date) || p.clamp && p.dates>>date != 0 && midnight.Add(day).Day() == 1
-	byWeekday := p.weekdays.has(int(midnight.Weekday()))
+	byDate := p.dates.has(date) || (p.lastDate || p.clamp && p.dates>>date != 0) && midnight.Add(day).Day() == 1
+	byWeekday := p.weekdays.has(int(midnight.Weekday())) || p.nth.has(midnight)
 	return byDate && byWeekday || p.either && (byDate || byWeekday)
 }
 
 // after returns the first matching reading that is later than r.
 func (p *pattern) after(r reading) (reading, bool) {
+	if r.Before(p.from) {
+		r = p.from.Add(-time.Minute)
+	}
 	midnight := r.Truncate(day)
 	i, _ := slices.BinarySearch(p.times, int(r.Sub(midnight)/time.Minute)+1)
 	for range searchDays {

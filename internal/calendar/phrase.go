@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -19,6 +20,14 @@ type phrase struct {
 	repeats         bool
 	times           []int
 	weekdays, dates set
+	nth             nthWeekdays
+	// window is the part of the day that it keeps to, if it names one.
+	window *window
+	// count is how many times in its period it is due, if it says so.
+	count int
+	// around is set by that word, which is said of things that repeat.
+	around  bool
+	nightly bool
 
 	// The day of a single time: "today", "tomorrow", or a month and perhaps a year.
 	relative string
@@ -43,10 +52,14 @@ var (
 
 func readPhrase(fields []string) (*phrase, error) {
 	ph := &phrase{}
-	words := strings.Fields(spelling().Replace(strings.Join(fields, " ")))
+	words := strings.Fields(betweenForm().ReplaceAllString(spelling().Replace(strings.Join(fields, " ")), "$1-$2"))
 	var numbers []string
-	for i, word := range words {
-		word = strings.TrimSuffix(word, ".")
+	for i := 0; i < len(words); i++ {
+		if used := cmp.Or(ph.nth.read(words[i:]), ph.readCount(words[i:])); used > 0 {
+			i += used - 1
+			continue
+		}
+		word := strings.TrimSuffix(words[i], ".")
 		if i > 0 && countsPeriods(words[i-1], word) {
 			return nil, fmt.Errorf(`"%s %s" is ambiguous; write "every 2 days at 9:00" to skip days, "monthly 2 9:00" for a day of each month, `+
 				`or use cron, like "0 9 1 */2 *", to skip months`, words[i-1], word)
@@ -59,7 +72,7 @@ func readPhrase(fields []string) (*phrase, error) {
 	}
 	// A bare number is a day of the month where one is called for, else an hour.
 	add := ph.addClock
-	if (ph.period == "monthly" || ph.month != 0) && ph.dates == 0 {
+	if (ph.period == "monthly" || ph.month != 0) && ph.dates == 0 && ph.nth.empty() {
 		add = ph.addDate
 	}
 	for _, number := range numbers {
@@ -70,6 +83,21 @@ func readPhrase(fields []string) (*phrase, error) {
 	return ph, nil
 }
 
+// readCount takes in "twice" or "3 times", and returns how many words it used.
+func (ph *phrase) readCount(words []string) (used int) {
+	if words[0] == "twice" {
+		ph.count = 2
+		return 1
+	}
+	count, _ := strconv.Atoi(words[0])
+	count = cmp.Or(count, map[string]int{"two": 2, "three": 3, "four": 4, "six": 6}[words[0]])
+	if count < 1 || count > minutesInDay || len(words) < 2 || words[1] != "times" {
+		return 0
+	}
+	ph.count = count
+	return 2
+}
+
 // countsPeriods recognises words such as "2nd month" and "14 day", whose number would otherwise pass for a date or an hour.
 func countsPeriods(number, period string) bool {
 	isNumber := ordinalForm().MatchString(number) || number == "first" || number == "last"
@@ -78,10 +106,17 @@ func countsPeriods(number, period string) bool {
 
 func (ph *phrase) add(word string) error {
 	switch word {
-	case "at", "on", "the", "of", "and", "o'clock", "once":
+	case "at", "on", "the", "of", "and", "o'clock", "once", "a", "per", "from":
+	case "around":
+		ph.around = true
+	case "hourly":
+		return errors.New(`hourly can add a minute, like "hourly :15", or hours and days, like "hourly 9:15-17:15 on weekdays"`)
 	case "every", "each":
 		ph.repeats = true
-	case "daily", "day", "everyday", "nightly":
+	case "nightly":
+		ph.nightly = true
+		return ph.setPeriod("daily")
+	case "daily", "day", "everyday":
 		return ph.setPeriod("daily")
 	case "weekly", "week":
 		return ph.setPeriod("weekly")
@@ -96,10 +131,6 @@ func (ph *phrase) add(word string) error {
 			return errTwoDays
 		}
 		ph.relative = word
-	case "noon", "midday":
-		return ph.addClock("12:00")
-	case "midnight":
-		return ph.addClock("0:00")
 	case "first":
 		return ph.addDate("1")
 	case "last":
@@ -118,8 +149,12 @@ func (ph *phrase) addValue(word string) error {
 		ph.repeats = ph.repeats || strings.HasSuffix(word, "days") || len(days.members()) > 1
 		return nil
 	}
-	if clockForm().MatchString(word) {
+	if isClock(word) {
 		return ph.addClock(word)
+	}
+	if w, ok, err := windowOf(word); ok && ph.window == nil {
+		ph.window = &w
+		return err
 	}
 	if m := ordinalForm().FindStringSubmatch(word); m != nil {
 		return ph.addDate(m[1])
@@ -141,11 +176,19 @@ func (ph *phrase) addValue(word string) error {
 	switch {
 	case word != "" && strings.Trim(word, "0123456789/.-") == "" && strings.ContainsAny(word, "/.-"):
 		return fmt.Errorf("%q is ambiguous or not a date; write a date as year-month-day, like 2030-03-15, and a time like 9:30", word)
-	case word == "utc" || word == "gmt" || strings.Contains(word, "/"):
-		return fault.Invalid("", "%q is not part of a schedule; give a time zone apart, in %s", word, fault.Setting("tz"))
+	case strings.Contains(word, "/"):
+		return zoneApart(word)
 	default:
 		return fmt.Errorf("%q is not understood here; %s", word, examples)
 	}
+}
+
+func namesZone(word string) bool {
+	return strings.HasPrefix(word, "utc") || strings.HasPrefix(word, "gmt")
+}
+
+func zoneApart(word string) error {
+	return fault.Invalid("", "%q is not part of a schedule; give a time zone apart, in %s", word, fault.Setting("tz"))
 }
 
 func (ph *phrase) setPeriod(period string) error {
@@ -166,21 +209,31 @@ func (ph *phrase) addDate(number string) error {
 }
 
 func (ph *phrase) addClock(word string) error {
-	m := clockForm().FindStringSubmatch(word)
+	t, err := clockOf(word)
+	ph.times = append(ph.times, t)
+	return err
+}
+
+var clockNames = map[string]string{"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
+
+func isClock(word string) bool { return clockNames[word] != "" || clockForm().MatchString(word) }
+
+// clockOf returns a time of day in minutes since midnight.
+func clockOf(word string) (int, error) {
+	m := clockForm().FindStringSubmatch(cmp.Or(clockNames[word], word))
 	hour, _ := strconv.Atoi(m[1])
 	minute, _ := strconv.Atoi(m[2])
 	switch half := m[3]; {
 	case hour > 23 || minute > 59 || half != "" && (hour == 0 || hour > 12):
-		return fmt.Errorf("%q is not a time of day; write 0:00 to 23:59, or like 9:30pm", word)
+		return 0, fmt.Errorf("%q is not a time of day; write 0:00 to 23:59, or like 9:30pm", word)
 	case half == "am":
 		hour %= 12
 	case half == "pm":
 		hour = hour%12 + 12
 	case m[2] == "" && word[0] != '0' && hour <= 12:
-		return fmt.Errorf("%q is ambiguous, as it could be morning or evening; write %dam, %[2]dpm or %[2]d:00", word, hour)
+		return 0, fmt.Errorf("%q is ambiguous, as it could be morning or evening; write %dam, %[2]dpm or %[2]d:00", word, hour)
 	}
-	ph.times = append(ph.times, hour*60+minute)
-	return nil
+	return hour*60 + minute, nil
 }
 
 // weekdaysOf reads "thu", "thursdays", "mon/thu" or "fri-mon". It returns the

@@ -21,6 +21,7 @@ const (
 type Schedule struct {
 	text, words string
 	zone        *time.Location
+	chosen      string
 
 	// At most one of these is set; a manual schedule has none.
 	once    time.Time
@@ -52,6 +53,8 @@ func parse(text string, zone *time.Location, now time.Time) (Schedule, error) {
 	switch fields := strings.Fields(strings.ToLower(text)); {
 	case len(fields) == 0:
 		err = errors.New("no schedule was given; " + examples)
+	case isRule(fields):
+		s, err = parseRule(text, zone)
 	case isCron(fields):
 		s, err = parseCron(fields)
 	default:
@@ -70,6 +73,9 @@ func (s Schedule) String() string { return s.text }
 
 // Words describes the schedule, without its zone: "every weekday at 09:00".
 func (s Schedule) Words() string { return s.words }
+
+// Chosen names the day or the time that the text left open and that was chosen for it: "Monday at 09:00". It is empty if none was.
+func (s Schedule) Chosen() string { return s.chosen }
 
 // Manual reports whether the schedule is never due by itself.
 func (s Schedule) Manual() bool { return !s.Once() && s.every == 0 && s.pattern == nil }

@@ -52,29 +52,54 @@ func minuteWords(minutes []int) string {
 
 func (p *pattern) dayWords() string {
 	weekdays := weekdayWords(p.weekdays)
-	dates := "on the " + ranges(p.dates, ordinal) + " of the month"
+	every := "every " + weekdays
+	if !p.nth.empty() {
+		weekdays = list(append(weekdayNames(p.weekdays), p.nth.names()...)) + " of the month"
+		every = "every " + weekdays
+		if p.weekdays == 0 {
+			every = "on the " + weekdays
+		}
+	}
+	dates := "on the " + p.dateWords() + " of the month"
 	if p.clamp && p.dates>>29 != 0 {
 		dates += " (or the last day of a shorter month)"
 	}
 	var words string
 	switch {
-	case p.stride > 1:
-		words = fmt.Sprintf("every %d days", p.stride)
 	case p.either && (p.dates == allDates || p.weekdays == allWeekdays):
 		words = "every day"
 	case p.either:
-		words = dates + " and also every " + weekdays
+		words = dates + " and also " + every
 	case p.dates == allDates:
-		words = "every " + weekdays
+		words = every
 	case p.weekdays == allWeekdays:
 		words = dates
 	default:
 		words = dates + " if that is a " + strings.Replace(weekdays, " and ", " or ", 1)
 	}
+	switch {
+	case p.strideWeeks:
+		words += " of every " + ordinal(int(p.stride/7)) + " week"
+	case p.stride > 1 && words == "every day":
+		words = fmt.Sprintf("every %d days", p.stride)
+	case p.stride > 1:
+		words = fmt.Sprintf("every %d days, but only %s", p.stride, words)
+	}
 	if p.months != allMonths {
 		words += " in " + ranges(p.months, func(m int) string { return time.Month(m).String() })
 	}
 	return words
+}
+
+func (p *pattern) dateWords() string {
+	switch {
+	case !p.lastDate:
+		return ranges(p.dates, ordinal)
+	case p.dates == 0:
+		return "last day"
+	default:
+		return ranges(p.dates, ordinal) + " and the last day"
+	}
 }
 
 func weekdayWords(days set) string {

@@ -10,10 +10,12 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
-const whenHelp = `WHEN is manual, hourly, "daily 9:00", "weekdays 9am", "mon,thu 17:30",
-"monthly 15 9:00", "every 15m", five-field cron, or once: "at 18:00", "in 30m".`
+const whenHelp = `WHEN is manual, hourly, daily, "weekdays 9am", "mon,thu 17:30", "every 15m",
+"9am-5pm hourly on weekdays", "first monday of the month", five-field cron, an
+RRULE, or once: "at 18:00", "in 30m". Where it names no time, 9:00 is chosen.`
 
 func (a *app) schedule() *cobra.Command {
 	var (
@@ -24,10 +26,8 @@ func (a *app) schedule() *cobra.Command {
 		`rondo schedule "weekdays 9:00" "Point out anything risky in what landed" --permission read-only
 rondo schedule --template nightly-review
 rondo schedule -f review.md`, func(args []string) error {
-			s, err := readSpec(spec.KindScheduled, file, nil)
-			if template != "" {
-				s, err = config.Template(template)
-			}
+			read, err := readSchedule(file, template)
+			s := read.Spec
 			switch saved := file+template != ""; {
 			case err != nil:
 				return err
@@ -48,21 +48,33 @@ rondo schedule -f review.md`, func(args []string) error {
 			if err := flags.apply(&s, false); err != nil {
 				return err
 			}
-			made, err := call(a, api.Create, ops.Creation{Dir: a.folder(), Spec: s, Env: a.env()})
+			made, err := call(a, api.Create, ops.Creation{Dir: a.folder(), Spec: s, Paused: read.Paused, Env: a.env()})
+			made.Remarks = append(made.Remarks, text.Filled(read.Remark)...)
 			return a.saved(made, flags.blameFile(err, file, s))
 		})
 	cmd.Long = `Each run is a fresh agent session in a private checkout of the source branch. You
 are told only of a failure, or of something that needs your attention.
 
 ` + whenHelp
-	cmd.Flags().StringVarP(&file, "file", "f", "", "read the instructions and their settings from the loop `FILE`")
+	cmd.Flags().StringVarP(&file, "file", "f", "", "read the instructions and their settings from `FILE`: a loop file, a SKILL.md or Codex's automation.toml")
 	cmd.Flags().StringVar(&template, "template", "", "start from the template `NAME`: "+strings.Join(config.TemplateNames(), ", "))
 	flags.declare(cmd, creationFlags(spec.Task)...)
 	return cmd
 }
 
-func isSchedule(text string) bool {
-	_, err := ops.NextTimes(ops.TimesQuery{Schedule: text, Count: 1})
+func readSchedule(file, template string) (read config.ScheduleFile, err error) {
+	read.Spec = spec.Defaults(spec.KindScheduled)
+	switch {
+	case template != "":
+		read.Spec, err = config.Template(template)
+	case file != "":
+		read, err = config.LoadSchedule(file)
+	}
+	return read, err
+}
+
+func isSchedule(words string) bool {
+	_, err := ops.NextTimes(ops.TimesQuery{Schedule: words, Count: 1})
 	return err == nil
 }
 

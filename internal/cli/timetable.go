@@ -23,10 +23,16 @@ func (a *app) timetable(v loop.View) {
 		times.Times = schedule.Upcoming(v.NextRun.Add(-time.Nanosecond), 3)
 	}
 	a.times("  ", times)
+	if v.State == loop.Paused {
+		a.out.prose("  ", "It is paused, until you run `rondo resume "+v.Slug+"`.")
+	}
 }
 
 func (a *app) times(indent string, t ops.Times) {
 	a.out.line(plain.of(indent+t.Words), dim.f(" (%s)", t.TZ))
+	if t.Chosen != "" {
+		a.out.line(dim.of(indent + t.Chosen))
+	}
 	for _, at := range t.Times {
 		a.out.line(plain.of(indent+"  "+calendar.Moment(at, t.TZ)), dim.of("  "+ahead(at)))
 	}

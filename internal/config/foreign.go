@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/rondo/rondo/internal/fault"
 )
 
 // A loop file needs no front matter, so any text would pass for a goal. This file recognises what plainly is not one.
@@ -67,4 +69,25 @@ func opensWith(text string, form *regexp.Regexp) bool {
 		}
 	}
 	return false
+}
+
+// workflowKey finds a key that marks the front matter of a GitHub Agentic Workflow.
+var workflowKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^["']?(on|safe-outputs)["']? *:`) })
+
+// refuseForeign refuses a file that was written for another program, and says what it is.
+func refuseForeign(name, front, body string) error {
+	if workflowKey().MatchString(front) {
+		return fault.Invalid("", "%s is a GitHub Agentic Workflow (gh-aw), whose triggers, permissions and safe outputs only "+
+			"GitHub Actions can provide; to run it here, copy its instructions into a loop file, with a line such as `schedule: daily`", name)
+	}
+	format := foreignFormat(name, body)
+	if front != "" || format == "" {
+		return nil
+	}
+	var automation string
+	if format == "TOML" {
+		automation = ". If it is an automation.toml of Codex, `rondo schedule -f` reads it under that name"
+	}
+	return fault.Invalid("", "%s looks like %s, and a loop file is Markdown: settings between two lines of ---, then the goal or the "+
+		"instructions; copy what you need into one, and if the text is meant as it is, start it with two lines of ---%s", name, format, automation)
 }

@@ -32,10 +32,8 @@ func parseLoop(name, text string, kind spec.Kind) (spec.Spec, error) {
 	if err != nil {
 		return spec.Spec{}, err
 	}
-	if format := foreignFormat(name, body); front == "" && format != "" {
-		return spec.Spec{}, fault.Invalid("", "%s looks like %s, and a loop file is Markdown: settings between two lines of ---, "+
-			"then the goal or the instructions; copy what you need into one, and if the text is meant as it is, start it with two lines of ---",
-			name, format)
+	if err := refuseForeign(name, front, body); err != nil {
+		return spec.Spec{}, err
 	}
 	entries, err := doc.entries(front)
 	if err != nil {
@@ -60,6 +58,12 @@ func parseLoop(name, text string, kind spec.Kind) (spec.Spec, error) {
 	s.Kind = kind
 	s.Text = strings.TrimSpace(body)
 	return s, tidyCase(doc, &s)
+}
+
+// descriptiveKeys are for those who read or look for a file, as in an agent's SKILL.md. They change nothing in a loop.
+var descriptiveKeys = []string{
+	"description", "when_to_use", "argument-hint", "license", "compatibility", "metadata", "version",
+	"user-invocable", "disable-model-invocation",
 }
 
 // frontMatterKeys lists the keys that a loop file can have.
@@ -87,8 +91,13 @@ func (d *document) readSettings(entries []*ast.MappingValueNode, s *spec.Spec) e
 	keys := frontMatterKeys()
 	for _, entry := range entries {
 		key, _ := scalarText(entry.Key)
-		if !slices.Contains(keys, key) {
-			return d.unknownKey(entry, "", keys)
+		switch {
+		case slices.Contains(descriptiveKeys, key):
+			continue
+		case key == "allowed-tools":
+			return d.invalidAt(lineOf(entry.Key), key, "a loop is not kept to a list of tools; take this out, and use permission and allow")
+		case !slices.Contains(keys, key):
+			return d.unknownKey(entry, "", append(keys, descriptiveKeys...))
 		}
 		d.lines[key] = lineOf(entry.Key)
 		if err := d.readSetting(entry, key, s); err != nil {

@@ -85,8 +85,12 @@ func (m scheduledTransition) pause(e Pause) error {
 		return nil // If it paused itself, it keeps its reason.
 	}
 	m.say(Info, "Paused%s", m.by())
-	m.switchOff("", "Nothing runs by itself while it is paused.", next.Resume.To("Switch it on"))
+	m.pauseByChoice()
 	return nil
+}
+
+func (m scheduledTransition) pauseByChoice() {
+	m.switchOff("", "Nothing runs by itself while it is paused.", next.Resume.To("Switch it on"))
 }
 
 func (m scheduledTransition) switchOff(reason Reason, detail string, resume next.Action) {
@@ -153,6 +157,8 @@ func (m scheduledTransition) edit(spec spec.Spec) error {
 	}
 	if m.s.Manual {
 		m.switchOn()
+	} else if isNew && m.State == Paused {
+		m.pauseByChoice()
 	}
 	if isNew || spec.Schedule != old.Schedule || spec.TZ != old.TZ {
 		return m.arm(m.in.At)

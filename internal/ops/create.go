@@ -33,6 +33,8 @@ type Creation struct {
 	Spec spec.Spec `json:"spec"`
 	Then Then      `json:"then,omitempty"`
 	Env  []string  `json:"env,omitempty"`
+	// Paused saves a scheduled loop switched off.
+	Paused bool `json:"paused,omitempty"`
 
 	// parent is the loop that asks for this one as its child.
 	parent *loop.Loop
@@ -101,6 +103,9 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 	l.Parent = parent.ID
 	var first loop.Event
 	if l.Scheduled != nil {
+		if c.Paused {
+			l.State = loop.Paused
+		}
 		first, err = o.completeSchedule(ctx, p, &l, &made)
 	} else {
 		first, err = completeGoal(ctx, p, &l, c.Then, &made)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/calendar"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/fault"
@@ -14,6 +15,7 @@ import (
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // completeSchedule completes and tries a new scheduled loop, and returns its first event.
@@ -30,9 +32,11 @@ func (o *Ops) completeSchedule(ctx context.Context, p project.Project, l *loop.L
 			return nil, err
 		}
 	}
-	if _, _, err := l.Spec.Timed(time.Now()); err != nil {
+	_, schedule, err := l.Spec.Timed(time.Now())
+	if err != nil {
 		return nil, err
 	}
+	made.Remarks = append(made.Remarks, text.Filled(whatWasChosen(schedule))...)
 	source, err := p.Resolve(ctx, l.Spec.From)
 	if err != nil {
 		return nil, err
@@ -104,6 +108,12 @@ type Times struct {
 	Words string      `json:"words"`
 	TZ    string      `json:"tz"`
 	Times []time.Time `json:"times"`
+	// Chosen is a sentence on the day or time that was chosen, if the schedule left one open.
+	Chosen string `json:"chosen,omitempty"`
+}
+
+func whatWasChosen(s calendar.Schedule) string {
+	return when(s.Chosen() != "", "The schedule does not say exactly when, so Rondo chose "+s.Chosen()+".")
 }
 
 const maxTimes = 10_000
@@ -123,7 +133,8 @@ func NextTimes(q TimesQuery) (_ Times, err error) {
 		q.After = time.Now()
 	}
 	spec, schedule, err := spec.Spec{Schedule: q.Schedule, TZ: q.TZ}.Timed(q.After)
-	return Times{Words: schedule.Words(), TZ: spec.TZ, Times: schedule.Upcoming(q.After, cmp.Or(q.Count, 3))}, err
+	times := schedule.Upcoming(q.After, cmp.Or(q.Count, 3))
+	return Times{Words: schedule.Words(), TZ: spec.TZ, Times: times, Chosen: whatWasChosen(schedule)}, err
 }
 
 // Choices is what the settings of a scheduled loop can name.

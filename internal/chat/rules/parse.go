@@ -158,7 +158,7 @@ func parseEnd(s string, now time.Time) (time.Time, error) {
 		return t, nil
 	}
 	schedule, err := calendar.Parse("at "+s, now.Location(), now)
-	if err != nil || !schedule.Once() {
+	if err != nil || !schedule.Once() || schedule.Chosen() != "" {
 		return time.Time{}, errors.Join(errors.New("not one time"), err)
 	}
 	t, _ := schedule.Next(now)
