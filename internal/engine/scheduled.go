@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
@@ -96,6 +97,9 @@ func (e *Engine) trimRuns(l loop.Loop) error {
 func (e *Engine) removeRun(ctx context.Context, l loop.Loop, r loop.Run) error {
 	for _, id := range r.Steps {
 		if err := os.Remove(e.machine.LogPath(l.ID, id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := os.RemoveAll(filepath.Join(e.machine.Home.LeftOut(l.ID), id)); err != nil {
 			return err
 		}
 	}

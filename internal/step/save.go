@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -83,12 +84,12 @@ func (w *workdir) save(ctx context.Context, s Step, from startRecord, r loop.Res
 	}
 
 	w.synced = nil
-	save := workspace.Save{Ref: s.Turn.Ref, Subject: s.Turn.Subject, LeftOut: w.leftOut}
+	save := workspace.Save{Ref: s.Turn.Ref, Subject: s.Turn.Subject, LeftOut: w.leftOutOf(s)}
 	saved, err := w.workspace.Snapshot(ctx, save)
 	if err == nil && saved.Commit == "" {
 		return unchanged(ctx, s, r), nil
 	}
-	if err == nil && s.Turn.Role == spec.RoleRun {
+	if err == nil && s.isRun() {
 		// No build follows to keep the commits that it left on a detached HEAD. If
 		// this fails the next run tries again, before it resets anything.
 		held := s
@@ -156,12 +157,21 @@ func (w *workdir) leftovers(s Step) workspace.Save {
 	save := workspace.Save{
 		Ref:     "refs/rondo/" + s.Loop + "/left-" + s.ID,
 		Subject: "chore: keep what was left in the workspace",
-		LeftOut: w.leftOut,
+		LeftOut: w.leftOutOf(s),
 	}
 	if s.Turn != nil && s.Turn.Ref != "" {
 		save.Ref = s.Turn.Ref + "-left"
 	}
 	return save
+}
+
+// leftOutOf returns the folder for what a step's snapshots cannot hold. A build carries on the work of the
+// one before, so its copies replace the earlier ones. A run does not, so it has a folder of its own.
+func (w *workdir) leftOutOf(s Step) string {
+	if s.isRun() {
+		return filepath.Join(w.leftOut, s.ID)
+	}
+	return w.leftOut
 }
 
 func notStarted(ctx context.Context, s Step, why error) loop.Result {

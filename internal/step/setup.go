@@ -145,7 +145,7 @@ func (a *turnRun) setUp(ctx context.Context) (*loop.CheckResult, error) {
 	after, err := w.workspace.Snapshot(ctx, workspace.Save{
 		Ref:     "refs/rondo/" + a.Loop + "/setup",
 		Subject: "chore: keep what the setup steps wrote",
-		LeftOut: w.leftOut,
+		LeftOut: w.leftOutOf(a.Step),
 	})
 	if err == nil && after.Commit != a.start.Commit {
 		// These files are in no commit, so the next reset takes them away.

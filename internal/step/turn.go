@@ -193,8 +193,10 @@ func (s Step) options() runner.Options {
 }
 
 func (s Step) target() workspace.Target {
-	return workspace.Target{Commit: s.Commit, Root: s.Root, Hidden: s.Hidden(), Copy: s.Copy}
+	return workspace.Target{Commit: s.Commit, Root: s.Root, Hidden: s.Hidden(), Copy: s.Copy, RemoveOversized: s.isRun()}
 }
+
+func (s Step) isRun() bool { return s.Turn != nil && s.Turn.Role == spec.RoleRun }
 
 // Hidden returns the patterns of what the step's commands must not read. Rounds
 // run the hidden files, and the preparer writes them.

@@ -26,6 +26,9 @@ type Target struct {
 	Hidden []string `json:"hidden,omitempty"`
 	// Copy names files to bring in from the project's checkout, relative to its root.
 	Copy []string `json:"copy,omitempty"`
+	// RemoveOversized has a workspace give up the files that are too big to commit, once their copies are kept.
+	// A copy is a hard link, so whoever writes to a file that stays changes its copy too.
+	RemoveOversized bool `json:"-"`
 }
 
 var fullID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)

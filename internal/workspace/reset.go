@@ -10,7 +10,8 @@ import (
 )
 
 // reset makes the folder hold a target's files and, apart from what is ignored, no
-// others. In a workspace, untracked files that were too big to save stay too.
+// others. In a workspace, untracked files that were too big to save stay too,
+// unless the target says otherwise.
 func (f *folder) reset(ctx context.Context, t Target, found status) error {
 	root, err := os.OpenRoot(f.dir)
 	if err != nil {
@@ -145,7 +146,7 @@ func (f *folder) removeOddFiles(ctx context.Context) (status, error) {
 // an ignore file, which may have covered more.
 func (f *folder) removeUntracked(root *os.Root, paths []string) (oversized []string, uncovered bool, err error) {
 	for _, p := range paths {
-		if info, err := root.Lstat(p); f.holdsWork && err == nil && info.Size() > MaxFileSize {
+		if info, err := root.Lstat(p); f.holdsWork && !f.record.RemoveOversized && err == nil && info.Size() > MaxFileSize {
 			oversized = append(oversized, p)
 			continue
 		}

@@ -48,7 +48,7 @@ func (s *session) serve(t *stdio.Collector, id string, p permission) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.asking[id] = end
-	go func() {
+	s.Go(func() {
 		defer s.withdraw(id)
 		response := stdio.Object{"subtype": "error", "request_id": id, "error": "unsupported request: " + p.Subtype}
 		if p.Subtype == "can_use_tool" {
@@ -57,7 +57,7 @@ func (s *session) serve(t *stdio.Collector, id string, p permission) {
 		if !errors.Is(context.Cause(ctx), errWithdrawn) {
 			s.Send(stdio.Object{"type": "control_response", "response": response})
 		}
-	}()
+	})
 }
 
 // withdraw ends the wait for an answer, as when a hook has given one.

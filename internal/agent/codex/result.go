@@ -71,17 +71,19 @@ func (s *session) finish(t *stdio.Collector, status string, e turnError) {
 	switch plan, question := s.turn.plan, s.turn.lateQuestion; {
 	case status == "interrupted":
 		// An interrupt leaves the running command alive.
-		go s.rpc.Send("thread/backgroundTerminals/clean", stdio.Object{"threadId": s.Info().ID}, func(json.RawMessage, error) {
-			t.Finish(agent.Fail(loop.EndFailed, "codex broke off the turn"))
+		s.Go(func() {
+			s.rpc.Send("thread/backgroundTerminals/clean", stdio.Object{"threadId": s.Info().ID}, func(json.RawMessage, error) {
+				t.Finish(agent.Fail(loop.EndFailed, "codex broke off the turn"))
+			})
 		})
 	case status != "completed":
 		t.Finish(s.failure(t, e))
 	case s.planning && plan != "":
 		s.turn.plan = ""
-		go s.followUp(t, agent.Request{Kind: agent.Plan, Title: "Approve the plan", Text: plan})
+		s.Go(func() { s.followUp(t, agent.Request{Kind: agent.Plan, Title: "Approve the plan", Text: plan}) })
 	case question != nil:
 		s.turn.lateQuestion = nil
-		go s.followUp(t, *question)
+		s.Go(func() { s.followUp(t, *question) })
 	default:
 		t.Finish(nil)
 	}

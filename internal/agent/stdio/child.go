@@ -75,11 +75,13 @@ func StartShell(o agent.Options, vars []string, line string) (*Child, error) {
 func (c *Child) Follow(read func(stdout io.Reader)) {
 	var pipes sync.WaitGroup
 	pipes.Go(func() {
-		// With nobody to read it the program is of no use, and its end fails the turn.
-		defer panics.Catch(func(error) { c.process.Stop() })
+		defer panics.Catch(c.stopAfterBug)
 		read(c.process.Stdout)
 	})
-	pipes.Go(func() { readLines(c.process.Stderr, maxTitle, c.readStderr) })
+	pipes.Go(func() {
+		defer panics.Catch(c.stopAfterBug)
+		readLines(c.process.Stderr, maxTitle, c.readStderr)
+	})
 	go func() {
 		// A supervisor that was killed shows as a program that was.
 		exit, _ := c.process.Wait()
@@ -88,6 +90,17 @@ func (c *Child) Follow(read func(stdout io.Reader)) {
 		close(c.gone)
 	}()
 }
+
+// Go runs a part of the exchange with the program in a goroutine of its own.
+func (c *Child) Go(task func()) {
+	go func() {
+		defer panics.Catch(c.stopAfterBug)
+		task()
+	}()
+}
+
+// stopAfterBug ends a program that might otherwise wait for ever for Rondo's side of the exchange. Its end fails the turn.
+func (c *Child) stopAfterBug(error) { c.process.Stop() }
 
 // FollowJSON hands over each line of output that is a JSON object. Other lines
 // become notices. The line is only good until handle returns.

@@ -3,7 +3,6 @@ package stdio
 import (
 	"context"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
@@ -63,10 +62,13 @@ func (c *Child) Run(ctx context.Context, spec agent.TurnInput, send func(*Collec
 		if strings.HasPrefix(spec.Prompt, "/") {
 			t.MayBeEmpty() // some slash commands have nothing to say
 		}
-		var sending sync.WaitGroup
-		sending.Go(func() { send(t) })
+		sent := make(chan struct{})
+		c.Go(func() {
+			defer close(sent)
+			send(t)
+		})
 		r = c.Wait(ctx, t, func() {
-			sending.Wait()
+			<-sent
 			interrupt()
 		})
 	}
@@ -86,14 +88,14 @@ func (c *Child) Wait(ctx context.Context, t *Collector, interrupt func()) loop.R
 	case <-t.ctx.Done():
 		// Both are awaited: an interrupt that was still to be sent would stop the next turn.
 		over := make(chan struct{})
-		go func() {
+		c.Go(func() {
 			defer close(over)
 			interrupt()
 			select {
 			case <-t.done:
 			case <-c.gone:
 			}
-		}()
+		})
 		select {
 		case <-over:
 		case <-c.gone:

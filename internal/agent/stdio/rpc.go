@@ -50,7 +50,7 @@ func (c *Child) Await(ctx context.Context, result any, send func(Then)) error {
 		err    error
 	}
 	answered := make(chan answer, 1)
-	go send(func(result json.RawMessage, err error) { answered <- answer{result, err} })
+	c.Go(func() { send(func(result json.RawMessage, err error) { answered <- answer{result, err} }) })
 	var a answer
 	select {
 	case a = <-answered:
@@ -118,7 +118,7 @@ func (r *RPC) Listen(
 			notify(m.Method, m.Params)
 		default:
 			t := r.child.Current()
-			go func() { r.respond(m.ID, serve(t, m.Method, m.Params)) }()
+			r.child.Go(func() { r.respond(m.ID, serve(t, m.Method, m.Params)) })
 		}
 	})
 }
