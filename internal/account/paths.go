@@ -39,7 +39,8 @@ func (p Person) hasAny(paths []string) bool {
 func pathsIn(value string) (paths []string) {
 	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(":=,;", r) }) {
 		// Two slashes start the name of a host.
-		if word = strings.TrimPrefix(word, "//"); path.IsAbs(word) {
+		word = strings.TrimPrefix(word, "//")
+		if path.IsAbs(word) {
 			paths = append(paths, path.Clean(word))
 		}
 	}
