@@ -36,7 +36,7 @@ func TestScripts(t *testing.T) {
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"rondo": rondo, "exits": exits, "commit": commit, "field": field, "await": await, "crash": crash, "needs": needs,
-	"sql": runSQL, "listen": listen,
+	"sql": runSQL, "listen": listen, "github": gitHub,
 }
 
 // lenientJudge passes every sentence, or with the argument "false" fails them all.
@@ -58,6 +58,7 @@ func setUp(env *testscript.Env) error {
 		return err
 	}
 	env.Cd, env.Vars, env.Values["test"] = w.Project, w.Env, env.T()
+	env.Values["github"] = &gitHubHolder{}
 	env.Defer(func() {
 		if err := w.Close(); err != nil {
 			env.T().Fatal(err)

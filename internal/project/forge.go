@@ -8,12 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/rondo/rondo/internal/fault"
-	"github.com/rondo/rondo/internal/git"
-	"github.com/rondo/rondo/internal/proc"
-	"github.com/rondo/rondo/internal/text"
+	"github.com/rondo/rondo/internal/github"
 )
 
 // A fork has two remotes, which by custom have these names.
@@ -119,26 +115,13 @@ func (p Project) sshHost(ctx context.Context, host string) string {
 	cmd := exec.CommandContext(ctx, "ssh", "-G", "--", host)
 	cmd.Env = p.Env
 	out, _ := cmd.Output()
-	if m := sshHostname.FindSubmatch(out); m != nil && host != github {
+	if m := sshHostname.FindSubmatch(out); m != nil && host != github.Host {
 		host = string(m[1])
 	}
-	if host == "ssh."+github {
-		return github
+	if host == "ssh."+github.Host {
+		return github.Host
 	}
 	return host
-}
-
-const github = "github.com"
-
-// servedByGH reports whether gh is the way to open a pull request. For a remote
-// with no host, gh may still have been given a repository, as by GH_REPO.
-func (p Project) servedByGH(ctx context.Context, repo hostedRepo) bool {
-	if repo.host == "" || repo.host == github || repo.host == proc.Getenv(p.environ(), "GH_HOST") {
-		return true
-	}
-	// This fails, without contacting it, for a host that gh has no login for.
-	_, err := p.gh(ctx, "", "auth", "status", "--hostname="+repo.host)
-	return err == nil
 }
 
 func (p Project) environ() []string {
@@ -148,22 +131,5 @@ func (p Project) environ() []string {
 	return p.Env
 }
 
-// gh runs the GitHub CLI that is on the caller's PATH.
-func (p Project) gh(ctx context.Context, stdin string, args ...string) (string, error) {
-	env := p.environ()
-	program, err := proc.LookPath("gh", env)
-	if err != nil {
-		return "", fault.Refused("a pull request needs gh, which is not on the PATH; " +
-			"install it from https://cli.github.com, or use --land branch")
-	}
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env = p.Dir, append(git.WithoutLocation(env), "GH_PROMPT_DISABLED=1", "GIT_TERMINAL_PROMPT=0")
-	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(stdin), &stderr, 2*time.Second
-	out, err := cmd.Output()
-	if err != nil {
-		said := cmp.Or(text.Clip(strings.TrimSpace(stderr.String()), 2000), err.Error())
-		return "", fault.Refused("gh %s %s failed: %s", args[0], args[1], said)
-	}
-	return strings.TrimSpace(string(out)), nil
-}
+// GitHub returns the gh that is on the caller's PATH.
+func (p Project) GitHub() github.CLI { return github.CLI{Dir: p.Dir, Env: p.environ()} }

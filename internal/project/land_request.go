@@ -2,11 +2,11 @@ package project
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/github"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -25,45 +25,27 @@ func (p Project) pullRequest(ctx context.Context, l Landing, t target, result st
 		return landed, err
 	}
 	base, head := p.hostedRepo(ctx, t.remote, "url"), p.hostedRepo(ctx, remote, "pushurl", "url")
-	if !p.servedByGH(ctx, base) {
+	if !p.GitHub().Serves(ctx, base.host) {
 		landed.URL = base.page()
 		landed.Unopened = true
 		return landed, p.pushBranch(ctx, l, remote, result)
 	}
 
-	// Asking first also shows, before anything is pushed, that gh is signed in.
-	where := []string{"--base=" + t.Branch}
+	proposal := github.Proposal{Base: t.Branch, Owner: head.owner(), Branch: l.Branch, Fork: head.owner() != "" && head != base}
 	if base.host != "" {
-		where = append(where, "--repo="+base.String())
+		proposal.Repo = base.String()
 	}
-	landed.URL, err = p.openRequest(ctx, where, head.owner(), l.Branch)
+	// Asking first also shows, before anything is pushed, that gh is signed in.
+	landed.URL, err = p.GitHub().Find(ctx, proposal)
 	if err != nil {
 		return landed, err
 	}
 	if err := p.pushBranch(ctx, l, remote, result); err != nil || landed.URL != "" {
 		return landed, err
 	}
-	label := l.Branch
-	if head.owner() != "" && head != base {
-		label = head.owner() + ":" + l.Branch
-	}
 	title, _, _ := strings.Cut(strings.TrimSpace(l.Message), "\n")
-	create := []string{"pr", "create", "--head=" + label, "--title=" + oneLine(title), "--body-file=-"}
-	out, err := p.gh(ctx, l.requestBody(), append(create, where...)...)
-	landed.URL = out[strings.LastIndexByte(out, '\n')+1:]
+	landed.URL, err = p.GitHub().Open(ctx, proposal, oneLine(title), l.requestBody())
 	return landed, err
-}
-
-// openRequest returns the address of the open pull request for an owner's branch, or "".
-// The --head of `gh pr list` takes no owner, and matches that branch of every fork.
-func (p Project) openRequest(ctx context.Context, where []string, owner, branch string) (string, error) {
-	ours := ".isCrossRepository | not"
-	if owner != "" {
-		ours = fmt.Sprintf(`.headRepositoryOwner.login // "" | ascii_downcase == %q`, strings.ToLower(owner))
-	}
-	list := []string{"pr", "list", "--head=" + branch, "--state=open", "--json=url,headRepositoryOwner,isCrossRepository",
-		"--jq=map(select(" + ours + "))[0].url // empty"}
-	return p.gh(ctx, "", append(list, where...)...)
 }
 
 func (l Landing) requestBody() string {
