@@ -35,6 +35,8 @@ type Landing struct {
 	Dirty string
 	// NoSquash keeps the iterations, behind a merge commit.
 	NoSquash bool
+	// Merge, if set, is a commit that the work has taken in, and becomes the second parent.
+	Merge string
 	// Message is the commit's. Its first line is also a pull request's title.
 	Message string
 	// Body describes a pull request, in Markdown. It may quote anyone: nothing in it stays live.
@@ -167,8 +169,7 @@ func (p Project) Land(ctx context.Context, l Landing) (loop.Landing, error) {
 
 // result returns the commit that lands, and whether the base has it already.
 func (p Project) result(ctx context.Context, l Landing, t target) (result string, arrived bool, err error) {
-	key := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, l.Commit, l.Base, l.NoSquash, l.Message)))
-	record := l.records() + key
+	record := l.record()
 	result, err = p.Lookup(ctx, record)
 	if err != nil {
 		return "", false, err
@@ -196,6 +197,11 @@ func (p Project) result(ctx context.Context, l Landing, t target) (result string
 		return "", false, err
 	}
 	return result, false, p.SetRef(ctx, record, result)
+}
+
+// record is the ref that keeps the commit which was made for just this landing.
+func (l Landing) record() string {
+	return fmt.Sprintf("%s%.8x", l.records(), sha256.Sum256(fmt.Append(nil, l.Commit, l.Base, l.NoSquash, l.Message)))
 }
 
 func (l Landing) records() string { return strings.TrimSuffix(l.Refs, "/") + "/landing/" }

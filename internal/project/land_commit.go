@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -27,8 +28,8 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	name := l.folders() + rand.Text()[:8]
 	r := git.Repo{GitDir: filepath.Join(p.CommonDir, name), WorkTree: filepath.Join(l.Scratch, name), Env: p.Env}
 	files := map[string]string{}
-	if l.NoSquash {
-		files["MERGE_HEAD"], files["MERGE_MODE"] = l.Commit, "no-ff"
+	if l.NoSquash || l.Merge != "" {
+		files["MERGE_HEAD"], files["MERGE_MODE"] = cmp.Or(l.Merge, l.Commit), "no-ff"
 	}
 	if err := errors.Join(
 		p.link(ctx, r.GitDir, l.Base, files), os.MkdirAll(r.WorkTree, 0o700),

@@ -49,7 +49,7 @@ func (p Project) pullRequest(ctx context.Context, l Landing, t target, result st
 }
 
 func (l Landing) requestBody() string {
-	body := joinBlocks(blocksOf(l.Body), block.markdown)
+	body := Markdown(l.Body)
 	if len(l.Checks) > 0 {
 		body += "\n\n### Checks\n\n"
 	}
