@@ -87,8 +87,7 @@ func startGitHub(ts *testscript.TestScript, repos []string) {
 	}
 	ts.Check(os.MkdirAll(filepath.Join(work, "bin"), 0o755))
 	ts.Check(os.Symlink(gh, filepath.Join(work, "bin", "gh")))
-	site := "https://" + githubtest.Host + "/"
-	ts.Check(ts.Exec("git", "config", "--global", "url."+s.Dir+"/.insteadOf", site))
+	site := "http://" + githubtest.Host + "/"
 	for i, repo := range repos {
 		ts.Check(ts.Exec("git", "clone", "-q", "--bare", ".", filepath.Join(s.Dir, repo+".git")))
 		if remotes := []string{"origin", "upstream"}; i < len(remotes) {

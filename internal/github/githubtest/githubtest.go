@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/cgi"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -109,6 +110,9 @@ func Start(dir string) *Server {
 		http.Redirect(w, r, "http://logs.localhost/"+r.PathValue("id"), http.StatusFound)
 	}))
 	mux.HandleFunc("GET logs.localhost/{id}", s.log)
+	git, _ := exec.LookPath("git")
+	mux.Handle(Host+"/", &cgi.Handler{Path: git, Args: []string{"http-backend"},
+		Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=" + Viewer}})
 	s.http = httptest.NewServer(mux)
 	return s
 }
@@ -116,11 +120,11 @@ func Start(dir string) *Server {
 // Close stops it.
 func (s *Server) Close() { s.http.Close() }
 
-// Env sends all that gh asks to the stand-in, with a token that is good nowhere else.
+// Env sends all that gh and git ask to the stand-in, with a token that is good nowhere else.
 func (s *Server) Env() []string {
 	return []string{
 		"GH_HOST=" + Host, "GH_TOKEN=" + token, "HTTP_PROXY=" + s.http.URL, "HTTPS_PROXY=" + s.http.URL,
-		"GH_TELEMETRY=false", "GH_NO_UPDATE_NOTIFIER=1",
+		"http_proxy=" + s.http.URL, "GH_TELEMETRY=false", "GH_NO_UPDATE_NOTIFIER=1",
 	}
 }
 
