@@ -86,6 +86,15 @@ var _ = defineTool("submit_verdict", "Decide each sentence that you were given, 
 
 var _ = defineTool("configure_loop", "Set the checks, setup steps, hidden files and limits of the loop that you are preparing. Each "+
 	"list replaces the loop's own.", to(spec.RolePrepare),
-	func(c call, in loop.Preparation) (answer, error) {
-		return c.tell(loop.Configure{Setting: in}, "The loop is configured.")
+	func(c call, in preparation) (answer, error) {
+		var event loop.Configure
+		if err := in.arguments().apply(given(in), &event.Spec); err != nil {
+			return answer{}, err
+		}
+		for _, f := range in.arguments().fields() {
+			if given(in).has(f.Argument()) {
+				event.Keys = append(event.Keys, f.Key)
+			}
+		}
+		return c.tell(event, "The loop is configured.")
 	})

@@ -21,6 +21,8 @@ type arguments struct {
 	// of is the variety of loop whose settings it takes.
 	of       spec.Variety
 	required []string
+	// only, if it is set, is a trait that those settings must have.
+	only spec.Trait
 	// renames is set if "name" says which loop is meant, so that a new name needs another argument.
 	renames bool
 }
@@ -28,11 +30,14 @@ type arguments struct {
 // given holds a tool's arguments by name. A setting that is left out stays as it is.
 type given map[string]json.RawMessage
 
-// The arguments of create_loop, update_loop and draft_goal.
+func (in given) has(name string) bool { return in[name] != nil && string(in[name]) != "null" }
+
+// The arguments of create_loop, update_loop, draft_goal and configure_loop.
 type (
 	newTask     given
 	taskChanges given
 	newGoal     given
+	preparation given
 )
 
 func (newTask) arguments() arguments {
@@ -45,9 +50,11 @@ func (taskChanges) arguments() arguments {
 
 func (newGoal) arguments() arguments { return arguments{of: spec.Goal, required: []string{"goal"}} }
 
+func (preparation) arguments() arguments { return arguments{of: spec.Goal, only: spec.ForPreparer} }
+
 // fields returns the settings that the tool takes.
 func (a arguments) fields() []spec.Field {
-	return slices.DeleteFunc(spec.Fields(a.of), func(f spec.Field) bool { return f.NotForAgents != "" })
+	return slices.DeleteFunc(spec.Fields(a.of), func(f spec.Field) bool { return f.NotForAgents != "" || a.only != 0 && !f.Is(a.only) })
 }
 
 func (a arguments) nameOf(f spec.Field) string {
@@ -64,6 +71,9 @@ func (a arguments) schema() (*jsonschema.Schema, error) {
 		return nil, err
 	}
 	schema.Required = a.required
+	if !a.renames {
+		delete(schema.Properties, "name")
+	}
 	for _, f := range a.fields() {
 		property, err := jsonschema.ForType(jsonTypes[f.Shape()], schemaOptions())
 		if err != nil {
@@ -105,10 +115,10 @@ func (a arguments) apply(in given, s *spec.Spec) error {
 	known := slices.Clone(a.required)
 	for _, f := range a.fields() {
 		known = append(known, a.nameOf(f))
-		value, ok := in[a.nameOf(f)]
-		if !ok || string(value) == "null" {
+		if !in.has(a.nameOf(f)) {
 			continue
 		}
+		value := in[a.nameOf(f)]
 		agent := s.Agent
 		if err := f.SetJSON(s, value); err != nil {
 			return err

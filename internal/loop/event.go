@@ -155,7 +155,9 @@ type (
 	// Configure is a preparing agent's change to a draft's checks.
 	Configure struct {
 		event
-		Setting Preparation
+		// Keys names the settings that are to be taken from Spec.
+		Keys []string
+		Spec spec.Spec
 	}
 )
 

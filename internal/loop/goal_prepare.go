@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"slices"
 	"fmt"
 	"strings"
 
@@ -9,19 +10,6 @@ import (
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 )
-
-// Preparation is the part of a Spec that a preparing agent may set. A nil
-// field stays as it is.
-type Preparation struct {
-	Check         []spec.Command `json:"check,omitempty"`
-	Judge         []string       `json:"judge,omitempty"`
-	Manual        []string       `json:"manual,omitempty"`
-	Setup         []string       `json:"setup,omitempty"`
-	Hide          []string       `json:"hide,omitempty"`
-	Lock          []string       `json:"lock,omitempty"`
-	CheckTimeout  *spec.Duration `json:"check_timeout,omitempty"`
-	MaxIterations *int           `json:"max_iterations,omitempty"`
-}
 
 func (m goalTransition) prepare(e Prepare) error {
 	switch {
@@ -48,29 +36,19 @@ func (m goalTransition) configure(e Configure) error {
 	if m.Reason != ReasonPreparing {
 		return fault.Refused("%s is no longer being prepared", m.Slug)
 	}
-	spec, p := m.Spec, e.Setting
-	if p.Check != nil {
-		spec.Check = p.Check
-	}
-	for to, from := range map[*[]string][]string{&spec.Judge: p.Judge, &spec.Manual: p.Manual, &spec.Setup: p.Setup, &spec.Hide: p.Hide,
-		&spec.Lock: p.Lock} {
-		if from != nil {
-			*to = from
+	settings := m.Spec
+	for _, f := range spec.Fields(spec.Goal) {
+		if f.Is(spec.ForPreparer) && slices.Contains(e.Keys, f.Key) {
+			f.Copy(&settings, e.Spec)
 		}
 	}
-	if p.CheckTimeout != nil {
-		spec.CheckTimeout = *p.CheckTimeout
-	}
-	if p.MaxIterations != nil {
-		spec.MaxIterations = *p.MaxIterations
-	}
-	if err := spec.Validate(); err != nil {
+	if err := settings.Validate(); err != nil {
 		return err
 	}
-	if len(spec.Check) > 0 {
+	if len(settings.Check) > 0 {
 		m.g.TestCommand = ""
 	}
-	m.replaceSpec(spec)
+	m.replaceSpec(settings)
 	return nil
 }
 

@@ -97,7 +97,11 @@ func TestPipeline(t *testing.T) {
 
 func TestPrepare(t *testing.T) {
 	b := draft(t, goalSpec(func(s *spec.Spec) { s.Check = nil })).send(Prepare{Origin: baseSealing.Origin})
-	b.refuses(Start{}, fault.KindRefused, "being prepared").send(Configure{Setting: Preparation{Check: []spec.Command{{Run: "pytest"}}}})
+	b.refuses(Start{}, fault.KindRefused, "being prepared")
+	b.send(Configure{Keys: []string{"check", "unlock"}, Spec: spec.Spec{Check: []spec.Command{{Run: "pytest"}}, Unlock: []string{"*"}}})
+	if len(b.Spec.Check) != 1 || b.Spec.Unlock != nil || b.Spec.MaxIterations == 0 {
+		t.Fatalf("only the check should have changed: %+v", b.Spec)
+	}
 	b.end(StepPrepare, Result{Commit: "c-tests", Tree: "tests", Reply: "Two tests."})
 	b.send(Sealed{About: b.at(StepSeal), Sealing: Sealing{Origin: b.Goal.Origin}}).round(StepBaseline, false)
 	if b.Reason != ReasonPrepared || !strings.Contains(b.Detail, "as it should") || !b.Goal.Origin.Pinned() || b.Goal.Started {

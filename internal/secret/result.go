@@ -50,7 +50,7 @@ func (m Masker) Said(event loop.Event) (loop.Event, error) {
 		e.Command = command(e.Command)
 		event = e
 	case loop.Configure:
-		s := &e.Setting
+		s := &e.Spec
 		s.Check, s.Judge, s.Manual = each(s.Check, command), each(s.Judge, m.Mask), each(s.Manual, m.Mask)
 		commands, event = append(commands, s.Setup...), e
 	}

@@ -55,6 +55,8 @@ const (
 	ChangesAgents
 	// ForAgents lets any agent that manages loops give the setting.
 	ForAgents
+	// ForPreparer lets the agent that prepares a draft give the setting.
+	ForPreparer
 	// Cap marks a limit on spending. Only the word "none" takes it off, so that an unset shell variable cannot.
 	Cap
 	// Positional settings are arguments of the command that makes a loop, and flags only of the one that edits it.
@@ -135,10 +137,10 @@ func (f Field) Set(s *Spec, text string) error { return fault.In(f.Key, f.value.
 func (f Field) SetJSON(s *Spec, data []byte) error { return fault.In(f.Key, f.value.setJSON(s, data)) }
 
 // Reset gives the setting the default of the loop's kind.
-func (f Field) Reset(s *Spec) {
-	defaults := Defaults(s.Kind)
-	f.value.copy(s, &defaults)
-}
+func (f Field) Reset(s *Spec) { f.Copy(s, Defaults(s.Kind)) }
+
+// Copy gives the setting the value that it has in another spec.
+func (f Field) Copy(to *Spec, from Spec) { f.value.copy(to, &from) }
 
 // Same reports whether two specs agree on the setting. An empty list is the same as none.
 func (f Field) Same(a, b Spec) bool { return f.value.same(&a, &b) }

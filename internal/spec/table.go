@@ -69,7 +69,7 @@ var fields = []Field{
 	{
 		Key: "setup", Label: "Setup steps",
 		Help: "run `CMD` to make a checkout ready",
-		Fits: AnyLoop, Traits: Inherited | ChangesRounds | Code | ForAgents,
+		Fits: AnyLoop, Traits: Inherited | ChangesRounds | Code | ForAgents | ForPreparer,
 		value: texts(func(s *Spec) *[]string { return &s.Setup }),
 	},
 	{
@@ -129,38 +129,38 @@ var fields = []Field{
 	{
 		Key: "check", Label: "Command checks",
 		Help: "done when `CMD` exits 0",
-		Fits: Checked, Traits: Inherited | ChangesRounds | Code | ForAgents,
+		Fits: Checked, Traits: Inherited | ChangesRounds | Code | ForAgents | ForPreparer,
 		value: list[Command]{asChecks, func(s *Spec) *[]Command { return &s.Check }, validCheck},
 	},
 	{
 		Key: "judge", Label: "Judge checks",
 		Help: "done when a fresh agent finds `SENTENCE` true",
-		Fits: Building, Traits: ForAgents,
+		Fits: Building, Traits: ForAgents | ForPreparer,
 		value: texts(func(s *Spec) *[]string { return &s.Judge }),
 	},
 	{
 		Key: "manual", Label: "Manual checks",
 		Help: "done when the person ticks `SENTENCE`",
-		Fits: Building, Traits: ForAgents,
+		Fits: Building, Traits: ForAgents | ForPreparer,
 		value: texts(func(s *Spec) *[]string { return &s.Manual }),
 	},
 	{
 		Key: "check-timeout", Label: "Time for a check", Default: "10m",
 		Help: "stop and fail a check or setup step after `DURATION`",
-		Fits: AnyLoop, Traits: Inherited | ChangesRounds | ForAgents,
+		Fits: AnyLoop, Traits: Inherited | ChangesRounds | ForAgents | ForPreparer,
 		value: one(asDuration, aboveZero, func(s *Spec) *Duration { return &s.CheckTimeout }),
 	},
 	{
 		Key: "hide", Label: "Hide", Example: "testdata/holdout/",
 		Help: "hide files that match `PATTERN` from the agent; " +
 			"hide only tests that stand alone, since other tests or build files may need the file",
-		Fits: Checked, Traits: Inherited | Code | ForAgents,
+		Fits: Checked, Traits: Inherited | Code | ForAgents | ForPreparer,
 		value: texts(func(s *Spec) *[]string { return &s.Hide }),
 	},
 	{
 		Key: "lock", Label: "Lock", Example: "Makefile",
 		Help: "also lock files that match `PATTERN`",
-		Fits: Checked, Traits: Inherited | Code | ForAgents,
+		Fits: Checked, Traits: Inherited | Code | ForAgents | ForPreparer,
 		value: texts(func(s *Spec) *[]string { return &s.Lock }),
 	},
 	{
@@ -206,7 +206,7 @@ var fields = []Field{
 	{
 		Key: "max-iterations", Label: "Iterations", Default: "10",
 		Help: "halt after `N` iterations",
-		Fits: Building, Traits: ForAgents,
+		Fits: Building, Traits: ForAgents | ForPreparer,
 		value: one(asCount, validIterations, func(s *Spec) *int { return &s.MaxIterations }),
 	},
 	{

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -81,6 +82,9 @@ func statusOf(passed bool) loop.Status {
 	}
 	return loop.Failed
 }
+
+// stepName is a step's heading. A kind that has no shorter name is called by what it does.
+func stepName(kind loop.StepKind) string { return cmp.Or(stepNames[kind], kind.Doing()) }
 
 var stepNames = map[loop.StepKind]string{
 	loop.StepPrepare: "Preparation", loop.StepPlan: "Plan", loop.StepBuild: "Build", loop.StepJudge: "Verdicts",
