@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/tasklist"
 )
 
 // A loop file needs no front matter, so any text would pass for a goal. This file recognises what plainly is not one.
@@ -51,6 +52,34 @@ func foreignFormat(name, text string) string {
 		return "YAML"
 	}
 	return ""
+}
+
+// isTaskList reports whether a file that was given as a loop file is plainly a task list. A goal may have boxes too, as its
+// criteria, so a checklist counts only if it has nothing else but headings.
+func isTaskList(name, text string, validLoopFile bool) bool {
+	hasSettings := strings.HasPrefix(strings.TrimSpace(text), fence)
+	list, err := tasklist.Parse(name, []byte(text))
+	if err != nil || hasSettings && validLoopFile {
+		return false
+	}
+	if list.Format != tasklist.Checklist && (list.Format != tasklist.Kiro || filepath.Base(name) == "tasks.md") {
+		return !hasSettings || list.Format == tasklist.SpecKit
+	}
+	inTasks := 0
+	for _, t := range slices.Concat(list.Tasks, list.Left) {
+		inTasks += proseLines(t.Text)
+	}
+	return len(list.Tasks) > 1 && inTasks >= proseLines(text)
+}
+
+// proseLines counts the lines that are neither blank nor headings.
+func proseLines(text string) (n int) {
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" && line[0] != '#' {
+			n++
+		}
+	}
+	return n
 }
 
 // opensWith reports whether the first two lines that are neither blank nor comments have a form.

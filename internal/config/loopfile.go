@@ -23,7 +23,12 @@ func LoadLoop(path string, kind spec.Kind) (spec.Spec, error) {
 	if err != nil {
 		return spec.Spec{}, fault.Invalid("", "%v", err)
 	}
-	return parseLoop(path, text, kind)
+	s, err := parseLoop(path, text, kind)
+	if kind == spec.KindGoal && isTaskList(path, text, err == nil) {
+		return spec.Spec{}, fault.Invalid("", "%s is a task list; give it with %s to have each task built and checked in turn, "+
+			"or, if it is meant as one goal, put two lines of --- before its text", path, fault.Setting("tasks"))
+	}
+	return s, err
 }
 
 func parseLoop(name, text string, kind spec.Kind) (spec.Spec, error) {

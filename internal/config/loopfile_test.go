@@ -250,3 +250,21 @@ func TestTemplates(t *testing.T) {
 	_, err := Template("review")
 	refused(t, "review", err, "nightly-review")
 }
+
+func TestATaskListIsNotTakenForAGoal(t *testing.T) {
+	for text, isList := range map[string]bool{
+		"# Plan\n\n- [ ] Parse\n  as ISO has it\n- [ ] Print\n":           true,
+		"\n---\ndescription: Tasks\n---\nIntro\n- [ ] T001 Parse\n":       true,
+		"Intro\n### Task 1: Parse\n- [ ] Years\n":                         true,
+		`{"userStories": [{"title": "Parse"}]}`:                           true,
+		"Add weeks. It is done when:\n- [ ] They parse\n- [ ] They print": false,
+		"---\n---\n- [ ] Parse\n- [ ] Print\n":                            false,
+	} {
+		_, err := LoadLoop(write(t, filepath.Join(t.TempDir(), "plan.md"), text), spec.KindGoal)
+		if isList {
+			refused(t, text, err, "is a task list; give it with tasks")
+		} else if err != nil {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}

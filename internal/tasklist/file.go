@@ -77,18 +77,18 @@ type edit struct {
 // apply returns the saved bytes with the edits made.
 func (f file) apply(edits []edit) []byte {
 	slices.SortFunc(edits, func(a, b edit) int { return a.from - b.from })
-	var out []byte
-	rest, at := f.saved, 0
 	mark := len(f.saved) - len(f.text)
 	if f.order != nil {
 		mark = 2
 	}
-	out, rest = append(out, rest[:mark]...), rest[mark:]
+	out, rest := bytes.Clone(f.saved[:mark]), f.saved[mark:]
+	at := 0
 	for _, e := range slices.Compact(edits) {
 		kept := len(f.encode(string(f.text[at:e.from])))
 		replaced := len(f.encode(string(f.text[e.from:e.to])))
 		out = append(append(out, rest[:kept]...), f.encode(e.with)...)
-		rest, at = rest[kept+replaced:], e.to
+		rest = rest[kept+replaced:]
+		at = e.to
 	}
 	return append(out, rest...)
 }

@@ -49,13 +49,14 @@ func match(tasks, earlier []Task) map[int]int {
 	taken := map[int]bool{}
 	pair := func(same func(i, j int) bool) {
 		for i := range tasks {
+			if _, ok := matches[i]; ok {
+				continue
+			}
 			for j := range earlier {
-				if _, ok := matches[i]; ok {
-					break
-				}
 				if !taken[j] && same(i, j) {
 					matches[i] = j
 					taken[j] = true
+					break
 				}
 			}
 		}
@@ -66,7 +67,8 @@ func match(tasks, earlier []Task) map[int]int {
 	pair(samePlace)
 	pair(sameTitle)
 	now, before := titleWords(tasks), titleWords(earlier)
-	pair(func(i, j int) bool { return reworded(now[i], before[j]) })
+	// A finished task whose title changed is the same task only if the file still shows it as done.
+	pair(func(i, j int) bool { return (tasks[i].Done || !earlier[j].Done) && reworded(now[i], before[j]) })
 	return matches
 }
 
@@ -84,11 +86,13 @@ func reworded(a, b map[string]bool) bool {
 	return len(a) > 0 && 2*len(a) >= len(b)
 }
 
+func separatesWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
 func titleWords(tasks []Task) []map[string]bool {
 	sets := make([]map[string]bool, len(tasks))
 	for i, t := range tasks {
 		sets[i] = map[string]bool{}
-		for word := range strings.FieldsFuncSeq(strings.ToLower(t.Title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(t.Title), separatesWords) {
 			sets[i][word] = true
 		}
 	}

@@ -7,10 +7,18 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+
+	"github.com/rondo/rondo/internal/fault"
 )
+
+// tooDeep matches a line that opens very many quotes or lists. The parser's time grows with the square of the depth.
+var tooDeep = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|(?:[-*+]|\d+[.)])[ \t])){100}`)
 
 // readMarkdown tries the formats from the most particular to the plain checklist.
 func readMarkdown(name string, f file) (draft, error) {
+	if at := tooDeep.FindIndex(f.text); at != nil {
+		return draft{}, fault.Invalid(field, "%s, line %d is nested too deeply to be read; flatten it", name, f.line(at[0]))
+	}
 	o := readOutline(f)
 	d := o.checklist(name)
 	for _, read := range []func() (draft, bool){o.specKit, o.ralphex, o.kiro} {
@@ -22,7 +30,9 @@ func readMarkdown(name string, f file) (draft, error) {
 	if len(o.sections) > 0 && o.sections[0].node.Level == 1 {
 		d.title = o.sections[0].title
 	}
-	d.checks = o.validationCommands()
+	if d.format == Ralphex || d.format == Checklist {
+		d.checks = o.validationCommands()
+	}
 	return d, nil
 }
 
@@ -51,7 +61,9 @@ func (o outline) checklist(name string) draft {
 
 var (
 	validationHeading = regexp.MustCompile(`(?i)^validation commands:?$`)
-	leadingCode       = regexp.MustCompile("^(?:[^`]*:\\**\\s*)?`([^`]+)`")
+	// setsUpShell matches a line on which those after it depend, so that they must run as one check.
+	setsUpShell = regexp.MustCompile(`^(cd|export|source|\.) `)
+	leadingCode = regexp.MustCompile("^(?:[^`]*:\\**\\s*)?`([^`]+)`")
 )
 
 // validationCommands returns the commands that ralphex's section for them gives as code: in list items or in blocks.
@@ -84,6 +96,9 @@ func (o outline) commandsIn(n ast.Node) []string {
 			if line := strings.TrimSpace(line); line != "" && line[0] != '#' {
 				commands = append(commands, strings.TrimPrefix(line, "$ "))
 			}
+		}
+		if slices.ContainsFunc(commands, setsUpShell.MatchString) {
+			return []string{"set -e\n" + strings.Join(commands, "\n")}
 		}
 	}
 	return commands

@@ -92,7 +92,8 @@ func (o *outline) addSection(h *ast.Heading) {
 		return
 	}
 	line := h.Lines().At(0)
-	s := &section{node: h, title: plain(o.excerpt(line.Start, line.Stop)), parent: o.current(), from: o.lineStart(line.Start), to: len(o.text)}
+	title := plain(o.excerpt(line.Start, line.Stop))
+	s := &section{node: h, title: title, parent: o.current(), from: o.lineStart(line.Start), to: len(o.text)}
 	for s.parent != nil && s.parent.node.Level >= h.Level {
 		s.parent.to = s.from
 		s.parent = s.parent.parent

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-var taskHeading = regexp.MustCompile(`^\PL*(?:Task|Iteration)\s+(\d[\w.]*?)\s*:\s*(.*)`)
+var taskHeading = regexp.MustCompile(`^\PL*(?:Task|Iteration)\s+(\d[\w.]*?|[A-Z]\d*)\s*:\s*(.*)`)
 
 // ralphex reads a plan whose tasks are sections. One is done when all its boxes are ticked.
 func (o outline) ralphex() (draft, bool) {
@@ -17,6 +17,9 @@ func (o outline) ralphex() (draft, bool) {
 		}
 	}
 	d := draft{format: Ralphex}
+	if len(boxes) == 0 {
+		return d, false
+	}
 	for _, s := range o.sections {
 		m := taskHeading.FindStringSubmatch(s.title)
 		if m == nil || s.node.Level == 1 {
@@ -30,5 +33,10 @@ func (o outline) ralphex() (draft, bool) {
 		// A section without a box could never be shown as done.
 		d.entries = append(d.entries, entry{Task: t, left: len(boxes[s]) == 0})
 	}
-	return d, len(boxes) > 0
+	for _, b := range o.boxes {
+		if boxes[b.section.enclosing(taskHeading)] == nil {
+			d.entries = append(d.entries, entry{Task: o.entry(b).Task, left: true})
+		}
+	}
+	return d, true
 }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 const specKitID = `T\d+(?:\.\d+)*[A-Za-z]?\d*`
@@ -15,15 +17,18 @@ var (
 	idOrRange    = regexp.MustCompile(`\b(` + specKitID + `)(?:\s*(?:[-–—]|\.\.|to|through)\s*(` + specKitID + `))?\b`)
 )
 
-// specKit reads a list whose tasks are labelled T001 and so on. Its other boxes are notes for the list's author.
+// specKit reads a list whose tasks are labelled T001 and so on. Its other boxes are checklists for the list's author.
 func (o outline) specKit() (draft, bool) {
 	d := draft{format: SpecKit}
+	labelled := 0
 	for _, b := range o.boxes {
 		e := o.entry(b)
 		m := specKitLabel.FindStringSubmatch(e.Title)
 		if m == nil {
+			d.entries = append(d.entries, entry{Task: e.Task, left: true})
 			continue
 		}
+		labelled++
 		e.ID = m[1]
 		e.Title = m[3]
 		if strings.Contains(m[2], "[P]") {
@@ -32,20 +37,42 @@ func (o outline) specKit() (draft, bool) {
 		e.left = b.state == '-'
 		d.entries = append(d.entries, e)
 	}
-	if 2*len(d.entries) < len(o.boxes) || len(d.entries) == 0 || len(d.entries) > 2*MaxTasks {
-		return d, len(d.entries) > 2*MaxTasks
+	if len(d.entries) <= maxEntries {
+		d.readDependencies()
+	}
+	return d, labelled > 0 && 2*labelled >= len(o.boxes)
+}
+
+// readDependencies takes "(depends on T002, T005-T008)" out of each title.
+func (d draft) readDependencies() {
+	index := map[string]int{}
+	for i, e := range slices.Backward(d.entries) {
+		if e.ID != "" {
+			index[e.ID] = i
+		}
 	}
 	for i := range d.entries {
 		e := &d.entries[i]
-		for _, m := range dependsOn.FindAllStringSubmatch(e.Title, -1) {
-			ids := d.idsIn(m[1])
-			e.After = append(e.After, ids...)
-			if len(ids) > 0 && strings.HasPrefix(strings.ToLower(m[0]), "(depends") {
-				e.Title = plain(strings.Replace(e.Title, m[0], "", 1))
+		note := dependsOn.FindStringSubmatch(e.Title)
+		if note == nil || e.left {
+			continue
+		}
+		inRange := make([]bool, len(d.entries))
+		for _, m := range idOrRange.FindAllStringSubmatch(note[1], -1) {
+			e.After = append(e.After, text.Filled(m[1], m[2])...)
+			for j, last := index[m[1]], index[m[2]]; j < last; j++ {
+				inRange[j] = true
 			}
 		}
+		for j, other := range d.entries {
+			if inRange[j] && other.ID != "" {
+				e.After = append(e.After, other.ID)
+			}
+		}
+		if len(e.After) > 0 && strings.HasPrefix(strings.ToLower(note[0]), "(depends") {
+			e.Title = plain(strings.Replace(e.Title, note[0], "", 1))
+		}
 	}
-	return d, true
 }
 
 // phaseOf returns a number that only the boxes of one phase share.
@@ -57,23 +84,4 @@ func phaseOf(b *box) int {
 		return b.section.from + 1
 	}
 	return -1
-}
-
-// idsIn returns the labels that a text names, such as "T002, T005-T008".
-func (d draft) idsIn(text string) []string {
-	var ids []string
-	for _, m := range idOrRange.FindAllStringSubmatch(text, MaxTasks) {
-		ids = append(ids, m[1])
-		if m[2] == "" {
-			continue
-		}
-		ids = append(ids, m[2])
-		first := slices.IndexFunc(d.entries, func(e entry) bool { return e.ID == m[1] })
-		last := slices.IndexFunc(d.entries, func(e entry) bool { return e.ID == m[2] })
-		for i := first + 1; first >= 0 && i < last; i++ {
-			ids = append(ids, d.entries[i].ID)
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
 }

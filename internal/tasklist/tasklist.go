@@ -16,6 +16,9 @@ const (
 	MaxSize  = 1 << 20 // bytes
 )
 
+// maxEntries also counts the tasks that are left.
+const maxEntries = 4 * MaxTasks
+
 // field is the setting that names the file, on which every error is reported.
 const field = "tasks"
 
@@ -38,7 +41,7 @@ type List struct {
 	Title  string `json:"title,omitempty"`
 	// Tasks is in working order: each comes after those that it depends on.
 	Tasks []Task `json:"tasks"`
-	// Left holds what the file marks as optional or given up. It is never worked on.
+	// Left holds what the file marks as optional or given up, and boxes that its format does not count. None is worked on.
 	Left []Task `json:"left,omitempty"`
 	// Checks are the shell commands that the file says must pass.
 	Checks []string `json:"checks,omitempty"`
@@ -102,6 +105,8 @@ type entry struct {
 	left bool
 	// batch, unless it is 0, is shared by neighbours that can run together.
 	batch int
+	// rank is a story's priority. The lowest comes first.
+	rank float64
 }
 
 func (d draft) finish(name string, f file) (List, error) {
@@ -117,10 +122,11 @@ func (d draft) finish(name string, f file) (List, error) {
 		}
 	}
 	switch {
-	case len(wanted) > MaxTasks:
-		return List{}, fault.Invalid(field, "%s has %d tasks, and a list may have %d; split it into several lists", name, len(wanted), MaxTasks)
+	case len(wanted) > MaxTasks, len(d.entries) > maxEntries:
+		return List{}, fault.Invalid(field, "%s has %d tasks, and a list may have %d; split it into several lists",
+			name, len(d.entries), MaxTasks)
 	case len(wanted) == 0 && len(l.Left) > 0:
-		return List{}, fault.Invalid(field, "%s has only optional tasks, which are left; unmark those that you want done", name)
+		return List{}, fault.Invalid(field, "%s has only tasks that are marked as optional; unmark those that you want done", name)
 	case len(wanted) == 0 && d.format == PRD:
 		return List{}, fault.Invalid(field, `%s has no tasks; list them under "userStories"`, name)
 	case len(wanted) == 0:
