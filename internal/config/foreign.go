@@ -56,14 +56,16 @@ func foreignFormat(name, text string) string {
 
 // isTaskList reports whether a file that was given as a loop file is plainly a task list. A goal may have boxes too, as its
 // criteria, so a checklist counts only if it has nothing else but headings.
-func isTaskList(name, text string, validLoopFile bool) bool {
-	hasSettings := strings.HasPrefix(strings.TrimSpace(text), fence)
+func isTaskList(name, text string) bool {
 	list, err := tasklist.Parse(name, []byte(text))
-	if err != nil || hasSettings && validLoopFile {
+	if err != nil {
 		return false
 	}
+	if front, ok := strings.CutPrefix(strings.TrimSpace(text), fence); ok {
+		return list.Format == tasklist.SpecKit && strings.HasPrefix(strings.TrimSpace(front), "description:")
+	}
 	if list.Format != tasklist.Checklist && (list.Format != tasklist.Kiro || filepath.Base(name) == "tasks.md") {
-		return !hasSettings || list.Format == tasklist.SpecKit
+		return true
 	}
 	inTasks := 0
 	for _, t := range slices.Concat(list.Tasks, list.Left) {

@@ -24,7 +24,7 @@ func LoadLoop(path string, kind spec.Kind) (spec.Spec, error) {
 		return spec.Spec{}, fault.Invalid("", "%v", err)
 	}
 	s, err := parseLoop(path, text, kind)
-	if kind == spec.KindGoal && isTaskList(path, text, err == nil) {
+	if kind == spec.KindGoal && isTaskList(path, text) {
 		return spec.Spec{}, fault.Invalid("", "%s is a task list; give it with %s to have each task built and checked in turn, "+
 			"or, if it is meant as one goal, put two lines of --- before its text", path, fault.Setting("tasks"))
 	}

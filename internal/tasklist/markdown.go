@@ -53,7 +53,7 @@ func (o outline) checklist(name string) draft {
 		optional := b.section.enclosing(optionalHeading)
 		// The file's own title, such as "Future of the parser", makes nothing optional.
 		e.left = d.format == FixPlan && optional != nil && (optional != o.sections[0] || optional.node.Level > 1)
-		e.left = e.left || b.starred || b.state == '-'
+		e.left = e.left || b.starred || b.givenUp()
 		d.entries = append(d.entries, e)
 	}
 	return d

@@ -71,32 +71,14 @@ func addImpliedOrder(entries []entry) {
 	}
 }
 
-// reachThroughDone makes a task also depend on what its ticked dependencies still wait for. Otherwise a box that was
-// ticked out of turn would let the tasks on either side of it run together.
-func reachThroughDone(entries []entry) []Task {
+// tasksOf returns the entries' tasks, each with its dependencies once and in the list's order.
+func tasksOf(entries []entry) []Task {
 	tasks := make([]Task, len(entries))
 	index := make(map[string]int, len(entries))
 	for i, e := range entries {
 		index[e.ID] = i
-		needed := make([]bool, i)
-		for _, id := range e.After {
-			needed[index[id]] = true
-		}
-		for j := range i {
-			if !needed[j] || !tasks[j].Done {
-				continue
-			}
-			for _, id := range tasks[j].After {
-				k := index[id]
-				needed[k] = needed[k] || !tasks[k].Done
-			}
-		}
-		e.After = nil
-		for j := range i {
-			if needed[j] {
-				e.After = append(e.After, tasks[j].ID)
-			}
-		}
+		slices.SortFunc(e.After, func(a, b string) int { return index[a] - index[b] })
+		e.After = slices.Compact(e.After)
 		tasks[i] = e.Task
 	}
 	return tasks

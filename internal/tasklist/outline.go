@@ -29,7 +29,8 @@ type section struct {
 
 // A box is a list item that starts with a check box.
 type box struct {
-	state byte
+	// state is what stands between the brackets.
+	state string
 	// starred is set for Kiro's "[ ]*".
 	starred bool
 	// label is the rest of the box's first line.
@@ -42,11 +43,12 @@ type box struct {
 
 var (
 	frontMatter = regexp.MustCompile(`\A\s*---[ \t\r]*\n[\w-]+:(?s:.*?)\n---[ \t\r]*(?:\n|\z)`)
-	boxStart    = regexp.MustCompile(`\A\[([ xX~/-])\](?:(\\?\*)\s|\s|[^(\[:])`)
+	boxStart    = regexp.MustCompile(`\A\[([ \x{a0}xX~/-]?)\](?:(\\?\*)\s|\s|[^(\[:])`)
 )
 
 func readOutline(f file) outline {
-	source := bytes.Clone(f.text)
+	// Text pasted from a page has no-break spaces. Two plain ones take the same room, so the offsets hold.
+	source := bytes.ReplaceAll(f.text, []byte("\u00a0"), []byte("  "))
 	for i := range frontMatter.Find(source) {
 		source[i] = '\n'
 	}
@@ -112,11 +114,11 @@ func (o *outline) addBox(item *ast.ListItem, to int, within *box) *box {
 	if m == nil {
 		return within
 	}
-	label := strings.TrimSpace(o.excerpt(line.Start+len("[ ]")+len(m[2]), line.Stop))
+	label := strings.TrimSpace(o.excerpt(line.Start+len("[]")+len(m[1])+len(m[2]), line.Stop))
 	if label == "" {
 		return within
 	}
-	b := &box{state: m[1][0], starred: len(m[2]) > 0, label: label, section: o.current(), at: line.Start + 1, to: max(to, line.Stop)}
+	b := &box{state: string(m[1]), starred: len(m[2]) > 0, label: label, section: o.current(), at: line.Start + 1, to: max(to, line.Stop)}
 	if within == nil {
 		o.boxes = append(o.boxes, b)
 	} else {
@@ -125,7 +127,10 @@ func (o *outline) addBox(item *ast.ListItem, to int, within *box) *box {
 	return b
 }
 
-func (b *box) ticked() bool { return b.state == 'x' || b.state == 'X' }
+func (b *box) ticked() bool { return strings.EqualFold(b.state, "x") }
+
+// givenUp reports whether the box is marked "[-]", which in Kiro's lists alone means that it is under way.
+func (b *box) givenUp() bool { return b.state == "-" }
 
 // flatten returns the boxes and all that are nested in them, in the file's order.
 func flatten(boxes []*box) []*box {
@@ -143,7 +148,7 @@ func marksOf(boxes ...*box) marks {
 		if b.ticked() {
 			m.untick = append(m.untick, edit{b.at, b.at + 1, " "})
 		} else {
-			m.tick = append(m.tick, edit{b.at, b.at + 1, "x"})
+			m.tick = append(m.tick, edit{b.at, b.at + len(b.state), "x"})
 		}
 	}
 	return m
@@ -174,7 +179,7 @@ func (o outline) textOf(b *box) string {
 	return withoutTicks(strings.Join(lines, "\n"))
 }
 
-var itemBox = regexp.MustCompile(`(?m)^([ \t>]*(?:[-*+]|\d+[.)])[ \t]+)\[[xX]\]`)
+var itemBox = regexp.MustCompile(`(?m)^([ \t>]*(?:[-*+]|\d+[.)])[ \t]+)\[[ \x{a0}xX~/-]?\]`)
 
 // withoutTicks shows every box as open, so that ticking a task does not change its text.
 func withoutTicks(text string) string { return itemBox.ReplaceAllString(text, "$1[ ]") }

@@ -34,7 +34,7 @@ func (o outline) specKit() (draft, bool) {
 		if strings.Contains(m[2], "[P]") {
 			e.batch = phaseOf(b)
 		}
-		e.left = b.state == '-'
+		e.left = b.givenUp()
 		d.entries = append(d.entries, e)
 	}
 	if len(d.entries) <= maxEntries {

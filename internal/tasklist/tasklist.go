@@ -61,7 +61,7 @@ type Task struct {
 	Section  string   `json:"section,omitempty"`
 	Criteria []string `json:"criteria,omitempty"`
 	Done     bool     `json:"done,omitempty"`
-	// After holds the IDs of the tasks that must be done first.
+	// After holds the IDs of the tasks that it depends on directly.
 	After []string `json:"after,omitempty"`
 	// Line is where the task starts in the file, counted from 1.
 	Line int `json:"line,omitempty"`
@@ -139,7 +139,7 @@ func (d draft) finish(name string, f file) (List, error) {
 	if !d.unordered {
 		addImpliedOrder(sorted)
 	}
-	l.Tasks = reachThroughDone(sorted)
+	l.Tasks = tasksOf(sorted)
 	return l, nil
 }
 

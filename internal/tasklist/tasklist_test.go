@@ -43,9 +43,9 @@ var samples = []struct {
 	format     Format
 	want       []string
 }{
-	{"PLAN.md", "# Wochen für alle 🗓\n\n- [ ] Parse weeks\n  - [ ] Week 53\n* [X] Name the days\n\n```\n- [ ] An example\n```\n\n" +
-		"<!--\n- [ ] Put aside\n-->\n\n1. Later\n   1. [ ] Print `**weeks**`\n   2. [-] Print moons\n\n- [x](a-link)\n- [ ]\n",
-		Checklist, []string{"1 Parse weeks", "2 [x] Name the days <- 1", "3 Print `**weeks**` <- 1 2", "left: Print moons"}},
+	{"PLAN.md", "# Wochen für alle 🗓\n\n- [ ] Parse weeks\n  - [ ] Week 53\n*\u00a0[X] Name the days\n\n```\n- [ ] An example\n```\n\n" +
+		"<!--\n- [ ] Put aside\n-->\n\n1. Later\n   1. [] Print `**weeks**`\n   2. [-] Print moons\n\n- [x](a-link)\n- [ ]\n",
+		Checklist, []string{"1 Parse weeks", "2 [x] Name the days <- 1", "3 Print `**weeks**` <- 2", "left: Print moons"}},
 	{"specs/001/tasks.md", `
 ---
 description: "Tasks for weeks"
@@ -77,13 +77,13 @@ description: "Tasks for weeks"
   - [-] 2.2 Weeks
   - [ ]* 2.3 Fuzz it
 - [ ] 3. Print
-- [ ] 3.1 Long form
+- [` + "\u00a0" + `] 3.1 Long form
 - [ ]\* 4. Polish
 - [ ] 4.1 Colours
 - [ ] 5. Release
   - [ ]* 5.1 Announce it
 `, Kiro, []string{
-		"1 Make the package", "2.1 [x] Years <- 1", "2.2 Weeks <- 1 2.1", "3.1 Long form <- 2.2", "5 Release <- 3.1",
+		"1 Make the package", "2.1 [x] Years <- 1", "2.2 Weeks <- 2.1", "3.1 Long form <- 2.2", "5 Release <- 3.1",
 		"left: Fuzz it", "left: Colours", "left: Announce it",
 	}},
 	{"docs/plans/weeks.md", "# Weeks\n## Validation Commands\n- `go test ./...`\n### Task 1: Parse\n- [x] Years\n" +

@@ -25,6 +25,7 @@ func TestATickChangesOnlyItsBoxes(t *testing.T) {
 	open, last := strings.Replace(kiro, "%s", " ", 1), strings.Replace(kiro, "%s", "X", 1)
 	for _, c := range []struct{ before, id, after string }{
 		{"- [ ] Parse [ ]\r\n\t- [ ] Years  \n- [ ] Caf\xe9", "1", "- [x] Parse [ ]\r\n\t- [x] Years  \n- [ ] Caf\xe9"},
+		{"- [] Parse\n  - [\u00a0] Years", "1", "- [x] Parse\n  - [x] Years"},
 		{open, "1.2", "- [ ] 1. Parse\n  - [ ] 1.1 Years\n  - [x] 1.2 Weeks\n  - [ ]* 1.3 Fuzz it\n"},
 		{last, "1.2", "- [x] 1. Parse\n  - [X] 1.1 Years\n  - [x] 1.2 Weeks\n  - [ ]* 1.3 Fuzz it\n"},
 		{"### Task 1: A\n- [ ] a\n- [ ] b\n### Task 2: B\n- [ ] c", "1", "### Task 1: A\n- [x] a\n- [x] b\n### Task 2: B\n- [ ] c"},
