@@ -31,15 +31,14 @@ func TestABuilderCannotReadCopiesInSharedFolders(t *testing.T) {
 	d.Env = append(d.Env, "TMPDIR="+d.Root+"/own")
 	agent := d.Write("bin/agent", `#!/bin/sh
 cat `+inTmp+` `+inShm+` `+own+` >> found 2> /dev/null
-echo "round $RONDO_ITERATION" >> `+log+`
-echo "scratch $RONDO_ITERATION" > "$TMPDIR/x" && cat "$TMPDIR/x" >> found
+echo "scratch $RONDO_ITERATION" >> `+log+` && cat `+log+` >> found
 echo $RONDO_ITERATION > answer
 `)
 	d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--agent", "cmd:"+agent, "--max-iterations", "2")
 	if found := d.Sh("git show rondo/find:found"); found != "scratch 1\nscratch 2" {
 		t.Errorf("the builder read %q", found)
 	}
-	if left := d.Sh("cat " + inTmp + " " + inShm + " " + log); strings.Count(left, "needle") != 2 || !strings.Contains(left, "round 2") {
+	if left := d.Sh("cat " + inTmp + " " + inShm + " " + log); strings.Count(left, "needle") != 2 || strings.Contains(left, "scratch") {
 		t.Errorf("the rounds and the builder left %q", left)
 	}
 }

@@ -43,6 +43,7 @@ func (c Command) request() (request, error) {
 	}
 	req.ruleset = confined.Ruleset
 	req.Confined = confined.Ruleset != nil
+	req.Namespace = confined.Namespace
 	if len(confined.Prefix) > 0 {
 		req.Path = confined.Prefix[0]
 		req.Args = slices.Concat(confined.Prefix, []string{program}, c.Args[1:])

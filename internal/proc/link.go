@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"github.com/rondo/rondo/internal/sandbox"
 )
 
 // request tells a supervisor to start a command, or to stop the one it has.
@@ -18,6 +20,7 @@ type request struct {
 	Args, Env []string
 	Grace     time.Duration
 	Confined  bool
+	Namespace *sandbox.Namespace
 
 	// These files are sent as ancillary data, in this order.
 	stdio         [3]*os.File

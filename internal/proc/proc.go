@@ -111,7 +111,7 @@ func start(ctx context.Context, c Command, oneOutput bool) (*Process, error) {
 	defer pipes.closeTheirs()
 	req.stdio = pipes.theirs
 
-	l, pid, err := startSupervised(req)
+	l, pid, err := startWithMounts(req)
 	if err != nil {
 		pipes.closeOurs()
 		return nil, fmt.Errorf("start %s in %s: %w", c.Args[0], req.Dir, err)

@@ -6,12 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"github.com/rondo/rondo/internal/sandbox"
 )
 
 // startSupervised starts a supervisor, and has it start the command. Each command has
 // its own, which is how a supervisor knows that every orphan belongs to its command.
 func startSupervised(req request) (l *link, pid int, err error) {
-	l, err = spawn()
+	l, err = spawn(req.Namespace != nil)
 	if err != nil {
 		return nil, 0, fmt.Errorf("start a supervisor: %w", err)
 	}
@@ -26,12 +28,12 @@ func startSupervised(req request) (l *link, pid int, err error) {
 	}
 	if reply.Error != "" {
 		l.conn.Close()
-		return nil, 0, errors.New(reply.Error)
+		return nil, 0, refusal(reply.Error)
 	}
 	return l, reply.Pid, nil
 }
 
-func spawn() (*link, error) {
+func spawn(mounts bool) (*link, error) {
 	if !supervising.Load() {
 		// A test binary would otherwise run its tests again, without end.
 		return nil, errors.New("main or TestMain must call proc.Supervise first")
@@ -51,6 +53,9 @@ func spawn() (*link, error) {
 		ExtraFiles: []*os.File{theirs},
 		// Its own session keeps it alive when our whole group is killed.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	if mounts {
+		sandbox.AllowMounts(cmd.SysProcAttr)
 	}
 	if err := cmd.Start(); err != nil {
 		ours.Close()

@@ -114,9 +114,12 @@ func launch(req request) (pid int, err error) {
 		})
 		return err
 	}
-	if req.Confined {
+	switch {
+	case req.Namespace != nil:
+		err = req.Namespace.Enter(req.ruleset, fork)
+	case req.Confined:
 		err = sandbox.Enter(req.ruleset, fork)
-	} else {
+	default:
 		err = fork()
 	}
 	return pid, err

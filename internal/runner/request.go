@@ -9,6 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -99,7 +100,8 @@ func (s *Session) sandboxContains(r agent.Request) bool {
 		return false
 	}
 	return !slices.ContainsFunc(r.Paths, func(path string) bool {
-		return r.Kind == agent.Edit && !s.policy.CanWrite(path) || r.Kind == agent.Read && !s.policy.CanRead(path)
+		refused := r.Kind == agent.Edit && !s.policy.CanWrite(path) || r.Kind == agent.Read && !s.policy.CanRead(path)
+		return refused && (!s.policy.InPrivateFolder(path) || proc.TryMounts() != nil)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/agent/state"
@@ -22,7 +23,7 @@ func (s *Site) sealedSandbox(a registry.Agent) ([]string, *sandbox.Policy, error
 	}
 	program, _ := proc.LookPath(a.Name, s.Env)
 	layout := s.agentLayout(standIn.Writable)
-	layout.Scratch, layout.Mentions = s.place.Scratch, append(proc.Unsetenv(s.Env, "OLDPWD"), a.Name, program)
+	layout.Scratch, layout.Mentions = s.place.Scratch, append(slices.Clip(layout.Mentions), a.Name, program)
 	layout.Words = s.place.Words
 	policy, err := s.confine(layout)
 	return toolchain.WithoutScratch(standIn.Env, s.layout.Temp), policy, err

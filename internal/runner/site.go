@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/agent/registry"
@@ -112,6 +113,10 @@ func (h Host) Prepare(p Place) (*Site, error) {
 		Home: h.home, UserHome: proc.Getenv(p.Env, "HOME"),
 		Workspace: p.Dir, Notes: p.Notes, Temp: temp, Caches: []string{caches},
 		Writable: p.Writable, Project: p.Readable, Hidden: p.Hidden,
+	}
+	s.layout.UserCache, s.layout.Mentions = tools.UserCache, proc.Unsetenv(s.Env, "OLDPWD")
+	if socket, ok := strings.CutPrefix(h.server, "unix:"); ok {
+		s.layout.Socket = socket
 	}
 	if p.Dir != p.Project {
 		s.layout.Hidden = slices.Concat(p.Hidden, tools.Unreadable)

@@ -13,6 +13,15 @@ type Confinement struct {
 	Prefix []string
 	// Ruleset, if not nil, must be given to Enter, and then closed.
 	Ruleset *os.File
+	// Namespace, if not nil, can enter the ruleset with the policy's private folders.
+	Namespace *Namespace
+}
+
+// Namespace is what another process needs to mount a policy's private folders.
+type Namespace struct {
+	Policy Policy
+	// Rights are those that the ruleset handles.
+	Rights uint64
 }
 
 func unavailable(why string) error {

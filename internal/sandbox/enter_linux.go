@@ -11,7 +11,15 @@ import (
 // Enter calls start on a thread that the ruleset confines, so that any process
 // it starts is confined too. The thread ends with the call, and the rest of
 // this process stays outside.
-func Enter(ruleset *os.File, start func() error) error {
+func Enter(ruleset *os.File, start func() error) error { return enter(ruleset, nil, start) }
+
+// Enter is like the function Enter, with the private folders in place. It fails
+// unless the system allows mounts, and this process was started with AllowMounts.
+func (n *Namespace) Enter(ruleset *os.File, start func() error) error {
+	return enter(ruleset, n, start)
+}
+
+func enter(ruleset *os.File, n *Namespace, start func() error) error {
 	done := make(chan error, 1)
 	go func() {
 		runtime.LockOSThread()
@@ -19,8 +27,14 @@ func Enter(ruleset *os.File, start func() error) error {
 			// The main thread must stay unconfined: it never ends, and the kernel checks signals
 			// to this process against it. While it is locked, the next try runs on another.
 			defer runtime.UnlockOSThread()
-			done <- Enter(ruleset, start)
+			done <- enter(ruleset, n, start)
 			return
+		}
+		if n != nil {
+			if err := n.mount(ruleset); err != nil {
+				done <- fmt.Errorf("make a mount namespace: %w", err)
+				return
+			}
 		}
 		if err := restrictThread(ruleset); err != nil {
 			done <- fmt.Errorf("enter the sandbox: %w", err)

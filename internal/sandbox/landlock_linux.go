@@ -92,7 +92,11 @@ func (p Policy) Confine() (Confinement, error) {
 	if err != nil {
 		return Confinement{}, fmt.Errorf("build the sandbox: %w", err)
 	}
-	return Confinement{Ruleset: file}, nil
+	confined := Confinement{Ruleset: file}
+	if len(p.Private) > 0 {
+		confined.Namespace = &Namespace{Policy: p, Rights: p.rights(abi)}
+	}
+	return confined, nil
 }
 
 type ruleset struct {
@@ -101,22 +105,28 @@ type ruleset struct {
 	handled, read uint64
 }
 
-func (p Policy) ruleset(abi int) (*os.File, error) {
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: handledRights}
+// rights returns those that the policy's ruleset handles.
+func (p Policy) rights(abi int) uint64 {
+	rights := uint64(handledRights)
 	if abi < abiRefer {
-		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_REFER
+		rights &^= unix.LANDLOCK_ACCESS_FS_REFER
 	}
 	if abi < abiTruncate {
-		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+		rights &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
+	if abi >= abiSockets && len(p.ClosedSockets) > 0 {
+		rights |= connectRight
+	}
+	return rights
+}
+
+func (p Policy) ruleset(abi int) (*os.File, error) {
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: p.rights(abi)}
 	if abi >= abiSignal {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL
 	}
 	if abi >= abiSignal && p.ClosesAbstract {
 		attr.Scoped |= unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
-	}
-	if abi >= abiSockets && len(p.ClosedSockets) > 0 {
-		attr.Handled_access_fs |= connectRight
 	}
 	// An older kernel takes a longer struct whose extra fields are zero.
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
@@ -140,6 +150,10 @@ func (p Policy) addRules(fd uintptr, handled uint64) error {
 			return err
 		}
 	}
+	return p.addSocketRules(fd, handled)
+}
+
+func (p Policy) addSocketRules(fd uintptr, handled uint64) error {
 	if handled&connectRight == 0 {
 		return nil
 	}
@@ -153,13 +167,7 @@ func (p Policy) addRules(fd uintptr, handled uint64) error {
 // what the rules above already give.
 func (r ruleset) add(path string, n *node, parent, granted access) error {
 	own := n.or(parent)
-	whole := own
-	if whole == writable && n.narrows(writable) {
-		whole = readable
-	}
-	if whole == readable && n.narrows(readable) {
-		whole = denied
-	}
+	whole := n.whole(own)
 	if whole != granted {
 		if err := r.allow(unix.AT_FDCWD, path, whole); err != nil {
 			return err

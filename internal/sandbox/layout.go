@@ -33,6 +33,10 @@ type Layout struct {
 	// Caches and AgentState are writable.
 	Caches     []string
 	AgentState []string
+	// UserCache, a folder directly in one of the caches, takes the place of ~/.cache.
+	UserCache string
+	// Socket is where the command reaches Rondo.
+	Socket string
 	// Writable holds the folders that the person named.
 	Writable []string
 
@@ -109,6 +113,10 @@ func Default(l Layout) (Policy, error) {
 	}
 	p.Unreadable = append(p.Unreadable, l.Past...)
 	p.hideScratch(l, links)
+	p.replaceUserCache(l, links)
+	if l.Socket != "" {
+		p.Kept = append(p.Kept, links.resolve(l.Socket))
+	}
 	return p, nil
 }
 

@@ -31,6 +31,10 @@ type Policy struct {
 	OpenSockets   []string `json:"open_sockets,omitempty"`
 	// ClosesAbstract closes Linux's sockets that have no path, unless the command made them itself.
 	ClosesAbstract bool `json:"closes_abstract,omitempty"`
+	// Private folders are replaced where the system allows a mount namespace. Elsewhere the
+	// other lists decide alone. Kept holds more paths in them that stay in view, read-only.
+	Private []PrivateFolder `json:"private,omitempty"`
+	Kept    []string        `json:"kept,omitempty"`
 }
 
 // CanRead reports whether the policy lets a command read the file at path.
@@ -106,6 +110,17 @@ func (n *node) or(parent access) access {
 		return parent
 	}
 	return n.access
+}
+
+// whole returns the access that is safe for all beneath n, whose own is given.
+func (n *node) whole(own access) access {
+	if own == writable && n.narrows(writable) {
+		own = readable
+	}
+	if own == readable && n.narrows(readable) {
+		own = denied
+	}
+	return own
 }
 
 // narrows reports whether some path beneath n has less access than a.

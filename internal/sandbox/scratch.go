@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// hideScratch makes the layout's scratch folders unreadable. Landlock cannot tell
-// a new file from an old one beside it, so this includes what the command itself
-// puts there. A folder that it could write stays writable, for logs and sockets.
+// hideScratch makes the layout's scratch folders private, and the real ones unreadable. Where the
+// command is left with those, it cannot read what it puts there either: Landlock cannot tell a new
+// file from an old one beside it. A folder that it could write stays writable, for logs and sockets.
 func (p *Policy) hideScratch(l Layout, links resolver) {
 	if len(l.Scratch) == 0 {
 		return
@@ -34,16 +34,33 @@ func (p *Policy) hideScratch(l Layout, links resolver) {
 			p.WriteOnly = append(p.WriteOnly, dir)
 		}
 		p.Unreadable = append(p.Unreadable, dir)
+		p.Private = append(p.Private, PrivateFolder{Path: dir})
 		for _, path := range needed {
 			// The whole entry, since a program needs the files beside it.
 			if rest, ok := strings.CutPrefix(path, dir+"/"); ok {
 				p.Readable = append(p.Readable, filepath.Join(dir, names(rest)[0]))
 			}
 		}
+		for _, path := range mentioned(l.Mentions) {
+			p.keepLinks(path, dir)
+		}
 		for _, file := range resolved(filesIn(l.Words)...) {
 			if within(file, dir) && !slices.ContainsFunc(secret, func(path string) bool { return within(file, path) }) {
 				p.Readable = append(p.Readable, file)
 			}
+		}
+	}
+}
+
+// keepLinks keeps in view the first link in dir that a path leads through.
+func (p *Policy) keepLinks(path, dir string) {
+	for _, name := range names(below(filepath.Clean(path), dir)) {
+		dir = filepath.Join(dir, name)
+		if isLink(dir) {
+			if p.accessTo(filepath.Dir(dir)) == denied {
+				p.Kept = append(p.Kept, dir)
+			}
+			return
 		}
 	}
 }

@@ -35,6 +35,8 @@ type Tools struct {
 	// Unreadable holds code in the checkout that a build could take for the
 	// tree's. Add it to the sandbox's hidden paths.
 	Unreadable []string
+	// UserCache is the folder to show in the place of ~/.cache.
+	UserCache string
 }
 
 // cacheFolders gives each tool a folder under Site.Caches. XDG_CACHE_HOME takes
@@ -74,6 +76,9 @@ func Prepare(s Site) (Tools, error) {
 			return Tools{}, fmt.Errorf("prepare the build tools: %w", err)
 		}
 	}
+	// Whatever a command has put in its place stays, and only does that set of caches harm.
+	userCache := filepath.Join(s.Caches, "xdg")
+	_ = os.Mkdir(userCache, 0o700)
 	user := userEnv(s.Env)
 	pythonPath, err := redirectPythonImports(s)
 	if err != nil {
@@ -95,12 +100,16 @@ func Prepare(s Site) (Tools, error) {
 	for _, cache := range cacheFolders {
 		vars = append(vars, cache[0]+"="+filepath.Join(s.Caches, cache[1]))
 	}
-	// Browsers are too big to fetch again, and Playwright only reads them.
-	if browsers := filepath.Join(user.cacheDir(), "ms-playwright"); user.get("PLAYWRIGHT_BROWSERS_PATH") == "" && home.Exists(browsers) {
-		vars = append(vars, "PLAYWRIGHT_BROWSERS_PATH="+browsers)
+	// Browsers are too big to fetch again, and these tools only read them.
+	for _, browsers := range [][2]string{
+		{"PLAYWRIGHT_BROWSERS_PATH", filepath.Join(user.cacheDir(), "ms-playwright")}, {"PUPPETEER_CACHE_DIR", user.inHome(".cache/puppeteer")},
+	} {
+		if user.get(browsers[0]) == "" && home.Exists(browsers[1]) {
+			vars = append(vars, browsers[0]+"="+browsers[1])
+		}
 	}
 	env := proc.Setenv(proc.Unsetenv(s.Env, droppedVariables...), vars...)
-	return Tools{Env: env, Unreadable: editableSources(user, s.Checkout)}, nil
+	return Tools{Env: env, Unreadable: editableSources(user, s.Checkout), UserCache: userCache}, nil
 }
 
 // joinPaths leaves out empty lists, which would stand for the current folder.

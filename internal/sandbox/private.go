@@ -1,0 +1,67 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// PrivateFolder is a shared folder, such as /tmp, that a command sees replaced by a writable one
+// of its own. Of the real folder it still sees what the policy names as readable or writable.
+type PrivateFolder struct {
+	// Path must be real, and so must Backing.
+	Path string `json:"path"`
+	// Backing is the folder that takes its place. Default: an empty one in memory, which ends with the command.
+	Backing string `json:"backing,omitempty"`
+}
+
+// replaceUserCache puts one of Rondo's caches in the place of ~/.cache, for the tools that
+// ignore XDG_CACHE_HOME. An entry stays if it is lent, or if a variable leads there, as to a program.
+func (p *Policy) replaceUserCache(l Layout, links resolver) {
+	if l.UserHome == "" || l.UserCache == "" {
+		return
+	}
+	spelled := filepath.Join(l.UserHome, ".cache")
+	dir := links.resolve(spelled)
+	isDir := func(path string) bool { return links.resolve(path) == dir }
+	holdsDir := func(path string) bool { return within(dir, links.resolve(path)) }
+	if slices.ContainsFunc(p.Readable, isDir) || slices.ContainsFunc(given(append([]string{l.Workspace}, l.Writable...)...), holdsDir) {
+		return
+	}
+	// Only the parent is resolved, since a command could have left a link here.
+	backing := filepath.Join(links.resolve(filepath.Dir(l.UserCache)), filepath.Base(l.UserCache))
+	p.Private = append(p.Private, PrivateFolder{Path: dir, Backing: backing})
+	self, _ := os.Executable()
+	for _, path := range slices.Concat(mentioned(l.Mentions), l.Accounts.Lent, []string{self}) {
+		for _, rest := range []string{below(filepath.Clean(path), spelled), below(links.resolve(path), dir)} {
+			if rest != "" {
+				p.Kept = append(p.Kept, filepath.Join(dir, names(rest)[0]))
+			}
+		}
+	}
+}
+
+// below returns what follows dir in path, or "" if path does not lie beneath it.
+func below(path, dir string) string {
+	if rest, ok := strings.CutPrefix(path, dir+"/"); ok {
+		return rest
+	}
+	return ""
+}
+
+// InPrivateFolder reports whether path is the command's own wherever it has its private folders.
+func (p Policy) InPrivateFolder(path string) bool {
+	links := resolver{}
+	path = links.resolve(path)
+	return slices.ContainsFunc(p.Private, func(f PrivateFolder) bool {
+		rest := below(path, f.Path)
+		if rest == "" {
+			return path == f.Path
+		}
+		entry := filepath.Join(f.Path, names(rest)[0])
+		return !slices.ContainsFunc(slices.Concat(p.Readable, p.Writable, p.Kept), func(named string) bool {
+			return within(links.resolve(named), entry)
+		})
+	})
+}
