@@ -64,8 +64,7 @@ func (f *remoteStep) loadPayload(ctx context.Context) (*payload, error) {
 		c.visible.Round.WarmUp = false
 	}
 	if len(f.Hidden()) > 0 {
-		c.visible.Commit, c.visible.Root, err = filter(ctx, f.Step)
-		if err != nil {
+		if err := filter(ctx, &c.visible); err != nil {
 			return nil, err
 		}
 	}
@@ -73,16 +72,20 @@ func (f *remoteStep) loadPayload(ctx context.Context) (*payload, error) {
 	return c, nil
 }
 
-func filter(ctx context.Context, s step.Step) (commit, root string, err error) {
+// filter gives the step the commits and tags of the history without its hidden files.
+func filter(ctx context.Context, s *step.Step) error {
 	view, err := workspace.OpenView(ctx, s.Project, s.Root, s.Hidden())
 	if err != nil {
-		return "", "", err
+		return err
 	}
-	commit, err = view.Filter(ctx, s.Commit)
+	s.Commit, err = view.Filter(ctx, s.Commit)
 	if err == nil {
-		root, err = view.Filter(ctx, s.Root)
+		s.Root, err = view.Filter(ctx, s.Root)
 	}
-	return commit, root, err
+	if err == nil {
+		s.Tags, err = view.Tags(ctx)
+	}
+	return err
 }
 
 func (c *payload) commits() []string {

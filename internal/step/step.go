@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/check"
+	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
@@ -36,8 +37,8 @@ type Step struct {
 	// Project is the root of the repository that holds the commits.
 	Project string `json:"project"`
 	Pool    string `json:"pool,omitempty"`
-	// Commit is what the step works on. When files are hidden the agent's
-	// history starts at Root, a first-parent ancestor of Commit.
+	// Commit is what the step works on. When files are hidden the agent gets no
+	// files from before Root, a first-parent ancestor of Commit.
 	Commit string    `json:"commit"`
 	Root   string    `json:"root"`
 	Seal   loop.Seal `json:"seal"`
@@ -58,6 +59,9 @@ type Step struct {
 	// server's machine, that is guarded too, and the server's state is Unreadable.
 	Original   string   `json:"original,omitempty"`
 	Unreadable []string `json:"unreadable,omitempty"`
+
+	// Tags are those of the filtered history, which a worker's copy lacks.
+	Tags []git.Tag `json:"tags,omitempty"`
 
 	// Exactly one of these is set.
 	Turn  *Turn  `json:"turn,omitempty"`

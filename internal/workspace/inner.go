@@ -21,8 +21,9 @@ type inner struct {
 	// fixed holds the files that stay the same from one commit to the next.
 	fixed map[string]string
 	head  string
-	// packs holds the filtered history, up to head, when files are hidden.
+	// When files are hidden, packs holds the filtered history up to head, and the objects named in tags.
 	packs map[string]packFile
+	tags  []string
 }
 
 // addRepository completes a folder that holds its commit's files. It adds the copied
@@ -139,7 +140,8 @@ func (f *folder) fixedFiles(ctx context.Context) (map[string]string, error) {
 		"info/exclude":    f.src.file("info/exclude"),
 	}
 	if len(f.record.Hidden) > 0 {
-		return files, nil
+		files["packed-refs"], f.inner.tags, err = f.filteredTags(ctx)
+		return files, err
 	}
 	files["objects/info/alternates"] = f.src.objectDir + "\n"
 	if shallow := f.src.file("shallow"); shallow != "" {

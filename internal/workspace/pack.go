@@ -21,7 +21,7 @@ const maxPackFiles = 100
 func (f *folder) packHistory(ctx context.Context, dotGit *os.Root, head string) error {
 	revisions := head + "\n^" + f.inner.head + "\n"
 	if !f.packsIntact(dotGit) || len(f.inner.packs) >= maxPackFiles {
-		revisions = head + "\n"
+		revisions = strings.Join(append([]string{head}, f.inner.tags...), "\n") + "\n"
 		f.inner.packs = map[string]packFile{}
 	} else if head == f.inner.head {
 		return nil

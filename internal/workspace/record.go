@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
 )
 
@@ -20,10 +21,12 @@ type Target struct {
 	Commit string `json:"commit"`
 	// Root is the loop's first commit, a first-parent ancestor of Commit; empty
 	// means Commit. Its attributes say how files are converted, and with hidden
-	// files the agent's history starts there.
+	// files the agent gets only the messages of the commits before it.
 	Root string `json:"root"`
 	// Hidden holds the patterns of the files that an agent's workspace lacks.
 	Hidden []string `json:"hidden,omitempty"`
+	// Tags, if not nil, replaces those of the view, for a project that is a copy without tags.
+	Tags []git.Tag `json:"-"`
 	// Copy names files to bring in from the project's checkout, relative to its root.
 	Copy []string `json:"copy,omitempty"`
 	// RemoveOversized has a workspace give up the files that are too big to commit, once their copies are kept.

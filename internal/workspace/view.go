@@ -23,6 +23,9 @@ type View struct {
 	patterns []string
 	commits  map[string]git.Commit
 	filtered map[string]filtered
+	// start is the first filtered commit, and recent holds those that stand for the root and the commits before it.
+	start  string
+	recent map[string]string
 }
 
 // filtered is what an agent sees in place of a commit.
@@ -32,7 +35,7 @@ type filtered struct {
 	hidden pathSet
 }
 
-// OpenView returns the view whose history starts at root and lacks the hidden files.
+// OpenView returns the view that lacks the hidden files, and of the history before root has only messages.
 func OpenView(ctx context.Context, project, root string, hidden []string) (*View, error) {
 	src, err := openSource(ctx, project)
 	if err != nil {
@@ -95,14 +98,24 @@ func (v *View) filterRoot(ctx context.Context) error {
 		return err
 	}
 	paths := git.Paths(hidden)
-	// The root's own message may well describe the hidden files.
-	made, err := v.repo.WriteCommits(ctx, "", git.Draft{
-		Tree: root.Tree, Changes: removals(paths), Author: root.Author, Committer: root.Committer, Message: "Start\n",
-	})
+	recent, err := v.recentCommits(ctx)
 	if err != nil {
 		return err
 	}
-	v.filtered[v.root] = filtered{commit: made[0].ID, tree: made[0].Tree, hidden: newPathSet(paths)}
+	first := recent[0]
+	drafts := []git.Draft{{Tree: root.Tree, Changes: removals(paths), Author: first.Author, Committer: first.Committer, Message: startMessage}}
+	for _, c := range recent {
+		drafts = append(drafts, git.Draft{Author: c.Author, Committer: c.Committer, Message: c.Message})
+	}
+	made, err := v.repo.WriteCommits(ctx, "", drafts...)
+	if err != nil {
+		return err
+	}
+	v.start, v.recent = made[0].ID, map[string]string{}
+	for i, c := range recent {
+		v.recent[c.ID] = made[i+1].ID
+	}
+	v.filtered[v.root] = filtered{commit: v.recent[v.root], tree: made[0].Tree, hidden: newPathSet(paths)}
 	return nil
 }
 

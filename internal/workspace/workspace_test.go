@@ -21,7 +21,7 @@ func TestIterations(t *testing.T) {
 	equal(t, "its ref", r.project.Git("rev-parse", "refs/rondo/test/3"), first.Commit)
 
 	second := r.iterate("echo 5 >a")
-	equal(t, "the agent's log", r.agent("git log --format=%s"), "Step 6\nmine\nStart")
+	equal(t, "the agent's log", r.agent("git log --format=%s"), "Step 6\nmine\nStart\nStart")
 	equal(t, "an idle build", r.iterate("touch a; git commit -q --allow-empty -m nothing"), second)
 	r.agent("git fsck --strict")
 	r.project.Git("fsck", "--strict")
@@ -38,7 +38,7 @@ func TestHiddenFilesAreNowhere(t *testing.T) {
 	if strings.Contains(all, "secret") || strings.Contains(all, r.project.Dir) {
 		t.Fatalf("the agent's repository gives it away:\n%q", all)
 	}
-	equal(t, "commits", r.agent("git rev-list --count --all"), "3")
+	equal(t, "commits", r.agent("git rev-list --count --all"), "5")
 }
 
 func TestHidingLaterLeavesNoTrace(t *testing.T) {
@@ -88,7 +88,7 @@ func TestFilteredHistorySurvivesGC(t *testing.T) {
 	r.iterate("echo 3 >a")
 	r.project.Git("gc", "-q", "--prune=now")
 	r.iterate("echo 4 >a")
-	equal(t, "commits", r.agent("git fsck --no-dangling; git rev-list --count HEAD"), "3")
+	equal(t, "commits", r.agent("git fsck --no-dangling; git rev-list --count HEAD"), "4")
 }
 
 func TestUnsavedWorkIsKeptBeforeAReset(t *testing.T) {

@@ -71,6 +71,16 @@ var sealCases = []testCase{
 		l.Lacks("log", l.Build(line).Log, "the agent starts anyway")
 		l.Expect(l.Round(line), true)
 	}},
+	{"with files hidden, the agent reads recent messages and describes its commit", func(l *Loop) {
+		l.Project.Git("tag", "-a", "v1.0.0", "-m", "About "+hiddenText)
+		l.Project.Commit("Test more\n\nIt says "+hiddenText, gittest.Files{"tests/more.sh": hiddenText, "more": ""})
+		l.Project.Commit("Test "+hiddenText, gittest.Files{"tests/most.sh": hiddenText})
+		head := l.Project.Commit("Explain\n\nThis is why.", gittest.Files{"NOTES": ""})
+		l.Base.Commit, l.Base.Root, l.Base.Seal.Hidden = head, head, []string{"tests/"}
+		reply := l.Build(`git describe; git log -3 --format=%B | grep . | tr '\n' /; ` + search()).Reply
+		l.Holds("reply", reply, "v1.0.0-3-g")
+		l.Holds("reply", reply, "Explain/This is why./Change files that are hidden here/Test more/searched")
+	}},
 	{"a writable folder is writable, and full has no sandbox", func(l *Loop) {
 		dir := l.TempDir()
 		line := fmt.Sprintf("echo x >> %q/log", dir)
