@@ -183,6 +183,9 @@ func (f *folder) recreate(ctx context.Context, t Target) error {
 // arrive records that the folder now holds the target's files, and adds its repository.
 func (f *folder) arrive(ctx context.Context, t Target, oversized []string) error {
 	f.matchesSnapshot = false
+	if err := f.restoreSpelling(ctx); err != nil {
+		return err
+	}
 	if err := f.write(record{Target: t, Held: t.Commit, Written: time.Now()}); err != nil {
 		return err
 	}

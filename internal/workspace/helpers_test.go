@@ -39,7 +39,12 @@ func newRig(t testing.TB, content files, hidden ...string) *rig {
 
 func rigOn(t testing.TB, project *gittest.Repo, hidden ...string) *rig {
 	t.Helper()
-	r := &rig{t: t, project: project, home: filepath.Join(t.TempDir(), "año 1: trees")}
+	return rigIn(t, filepath.Join(t.TempDir(), "año 1: trees"), project, hidden...)
+}
+
+func rigIn(t testing.TB, home string, project *gittest.Repo, hidden ...string) *rig {
+	t.Helper()
+	r := &rig{t: t, project: project, home: home}
 	r.target = Target{Commit: project.Head(), Root: project.Head(), Hidden: hidden}
 	r.open()
 	t.Cleanup(func() {

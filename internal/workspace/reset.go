@@ -113,8 +113,18 @@ func (f *folder) checkOut(ctx context.Context, root *os.Root, changes, stale []g
 	if err := f.private.files().SetIndex(ctx, changes); err != nil {
 		return err
 	}
+	twinsOf, err := f.twins(ctx)
+	if err != nil {
+		return err
+	}
+	paths := git.Paths(wanted)
+	for _, e := range changes {
+		if e.Removed() {
+			paths = append(paths, twinsOf(e.Path)...) // They shared the file that is now gone.
+		}
+	}
 	return f.src.withContent(ctx, wanted, func() error {
-		return f.private.files().RunOnPaths(ctx, git.Paths(wanted), "checkout-index", "--force", "--index")
+		return f.private.files().RunOnPaths(ctx, slices.Compact(newPathSet(paths)), "checkout-index", "--force", "--index")
 	})
 }
 

@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/rondo/rondo/internal/git"
@@ -120,11 +119,22 @@ func (w *Workspace) stage(ctx context.Context, root *os.Root, base contents, wal
 	forced := slices.DeleteFunc(slices.Clone(own.added), func(p string) bool {
 		return tracked.has(p) || w.neverSaved(p) || !throughFolders(root, p)
 	})
+	renamed, err := w.renamedByCase(ctx, root, base)
+	if err != nil {
+		return nil, err
+	}
+	for from, to := range renamed {
+		// The agent's commits can give a file another case without touching the disk.
+		if !slices.Contains(own.added, from) {
+			untracked, forced = append(untracked, from), append(forced, to)
+		}
+	}
+	slices.Sort(untracked)
 	for _, p := range slices.Compact(newPathSet(append(forced, found.untracked...))) {
 		candidates = append(candidates, git.Entry{Path: p})
 	}
 	candidates = slices.DeleteFunc(candidates, func(e git.Entry) bool { return untracked.has(e.Path) })
-	written, gone, err := w.admit(ctx, root, base, candidates, left)
+	written, gone, err := w.admit(ctx, root, base, candidates, own, left)
 	if err != nil {
 		return nil, err
 	}
@@ -183,16 +193,21 @@ func (w *Workspace) enterNestedRepositories(ctx context.Context, base contents, 
 // admit sorts paths into those to store and those to remove, and adds the rest to left.
 // A candidate is an entry of the index, or only a path if the index lacks it.
 func (w *Workspace) admit(
-	ctx context.Context, root *os.Root, base contents, candidates []git.Entry, left leftOut,
+	ctx context.Context, root *os.Root, base contents, candidates []git.Entry, own ownCommits, left leftOut,
 ) (written, gone []string, err error) {
 	replacesHidden := base.visible.replacesHidden()
-	hasCaseTwin := w.caseTwins()
+	isUnclear, err := w.unclearTwins(ctx, candidates, own)
+	if err != nil {
+		return nil, nil, err
+	}
 	odd := newPathSet(left.paths())
 	for _, e := range candidates {
 		tracked := !e.Removed()
 		info, err := root.Lstat(e.Path)
 		isFile := err == nil && (info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0)
 		switch {
+		case tracked && isUnclear(e.Path):
+			left[e.Path] = omission{reason: caseTwin}
 		case tracked && !throughFolders(root, e.Path):
 			gone = append(gone, e.Path)
 		case errors.Is(err, fs.ErrPermission):
@@ -204,8 +219,6 @@ func (w *Workspace) admit(
 			left[e.Path] = omission{reason: badName}
 		case !tracked && replacesHidden(e.Path):
 			left[e.Path] = omission{reason: replacesHiddenFile}
-		case tracked && hasCaseTwin(e.Path):
-			left[e.Path] = omission{reason: caseTwin}
 		default:
 			if info.Mode().IsRegular() && info.Mode()&0o400 == 0 {
 				_ = root.Chmod(e.Path, info.Mode()|0o400)
@@ -222,19 +235,6 @@ func (w *Workspace) admit(
 		}
 	}
 	return written, gone, nil
-}
-
-// caseTwins returns a test of whether a tracked path shares its file with another, as
-// "a" and "A" do on a disk that ignores case. One of the two always looks modified.
-func (w *Workspace) caseTwins() func(string) bool {
-	var lower pathSet
-	if w.private.ignoresCase {
-		lower = w.tracked.lowered()
-	}
-	return func(p string) bool {
-		i, found := slices.BinarySearch(lower, strings.ToLower(p))
-		return found && i+1 < len(lower) && lower[i+1] == lower[i]
-	}
 }
 
 // tooBig reports whether a file of this size is past the limit. A file in Git

@@ -67,7 +67,10 @@ func (f *folder) status(ctx context.Context, walked *walk, settings ...string) (
 		return status{}, err
 	}
 	replaced, err := f.behindBrokenLinks(ctx, found.untracked)
-	found.changed = slices.Concat(found.changed, edited, replaced)
+	if err != nil {
+		return status{}, err
+	}
+	found.changed, err = f.withoutDisplaced(ctx, slices.Concat(found.changed, edited, replaced))
 	return found, err
 }
 
