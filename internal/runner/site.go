@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -109,6 +110,12 @@ func (h Host) Prepare(p Place) (*Site, error) {
 		return nil, err
 	}
 	s.Env = tools.Env
+	if runtime.GOOS == "darwin" && p.Permission.Sandboxed() {
+		s.Env, err = toolchain.WrapAppleTools(s.Env, caches, temp)
+		if err != nil {
+			return nil, err
+		}
+	}
 	s.layout = sandbox.Layout{
 		Home: h.home, UserHome: proc.Getenv(p.Env, "HOME"),
 		Workspace: p.Dir, Notes: p.Notes, Temp: temp, Caches: []string{caches},

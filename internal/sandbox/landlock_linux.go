@@ -82,6 +82,8 @@ func describe(abi int) string {
 	return s
 }
 
+func systemPolicy(l Layout) (Policy, error) { return l.policy() }
+
 // Confine turns the policy into a Landlock ruleset.
 func (p Policy) Confine() (Confinement, error) {
 	abi, err := kernelABI()

@@ -60,7 +60,9 @@ type Layout struct {
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/shm", "/dev/tty", "/dev/ptmx", "/dev/pts"}
 
 // Default returns the policy of a step or chat with this layout.
-func Default(l Layout) (Policy, error) {
+func Default(l Layout) (Policy, error) { return systemPolicy(l) }
+
+func (l Layout) policy() (Policy, error) {
 	p := Policy{
 		Writable:   given(slices.Concat(devices, []string{l.Temp}, l.Caches, l.AgentState, l.Writable)...),
 		Readable:   given(l.Project...),

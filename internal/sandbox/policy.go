@@ -21,6 +21,8 @@ type Policy struct {
 	// Readable paths can be read and not written, though they lie inside an
 	// unreadable or a writable one.
 	Readable []string `json:"readable,omitempty"`
+	// unreadablePrefixes deny every path that starts with one. Only macOS has them.
+	unreadablePrefixes []string
 	// WriteOnly folders can be written throughout, whatever the other lists say.
 	// What can be read in them is left to those. They must be real paths.
 	WriteOnly []string `json:"write_only,omitempty"`
@@ -50,8 +52,12 @@ func (p Policy) CanWrite(path string) bool {
 func (p Policy) sockets() Policy { return Policy{Unreadable: p.ClosedSockets, Readable: p.OpenSockets} }
 
 func (p Policy) accessTo(path string) access {
+	path = resolver{}.resolve(path)
+	if slices.ContainsFunc(p.unreadablePrefixes, func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
+		return denied
+	}
 	at, got := p.tree(), readable
-	for _, name := range names(resolver{}.resolve(path)) {
+	for _, name := range names(path) {
 		got = at.or(got)
 		at = at.children[name]
 		if at == nil {

@@ -109,7 +109,9 @@ func TestLinksAreResolved(t *testing.T) {
 func TestSeatbeltProfile(t *testing.T) {
 	l := sample("/Nowhere/ann")
 	l.Writable = []string{"/Nowhere/ann/code", `/Nowhere/a "quoted" \ name`}
-	p := mustDefault(t, l)
+	p, err := l.policy()
+	must(t, err)
+	p.ClosedSockets, p.OpenSockets = []string{"/Nowhere/run"}, []string{"/Nowhere/run/lent.sock", "/Nowhere/elsewhere"}
 	// What these resolve to depends on the system.
 	p.Writable = slices.DeleteFunc(p.Writable, func(path string) bool { return path == "/tmp" || slices.Contains(devices[1:], path) })
 	want, err := os.ReadFile("testdata/profile.sb")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 )
 
@@ -17,6 +18,18 @@ var trySeatbelt = sync.OnceValue(func() error {
 	}
 	return nil
 })
+
+// getconf returns one of the folders that macOS keeps for this user, or nothing.
+func getconf(name string) string {
+	out, _ := exec.Command("/usr/bin/getconf", name).Output()
+	return strings.TrimSpace(string(out))
+}
+
+var thisMac = sync.OnceValue(func() mac {
+	return mac{temp: getconf("DARWIN_USER_TEMP_DIR"), cache: getconf("DARWIN_USER_CACHE_DIR"), system: []string{"/tmp", "/var/tmp"}}
+})
+
+func systemPolicy(l Layout) (Policy, error) { return thisMac().policy(l) }
 
 // Probe describes this machine's sandbox, or says why there is none.
 func Probe() (string, error) { return "sandbox-exec", trySeatbelt() }

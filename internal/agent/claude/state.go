@@ -59,7 +59,9 @@ func adapt(env []string, s *state.StandIn) error {
 	if !setsLoginVariable(env) {
 		s.Set(loginVariable + "=" + proc.Getenv(env, Folder.Variable))
 	}
-	s.Env = proc.Unsetenv(s.Env, "CLAUDE_CODE_DISABLE_AUTH_REFRESH_LOCK", "CLAUDE_CODE_TMPDIR")
+	s.Env = proc.Unsetenv(s.Env, "CLAUDE_CODE_DISABLE_AUTH_REFRESH_LOCK")
+	// The person's own folder for the output of commands is hidden. On macOS that is in /tmp, whatever TMPDIR says.
+	s.Set("CLAUDE_CODE_TMPDIR=" + proc.Getenv(env, "TMPDIR"))
 	if err := os.Symlink(AccountFile(env), AccountFile(s.Env)); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
