@@ -70,6 +70,9 @@ func (h Home) SignInPage() string { return filepath.Join(h.Dir, "sign-in.html") 
 // Lock is the file whose lock the running server holds.
 func (h Home) Lock() string { return filepath.Join(h.Dir, "server.lock") }
 
+// SandboxTried is made once a trial has shown that the sandbox works on this machine.
+func (h Home) SandboxTried() string { return filepath.Join(h.Dir, "sandbox-tried") }
+
 // Log is where an auto-started server writes.
 func (h Home) Log() string { return filepath.Join(h.Dir, "server.log") }
 

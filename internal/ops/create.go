@@ -87,6 +87,9 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 	if err != nil {
 		return made, err
 	}
+	if err := o.trySandboxFirst(ctx, settings, env, &made); err != nil {
+		return made, err
+	}
 	if settings.Folder == "" && (settings.Kind != spec.KindScheduled || settings.Guards()) {
 		settings.Folder, err = startingFolder(ctx, p, c.Dir, settings)
 		if err != nil {

@@ -113,7 +113,10 @@ func (o *Ops) Doctor(ctx context.Context, callerEnv []string) []Finding {
 		}
 		findings = append(findings, f)
 	}
-	return append(findings, o.examineUnattended(ctx)...)
+	if sandboxErr == nil {
+		findings = append(findings, o.examineSandbox(ctx, callerEnv, reports)...)
+	}
+	return slices.Concat(findings, o.examineHome(), o.examineUnattended(ctx))
 }
 
 // examineUnattended tries the agent of each loop that will run with no terminal

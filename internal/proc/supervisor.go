@@ -29,6 +29,9 @@ var supervising atomic.Bool
 // Supervise must be the first call of main, and of TestMain in any package
 // whose tests start commands. In a supervisor it never returns.
 func Supervise() {
+	if len(os.Args) == 1 && os.Args[0] == strayName {
+		stray()
+	}
 	if len(os.Args) != 1 || os.Args[0] != supervisorName {
 		supervising.Store(true)
 		return
