@@ -108,6 +108,8 @@ var helpCues = []cue{
 	{start: "rondo approve iso-weeks --land pr", given: aRemote + inReview, says: "pull/1",
 		then: "git -C $ROOT/shop.git show rondo/iso-weeks:passes"},
 	{start: "rondo approve", given: inReview, then: "test -e passes"},
+	{start: "rondo skip", says: "Task 3 skipped",
+		given: `printf -- '- [x] One\n- [x] Two\n- [ ] Three\n' >PLAN.md; rondo until --tasks PLAN.md --agent cmd:false || test $? = 3`},
 	{start: "rondo send-back", given: inReview, says: "Iteration 3"},
 
 	{start: "rondo demo", says: "Ready for review"},

@@ -19,6 +19,12 @@ type OnCheck struct {
 	Check int `json:"check"`
 }
 
+// OnTask names one task of a list.
+type OnTask struct {
+	Target
+	Task string `json:"task"`
+}
+
 // Approval signs off on a loop's work, or on its plan.
 type Approval struct {
 	Target
@@ -37,6 +43,8 @@ type Rejection struct {
 	Message
 	// RestoreTests puts the original tests back first.
 	RestoreTests bool `json:"restore_tests,omitempty"`
+	// Task, if set, is the one task of a list that goes back.
+	Task string `json:"task,omitempty"`
 }
 
 // The operations on goal loops and pipelines.
@@ -81,7 +89,10 @@ var (
 	})
 	SendBack = define("goals.send_back", "Ask for another iteration, or correct a plan", people, func(c call, in Rejection) (Moved, error) {
 		return c.move(in.Target, func(ref ops.Ref, by ops.Caller) (loop.View, error) {
-			return c.Ops.SendBack(c, ref, by, in.Text, in.RestoreTests)
+			return c.Ops.SendBack(c, ref, by, loop.SendBack{Text: in.Text, Task: in.Task}, in.RestoreTests)
 		})
+	})
+	Skip = define("goals.skip", "Have a task list go on without one of its tasks", people, func(c call, in OnTask) (Moved, error) {
+		return c.send(in.Target, loop.Skip{Task: in.Task})
 	})
 )

@@ -175,8 +175,14 @@ func (a *app) wait() *cobra.Command {
 
 // untilStepEnds waits in silence for the end of the running step.
 func (a *app) untilStepEnds(v loop.View) (loop.View, error) {
+	step := v.Step.ID
+	return a.watchWhile(v, func(v loop.View) bool { return v.Step != nil && v.Step.ID == step })
+}
+
+// watchWhile waits in silence for as long as something is true of a loop.
+func (a *app) watchWhile(v loop.View, holds func(loop.View) bool) (loop.View, error) {
 	w := ops.Watch{Ref: ops.Ref{Name: v.ID}, After: math.MaxInt64}
-	for step := v.Step.ID; v.Step != nil && v.Step.ID == step; {
+	for holds(v) {
 		p, err := call(a, api.Watch, w)
 		if err != nil {
 			return v, err

@@ -106,5 +106,6 @@ func (a *app) sendBack() *cobra.Command {
 		return call(a, api.SendBack, in)
 	})
 	cmd.Flags().BoolVar(&in.RestoreTests, "restore-tests", false, "refuse the work's changes to the tests, and put the originals back")
+	cmd.Flags().StringVar(&in.Task, "task", "", "send back only the task `ID` of a task list")
 	return cmd
 }

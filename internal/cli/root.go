@@ -69,7 +69,7 @@ pass, on a schedule, or inside a chat.`,
 		a.recheck(), a.prepare(), a.continueRun(), a.startOver(), a.relocate(), a.rm(),
 	)
 	group("Sign off",
-		a.tick(), a.untick(), a.accept(), a.reject(), a.approve(), a.sendBack(),
+		a.tick(), a.untick(), a.accept(), a.reject(), a.approve(), a.sendBack(), a.skip(),
 	)
 	group("Set up",
 		a.demo(), a.doctor(), a.agents(), a.testNotice(), a.serve(), a.server(), a.service(), a.prune(), a.version(),

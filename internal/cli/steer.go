@@ -65,7 +65,7 @@ func (a *app) pause() *cobra.Command {
 			if now {
 				return a.stopped(m, err)
 			}
-			if err == nil && m.View.Step != nil && m.View.Kind != spec.KindScheduled {
+			if err == nil && m.View.Pausing {
 				a.tell("It halts when the running step ends; `rondo stop %s` ends that now.", m.View.Slug)
 			}
 			return m, err
@@ -83,6 +83,9 @@ func (a *app) stop() *cobra.Command {
 
 // stopped waits until a loop that was told to stop has done so.
 func (a *app) stopped(m api.Moved, err error) (api.Moved, error) {
+	if err == nil && m.View.TaskFile != "" {
+		m.View, err = a.watchWhile(m.View, func(v loop.View) bool { return v.Pausing })
+	}
 	if err == nil && m.View.Step != nil {
 		m.View, err = a.untilStepEnds(m.View)
 	}

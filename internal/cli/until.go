@@ -45,13 +45,13 @@ func (a *app) goalCommand(kind spec.Kind, use, short, example string) *cobra.Com
 		switch {
 		case err != nil:
 			return err
-		case file == "" && len(args) == 0:
+		case file == "" && len(args) == 0 && s.Tasks == "":
 			return fault.Invalid("", "GOAL is missing; say in quotes what you want done, or give a loop file with -f")
 		case file != "" && len(args) > 0:
 			return fault.Invalid("goal", "give it in quotes, or give a loop file with -f, but not both")
 		case count(draft, queue, detach) > 1:
 			return fault.Invalid("", "give only one of --draft, --queue and --detach")
-		case file == "":
+		case len(args) > 0:
 			s.Text = args[0]
 		}
 		then := ops.ThenStart

@@ -106,6 +106,7 @@ func WidenPath(saved string, callerEnv []string) string {
 func (e *Engine) input(by Caller, event loop.Event) loop.Input {
 	in := loop.Input{At: time.Now().Round(0), By: by.Name, Seen: by.Seen, Event: event}
 	in.DaySpent = e.daySpent()
+	in.Resumes = e.resume && e.ctx.Err() == nil
 	e.mu.RLock()
 	defer e.mu.RUnlock()
 	in.Limits = e.limits
@@ -117,7 +118,7 @@ func (e *Engine) commit(h *Handle, by Caller, in loop.Input, l loop.Loop, action
 	if has[loop.MoveBranch](actions) {
 		h.branch.want(l)
 	}
-	if l.ActiveStep == nil {
+	if l.ActiveStep == nil && l.State != loop.Running {
 		// Whoever sees the loop at rest, even after a crash, finds its branch in place.
 		e.flushBranch(h)
 	}
@@ -173,6 +174,12 @@ func record(tx *store.Tx, in loop.Input, l loop.Loop, actions []loop.Action) {
 			}
 		case loop.KeepTests:
 			steps.KeepTests(tx, l, a.Lists)
+		case loop.KeepPlan:
+			steps.KeepPlan(tx, l, a.Plan)
+		case loop.KeepRound:
+			steps.KeepRound(tx, l, a.Checks)
+		case loop.KeepNotes:
+			tx.PutDocument(l.ID, steps.NotesDocument, a.Notes)
 		case loop.KeepRun:
 			tx.PutRun(l.ID, a.Run)
 		case loop.Remember:

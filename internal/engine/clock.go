@@ -91,7 +91,7 @@ func (e *Engine) Queue() loop.Queue {
 		SettingsUnread: e.requireSettings() != nil,
 		Slots:          settings.Slots,
 		MaxAttention:   settings.MaxAttention,
-		Loops:          e.Loops(func(l *loop.Loop) bool { return l.Goal != nil && l.State != loop.Done }),
+		Loops:          e.Loops(func(l *loop.Loop) bool { return l.Goal != nil && l.State != loop.Done && !l.IsTask() }),
 		Input:          e.input(Caller{}, nil),
 	}
 }

@@ -112,6 +112,9 @@ func (e *Engine) takeUp(h *Handle) {
 	case l.ActiveStep != nil:
 		h.mu.Lock()
 		defer h.mu.Unlock()
+		if h.running != nil {
+			return // This server began the step, on news from a parent or a child.
+		}
 		if l.ActiveStep.Kind != loop.StepLand {
 			h.branch.want(l) // The last move may not have happened.
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -63,7 +64,32 @@ func (h *Handle) Activity() *broadcast.Signal { return &h.activity }
 func (e *Engine) announce(h *Handle) {
 	h.changed.Notify()
 	h.activity.Notify()
+	e.announceToList(h)
 	e.changed.Notify()
+}
+
+// announceToList has the activity of a task count as its list's.
+func (e *Engine) announceToList(h *Handle) {
+	if l := h.state.Load(); l.IsTask() {
+		if list := e.Handle(l.Parent); list != nil {
+			list.activity.Notify()
+		}
+	}
+}
+
+// LiveOf returns what a loop is doing. For a list that is what its first running task does, with what all of them have spent.
+func (e *Engine) LiveOf(h *Handle) (live Live) {
+	l := h.Loop()
+	if l.ActiveStep != nil {
+		live = h.Live()
+	}
+	for _, c := range l.Children {
+		if task := e.Handle(c.ID); task != nil && c.Task != nil {
+			its := e.LiveOf(task)
+			live = Live{Activity: cmp.Or(live.Activity, its.Activity), Usage: live.Usage.Plus(its.Usage)}
+		}
+	}
+	return live
 }
 
 // CallerEnv returns a copy of the environment of the caller who started the loop, if there was one.

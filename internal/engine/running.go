@@ -123,6 +123,7 @@ func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j 
 	sink := func(entry transcript.Entry) {
 		log.Write(entry)
 		h.observe(entry)
+		e.announceToList(h)
 	}
 	var result loop.Result
 	if s.Turn != nil {

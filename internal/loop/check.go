@@ -121,7 +121,10 @@ func (g *Goal) reconcile(s spec.Spec) {
 	default:
 		add(Check{Kind: CheckJudge, About: GoalIsMet, Source: ForTheGoal})
 	}
-	if len(g.OpenChanges()) > 0 && !noJudge {
+	if sentence := g.List.unjudgedSentence(); sentence != "" {
+		add(Check{Kind: CheckManual, About: sentence, Source: ForTheGoal})
+	}
+	if len(g.changesToJudge()) > 0 && !noJudge {
 		add(Check{Kind: CheckJudge, About: ChangesRequired, Source: ForTestChanges})
 	}
 	g.Checks = append(g.Checks, proposals...)
@@ -146,6 +149,9 @@ func (c Check) inherit(old Check) Check {
 func (g *Goal) checksCannotTell(s spec.Spec) bool {
 	if !g.Baselined || s.Kind != spec.KindGoal || len(s.Judge)+len(s.Manual) > 0 || s.Measures() {
 		return false
+	}
+	if s.Tasks != "" {
+		return g.Iteration > 0 // Each task had its own judge, whose word stands until the list itself builds.
 	}
 	return s.AllowFailing || !slices.ContainsFunc(g.Commands(), func(c Check) bool {
 		return c.Source == Given && (c.Baseline.Red || !c.Baseline.Tried)

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"reflect"
 	"slices"
 	"time"
 )
@@ -22,6 +23,8 @@ type Child struct {
 	Landed bool `json:"landed,omitempty"`
 	// Removed is set once the person has removed it.
 	Removed bool `json:"removed,omitempty"`
+	// Task is set if the parent is a task list.
+	Task *TaskNews `json:"task,omitempty"`
 }
 
 // Open reports whether the child may still do something.
@@ -32,6 +35,9 @@ func (l Loop) AsChild() Child {
 	c := Child{ID: l.ID, Slug: l.Slug, State: l.State, Reason: l.Reason, AtRest: !l.Busy()}
 	if g := l.Goal; g != nil && g.Landing != nil {
 		c.Landed = g.Landing.Way == ByMerge || g.Landing.Way == ByPush
+	}
+	if l.IsTask() {
+		c.Task = l.taskNews()
 	}
 	return c
 }
@@ -77,19 +83,21 @@ func (l Loop) ChildNews(id string, child *Loop) (ChildChanged, bool) {
 	} else {
 		now = child.AsChild()
 	}
-	return ChildChanged{Child: now}, now != l.Children[i]
+	return ChildChanged{Child: now}, !reflect.DeepEqual(now, l.Children[i])
 }
 
 func (l Loop) childIndex(id string) int {
 	return slices.IndexFunc(l.Children, func(c Child) bool { return c.ID == id })
 }
 
-func (m *transition) trackChild(c Child) {
+func (m *transition) trackChild(c Child) (was Child) {
 	if i := m.childIndex(c.ID); i >= 0 {
+		was = m.Children[i]
 		m.Children[i] = c
 	} else {
 		m.Children = append(m.Children, c)
 	}
+	return was
 }
 
 func (m *transition) forgetClosedChildren() {
@@ -105,6 +113,7 @@ func (m goalTransition) withdraw(e Withdraw) error {
 	m.g.Question = ""
 	m.setState(Done, "", e.Why)
 	m.say(Info, "%s", e.Why)
+	m.do(KeepTests{})
 	m.do(Discard{})
 	return nil
 }

@@ -18,7 +18,9 @@ type Input struct {
 	Limits map[string]time.Time
 	// DaySpent is set once a daily limit on spend has been reached.
 	DaySpent bool
-	Event    Event
+	// Resumes is set while the server restarts the work that an earlier one left.
+	Resumes bool
+	Event   Event
 
 	// The rest is for scheduled loops. FreeSlots is how many more runs may start.
 	FreeSlots int
@@ -129,6 +131,8 @@ type (
 		Text string
 		// RestoreTests is set when the person refuses the work's test changes.
 		RestoreTests *Restoration
+		// Task, if set, is the one task of a list that goes back.
+		Task string
 	}
 	// Restoration is the commit On with the original tests put back.
 	Restoration struct{ On, Commit, Tree string }
@@ -215,5 +219,8 @@ type (
 		About
 		Landing   Landing
 		BaseMoved bool
+		// TaskCommits holds the commit that landed for each task of a list, and Unticked why its file was not ticked, if it was not.
+		TaskCommits map[string]string
+		Unticked    string
 	}
 )

@@ -25,14 +25,19 @@ type Evidence struct {
 	Removed int `json:"removed"`
 	// StillFailing counts the failures that the baseline had too.
 	StillFailing int `json:"still_failing"`
+	// Awaited counts the tests that a task of a list has added, and that fail until a later one.
+	Awaited int `json:"awaited,omitempty"`
 
 	// These name the first few.
+	AwaitedTests      []string `json:"awaited_tests,omitempty"`
 	AddedTests        []string `json:"added_tests,omitempty"`
 	StillFailingTests []string `json:"still_failing_tests,omitempty"`
 
 	Changes []TestChange `json:"changes,omitempty"`
 	// Uncounted lists the checks in which no test runner was seen.
 	Uncounted []string `json:"uncounted,omitempty"`
+	// StillRed lists those of such checks that part of a list leaves failing, as they did before. They are not in Uncounted.
+	StillRed []string `json:"still_red,omitempty"`
 	// Unlocked lists the changed files that the person has unlocked.
 	Unlocked []string `json:"unlocked,omitempty"`
 }
@@ -109,22 +114,25 @@ func (c TestChange) covers(other TestChange) bool {
 
 // record adds tests or files that were changed in one way.
 func (e *Evidence) record(kind ChangeKind, names []string) {
-	if len(names) == 0 {
-		return
+	if len(names) > 0 {
+		e.recordChange(TestChange{Kind: kind, Count: len(names), Names: firstNames(names)})
 	}
-	change := TestChange{Kind: kind, Count: len(names), Names: firstNames(names)}
+}
+
+func (e *Evidence) recordChange(change TestChange) {
+	kind, count := change.Kind, change.Count
 	e.Changes = slices.Clone(e.Changes)
 	if i := slices.IndexFunc(e.Changes, func(c TestChange) bool { return c.Kind == kind }); i >= 0 {
 		change.Count += e.Changes[i].Count
-		change.Names = firstNames(slices.Concat(e.Changes[i].Names, names))
+		change.Names = firstNames(slices.Concat(e.Changes[i].Names, change.Names))
 		e.Changes = slices.Delete(e.Changes, i, i+1)
 	}
 	e.Changes = append(e.Changes, change)
 	switch kind {
 	case TestsEdited, TestsBroken, TestsSkipped:
-		e.Changed += len(names)
+		e.Changed += count
 	case TestsRemoved, TestsRenamed:
-		e.Removed += len(names)
+		e.Removed += count
 	case FilesNeeded, FilesRewritten, BuildFilesEdited:
 	}
 }

@@ -76,6 +76,10 @@ type Goal struct {
 	// Lapsed says why that approval ended with the agent changing the work again.
 	Lapsed  string   `json:"lapsed,omitempty"`
 	Landing *Landing `json:"landing,omitempty"`
+
+	// List is for a loop that works through a task list, and Task is set in the loop of each of its tasks.
+	List List        `json:"list,omitzero"`
+	Task *Assignment `json:"task,omitempty"`
 }
 
 // Sealing is where a loop starts, and how it is sealed there.
@@ -132,6 +136,8 @@ type Proof struct {
 	JudgeTries int      `json:"judge_tries,omitempty"`
 	Evidence   Evidence `json:"evidence,omitzero"`
 	Change     Change   `json:"change,omitzero"`
+	// ToOriginals is the part of a list's test changes that its own round found.
+	ToOriginals []TestChange `json:"to_originals,omitempty"`
 }
 
 // Change sums up a diff.
@@ -190,6 +196,10 @@ func (g *Goal) clone() *Goal {
 	c.Verdicts, c.Metric.Attempts = slices.Clone(g.Verdicts), slices.Clone(g.Metric.Attempts)
 	if g.Approval != nil {
 		c.Approval = new(*g.Approval)
+	}
+	c.List.Tasks = slices.Clone(g.List.Tasks)
+	if g.Task != nil {
+		c.Task = new(*g.Task)
 	}
 	return &c
 }

@@ -20,6 +20,8 @@ type Baseline struct {
 	// Passed is the result of its latest run there. Counted says that a test runner was seen.
 	Passed  bool `json:"passed,omitempty"`
 	Counted bool `json:"counted,omitempty"`
+	// Broken says that it failed for more than its failed tests, or want of any.
+	Broken bool `json:"broken,omitempty"`
 	// Failures counts the tests that failed, and Failing names the first few.
 	Failures int      `json:"failures,omitempty"`
 	Failing  []string `json:"failing,omitempty"`
@@ -36,7 +38,7 @@ func (m goalTransition) takeBaselines(r Result, first bool) {
 		failures := report.Failures()
 		m.g.check(c.ID).Baseline = Baseline{
 			Current: true, Tried: true, Red: c.Baseline.Red && !first || !result.Passed && !result.NoTests,
-			Passed: result.Passed, Counted: ran && result.Report != nil,
+			Passed: result.Passed, Counted: ran && result.Report != nil, Broken: !result.Passed && !result.NoTests && !result.OnlyTestsFailed,
 			Failures: len(failures), Failing: firstNames(failures),
 		}
 	}
@@ -76,7 +78,8 @@ func (m goalTransition) baselined(w ActiveStep, r Result) {
 	}
 	g.Baselined = true
 	g.reconcile(m.Spec)
-	if m.State != Planning {
+	m.keepRound(r.Checks)
+	if m.State != Planning && !m.IsTask() {
 		m.sayWhatMustPassWhole(r)
 		m.sayWhoDecides()
 	}
@@ -141,7 +144,7 @@ func (m goalTransition) obstacle(r Result) (obstacle, bool) {
 		// A run that failed before it wrote its report is an ordinary red baseline.
 		case report.Unreadable != "" && (result.Exit == 0 || !report.Unfinished):
 			return describe(result, "The tests of `%s` cannot be listed (%s).")
-		case m.lenient(c) && !report.Ran():
+		case m.lenient(c) && !report.Ran() && !m.IsTask():
 			return describe(result, "The check `%s` fails without running a test (%s), so there is nothing to compare the work with.")
 		}
 	}

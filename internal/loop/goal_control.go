@@ -68,6 +68,8 @@ func (m goalTransition) cannot(verb string) error {
 
 func (m goalTransition) pause(e Pause) error {
 	switch {
+	case m.tasksBusy(), m.ActiveStep != nil && m.ActiveStep.Order != nil:
+		m.pauseTasks(e)
 	case m.ActiveStep != nil:
 		m.g.Pausing = true
 		// Half a landing is worse than a whole one.
@@ -88,10 +90,14 @@ func (m goalTransition) pause(e Pause) error {
 func (m goalTransition) resume(e Resume) error {
 	g := m.g
 	if e.Restart {
-		if m.Reason == ReasonInterrupted {
+		if m.Reason == ReasonInterrupted && g.Task == nil { // A task is restarted by its list.
 			m.carryOn()
 		}
 		return nil
+	}
+	e, err := m.resumeTasks(e)
+	if err != nil {
+		return err
 	}
 	switch {
 	case m.State == Planning, m.State == Queued, m.State == Done:
@@ -100,7 +106,7 @@ func (m goalTransition) resume(e Resume) error {
 		return fault.Refused("%s waits for your decision", m.Slug).Then(next.SendBack.To("Give that text", "TEXT"))
 	case m.State == Review && len(e.Unlock) == 0:
 		return nil
-	case m.ActiveStep != nil && len(e.Unlock) > 0:
+	case (m.ActiveStep != nil || m.tasksBusy()) && len(e.Unlock) > 0:
 		return m.cannot("unlock files of")
 	}
 	if err := m.amend(e); err != nil {
@@ -212,7 +218,7 @@ func (m goalTransition) dropWork() (ref string) {
 		m.do(Archive{Name: name, Commit: m.Commit})
 		m.say(Info, "Started over; the old work is at %s", ref)
 	}
-	fresh := Goal{LastCheck: g.LastCheck, Summary: g.Summary}
+	fresh := Goal{LastCheck: g.LastCheck, Summary: g.Summary, List: List{Checkout: g.List.Checkout}}
 	if g.Start.Pinned() {
 		fresh.Origin, fresh.Start = g.Start, g.Start
 	}

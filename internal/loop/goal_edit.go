@@ -22,7 +22,7 @@ func (m goalTransition) edit(e Edit) error {
 	case old.Equal(spec):
 		m.replaceSpec(spec)
 		return nil
-	case m.ActiveStep != nil:
+	case m.ActiveStep != nil, m.tasksBusy():
 		return fault.Refused("%s is in the middle of a step", m.Slug).Then(next.Pause.To("To edit it, halt it after this step"))
 	case m.State == Done:
 		return m.cannot("edit")
@@ -96,6 +96,8 @@ func (m goalTransition) checkFixedSettings(spec spec.Spec) error {
 		return nil
 	case !slices.Equal(spec.Hide, old.Hide):
 		field = "hide"
+	case spec.Tasks != old.Tasks:
+		field = "tasks"
 	case spec.Folder != old.Folder:
 		field = "folder"
 	case !m.g.Metric.Known:
@@ -117,6 +119,9 @@ func (m goalTransition) replaceSpec(spec spec.Spec) {
 	g, old := m.g, m.Spec
 	m.Spec = spec
 	m.Revision++
+	if spec.Tasks != old.Tasks {
+		g.List.Tasks = nil
+	}
 	if spec.Text != old.Text {
 		g.forgetGoalVerdicts()
 	}
@@ -129,6 +134,7 @@ func (m goalTransition) replaceSpec(spec spec.Spec) {
 		return
 	}
 	g.Sealed, g.Approval = false, nil
+	g.List.RoundOn = ""
 	// A baseline says something only of files that no agent has worked on.
 	g.Baselined = g.Baselined && (g.Iteration > 0 || g.Tree != g.Origin.Tree || m.ActiveStep != nil)
 	if !slices.Equal(spec.Setup, old.Setup) || !slices.Equal(spec.Copy, old.Copy) || spec.NoSetup != old.NoSetup {

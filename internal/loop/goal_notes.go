@@ -1,6 +1,8 @@
 package loop
 
 import (
+	"cmp"
+
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/spec"
 )
@@ -30,6 +32,13 @@ func (m goalTransition) note(n Note) error {
 	g.Notes = append(g.Notes, n)
 	m.say(Info, "Note: %s", n.Text)
 	return nil
+}
+
+// markNotesRead records the iteration that is the first to be given the new notes.
+func (m goalTransition) markNotesRead(iteration int) {
+	for i, n := range m.g.Notes {
+		m.g.Notes[i].Iteration = cmp.Or(n.Iteration, iteration)
+	}
 }
 
 func (m goalTransition) askUser(e AskUser) error {

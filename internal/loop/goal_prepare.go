@@ -1,8 +1,8 @@
 package loop
 
 import (
-	"slices"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rondo/rondo/internal/fault"

@@ -45,8 +45,20 @@ func (m goalTransition) placed(e Placed) {
 	}
 }
 
-// halt brings the loop to rest. A preparation that halts leaves a draft.
+// halt brings the loop to rest, after any tasks that it has running.
 func (m goalTransition) halt(reason Reason, detail string, actions ...next.Action) {
+	if m.tasksBusy() {
+		m.g.List.Halting = &Halt{reason, detail, actions}
+		m.windDown()
+		return
+	}
+	m.haltNow(reason, detail, actions...)
+}
+
+// haltNow brings the loop to rest. A preparation that halts leaves a draft.
+func (m goalTransition) haltNow(reason Reason, detail string, actions ...next.Action) {
+	m.g.List.Halting = nil
+	m.g.List.StopNow = false
 	m.g.Pausing, m.g.CheckOnly, m.WakeAt = false, false, time.Time{}
 	if m.State == Planning {
 		m.g.LastError = detail
@@ -56,6 +68,9 @@ func (m goalTransition) halt(reason Reason, detail string, actions ...next.Actio
 	}
 	m.setState(Halted, reason, detail, actions...)
 	m.say(Warn, "Halted: %s", detail)
+	if m.IsTask() {
+		m.do(MoveBranch{})
+	}
 	if reason != ReasonPaused && reason != ReasonInterrupted {
 		m.do(Notify{Text: detail, Next: m.Next})
 	}

@@ -87,6 +87,9 @@ func (m goalTransition) becomeReview() {
 	default:
 		m.setState(Review, reason, "Every check passes.", read, land)
 	}
+	if m.g.List.Partial != nil {
+		m.Detail = "Only the finished tasks will land. " + m.Detail
+	}
 	m.Detail = strings.TrimSpace(m.g.Lapsed + " " + m.Detail)
 }
 
@@ -120,14 +123,14 @@ func (m goalTransition) approve(e Approve) error {
 		m.carryOn()
 		return nil
 	}
-	if err := cmp.Or(m.mayApprove(e), spec.CheckLength("message", e.Message, spec.MaxNote)); err != nil {
+	if err := cmp.Or(m.approveFinishedTasks(e), m.mayApprove(e), spec.CheckLength("message", e.Message, spec.MaxNote)); err != nil {
 		return err
 	}
 	g.Approval = &Approval{Way: way, NoSquash: e.NoSquash, By: m.in.By, Message: strings.TrimSpace(e.Message)}
 	g.Asked = *g.Approval
 	g.LastError, g.Lapsed = "", ""
 	switch {
-	case m.State == Halted:
+	case m.State == Halted && (e.Unverified || g.List.Partial == nil):
 		g.Approval.Unverified = &Halt{Reason: m.Reason, Detail: m.Detail, Next: m.Next}
 		m.say(Warn, "Approved without passing its checks%s", m.by())
 	case g.testsNeedPerson():
@@ -151,7 +154,7 @@ func (m goalTransition) mayApprove(e Approve) error {
 		return fault.Refused("%s has no work to land", m.Slug)
 	case m.State == Halted && e.Unverified && len(g.Conflicts) > 0:
 		return fault.Refused("%s has conflict markers in %s", m.Slug, text.List(g.Conflicts)).Then(mendByHand()...)
-	case m.State == Halted && e.Unverified:
+	case m.State == Halted && (e.Unverified || g.List.Partial != nil && m.Reason != ReasonProposal):
 		return nil
 	case m.Reason == ReasonProposal, m.State == Review && (g.has(CheckManual, Pending) || g.testsNeedPerson() && !e.AcceptTests):
 		return &fault.Error{Fault: fault.KindWaiting, Cause: "not approved. " + m.Detail, Next: m.Next}
@@ -173,6 +176,10 @@ func (m goalTransition) sendBack(e SendBack) error {
 		return err
 	}
 	switch {
+	case e.Task != "":
+		return m.sendBackTask(e)
+	case g.List.HasOpenTask() && (m.State == Halted || m.State == Review):
+		return m.sendBackOpenList(e)
 	case e.RestoreTests != nil && (m.Reason == ReasonPlanApproval || e.RestoreTests.On != m.Commit):
 		return fault.Refused("%s has no tests to restore, or has moved on; look at it again", m.Slug)
 	case m.Reason == ReasonPlanApproval:
@@ -188,6 +195,7 @@ func (m goalTransition) sendBack(e SendBack) error {
 			return err
 		}
 		g.Accepted = nil
+		g.forgetRestoredChanges()
 		m.moveTo(restored.Commit, restored.Tree)
 	}
 	if err := m.note(Note{Text: e.Text, Question: g.Question}); err != nil {
@@ -213,22 +221,13 @@ func (m goalTransition) combined(e Combined) {
 		m.notLanded(fmt.Sprintf("the work conflicts with %s in %s", g.Origin.Branch, text.List(e.Conflicts)))
 		return
 	}
+	if g.List.Partial != nil && len(e.Conflicts) > 0 {
+		m.haltPartial(fmt.Sprintf("conflict with %s in %s", g.Origin.Branch, text.List(e.Conflicts)))
+		return
+	}
 	g.Approval.Combined = true
 	if e.Commit != "" {
-		m.say(Info, "%s has moved; taking the work together with it", g.Origin.Branch)
-		g.Origin.Base, g.Origin.Tree = e.Base, e.BaseTree
-		g.Seal.Originals, g.Conflicts = e.Originals, e.Conflicts
-		g.Seen = append(g.Seen, Visit{Tree: e.Tree})
-		if len(e.Conflicts) == 0 {
-			g.carryVerdicts(g.Tree, e.Tree)
-		}
-		ticked := !g.has(CheckManual, Pending)
-		m.moveTo(e.Commit, e.Tree)
-		if ticked {
-			g.mark(CheckManual, Passed)
-		}
-		g.Sealed = false
-		g.staleBaselines()
+		m.takeBase(e)
 	}
 	if len(g.Conflicts) > 0 {
 		m.say(Bad, "Conflicts with %s in %s", g.Origin.Branch, text.List(g.Conflicts))
@@ -237,6 +236,25 @@ func (m goalTransition) combined(e Combined) {
 		return
 	}
 	m.advance()
+}
+
+// takeBase moves the work, and its originals, onto a newer base.
+func (m goalTransition) takeBase(e Combined) {
+	g := m.g
+	m.say(Info, "%s has moved; taking the work together with it", g.Origin.Branch)
+	g.Origin.Base, g.Origin.Tree = e.Base, e.BaseTree
+	g.Seal.Originals, g.Conflicts = e.Originals, e.Conflicts
+	g.Seen = append(g.Seen, Visit{Tree: e.Tree})
+	if len(e.Conflicts) == 0 {
+		g.carryVerdicts(g.Tree, e.Tree)
+	}
+	ticked := !g.has(CheckManual, Pending)
+	m.moveTo(e.Commit, e.Tree)
+	if ticked {
+		g.mark(CheckManual, Passed)
+	}
+	g.Sealed = false
+	g.staleBaselines()
 }
 
 // whyLapsed tells the person why work that they had approved comes back to them changed.
@@ -274,6 +292,7 @@ func (m goalTransition) landed(e Landed) {
 	if landing.Commit == g.Origin.Base {
 		m.Detail = fmt.Sprintf("%s has all of this work already, so no commit was made.", g.Origin.Branch)
 	}
+	m.tasksLanded(e)
 	if landing.Unverified != "" {
 		m.Detail = "Unverified. " + m.Detail
 	}

@@ -56,6 +56,7 @@ func (m goalTransition) checkedWork(w ActiveStep, r Result, lists TestLists) {
 	if green {
 		m.noteRewritten(r)
 		if !g.Proof.Originals {
+			g.noteRound(r)
 			m.do(KeepTests{Lists: TestLists{Baseline: lists.Baseline, Work: reportsOf(r.Checks)}})
 		}
 	}
@@ -77,6 +78,8 @@ func (m goalTransition) excuse(r Result, lists TestLists) Result {
 	for i, result := range r.Checks {
 		c := m.g.check(result.ID)
 		switch baseline := lists.Baseline[result.ID]; {
+		case c != nil && m.g.isPartOfList():
+			r.Checks[i].Excused = m.excusedAsPart(*c, result, baseline)
 		case c == nil || !m.lenient(*c):
 		case result.NoTests:
 			// A project that has no tests can still get a change that needs none.
@@ -138,6 +141,8 @@ func (m goalTransition) sayScore(p StepKind, r Result, green bool) {
 	case r.SetupFailure != nil:
 		m.say(Bad, "%s: the setup step `%s` failed (%s)", title, r.SetupFailure.Run, r.SetupFailure.Cause)
 	case total == 0:
+	case green && m.g.isPartOfList() && slices.ContainsFunc(r.Checks, func(c CheckResult) bool { return c.Excused }):
+		m.say(Info, "%s: nothing that passed before fails", title)
 	case green:
 		m.say(Good, "%s: %d/%[2]d pass%s", title, total, r.testTotals())
 	default:

@@ -16,7 +16,7 @@ type goalTransition struct {
 }
 
 func (m goalTransition) apply(event Event) error {
-	if err := m.refuseStale(event); err != nil {
+	if err := cmp.Or(m.refuseStale(event), m.refuseForTask(event)); err != nil {
 		return err
 	}
 	switch e := event.(type) {
@@ -48,6 +48,8 @@ func (m goalTransition) apply(event Event) error {
 		return m.approve(e)
 	case SendBack:
 		return m.sendBack(e)
+	case Skip:
+		return m.skip(e)
 
 	case AskUser:
 		return m.askUser(e)
@@ -60,6 +62,14 @@ func (m goalTransition) apply(event Event) error {
 
 	case Withdraw:
 		return m.withdraw(e)
+	case Continue:
+		return m.continueTask(e)
+	case ChildChanged:
+		m.taskChanged(e.Child, m.childWas)
+	case TasksRead:
+		m.tasksRead(e)
+	case TaskTaken:
+		m.taskTaken(e)
 	case Prepared:
 		return m.preparedInChat(e)
 	case Wake:
@@ -86,10 +96,14 @@ func (m goalTransition) advance() {
 	g := m.g
 	g.reconcile(m.Spec)
 	switch {
+	case g.List.Halting != nil:
+		m.windDown()
 	case g.Approval != nil && !g.Approval.Combined && g.Approval.Unverified != nil:
 		m.begin(StepCombine)
 	case g.Approval != nil && g.Approval.Unverified != nil:
 		m.begin(StepLand)
+	case m.tasksRemain():
+		m.advanceTasks()
 	case !g.Sealed:
 		m.begin(StepSeal)
 	case !g.Baselined:
@@ -104,13 +118,13 @@ func (m goalTransition) advance() {
 		m.begin(StepCombine)
 	case slices.ContainsFunc(g.Commands(), func(c Check) bool { return !c.Baseline.Current }):
 		m.begin(StepRebaseline)
-	case g.BuildRequired:
+	case g.BuildRequired && g.List.Partial == nil:
 		m.build()
 	case g.has(CheckCommand, Pending):
 		m.begin(StepRound)
 	case g.has(CheckCommand, Failed) && g.Proof.NoProgress && !g.Proof.Clean:
 		m.begin(StepConfirm) // What earlier rounds left may be the cause.
-	case g.has(CheckCommand, Failed), len(g.Conflicts) > 0, g.Tree == g.Origin.Tree && g.Approval == nil:
+	case g.has(CheckCommand, Failed), len(g.Conflicts) > 0, m.nothingDone():
 		m.goalNotMet()
 	case !g.Proof.Originals:
 		m.begin(StepOriginals)
@@ -133,7 +147,9 @@ func (m goalTransition) advance() {
 		m.keep()
 	case m.Spec.Measures() && !g.Metric.Enough:
 		m.goalNotMet()
-	case g.has(CheckCommand, Proposed):
+	case g.Task != nil && g.Task.Idle && g.has(CheckManual, Pending):
+		m.haltIdle() // With no judge, nothing shows that the task was met before.
+	case g.has(CheckCommand, Proposed) && g.Task == nil:
 		m.halt(ReasonProposal, "Every check passes, but the agent has proposed another.",
 			next.Accept.To("Add it", "CHECK"), next.Reject.To("Turn it down", "CHECK"))
 	case g.Approval != nil && !g.testsNeedPerson() && !g.has(CheckManual, Pending):
@@ -145,6 +161,10 @@ func (m goalTransition) advance() {
 
 // goalNotMet is what follows work that does not meet the goal.
 func (m goalTransition) goalNotMet() {
+	if m.g.List.Partial != nil {
+		m.haltPartial("do not pass the checks by themselves")
+		return
+	}
 	if m.g.Approval != nil {
 		m.g.Approval = nil
 		m.g.Lapsed = m.g.whyLapsed()
@@ -195,14 +215,12 @@ func (m goalTransition) beginStep(w ActiveStep) {
 	w.Number = g.Iteration
 	if w.Kind == StepBuild {
 		w.Number++
-		for i := range g.Notes {
-			g.Notes[i].Iteration = cmp.Or(g.Notes[i].Iteration, w.Number)
-		}
+		m.markNotesRead(w.Number)
 		m.say(Info, "Iteration %d/%d", w.Number, m.Spec.MaxIterations)
 	}
 	// A round that is likely to be the last starts clean, so that none need follow
 	// it. So does one after a stall: the agent may have found nothing to mend.
-	likelyLast := g.Iteration <= 1 || g.Approval != nil || g.CheckOnly
+	likelyLast := g.Iteration <= 1 || g.Task != nil && g.Origin.Base != g.Start.Base || g.Approval != nil || g.CheckOnly
 	retry := g.has(CheckCommand, Failed)
 	w.Clean = w.Kind != StepRound || !retry && (likelyLast || g.Streaks.Stalls > 0)
 	if w.Kind == StepRebaseline {

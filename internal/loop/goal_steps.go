@@ -13,6 +13,10 @@ import (
 func (m goalTransition) finished(e Finished) {
 	w, r := m.endStep(m.excuse(e.Result, e.Tests))
 	g := m.g
+	if w.Order != nil {
+		m.listStepEnded(w, r)
+		return
+	}
 	if m.Reason == ReasonNoWorker {
 		m.setState(Running, "", "")
 	}
@@ -153,7 +157,9 @@ func (m goalTransition) moveTo(commit, tree string) {
 	m.Commit, m.g.Tree = commit, tree
 	m.g.resetResults()
 	m.g.mark(CheckManual, Pending)
-	m.do(MoveBranch{})
+	if !m.IsTask() { // A task gets a branch only if it halts, so that a long list leaves no trail of them.
+		m.do(MoveBranch{})
+	}
 }
 
 // built counts an iteration.
@@ -183,13 +189,16 @@ func (m goalTransition) built(w ActiveStep, r Result) {
 		m.say(Warn, "The build was ended after %s; its work is checked as usual", m.Spec.BuildTime)
 	}
 
+	if g.Task != nil {
+		g.Task.Idle = !m.HasWork() && r.End == EndFinished
+	}
 	g.Question = cmp.Or(w.Question, r.Question)
 	if g.Question != "" {
 		m.block()
 		return
 	}
 	idle := g.Iteration == 1 && g.Tree == g.Origin.Tree && r.End == EndFinished
-	if idle && g.startedGreen() && m.Spec.Kind == spec.KindGoal && !m.Spec.Measures() {
+	if idle && g.startedGreen() && m.Spec.Kind == spec.KindGoal && !m.Spec.Measures() && !m.IsTask() && !m.IsList() {
 		m.haltIdle()
 		return
 	}

@@ -28,7 +28,7 @@ func (l Loop) Subject() string {
 // refuseStale refuses a decision on something other than what the person saw. Halting and leaving a note always work.
 func (m goalTransition) refuseStale(event Event) error {
 	switch event.(type) {
-	case Start, Resume, StartOver, Tick, Approve, SendBack:
+	case Start, Resume, StartOver, Tick, Approve, SendBack, Skip:
 		if m.in.Seen != "" && m.in.Seen != m.Subject() {
 			return fault.Refused("%s has changed since you looked at it, so nothing was done; look at it again", m.Slug)
 		}

@@ -31,6 +31,7 @@ func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 		all     results.Comparison
 		passing []results.ID
 		failing []string
+		awaited []string
 		needed  bool
 	)
 	for _, c := range g.Commands() {
@@ -41,6 +42,11 @@ func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 			runs.Originals = result.report()
 			runs.OriginalsFailed = !result.NoTests && !result.Holds()
 		}
+		later, ok := m.awaitedTests(c, &runs)
+		if !ok {
+			return
+		}
+		awaited = results.Union(awaited, later)
 		found := results.Compare(runs)
 		if len(found.Unmended) > 0 {
 			m.unmended(c, found.Unmended)
@@ -50,14 +56,18 @@ func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 		all.Merge(found)
 		passing = results.Union(passing, work.With(results.Passed))
 		failing = results.Union(failing, work.Failures())
-		if !counted {
+		if !counted && g.isPartOfList() && !c.PassedBefore {
+			evidence.StillRed = append(evidence.StillRed, c.About)
+		} else if !counted {
 			evidence.Uncounted = append(evidence.Uncounted, c.About)
 		}
 		if len(found.Added) > 0 {
 			lists.Added[c.ID] = found.Added
 		}
 	}
-	evidence.count(all, len(passing), failing)
+	evidence.count(all, len(passing), slices.DeleteFunc(failing, func(name string) bool { return slices.Contains(awaited, name) }))
+	evidence.Awaited = len(awaited)
+	evidence.AwaitedTests = firstNames(awaited)
 	switch {
 	case needed && len(g.Proof.Edited) > 0:
 		evidence.record(FilesNeeded, g.Proof.Edited)
@@ -65,6 +75,10 @@ func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 		evidence.record(FilesNeeded, r.Touched)
 	}
 	evidence.record(BuildFilesEdited, r.BuildFiles)
+	if m.IsList() {
+		g.Proof.ToOriginals = evidence.Changes
+		evidence.include(g.List.changes())
+	}
 	g.Proof.Originals, g.Proof.Evidence = true, evidence
 	if !m.Spec.Measures() {
 		g.Proof.WithNewTests = slices.Sorted(maps.Keys(lists.Added))
@@ -95,10 +109,15 @@ func (r Result) edited() []string {
 // unmended fails a check that passes only because some of its tests never run.
 func (m goalTransition) unmended(c Check, places []string) {
 	cause := fmt.Sprintf("%s did not load at the baseline, and no test there passes yet", text.List(places))
+	m.failCheck(c, CheckResult{ID: c.ID, Run: c.Command.Run, Cause: cause})
+}
+
+// failCheck fails a check that had held, for what the round with the originals has shown.
+func (m goalTransition) failCheck(c Check, result CheckResult) {
 	m.g.check(c.ID).Status = Failed
-	m.g.Failure = Failure{Checks: []CheckResult{{ID: c.ID, Run: c.Command.Run, Cause: cause}}}
+	m.g.Failure = Failure{Checks: []CheckResult{result}}
 	m.g.Proof.Reran, m.g.Proof.Clean = true, true
-	m.say(Bad, "%s: %s", c.About, cause)
+	m.say(Bad, "%s: %s", c.About, result.Cause)
 	m.advance()
 }
 
@@ -115,6 +134,7 @@ func (m goalTransition) noteRewritten(r Result) {
 		e := &g.Proof.Evidence
 		e.Changes = slices.DeleteFunc(slices.Clone(e.Changes), func(c TestChange) bool { return c.Kind == FilesRewritten })
 		e.record(FilesRewritten, g.Proof.Rewritten)
+		e.include(g.List.changes())
 	}
 }
 
@@ -152,7 +172,7 @@ func (g *Goal) weakensTests() bool {
 // testsNeedPerson reports whether the work may land only if the person accepts its test changes.
 func (g *Goal) testsNeedPerson() bool {
 	verdict, _ := g.builtIn(ForTestChanges)
-	return g.weakensTests() || len(g.OpenChanges()) > 0 && verdict.Status != Passed
+	return g.weakensTests() || len(g.changesToJudge()) > 0 && verdict.Status != Passed || g.taskChangesNeedPerson()
 }
 
 func describeChanges(changes []TestChange) string {

@@ -117,7 +117,9 @@ func (l Loop) Refs() string { return "refs/rondo/" + l.ID + "/" }
 func (l Loop) NextStep(p StepKind) string { return fmt.Sprintf("%s-%d", p, l.Steps[p]+1) }
 
 // Busy reports whether the loop will move on without anyone's help.
-func (l Loop) Busy() bool { return l.ActiveStep != nil || l.State == Waiting || l.State == Queued }
+func (l Loop) Busy() bool {
+	return l.ActiveStep != nil || l.State == Running || l.State == Waiting || l.State == Queued
+}
 
 // clone copies whatever the rules change in place.
 func (l Loop) clone() Loop {

@@ -19,13 +19,17 @@ func Next(l Loop, in Input) (Loop, []Action, error) {
 	}
 	m := &transition{Loop: l.clone(), in: in}
 	if e, ok := in.Event.(ChildChanged); ok {
-		m.trackChild(e.Child)
+		m.childWas = m.trackChild(e.Child)
 	}
 	if err := m.route(in.Event); err != nil {
 		if refusal, ok := errors.AsType[*fault.Error](err); ok {
 			refusal.Next = next.OnLoop(l.Slug, refusal.Next)
 		}
 		return l, nil, err
+	}
+	if m.IsTask() {
+		// Its list tells the person, once for all its tasks.
+		m.actions = slices.DeleteFunc(m.actions, func(a Action) bool { _, notice := a.(Notify); return notice })
 	}
 	return m.Loop, m.actions, nil
 }
@@ -65,6 +69,8 @@ type transition struct {
 	Loop
 	in      Input
 	actions []Action
+	// childWas is what the loop knew of the child that a ChildChanged is about.
+	childWas Child
 }
 
 func (m *transition) do(a Action) { m.actions = append(m.actions, a) }

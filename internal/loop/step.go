@@ -35,6 +35,17 @@ const (
 	StepLand    StepKind = "land"
 )
 
+// The kinds of a task list's steps, beyond those of any goal loop. The server does them all.
+const (
+	StepReadTasks   StepKind = "read_tasks"
+	StepStartTask   StepKind = "start_task"
+	StepPauseTask   StepKind = "pause_task"
+	StepResumeTask  StepKind = "resume_task"
+	StepCombineTask StepKind = "combine_task" // with the tasks that were finished meanwhile
+	StepTakeTask    StepKind = "take_task"
+	StepCloseTask   StepKind = "close_task"
+)
+
 // The kinds of a scheduled loop's steps. A guard has a StepRound too.
 const (
 	StepRun StepKind = "run"
@@ -78,6 +89,14 @@ var stepKinds = map[StepKind]stepTraits{
 	StepCombine:    {doing: "Combining with the base", onServer: true},
 	StepLand:       {doing: "Landing", onServer: true},
 
+	StepReadTasks:   {doing: "Reading the tasks", onServer: true},
+	StepStartTask:   {doing: "Starting a task", onServer: true},
+	StepPauseTask:   {doing: "Pausing a task", onServer: true},
+	StepResumeTask:  {doing: "Resuming a task", onServer: true},
+	StepCombineTask: {doing: "Combining a task with the others", onServer: true},
+	StepTakeTask:    {doing: "Committing a task", onServer: true},
+	StepCloseTask:   {doing: "Closing a task's loop", onServer: true},
+
 	StepRun:         {doing: "Running", role: spec.RoleRun},
 	StepGate:        {doing: "Running the gate"},
 	StepBisect:      {doing: "Looking for the first bad commit"},
@@ -120,6 +139,8 @@ type ActiveStep struct {
 	Unplaced bool `json:"unplaced,omitempty"`
 	// Stale is set when the checks changed under the step.
 	Stale bool `json:"stale,omitempty"`
+	// Order is set for each step of a list that is about its tasks.
+	Order *TaskOrder `json:"order,omitempty"`
 
 	// What the agent said through its tools.
 	Question string    `json:"question,omitempty"`

@@ -49,6 +49,11 @@ type View struct {
 	// Evidence is set once the work has passed the command checks.
 	Evidence *EvidenceView `json:"evidence,omitempty"`
 
+	// TaskFile and Tasks are those of a task list. Task is the id of the task that one of its loops does.
+	TaskFile string     `json:"task_file,omitempty"`
+	Tasks    []TaskView `json:"tasks,omitempty"`
+	Task     string     `json:"task,omitempty"`
+
 	// Scheduled loops. Their Iteration is the number of the latest run.
 	Schedule      string `json:"schedule,omitempty"`
 	ScheduleWords string `json:"schedule_words,omitempty"`
@@ -132,7 +137,7 @@ func (l Loop) View() View {
 	if g := l.Goal; g != nil {
 		v.Subject, v.Parent = l.Subject(), l.Parent
 		v.Iteration, v.Question, v.ResumeAt = g.Iteration, g.Question, l.WakeAt
-		v.Pausing = g.Pausing && l.ActiveStep != nil
+		v.Pausing = g.Pausing && l.Busy()
 		v.NeedsPerson = l.State == Review || l.State == Halted && l.Reason != ReasonPaused || l.Reason == ReasonPrepared
 		if g.Proof.Originals {
 			v.Evidence = &EvidenceView{Evidence: g.Proof.Evidence}
@@ -143,6 +148,7 @@ func (l Loop) View() View {
 		for _, c := range g.Checks {
 			v.Checks = append(v.Checks, c.view())
 		}
+		l.fillTasks(&v)
 	}
 	l.Alerts.fill(&v)
 	return v

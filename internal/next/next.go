@@ -27,6 +27,7 @@ const (
 	Reject        Kind = "reject"
 	Approve       Kind = "approve"
 	SendBack      Kind = "send-back"
+	Skip          Kind = "skip"
 	Remove        Kind = "rm"
 	Relocate      Kind = "relocate"
 	Dismiss       Kind = "dismiss"

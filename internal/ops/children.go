@@ -21,6 +21,31 @@ func (s spawner) Start(ctx context.Context, parent loop.Loop, spec spec.Spec) (l
 	return loop.Child{ID: made.View.ID, Slug: made.View.Slug, State: made.View.State}, err
 }
 
+func (s spawner) Add(task loop.Loop, callerEnv []string, first loop.Event) error {
+	s.namesMu.Lock()
+	defer s.namesMu.Unlock()
+	task.ID = newID()
+	task.Slug = s.freeSlug(task)
+	_, err := s.engine.Add(task, Caller{Env: callerEnv}, first)
+	return err
+}
+
+func (s spawner) Loop(id string) (loop.Loop, bool) {
+	if h := s.engine.Handle(id); h != nil {
+		return h.Loop(), true
+	}
+	return loop.Loop{}, false
+}
+
+func (s spawner) Tell(id string, callerEnv []string, event loop.Event) error {
+	if h := s.engine.Handle(id); h != nil {
+		if _, err := s.engine.Apply(h, Caller{Env: callerEnv}, event); !engine.Refused(err) {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s spawner) Close(ctx context.Context, id, why string) error {
 	for ctx.Err() == nil {
 		h := s.engine.Handle(id)

@@ -60,6 +60,10 @@ const nameLength = 40
 func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error) {
 	var made Created
 	settings, caller := c.Spec, Caller{Name: by, Env: c.Env}
+	list, err := o.readList(ctx, c.Dir, &settings, &made)
+	if err != nil {
+		return made, err
+	}
 	settings.Name = cmp.Or(strings.TrimSpace(settings.Name), text.Title(settings.Text, nameLength))
 	if settings.Name == "" && settings.Guards() {
 		settings.Name = text.Title("Keep "+settings.Check[0].Run, nameLength)
@@ -101,7 +105,7 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 		made.Remarks = append(made.Remarks, "The agent and the checks work in "+settings.Folder+"; --folder . is the whole project.")
 	}
 
-	l := loop.New(strings.ToLower(rand.Text()[:12]), text.Slug(settings.Name), p.Root, settings, time.Now().Round(0))
+	l := loop.New(newID(), text.Slug(settings.Name), p.Root, settings, time.Now().Round(0))
 	l.Path = proc.Getenv(env, "PATH")
 	l.Parent = parent.ID
 	var first loop.Event
@@ -111,6 +115,7 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 		}
 		first, err = o.completeSchedule(ctx, p, &l, &made)
 	} else {
+		l.Goal.List = list
 		first, err = completeGoal(ctx, p, &l, c.Then, &made)
 	}
 	if err != nil {
@@ -120,6 +125,8 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 	made.View = o.view(l)
 	return made, err
 }
+
+func newID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // add claims a name and a branch for a loop, and hands it to the engine.
 func (o *Ops) add(ctx context.Context, p project.Project, l loop.Loop, by Caller, first loop.Event) (loop.Loop, error) {

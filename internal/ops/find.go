@@ -44,7 +44,7 @@ func (o *Ops) find(ref Ref) (*engine.Handle, error) {
 		return nil, fault.NotFound("there is no loop called %q here, but %s has one; name its project with -C", ref.Name, named[0].Project)
 	}
 	var slugs []string
-	for _, l := range o.Loops(func(l *loop.Loop) bool { return l.Project == root }) {
+	for _, l := range o.Loops(func(l *loop.Loop) bool { return l.Project == root && !l.IsTask() }) {
 		slugs = append(slugs, l.Slug)
 	}
 	slices.Sort(slugs)
@@ -103,7 +103,7 @@ func (o *Ops) List(f Filter) ([]loop.View, error) {
 		return nil, err
 	}
 	loops := o.Loops(func(l *loop.Loop) bool {
-		return (root == "" || l.Project == root) && (f.Kind == "" || l.Spec.Kind == f.Kind)
+		return (root == "" || l.Project == root) && (f.Kind == "" || l.Spec.Kind == f.Kind) && !l.IsTask()
 	})
 	slices.SortFunc(loops, func(a, b *loop.Loop) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(a.ID, b.ID)) })
 	holds := o.engine.Queue().Holds()

@@ -195,8 +195,7 @@ func (o *Ops) Prepare(ctx context.Context, ref Ref, by Caller, chat bool) (loop.
 }
 
 // SendBack asks for another iteration or plan. With restoreTests it first puts the original tests back.
-func (o *Ops) SendBack(ctx context.Context, ref Ref, by Caller, text string, restoreTests bool) (loop.View, error) {
-	event := loop.SendBack{Text: text}
+func (o *Ops) SendBack(ctx context.Context, ref Ref, by Caller, event loop.SendBack, restoreTests bool) (loop.View, error) {
 	if !restoreTests {
 		return o.Send(ref, by, event)
 	}

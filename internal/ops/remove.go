@@ -27,6 +27,9 @@ func (o *Ops) Remove(ref Ref, withDestination bool) (Removed, error) {
 	if err != nil {
 		return Removed{}, err
 	}
+	if l := h.Loop(); l.IsTask() {
+		return Removed{}, l.OnlyItsList()
+	}
 	l, err := o.engine.Delete(h, withDestination)
 	if err != nil {
 		return Removed{}, err
@@ -40,6 +43,9 @@ func (o *Ops) Remove(ref Ref, withDestination bool) (Removed, error) {
 
 // clean removes a deleted loop's files and refs, and names what it could not.
 func (o *Ops) clean(l loop.Loop) (left []string) {
+	if l.IsList() {
+		left = o.removeTasks(l)
+	}
 	_, err := o.removeDestinations(l)
 	for _, err := range []error{
 		err, o.removeWorkspaces(l), workspace.Remove(o.machine.Home.Logs(l.ID)), o.removeCheckout(l), o.removeRefs(l),

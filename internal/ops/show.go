@@ -44,7 +44,9 @@ type Detail struct {
 // view is a loop's view, with what only the engine knows of it.
 func (o *Ops) view(l loop.Loop) loop.View {
 	if l.State != loop.Queued {
-		return view.Of(l)
+		v := view.Of(l)
+		o.addTaskSteps(&v)
+		return v
 	}
 	return view.Held(l, o.engine.Queue().Holds()[l.ID])
 }
@@ -66,6 +68,7 @@ func (o *Ops) Show(ctx context.Context, ref Ref) (Detail, error) {
 		return d, err
 	}
 	g := l.Goal
+	o.addTaskEvidence(&d.View)
 	d.Hidden, d.Touched, d.Change, d.Notes = g.Seal.Hidden, g.Proof.Edited, g.Proof.Change, g.Notes
 	d.Failures, d.Plan, d.Summary, d.Landing = g.Failure.Checks, g.Plan.Text, g.Summary, g.Landing
 	if l.Reason == loop.ReasonTestsChanged {

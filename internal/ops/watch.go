@@ -55,9 +55,7 @@ func (o *Ops) Watch(ctx context.Context, w Watch) (Progress, error) {
 	count, _ := b.Listen()
 	// The view is read first: the lines that led to it are then all in the store.
 	p := Progress{View: o.view(h.Loop()), Mark: count + 1}
-	if p.View.Step != nil {
-		p.Live = h.Live()
-	}
+	p.Live = o.engine.LiveOf(h)
 	p.Lines, err = o.machine.Store.Events(ctx, p.View.ID, w.After, maxLines)
 	if len(p.Lines) == maxLines {
 		p.Mark = 0

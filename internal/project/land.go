@@ -39,6 +39,8 @@ type Landing struct {
 	Merge string
 	// Message is the commit's. Its first line is also a pull request's title.
 	Message string
+	// Series, if set, lands in place of one commit with that message. Its last tree is Commit's.
+	Series []Piece
 	// Body describes a pull request, in Markdown. It may quote anyone: nothing in it stays live.
 	Body string
 	// Checks are listed below it.
@@ -189,19 +191,16 @@ func (p Project) result(ctx context.Context, l Landing, t target) (result string
 	if held, err := p.Contains(ctx, l.Commit, l.Base); err != nil || !held {
 		return "", false, cmp.Or(err, ErrBaseMoved)
 	}
-	if changes, err := p.Repo().Changes(ctx, l.Base, l.Commit); err != nil || len(changes) == 0 {
-		return l.Base, t.current == l.Base, err
-	}
-	result, err = p.commitAsUser(ctx, l)
-	if err != nil {
-		return "", false, err
+	result, err = p.commitAll(ctx, l)
+	if err != nil || result == l.Base {
+		return result, t.current == l.Base, err
 	}
 	return result, false, p.SetRef(ctx, record, result)
 }
 
 // record is the ref that keeps the commit which was made for just this landing.
 func (l Landing) record() string {
-	return fmt.Sprintf("%s%.8x", l.records(), sha256.Sum256(fmt.Append(nil, l.Commit, l.Base, l.NoSquash, l.Message)))
+	return fmt.Sprintf("%s%.8x", l.records(), sha256.Sum256(fmt.Append(nil, l.Commit, l.Base, l.NoSquash, l.Message, len(l.Series))))
 }
 
 func (l Landing) records() string { return strings.TrimSuffix(l.Refs, "/") + "/landing/" }

@@ -22,7 +22,10 @@ type failure struct {
 }
 
 // Build is the prompt of the running build.
-func Build(l loop.Loop) (string, error) {
+func Build(l loop.Loop) (string, error) { return BuildFor(l, nil) }
+
+// BuildFor is Build for a loop that may work for a task list.
+func BuildFor(l loop.Loop, list *List) (string, error) {
 	g := l.Goal
 	var failures []failure
 	for _, result := range g.Failure.Checks {
@@ -45,7 +48,8 @@ func Build(l loop.Loop) (string, error) {
 		Attempts   []loop.Attempt
 		NotesFile  string
 		WantsTests bool
-	}{l, failures, objections(g), last(g.Metric.Attempts, mostAttempts), NotesFile(l), wantsTests})
+		List       *listSection
+	}{l, failures, objections(g), last(g.Metric.Attempts, mostAttempts), NotesFile(l), wantsTests, list.section(l, false)})
 }
 
 // NotesFile is the path of the builder's notes, from the folder where it works.
@@ -71,6 +75,8 @@ func objections(g *loop.Goal) []loop.Verdict {
 // holds a hidden file.
 type Reading struct {
 	Diff, History, Progress string
+	// List is set if the loop works for one.
+	List *List
 }
 
 // Judge is the prompt of the running judge.
@@ -81,7 +87,8 @@ func Judge(l loop.Loop, e Reading) (string, error) {
 		Evidence  []string
 		Sentences []loop.Check
 		Earlier   []loop.Verdict
-	}{l, e, view.EvidenceTexts(l), l.Goal.Where(loop.CheckJudge, loop.Pending), last(l.Goal.Verdicts, mostVerdicts)})
+		List      *listSection
+	}{l, e, view.EvidenceTexts(l), l.Goal.Where(loop.CheckJudge, loop.Pending), last(l.Goal.Verdicts, mostVerdicts), e.List.section(l, true)})
 }
 
 // Plan asks for a pipeline's plan, or for its correction.

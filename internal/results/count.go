@@ -151,3 +151,22 @@ func (r Report) WithoutFailuresIn(files []string) Report {
 	r.Unloaded = slices.DeleteFunc(slices.Clone(r.Unloaded), holds)
 	return r
 }
+
+// FailsWhatPassed reports whether a test that passed in an earlier run has failed in this one.
+func (r Report) FailsWhatPassed(earlier Report) bool {
+	now := r.tally()
+	for id, before := range earlier.tally() {
+		if now[id].passed < before.passed && now[id].failed > before.failed {
+			return true
+		}
+	}
+	return false
+}
+
+// Regressions is FailuresSince without the tests that the earlier run never came to, because a file did not load.
+func (r Report) Regressions(earlier Report) []string {
+	r.Tests = slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool {
+		return withinAny(t.File, earlier.Unloaded) || len(earlier.Unloaded) > 0 && !earlier.Ran()
+	})
+	return r.FailuresSince(earlier)
+}

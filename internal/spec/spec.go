@@ -157,6 +157,11 @@ type Spec struct {
 	// Yes skips the approval of a pipeline's plan. Default: false.
 	Yes bool `json:"yes,omitempty"`
 
+	// Tasks is the file of tasks to work through, from the top of the project. Default: none, and the goal is one piece of work.
+	Tasks string `json:"tasks,omitempty"`
+	// Jobs is how many independent tasks may run at once. Default: nil, for 1.
+	Jobs *int `json:"jobs,omitempty"`
+
 	// Minimize and Maximize are a command that prints a number to improve. Default: none. At most one is set.
 	Minimize string `json:"minimize,omitempty"`
 	Maximize string `json:"maximize,omitempty"`

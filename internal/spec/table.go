@@ -265,6 +265,20 @@ var fields = []Field{
 		value:        toggle(func(s *Spec) *bool { return &s.Yes }),
 	},
 
+	// Task lists.
+	{
+		Key: "tasks", Label: "Task list", Example: "PLAN.md",
+		Help: "work through the open tasks of `FILE`, with one commit for each",
+		Fits: Goal, Traits: Code | ForAgents,
+		value: line(func(s *Spec) *string { return &s.Tasks }),
+	},
+	{
+		Key: "jobs", Label: "Tasks at once", Unset: "1",
+		Help: "run up to `N` independent tasks side by side",
+		Fits: Goal, Traits: ForAgents,
+		value: maybe(asCount, validJobs, func(s *Spec) **int { return &s.Jobs }),
+	},
+
 	// Improving a number.
 	{
 		Key: "minimize", Label: "Minimize", Example: "./bench.sh",

@@ -68,8 +68,11 @@ func TestASettingIsRefusedWhereItWouldBeIgnored(t *testing.T) {
 	for _, variety := range []spec.Variety{spec.Goal, spec.Pipeline, spec.Task, spec.Guard} {
 		for _, f := range spec.Fields(spec.AnyLoop) {
 			s := spectest.With(t, valid(variety), f)
-			if f.Key == "maximize" {
+			if f.Key == "maximize" || f.Key == "tasks" || f.Key == "jobs" {
 				s.Minimize = ""
+			}
+			if f.Key == "jobs" && variety == spec.Goal {
+				s.Tasks = "PLAN.md"
 			}
 			fits := f.Fits&s.Variety() != 0 || f.Is(spec.Body)
 			err := s.Validate()

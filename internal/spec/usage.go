@@ -16,6 +16,14 @@ type Usage struct {
 // Plus adds two usages.
 func (u Usage) Plus(v Usage) Usage { return Usage{u.Tokens + v.Tokens, u.CostUSD + v.CostUSD} }
 
+// Minus returns what was spent since an earlier usage.
+func (u Usage) Minus(v Usage) Usage { return Usage{u.Tokens - v.Tokens, u.CostUSD - v.CostUSD} }
+
+// Share returns one of n equal parts. Of less than nothing that is nothing, and of any tokens at least one.
+func (u Usage) Share(n int) Usage {
+	return Usage{max(u.Tokens/int64(n), min(u.Tokens, 1), 0), max(u.CostUSD/float64(n), 0)}
+}
+
 // Words gives what was spent, less what the agent did not report.
 func (u Usage) Words() string {
 	var parts []string

@@ -67,6 +67,10 @@ func (s Spec) validateTogether() error {
 		return readOnlyCannot("repair")
 	case s.NoJudge && len(s.Judge) > 0:
 		return fault.Invalid("no-judge", "cannot be given together with %s; leave one of them out", fault.Setting("judge"))
+	case s.Tasks == "" && s.Jobs != nil:
+		return fault.Invalid("jobs", "needs a list of tasks; add %s", fault.Setting("tasks"))
+	case s.Tasks != "" && s.Measures():
+		return fault.Invalid("tasks", "a list cannot also improve a number; leave out %s and %s", minimize, maximize)
 	case s.Minimize != "" && s.Maximize != "":
 		return fault.Invalid("minimize", "a loop improves one number; give %s or %s, not both", minimize, maximize)
 	case !s.Measures() && s.Target != "":

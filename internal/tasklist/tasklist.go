@@ -176,3 +176,6 @@ func (s idSet) claim(id string) string {
 	s[free]++
 	return free
 }
+
+// Text returns the file that was parsed, in UTF-8.
+func (l List) Text() string { return string(l.file.text) }

@@ -25,7 +25,7 @@ func EvidenceLines(l loop.Loop) []loop.EvidenceLine {
 		}
 	}
 	switch {
-	case e.Passed == 0 && len(e.Uncounted) == 0 && e.StillFailing == 0 && len(g.Commands()) > 0:
+	case e.Passed == 0 && len(e.Uncounted)+len(e.StillRed)+e.StillFailing+e.Awaited == 0 && len(g.Commands()) > 0:
 		add(loop.Warn, "No test ran, as before")
 	case old <= 0:
 	case e.Mended > 0:
@@ -38,6 +38,12 @@ func EvidenceLines(l loop.Loop) []loop.EvidenceLine {
 	}
 	if e.Added > 0 {
 		add(loop.Good, "%s%s", text.Count(e.Added, "new test"), when(g.Proof.Tried, proof(e)))
+	}
+	for _, check := range e.StillRed {
+		add(loop.Info, "%s was failing before and still is", text.Title(check, 80))
+	}
+	if n := e.Awaited; n > 0 {
+		add(loop.Info, "%s %s until a later task: %s", text.Count(n, "new test"), text.Agree(n, "fails", "fail"), text.Some(e.AwaitedTests, n))
 	}
 	if n := e.AddedSkipped; n > 0 {
 		add(loop.Info, "%s %s skipped", text.Count(n, "new test"), text.Agree(n, "is", "are"))

@@ -25,13 +25,19 @@ func applySeal(j Job, s *step.Step) {
 func goalTurn(j Job, t *step.Turn) {
 	t.Time = j.Spec.BuildTime.Std()
 	t.Budget, _ = j.Spec.Left(j.Usage)
-	// A repair's goal quotes what the checks said, so it is not the person's words.
-	if j.Parent == "" {
-		t.Words = []string{j.Spec.Text}
+	t.Words = wordsOf(j.Loop)
+}
+
+// wordsOf returns the person's own part of a loop's prompts.
+func wordsOf(l loop.Loop) (words []string) {
+	// A child's goal quotes what the checks said, or a file of the project, so it is not the person's words.
+	if l.Parent == "" {
+		words = []string{l.Spec.Text}
 	}
-	for _, note := range j.Goal.Notes {
-		t.Words = append(t.Words, note.Text)
+	for _, note := range l.Goal.Notes {
+		words = append(words, note.Text)
 	}
+	return words
 }
 
 // PreparationSubject is the message of the snapshot that a preparation leaves.
@@ -66,12 +72,16 @@ func describeBuild(ctx context.Context, j Job, s *step.Step) (err error) {
 	if j.ActiveStep.Number < j.Spec.MaxIterations {
 		t.NextToken = j.Machine.Key.Mint(token.Claim{Role: spec.RoleBuild, Loop: j.ID, Step: j.NextStep(loop.StepBuild)})
 	}
-	t.Prompt, err = prompt.Build(j.Loop)
+	list, err := describeList(ctx, j, s)
+	if err != nil {
+		return err
+	}
+	t.Prompt, err = prompt.BuildFor(j.Loop, list)
 	return err
 }
 
 func describeBaseline(_ context.Context, j Job, s *step.Step) error {
-	goalRound(j, s, &step.Round{Checks: commandChecks(j), WarmUp: j.State == loop.Running})
+	goalRound(j, s, &step.Round{Checks: commandChecks(j), WarmUp: j.State == loop.Running && !j.IsList()})
 	return nil
 }
 

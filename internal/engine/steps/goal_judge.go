@@ -41,11 +41,15 @@ func describeJudge(ctx context.Context, j Job, s *step.Step) error {
 			return err
 		}
 	}
-	s.Turn.Prompt, err = judgePrompt(ctx, p, j)
+	list, err := describeList(ctx, j, s)
+	if err != nil {
+		return err
+	}
+	s.Turn.Prompt, err = judgePrompt(ctx, p, j, list)
 	return err
 }
 
-func judgePrompt(ctx context.Context, p project.Project, j Job) (string, error) {
+func judgePrompt(ctx context.Context, p project.Project, j Job, list *prompt.List) (string, error) {
 	var diff, history strings.Builder
 	cut, err := p.Patch(ctx, &diff, project.Diff{From: j.Goal.Origin.Base, To: j.Commit, Hidden: j.Goal.Seal.Hidden}, judgeDiffBytes)
 	if err != nil {
@@ -65,5 +69,5 @@ func judgePrompt(ctx context.Context, p project.Project, j Job) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return prompt.Judge(j.Loop, prompt.Reading{Diff: diff.String(), History: history.String(), Progress: text.Clip(notes, judgeNotes)})
+	return prompt.Judge(j.Loop, prompt.Reading{Diff: diff.String(), History: history.String(), Progress: text.Clip(notes, judgeNotes), List: list})
 }

@@ -58,7 +58,10 @@ func combine(ctx context.Context, j Job) (loop.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	return event, Pin(ctx, p, j.Loop, work.Commit, originals.Commit)
+	if err := keepTicks(ctx, j, p, &event); err != nil {
+		return nil, err
+	}
+	return event, Pin(ctx, p, j.Loop, event.Commit, originals.Commit)
 }
 
 // Pin keeps commits that no step's ref does from being collected.
@@ -93,14 +96,20 @@ func land(ctx context.Context, j Job) (loop.Event, error) {
 		about := mask(fmt.Sprintf("%s (%s)", c.About, c.Kind))
 		request.Checks = append(request.Checks, project.Check{Text: about, Passed: c.Status == loop.Passed})
 	}
-	landing, err := p.Land(ctx, request)
+	var event loop.Landed
+	if j.IsList() {
+		event, err = landList(ctx, j, p, request)
+	} else {
+		event.Landing, err = p.Land(ctx, request)
+	}
 	if errors.Is(err, project.ErrBaseMoved) {
 		return loop.Landed{About: j.about(), BaseMoved: true}, nil
 	}
 	if err != nil {
 		return nil, fault.Refused("%s", mask(err.Error())).Then(fault.NextAfter(err)...)
 	}
-	return loop.Landed{About: j.about(), Landing: landing}, nil
+	event.About = j.about()
+	return event, nil
 }
 
 // workOf describes approved work for its commit message.

@@ -10,6 +10,13 @@ import (
 	"github.com/rondo/rondo/internal/store"
 )
 
+func completeBuild(ctx context.Context, j Job, event *loop.Finished) error {
+	if err := undoListEdits(ctx, j, &event.Result); err != nil {
+		return err
+	}
+	return findConflicts(ctx, j, event)
+}
+
 // findConflicts lists the files in which a build has left conflict markers.
 func findConflicts(ctx context.Context, j Job, event *loop.Finished) error {
 	if len(j.Goal.Conflicts) == 0 || event.Result.Commit == "" {
@@ -65,6 +72,8 @@ func completeOriginals(ctx context.Context, j Job, event *loop.Finished) error {
 const (
 	NotesDocument = "notes"
 	testsDocument = "tests"
+	planDocument  = "plan"
+	roundDocument = "round"
 )
 
 // addTestLists adds the stored lists that a round is compared with.
@@ -72,12 +81,26 @@ func addTestLists(ctx context.Context, j Job, event *loop.Finished) error {
 	if j.Goal == nil {
 		return nil
 	}
-	stored, err := j.Machine.Store.Document(ctx, j.ID, testsDocument)
+	return readDocument(ctx, j, j.ID, testsDocument, &event.Tests)
+}
+
+// readDocument decodes one of a loop's large parts, if it has that part.
+func readDocument[T any](ctx context.Context, j Job, loopID, name string, into *T) error {
+	stored, err := j.Machine.Store.Document(ctx, loopID, name)
 	if err != nil || stored == "" {
 		return err
 	}
-	return json.Unmarshal([]byte(stored), &event.Tests)
+	return json.Unmarshal([]byte(stored), into)
 }
+
+// KeepRound stores the round that a list's next task takes as its baseline.
+func KeepRound(tx *store.Tx, l loop.Loop, checks []loop.CheckResult) {
+	encoded, _ := json.Marshal(checks) // They hold only strings, numbers and booleans.
+	tx.PutDocument(l.ID, roundDocument, string(encoded))
+}
+
+// KeepPlan stores what a list has read from its file.
+func KeepPlan(tx *store.Tx, l loop.Loop, plan string) { tx.PutDocument(l.ID, planDocument, plan) }
 
 // KeepTests stores a loop's lists of tests.
 func KeepTests(tx *store.Tx, l loop.Loop, lists loop.TestLists) {

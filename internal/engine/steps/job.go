@@ -39,6 +39,12 @@ type Spawner interface {
 	NameTaken(project, name string) bool
 	// Start queues a new goal loop as a child of parent.
 	Start(ctx context.Context, parent loop.Loop, spec spec.Spec) (loop.Child, error)
+	// Add stores a task's loop that its list has made, and applies its first event.
+	Add(task loop.Loop, callerEnv []string, first loop.Event) error
+	// Loop returns the loop with an id, and false if there is none.
+	Loop(id string) (loop.Loop, bool)
+	// Tell applies an event to a child. That it has moved on, and refuses the event, is no error.
+	Tell(id string, callerEnv []string, event loop.Event) error
 	// Close stops a child, and ends it without landing.
 	Close(ctx context.Context, id, why string) error
 }

@@ -28,7 +28,7 @@ type Kind struct {
 var kinds = map[loop.StepKind]Kind{
 	loop.StepPrepare:    {describe: describePrepare},
 	loop.StepPlan:       {describe: describePlan},
-	loop.StepBuild:      {describe: describeBuild, complete: findConflicts},
+	loop.StepBuild:      {describe: describeBuild, complete: completeBuild},
 	loop.StepJudge:      {describe: describeJudge},
 	loop.StepBaseline:   {describe: describeBaseline},
 	loop.StepRebaseline: {describe: describeChecks},
@@ -40,6 +40,14 @@ var kinds = map[loop.StepKind]Kind{
 	loop.StepSeal:       {run: sealGoal},
 	loop.StepCombine:    {run: combine},
 	loop.StepLand:       {run: land, cleanUp: cleanUpLanding},
+
+	loop.StepReadTasks:   {run: readTasks},
+	loop.StepStartTask:   {run: startTask},
+	loop.StepPauseTask:   {run: pauseTask},
+	loop.StepResumeTask:  {run: resumeTask},
+	loop.StepCombineTask: {run: combineTask},
+	loop.StepTakeTask:    {run: takeTask},
+	loop.StepCloseTask:   {run: closeTask},
 
 	loop.StepFetch:       {run: fetch},
 	loop.StepGate:        {describe: describeGate},

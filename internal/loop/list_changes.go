@@ -1,0 +1,75 @@
+package loop
+
+import (
+	"slices"
+
+	"github.com/rondo/rondo/internal/text"
+)
+
+// A list's last round finds what was done to the first originals. What a task did to the tests of an earlier task shows only in
+// that task's own rounds, so the sign-off is on both.
+
+// changes returns the test changes of all the tasks.
+func (l List) changes() (all []TestChange) {
+	for _, t := range l.Tasks {
+		all = mergeChanges(all, t.Changes)
+	}
+	return all
+}
+
+func mergeChanges(changes, more []TestChange) []TestChange {
+	e := Evidence{Changes: changes}
+	e.include(more)
+	return e.Changes
+}
+
+// include records those of the changes that the evidence does not have yet.
+func (e *Evidence) include(changes []TestChange) {
+	for _, c := range changes {
+		if fresh := without([]TestChange{c}, e.Changes); len(fresh) > 0 {
+			e.recordChange(fresh[0])
+		}
+	}
+}
+
+// without returns changes less the tests and files that others have changed in the same way.
+func without(changes, others []TestChange) (rest []TestChange) {
+	for _, c := range changes {
+		i := slices.IndexFunc(others, func(other TestChange) bool { return other.Kind == c.Kind })
+		if i >= 0 && others[i].covers(c) {
+			continue
+		}
+		if i >= 0 {
+			names := slices.DeleteFunc(slices.Clone(c.Names), func(name string) bool { return slices.Contains(others[i].Names, name) })
+			c = TestChange{Kind: c.Kind, Count: c.Count - len(c.Names) + len(names), Names: names}
+		}
+		if c.Count > 0 {
+			rest = append(rest, c)
+		}
+	}
+	return rest
+}
+
+// changesToJudge returns the open test changes, less those that a task's judge has been asked about.
+func (g *Goal) changesToJudge() []TestChange { return without(g.OpenChanges(), g.List.changes()) }
+
+// taskChangesNeedPerson reports whether a task has a test change that the person has yet to accept.
+func (g *Goal) taskChangesNeedPerson() bool {
+	return len(g.OpenChanges()) > 0 && slices.ContainsFunc(g.List.Tasks, func(t Task) bool { return t.NeedsPerson && len(t.Changes) > 0 })
+}
+
+// forgetRestoredChanges is for a list whose first originals have been put back.
+func (g *Goal) forgetRestoredChanges() {
+	for i, t := range g.List.Tasks {
+		g.List.Tasks[i].Changes = without(t.Changes, g.Proof.ToOriginals)
+	}
+}
+
+// unjudgedSentence is the manual check for the tasks on which no judge decided. It is empty if there are none.
+func (l List) unjudgedSentence() string {
+	ids := l.ids(func(t Task) bool { return t.Done && t.Unjudged })
+	if len(ids) == 0 {
+		return ""
+	}
+	return text.Agree(len(ids), "Task ", "Tasks ") + text.ListUpTo(ids, 20) + text.Agree(len(ids), " is done", " are done")
+}
