@@ -81,12 +81,13 @@ var (
 	Reject = define("goals.reject", "Reject a proposed check", people, func(c call, in OnCheck) (Moved, error) {
 		return c.send(in.Target, loop.Decide{Check: in.Check})
 	})
-	Approve = define("goals.approve", "Land a loop's work, or approve its plan", people, func(c call, in Approval) (Moved, error) {
-		return c.send(in.Target, loop.Approve{
-			Way: loop.Way(strings.ToLower(string(in.Land))), NoSquash: in.NoSquash,
-			Message: in.Message, AcceptTests: in.AcceptTests, Unverified: in.Unverified,
+	Approve = define("goals.approve", "Land a loop's work, or one run's as NAME:N, or approve a plan", people,
+		func(c call, in Approval) (Moved, error) {
+			return c.approve(in.Target, loop.Approve{
+				Way: loop.Way(strings.ToLower(string(in.Land))), NoSquash: in.NoSquash,
+				Message: in.Message, AcceptTests: in.AcceptTests, Unverified: in.Unverified,
+			})
 		})
-	})
 	SendBack = define("goals.send_back", "Ask for another iteration, or correct a plan", people, func(c call, in Rejection) (Moved, error) {
 		return c.move(in.Target, func(ref ops.Ref, by ops.Caller) (loop.View, error) {
 			return c.Ops.SendBack(c, ref, by, loop.SendBack{Text: in.Text, Task: in.Task}, in.RestoreTests)
@@ -96,3 +97,12 @@ var (
 		return c.send(in.Target, loop.Skip{Task: in.Task})
 	})
 )
+
+// approve returns, for a run, the goal loop that lands its changes.
+func (c call) approve(t Target, event loop.Approve) (m Moved, err error) {
+	if !c.Ops.IsScheduled(t.Ref) {
+		return c.send(t, event)
+	}
+	m.View, m.After, err = c.Ops.ApproveRun(c, t.Ref, ops.Caller{Name: c.Name, Env: t.Env, Seen: t.Seen}, event)
+	return m, err
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
@@ -46,7 +47,7 @@ func (a *app) briefSchedule(v loop.View) {
 // card is the result of a loop: where it stands, and what to type next.
 func (a *app) card(d ops.Detail) {
 	if d.Kind == spec.KindScheduled {
-		a.runCard(d.View, d.Run)
+		a.runCard(d)
 		return
 	}
 	if a.out.terminal {
@@ -79,7 +80,8 @@ func (a *app) card(d ops.Detail) {
 }
 
 // runCard is the result of a run: the cause of a failure first, then the summary.
-func (a *app) runCard(v loop.View, r *loop.Run) {
+func (a *app) runCard(d ops.Detail) {
+	v, r := d.View, d.Run
 	if a.out.terminal {
 		a.out.line()
 	}
@@ -93,12 +95,31 @@ func (a *app) runCard(v loop.View, r *loop.Run) {
 	a.checks(v.Checks)
 	a.section("Cause", r.Error)
 	a.section("Summary", r.Summary)
+	if r.Step == "" {
+		a.section("The gate printed", r.GateOutput)
+	}
+	a.section("Changes", runChanges(d))
 	a.section("Next", view.WithCommands("", r.Next))
 	a.section("Remarks", strings.Join(r.Remarks, "\n"))
 	if v.State == loop.Paused {
 		a.out.line()
 		a.out.prose("  ", v.Detail)
 	}
+}
+
+// runChanges says where a run's changes have gone, or how to land them.
+func runChanges(d ops.Detail) string {
+	r, landing := d.Run, d.RunLanding
+	switch {
+	case r == nil || !r.Changed() || r.Status == loop.RunRunning:
+		return ""
+	case landing == nil:
+		name := fmt.Sprintf("%s:%d", d.Slug, r.Number)
+		return view.WithCommands("", []next.Action{next.Diff.To("Read them").On(name), next.Approve.To("Land them").On(name)})
+	case landing.State == loop.Running:
+		return "They are being checked in the loop " + landing.Slug + "."
+	}
+	return landing.Detail
 }
 
 // followedRun returns the run that a command has just followed. It may have been

@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
@@ -143,6 +144,9 @@ func (a *app) pinStatus(p ops.Progress) {
 	}
 	head = append(head, dim.f("  %s", text.Facts(age(v.Since), v.Spent().Plus(p.Live.Usage).Words())))
 	doing := v.Detail
+	if v.Kind == spec.KindScheduled && v.Step == nil {
+		doing = "Checking and landing its changes"
+	}
 	if v.Step != nil && v.Reason != loop.ReasonNoWorker {
 		doing = fmt.Sprintf("%s %s  %s", v.Step.Kind.Doing(), age(v.Step.StartedAt), p.Live.Activity)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,7 +65,8 @@ func (a *app) reject() *cobra.Command {
 
 func (a *app) approve() *cobra.Command {
 	var in api.Approval
-	cmd := a.going("approve NAME", "Land a loop's work, or approve its plan", "rondo approve iso-weeks\nrondo approve iso-weeks --land pr",
+	cmd := a.going("approve NAME", "Land a loop's work, or one run's as NAME:N, or approve a plan",
+		"rondo approve iso-weeks\nrondo approve iso-weeks --land pr",
 		func(args []string) (api.Moved, error) {
 			in.Target = a.lend(args[0])
 			if !in.AcceptTests && interactive() {
@@ -74,7 +76,8 @@ func (a *app) approve() *cobra.Command {
 			}
 			return call(a, api.Approve, in)
 		})
-	cmd.Flags().StringVar((*string)(&in.Land), "land", string(loop.ByMerge), "the `WAY` to land: merge, push, pr or branch")
+	cmd.Flags().StringVar((*string)(&in.Land), "land", "",
+		"the `WAY` to land: merge, push, pr or branch (default: merge, or for a run the way that its loop has)")
 	cmd.Flags().BoolVar(&in.NoSquash, "no-squash", false, "keep one commit for each iteration")
 	cmd.Flags().StringVarP(&in.Message, "message", "m", "", "use `TEXT` as the commit message")
 	cmd.Flags().BoolVar(&in.AcceptTests, "accept-tests", false, "accept the work's changes to the tests")
@@ -86,6 +89,10 @@ func (a *app) approve() *cobra.Command {
 // any, and adds their consent to the approval. It holds only for the commit shown.
 func (a *app) askAboutTests(in *api.Approval) error {
 	d, err := call(a, api.Show, in.Ref)
+	if err == nil && d.RunLanding != nil && d.RunLanding.Reason == loop.ReasonTestsChanged && strings.Contains(in.Name, ":") {
+		in.Name = d.RunLanding.ID
+		d, err = call(a, api.Show, in.Ref)
+	}
 	if err != nil || d.State != loop.Review || d.Reason != loop.ReasonTestsChanged {
 		return err
 	}

@@ -67,13 +67,14 @@ func (a *app) showGoal(d ops.Detail) {
 }
 
 func (a *app) showSchedule(d ops.Detail) {
-	a.runCard(d.View, d.Run)
+	a.runCard(d)
 	a.showAlerts(d.View)
 	a.section(d.Spec.TextTitle(), d.Spec.Text)
 	facts := []text.Fact{
 		{Name: "State", Value: string(d.State)},
 		{Name: "Schedule", Value: fmt.Sprintf("%s (%s)", d.ScheduleWords, d.TZ)},
 		{Name: "Next run", Value: nextRun(d.View)},
+		{Name: "Pull request", Value: d.RequestURL},
 	}
 	if r := d.Run; r != nil {
 		facts = append(facts,

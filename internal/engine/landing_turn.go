@@ -26,6 +26,10 @@ func targetOf(l loop.Loop) (landingTarget, bool) {
 		return landingTarget{}, false
 	}
 	way := l.Goal.Approval.Way
+	if way == loop.ByPR && l.Goal.Adopted() {
+		// The runs of one loop share a pull request.
+		return landingTarget{l.Project, "/" + l.Parent}, true
+	}
 	// Only the last part of the name counts, so that main and origin/main are one.
 	return landingTarget{l.Project, path.Base(l.Goal.Origin.Branch)}, way == loop.ByMerge || way == loop.ByPush
 }

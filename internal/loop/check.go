@@ -113,7 +113,7 @@ func (g *Goal) reconcile(s spec.Spec) {
 	for _, sentence := range s.Manual {
 		add(Check{Kind: CheckManual, About: sentence})
 	}
-	noJudge := s.NoJudge || g.Unjudged != "" && g.Unjudged == g.Tree
+	noJudge := s.NoJudge || g.Adoption.AsIs || g.Unjudged != "" && g.Unjudged == g.Tree
 	switch {
 	case !g.checksCannotTell(s):
 	case noJudge:
@@ -147,7 +147,7 @@ func (c Check) inherit(old Check) Check {
 
 // checksCannotTell reports whether every check could pass with the goal unmet.
 func (g *Goal) checksCannotTell(s spec.Spec) bool {
-	if !g.Baselined || s.Kind != spec.KindGoal || len(s.Judge)+len(s.Manual) > 0 || s.Measures() {
+	if !g.Baselined || g.Adoption.AsIs || s.Kind != spec.KindGoal || len(s.Judge)+len(s.Manual) > 0 || s.Measures() {
 		return false
 	}
 	if s.Tasks != "" {

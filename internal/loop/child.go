@@ -21,6 +21,8 @@ type Child struct {
 	AtRest bool `json:"at_rest,omitempty"`
 	// Landed is set once its work is on the branch that it started from.
 	Landed bool `json:"landed,omitempty"`
+	// Landing is set if it lands the changes of one of its parent's runs.
+	Landing ChildLanding `json:"landing,omitzero"`
 	// Removed is set once the person has removed it.
 	Removed bool `json:"removed,omitempty"`
 	// Task is set if the parent is a task list.
@@ -33,6 +35,7 @@ func (c Child) Open() bool { return c.State != Done && !c.Removed }
 // AsChild returns the loop as its parent sees it.
 func (l Loop) AsChild() Child {
 	c := Child{ID: l.ID, Slug: l.Slug, State: l.State, Reason: l.Reason, AtRest: !l.Busy()}
+	c.Landing = l.asLanding()
 	if g := l.Goal; g != nil && g.Landing != nil {
 		c.Landed = g.Landing.Way == ByMerge || g.Landing.Way == ByPush
 	}

@@ -212,6 +212,8 @@ type (
 		Base, BaseTree          string
 		Commit, Tree, Originals string
 		Conflicts               []string
+		// On is what adopted work now sits on.
+		On Foundation
 	}
 	// Landed is the end of a StepLand step that landed, or found that the base
 	// had moved again.

@@ -68,6 +68,9 @@ type Goal struct {
 	Plan    Plan   `json:"plan,omitzero"`
 	Metric  Metric `json:"metric,omitzero"`
 
+	// Adoption is set if the work began as that of a scheduled loop's run.
+	Adoption Adoption `json:"adoption,omitzero"`
+
 	// JudgeDigest is the judge's account of the work.
 	JudgeDigest string    `json:"judge_digest,omitempty"`
 	Approval    *Approval `json:"approval,omitempty"`

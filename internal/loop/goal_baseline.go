@@ -66,6 +66,9 @@ func (m goalTransition) baselined(w ActiveStep, r Result) {
 	g.Scratch = r.Altered
 	obstacle, stuck := m.obstacle(r)
 	g.Obstacle = obstacle.Key
+	if g.Adopted() {
+		g.checkAdoptedWork()
+	}
 	switch {
 	case m.State == Planning:
 	case stuck && !g.BuildAnyway:
@@ -101,7 +104,7 @@ func (g *Goal) startedGreen() bool {
 func (m goalTransition) sayWhatMustPassWhole(r Result) {
 	for _, c := range m.g.Commands() {
 		if result, _ := r.check(c.ID); m.lenient(c) && !result.Passed && !result.NoTests && !result.OnlyTestsFailed {
-			m.say(Warn, "`%s` stops early, or fails outside its tests, so the agent will have to make all of it pass", c.Command.Run)
+			m.say(Warn, "`%s` stops early, or fails outside its tests, so all of it will have to pass", c.Command.Run)
 		}
 	}
 }

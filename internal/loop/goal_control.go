@@ -125,6 +125,8 @@ func (m goalTransition) resume(e Resume) error {
 		m.in.Limits = nil
 	case ReasonSetup:
 		g.BuildAnyway = true
+	case ReasonNeedsWork:
+		m.allowBuilds()
 	default: // Nothing more to clear.
 	}
 	if g.Question != "" {
@@ -174,6 +176,7 @@ func (m goalTransition) recheck(e Recheck) error {
 	}
 	if e.Commit != "" {
 		g.Seal.Originals, g.Conflicts = e.Originals, e.Conflicts
+		g.Adoption.AcceptTests = false
 		g.Sealed = false
 		g.staleBaselines()
 		g.Seen = append(g.Seen, Visit{Tree: e.Tree})

@@ -24,6 +24,8 @@ func (m goalTransition) haltFor(h Halt) { m.halt(h.Reason, h.Detail, h.Next...) 
 func (m goalTransition) limit() Halt {
 	g := m.g
 	switch _, affordable := m.Spec.Left(m.Usage); {
+	case g.Adoption.AsIs:
+		return m.cannotLandAsIs()
 	case g.Streaks.Failures >= maxFailures:
 		return m.failing()
 	case g.Streaks.Stalls >= m.Spec.MaxStalls:

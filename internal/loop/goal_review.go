@@ -37,6 +37,8 @@ type Approval struct {
 	Message string `json:"message,omitempty"`
 	// Unverified is set when halted work lands as it is.
 	Unverified *Halt `json:"unverified,omitempty"`
+	// Unattended is set if no person gave it: a scheduled loop lands its runs' changes by itself.
+	Unattended bool `json:"unattended,omitempty"`
 	// Combined is set once the work contains the tip of its base.
 	Combined bool `json:"combined,omitempty"`
 	// Races counts the times that the base moved again before the landing.
@@ -54,6 +56,8 @@ type Landing struct {
 
 	// Unopened is set if the person must open the pull request, at URL.
 	Unopened bool `json:"unopened,omitempty"`
+	// Added is set if the pull request was open already.
+	Added bool `json:"added,omitempty"`
 	// Unverified is why the loop was halted, if its work landed without passing.
 	Unverified Reason `json:"unverified,omitempty"`
 }
@@ -113,7 +117,7 @@ func (m goalTransition) tick(e Tick) error {
 
 func (m goalTransition) approve(e Approve) error {
 	g := m.g
-	way := cmp.Or(e.Way, ByMerge)
+	way := g.WayOf(e)
 	switch {
 	case !slices.Contains(Ways(), way):
 		return fault.Invalid("land", "there is no way to land called %q", way).Among(text.Strings(Ways())...)
@@ -158,7 +162,7 @@ func (m goalTransition) mayApprove(e Approve) error {
 		return nil
 	case m.Reason == ReasonProposal, m.State == Review && (g.has(CheckManual, Pending) || g.testsNeedPerson() && !e.AcceptTests):
 		return &fault.Error{Fault: fault.KindWaiting, Cause: "not approved. " + m.Detail, Next: m.Next}
-	case m.State == Halted && g.Iteration > 0:
+	case m.State == Halted && (g.Iteration > 0 || g.Adopted()):
 		return fault.Refused("cannot approve %s, which is halted", m.Slug).
 			Then(next.Resume.To("Go on"), next.Approve.To("Or land its work as it is").WithSwitch("unverified"))
 	case m.State != Review:
@@ -201,6 +205,7 @@ func (m goalTransition) sendBack(e SendBack) error {
 	if err := m.note(Note{Text: e.Text, Question: g.Question}); err != nil {
 		return err
 	}
+	m.allowBuilds()
 	g.BuildRequired = true
 	g.Question, g.LastError, g.Lapsed = "", "", ""
 	g.Approval, g.Plan.Objections = nil, 0
@@ -241,7 +246,12 @@ func (m goalTransition) combined(e Combined) {
 // takeBase moves the work, and its originals, onto a newer base.
 func (m goalTransition) takeBase(e Combined) {
 	g := m.g
-	m.say(Info, "%s has moved; taking the work together with it", g.Origin.Branch)
+	moved := g.Origin.Branch
+	if g.Adopted() && e.Base == g.Origin.Base {
+		moved = "The pull request"
+	}
+	m.say(Info, "%s has moved; taking the work together with it", moved)
+	g.Adoption.On = e.On
 	g.Origin.Base, g.Origin.Tree = e.Base, e.BaseTree
 	g.Seal.Originals, g.Conflicts = e.Originals, e.Conflicts
 	g.Seen = append(g.Seen, Visit{Tree: e.Tree})
@@ -287,6 +297,7 @@ func (m goalTransition) landed(e Landed) {
 	if halt := g.Approval.Unverified; halt != nil {
 		landing.Unverified = halt.Reason
 	}
+	unattended := g.Approval.Unattended
 	g.Landing, g.Approval, g.Pausing = &landing, nil, false
 	m.setState(Done, "", landing.String())
 	if landing.Commit == g.Origin.Base {
@@ -297,13 +308,16 @@ func (m goalTransition) landed(e Landed) {
 		m.Detail = "Unverified. " + m.Detail
 	}
 	m.say(Good, "%s", m.Detail)
+	if unattended && landing.Commit != g.Origin.Base {
+		m.do(Notify{Text: m.Detail})
+	}
 	m.do(Discard{})
 }
 
 // notLanded returns the loop to where it was approved. Its proof still stands.
 func (m goalTransition) notLanded(why string, actions ...next.Action) {
 	g := m.g
-	halt := g.Approval.Unverified
+	halt, unattended := g.Approval.Unverified, g.Approval.Unattended
 	g.Approval, g.LastError, g.Pausing = nil, why, false
 	if halt != nil {
 		m.setState(Halted, halt.Reason, fmt.Sprintf("It did not land: %s %s", text.Sentence(why), halt.Detail),
@@ -316,6 +330,9 @@ func (m goalTransition) notLanded(why string, actions ...next.Action) {
 	}
 	m.setState(Review, "", "It did not land: "+text.Sentence(why), withWay(actions, g.Asked.Way)...)
 	m.say(Bad, "%s", m.Detail)
+	if unattended {
+		m.do(Notify{Text: m.Detail, Next: m.Next})
+	}
 }
 
 // withWay has each advice to approve again name the way that was asked for, since the default would merge.
@@ -336,6 +353,9 @@ func (l Landing) String() string {
 	case ByPR:
 		if l.Unopened {
 			return fmt.Sprintf("Pushed the branch %s. Open a request to merge it at %s", l.Branch, l.URL)
+		}
+		if l.Added {
+			return "Updated the pull request: " + l.URL
 		}
 		return "Opened a pull request: " + l.URL
 	case ByBranch:

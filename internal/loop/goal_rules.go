@@ -60,6 +60,8 @@ func (m goalTransition) apply(event Event) error {
 	case Configure:
 		return m.configure(e)
 
+	case Adopt:
+		return m.adopt(e)
 	case Withdraw:
 		return m.withdraw(e)
 	case Continue:
@@ -152,6 +154,9 @@ func (m goalTransition) advance() {
 	case g.has(CheckCommand, Proposed) && g.Task == nil:
 		m.halt(ReasonProposal, "Every check passes, but the agent has proposed another.",
 			next.Accept.To("Add it", "CHECK"), next.Reject.To("Turn it down", "CHECK"))
+	case g.Adoption.AcceptTests:
+		g.acceptRunsTests()
+		m.advance()
 	case g.Approval != nil && !g.testsNeedPerson() && !g.has(CheckManual, Pending):
 		m.begin(StepLand)
 	default:
@@ -165,7 +170,7 @@ func (m goalTransition) goalNotMet() {
 		m.haltPartial("do not pass the checks by themselves")
 		return
 	}
-	if m.g.Approval != nil {
+	if m.g.Approval != nil && !m.g.Adoption.AsIs {
 		m.g.Approval = nil
 		m.g.Lapsed = m.g.whyLapsed()
 		m.say(Bad, "The work does not hold together with %s as it is now, so it goes back to the agent", m.g.Origin.Branch)
@@ -223,7 +228,7 @@ func (m goalTransition) beginStep(w ActiveStep) {
 	likelyLast := g.Iteration <= 1 || g.Task != nil && g.Origin.Base != g.Start.Base || g.Approval != nil || g.CheckOnly
 	retry := g.has(CheckCommand, Failed)
 	w.Clean = w.Kind != StepRound || !retry && (likelyLast || g.Streaks.Stalls > 0)
-	if w.Kind == StepRebaseline {
+	if w.Kind == StepRebaseline || w.Kind == StepBaseline && g.Adopted() {
 		m.beginOn(g.Seal.Originals, w)
 		return
 	}

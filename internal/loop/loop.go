@@ -50,6 +50,7 @@ const (
 	ReasonBilling         Reason = "billing"
 	ReasonPaused          Reason = "paused"
 	ReasonInterrupted     Reason = "interrupted"
+	ReasonNeedsWork       Reason = "needs_work"
 
 	ReasonBlocked      Reason = "blocked"
 	ReasonTestsChanged Reason = "tests_changed"

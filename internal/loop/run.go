@@ -61,6 +61,8 @@ type Run struct {
 	Next []next.Action `json:"next,omitempty"`
 	// Gated is set on a skipped run that the loop's own condition turned away.
 	Gated bool `json:"gated,omitempty"`
+	// GateOutput is what its gate printed, errors included.
+	GateOutput string `json:"gate_output,omitempty"`
 	// Red is set on a guard's run whose checks failed.
 	Red Breakage `json:"red,omitzero"`
 	// Remarks are what went wrong without failing the run.
@@ -70,6 +72,8 @@ type Run struct {
 	From   string `json:"from,omitempty"`
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit"`
+	// On is set if the agent began on more than Base.
+	On Foundation `json:"on,omitzero"`
 	// Continued lists the branches on which a chat has gone on from it.
 	Continued []string `json:"continued,omitempty"`
 	// Steps lists the steps that have a transcript. Step is the agent's turn

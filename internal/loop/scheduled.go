@@ -39,6 +39,8 @@ type Scheduled struct {
 	Memory int `json:"memory,omitempty"`
 	// Made lists the destinations that may exist and must be removed.
 	Made []Made `json:"made,omitempty"`
+	// Request is the pull request that holds its runs' work, until a run finds it closed.
+	Request OwnRequest `json:"request,omitzero"`
 	// Guard is what a guard knows of its branch.
 	Guard Guard `json:"guard,omitzero"`
 }
@@ -47,9 +49,8 @@ type Scheduled struct {
 type ActiveRun struct {
 	Run
 	News News `json:"news,omitzero"`
-	// Admitted is set once the gate has let it through, saying GateOutput.
-	Admitted   bool   `json:"admitted,omitempty"`
-	GateOutput string `json:"gate_output,omitempty"`
+	// Admitted is set once the gate has let it through.
+	Admitted bool `json:"admitted,omitempty"`
 	// Destination is the name chosen for a new one, and Arrived is set when it is ready.
 	Destination string `json:"destination,omitempty"`
 	Arrived     bool   `json:"arrived,omitempty"`
@@ -117,6 +118,10 @@ type (
 		News News
 		// Destination is a fresh name, if the loop makes one for each run.
 		Destination string
+		// On is set if the run begins with the changes of the loop's open pull request. RequestClosed says that it is no longer open.
+		On            Foundation
+		RequestClosed bool
+		Remarks       []string
 		// Suspects and Installs are for a guard.
 		Suspects []string
 		Installs []Install
@@ -167,6 +172,9 @@ func (s *Scheduled) fill(v *View, l Loop) {
 		v.Cause, v.Next = noWorker, []next.Action{startWorker(s.ActiveRun.Spec.Pool)}
 	}
 	v.Checks = s.Guard.views(l.Spec)
+	v.RequestURL = s.Request.URL
+	// Whoever follows a run sees its changes land.
+	v.Busy = v.Busy || slices.ContainsFunc(l.OpenLandings(), func(c Child) bool { return c.State == Running })
 }
 
 // brief returns the run with little enough text to be listed by the thousand.
@@ -174,5 +182,6 @@ func (r Run) brief() *Run {
 	const most = 500
 	r.Summary = text.Clip(r.Summary, most)
 	r.Error = text.Clip(r.Error, most)
+	r.GateOutput = text.Clip(r.GateOutput, most)
 	return &r
 }

@@ -45,15 +45,32 @@ func (m scheduledTransition) apply(event Event) error {
 	case Finished:
 		m.finished(e)
 	case ChildStarted:
-		m.repairStarted(e)
+		m.childStarted(e)
 	case ChildChanged:
-		m.repairChanged(e.Child)
+		m.childChanged(e.Child)
 	case Released:
 		m.released(e)
 	default:
 		return fault.Refused("%s is a scheduled loop, and only a goal loop can do that", m.Slug)
 	}
 	return nil
+}
+
+// The children of a guard are its repairs, and those of any other scheduled loop land its runs' changes.
+func (m scheduledTransition) childStarted(e ChildStarted) {
+	if m.ActiveStep.Kind == StepHandOver {
+		m.handedOver(e)
+	} else {
+		m.repairStarted(e)
+	}
+}
+
+func (m scheduledTransition) childChanged(c Child) {
+	if c.Landing.Run > 0 {
+		m.landingChanged(c)
+	} else {
+		m.repairChanged(c)
+	}
 }
 
 func (m scheduledTransition) runNow() error {
@@ -151,6 +168,7 @@ func (m scheduledTransition) edit(spec spec.Spec) error {
 	}
 	if spec.From != old.From {
 		m.s.Seen = BranchState{}
+		m.s.Request = OwnRequest{}
 		m.s.Guard = Guard{}
 	} else if !spec.SameRound(old) {
 		m.s.Guard = Guard{Good: m.s.Guard.Good}

@@ -65,7 +65,7 @@ func (m scheduledTransition) advance() {
 		p.Step = m.NextStep(StepRun)
 		p.Remembers = !p.Spec.NoMemory
 		p.Memory = s.Memory
-		m.step(StepRun, p.Base)
+		m.step(StepRun, p.Foundation().Commit)
 	}
 }
 
@@ -92,6 +92,13 @@ func (m scheduledTransition) fetched(e Fetched) {
 	p.Search.Installs = e.Installs
 	if e.News.Stale != "" {
 		m.remark(e.News.Stale)
+	}
+	p.On = e.On
+	if e.RequestClosed {
+		m.s.Request = OwnRequest{}
+	}
+	for _, remark := range e.Remarks {
+		m.remark(remark)
 	}
 	m.advance()
 }
@@ -178,12 +185,14 @@ func (c CheckResult) complaint() string {
 const gateSaysNo = 1
 
 func (m scheduledTransition) gated(r Result) {
-	switch {
-	case len(r.Checks) == 0:
+	if len(r.Checks) == 0 {
 		m.fail(EndFailed, "The gate did not run.")
+		return
+	}
+	m.s.ActiveRun.GateOutput = r.Checks[0].Extract
+	switch {
 	case r.Checks[0].Passed:
 		m.s.ActiveRun.Admitted = true
-		m.s.ActiveRun.GateOutput = r.Checks[0].Extract
 		m.advance()
 	case r.Checks[0].Exit == gateSaysNo:
 		m.skipGated("The gate said no." + text.TellingLine(r.Checks[0].Extract))
@@ -195,7 +204,7 @@ func (m scheduledTransition) gated(r Result) {
 // ran takes in the agent's turn. What it left is kept however it ended.
 func (m scheduledTransition) ran(r Result) {
 	p := m.s.ActiveRun
-	worked := r.Usage.Tokens > 0 || r.Notes != nil || p.Outcome != "" || r.Commit != "" && r.Commit != p.Base
+	worked := r.Usage.Tokens > 0 || r.Notes != nil || p.Outcome != "" || r.Commit != "" && r.Commit != p.Foundation().Commit
 	p.Commit = r.Commit
 	p.Session = r.Session
 	p.Usage = p.Plus(r.Usage)
@@ -233,6 +242,6 @@ func (m scheduledTransition) ran(r Result) {
 		m.fail(EndAsked, "The agent asked for a permission that the loop does not have: "+text.List(r.Denied)+".",
 			next.Edit.To("Grant a tool").With("allow", "TOOL"), next.Edit.To("Or a folder").With("writable", "DIR"))
 	default:
-		m.end(RunCompleted)
+		m.completed()
 	}
 }

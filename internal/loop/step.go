@@ -57,7 +57,8 @@ const (
 	// What the server does.
 	StepFetch       StepKind = "fetch"
 	StepDestination StepKind = "destination"
-	StepRelease     StepKind = "release" // of the destination
+	StepRelease     StepKind = "release"   // of the destination
+	StepHandOver    StepKind = "hand_over" // of a run's changes, to the loop that lands them
 	StepRepair      StepKind = "repair"
 	StepWithdraw    StepKind = "withdraw" // a repair
 )
@@ -103,6 +104,7 @@ var stepKinds = map[StepKind]stepTraits{
 	StepFetch:       {doing: "Fetching", onServer: true},
 	StepDestination: {doing: "Getting the destination ready", onServer: true},
 	StepRelease:     {doing: "Removing the destination", onServer: true},
+	StepHandOver:    {doing: "Sending the changes on to land", onServer: true},
 	StepRepair:      {doing: "Queueing a repair", onServer: true},
 	StepWithdraw:    {doing: "Closing the repair", onServer: true},
 }

@@ -59,6 +59,8 @@ type View struct {
 	ScheduleWords string `json:"schedule_words,omitempty"`
 	TZ            string `json:"tz,omitempty"`
 	Destination   string `json:"destination,omitempty"`
+	// RequestURL is the pull request that holds the work of its runs, as far as it knows.
+	RequestURL string `json:"request_url,omitempty"`
 	// Manual is set if the loop has no times, and so nothing to pause.
 	Manual  bool      `json:"manual,omitempty"`
 	Memory  *bool     `json:"memory,omitempty"`

@@ -97,7 +97,14 @@ func (o *Ops) catchUp(ctx context.Context, p project.Project, spec spec.Spec, ma
 // checkLanding refuses to merge into an added project's checkout, where nobody
 // would ever see the work.
 func (o *Ops) checkLanding(l loop.Loop, event loop.Event) error {
-	if a, ok := event.(loop.Approve); ok && l.State == loop.Review && cmp.Or(a.Way, loop.ByMerge) == loop.ByMerge && o.cloned(l.Project) {
+	if a, ok := event.(loop.Approve); ok && l.State == loop.Review {
+		return o.checkWay(l, l.Goal.WayOf(a))
+	}
+	return nil
+}
+
+func (o *Ops) checkWay(l loop.Loop, way loop.Way) error {
+	if way == loop.ByMerge && o.cloned(l.Project) {
 		return fault.Invalid("land", "a merge would stay in the server's own clone; use %s or %s",
 			fault.Setting("land", "push"), fault.Setting("land", "pr"))
 	}

@@ -105,9 +105,7 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 		made.Remarks = append(made.Remarks, "The agent and the checks work in "+settings.Folder+"; --folder . is the whole project.")
 	}
 
-	l := loop.New(newID(), text.Slug(settings.Name), p.Root, settings, time.Now().Round(0))
-	l.Path = proc.Getenv(env, "PATH")
-	l.Parent = parent.ID
+	l := newLoop(p, settings, parent.ID)
 	var first loop.Event
 	if l.Scheduled != nil {
 		if c.Paused {
@@ -127,6 +125,13 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }
+
+func newLoop(p project.Project, settings spec.Spec, parentID string) loop.Loop {
+	l := loop.New(newID(), text.Slug(settings.Name), p.Root, settings, time.Now().Round(0))
+	l.Path = proc.Getenv(p.Env, "PATH")
+	l.Parent = parentID
+	return l
+}
 
 // add claims a name and a branch for a loop, and hands it to the engine.
 func (o *Ops) add(ctx context.Context, p project.Project, l loop.Loop, by Caller, first loop.Event) (loop.Loop, error) {

@@ -45,12 +45,12 @@ func (o *Ops) Diff(ctx context.Context, q DiffQuery) (Diff, error) {
 	}
 	l := h.Loop()
 	if l.Goal != nil {
-		d.From = l.Goal.Origin.Base
+		d.From = l.Goal.Beneath()
 		d.To = l.Commit
 	} else if run, err := o.pickRun(ctx, l, number); err != nil {
 		return d, err
 	} else if run != nil {
-		d.From = run.Base
+		d.From = run.Foundation().Commit
 		d.To = run.Commit
 	}
 	if d.To == "" {

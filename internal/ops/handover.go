@@ -30,7 +30,7 @@ func (o *Ops) HandOver(ctx context.Context, r PastRun, fromSource bool, callerEn
 	if err != nil {
 		return w, err
 	}
-	base, commit := r.Base, r.Commit
+	base, commit := r.Foundation().Commit, r.Commit
 	if fromSource {
 		source, err := p.Resolve(ctx, cmp.Or(r.From, r.Loop.Spec.From))
 		if err != nil {

@@ -82,6 +82,15 @@ func (o *Ops) tryRunNeeds(ctx context.Context, l loop.Loop, old spec.Spec, calle
 			warn("Its runs would fail: %s (%s). %s.", problem.Cause, problem.Fix, notThisShell)
 		}
 	}
+	if spec.Land != old.Land && spec.Land != "" {
+		problems, err := tryLanding(ctx, p, spec)
+		if err != nil {
+			return nil, err
+		}
+		for _, problem := range problems {
+			warn("%s", problem)
+		}
+	}
 	if spec.From != old.From {
 		tip, err := p.Fetch(ctx, spec.From)
 		if err != nil {

@@ -39,6 +39,8 @@ type Detail struct {
 
 	// Run is the run that was asked for as NAME:N, or else the latest real one.
 	Run *loop.Run `json:"run,omitempty"`
+	// RunLanding is the goal loop that lands that run's changes, if there is one.
+	RunLanding *loop.View `json:"run_landing,omitempty"`
 }
 
 // view is a loop's view, with what only the engine knows of it.
@@ -65,6 +67,11 @@ func (o *Ops) Show(ctx context.Context, ref Ref) (Detail, error) {
 	}
 	if l.Scheduled != nil {
 		d.Run, err = o.pickRun(ctx, l, number)
+		if d.Run != nil {
+			if landing, exists := o.landingOf(l, *d.Run); exists {
+				d.RunLanding = new(o.view(landing))
+			}
+		}
 		return d, err
 	}
 	g := l.Goal

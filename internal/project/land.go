@@ -37,6 +37,8 @@ type Landing struct {
 	NoSquash bool
 	// Merge, if set, is a commit that the work has taken in, and becomes the second parent.
 	Merge string
+	// NoHooks is for work that no person has read. The hooks of a commit may run its code, outside any sandbox.
+	NoHooks bool
 	// Message is the commit's. Its first line is also a pull request's title.
 	Message string
 	// Series, if set, lands in place of one commit with that message. Its last tree is Commit's.

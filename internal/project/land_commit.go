@@ -43,6 +43,9 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if l.NoHooks {
+		hooks = os.DevNull
+	}
 	hooked := slices.ContainsFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"},
 		func(name string) bool { return home.Exists(filepath.Join(hooks, name)) })
 	if hooked {

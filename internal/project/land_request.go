@@ -16,35 +16,52 @@ type Check struct {
 	Passed bool
 }
 
+// route is where a pull request goes.
+type route struct {
+	// remote gets the branch.
+	remote   string
+	proposal github.Proposal
+	// served is set if gh can open the request. If not, the person can at page.
+	served bool
+	page   string
+}
+
+func (p Project) route(ctx context.Context, t target, branch string) (route, error) {
+	remote, err := p.branchRemote(ctx, t)
+	if err != nil {
+		return route{}, err
+	}
+	base, head := p.hostedRepo(ctx, t.remote, "url"), p.hostedRepo(ctx, remote, "pushurl", "url")
+	proposal := github.Proposal{Base: t.Branch, Owner: head.owner(), Branch: branch, Fork: head.owner() != "" && head != base}
+	if base.host != "" {
+		proposal.Repo = base.String()
+	}
+	return route{remote: remote, proposal: proposal, served: p.GitHub().Serves(ctx, base.host), page: base.page()}, nil
+}
+
 // pullRequest pushes the loop's branch and opens a pull request for it. On a
 // forge that gh does not serve, it says where the person can open one.
 func (p Project) pullRequest(ctx context.Context, l Landing, t target, result string) (loop.Landing, error) {
 	landed := loop.Landing{Way: l.Way, Branch: l.Branch, Commit: result}
-	remote, err := p.branchRemote(ctx, t)
+	r, err := p.route(ctx, t, l.Branch)
 	if err != nil {
 		return landed, err
 	}
-	base, head := p.hostedRepo(ctx, t.remote, "url"), p.hostedRepo(ctx, remote, "pushurl", "url")
-	if !p.GitHub().Serves(ctx, base.host) {
-		landed.URL = base.page()
+	if !r.served {
+		landed.URL = r.page
 		landed.Unopened = true
-		return landed, p.pushBranch(ctx, l, remote, result)
-	}
-
-	proposal := github.Proposal{Base: t.Branch, Owner: head.owner(), Branch: l.Branch, Fork: head.owner() != "" && head != base}
-	if base.host != "" {
-		proposal.Repo = base.String()
+		return landed, p.pushBranch(ctx, l, r.remote, result)
 	}
 	// Asking first also shows, before anything is pushed, that gh is signed in.
-	landed.URL, err = p.GitHub().Find(ctx, proposal)
+	landed.URL, err = p.GitHub().Find(ctx, r.proposal)
 	if err != nil {
 		return landed, err
 	}
-	if err := p.pushBranch(ctx, l, remote, result); err != nil || landed.URL != "" {
+	if err := p.pushBranch(ctx, l, r.remote, result); err != nil || landed.URL != "" {
 		return landed, err
 	}
 	title, _, _ := strings.Cut(strings.TrimSpace(l.Message), "\n")
-	landed.URL, err = p.GitHub().Open(ctx, proposal, oneLine(title), l.requestBody())
+	landed.URL, err = p.GitHub().Open(ctx, r.proposal, oneLine(title), l.requestBody())
 	return landed, err
 }
 
@@ -63,14 +80,19 @@ func (l Landing) requestBody() string {
 	return body
 }
 
-func (p Project) pushBranch(ctx context.Context, l Landing, remote, result string) error {
-	// A remote can push to another address than it fetches from.
+// pushAddress returns how to read what was pushed to a remote, which can push to another address than it fetches from.
+func (p Project) pushAddress(ctx context.Context, remote string) (string, error) {
 	address, err := p.Repo().Run(ctx, "remote", "get-url", "--push", "--", remote)
-	if err != nil {
-		return err
-	}
 	if fetched, _ := p.Repo().Run(ctx, "remote", "get-url", "--", remote); fetched == address {
 		address = remote
+	}
+	return address, err
+}
+
+func (p Project) pushBranch(ctx context.Context, l Landing, remote, result string) error {
+	address, err := p.pushAddress(ctx, remote)
+	if err != nil {
+		return err
 	}
 	theirs, err := p.remoteTip(ctx, address, l.Branch)
 	if err != nil {

@@ -91,12 +91,16 @@ func (p Project) MergeBase(ctx context.Context, a, b string) (string, error) {
 // PushOnto adds one commit, with the tree of l.Commit, to a remote's branch whose tip is l.Base, and returns it. It returns
 // ErrBaseMoved if the branch holds anything else, so it never replaces a commit. It is safe to call again.
 func (p Project) PushOnto(ctx context.Context, l Landing, b loop.RemoteBranch) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, landTime)
-	defer cancel()
 	remote, err := p.remoteFor(ctx, b.Repo)
 	if err != nil {
 		return "", err
 	}
+	return p.pushOnto(ctx, l, remote, b)
+}
+
+func (p Project) pushOnto(ctx context.Context, l Landing, remote string, b loop.RemoteBranch) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, landTime)
+	defer cancel()
 	result, err := p.Lookup(ctx, l.record())
 	if err == nil && result == "" {
 		result, err = p.commitAsUser(ctx, l)

@@ -17,7 +17,10 @@ func Run(l loop.Loop, memory, destination string) (string, error) {
 		*loop.ActiveRun
 		Memory, Destination, Now, LastRun string
 		MemoryKiB                         int
+		RequestURL                        string
+		Waiting                           []loop.Child
 	}{ActiveRun: p, Memory: memory, Destination: destination, Now: calendar.Moment(p.StartedAt, p.Spec.TZ), MemoryKiB: loop.MaxMemory >> 10}
+	data.RequestURL, data.Waiting = l.Scheduled.Request.URL, l.OpenLandings()
 	if seen := l.Scheduled.Seen; seen.Commit != "" {
 		data.LastRun = calendar.Moment(seen.At, p.Spec.TZ)
 	}

@@ -62,6 +62,14 @@ func validPermission(key string, p Permission) error {
 	return nil
 }
 
+// validLand leaves out the ways that move the source branch, which only a person's approval may do.
+func validLand(key, way string) error {
+	if way != "" && way != "pr" && way != "branch" {
+		return fault.Invalid(key, "a run cannot land by itself as %q", text.Clip(way, 40)).Among("pr", "branch")
+	}
+	return nil
+}
+
 func aboveZero[T int | Duration](key string, n T) error {
 	if n <= 0 {
 		return fault.Invalid(key, "must be above zero")

@@ -33,6 +33,7 @@ func (s Spec) Overview() []text.Fact {
 		{Name: "Skipped", Value: skips},
 		{Name: "Setup", Value: strings.Join(s.Setup, "; "), Code: true},
 		{Name: "Destination", Value: s.Destination, Code: true},
+		{Name: "Lands", Value: map[string]string{"pr": "in a pull request", "branch": "on a branch for each run"}[s.Land]},
 		{Name: "Memory", Value: memory},
 		{Name: "Limits", Value: limits},
 	}

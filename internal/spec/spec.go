@@ -182,6 +182,8 @@ type Spec struct {
 	CatchUp bool `json:"catch_up,omitempty"`
 	// RunTime fails a run that takes longer. Default: 2 hours.
 	RunTime Duration `json:"run_time,omitempty"`
+	// Land is "pr" or "branch", to land each run's changes that way with nobody asked. Default: none.
+	Land string `json:"land,omitempty"`
 	// NoMemory keeps runs from leaving notes for each other. Default: false.
 	NoMemory bool `json:"no_memory,omitempty"`
 	// Destination is PROVIDER or PROVIDER:ID, where a run sends its builds and tests. Default: none.

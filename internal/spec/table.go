@@ -343,6 +343,13 @@ var fields = []Field{
 		value: one(asDuration, aboveZero, func(s *Spec) *Duration { return &s.RunTime }),
 	},
 	{
+		Key: "land", Label: "Land a run's changes",
+		Help:      "land each run's changes by itself, if the project's tests are no worse; `WAY` is pr or branch",
+		Fits:      Task,
+		NeedsFull: "have a loop push its changes with your login",
+		value:     one(asWord, validLand, func(s *Spec) *string { return &s.Land }),
+	},
+	{
 		Key: "no-memory", Label: "Remember findings from one run to the next", argument: "memory",
 		Help: "give the runs no memory",
 		Fits: Task, Traits: Negated | ForAgents,

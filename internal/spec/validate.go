@@ -61,6 +61,9 @@ func (s Spec) WithoutIgnored() Spec {
 func (s Spec) validateTogether() error {
 	minimize, maximize := fault.Setting("minimize"), fault.Setting("maximize")
 	switch {
+	case s.Land != "" && s.Permission == ReadOnly:
+		return fault.Invalid("land", "a read-only run changes nothing that could land; leave this out, or give %s",
+			fault.Setting("permission", string(Edits)))
 	case s.Variety() == Task:
 		return NeedText("instructions", s.Text, MaxText)
 	case s.Guards() && s.Permission == ReadOnly:

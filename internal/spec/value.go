@@ -55,6 +55,7 @@ func (f format[T]) shape() Shape { return f.is }
 var (
 	asText       = format[string]{ShapeText, unchanged, strings.Clone}
 	asPattern    = format[string]{ShapePattern, unchanged, strings.Clone}
+	asWord       = format[string]{ShapeText, func(text string) (string, error) { return strings.ToLower(text), nil }, strings.Clone}
 	asList       = format[string]{ShapeList, unchanged, strings.Clone}
 	asSwitch     = format[bool]{ShapeSwitch, ParseSwitch, strconv.FormatBool}
 	asCount      = format[int]{ShapeCount, ParseCount[int], strconv.Itoa}

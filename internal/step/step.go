@@ -55,6 +55,9 @@ type Step struct {
 	Writable  []string      `json:"writable,omitempty"`
 	With      []string      `json:"with,omitempty"`
 
+	// Remotes are written into the repository that the step's commands see.
+	Remotes []git.Remote `json:"remotes,omitempty"`
+
 	// On a worker, Project is a copy of Original. In case the worker shares the
 	// server's machine, that is guarded too, and the server's state is Unreadable.
 	Original   string   `json:"original,omitempty"`

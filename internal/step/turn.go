@@ -193,7 +193,9 @@ func (s Step) options() runner.Options {
 }
 
 func (s Step) target() workspace.Target {
-	return workspace.Target{Commit: s.Commit, Root: s.Root, Hidden: s.Hidden(), Tags: s.Tags, Copy: s.Copy, RemoveOversized: s.isRun()}
+	return workspace.Target{
+		Commit: s.Commit, Root: s.Root, Hidden: s.Hidden(), Tags: s.Tags, Copy: s.Copy, Remotes: s.Remotes, RemoveOversized: s.isRun(),
+	}
 }
 
 func (s Step) isRun() bool { return s.Turn != nil && s.Turn.Role == spec.RoleRun }

@@ -24,7 +24,7 @@ func Digest(l loop.Loop) string {
 		b.WriteString(strings.TrimSpace(g.JudgeDigest) + "\n\n")
 	} else {
 		change := g.Proof.Change
-		section("What changed", append([]string{fmt.Sprintf("%s in %s.\n", change, text.Count(g.Iteration, "iteration"))},
+		section("What changed", append([]string{fmt.Sprintf("%s in %s.\n", change, effort(g))},
 			bullets(change.Largest, "- `%s`")...)...)
 		if g.Reply != "" {
 			section("The agent's own account, unverified", "> "+strings.ReplaceAll(text.Clip(strings.TrimSpace(g.Reply), 1500), "\n", "\n> "))
@@ -45,6 +45,15 @@ func Digest(l loop.Loop) string {
 	}
 	section("What to look at", look...)
 	return strings.TrimSpace(b.String())
+}
+
+// effort says what made the work.
+func effort(g *loop.Goal) string {
+	iterations := text.Count(g.Iteration, "iteration")
+	if !g.Adopted() {
+		return iterations
+	}
+	return fmt.Sprintf("run %d of a scheduled loop%s", g.Adoption.Run, when(g.Iteration > 0, " and "+iterations))
 }
 
 // maxAttemptLines is how many of the latest attempts a digest lists. Earlier ones are listed only if they were kept.

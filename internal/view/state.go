@@ -19,6 +19,7 @@ var standings = map[loop.Reason]string{
 	loop.ReasonBilling: "Billing problem", loop.ReasonPaused: "Paused", loop.ReasonInterrupted: "Interrupted",
 	loop.ReasonBlocked: "Has a question", loop.ReasonTestsChanged: "Changed the tests", loop.ReasonProposal: "Proposes a check",
 	loop.ReasonPlanApproval: "Plan ready",
+	loop.ReasonNeedsWork:    "Cannot land as it is",
 }
 
 // Standing gives the loop's state in a few words.

@@ -64,6 +64,7 @@ func (a *App) route(mux *http.ServeMux) {
 		"POST /loops/{loop}/memory/restore":       operation(a, api.RestoreMemory, (*request).memoryVersion),
 		"POST /loops/{loop}/memory/switch":        operation(a, api.SwitchMemory, (*request).memorySwitch),
 		"POST /loops/{loop}/runs/{run}/follow-up": a.action(followUp),
+		"POST /loops/{loop}/runs/{run}/approve":   a.action(approveRun),
 		"POST /loops/{loop}/runs/{run}/continue":  a.action(continueRun),
 
 		"POST /chats":                  a.action(openChat),

@@ -102,6 +102,13 @@ func destinations(r *request) templ.Component {
 	return options(choices)
 }
 
+// approveRun leads to the loop that lands the run's changes.
+func approveRun(r *request) string {
+	approval := r.approval()
+	approval.Ref, approval.Seen = r.runRef(), r.text("commit")
+	return link(ask(r, api.Approve, approval).View)
+}
+
 func followUp(r *request) string {
 	c := ask(r, api.OpenChat, chat.Opening{Run: r.runRef().Name})
 	ask(r, api.SendChat, chat.Message{Ref: chat.Ref{ID: c.Chat.ID}, Text: r.text("text")})

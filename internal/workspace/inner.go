@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
 )
 
@@ -71,6 +72,7 @@ func (f *folder) addRepository(ctx context.Context, oversized []string) error {
 		exclude += loop.PatternFor(p) + "\n"
 	}
 	files := map[string]string{"refs/heads/" + branch: head + "\n", "info/exclude": exclude}
+	files["config"] = f.inner.fixed["config"] + remoteSettings(f.record.Remotes)
 	for name, content := range f.inner.fixed {
 		if _, ok := files[name]; !ok {
 			files[name] = content
@@ -85,6 +87,17 @@ func (f *folder) addRepository(ctx context.Context, oversized []string) error {
 		}
 	}
 	return f.copyIndex(ctx, dotGit, contents)
+}
+
+func remoteSettings(remotes []git.Remote) (config string) {
+	for _, r := range remotes {
+		settings := []string{"url", r.URL, "fetch", "+refs/heads/*:refs/remotes/" + r.Name + "/*"}
+		if r.ChosenForGH != "" {
+			settings = append(settings, "gh-resolved", r.ChosenForGH)
+		}
+		config += section("remote "+git.Quote(r.Name), settings...)
+	}
+	return config
 }
 
 // copyIndex gives the inner repository the private index, with each submodule in place of its files.

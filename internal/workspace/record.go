@@ -29,6 +29,8 @@ type Target struct {
 	Tags []git.Tag `json:"-"`
 	// Copy names files to bring in from the project's checkout, relative to its root.
 	Copy []string `json:"copy,omitempty"`
+	// Remotes are those that the repository inside the folder has.
+	Remotes []git.Remote `json:"remotes,omitempty"`
 	// RemoveOversized has a workspace give up the files that are too big to commit, once their copies are kept.
 	// A copy is a hard link, so whoever writes to a file that stays changes its copy too.
 	RemoveOversized bool `json:"-"`
@@ -58,7 +60,8 @@ func (t Target) checked() (Target, error) {
 
 // sameRules reports whether two targets differ at most in their commit.
 func (t Target) sameRules(other Target) bool {
-	return t.Root == other.Root && slices.Equal(t.Hidden, other.Hidden) && slices.Equal(t.Copy, other.Copy)
+	return t.Root == other.Root && slices.Equal(t.Hidden, other.Hidden) && slices.Equal(t.Copy, other.Copy) &&
+		slices.Equal(t.Remotes, other.Remotes)
 }
 
 // record is what a folder must know of itself after a crash.

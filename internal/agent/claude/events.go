@@ -181,7 +181,9 @@ func (s *session) assistant(t *stdio.Collector, e event) {
 			s.turn.errorText += b.Text
 		case b.Type == "tool_use":
 			t.ToolBegan(b.ID, title(b.Name, b.Input))
-			s.Go(func() { s.control("get_session_cost", func(answer json.RawMessage, _ error) { s.costSoFar(t, answer) }) })
+			s.Go(func() {
+				s.control("get_session_cost", func(answer json.RawMessage, _ error) { s.costSoFar(t, answer) })
+			})
 		case whole:
 			t.Say(m.ID, b.Text)
 			t.Think(m.ID, b.Thinking)

@@ -81,7 +81,7 @@ func describeBuild(ctx context.Context, j Job, s *step.Step) (err error) {
 }
 
 func describeBaseline(_ context.Context, j Job, s *step.Step) error {
-	goalRound(j, s, &step.Round{Checks: commandChecks(j), WarmUp: j.State == loop.Running && !j.IsList()})
+	goalRound(j, s, &step.Round{Checks: commandChecks(j), WarmUp: j.State == loop.Running && !j.IsList() && !j.Goal.Adopted()})
 	return nil
 }
 

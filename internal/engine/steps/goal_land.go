@@ -30,11 +30,16 @@ func combine(ctx context.Context, j Job) (loop.Event, error) {
 		return nil, fault.Refused("the branch %s is gone",
 			g.Origin.Branch).Then(next.Edit.To("Choose where the work lands").With("from", "BRANCH"))
 	}
-	if err != nil || event.Base == g.Origin.Base {
+	onto := event.Base
+	if err == nil && g.Adopted() {
+		event.On, err = foundationFor(ctx, p, j, event.Base)
+		onto = event.On.Commit
+	}
+	if err != nil || onto == g.Beneath() {
 		return event, err
 	}
 	work, err := p.Combine(ctx, project.Combination{
-		Commit: j.Commit, OldBase: g.Origin.Base, Base: event.Base, Dirty: g.Origin.Dirty, Hidden: g.Seal.Hidden,
+		Commit: j.Commit, OldBase: g.Beneath(), Base: onto, Dirty: g.Origin.Dirty, Hidden: g.Seal.Hidden,
 	})
 	if err != nil {
 		return nil, err
@@ -45,7 +50,7 @@ func combine(ctx context.Context, j Job) (loop.Event, error) {
 			next.Recheck.To("Then run the checks"))
 	}
 	originals, err := p.Combine(ctx, project.Combination{
-		Commit: g.Seal.Originals, OldBase: g.Origin.Base, Base: event.Base, Dirty: g.Origin.Dirty, BaseWins: true,
+		Commit: g.Seal.Originals, OldBase: g.Beneath(), Base: onto, Dirty: g.Origin.Dirty, BaseWins: true,
 	})
 	if err != nil {
 		return nil, err
@@ -54,7 +59,7 @@ func combine(ctx context.Context, j Job) (loop.Event, error) {
 	event.Tree = work.Tree
 	event.Conflicts = work.Conflicts
 	event.Originals = originals.Commit
-	event.BaseTree, err = p.Repo().Tree(ctx, event.Base)
+	event.BaseTree, err = p.Repo().Tree(ctx, onto)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +105,7 @@ func land(ctx context.Context, j Job) (loop.Event, error) {
 	if j.IsList() {
 		event, err = landList(ctx, j, p, request)
 	} else {
-		event.Landing, err = p.Land(ctx, request)
+		event.Landing, err = landOrAdd(ctx, p, j, request)
 	}
 	if errors.Is(err, project.ErrBaseMoved) {
 		return loop.Landed{About: j.about(), BaseMoved: true}, nil
@@ -115,7 +120,7 @@ func land(ctx context.Context, j Job) (loop.Event, error) {
 // workOf describes approved work for its commit message.
 func workOf(l loop.Loop) project.Work {
 	g := l.Goal
-	w := project.Work{Base: g.Origin.Base, Commit: l.Commit, Goal: l.Spec.Text, Summary: view.Account(l), Message: g.Approval.Message}
+	w := project.Work{Base: g.Beneath(), Commit: l.Commit, Goal: l.Spec.Text, Summary: view.Account(l), Message: g.Approval.Message}
 	if halt := g.Approval.Unverified; halt != nil {
 		w.Unverified = fmt.Sprintf("landed without passing its checks (%s)", halt.Reason)
 	} else {
@@ -130,6 +135,7 @@ func landingOf(j Job) project.Landing {
 	return project.Landing{
 		Way:      g.Approval.Way,
 		NoSquash: g.Approval.NoSquash,
+		NoHooks:  g.Approval.Unattended,
 		Onto:     g.Origin.Branch,
 		Base:     g.Origin.Base,
 		Commit:   j.Commit,

@@ -45,7 +45,7 @@ func completeOriginals(ctx context.Context, j Job, event *loop.Finished) error {
 	if err != nil {
 		return err
 	}
-	files, err := p.Stat(ctx, project.Diff{From: j.Goal.Origin.Base, To: j.Commit})
+	files, err := p.Stat(ctx, project.Diff{From: j.Goal.Beneath(), To: j.Commit})
 	if err != nil {
 		return err
 	}

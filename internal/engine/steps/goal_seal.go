@@ -40,7 +40,7 @@ type SealPlan struct {
 
 // PlanSeal works out how a loop is sealed at an origin.
 func PlanSeal(ctx context.Context, p project.Project, l loop.Loop, origin loop.Origin) (SealPlan, error) {
-	found, err := findTestCommand(ctx, p, l.Spec, origin.Commit)
+	found, err := FindTestCommand(ctx, p, l.Spec, origin.Commit)
 	if err != nil {
 		return SealPlan{}, err
 	}
@@ -76,8 +76,8 @@ func testsSince(ctx context.Context, p project.Project, origin loop.Origin) ([]s
 // maxManifest bounds what is read of a file that may say how to run the tests.
 const maxManifest = 1 << 20
 
-// findTestCommand returns the project's own test command, for a goal loop that was given no check.
-func findTestCommand(ctx context.Context, p project.Project, settings spec.Spec, commit string) (string, error) {
+// FindTestCommand returns the project's own test command, for a goal loop that was given no check.
+func FindTestCommand(ctx context.Context, p project.Project, settings spec.Spec, commit string) (string, error) {
 	if settings.Kind != spec.KindGoal || len(settings.Check) > 0 {
 		return "", nil
 	}
@@ -134,7 +134,7 @@ func sealGoal(ctx context.Context, j Job) (loop.Event, error) {
 func reseal(ctx context.Context, p project.Project, j Job) (_ loop.Event, err error) {
 	sealing := j.Goal.Sealing
 	if sealing.TestCommand == "" {
-		sealing.TestCommand, err = findTestCommand(ctx, p, j.Spec, sealing.Seal.Originals)
+		sealing.TestCommand, err = FindTestCommand(ctx, p, j.Spec, sealing.Seal.Originals)
 		if err != nil {
 			return nil, err
 		}

@@ -87,7 +87,7 @@ func repairSpec(ctx context.Context, p project.Project, j Job, culprit loop.Culp
 	if err != nil {
 		return settings, err
 	}
-	settings.From, err = branchAt(ctx, p, pass.From, pass.Base)
+	settings.From, err = BranchAt(ctx, p, pass.From, pass.Base)
 	if err != nil {
 		return settings, err
 	}
@@ -106,9 +106,9 @@ func repairName(ctx context.Context, p project.Project, j Job) (string, error) {
 	}
 }
 
-// branchAt returns the copy of a branch that holds a commit: the local one, or
+// BranchAt returns the copy of a branch that holds a commit: the local one, or
 // if that is behind, a remote's.
-func branchAt(ctx context.Context, p project.Project, branch, commit string) (string, error) {
+func BranchAt(ctx context.Context, p project.Project, branch, commit string) (string, error) {
 	names, err := p.Branches(ctx)
 	for _, name := range names {
 		if name != branch && !strings.HasSuffix(name, "/"+branch) {

@@ -45,6 +45,8 @@ type Spawner interface {
 	Loop(id string) (loop.Loop, bool)
 	// Tell applies an event to a child. That it has moved on, and refuses the event, is no error.
 	Tell(id string, callerEnv []string, event loop.Event) error
+	// LandRun starts the child that lands a run's changes, in the way that parent's settings name.
+	LandRun(ctx context.Context, parent loop.Loop, run loop.Run) (loop.Child, error)
 	// Close stops a child, and ends it without landing.
 	Close(ctx context.Context, id, why string) error
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/destination"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/prompt"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/spec"
@@ -48,15 +49,28 @@ func fetch(ctx context.Context, j Job) (loop.Event, error) {
 	} else if j.Spec.IfChanged {
 		return event, nil
 	}
+	if err := addOpenRequest(ctx, p, j, &event); err != nil {
+		return nil, err
+	}
 	// A run that changes nothing has no snapshot to keep its commit through a force-push.
 	return event, p.SetRef(ctx, j.RunRefs(j.ActiveStep.Number)+"base", tip.Commit)
 }
 
-func describeGate(_ context.Context, j Job, s *step.Step) error {
+func describeGate(ctx context.Context, j Job, s *step.Step) error {
 	gate := check.Check{Command: spec.Command{Run: j.Spec.If, Timeout: j.Spec.CheckTimeout}}
 	s.Installs = j.Scheduled.ActiveRun.Search.Installs
 	s.Round = &step.Round{Gate: true, Checks: []check.Check{gate}}
-	return nil
+	return addRemotes(ctx, j, s)
+}
+
+// addRemotes lets programs such as gh find the project's repository. They get no login by that.
+func addRemotes(ctx context.Context, j Job, s *step.Step) error {
+	p, err := project.Find(ctx, j.Project)
+	if err != nil {
+		return err
+	}
+	s.Remotes, err = p.Remotes(ctx)
+	return err
 }
 
 // describeRun spells out the agent's turn in a run.
@@ -80,5 +94,8 @@ func describeRun(ctx context.Context, j Job, s *step.Step) (err error) {
 		place = d.Prompt()
 	}
 	t.Prompt, err = prompt.Run(j.Loop, t.Notes, place)
-	return err
+	if err != nil {
+		return err
+	}
+	return addRemotes(ctx, j, s)
 }

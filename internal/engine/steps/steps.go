@@ -53,6 +53,7 @@ var kinds = map[loop.StepKind]Kind{
 	loop.StepGate:        {describe: describeGate},
 	loop.StepDestination: {run: openDestination},
 	loop.StepRun:         {describe: describeRun},
+	loop.StepHandOver:    {run: handOver},
 	loop.StepRelease:     {run: releaseDestinations},
 
 	loop.StepBisect:   {describe: describeGuardRound},

@@ -12,6 +12,7 @@ import (
 func Sample(f spec.Field) string {
 	byKey := map[string]string{
 		"permission": "full", "writable": "/cache", "with": "gh", "tz": "Europe/Lisbon", "target": "7", "schedule": "hourly",
+		"land": "pr",
 	}
 	byShape := map[spec.Shape]string{spec.ShapeSwitch: "true", spec.ShapeCount: "7", spec.ShapeDollars: "0.5", spec.ShapeDuration: "7m"}
 	return cmp.Or(byKey[f.Key], byShape[f.Shape()], "sample")

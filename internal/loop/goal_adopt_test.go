@@ -1,0 +1,60 @@
+package loop
+
+import (
+	"strconv"
+	"testing"
+
+	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/spec"
+)
+
+// adopting returns a loop that is to land run 3 as a pull request, and whose first round on that work is running.
+func adopting(t *testing.T, e Adopt) *goalStory {
+	t.Helper()
+	e.Run, e.Tree, e.Sealing, e.Approve.Way = Run{Number: 3, Base: "c-base", Commit: "c-run"}, "run", baseSealing, ByPR
+	e.Sealing.TestCommand, e.Sealing.Seal.Originals = "make test", "c-base"
+	b := draft(t, goalSpec(func(s *spec.Spec) { s.Check = nil })).send(e)
+	if b.at(StepBaseline); b.ActiveStep.Commit != "c-base" {
+		t.Fatalf("the baseline runs on %s", b.ActiveStep.Commit)
+	}
+	b.round(StepBaseline, true).resealed()
+	return b.send(Combined{About: b.at(StepCombine), Base: "c-base"})
+}
+
+func TestAdoptedWorkLandsWithNoAgent(t *testing.T) {
+	b := adopting(t, Adopt{Unattended: true}).green()
+	b.send(Landed{About: b.at(StepLand), Landing: Landing{Branch: "rondo/fix", Commit: "c-new", URL: "pull/1"}})
+	b.rests(Done, "", ExitMet, "pull/1").counted(0)
+	if got, want := b.AsChild().Landing.Request, (OwnRequest{"pull/1", "rondo/fix", "c-new"}); got != want {
+		t.Errorf("the parent is told of %+v, want %+v", got, want)
+	}
+}
+
+func TestWorseWorkWaitsAndItsMendingNeedsANewApproval(t *testing.T) {
+	b := adopting(t, Adopt{Unattended: true}).round(StepRound, false).rests(Halted, ReasonNeedsWork, ExitHalted, "worse")
+	b.refuses(Approve{}, fault.KindRefused, "--unverified")
+	b.send(Resume{}).build("mended").green().judge(true).rests(Review, "", ExitMet)
+	if b.send(Approve{}); b.Goal.Approval.Way != ByPR || b.Goal.Approval.Unattended {
+		t.Errorf("the approval is %+v, want the person's, for a pull request", b.Goal.Approval)
+	}
+}
+
+func TestARunsTestChangesNeedThePerson(t *testing.T) {
+	b := adopting(t, Adopt{Unattended: true}).round(StepRound, true).originalsFail("a_test.go")
+	b.rests(Review, ReasonTestsChanged, ExitWaiting).refuses(Approve{}, fault.KindWaiting, "accept-tests")
+
+	adopting(t, Adopt{Approve: Approve{AcceptTests: true}}).round(StepRound, true).originalsFail("a_test.go").at(StepLand)
+}
+
+func TestWhichRunsLandByThemselves(t *testing.T) {
+	d := saved(t, func(s *spec.Spec) { s.Land = "pr" })
+	d.run(Result{Commit: "tip"}).run(Result{End: EndFailed, Commit: "half"})
+	d.wake(0).fetch("tip").send(Report{About: d.at(StepRun), Outcome: OutcomeFailed}).end(StepRun, Result{Commit: "given-up"})
+	d.history("completed failed completed", "failed failed")
+
+	for n := range maxOpenLandings {
+		child := Child{ID: strconv.Itoa(n), State: Review, AtRest: true, Landing: ChildLanding{Run: 4 + n}}
+		d.run(Result{Commit: "work"}).send(ChildChanged{Child: child}).send(ChildStarted{About: d.at(StepHandOver), Child: child})
+	}
+	d.run(Result{Commit: "more"}).history("completed failed completed completed completed completed completed", "failed failed attention")
+}
