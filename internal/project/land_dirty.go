@@ -71,9 +71,17 @@ func dirtyChanges(ctx context.Context, r git.Repo, from, to string) ([]git.Entry
 		return nil, err
 	}
 	dirty, err := uncommitted(ctx, r)
+	// On a disk that ignores case, a file that is renamed from "a" to "A" seems to be in its own way.
+	removed := map[string]string{}
+	for _, c := range changes {
+		if c.New.Removed() {
+			removed[strings.ToLower(c.Old.Path)] = c.Old.Path
+		}
+	}
+	inTheWay := func(path string) bool { return isFile(r, path) && !sameFile(r, path, removed[strings.ToLower(path)]) }
 	var entries []git.Entry
 	for _, c := range changes {
-		if _, listed := slices.BinarySearch(dirty, c.New.Path); listed || c.Old.Mode == "" && isFile(r, c.New.Path) {
+		if _, listed := slices.BinarySearch(dirty, c.New.Path); listed || c.Old.Mode == "" && inTheWay(c.New.Path) {
 			entries = append(entries, c.New)
 		}
 	}
@@ -178,4 +186,10 @@ func pathSet(ctx context.Context, r git.Repo, args ...string) (map[string]bool, 
 func isFile(r git.Repo, path string) bool {
 	info, err := os.Lstat(filepath.Join(r.WorkTree, path))
 	return err == nil && !info.IsDir()
+}
+
+func sameFile(r git.Repo, a, b string) bool {
+	first, _ := os.Lstat(filepath.Join(r.WorkTree, a))
+	second, _ := os.Lstat(filepath.Join(r.WorkTree, b))
+	return os.SameFile(first, second)
 }

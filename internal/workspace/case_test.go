@@ -2,48 +2,15 @@ package workspace
 
 import (
 	"maps"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/rondo/rondo/internal/git/gittest"
-	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/machinetest"
 )
 
-const caseDiskVariable = "RONDO_TEST_DISK_THAT_IGNORES_CASE"
-
-// diskThatIgnoresCase returns a folder on such a disk. Where the usual one is not, it mounts
-// one, runs the test again in the mount's namespace, and returns nothing.
-func diskThatIgnoresCase(t *testing.T) string {
-	if dir := os.Getenv(caseDiskVariable); dir != "" {
-		return dir
-	}
-	dir := t.TempDir()
-	store, mount := filepath.Join(dir, "store"), filepath.Join(dir, "mount")
-	must(t, os.Mkdir(store, 0o700))
-	must(t, os.Mkdir(mount, 0o700))
-	if home.Exists(filepath.Join(dir, "STORE")) {
-		return store
-	}
-	python := func(args ...string) *exec.Cmd {
-		return exec.CommandContext(t.Context(), "unshare", append([]string{"--map-root-user", "--mount", "/usr/bin/python3"}, args...)...)
-	}
-	if out, err := python("-c", "import fusepy; open('/dev/fuse', 'w')").CombinedOutput(); err != nil {
-		machinetest.Lacks(t, "a disk that ignores case needs python3-fusepy, /dev/fuse and a user namespace: "+string(out))
-	}
-	again := python("testdata/casefold.py", store, mount, os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	again.Env = append(os.Environ(), caseDiskVariable+"="+mount)
-	if out, err := again.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()+" ") {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	return ""
-}
-
 func TestADiskThatIgnoresCase(t *testing.T) {
-	disk := diskThatIgnoresCase(t)
+	disk := machinetest.DiskThatIgnoresCase(t)
 	if disk == "" {
 		return
 	}

@@ -1,4 +1,4 @@
-"""casefold.py STORE MOUNT COMMAND... runs a command while MOUNT shows STORE as a Mac's disk would:
+"""Given STORE MOUNT COMMAND..., runs the command while MOUNT shows STORE as a Mac's disk would:
 names keep their case, and are looked up without it. Run it in a mount namespace of its own."""
 
 import os
