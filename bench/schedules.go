@@ -37,7 +37,7 @@ const schedules = 10_000
 
 // dueAt stores the schedules, gives the first few the times that due says and
 // the rest a time tomorrow, and returns how late each of those few was claimed.
-// Runs start for as many as there are slots; the others are recorded as skipped.
+// Runs start for as many as there are slots; the others wait, and all have run when it returns.
 func (l *lab) dueAt(few int, due func(i int) time.Duration) (w *world, late samples) {
 	w = l.generated(200)
 	w.schedule("every 1d", w.instantAgent())
@@ -54,11 +54,15 @@ func (l *lab) dueAt(few int, due func(i int) time.Duration) (w *world, late samp
 	}
 	time.Sleep(time.Until(start.Add(due(few-1) + 3*time.Second)))
 	for i := range few {
-		runs := call(w, api.Runs, ops.Ref{Name: copyID(i)})
-		if len(runs) != 1 || runs[0].Status == loop.RunMissed {
-			failf("schedule %d was not claimed once: %+v", i, runs)
+		ref := ops.Ref{Name: copyID(i)}
+		for d := call(w, api.Show, ref); d.Waits() || d.Busy; d = call(w, api.Show, ref) {
+			time.Sleep(time.Second)
 		}
-		late = append(late, runs[0].StartedAt.Sub(start.Add(due(i))))
+		if runs := call(w, api.Runs, ref); len(runs) != 1 || !runs[0].Real() {
+			failf("schedule %d was not run once: %+v", i, runs)
+		}
+		// Its first event is the start of the run, or of the wait for a slot.
+		late = append(late, call(w, api.History, ref).Lines[0].At.Sub(start.Add(due(i))))
 	}
 	return w, late
 }

@@ -61,6 +61,8 @@ type Options struct {
 	// Ahead says that the prompt is some time off, and that a failure to start
 	// costs nothing, since the agent would be started again.
 	Ahead bool
+	// NeedsCommands says that Info must list the commands by the first turn, even in an unattended session.
+	NeedsCommands bool
 	// StandIn says that Env leads to private state folders, which go with the session.
 	StandIn bool
 	// Resume is the ID of an earlier session to continue.
@@ -87,12 +89,17 @@ type Server struct {
 // TurnInput is a prompt, and where to send what comes of it. Only Prompt is needed.
 type TurnInput struct {
 	Prompt string
+	// Command is one of Info's, with its arguments, for the agent to expand. Prompt then says all else.
+	Command string
 	// Sink gets the entries, though not the prompt. Retries and the program's
 	// stderr are transcript.Notice. Every Tool entry gets its ToolEnd.
 	Sink transcript.Sink
 	// Alive is called at every sign of life, which a notice is not. Some have
 	// no entry, such as a long tool call that is still being written.
 	Alive func()
+	// Outage is called, with the cause, each time that the agent says that it could not use the
+	// model service and will try again.
+	Outage func(cause string)
 	// Ask answers the agent's requests. Without it, permission is refused and
 	// a question ends the turn.
 	Ask Handler

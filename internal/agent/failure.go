@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ var shapes = sync.OnceValue(func() []shape {
 		return shape{end, regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))}
 	}
 	return []shape{
-		of(loop.EndFailed, `not your usage limit`, `\b529 overloaded`),
+		of(loop.EndOutage, `(?:^api error: .*)?not your usage limit`),
 		of(loop.EndUsageLimit, `your quota will reset after`, `(?:you have )?exhausted your daily quota`),
 		of(loop.EndBilling,
 			`you['’]ve hit your [\w'’ -]{0,30}spend(?:ing)? (?:limit|cap)`, `(?:your )?credit balance is too low`,
@@ -72,6 +73,14 @@ var shapes = sync.OnceValue(func() []shape {
 			`oauth token (?:has expired|(?:has been )?revoked)`, `your access token could not be refreshed`, `url \(`+NoRenewal+`\)`,
 			`please run /login`, `^authentication required`, `^failed to authenticate[.:]`, `authentication_error`,
 			`\b401 unauthorized`, `\b(?:api error|status(?: code)?|http):? 401\b`, `^401$`),
+		of(loop.EndOutage,
+			`(?:\bapi error|\b(?:unexpected )?status(?: code)?|\bhttp(?: error)?|returned error|"code"):? ?5\d\d\b`,
+			`\b50[0234]:? (?:internal server error|bad gateway|service (?:temporarily )?unavailable|gateway time-?out)`,
+			`api error: (?:connection|unable to connect|request timed out|repeated 529)`, `\b529 overloaded`, `overloaded_error`,
+			`(?:^|: )(?:overloaded|internal server error|bad gateway|service unavailable|gateway time-?out)\.?$`,
+			`currently experiencing high demand`, `stream disconnected before completion`, `error sending request`,
+			`cannot connect to api`, `typeerror: fetch failed`, `could not resolve host`, `curl: \(7\)`,
+			`\bE(?:CONNREFUSED|CONNRESET|NOTFOUND|AI_AGAIN|TIMEDOUT|NETUNREACH|HOSTUNREACH)\b`),
 	}
 })
 
@@ -95,6 +104,11 @@ func Classify(text string, now time.Time, patterns []string) *Failure {
 		f.ResetAt = ResetTime(f.Message, now)
 	}
 	return f
+}
+
+// IsOutage reports whether an HTTP status says that the service is in trouble, and not the request.
+func IsOutage(status int) bool {
+	return status >= http.StatusInternalServerError || status == http.StatusRequestTimeout
 }
 
 // IsRefusal reports whether text is nothing but one of the messages that

@@ -37,8 +37,16 @@ var classes = map[loop.End][]string{
 		"API Error: 401", "401", "unexpected status 401 Unauthorized", "Your access token could not be refreshed",
 		"API key not valid. Please pass a valid API key.",
 	},
+	loop.EndOutage: {
+		"Server is temporarily limiting requests (not your usage limit)", "API Error: 529 Overloaded", "API Error: 500 Boom",
+		"API Error: Connection refused — a firewall or proxy may be blocking it (ECONNREFUSED)",
+		"unexpected status 503 Service Unavailable", "We’re currently experiencing high demand, which may cause temporary errors.",
+		"Internal error: Overloaded", "Internal error: Cannot connect to API: Unable to connect.",
+		`{"error":{"code":500,"message":"Boom"}}`, "exception TypeError: fetch failed sending request",
+		"curl: (6) Could not resolve host: model.example",
+	},
 	loop.EndFailed: {
-		"", "Server is temporarily limiting requests (not your usage limit)", "API Error: 529 Overloaded",
+		"", "API Error: 400 prompt is too long", "503 tests failed", "panic at main.go:529", "the function is overloaded twice",
 		"Reconnecting... 2/5", "Reconnecting... 2/5 (unexpected status 401 Unauthorized)",
 		"Attempt 1 failed: You have exhausted your capacity. Your quota will reset after 2s. Retrying after 2000ms",
 		"lines 418-429 of ratelimit.go", "panic at main.go:401", "401 tests failed",
@@ -60,6 +68,7 @@ func TestIsRefusal(t *testing.T) {
 	for text, want := range map[string]bool{
 		"You've hit your limit · resets 7am\n":         true,
 		"Invalid API key · Please run /login":          true,
+		"API Error: 529 Overloaded":                    true,
 		"The log says: You've hit your limit":          false,
 		"Invalid API key is what the test prints.\nSo": false,
 		"": false,

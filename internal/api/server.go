@@ -14,9 +14,14 @@ type Status struct {
 	// Foreground is set under "rondo serve", which stays up and resumes
 	// interrupted loops by itself.
 	Foreground bool `json:"foreground"`
+	// Service is set if the service is installed, which starts a server at each login.
+	Service bool `json:"service"`
 	// Working is set while stopping it would interrupt something.
 	Working bool `json:"working"`
 }
+
+// NeedsService reports whether nothing starts the server again after a restart. Whoever runs "rondo serve" sees to that themselves.
+func (s Status) NeedsService() bool { return !s.Foreground && !s.Service }
 
 // The operations on the server itself.
 var (

@@ -2,6 +2,7 @@ package api
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/spec"
@@ -60,6 +61,7 @@ func settingValues(c config.Config) map[string]string {
 		"queue.slots":           strconv.Itoa(c.Queue.Slots),
 		"queue.max_attention":   strconv.Itoa(c.Queue.MaxAttention),
 		"run_slots":             strconv.Itoa(c.RunSlots),
+		"fallback":              strings.Join(c.Fallback, ", "),
 		"daily_budget":          "",
 		"daily_tokens":          "",
 		"allow_overage":         strconv.FormatBool(c.AllowOverage),

@@ -129,7 +129,7 @@ func (cv *conversation) repeat(command rules.LoopCommand) error {
 	if cmd, _ := cv.commandIn(command.Prompt); cmd != nil {
 		return fault.Invalid("prompt", "a loop cannot repeat %s; give it a message or a skill", cmd.name)
 	}
-	if cv.skillIn(command.Prompt).startsLoop() {
+	if startsLoop(cv.skillIn(command.Prompt)) {
 		return fault.Invalid("prompt", "that skill starts a /loop, and a loop cannot start a /loop")
 	}
 	return cv.scheduler.apply(rules.StartLoop{Command: command, Conditions: cv.conditions(command.Prompt)})

@@ -91,6 +91,6 @@ func (a *app) applyFiles(files []ops.LoopFile) error {
 			a.timetable(made.View)
 		}
 	}
-	a.mindServer(saved...)
+	a.offerService(saved...)
 	return nil
 }

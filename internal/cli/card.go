@@ -101,7 +101,7 @@ func (a *app) runCard(d ops.Detail) {
 	a.section("Changes", runChanges(d))
 	a.section("Next", view.WithCommands("", r.Next))
 	a.section("Remarks", strings.Join(r.Remarks, "\n"))
-	if v.State == loop.Paused {
+	if v.State == loop.Paused || v.Waits() {
 		a.out.line()
 		a.out.prose("  ", v.Detail)
 	}

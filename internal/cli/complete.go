@@ -89,7 +89,7 @@ func (a *app) offerCompletion(root *cobra.Command) {
 // completeFlags gives each flag that has few values the same offers in every command.
 func (a *app) completeFlags(cmd *cobra.Command) {
 	for flag, offers := range map[string]func() []cobra.Completion{
-		"agent": a.agentNames, "judge-agent": a.agentNames, "prepare-agent": a.agentNames,
+		"agent": a.agentNames, "judge-agent": a.agentNames, "prepare-agent": a.agentNames, "fallback": a.agentNames,
 		"run": a.loopNames, "template": config.TemplateNames, "land": oneOf(loop.Ways()...),
 		"permission": oneOf(spec.ReadOnly, spec.Edits, spec.Full),
 		"kind":       oneOf(spec.KindGoal, spec.KindPipeline, spec.KindScheduled),

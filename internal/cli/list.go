@@ -13,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
+	"github.com/rondo/rondo/internal/view"
 )
 
 func (a *app) ls() *cobra.Command {
@@ -77,8 +78,8 @@ func runProgress(v loop.View) string {
 	}
 	if v.Manual {
 		next = "manual"
-	} else if !v.NextRun.IsZero() {
-		next = "next in " + text.Roughly(time.Until(v.NextRun))
+	} else if at := view.NextStart(v); !at.IsZero() {
+		next = "next in " + text.Roughly(time.Until(at))
 	}
 	return text.Facts(last, next)
 }

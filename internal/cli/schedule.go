@@ -84,6 +84,6 @@ func (a *app) saved(made ops.Created, err error) error {
 		return err
 	}
 	a.announce(made)
-	defer a.mindServer(made.View)
+	defer a.offerService(made.View)
 	return a.print(made.View, func() { a.timetable(made.View) })
 }

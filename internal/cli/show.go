@@ -62,6 +62,7 @@ func (a *app) showGoal(d ops.Detail) {
 	a.facts(d.Spec, []text.Fact{
 		{Name: "Now", Value: now},
 		{Name: "Branch", Value: when(d.Commit != "", fmt.Sprintf("%s at %.10s", d.Branch, d.Commit))},
+		{Name: "Built by", Value: view.BuiltBy(d.Builders, d.Agent)},
 		{Name: "Hidden", Value: strings.Join(d.Hidden, " ")},
 	})
 }

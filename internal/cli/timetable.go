@@ -3,7 +3,6 @@ package cli
 import (
 	"time"
 
-	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/calendar"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
@@ -45,17 +44,4 @@ func ahead(at time.Time) string {
 	return "in " + text.Roughly(time.Until(at))
 }
 
-// mindServer warns if a loop has a time to come, and no server is sure to be there for it.
-func (a *app) mindServer(views ...loop.View) {
-	for _, v := range views {
-		if v.NextRun.IsZero() {
-			continue
-		}
-		if status, err := call(a, api.ServerStatus, api.None{}); err == nil && !status.Foreground {
-			a.err.prose("", "After a logout or a restart no server runs, and runs are missed. `rondo service install` keeps one up.")
-		}
-		return
-	}
-}
-
-func nextRun(v loop.View) string { return text.Facts(view.Upcoming(v), ahead(v.NextRun)) }
+func nextRun(v loop.View) string { return text.Facts(view.Upcoming(v), ahead(view.NextStart(v))) }

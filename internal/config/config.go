@@ -17,6 +17,9 @@ import (
 // Config is the user's config.yaml. Its maps and slices are shared: read only.
 type Config struct {
 	Roles `yaml:",inline"`
+	// Fallback lists the agents that go on while a new loop's own is at its usage limit. Default:
+	// none, so that no work goes to another vendor, or is billed there, unasked.
+	Fallback []string `yaml:"fallback"`
 	// Agents gives names to "acp:COMMAND" and "cmd:COMMAND" agents. Default: none.
 	Agents map[string]string `yaml:"agents"`
 	// EnvFile holds variables for work that no terminal started. Default: none,
@@ -27,7 +30,7 @@ type Config struct {
 	With  []string `yaml:"with"`
 	Queue Queue    `yaml:"queue"`
 	// RunSlots is how many scheduled runs go at once. Default: 3. Too few, and
-	// runs that fall due together are skipped.
+	// runs that fall due together start late.
 	RunSlots int `yaml:"run_slots"`
 	// DailyBudget caps a day's spend over all loops, in US dollars. Default: nil,
 	// for no cap. Too low, and every loop stops until the next day.

@@ -179,6 +179,7 @@ func splitLoop(doc *document, lines []string) (front, body string, err error) {
 // tidyCase gives the values whose letter case means nothing their usual spelling.
 func tidyCase(doc *document, s *spec.Spec) error {
 	s.Agent, s.JudgeAgent, s.PrepareAgent = tidyAgent(s.Agent), tidyAgent(s.JudgeAgent), tidyAgent(s.PrepareAgent)
+	s.Fallback = TidyAgents(s.Fallback)
 	s.Effort, s.JudgeEffort, s.PrepareEffort = strings.ToLower(s.Effort), strings.ToLower(s.JudgeEffort), strings.ToLower(s.PrepareEffort)
 	for i := range s.Check {
 		if strings.EqualFold(s.Check[i].Report, spec.ReportGoTest) {

@@ -147,6 +147,16 @@ func (c Config) AgentNames() []string {
 	return slices.Concat(registry.Names(), slices.Sorted(maps.Keys(c.Agents)))
 }
 
+// TidyAgents spells each name of a list in its usual way, and drops those that repeat.
+func TidyAgents(names []string) (tidy []string) {
+	for _, name := range names {
+		if name := tidyAgent(name); !slices.Contains(tidy, name) {
+			tidy = append(tidy, name)
+		}
+	}
+	return tidy
+}
+
 // tidyAgent lowers the case of a name or prefix, and never that of a command.
 func tidyAgent(agent string) string {
 	if prefix, command, ok := strings.Cut(agent, ":"); ok {

@@ -22,6 +22,7 @@ func (c *Config) validate(doc *document) error {
 	return cmp.Or(
 		c.validateAgents(doc),
 		c.validateRoles(doc, &c.Roles),
+		c.validateFallback(doc),
 		doc.require(c.Queue.Slots > 0, "queue.slots", "must be 1 or more; to hold the queue, set auto to false"),
 		doc.require(c.Queue.MaxAttention > 0, "queue.max_attention", "must be 1 or more"),
 		doc.require(c.RunSlots > 0, "run_slots", "must be 1 or more"),
@@ -55,6 +56,15 @@ func (c *Config) validateAgents(doc *document) error {
 			return err
 		}
 		c.Agents[name] = agent
+	}
+	return nil
+}
+
+func (c *Config) validateFallback(doc *document) error {
+	for _, name := range c.Fallback {
+		if _, err := c.Command(name); err != nil {
+			return doc.invalid("fallback", "there is no agent %q", name).Among(c.AgentNames()...)
+		}
 	}
 	return nil
 }

@@ -144,7 +144,8 @@ func (e *Engine) commit(h *Handle, by Caller, in loop.Input, l loop.Loop, action
 	h.state.Store(&l)
 	e.announce(h)
 	overdue := cameToRest && !l.WakeAt.IsZero() && l.WakeAt.Before(in.At)
-	if overdue || l.State != before.State || !l.WakeAt.Equal(before.WakeAt) || has[loop.Limit](actions) {
+	freedSlot := slotsOf(l) < slotsOf(before)
+	if overdue || freedSlot || l.State != before.State || !l.NextWake().Equal(before.NextWake()) || has[loop.Limit](actions) {
 		e.Nudge()
 	}
 	return nil

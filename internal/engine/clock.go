@@ -26,6 +26,7 @@ func (e *Engine) Nudge() {
 func (e *Engine) keepTime(clock *wallClock) {
 	for e.ctx.Err() == nil {
 		e.correctSchedules()
+		e.fillSlots(clock)
 		horizon := time.Now().Round(0).Add(maxSleep)
 		soon := e.dueBy(horizon)
 		next := cmp.Or(e.wake(soon, clock), horizon)
@@ -64,7 +65,7 @@ func (c *wallClock) read() time.Time {
 
 // dueBy returns the loops that are due by a time, in the order to wake them.
 func (e *Engine) dueBy(limit time.Time) []*loop.Loop {
-	due := e.Loops(func(l *loop.Loop) bool { return !l.WakeAt.IsZero() && !l.WakeAt.After(limit) })
+	due := e.Loops(func(l *loop.Loop) bool { return !l.NextWake().IsZero() && !l.NextWake().After(limit) })
 	slices.SortFunc(due, loop.WakeOrder)
 	return due
 }
@@ -73,14 +74,30 @@ func (e *Engine) dueBy(limit time.Time) []*loop.Loop {
 func (e *Engine) wake(loops []*loop.Loop, clock *wallClock) time.Time {
 	clock.read()
 	for _, l := range loops {
-		if l.WakeAt.After(clock.read()) {
-			return l.WakeAt
+		at := l.NextWake()
+		if at.After(clock.read()) {
+			return at
 		}
-		if h := e.Handle(l.ID); h != nil && h.Loop().WakeAt.Equal(l.WakeAt) {
+		if h := e.Handle(l.ID); h != nil && h.Loop().NextWake().Equal(at) {
 			e.applyOrLog(h, loop.Wake{Up: e.started, Awake: clock.awakeSince})
 		}
 	}
 	return time.Time{}
+}
+
+// fillSlots gives the free slots to the runs that wait for one.
+func (e *Engine) fillSlots(clock *wallClock) {
+	waiting := e.Loops((*loop.Loop).WaitsForSlot)
+	slices.SortFunc(waiting, loop.SlotOrder)
+	for _, l := range waiting {
+		if e.freeSlots() <= 0 {
+			return
+		}
+		if h := e.Handle(l.ID); h != nil {
+			clock.read()
+			e.applyOrLog(h, loop.Wake{Up: e.started, Awake: clock.awakeSince})
+		}
+	}
 }
 
 // Queue returns the queue as it is now.

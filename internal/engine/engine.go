@@ -150,7 +150,7 @@ func (e *Engine) Working() bool {
 
 // Needed reports whether any loop would move on without a further command.
 func (e *Engine) Needed() bool {
-	return len(e.Loops(func(l *loop.Loop) bool { return l.Busy() || !l.WakeAt.IsZero() })) > 0
+	return len(e.Loops(func(l *loop.Loop) bool { return l.Busy() || !l.NextWake().IsZero() })) > 0
 }
 
 // Changed returns the signal that fires when any loop changes.

@@ -99,19 +99,34 @@ func TestTenLoopsShareThreeSlots(t *testing.T) {
 		for i := range 10 {
 			ids = append(ids, o.schedule(fmt.Sprint("loop ", i), "hourly", "UTC"))
 		}
-		time.Sleep(10*time.Hour + 30*time.Minute)
-		completed := 0
+		// Seven of them are waiting for a slot when the server restarts.
+		time.Sleep(time.Hour + 5*time.Minute)
+		o.shutDown()
+		o.boot()
+		time.Sleep(110 * time.Minute)
+		histories := map[string]int{}
 		for _, id := range ids {
-			history := strings.Join(o.statuses(id), " ")
-			if strings.Count(history, "completed")+strings.Count(history, "skipped") != 10 ||
-				strings.Contains(history, "skipped skipped skipped skipped") {
-				t.Errorf("a loop was passed over for too long: %s", history)
-			} else {
-				completed += strings.Count(history, "completed")
-			}
+			histories[strings.Join(o.statuses(id), " ")]++
 		}
-		if completed != 30 {
-			t.Errorf("%d runs in ten hours", completed)
+		if histories["interrupted completed"] != 3 || histories["completed completed"] != 7 {
+			t.Errorf("in two hours: %v", histories)
+		}
+	})
+}
+
+func TestLoopsTakeTurnsAtTooFewSlots(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{"n": "base"})
+	synctest.Test(t, func(t *testing.T) {
+		o := startServer(t, newSteadyExecutor(), repo.Dir, "run_slots: 1")
+		var ids []string
+		for i := range 3 {
+			ids = append(ids, o.schedule(fmt.Sprint("loop ", i), "*/15 * * * *", "UTC"))
+		}
+		time.Sleep(2 * time.Hour)
+		for _, id := range ids {
+			if history := strings.Join(o.statuses(id), " "); strings.Count(history, "completed") < 3 {
+				t.Errorf("a loop was passed over: %s", history)
+			}
 		}
 	})
 }

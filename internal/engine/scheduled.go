@@ -16,7 +16,7 @@ import (
 
 // addScheduledInput adds to an input what the rules of a scheduled loop ask for.
 func (e *Engine) addScheduledInput(in *loop.Input, l loop.Loop) error {
-	in.FreeSlots = e.machine.Settings().RunSlots - int(e.usedSlots.Load())
+	in.FreeSlots = e.freeSlots()
 	basis, ok := l.Scheduled.Basis(in.Event)
 	if !ok {
 		return nil
@@ -27,6 +27,8 @@ func (e *Engine) addScheduledInput(in *loop.Input, l loop.Loop) error {
 	in.Memories = loop.Memories{Base: base.Text, Present: present.Text}
 	return cmp.Or(baseErr, err)
 }
+
+func (e *Engine) freeSlots() int { return e.machine.Settings().RunSlots - int(e.usedSlots.Load()) }
 
 // slotsOf counts the slots for runs that a loop takes up.
 func slotsOf(l loop.Loop) int64 {

@@ -115,7 +115,8 @@ func (d *randomExecutor) turn(s step.Step) (r loop.Result) {
 	if s.Turn.Role == spec.RoleBuild {
 		r = d.snapshots[d.roll(len(d.snapshots))]
 	}
-	r.End = []loop.End{loop.EndFinished, loop.EndFinished, loop.EndFinished, loop.EndFailed, loop.EndUsageLimit, loop.EndLost}[d.roll(6)]
+	ends := []loop.End{loop.EndFinished, loop.EndFinished, loop.EndFinished, loop.EndFailed, loop.EndUsageLimit, loop.EndOutage, loop.EndLost}
+	r.End = ends[d.roll(7)]
 	if s.Turn.Profile.Agent == paidAgent && !s.Rejoin {
 		r.Usage.CostUSD = 1
 	}

@@ -47,6 +47,11 @@ type Goal struct {
 	Denied    []string `json:"denied,omitempty"`
 	Dropped   []string `json:"dropped,omitempty"`
 
+	// Builders lists who worked on each iteration.
+	Builders []Builder `json:"builders,omitempty"`
+	// SetAside lists the fallbacks that cannot work, until a role's own agent is tried again.
+	SetAside []string `json:"set_aside,omitempty"`
+
 	Streaks Streaks `json:"streaks,omitzero"`
 	// BuildRequired asks for a build whatever the checks say.
 	BuildRequired bool `json:"owed,omitempty"`
@@ -180,6 +185,7 @@ type Streaks struct {
 	Stalls   int      `json:"stalls,omitempty"`
 	Failures int      `json:"failures,omitempty"`
 	Refusals Refusals `json:"refusals,omitzero"`
+	Outage   Outage   `json:"outage,omitzero"`
 	Losses   int      `json:"losses,omitempty"`
 }
 

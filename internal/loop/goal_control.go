@@ -120,9 +120,7 @@ func (m goalTransition) resume(e Resume) error {
 	was := m.Reason
 	switch was {
 	case ReasonUsageLimit:
-		m.do(Limit{Agent: m.Spec.Agent})
-		m.do(Limit{Agent: m.Spec.ProfileFor(spec.RoleJudge).Agent})
-		m.in.Limits = nil
+		m.liftLimits(spec.RoleBuild, spec.RoleJudge)
 	case ReasonSetup:
 		g.BuildAnyway = true
 	case ReasonNeedsWork:
@@ -134,6 +132,7 @@ func (m goalTransition) resume(e Resume) error {
 		m.allowOneMore()
 	}
 	g.Streaks = Streaks{}
+	g.SetAside = nil
 	g.forgetResults()
 	m.say(Info, "Resumed")
 	m.carryOn()

@@ -75,6 +75,9 @@ func (m goalTransition) edited(old spec.Spec) {
 	case m.Reason == ReasonPlanApproval && m.Spec.Text != old.Text:
 		g.Plan = Plan{}
 		m.halt(ReasonPaused, "The goal has changed since the plan was written.", next.Resume.To("Have a new one written"))
+	case m.Reason.WaitsForAgent() && !m.Spec.SameAgents(old):
+		g.SetAside = nil
+		m.carryOn()
 	case m.State != Review:
 	case g.Proof.Originals && !g.has(CheckJudge, Pending) && !m.objected() && (g.Metric.Enough || !m.Spec.Measures()):
 		g.LastError = ""

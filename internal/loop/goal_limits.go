@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/rondo/rondo/internal/next"
-	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 )
 
@@ -77,10 +76,9 @@ func (m goalTransition) allowOneMore() {
 	m.g.Streaks = Streaks{}
 }
 
-// mayStartAgent reports whether an agent may be started, and if not halts or waits.
-func (m goalTransition) mayStartAgent(role spec.Role) bool {
-	agent := m.Spec.ProfileFor(role).Agent
-	until, limited := m.limitedUntil(agent)
+// chooseAgent gives a turn its agent. If none may be started, it halts or waits, and reports false.
+func (m goalTransition) chooseAgent(w *ActiveStep) bool {
+	profile, until, free := m.in.freeAgent(m.Spec, w.Kind.Role(), m.g.SetAside)
 	switch _, affordable := m.Spec.Left(m.Usage); {
 	case m.g.Streaks.Failures >= maxFailures:
 		m.haltFor(m.failing())
@@ -89,9 +87,13 @@ func (m goalTransition) mayStartAgent(role spec.Role) bool {
 	case m.in.DaySpent:
 		m.halt(ReasonBudget, "Today's budget for all loops is spent. Raise daily_budget or daily_tokens in config.yaml or wait for tomorrow.",
 			m.again("Then go on"))
-	case limited:
-		m.wait(until, "The agent is at its usage limit.")
+	case !free:
+		m.wait(ReasonUsageLimit, until, "The agent is at its usage limit.")
 	default:
+		w.Profile = profile
+		if !w.byFallback(m.Spec) {
+			m.g.SetAside = nil
+		}
 		return true
 	}
 	return false

@@ -1,11 +1,9 @@
 package loop
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/rondo/rondo/internal/next"
-	"github.com/rondo/rondo/internal/spec"
 )
 
 // carryOn sets a resting loop running.
@@ -14,23 +12,6 @@ func (m goalTransition) carryOn() {
 	m.g.Pausing = false
 	m.setState(Running, "", "")
 	m.advance()
-}
-
-func (m goalTransition) wait(until time.Time, why string) {
-	if m.State == Planning {
-		m.halt(ReasonUsageLimit, why, m.again("Try again"))
-		return
-	}
-	m.WakeAt = until
-	left := spec.Duration(until.Sub(m.in.At).Round(time.Second))
-	m.setState(Waiting, ReasonUsageLimit, fmt.Sprintf("%s The loop goes on in %s.", why, left), next.Resume.To("Try now"))
-	m.say(Warn, "%s", m.Detail)
-}
-
-func (m goalTransition) wake() {
-	if m.Reason == ReasonUsageLimit && !m.in.At.Before(m.WakeAt) {
-		m.carryOn()
-	}
 }
 
 func (m goalTransition) placed(e Placed) {

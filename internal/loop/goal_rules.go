@@ -214,7 +214,7 @@ func (m goalTransition) beginStep(w ActiveStep) {
 		m.haltPaused()
 		return
 	}
-	if role := w.Kind.Role(); role != "" && !m.mayStartAgent(role) {
+	if w.Kind.Role() != "" && !m.chooseAgent(&w) {
 		return
 	}
 	w.Number = g.Iteration
@@ -222,6 +222,9 @@ func (m goalTransition) beginStep(w ActiveStep) {
 		w.Number++
 		m.markNotesRead(w.Number)
 		m.say(Info, "Iteration %d/%d", w.Number, m.Spec.MaxIterations)
+	}
+	if w.byFallback(m.Spec) {
+		m.say(Info, "%s with the fallback %s", w.Kind.Doing(), agentName(w.Agent))
 	}
 	// A round that is likely to be the last starts clean, so that none need follow
 	// it. So does one after a stall: the agent may have found nothing to mend.

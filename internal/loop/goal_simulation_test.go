@@ -56,12 +56,15 @@ func TestGoalSimulation(t *testing.T) {
 			s.apply(s.event())
 			reached[string(s.State)]++
 			reached[string(s.Reason)]++
+			if s.ActiveStep != nil {
+				reached[s.ActiveStep.Agent]++
+			}
 		}
 		s.comeToRest()
 	}
 	// A simulation that never gets anywhere would prove nothing.
 	for _, place := range []string{"review", "done", "flaky", "stalled", "already_green", "tests_changed", "budget", "proposal", "prepared",
-		"usage_limit"} {
+		"usage_limit", "outage", "spare"} {
 		if reached[place] == 0 {
 			t.Errorf("no loop was ever %s", place)
 		}
@@ -78,6 +81,7 @@ func (s *goalSim) spec(kind spec.Kind) spec.Spec {
 	settings.Check = []spec.Command{{Run: "a"}, {Run: "b"}}[:oneOf(s, 0, 1, 1, 2)]
 	settings.Judge, settings.Manual = oneOf(s, nil, []string{"Tidy"}), oneOf(s, nil, nil, []string{"Pretty"})
 	settings.MaxCost = oneOf(s, nil, nil, new(3.0))
+	settings.Fallback = oneOf(s, nil, []string{"spare"})
 	if kind == spec.KindGoal {
 		settings.AllowFailing, settings.NoJudge = s.chance(20), settings.Judge == nil && s.chance(15)
 	}
@@ -120,7 +124,7 @@ func (s *goalSim) fromStep() Event {
 	if s.chance(12) {
 		r.End = oneOf(s, EndFailed, EndInterrupted, EndSetup, EndLost)
 		if w.Kind.Role() != "" {
-			r.End = oneOf(s, r.End, EndUsageLimit, EndLogin, EndTimedOut, EndOverBudget, EndAsked, EndUnavailable)
+			r.End = oneOf(s, r.End, EndUsageLimit, EndOutage, EndLogin, EndTimedOut, EndOverBudget, EndAsked, EndUnavailable)
 		}
 	}
 	well := r.End == EndFinished
@@ -214,6 +218,9 @@ func (s *goalSim) apply(event Event) {
 			s.begun()
 		}
 	}
+	if e, ok := event.(Finished); ok && (e.Result.End == EndOutage || e.Result.End == EndUsageLimit) {
+		s.must(s.Goal.Iteration == before.Goal.Iteration && s.Goal.Streaks.Failures == before.Goal.Streaks.Failures, "a wait was counted")
+	}
 	s.must((s.ActiveStep == nil) == (s.flying == ""), "the rules and the executor disagree on what is running")
 	s.must(s.State != Running || s.ActiveStep != nil, "running, with no step to end")
 	s.must(s.State != Waiting || s.ActiveStep != nil || !s.WakeAt.IsZero(), "waiting for nothing")
@@ -273,7 +280,10 @@ func (s *goalSim) begun() {
 	s.flying, s.orderedWith, s.commands = s.ActiveStep.ID, s.checkList(), s.Goal.Commands()
 	if s.ActiveStep.Kind.Role() != "" {
 		s.must(s.Spec.MaxCost == nil || s.Usage.CostUSD < *s.Spec.MaxCost, "an agent began with the budget spent")
-		s.must(!s.limits["agent"].After(s.now), "an agent began at its usage limit")
+		agent := s.ActiveStep.Agent
+		s.must(!s.limits[agent].After(s.now), "an agent began at its usage limit")
+		s.must(agent == "agent" || slices.Contains(s.Spec.Fallback, agent) && s.limits["agent"].After(s.now),
+			"an agent began that is not named, or not needed")
 		s.must(s.Goal.Streaks.Failures < 3, "an agent began after three failures")
 	}
 	if s.ActiveStep.Kind == StepBuild {

@@ -22,6 +22,9 @@ func (m goalTransition) finished(e Finished) {
 	}
 	switch w.Kind {
 	case StepBuild:
+		if r.Commit != "" && r.Commit != m.Commit {
+			g.noteBuilder(w)
+		}
 		m.takeWork(r, e.Conflicts)
 	case StepPrepare:
 		m.takeTests(r)
@@ -51,6 +54,10 @@ func (m goalTransition) finished(e Finished) {
 // limit. It reports whether there is a result left to look at.
 func (m goalTransition) ran(w ActiveStep, r Result) bool {
 	g := m.g
+	if brokenFallback(m.Spec, w, r) {
+		m.setAside(w, r)
+		return false
+	}
 	switch r.End {
 	case EndStopped:
 		if g.Pausing {
@@ -67,13 +74,9 @@ func (m goalTransition) ran(w ActiveStep, r Result) bool {
 	case EndLost:
 		m.lost(w, r)
 	case EndUsageLimit:
-		until := g.Streaks.Refusals.retryAt(m.in.At, r.ResetAt)
-		m.do(Limit{Agent: m.Spec.ProfileFor(w.Kind.Role()).Agent, Until: until})
-		if g.Pausing {
-			m.haltPaused()
-		} else {
-			m.wait(until, text.Sentence(r.Error))
-		}
+		m.metUsageLimit(w, r)
+	case EndOutage:
+		m.metOutage(r)
 	case EndLogin:
 		m.haltOn(ReasonLogin, r)
 	case EndBilling:
@@ -98,12 +101,18 @@ func (m goalTransition) haltOn(reason Reason, r Result) {
 }
 
 func (m goalTransition) lost(w ActiveStep, r Result) {
-	switch {
-	case !m.mayRepeat(&m.g.Streaks.Losses):
+	if m.mayRepeat(&m.g.Streaks.Losses) {
+		m.repeat(w)
+	} else {
 		m.haltOn(ReasonFailing, r)
-	case w.Kind == StepPrepare:
+	}
+}
+
+// repeat goes on after a step that has to run again. A preparation is the one step that advance never orders.
+func (m goalTransition) repeat(w ActiveStep) {
+	if w.Kind == StepPrepare {
 		m.begin(StepPrepare)
-	default:
+	} else {
 		m.advance()
 	}
 }
@@ -172,6 +181,7 @@ func (m goalTransition) built(w ActiveStep, r Result) {
 		return
 	}
 	g.Iteration++
+	g.noteBuilder(w)
 	g.BuildRequired, g.BuildAnyway = false, false
 	g.Reply = r.Reply
 	g.resetResults()
@@ -220,6 +230,7 @@ func (m goalTransition) haltIdle() {
 func (m goalTransition) countFailure(who string, r Result) (failed bool) {
 	g := m.g
 	g.Streaks.Refusals = Refusals{}
+	g.Streaks.Outage = Outage{}
 	if r.End != EndFailed {
 		g.Streaks.Failures, g.LastError = 0, ""
 		return false

@@ -38,6 +38,8 @@ const (
 
 	ReasonUsageLimit Reason = "usage_limit"
 	ReasonNoWorker   Reason = "no_worker"
+	ReasonOutage     Reason = "outage"
+	ReasonNoSlot     Reason = "no_slot"
 
 	ReasonOutOfIterations Reason = "out_of_iterations"
 	ReasonStalled         Reason = "stalled"

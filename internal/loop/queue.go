@@ -3,6 +3,8 @@ package loop
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rondo/rondo/internal/spec"
 )
 
 // Hold says why a queued loop has not started.
@@ -32,12 +34,13 @@ type Queue struct {
 }
 
 // room returns how many more loops may run, and how many more may wait for the person. A running loop holds its slot from
-// one iteration to the next, and one that waits for a usage limit holds none.
+// one iteration to the next, and through an outage, in which the whole queue would otherwise start. One that waits for a
+// usage limit holds none.
 func (q Queue) room() (slots, attention int) {
 	slots, attention = q.Slots, q.MaxAttention
 	for _, l := range q.Loops {
 		switch {
-		case l.State == Running, l.Reason == ReasonNoWorker:
+		case l.State == Running, l.Reason == ReasonNoWorker, l.Reason == ReasonOutage:
 			slots--
 		case l.State == Review, l.Reason.AsksPerson():
 			attention--
@@ -46,13 +49,13 @@ func (q Queue) room() (slots, attention int) {
 	return slots, attention
 }
 
-// Holds returns what each queued loop waits for, by its id. No loop starts on an agent that is at its usage limit, since
+// Holds returns what each queued loop waits for, by its id. No loop starts while all its agents are at their limits, since
 // the whole queue would drain, and wake at once.
 func (q Queue) Holds() map[string]Hold {
 	_, attention := q.room()
 	holds := map[string]Hold{}
 	for _, l := range q.Loops {
-		switch {
+		switch _, _, free := q.Input.freeAgent(l.Spec, spec.RoleBuild, nil); {
 		case l.State != Queued:
 		case q.SettingsUnread:
 			holds[l.ID] = HoldSettings
@@ -60,7 +63,7 @@ func (q Queue) Holds() map[string]Hold {
 			holds[l.ID] = HoldAutoOff
 		case q.Input.DaySpent:
 			holds[l.ID] = HoldBudget
-		case q.Input.Limits[l.Spec.Agent].After(q.Input.At):
+		case !free:
 			holds[l.ID] = HoldUsageLimit
 		case attention <= 0:
 			holds[l.ID] = HoldAttention

@@ -137,33 +137,6 @@ func (m *transition) endStep(r Result) (ActiveStep, Result) {
 	return w, r
 }
 
-// limitedUntil returns when an agent's usage limit lifts, if it is at one.
-func (m *transition) limitedUntil(agent string) (time.Time, bool) {
-	until := m.in.Limits[agent]
-	return until, until.After(m.in.At)
-}
-
-var backoff = []time.Duration{5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour}
-
-// Refusals counts the usage limits that an agent has met in a row.
-type Refusals struct {
-	Count int `json:"count,omitempty"`
-	// Guesses is how many of them gave no reset time that could be believed.
-	Guesses int `json:"guesses,omitempty"`
-}
-
-// retryAt counts a refusal, and says when to try again. A near reset time is
-// taken at its word only once, so that a wrong one cannot cause a storm of retries.
-func (r *Refusals) retryAt(now, reset time.Time) time.Time {
-	guess := now.Add(backoff[min(r.Guesses, len(backoff)-1)])
-	r.Count++
-	if reset.After(guess) || reset.After(now) && r.Count == 1 {
-		return reset
-	}
-	r.Guesses++
-	return guess
-}
-
 // EndDaySpent is the end of a turn that was not started, since the rest of the daily budget could not pay for it.
 const EndDaySpent End = "day_spent"
 

@@ -25,6 +25,8 @@ type Scheduled struct {
 	// ActiveRun is the current run, and Last the one before, in brief.
 	ActiveRun *ActiveRun `json:"pass,omitempty"`
 	Last      *Run       `json:"last,omitempty"`
+	// Pending is the run that waits to start, if one does. It is replaced, and never changed in place.
+	Pending *DueRun `json:"pending,omitempty"`
 	// Began is when a run last got one of the machine's slots.
 	Began time.Time `json:"began,omitzero"`
 	// Seen is the branch as the last successful run found it.
@@ -34,6 +36,9 @@ type Scheduled struct {
 	Failures int      `json:"failures,omitempty"`
 	Misses   int      `json:"misses,omitempty"`
 	Refusals Refusals `json:"refusals,omitzero"`
+	// Outages counts the tries of a due run that met one, and CutShort those whose work a usage limit ended.
+	Outages  int `json:"outages,omitempty"`
+	CutShort int `json:"cut_short,omitempty"`
 
 	// Memory is the number of its present version, or 0 if it never had any.
 	Memory int `json:"memory,omitempty"`
@@ -57,6 +62,10 @@ type ActiveRun struct {
 	// Remembers is set if the agent was given memory, in the version Memory.
 	Remembers bool `json:"remembers,omitempty"`
 	Memory    int  `json:"memory,omitempty"`
+	// Worked is set once an agent has done anything in it.
+	Worked bool `json:"worked,omitempty"`
+	// SetAside lists the fallbacks that it found unable to work.
+	SetAside []string `json:"set_aside,omitempty"`
 	// Losses counts the workers that were lost under its steps.
 	Losses int `json:"losses,omitempty"`
 	// Spec is the settings that it began with. An edit counts from the next run.
@@ -74,6 +83,8 @@ type News struct {
 	Rewritten bool `json:"rewritten,omitempty"`
 	// Stale says why To may be out of date.
 	Stale string `json:"stale,omitempty"`
+	// Offline is set if that is because the remote could not be reached.
+	Offline bool `json:"offline,omitempty"`
 }
 
 // BranchState is where the source branch was at some time.
@@ -170,6 +181,9 @@ func (s *Scheduled) fill(v *View, l Loop) {
 	if s.ActiveRun != nil && l.ActiveStep != nil && l.ActiveStep.Unplaced {
 		v.Reason = ReasonNoWorker
 		v.Cause, v.Next = noWorker, []next.Action{startWorker(s.ActiveRun.Spec.Pool)}
+	}
+	if p := l.pending(); p != nil {
+		p.fill(v, l.Spec.TZ)
 	}
 	v.Checks = s.Guard.views(l.Spec)
 	v.RequestURL = s.Request.URL

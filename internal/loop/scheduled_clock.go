@@ -61,11 +61,14 @@ func (m scheduledTransition) wake(e Wake) error {
 	if m.ClockWasAhead(m.in.At) {
 		m.say(Warn, "The clock was set back, so the schedule starts again from now")
 		m.s.Began = time.Time{}
+		m.s.Pending = nil
 		return m.arm(m.in.At)
 	}
 	if !m.due() {
+		m.wakePending()
 		return nil
 	}
+	m.giveUpPending()
 	horizon := cmp.Or(e.Awake, m.in.At).Add(-Lateness)
 	if e.Up.After(horizon) {
 		horizon = e.Up
@@ -88,13 +91,11 @@ func (m scheduledTransition) wake(e Wake) error {
 	if err := m.arm(m.in.At); err != nil || !run {
 		return err
 	}
-	switch {
-	case m.ActiveStep != nil:
+	m.s.CutShort = 0
+	if m.ActiveStep != nil {
 		m.recordUnstarted(RunSkipped, m.in.At, "The run before was still running.")
-	case m.in.FreeSlots <= 0:
-		m.recordUnstarted(RunSkipped, m.in.At, "No slot was free: "+tooMany+". Raise run_slots in config.yaml, or spread the schedules out.")
-	default:
-		m.begin(BySchedule)
+	} else {
+		m.startDue()
 	}
 	return nil
 }
@@ -149,16 +150,19 @@ func (m scheduledTransition) recordUnstarted(status RunStatus, at time.Time, why
 
 // alertIfLastTime tells the person of a time that was not used, if no later one makes up for it.
 func (m scheduledTransition) alertIfLastTime(run int, why string) {
-	if m.State == Active && m.WakeAt.IsZero() {
+	if m.hadLastTime() && m.s.Pending == nil {
 		m.alert(AlertMissed, run, "Its one time has passed, and the task is not done", text.Sentence(why)+" It will not run again by itself.",
 			next.Run.To("Run it now"), anotherTime("Or give it another time"))
 	}
 }
 
+// hadLastTime reports whether an active loop's schedule has no time to come.
+func (m scheduledTransition) hadLastTime() bool { return m.State == Active && m.WakeAt.IsZero() }
+
 func anotherTime(purpose string) next.Action { return next.Edit.To(purpose).With("schedule", "WHEN") }
 
 // WakeOrder sorts loops that are due. Of those due together, the one that has
-// gone longest without a slot comes first, so that the same ones do not always lose.
+// gone longest without a slot comes first, so that the same ones do not always wait.
 func WakeOrder(a, b *Loop) int {
 	began := func(l *Loop) time.Time {
 		if l.Scheduled == nil {
@@ -166,5 +170,5 @@ func WakeOrder(a, b *Loop) int {
 		}
 		return l.Scheduled.Began
 	}
-	return cmp.Or(a.WakeAt.Compare(b.WakeAt), began(a).Compare(began(b)), cmp.Compare(a.ID, b.ID))
+	return cmp.Or(a.NextWake().Compare(b.NextWake()), began(a).Compare(began(b)), cmp.Compare(a.ID, b.ID))
 }

@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
@@ -28,18 +27,17 @@ func TestSleep(t *testing.T) {
 
 func TestAOneTimeLoopThatDoesNotRunSaysSo(t *testing.T) {
 	once := func(change ...func(*spec.Spec)) *scheduleStory {
-		return saved(t, append(change, func(s *spec.Spec) { s.Schedule = "2027-01-04 09:00" })...)
+		return saved(t, append(change, oneTime)...)
 	}
 	d := once().wake(time.Hour).history("missed", "missed")
 	d.says(d.View().Alert.Text, "asleep. It will not run again by itself")
-	once().run(Result{End: EndUsageLimit}).history("skipped", "missed")
 	once().run(Result{End: EndInterrupted}).history("interrupted", "missed")
 
 	catchUp := func(s *spec.Spec) { s.CatchUp = true }
 	once(catchUp).wake(time.Hour).history("missed running", "")
 	d = once(catchUp)
 	d.world.FreeSlots = 0
-	d.wake(time.Hour).history("missed skipped", "missed")
+	d.wake(time.Hour).after(time.Hour).history("missed skipped", "missed")
 
 	// What the person asked for is no news.
 	once().wake(0).send(Stop{}).fetch("tip").history("stopped", "")
@@ -65,10 +63,6 @@ func TestSkips(t *testing.T) {
 	saved(t).wake(0).wake(0).history("running skipped", "")
 
 	d := saved(t)
-	d.world.FreeSlots = 0
-	d.wake(0).history("skipped", "").says(fmt.Sprint(d.try(Start{})), "too many")
-
-	d = saved(t)
 	d.world.DaySpent = true
 	d.wake(0).history("skipped", "").says(d.runs[1].Summary, "budget")
 

@@ -84,8 +84,9 @@ func (m scheduledTransition) runNow() error {
 	return nil
 }
 
-// stop ends the current run. The removal of its destination is left to finish.
+// stop ends the current run, and any that waits. The removal of a destination is left to finish.
 func (m scheduledTransition) stop() {
+	m.cancelPending()
 	if m.s.ActiveRun != nil {
 		m.cancel()
 	}
@@ -113,6 +114,7 @@ func (m scheduledTransition) pauseByChoice() {
 func (m scheduledTransition) switchOff(reason Reason, detail string, resume next.Action) {
 	m.setState(Paused, reason, detail, resume)
 	m.WakeAt = time.Time{}
+	m.cancelPending()
 }
 
 func (m scheduledTransition) switchOn() {
@@ -125,9 +127,8 @@ func (m scheduledTransition) resume(e Resume) error {
 		return fault.Invalid("", "%s is a scheduled loop, which resumes with no options", m.Slug).
 			Then(next.MemoryEdit.To("Tell its runs something"))
 	}
-	if _, limited := m.limitedUntil(m.Spec.Agent); limited {
-		m.do(Limit{Agent: m.Spec.Agent})
-	}
+	m.liftLimits(spec.RoleRun)
+	m.hurryPending()
 	m.s.Failures = 0
 	m.s.Misses = 0
 	if m.State == Active {
@@ -177,6 +178,11 @@ func (m scheduledTransition) edit(spec spec.Spec) error {
 		m.switchOn()
 	} else if isNew && m.State == Paused {
 		m.pauseByChoice()
+	}
+	if spec.Schedule != old.Schedule {
+		m.cancelPending()
+	} else if !spec.SameAgents(old) {
+		m.hurryPending()
 	}
 	if isNew || spec.Schedule != old.Schedule || spec.TZ != old.TZ {
 		return m.arm(m.in.At)

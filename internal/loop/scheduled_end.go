@@ -29,6 +29,13 @@ func (m scheduledTransition) fail(reason End, cause string, actions ...next.Acti
 	m.end(RunFailed)
 }
 
+// failEarly fails a run in its gate or its setup.
+func (m scheduledTransition) failEarly(reason End, cause string) {
+	if m.s.ActiveRun.Worked || !m.retryWithoutNetwork(cause) {
+		m.fail(reason, cause)
+	}
+}
+
 func (m scheduledTransition) skip(why string, actions ...next.Action) {
 	m.s.ActiveRun.Next = next.OnLoop(m.Slug, actions)
 	m.s.ActiveRun.Summary = why
@@ -37,13 +44,19 @@ func (m scheduledTransition) skip(why string, actions ...next.Action) {
 
 // skipGated skips a run because of the loop's own condition.
 func (m scheduledTransition) skipGated(why string) {
+	if m.retryWithoutNetwork(why) {
+		return
+	}
 	m.s.ActiveRun.Gated = true
 	m.skip(why)
 }
 
 // end moves the run into the history, and tells the person only if it matters.
 func (m scheduledTransition) end(status RunStatus) {
-	s, run := m.s, m.s.ActiveRun.Run
+	s, run, worked := m.s, m.s.ActiveRun.Run, m.s.ActiveRun.Worked
+	if retried := status == RunSkipped && run.Reason == EndOutage; !retried && (run.Trigger == BySchedule || worked) {
+		s.Outages = 0
+	}
 	run.Status = status
 	run.EndedAt = m.in.At
 	s.ActiveRun = nil
@@ -53,7 +66,7 @@ func (m scheduledTransition) end(status RunStatus) {
 	switch {
 	case run.Failed():
 		m.say(Bad, "Run %d %s", run.Number, run.Standing())
-		m.failed(run)
+		m.failed(run, worked)
 	case status == RunCompleted:
 		m.say(Good, "Run %d %s", run.Number, run.Standing())
 		m.succeeded(run)
@@ -69,12 +82,13 @@ func (m scheduledTransition) end(status RunStatus) {
 func (m scheduledTransition) succeeded(run Run) {
 	s := m.s
 	s.Failures = 0
+	s.Pending = nil // A run by hand has done its job.
 	if run.From == m.Spec.From {
 		s.Seen = BranchState{Commit: run.Base, At: run.StartedAt}
 	}
 	// Failures are over, and so is a single time that was missed. All else waits until the person has seen it.
 	m.Alerts = m.Alerts.without(AlertFailed)
-	if m.State == Active && m.WakeAt.IsZero() && run.Trigger == ByHand {
+	if m.hadLastTime() && run.Trigger == ByHand {
 		m.Alerts = m.Alerts.without(AlertMissed)
 	}
 	if run.Outcome == OutcomeAttention {
@@ -84,8 +98,13 @@ func (m scheduledTransition) succeeded(run Run) {
 
 var pauseReasons = map[End]Reason{EndLogin: ReasonLogin, EndBilling: ReasonBilling, EndSetup: ReasonSetup}
 
-func (m scheduledTransition) failed(run Run) {
+func (m scheduledTransition) failed(run Run, worked bool) {
 	s, cause := m.s, cmp.Or(run.Error, run.Summary, "the agent reported that it could not do the job")
+	// It has cost nothing, and will mend itself, so it is no reason to pause the loop.
+	if run.Reason == EndOutage && !worked {
+		m.alertOnce(AlertFailed, run.Number, fmt.Sprintf("Run %d failed", run.Number), cause, run.Next...)
+		return
+	}
 	if run.Reason != EndUsageLimit {
 		s.Failures++
 	}
@@ -102,8 +121,21 @@ func (m scheduledTransition) failed(run Run) {
 
 // alert tells the person, and adds an entry to their inbox.
 func (m scheduledTransition) alert(kind AlertKind, run int, title, content string, actions ...next.Action) {
+	m.do(Notify{Kind: string(kind), Title: title, Text: content, Next: next.OnLoop(m.Slug, actions)})
+	m.addToInbox(kind, run, title, content, actions)
+}
+
+// alertOnce is alert for what can happen every few minutes. While the inbox has an entry of the kind, it is only counted there.
+func (m scheduledTransition) alertOnce(kind AlertKind, run int, title, content string, actions ...next.Action) {
+	if len(m.Alerts.without(kind)) == len(m.Alerts) {
+		m.alert(kind, run, title, content, actions...)
+	} else {
+		m.addToInbox(kind, run, title, content, actions)
+	}
+}
+
+func (m scheduledTransition) addToInbox(kind AlertKind, run int, title, content string, actions []next.Action) {
 	actions = next.OnLoop(m.Slug, actions)
-	m.do(Notify{Kind: string(kind), Title: title, Text: content, Next: actions})
 	if kind != AlertPaused {
 		content = title + ". " + text.Clip(content, 1000)
 	}

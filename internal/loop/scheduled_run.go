@@ -20,10 +20,9 @@ func (m scheduledTransition) begin(trigger Trigger) {
 		Run:  Run{Number: s.Runs, Status: RunRunning, Trigger: trigger, From: m.Spec.From, Profile: m.Spec.Profile, StartedAt: m.in.At},
 		Spec: m.Spec,
 	}
-	switch until, limited := m.limitedUntil(m.Spec.Agent); {
-	case limited && !m.Spec.Guards():
-		s.ActiveRun.Reason = EndUsageLimit
-		m.skip("The agent is at its usage limit until "+m.clock(until)+".", next.Resume.To("Have the next run try anyway"))
+	switch _, until, free := m.in.freeAgent(m.Spec, spec.RoleRun, nil); {
+	case !free && !m.Spec.Guards():
+		m.endAtUsageLimit(until, "")
 	case m.in.DaySpent && !m.Spec.Guards():
 		s.ActiveRun.Reason = EndOverBudget
 		m.skip("Today's budget for all loops is spent. Raise daily_budget or daily_tokens in config.yaml, or wait for tomorrow.")
@@ -62,11 +61,26 @@ func (m scheduledTransition) advance() {
 	case p.Spec.Destination != "" && !p.Arrived:
 		m.openDestination()
 	default:
-		p.Step = m.NextStep(StepRun)
-		p.Remembers = !p.Spec.NoMemory
-		p.Memory = s.Memory
-		m.step(StepRun, p.Foundation().Commit)
+		m.beginTurn()
 	}
+}
+
+// beginTurn starts the run's agent, on what an earlier one left of the run if there was one.
+func (m scheduledTransition) beginTurn() {
+	p := m.s.ActiveRun
+	profile, until, free := m.in.freeAgent(p.Spec, spec.RoleRun, p.SetAside)
+	if !free {
+		m.endAtUsageLimit(until, "")
+		return
+	}
+	if profile.Agent != p.Agent && profile.Agent != p.Spec.Agent {
+		m.remark(fmt.Sprintf("The agent is at its usage limit, so the run goes on with the fallback %s.", agentName(profile.Agent)))
+	}
+	p.Profile = profile
+	p.Step = m.NextStep(StepRun)
+	p.Remembers = !p.Spec.NoMemory
+	p.Memory = m.s.Memory
+	m.step(StepRun, cmp.Or(p.Commit, p.Foundation().Commit))
 }
 
 // step orders the run's next step. One that works on a commit has a transcript.
@@ -76,7 +90,11 @@ func (m scheduledTransition) step(purpose StepKind, commit string) {
 		p.Steps = append(p.Steps, m.NextStep(purpose))
 	}
 	m.do(KeepRun{Run: p.Run})
-	m.beginOn(commit, ActiveStep{Kind: purpose, Number: p.Number})
+	w := ActiveStep{Kind: purpose, Number: p.Number}
+	if purpose.Role() != "" {
+		w.Profile = p.Profile
+	}
+	m.beginOn(commit, w)
 }
 
 func (m scheduledTransition) fetched(e Fetched) {
@@ -140,7 +158,7 @@ func (m scheduledTransition) finished(e Finished) {
 	case r.End == EndLost:
 		m.lost(r)
 	case w.Kind == StepRun:
-		m.ran(r)
+		m.ran(w, r)
 	case r.End != EndFinished:
 		m.cutShort(r)
 	case w.Kind == StepDestination:
@@ -148,7 +166,7 @@ func (m scheduledTransition) finished(e Finished) {
 	case w.Kind == StepBisect:
 		m.narrow(w, r)
 	case r.SetupFailure != nil:
-		m.fail(EndSetup, "The setup step "+r.SetupFailure.complaint())
+		m.failEarly(EndSetup, "The setup step "+r.SetupFailure.complaint())
 	case w.Kind == StepGate:
 		m.gated(r)
 	case w.Kind == StepRound:
@@ -197,15 +215,15 @@ func (m scheduledTransition) gated(r Result) {
 	case r.Checks[0].Exit == gateSaysNo:
 		m.skipGated("The gate said no." + text.TellingLine(r.Checks[0].Extract))
 	default:
-		m.fail(EndFailed, "The gate "+r.Checks[0].complaint())
+		m.failEarly(EndFailed, "The gate "+r.Checks[0].complaint())
 	}
 }
 
 // ran takes in the agent's turn. What it left is kept however it ended.
-func (m scheduledTransition) ran(r Result) {
+func (m scheduledTransition) ran(w ActiveStep, r Result) {
 	p := m.s.ActiveRun
-	worked := r.Usage.Tokens > 0 || r.Notes != nil || p.Outcome != "" || r.Commit != "" && r.Commit != p.Foundation().Commit
-	p.Commit = r.Commit
+	p.Worked = p.Worked || r.Usage.Tokens > 0 || r.Notes != nil || p.Outcome != "" || r.Commit != "" && r.Commit != p.Foundation().Commit
+	p.Commit = cmp.Or(r.Commit, p.Commit)
 	p.Session = r.Session
 	p.Usage = p.Plus(r.Usage)
 	p.Summary = cmp.Or(p.Summary, text.Clip(strings.TrimSpace(r.Reply), spec.MaxText))
@@ -220,22 +238,23 @@ func (m scheduledTransition) ran(r Result) {
 
 	switch {
 	case r.End == EndUsageLimit:
-		until := m.s.Refusals.retryAt(m.in.At, r.ResetAt)
-		m.do(Limit{Agent: p.Agent, Until: until})
-		why := fmt.Sprintf("The agent is at its usage limit until %s. %s", m.clock(until), text.Sentence(r.Error))
-		p.Reason = r.End
-		if worked {
-			m.fail(r.End, why)
-		} else {
-			m.skip(why)
+		m.setLimit(p.Agent, m.s.Refusals.retryAt(m.in.At, r.ResetAt))
+		m.changeAgent(r, text.Sentence(r.Error))
+	case brokenFallback(p.Spec, w, r):
+		p.SetAside = append(slices.Clip(p.SetAside), w.Agent)
+		m.remark(setAsideWords(w, r))
+		m.changeAgent(r, setAsideWords(w, r))
+	case r.End == EndOutage:
+		if p.Worked || !m.retryAfterOutage(OutageWords(r)) {
+			m.fail(r.End, OutageWords(r))
 		}
-	case r.End == EndDaySpent:
+	case r.End == EndDaySpent && !p.Worked:
 		p.Reason = EndOverBudget
 		m.skip("No turn was started: " + text.Sentence(r.Error))
 	case r.End == EndAsked:
 		m.fail(r.End, "The agent asked for something, and nobody can answer during a run: "+cmp.Or(r.Question, r.Error))
 	case r.SetupFailure != nil:
-		m.fail(EndSetup, "The setup step "+r.SetupFailure.complaint())
+		m.failEarly(EndSetup, "The setup step "+r.SetupFailure.complaint())
 	case r.End != EndFinished:
 		m.cutShort(r)
 	case len(r.Denied) > 0:

@@ -3,6 +3,7 @@ package loop
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -21,11 +22,15 @@ func TestScheduleSimulation(t *testing.T) {
 
 // simulateSchedule returns how many of an hourly loop's slots fired.
 func simulateSchedule(t *testing.T, random *rand.Rand) int {
-	d := saved(t, func(s *spec.Spec) { s.CatchUp, s.If = random.IntN(2) == 0, []string{"", "gate"}[random.IntN(2)] })
-	slots, stopped := map[time.Time]bool{}, map[int]bool{}
+	d := saved(t, func(s *spec.Spec) {
+		s.CatchUp, s.If = random.IntN(2) == 0, []string{"", "gate"}[random.IntN(2)]
+		s.Fallback = []string{"spare"}[:random.IntN(2)]
+	})
+	// slots holds the runs that were started for each of the loop's times.
+	slots, stopped := map[time.Time][]int{}, map[int]bool{}
 	var past []Event
 	for range 300 {
-		jumps := []time.Duration{0, 0, 0, time.Second, d.WakeAt.Sub(d.world.At), 8 * time.Hour, -90 * time.Minute}
+		jumps := []time.Duration{0, 0, 0, time.Second, d.NextWake().Sub(d.world.At), 8 * time.Hour, -90 * time.Minute}
 		if jump := jumps[random.IntN(len(jumps))]; jump > -2*time.Hour {
 			d.world.At = d.world.At.Add(jump)
 		}
@@ -45,11 +50,17 @@ func simulateSchedule(t *testing.T, random *rand.Rand) int {
 		if _, stop := event.(Stop); stop && before.ActiveStep != nil {
 			stopped[before.ActiveStep.Number] = true
 		}
+		if p := d.pending(); p != nil && (d.State != Active || p.Reason == ReasonNoSlot && p.Until.Sub(p.Since) > time.Hour) {
+			t.Fatalf("a run waits while the loop is %s: %+v", d.State, p)
+		}
 		if d.ActiveStep == nil || before.ActiveStep != nil && before.ActiveStep.ID == d.ActiveStep.ID {
 			continue
 		}
 		run := d.runs[d.ActiveStep.Number]
-		switch slot := run.StartedAt.Truncate(time.Hour); {
+		slot := d.Scheduled.Slot.Truncate(time.Hour)
+		switch tries := slots[slot]; {
+		case d.world.Limits[d.ActiveStep.Agent].After(d.world.At):
+			t.Fatalf("run %d began an agent at its usage limit", run.Number)
 		case stopped[run.Number]:
 			t.Fatalf("run %d began a step after it was stopped", run.Number)
 		case before.ActiveStep != nil && before.ActiveStep.Number != run.Number && d.runs[before.ActiveStep.Number].Status == RunRunning:
@@ -58,10 +69,10 @@ func simulateSchedule(t *testing.T, random *rand.Rand) int {
 		case d.world.FreeSlots == 0:
 			t.Fatalf("run %d began with no slot free", run.Number)
 		case run.Trigger != BySchedule:
-		case before.State != Active || slots[slot]:
-			t.Fatalf("run %d fired at %s while %s, or for a slot that had fired", run.Number, run.StartedAt, before.State)
+		case before.State != Active || len(tries) > 3 || slices.ContainsFunc(tries, func(n int) bool { return !d.runs[n].metOutage() }):
+			t.Fatalf("run %d fired at %s while %s, or for a slot that had fired: %v", run.Number, run.StartedAt, before.State, tries)
 		default:
-			slots[slot] = true
+			slots[slot] = append(tries, run.Number)
 		}
 	}
 	for n := 0; d.ActiveStep != nil; n++ {
@@ -83,12 +94,18 @@ func (d *scheduleStory) anyEnd(random *rand.Rand) Event {
 	about := About{Step: d.ActiveStep.ID}
 	ends := []End{EndFinished, EndFinished, EndFinished, EndFinished, EndFailed, EndInterrupted}
 	if d.ActiveStep.Kind == StepRun {
-		ends = append(ends, EndUsageLimit, EndTimedOut, EndAsked)
+		ends = append(ends, EndUsageLimit, EndOutage, EndOutage, EndLogin, EndTimedOut, EndAsked)
 	}
 	end := ends[random.IntN(len(ends))]
 	if d.ActiveStep.Kind == StepFetch && end == EndFinished {
-		return Fetched{About: about, News: News{To: "tip"}}
+		return Fetched{About: about, News: News{To: "tip", Offline: random.IntN(5) == 0}}
 	}
 	exit := random.IntN(3)
-	return Finished{About: about, Result: Result{End: end, Checks: []CheckResult{{Passed: exit == 0, Exit: exit}}}}
+	r := Result{End: end, Commit: []string{"tip", "tip", "work"}[random.IntN(3)], Checks: []CheckResult{{Passed: exit == 0, Exit: exit}}}
+	return Finished{About: about, Result: r}
+}
+
+// metOutage reports whether an outage kept the run from doing anything.
+func (r Run) metOutage() bool {
+	return r.Status == RunSkipped && r.Reason == EndOutage && r.Commit != "work"
 }

@@ -130,6 +130,8 @@ type ActiveStep struct {
 	Number  int       `json:"number"`
 	Commit  string    `json:"commit,omitempty"`
 	Started time.Time `json:"started"`
+	// Profile is who takes an agent's turn. Earlier releases did not store it.
+	spec.Profile
 	// Samples is how many times a measuring step runs its command.
 	Samples int `json:"samples,omitempty"`
 	// Clean makes a round start from an empty folder.

@@ -59,6 +59,10 @@ func (o *Ops) chooseAgents(wanted spec.Spec, p project.Project, made *Created) (
 			return wanted, err
 		}
 	}
+	wanted.Fallback, err = o.namedFallbacks(wanted, p.Env, made)
+	if err != nil {
+		return wanted, err
+	}
 	if _, err := settings.Command(cmp.Or(wanted.PrepareAgent, wanted.Agent)); err != nil {
 		return wanted, err
 	}

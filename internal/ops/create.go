@@ -94,6 +94,12 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 	if err := o.trySandboxFirst(ctx, settings, env, &made); err != nil {
 		return made, err
 	}
+	if len(c.Spec.Fallback) == 0 && c.parent == nil {
+		settings.Fallback = o.usualFallbacks(settings, env, &made)
+	}
+	if len(settings.Fallback) > 0 {
+		made.Remarks = append(made.Remarks, "At a usage limit it goes on with "+text.Clip(strings.Join(settings.Fallback, ", then "), 120)+".")
+	}
 	if settings.Folder == "" && (settings.Kind != spec.KindScheduled || settings.Guards()) {
 		settings.Folder, err = startingFolder(ctx, p, c.Dir, settings)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -116,6 +117,12 @@ func inherit(settings, old spec.Spec) (spec.Spec, error) {
 	settings.TZ = cmp.Or(settings.TZ, old.TZ)
 	settings.From = cmp.Or(settings.From, old.From)
 	settings.Pool = cmp.Or(settings.Pool, old.Pool)
+	switch {
+	case len(settings.Fallback) == 0:
+		settings.Fallback = old.Fallback
+	case slices.Equal(settings.Fallback, []string{spec.NoFallback}):
+		settings.Fallback = nil
+	}
 	if settings.Agent == "" {
 		settings.Profile = spec.Profile{Agent: old.Agent, Model: cmp.Or(settings.Model, old.Model), Effort: cmp.Or(settings.Effort, old.Effort)}
 	}

@@ -23,6 +23,8 @@ type Detail struct {
 	Change  loop.Change `json:"change,omitzero"`
 	// LeansOn lists the edited locked files while the work's test changes wait for the person.
 	LeansOn []string `json:"leans_on,omitempty"`
+	// Builders lists who worked on each iteration.
+	Builders []loop.Builder `json:"builders,omitempty"`
 	// Failures is what failed in the last round.
 	Failures []loop.CheckResult `json:"failures,omitempty"`
 	Notes    []loop.Note        `json:"notes,omitempty"`
@@ -82,6 +84,7 @@ func (o *Ops) Show(ctx context.Context, ref Ref) (Detail, error) {
 		d.LeansOn = g.Proof.Edited
 	}
 	d.Asked, d.Lapsed = g.Asked, g.Lapsed
+	d.Builders = g.Builders
 	if g.Failure.Setup != nil {
 		d.Failures = []loop.CheckResult{*g.Failure.Setup}
 	}

@@ -3,7 +3,9 @@ package project
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rondo/rondo/internal/fault"
@@ -19,7 +21,15 @@ type Tip struct {
 	// Stale says why the commit may be out of date. It is empty if the remote
 	// answered, or if there is none.
 	Stale string
+	// Offline is set if the remote was out of reach, as opposed to refusing the fetch.
+	Offline bool
 }
+
+// unreachable matches how git, curl and ssh report a failure of the network or of the server. Git's exit code does not tell.
+var unreachable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)could not resolve|unable to look up|(failed|unable) to connect|connect to host|timed out|` +
+		`no answer within|connection (refused|reset)|returned error: 5\d\d`)
+})
 
 // Fetch updates the project's copy of a source's remote branch and returns the
 // tip to start from: the local one if it holds all that the remote has, and
@@ -37,6 +47,7 @@ func (p Project) Fetch(ctx context.Context, from string) (Tip, error) {
 	theirs, err := p.fetch(ctx, remote, s.Branch, fetchTime)
 	if err != nil {
 		tip.Stale = fmt.Sprintf("The last copy of %s is used, and may be stale: %v", s.Branch, err)
+		tip.Offline = unreachable().MatchString(err.Error())
 		theirs, err = p.Lookup(ctx, remotes+remote+"/"+s.Branch)
 		if err != nil {
 			return Tip{}, err

@@ -31,8 +31,8 @@ type Options struct {
 	// StartTime bounds the agent's start. Default: DefaultSilence.
 	StartTime time.Duration
 	// These are as in agent.Options.
-	Plan, Unattended, Ephemeral, Ahead bool
-	Resume                             string
+	Plan, Unattended, Ephemeral, Ahead, NeedsCommands bool
+	Resume                                            string
 }
 
 // Session is an agent that is ready for a prompt.
@@ -44,6 +44,8 @@ type Session struct {
 	masker  secret.Masker
 	// toolsVisible says that silence with no tool open means that it is stuck.
 	toolsVisible bool
+	// expandsSkills is as in registry.Agent.
+	expandsSkills bool
 	// number is that of the current turn, for an agent that is started again for each turn.
 	number int
 }
@@ -61,7 +63,7 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	}
 	session := &Session{
 		options: o, policy: policy, place: s.place,
-		masker: secret.New(slices.Concat(s.place.Env, env), o.Token), toolsVisible: found.ToolsVisible,
+		masker: secret.New(slices.Concat(s.place.Env, env), o.Token), toolsVisible: found.ToolsVisible, expandsSkills: found.ExpandsSkills,
 	}
 
 	bin := s.host.home.Bin()
@@ -70,7 +72,7 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	options := agent.Options{
 		Profile: o.Profile, Dir: filepath.Join(s.place.Dir, s.place.Folder), Env: proc.Setenv(env, append(vars, path)...), Launch: session.launch,
 		Folders: s.place.Writable, Plan: o.Plan, Unattended: o.Unattended, Ephemeral: o.Ephemeral, Resume: o.Resume,
-		Ahead: o.Ahead, StandIn: s.place.Sealed,
+		Ahead: o.Ahead, NeedsCommands: o.NeedsCommands, StandIn: s.place.Sealed,
 	}
 	if o.Token != "" {
 		options.Tools = &agent.Server{Command: filepath.Join(bin, "rondo"), Args: []string{"mcp"}, Env: vars}

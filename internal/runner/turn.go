@@ -18,6 +18,8 @@ const DefaultSilence = 10 * time.Minute
 // TurnOptions is one prompt, with its limits. Only Prompt is needed.
 type TurnOptions struct {
 	Prompt string
+	// Instructions are the person's, which the prompt quotes. If they call on a skill, it is expanded.
+	Instructions string
 	// Number is the iteration or run, which a cmd: agent is told.
 	Number int
 	// Time is zero for no limit.
@@ -49,16 +51,19 @@ func (s *Session) Run(ctx context.Context, t TurnOptions, sink transcript.Sink) 
 	defer stream.Flush()
 
 	s.number = t.Number
-	stream.Write(transcript.Entry{At: time.Now(), Kind: transcript.Prompt, Text: t.Prompt})
-	r := s.agent.Turn(ctx, agent.TurnInput{
+	in := agent.TurnInput{
 		Prompt: t.Prompt, AllowOverage: t.AllowOverage, LimitPatterns: t.LimitPatterns,
-		Alive: watchdog.alive, Ask: requests.answer,
+		Alive: watchdog.alive, Outage: watchdog.retrying, Ask: requests.answer,
 		Sink: func(e transcript.Entry) {
 			watchdog.observe(e)
 			stream.Write(e)
 		},
-	})
-	r = requests.addToResult(r)
+	}
+	if err := s.addSkill(ctx, &in, t.Instructions); err != nil {
+		return s.masker.Result(agent.ResultOf(err))
+	}
+	stream.Write(transcript.Entry{At: time.Now(), Kind: transcript.Prompt, Text: in.Prompt})
+	r := requests.addToResult(s.agent.Turn(ctx, in))
 
 	if cause := context.Cause(ctx); cause != nil {
 		r.End = loop.EndStopped
@@ -69,5 +74,5 @@ func (s *Session) Run(ctx context.Context, t TurnOptions, sink transcript.Sink) 
 			r.End, r.Error = limit.End, limit.Message
 		}
 	}
-	return s.masker.Result(r)
+	return s.masker.Result(watchdog.blameOutage(r))
 }

@@ -21,7 +21,19 @@ type watchdog struct {
 	clock, silence *time.Timer // nil without that limit
 	// busy counts the tools that are open and the requests that await a person.
 	busy int
+	// worked is set once the agent has said or done anything.
+	worked bool
+	// outage is why the agent has been trying the model service again since outageBegan, with no sign of life.
+	outage      string
+	outageBegan time.Time
 }
+
+// How long an unattended agent is left to try the model service again by itself: Codex would never stop. One that is in the
+// middle of its work gets longer, since the next session will not have its conversation.
+const (
+	retriesAtStart = 10 * time.Second
+	retriesAtWork  = 5 * time.Minute
+)
 
 func startWatchdog(t TurnOptions, end context.CancelCauseFunc) *watchdog {
 	after := func(limit time.Duration, as loop.End, format string) *time.Timer {
@@ -39,6 +51,11 @@ func startWatchdog(t TurnOptions, end context.CancelCauseFunc) *watchdog {
 }
 
 func (w *watchdog) observe(e transcript.Entry) {
+	if e.Kind == transcript.Text || e.Kind == transcript.Tool {
+		w.mu.Lock()
+		w.worked = true
+		w.mu.Unlock()
+	}
 	budget := w.turn.Budget
 	switch {
 	case e.Kind == transcript.Tool:
@@ -54,6 +71,33 @@ func (w *watchdog) observe(e transcript.Entry) {
 	}
 }
 
+// retrying is told each time that the agent could not use the model service.
+func (w *watchdog) retrying(cause string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.outage == "" {
+		w.outageBegan = time.Now()
+	}
+	w.outage = cause
+	patience := retriesAtStart
+	if w.worked {
+		patience = retriesAtWork
+	}
+	if w.turn.Ask == nil && time.Since(w.outageBegan) >= patience {
+		w.end(agent.Fail(loop.EndOutage, "%s", cause))
+	}
+}
+
+// blameOutage makes an outage of a turn that failed, fell silent or could not even begin while the agent was trying again.
+func (w *watchdog) blameOutage(r loop.Result) loop.Result {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.outage != "" && (r.End == loop.EndFailed || r.End == loop.EndTimedOut && !w.worked) {
+		r.End, r.Error = loop.EndOutage, w.outage
+	}
+	return r
+}
+
 func (w *watchdog) alive() { w.addBusy(0) }
 
 // addBusy changes the number of things that the agent is waiting for, and restarts the silence timer.
@@ -61,6 +105,7 @@ func (w *watchdog) addBusy(change int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.busy += change
+	w.outage = ""
 	switch {
 	case w.silence == nil:
 	case w.busy > 0:

@@ -26,6 +26,7 @@ import (
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/pool"
 	"github.com/rondo/rondo/internal/runner"
+	"github.com/rondo/rondo/internal/service"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/store"
 	"github.com/rondo/rondo/internal/telegram"
@@ -223,8 +224,9 @@ func (s *server) waitUntilIdle(ctx context.Context) {
 }
 
 func (s *server) status() api.Status {
+	atLogin, err := service.New(os.Environ())
 	return api.Status{
-		Running: true, PID: os.Getpid(), Build: version.Current(), Foreground: s.Foreground,
+		Running: true, PID: os.Getpid(), Build: version.Current(), Foreground: s.Foreground, Service: err == nil && atLogin.Installed(),
 		Working: s.engine.Working() || s.service.Chats.Live(),
 	}
 }

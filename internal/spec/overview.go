@@ -25,6 +25,7 @@ func (s Spec) Overview() []text.Fact {
 	}
 	return []text.Fact{
 		{Name: "Agent", Value: s.Who()},
+		{Name: "Fallback", Value: text.Clip(strings.Join(s.Fallback, ", "), 120)},
 		{Name: "Permission", Value: string(s.Permission)},
 		{Name: "With", Value: strings.Join(s.With, ", "), Code: true},
 		{Name: "From", Value: s.From, Code: true},

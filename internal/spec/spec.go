@@ -90,6 +90,8 @@ type Spec struct {
 	Text string `json:"text,omitempty"`
 	// Profile is the agent that builds or runs. Default: that of config.yaml, or else the first installed.
 	Profile
+	// Fallback lists the agents that go on, in order, while a role's own is at its usage limit. Default: those of config.yaml.
+	Fallback []string `json:"fallback,omitempty"`
 	// Permission says what the agent may do. Default: Edits.
 	Permission Permission `json:"permission"`
 	// From is the source branch. Default: the current one, or for a scheduled loop the main one.
@@ -217,4 +219,18 @@ func (s Spec) ProfileFor(role Role) Profile {
 		return own
 	}
 	return Profile{s.Agent, cmp.Or(own.Model, s.Model), cmp.Or(own.Effort, s.Effort)}
+}
+
+// NoFallback, as a new loop's only fallback, keeps those of config.yaml from it.
+const NoFallback = "none"
+
+// ProfilesFor returns who may play a role, the first choice first. A fallback has its own default model.
+func (s Spec) ProfilesFor(role Role) []Profile {
+	profiles := []Profile{s.ProfileFor(role)}
+	for _, agent := range s.Fallback {
+		if agent != profiles[0].Agent {
+			profiles = append(profiles, Profile{Agent: agent})
+		}
+	}
+	return profiles
 }

@@ -48,6 +48,12 @@ var fields = []Field{
 		value: line(func(s *Spec) *string { return &s.Effort }),
 	},
 	{
+		Key: "fallback", Label: "Fallback agents, for a usage limit", Example: "Wait for the reset",
+		Help: "go on with `AGENT` while the loop's own is at its usage limit; none leaves out those of config.yaml",
+		Fits: AnyLoop, Traits: Inherited | ChangesAgents | ForAgents,
+		value: texts(func(s *Spec) *[]string { return &s.Fallback }),
+	},
+	{
 		Key: "permission", Label: "Permission", Default: "edits",
 		Help: "the `PERMISSION`: read-only, edits, or full, which has no sandbox",
 		Fits: AnyLoop, Traits: Inherited | ChangesAgents | ForAgents,

@@ -86,6 +86,8 @@ type Turn struct {
 	// Profile's agent is a built-in name, "acp:COMMAND" or "cmd:COMMAND".
 	Profile spec.Profile `json:"profile"`
 	Prompt  string       `json:"prompt"`
+	// Instructions are those of a run, which may call on a skill.
+	Instructions string `json:"instructions,omitempty"`
 	// Words are the person's own part of the prompt. They may name a file to read.
 	Words []string `json:"words,omitempty"`
 	// Number is the iteration or run, from 1.

@@ -69,7 +69,7 @@ func (a *turnRun) run(ctx context.Context) (loop.Result, error) {
 		stop := a.keepSaving(ctx)
 		sink, namedHidden := watchForHiddenNames(ctx, a.Step, a.sink)
 		r = a.session.Run(ctx, runner.TurnOptions{
-			Prompt: t.Prompt, Number: t.Number, Time: t.Time, Silence: t.Silence,
+			Prompt: t.Prompt, Instructions: t.Instructions, Number: t.Number, Time: t.Time, Silence: t.Silence,
 			Budget: t.Budget, AllowOverage: t.AllowOverage, LimitPatterns: t.LimitPatterns,
 		}, sink)
 		r.NamedHidden = namedHidden()
@@ -187,6 +187,7 @@ func (s Step) options() runner.Options {
 	}
 	return runner.Options{
 		Profile: t.Profile, Role: t.Role, Token: s.Token, Allow: t.Allow, StartTime: patience, Unattended: true,
+		NeedsCommands: runner.CallsSkill(t.Instructions),
 		// Only a run is ever resumed.
 		Ephemeral: t.Role != spec.RoleRun,
 	}

@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/rondo/rondo/internal/calendar"
 	"github.com/rondo/rondo/internal/loop"
@@ -12,6 +13,7 @@ import (
 var standings = map[loop.Reason]string{
 	loop.ReasonPreparing: "Preparing", loop.ReasonPrepared: "Loop prepared",
 	loop.ReasonUsageLimit: "Waiting for a usage limit", loop.ReasonNoWorker: "Waiting for a worker",
+	loop.ReasonOutage: "Waiting out an outage", loop.ReasonNoSlot: "Waiting for a slot",
 	loop.ReasonOutOfIterations: "Out of iterations", loop.ReasonStalled: "Stalled", loop.ReasonFailing: "Failing",
 	loop.ReasonFlaky:        "A check is flaky",
 	loop.ReasonAlreadyGreen: "Already green", loop.ReasonBudget: "Budget spent", loop.ReasonSetup: "Setup failed",
@@ -58,10 +60,21 @@ func Upcoming(v loop.View) string {
 	switch {
 	case v.State == loop.Paused:
 		return "none, while it is paused"
-	case v.NextRun.IsZero():
+	case v.Reason == loop.ReasonNoSlot:
+		return "when a slot is free"
+	case NextStart(v).IsZero():
 		return "only when started by hand"
 	}
-	return calendar.Moment(v.NextRun, v.TZ)
+	return calendar.Moment(NextStart(v), v.TZ)
+}
+
+// NextStart is when a scheduled loop next starts a run: another try of one that was due, or else its next time. It is zero if
+// that is not known.
+func NextStart(v loop.View) time.Time {
+	if v.Waits() {
+		return v.ResumeAt
+	}
+	return v.NextRun
 }
 
 // WaitsFor says what the loop waits for.
@@ -87,3 +100,9 @@ func AlertTitle(a loop.Alert) string {
 	}
 	return title
 }
+
+// NoService is said of schedules while nothing starts a server after a restart.
+const NoService = "After a logout or a restart no server runs, and runs are missed. `rondo service install` keeps one up."
+
+// HasTimeToCome reports whether a loop counts on a server being there later.
+func HasTimeToCome(v loop.View) bool { return !v.NextRun.IsZero() || v.Waits() }

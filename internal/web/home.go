@@ -8,12 +8,15 @@ import (
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/view"
 )
 
 // homeLists is what the home page shows.
 type homeLists struct {
 	needing, running, next, idle listing
 	spend                        spendChart
+	// noService is set if schedules would stop at a restart.
+	noService bool
 }
 
 const spendDays = 14
@@ -30,6 +33,7 @@ func home(r *request) pageContent {
 		idle:    listing{loops: where(w.loops, isIdle)},
 		spend:   chartSpend(ask(r, api.Spend, api.SpendQuery{Days: spendDays})),
 	}
+	g.noService = slices.ContainsFunc(w.loops, view.HasTimeToCome) && ask(r, api.ServerStatus, api.None{}).NeedsService()
 	slices.SortStableFunc(g.next.loops, func(a, b loop.View) int { return moment(a).Compare(moment(b)) })
 	return pageContent{"Home", homePage(g)}
 }
@@ -50,7 +54,7 @@ func moment(v loop.View) time.Time {
 	if v.Alert != nil {
 		return v.Alert.At
 	}
-	return cmp.Or(v.NextRun, v.ResumeAt, v.Since)
+	return cmp.Or(view.NextStart(v), v.ResumeAt, v.Since)
 }
 
 func projectList(r *request) pageContent {

@@ -19,7 +19,7 @@ func stateLabel(v loop.View) string {
 	switch {
 	case v.Pausing:
 		return "Halting after this step"
-	case lacksWorker(v):
+	case lacksWorker(v), v.Waits():
 		return view.Standing(v)
 	case v.Step != nil && (v.State == loop.Running || v.Kind == spec.KindScheduled):
 		return v.Step.Kind.Doing()
@@ -83,6 +83,8 @@ func summaryLine(v loop.View) string {
 	switch {
 	case v.Alert != nil:
 		return plain(v.Alert.Text)
+	case v.Waits():
+		more = v.ScheduleWords
 	case v.State == loop.Active && v.Step == nil:
 		return capital(v.ScheduleWords)
 	case v.Question != "":

@@ -205,7 +205,7 @@ func goalActions(v loop.View) templ.Component {
 		stopped := v.State == loop.Halted || v.State == loop.Review
 		switch {
 		case v.State == loop.Running, v.State == loop.Waiting:
-			if v.Reason == loop.ReasonUsageLimit {
+			if v.Reason.WaitsForAgent() {
 				templ_7745c5c3_Err = act(link(v, "resume"), "button primary", "Try now").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -343,6 +343,10 @@ func goalFields(e settingsForm) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = controls(e, "fallback").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<span data-src=\"/parts/models\"></span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -27,7 +27,7 @@ const (
 
 func iconOfLoop(v loop.View) statusIcon {
 	switch {
-	case v.State == loop.Waiting, v.State == loop.Queued, lacksWorker(v):
+	case v.State == loop.Waiting, v.State == loop.Queued, lacksWorker(v), v.Waits() && !v.NeedsPerson:
 		return queued
 	case v.Step != nil, v.Reason == loop.ReasonPreparing:
 		return working
@@ -86,7 +86,7 @@ func iconOfStep(s loop.Record) statusIcon {
 	switch r := s.Result; {
 	case r == nil:
 		return working
-	case r.End == loop.EndStopped, r.End == loop.EndInterrupted, r.End == loop.EndUsageLimit:
+	case r.End == loop.EndStopped, r.End == loop.EndInterrupted, r.End == loop.EndUsageLimit, r.End == loop.EndOutage:
 		return resting
 	case r.End == loop.EndFinished && s.Kind == loop.StepProof:
 		return passed // Its tests are meant to fail.

@@ -94,9 +94,12 @@ var stepNames = map[loop.StepKind]string{
 	loop.StepLand: "Landing",
 }
 
-// stepFacts says how long a step took, what it cost, and on which worker it ran.
+// stepFacts says how long a step took, what it cost, whose turn it was, and on which worker it ran.
 func stepFacts(s loop.Record) string {
 	facts := []string{text.Roughly(s.Ended.Sub(s.Started)), s.Result.Usage.Words()}
+	if s.Agent != "" {
+		facts = append(facts, "by "+s.Who())
+	}
 	if s.Result.Host != "" {
 		facts = append(facts, "on "+s.Result.Host)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 const protocolVersion = 1
@@ -44,6 +45,8 @@ type dialect struct {
 	// removeSession removes an ephemeral session's files.
 	// outputFiles are the files to which it said that it wrote long tool results.
 	removeSession func(id string, outputFiles []string)
+	// failedRequest reads, from a line of stderr, why a model request failed.
+	failedRequest func(line string) (cause string, ok bool)
 	// exits explains exit codes.
 	exits map[int]*agent.Failure
 }
@@ -53,6 +56,9 @@ type session struct {
 	dialect
 	rpc     *stdio.RPC
 	options agent.Options
+	// listed ends when the agent has sent its commands.
+	listed     context.Context
+	noteListed context.CancelFunc
 
 	mu sync.Mutex
 	// cost is that of the whole session.
@@ -65,9 +71,14 @@ type session struct {
 
 func open(ctx context.Context, child *stdio.Child, o agent.Options, d dialect) (agent.Session, error) {
 	s := &session{Child: child, dialect: d, rpc: stdio.NewRPC(child), options: o, costKnown: o.Resume == ""}
+	s.listed, s.noteListed = context.WithCancel(context.Background())
+	if d.failedRequest != nil {
+		child.OnStderr(s.logged)
+	}
 	s.rpc.Listen(s.notified, s.serve)
 	err := s.start(ctx)
 	if err == nil {
+		s.awaitCommands(ctx)
 		return s, nil
 	}
 	if refusal, ok := errors.AsType[*stdio.RPCError](err); ok {
@@ -79,6 +90,20 @@ func open(ctx context.Context, child *stdio.Child, o agent.Options, d dialect) (
 	}
 	s.Kill()
 	return nil, err
+}
+
+// commandsTime is how long an agent's commands are waited for. They follow the new session unasked, or never come.
+const commandsTime = 10 * time.Second
+
+func (s *session) awaitCommands(ctx context.Context) {
+	if !s.options.NeedsCommands {
+		return
+	}
+	select {
+	case <-s.listed.Done():
+	case <-ctx.Done():
+	case <-time.After(commandsTime):
+	}
 }
 
 type capabilities struct {
@@ -170,7 +195,8 @@ func (s *session) Turn(ctx context.Context, spec agent.TurnInput) loop.Result {
 	s.mu.Unlock()
 	id := s.Info().ID
 	return s.Run(ctx, spec, func(t *stdio.Collector) {
-		params := stdio.Object{"sessionId": id, "prompt": []stdio.Object{{"type": "text", "text": spec.Prompt}}}
+		prompt := strings.Join(text.Filled(spec.Command, spec.Prompt), "\n\n") // A command is known only at the very start.
+		params := stdio.Object{"sessionId": id, "prompt": []stdio.Object{{"type": "text", "text": prompt}}}
 		s.rpc.Send("session/prompt", params, func(result json.RawMessage, err error) { s.finish(t, result, err) })
 	}, func() { s.rpc.Notify("session/cancel", stdio.Object{"sessionId": id}) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
@@ -59,10 +60,11 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 		// At its usual level, the log has every command.
 		vars = append(vars, "OPENCODE_DB=:memory:", "OPENCODE_LOG_LEVEL=ERROR")
 	}
-	if o.Unattended {
-		vars = append(vars, "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=0")
-	}
 	args := []string{"acp"}
+	if o.Unattended {
+		vars = append(vars, "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=0", "OPENCODE_LOG_LEVEL=ERROR")
+		args = append(args, "--print-logs") // Only its log shows that it is waiting for the model service.
+	}
 	if o.Ahead && port.choose() {
 		args = append(args, "--port", port.number)
 	}
@@ -78,7 +80,7 @@ func (OpenCode) Open(ctx context.Context, o agent.Options) (agent.Session, error
 		return nil, err
 	}
 	session, err := open(ctx, child, o, dialect{
-		mcp: openCodeMCP, announcesRun: true, resumesInFirstFolder: true,
+		mcp: openCodeMCP, announcesRun: true, resumesInFirstFolder: true, failedRequest: openCodeFailedRequest,
 		removeSession: func(_ string, outputFiles []string) {
 			for _, path := range outputFiles {
 				stdio.RemoveSessionFiles(openCodeData.Path(o.Env), filepath.Base(path), "tool-output/ID")
@@ -137,4 +139,14 @@ func openCodeMCP(title string) (server, tool string, ok bool) {
 		return "", "", false
 	}
 	return strings.Cut(title, "_")
+}
+
+// openCodeFailedRequest leaves out the requests to the small model, such as for a title, which the turn does not need.
+func openCodeFailedRequest(line string) (cause string, ok bool) {
+	fields, cause, ok := strings.Cut(line, " error.error=")
+	if quoted, err := strconv.QuotedPrefix(cause); err == nil {
+		cause, _ = strconv.Unquote(quoted)
+	}
+	ok = ok && strings.Contains(fields, `message="stream error"`) && !strings.Contains(fields, "small=true")
+	return strings.TrimPrefix(cause, "AI_APICallError: "), ok
 }

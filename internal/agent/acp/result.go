@@ -62,8 +62,27 @@ func classify(e *stdio.RPCError, byText func(string) *agent.Failure) *agent.Fail
 		if !strings.Contains(f.Message, "not your usage limit") {
 			f.End, f.ResetAt = loop.EndUsageLimit, cmp.Or(data.ResetsAt, agent.ResetTime(f.Message, time.Now()))
 		}
+	case data.ErrorKind == "server_error" || data.ErrorKind == "overloaded":
+		f.End = loop.EndOutage
 	case data.ErrorKind == "model_not_found":
 		f.End = loop.EndUnavailable
 	}
 	return f
+}
+
+// logged reads the log of an agent that says nothing of its retries over ACP. The log has no HTTP status, but a request that
+// fails a second time is one that the agent thought worth trying again.
+func (s *session) logged(t *stdio.Collector, line string) {
+	cause, ok := s.failedRequest(line)
+	if !ok {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.turn.failedRequests++
+	if f := t.Classify(cause); f.End == loop.EndUsageLimit {
+		t.GiveUp(f)
+	} else if s.turn.failedRequests > 1 {
+		t.Outage(cause)
+	}
 }

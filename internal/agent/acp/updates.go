@@ -3,11 +3,14 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/stdio"
+	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -83,6 +86,8 @@ type progress struct {
 	paid    float64
 	calls   map[string]toolCall
 	resetAt time.Time
+	// failedRequests counts the model requests that have failed since the agent last said or did anything.
+	failedRequests int
 	// broken is set when Codex's adapter has failed, and will say "end_turn".
 	broken bool
 }
@@ -116,6 +121,9 @@ func (s *session) notified(method string, params json.RawMessage) {
 func (s *session) updated(t *stdio.Collector, u update) {
 	var chunk struct{ Text string }
 	stdio.Decode(u.Content, &chunk)
+	if chunk.Text != "" || u.ToolCallID != "" {
+		s.turn.failedRequests = 0
+	}
 	switch u.SessionUpdate {
 	case "agent_message_chunk":
 		// Gemini CLI announces its modes and retries as if the model did.
@@ -124,7 +132,7 @@ func (s *session) updated(t *stdio.Collector, u update) {
 		}
 	case "agent_thought_chunk":
 		if u.Meta.Retry || strings.HasPrefix(chunk.Text, "[Retry ") {
-			t.Notice(chunk.Text)
+			retrying(t, chunk.Text)
 		} else {
 			t.Think(u.MessageID, chunk.Text)
 		}
@@ -138,6 +146,7 @@ func (s *session) updated(t *stdio.Collector, u update) {
 			commands = append(commands, agent.Command{Name: "/" + c.Name, About: c.Description})
 		}
 		s.UpdateInfo(func(i *agent.Info) { i.Commands = commands })
+		s.noteListed()
 	case "usage_update":
 		if u.Cost.Currency == "USD" {
 			s.cost = u.Cost.Amount
@@ -149,6 +158,15 @@ func (s *session) updated(t *stdio.Collector, u update) {
 		}
 	case "session_info_update":
 		s.turn.broken = s.turn.broken || u.Meta.Codex.ThreadStatus.Type == "systemError"
+	}
+}
+
+var retryWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[Retry [\d/]+\] |\.? Retrying in .*$`) })
+
+func retrying(t *stdio.Collector, notice string) {
+	t.Notice(notice)
+	if f := t.Classify(retryWords().ReplaceAllString(notice, "")); f.End == loop.EndOutage {
+		t.Outage(f.Message)
 	}
 }
 

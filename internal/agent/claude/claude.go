@@ -231,8 +231,16 @@ func (s *session) Turn(ctx context.Context, spec agent.TurnInput) loop.Result {
 			t.Finish(limit.overage())
 			return
 		}
-		s.Send(stdio.Object{"type": "user", "message": stdio.Object{"role": "user", "content": spec.Prompt}})
+		s.Send(stdio.Object{"type": "user", "message": userMessage(spec)})
 	}, func() { s.control("interrupt", nil) })
+}
+
+// userMessage puts a command last, in a block of its own. Claude Code expands it there, and keeps the prompt out of its arguments.
+func userMessage(in agent.TurnInput) stdio.Object {
+	if in.Command == "" {
+		return stdio.Object{"role": "user", "content": in.Prompt}
+	}
+	return stdio.Object{"role": "user", "content": []stdio.Object{{"type": "text", "text": in.Prompt}, {"type": "text", "text": in.Command}}}
 }
 
 func (s *session) Close() {

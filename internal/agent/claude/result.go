@@ -98,6 +98,8 @@ func (s *session) failure(t *stdio.Collector, e event) *agent.Failure {
 		f.End, f.ResetAt = loop.EndUsageLimit, cmp.Or(s.limit.resetAt(), f.ResetAt)
 	case throttled && !strings.Contains(text, "not your usage limit"):
 		f.End = loop.EndUsageLimit
+	case kind == "server_error" || kind == "overloaded" || agent.IsOutage(e.Status):
+		f.End = loop.EndOutage
 	}
 	return f
 }
@@ -143,5 +145,9 @@ func (r retry) report(t *stdio.Collector, kind string) {
 		t.GiveUp(agent.Fail(loop.EndLogin, "the service refused claude's key or login (401)"))
 	case r.ErrorStatus == http.StatusTooManyRequests && delay > longestRetry:
 		t.GiveUp(&agent.Failure{End: loop.EndUsageLimit, Message: "claude met a rate limit", ResetAt: time.Now().Add(delay)})
+	case agent.IsOutage(r.ErrorStatus):
+		t.Outage(fmt.Sprintf("it answered claude with %d (%s)", r.ErrorStatus, kind))
+	case r.ErrorStatus == 0:
+		t.Outage("claude got no answer from it")
 	}
 }

@@ -111,7 +111,7 @@ func (s *session) startThread(ctx context.Context) error {
 			return err
 		}
 	}
-	if !o.Unattended {
+	if !o.Unattended || o.NeedsCommands {
 		s.readSkills(ctx)
 	}
 
@@ -230,7 +230,7 @@ func (s *session) readModels(ctx context.Context, configured string) error {
 	return nil
 }
 
-// readSkills is for completion only, so a failure costs nothing else.
+// readSkills ignores a failure, since a skill can also be found by its file.
 func (s *session) readSkills(ctx context.Context) {
 	var list struct {
 		Data []struct {

@@ -33,6 +33,17 @@ func (e turnError) unauthorized() bool {
 	return name == "unauthorized" || status == http.StatusUnauthorized || strings.Contains(e.AdditionalDetails, agent.NoRenewal)
 }
 
+// outage reports whether the service failed. An error of the connection has no status.
+func (e turnError) outage() bool {
+	switch name, status := e.kind(); name {
+	case "internalServerError", "serverOverloaded":
+		return true
+	case "httpConnectionFailed", "responseStreamConnectionFailed", "responseStreamDisconnected", "responseTooManyFailedAttempts":
+		return status == 0 || agent.IsOutage(status)
+	}
+	return false
+}
+
 type rateLimits struct {
 	Primary, Secondary struct {
 		UsedPercent float64
@@ -58,6 +69,9 @@ func (l rateLimits) resetAt() time.Time {
 func (s *session) retrying(t *stdio.Collector, e turnError) {
 	t.Notice(strings.TrimSpace(e.Message + " " + e.AdditionalDetails))
 	if !e.unauthorized() {
+		if e.outage() {
+			t.Outage(cmp.Or(e.AdditionalDetails, e.Message))
+		}
 		return
 	}
 	// The first refusal may be of a token that is then refreshed.
@@ -125,6 +139,8 @@ func (s *session) failure(t *stdio.Collector, e turnError) *agent.Failure {
 		return agent.Unavailable("model", s.model, choices)
 	case name == "usageLimitExceeded" || name == "rateLimitExceeded" || status == http.StatusTooManyRequests:
 		f.End, f.ResetAt = loop.EndUsageLimit, cmp.Or(s.limits.resetAt(), agent.ResetTime(f.Message, time.Now()))
+	case e.outage() && f.End == loop.EndFailed:
+		f.End = loop.EndOutage
 	}
 	return f
 }

@@ -3,10 +3,12 @@ package codex
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/text"
 )
 
 func (s *session) Turn(ctx context.Context, spec agent.TurnInput) loop.Result {
@@ -18,7 +20,7 @@ func (s *session) Turn(ctx context.Context, spec agent.TurnInput) loop.Result {
 			t.Finish(agent.Fail(loop.EndLogin, "codex is not signed in"))
 			return
 		}
-		s.prompt(t, spec.Prompt)
+		s.prompt(t, strings.Join(text.Filled(spec.Prompt, spec.Command), "\n\n")) // Codex expands a skill wherever it is named.
 	}, s.interrupt)
 }
 

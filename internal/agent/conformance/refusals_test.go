@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -31,9 +32,9 @@ func TestAUsageLimitKeepsTheEditsAndGivesItsReset(t *testing.T) {
 }
 
 func TestAUsageLimitNeverFallsBackToAnotherModel(t *testing.T) {
-	// OpenCode waits for the reset and says nothing.
-	eachThat(t, func(s subject) bool { return s.speaks(talking) && s.name != "opencode" }, func(t *testing.T, r *rig) {
+	eachThat(t, func(s subject) bool { return s.speaks(talking) }, func(t *testing.T, r *rig) {
 		r.options.Profile = r.profile
+		r.options.Unattended = true // Otherwise OpenCode waits for the reset, and says nothing.
 		r.Script("JOB", script.UsageLimit(time.Now().Add(2*time.Hour)))
 		r.turn(t.Context(), r.open(), "JOB", loop.EndUsageLimit)
 		for _, request := range r.Requests() {
@@ -91,6 +92,32 @@ func TestABadKeyIsALoginFailureWithoutARetryStorm(t *testing.T) {
 			t.Errorf("%d requests and %d signs of life", n, r.lives)
 		}
 	})
+}
+
+func TestAnOutageIsReported(t *testing.T) {
+	for name, fail := range map[string]func(*rig){
+		"529":                  func(r *rig) { r.Script("JOB", script.Refuse(529, "the moon is in the way")) },
+		"a refused connection": (*rig).Close,
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachThat(t, func(s subject) bool { return s.real }, func(t *testing.T, r *rig) {
+				t.Parallel()
+				r.options.Unattended = true
+				s := r.open()
+				fail(r)
+				ctx, cancel := context.WithTimeout(t.Context(), patience)
+				defer cancel()
+				var cause string
+				got := s.Turn(ctx, agent.TurnInput{Prompt: "JOB", Outage: func(c string) {
+					cause = c
+					cancel()
+				}})
+				if cause == "" {
+					t.Errorf("no outage was reported: %+v", got)
+				}
+			})
+		})
+	}
 }
 
 func TestAnyOtherErrorFailsWithItsMessage(t *testing.T) {

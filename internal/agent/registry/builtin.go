@@ -12,7 +12,7 @@ func Builtin() []Agent {
 		{
 			Name: "claude", Install: "npm install -g @anthropic-ai/claude-code",
 			SignIn:      "run `claude auth login`, or set a valid ANTHROPIC_API_KEY",
-			ReportsCost: true, ReportsTokens: true, ToolsVisible: true,
+			ReportsCost: true, ReportsTokens: true, ToolsVisible: true, ExpandsSkills: true,
 			driver: claude.Driver{}, state: claude.State, billing: claudeBilling, account: claudeAccount,
 			login:  &login{file: claude.LoginFile, renew: claude.Renew, lockRenewals: claude.LockRenewals},
 			Oldest: "2.1.265", olderFault: "it can lose your login if it is told to exit while it renews it",
@@ -20,7 +20,7 @@ func Builtin() []Agent {
 		{
 			Name: "codex", Install: "npm install -g @openai/codex",
 			SignIn:        "run `codex login`",
-			ReportsTokens: true, ToolsVisible: true,
+			ReportsTokens: true, ToolsVisible: true, ExpandsSkills: true,
 			driver: codex.Driver{}, state: codex.State, billing: codexBilling, account: codexAccount,
 			login:  &login{file: codex.LoginFile, renew: codex.Renew, neverRenews: true, due: codex.RenewalDue},
 			Oldest: "0.144.6", olderFault: "it has not been tested for keeping your login",

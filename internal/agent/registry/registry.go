@@ -32,6 +32,8 @@ type Agent struct {
 	// ToolsVisible says that its tool calls show as entries, so that silence
 	// with none open means that it is stuck.
 	ToolsVisible bool
+	// ExpandsSkills says that it can expand a skill and still take the rest of a prompt as it is written.
+	ExpandsSkills bool
 
 	driver agent.Driver
 	state  state.State

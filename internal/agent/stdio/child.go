@@ -31,6 +31,7 @@ type Child struct {
 	ephemeral   bool
 	renewalLock func() (unlock func())
 	onExit      func() *agent.Failure
+	onStderr    func(t *Collector, line string)
 
 	gone chan struct{} // closed once it has exited and its pipes are read
 	exit int
@@ -126,7 +127,13 @@ func (c *Child) readStderr(line []byte, _ bool) {
 	turn := c.turn
 	c.mu.Unlock()
 	turn.Notice(text)
+	if c.onStderr != nil {
+		c.onStderr(turn, text)
+	}
 }
+
+// OnStderr has each line of stderr handed over too. It must come before Follow.
+func (c *Child) OnStderr(read func(t *Collector, line string)) { c.onStderr = read }
 
 // Send writes one line of JSON. It can block, so whoever reads the output must
 // not call it. A failed write needs no report: the exit that follows is one.

@@ -84,6 +84,15 @@ func (t *Collector) Alive() {
 	t.alive()
 }
 
+// Outage records that the agent could not use the model service, and will try again.
+func (t *Collector) Outage(cause string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.over && t.spec.Outage != nil {
+		t.spec.Outage(transcript.Head(cause, maxTitle))
+	}
+}
+
 // Say adds a chunk to the agent's message of that ID.
 func (t *Collector) Say(id, text string) {
 	t.mu.Lock()

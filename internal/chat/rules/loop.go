@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 )
@@ -29,6 +30,8 @@ type ChatLoop struct {
 	ticking bool
 	// delay is what the agent chose with its tool during that tick.
 	delay time.Duration
+	// outage counts the ticks in a row that met one.
+	outage loop.Outage
 }
 
 // Conditions are what a loop's prompt runs with. The values are only compared.

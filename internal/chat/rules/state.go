@@ -269,6 +269,8 @@ func (m *transition) answered(r loop.Result) {
 	case r.End == loop.EndLogin:
 		m.say(loop.Bad, "%s", r.Error)
 		m.end("the agent is signed out")
+	case r.End == loop.EndOutage && ticked && l.Paused == "":
+		m.waitOutOutage(r)
 	case r.End != loop.EndFinished:
 		m.say(loop.Bad, "%s", r.Error)
 		m.pause("a turn failed: " + text.Title(r.Error, 200))
@@ -277,10 +279,21 @@ func (m *transition) answered(r loop.Result) {
 	}
 }
 
+func (m *transition) waitOutOutage(r loop.Result) {
+	pause, ok := m.Loop.outage.NextPause()
+	if !ok {
+		m.pause(loop.OutageWords(r))
+		return
+	}
+	m.Loop.Next = m.at.Add(pause)
+	m.say(loop.Warn, "%s The tick is tried again in %s.", loop.OutageWords(r), spec.Duration(pause))
+}
+
 // schedule follows a tick that went well. The delay counts from now, so however
 // late the tick was, no backlog forms.
 func (m *transition) schedule(reply string) {
 	l := m.Loop
+	l.outage = loop.Outage{}
 	if l.Every != 0 {
 		l.Next = m.at.Add(l.Every.Std())
 		return

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -115,7 +116,7 @@ func (j Job) baseTurn(role spec.Role) (t *step.Turn, err error) {
 	settings := j.Machine.Settings()
 	t = &step.Turn{
 		Role:          role,
-		Profile:       j.Spec.ProfileFor(role),
+		Profile:       cmp.Or(j.ActiveStep.Profile, j.Spec.ProfileFor(role)),
 		Number:        j.ActiveStep.Number,
 		Allow:         j.Spec.Allow,
 		AllowOverage:  settings.AllowOverage,

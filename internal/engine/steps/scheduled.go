@@ -32,7 +32,7 @@ func fetch(ctx context.Context, j Job) (loop.Event, error) {
 	event := loop.Fetched{
 		About:       j.about(),
 		Destination: destination.NewName(j.Spec.Destination),
-		News:        loop.News{From: tip.Commit, To: tip.Commit, Stale: secret.New(p.Env).Mask(tip.Stale)},
+		News:        loop.News{From: tip.Commit, To: tip.Commit, Stale: secret.New(p.Env).Mask(tip.Stale), Offline: tip.Offline},
 	}
 	if j.Spec.Guards() {
 		err = addSuspects(ctx, p, j.Loop, &event)
@@ -76,6 +76,7 @@ func addRemotes(ctx context.Context, j Job, s *step.Step) error {
 // describeRun spells out the agent's turn in a run.
 func describeRun(ctx context.Context, j Job, s *step.Step) (err error) {
 	pass, t := j.Scheduled.ActiveRun, s.Turn
+	t.Instructions = j.Spec.Text
 	t.Time = j.Spec.RunTime.Std()
 	t.Budget, _ = j.Spec.Left(pass.Usage)
 	t.Ref = j.RunRefs(pass.Number) + "work"

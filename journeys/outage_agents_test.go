@@ -1,0 +1,45 @@
+package journeys
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rondo/rondo/internal/agent/agenttest"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
+	"github.com/rondo/rondo/internal/rondotest"
+)
+
+func TestRealAgentsWaitOutAnOutage(t *testing.T) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
+		model.Script("Find", agenttest.Refuse(529, "Overloaded"))
+		d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--agent", agent, "--detach")
+		var got loop.View
+		d.Await("the loop to wait", func() bool {
+			d.JSON(&got, 0, "show", "find")
+			return got.State != loop.Running
+		})
+		if got.Reason != loop.ReasonOutage || got.Iteration != 0 || !strings.Contains(got.Cause, "529") {
+			t.Fatalf("%+v", got)
+		}
+		model.Script("Find", agenttest.Shell("echo 42 > answer"))
+		d.JSON(&got, 0, "resume", "find")
+		if got.Iteration != 1 {
+			t.Errorf("the refused attempt was counted: %+v", got)
+		}
+	})
+}
+
+func TestRealClaudeCodeFallsBackToCodex(t *testing.T) {
+	d := rondotest.New(t, answerProject)
+	model := d.ScriptModel()
+	model.Script("Find", agenttest.Shell("touch partial"), agenttest.UsageLimit(time.Now().Add(5*time.Hour)))
+	model.Script("Find", agenttest.Shell("test -e partial && echo 42 > answer"))
+	var got ops.Detail
+	d.JSON(&got, 0, "until", "Find", "--check", "sh tests/answer.sh", "--agent", "claude", "--model", "haiku", "--fallback", "codex",
+		"--max-tokens", "100000")
+	if len(got.Builders) != 2 || got.Builders[1] != (loop.Builder{Iteration: 1, Agent: "codex"}) {
+		t.Errorf("built by %+v", got.Builders)
+	}
+}
