@@ -27,7 +27,7 @@ var scenes = map[string]scene{
 		{start: "rondo approve", then: "test -e passes"},
 		{start: "rondo web", says: "/sign-in"},
 	}},
-	"agents.md": {},
+	"agents.md": {cues: []cue{{start: "rondo until", says: "it goes on with codex"}}},
 	"api.md": {withErrorOfPage, []cue{
 		{start: "state=", needs: "curl", given: inReview},
 		{start: "curl", says: `"slug":"iso-weeks"`},
