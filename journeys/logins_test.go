@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/rondo/rondo/internal/agent/agenttest"
@@ -116,38 +117,62 @@ func TestOtherSealedLoginsAreRenewed(t *testing.T) {
 	}
 }
 
+// signInToServer gives Claude Code and Codex an MCP server whose token has run out, and counts its renewals.
+func signInToServer(d rondotest.Fixture) *atomic.Int32 {
+	spent := new(atomic.Int32)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch {
+		case strings.Contains(r.URL.Path, "protected-resource"):
+			fmt.Fprintf(w, `{"resource": "http://%[1]s/mcp", "authorization_servers": ["http://%[1]s"]}`, r.Host)
+		case strings.Contains(r.URL.Path, "well-known"):
+			fmt.Fprintf(w, `{"issuer": "http://%[1]s", "authorization_endpoint": "http://%[1]s/ask", "token_endpoint": "http://%[1]s/token",
+				"response_types_supported": ["code"], "code_challenge_methods_supported": ["S256"]}`, r.Host)
+		case r.URL.Path == "/token":
+			spent.Add(1)
+			fmt.Fprint(w, `{"access_token": "new", "refresh_token": "next", "token_type": "Bearer", "expires_in": 3600}`)
+		case r.Header.Get("Authorization") == "Bearer new":
+			w.WriteHeader(http.StatusNotFound)
+		default:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	}))
+	d.T.Cleanup(server.Close)
+	url := server.URL + "/mcp"
+	key := fmt.Sprintf("other|%.8x", sha256.Sum256([]byte(`{"type":"http","url":"`+url+`","headers":{}}`)))
+	d.Write("home/.claude.json", `{"mcpServers": {"other": {"type": "http", "url": "`+url+`"}}}`)
+	d.Write("home/.claude/settings.json", `{"env": {"ANSWER": "42"}}`)
+	d.Write("home/.claude/.credentials.json", fmt.Sprintf(`{"mcpOAuth": {%q: {"serverName": "other", "serverUrl": %q,
+		"clientId": "c", "accessToken": "old", "refreshToken": "once", "expiresAt": 1}}}`, key, url))
+	d.Sh(`sed -i '1i mcp_servers.other.url = "` + url + `"\nshell_environment_policy.set.ANSWER = "42"' ~/.codex/config.toml`)
+	d.Write("home/.codex/.credentials.json", fmt.Sprintf(`{%q: {"server_name": "other", "server_url": %q, "issuer": %q,
+		"client_id": "c", "access_token": "old", "refresh_token": "once", "expires_at": 1, "scopes": []}}`, key, url, server.URL))
+	return spent
+}
+
 // A refresh token works once, and a sealed agent could not save the next.
 func TestASealedAgentSpendsNoTokenOfAnMCPServer(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Content-Type", "application/json")
-			switch {
-			case strings.Contains(r.URL.Path, "protected-resource"):
-				fmt.Fprintf(w, `{"resource": "http://%[1]s/mcp", "authorization_servers": ["http://%[1]s"]}`, r.Host)
-			case strings.Contains(r.URL.Path, "well-known"):
-				fmt.Fprintf(w, `{"issuer": "http://%[1]s", "authorization_endpoint": "http://%[1]s/ask", "token_endpoint": "http://%[1]s/token",
-					"response_types_supported": ["code"], "code_challenge_methods_supported": ["S256"]}`, r.Host)
-			case r.URL.Path == "/token":
-				t.Error("the refresh token was spent")
-			default:
-				w.Header().Set("WWW-Authenticate", "Bearer")
-				w.WriteHeader(http.StatusUnauthorized)
-			}
-		}))
-		defer server.Close()
-		url := server.URL + "/mcp"
-		key := fmt.Sprintf("other|%.8x", sha256.Sum256([]byte(`{"type":"http","url":"`+url+`","headers":{}}`)))
-		d.Write("home/.claude.json", `{"mcpServers": {"other": {"type": "http", "url": "`+url+`"}}}`)
-		d.Write("home/.claude/settings.json", `{"env": {"ANSWER": "42"}}`)
-		d.Write("home/.claude/.credentials.json", fmt.Sprintf(`{"mcpOAuth": {%q: {"serverName": "other", "serverUrl": %q,
-			"clientId": "c", "accessToken": "old", "refreshToken": "once", "expiresAt": 1}}}`, key, url))
-		d.Sh(`sed -i '1i mcp_servers.other.url = "` + url + `"\nshell_environment_policy.set.ANSWER = "42"' ~/.codex/config.toml`)
-		d.Write("home/.codex/.credentials.json", fmt.Sprintf(`{%q: {"server_name": "other", "server_url": %q, "issuer": %q,
-			"client_id": "c", "access_token": "old", "refresh_token": "once", "expires_at": 1, "scopes": []}}`, key, url, server.URL))
+		spent := signInToServer(d)
 		model.Script("Iteration 1 of", agenttest.Shell("echo $ANSWER > answer"))
 		d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--agent", agent, "--max-iterations", "1")
-		if settings := d.Sh("cat ~/.claude/settings.json"); strings.Contains(settings, "denied") {
-			t.Errorf("the person's settings became %s", settings)
+		if settings := d.Sh("cat ~/.claude/settings.json"); strings.Contains(settings, "denied") || spent.Load() > 0 {
+			t.Errorf("%d tokens were spent, and the person's settings are %s", spent.Load(), settings)
+		}
+	})
+}
+
+func TestTheRenewedTokenOfAnMCPServerIsSavedInItsRealPlace(t *testing.T) {
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
+		spent := signInToServer(d)
+		saved := "grep -q next ~/." + agent + "/.credentials.json"
+		model.Script("Tidy", agenttest.Shell("until "+saved+"; do sleep 0.1; done"))
+		d.Rondo(0, "schedule", "manual", "Tidy", "--agent", agent, "--allow", "other", "--run-time", "1m")
+		d.Rondo(0, "run", "tidy")
+		d.Sh(saved)
+		if spent.Load() != 1 {
+			t.Errorf("%d tokens were spent", spent.Load())
 		}
 	})
 }

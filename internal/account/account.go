@@ -48,6 +48,11 @@ type Loan struct {
 	Variables []string
 }
 
+// And returns both loans as one.
+func (l Loan) And(other Loan) Loan {
+	return Loan{With: slices.Concat(l.With, other.With), Variables: slices.Concat(l.Variables, other.Variables)}
+}
+
 // Access is what a command gets. Its paths are absolute, and need not exist. The deepest one decides.
 type Access struct {
 	Env []string

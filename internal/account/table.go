@@ -1,12 +1,12 @@
 package account
 
-// The flags that other code lends by.
+// The accounts that other code lends.
 const (
 	GitHub = "gh"
 	AWS    = "aws"
 	GCloud = "gcloud"
 	Azure  = "azure"
-	// SessionBus leads to the desktop's keyring.
+	// SessionBus leads to the desktop's keyring. It has no name, so only code can lend it like this.
 	SessionBus = "$XDG_RUNTIME_DIR/bus"
 
 	gitHelpers = "~/.git-credentials"
@@ -95,7 +95,7 @@ var accounts = []account{
 
 	{
 		files:     []string{gitHelpers, "$XDG_CONFIG_HOME/git/credentials", "~/.gcm"},
-		sockets:   []string{"~/.git-credential-cache", "$XDG_CACHE_HOME/git/credential", "$VSCODE_GIT_IPC_HANDLE"},
+		sockets:   []string{"~/.git-credential-cache", "~/.cache/git/credential", "$VSCODE_GIT_IPC_HANDLE"},
 		variables: []string{"GIT_ASKPASS", "VSCODE_GIT_*"},
 		signs:     []string{"could not read Username for", "could not read Password for"},
 	},
@@ -117,6 +117,6 @@ var accounts = []account{
 
 // usualValues stand in for the variables that are not set.
 var usualValues = map[string]string{
-	"XDG_CONFIG_HOME": "~/.config", "XDG_DATA_HOME": "~/.local/share", "XDG_CACHE_HOME": "~/.cache",
+	"XDG_CONFIG_HOME": "~/.config", "XDG_DATA_HOME": "~/.local/share",
 	"XDG_RUNTIME_DIR": "/run/user/$UID", "TMUX_TMPDIR": "/tmp",
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/account"
+	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/proc"
 )
@@ -31,6 +32,16 @@ func (s *Site) closeAccounts(settings config.Config) {
 func (s *Site) lend(loan account.Loan) {
 	s.layout.Accounts = s.person.Close(loan)
 	s.Env = s.layout.Accounts.Env
+}
+
+// withOwnLogin returns the site as an agent has it, with the accounts open that it signs in with.
+// They stay closed to setup steps and checks.
+func (s *Site) withOwnLogin(a registry.Agent, model string) *Site {
+	own := *s
+	if s.place.Permission.Sandboxed() {
+		own.lend(s.loan.And(a.SignsInWith(s.person.Env, model)))
+	}
+	return &own
 }
 
 // Hints returns the values of --with that would open what a failure's output names.

@@ -37,14 +37,10 @@ func (h Host) Probe(ctx context.Context, a registry.Agent, p Place, profile spec
 		return failed(err, fix)
 	}
 	defer site.Close()
-	as.Env = site.Env
-	var state []string
-	if !a.Missing(site.Env) {
-		state = a.StateFolders(site.Env) // They get made, which would litter the home for an agent that is not there.
-	}
-	as.Policy, err = site.agentPolicy(state)
+	standIn, policy, err := site.withOwnLogin(a, profile.Model).sandboxFor(a, Options{Ephemeral: true, Unattended: true})
 	if err != nil {
 		return failed(err, fix)
 	}
+	as.Env, as.Policy = standIn.Env, policy
 	return a.Probe(ctx, as, profile)
 }

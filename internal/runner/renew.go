@@ -9,7 +9,9 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -21,9 +23,8 @@ const maxRestarts = 5
 // renewingSession is the session of an agent that cannot renew its own login. When a turn
 // fails over the login, another process renews it, and the turn goes on with a new agent.
 //
-// Codex always runs like this, and Claude Code does when files are hidden. They save a login by
-// renaming a new file into the folder that also holds their saved sessions, and a sealed agent
-// can read only the files there that it started with.
+// Codex always runs like this, and Claude Code does in a sandbox. They save a login by renaming
+// a new file into the folder that also holds their settings and their saved sessions.
 type renewingSession struct {
 	site    *Site
 	agent   registry.Agent
@@ -31,26 +32,38 @@ type renewingSession struct {
 	// logins holds the login files as they were when the agent started.
 	logins map[string]os.FileInfo
 
+	tokens []*state.Tokens
+
 	mu      sync.Mutex
 	session agent.Session
-	closed  bool
+	// stopSharing ends the sharing of tokens with that session.
+	stopSharing func()
+	closed      bool
 }
 
 func (s *renewingSession) open(ctx context.Context, o agent.Options) (agent.Session, error) {
 	s.options = o
+	if o.StandIn {
+		s.agent.RenewIfDue(ctx, s.site.Env, s.launchRenewal)
+	}
 	s.logins = map[string]os.FileInfo{}
 	for _, path := range s.agent.LoginFiles(s.site.Env) {
 		s.logins[path], _ = os.Stat(path)
 	}
+	stopSharing, err := shareTokens(s.tokens)
+	if err != nil {
+		return nil, err
+	}
 	next, err := s.agent.Open(ctx, o)
 	if err != nil {
+		stopSharing()
 		return nil, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.session = next
+	s.session, s.stopSharing = next, stopSharing
 	if s.closed {
-		next.Close()
+		s.closeAgent()
 	}
 	return s, nil
 }
@@ -67,20 +80,23 @@ func (s *renewingSession) loginReplaced() bool {
 
 // renew reports whether it tried. It does not if another loop or server has renewed the login first.
 func (s *renewingSession) renew(ctx context.Context) (tried bool, err error) {
-	// The renewal writes the real state folder, so the saved sessions there cannot be hidden
-	// from it. It gets no prompt, and runs nothing that another agent could have left for it.
-	layout := s.site.agentLayout(s.agent.StateFolders(s.site.Env))
-	layout.Past = nil
-	policy, err := s.site.confine(layout)
-	if err != nil {
-		return true, err
-	}
-	renewer := &Session{policy: policy, place: s.site.place}
-	err = s.agent.Renew(ctx, s.site.Env, renewer.launch, func() bool {
+	err = s.agent.Renew(ctx, s.site.Env, s.launchRenewal, func() bool {
 		tried = tried || !s.loginReplaced()
 		return tried
 	})
 	return tried || err != nil, err
+}
+
+// launchRenewal lets the agent write its real state folder, so the saved sessions there cannot be
+// hidden from it. It gets no prompt, and runs nothing that another agent could have left for it.
+func (s *renewingSession) launchRenewal(c proc.Command) (*proc.Process, error) {
+	layout := s.site.agentLayout(s.agent.StateFolders(s.site.Env))
+	layout.Past = nil
+	policy, err := s.site.confine(layout)
+	if err != nil {
+		return nil, err
+	}
+	return (&Session{policy: policy, place: s.site.place}).launch(c)
 }
 
 // restartHelps reports whether a turn failed for a reason that a new agent with a fresh login would not have.
@@ -141,7 +157,9 @@ func (s *renewingSession) Turn(ctx context.Context, t agent.TurnInput) loop.Resu
 
 // reopen replaces the agent, and resumes its conversation if that was saved.
 func (s *renewingSession) reopen(ctx context.Context, id string) bool {
-	s.current().Close()
+	s.mu.Lock()
+	s.closeAgent()
+	s.mu.Unlock()
 	o := s.options
 	for _, resume := range slices.Compact([]string{id, ""}) {
 		o.Resume = resume
@@ -166,5 +184,11 @@ func (s *renewingSession) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
+	s.closeAgent()
+}
+
+// closeAgent needs mu to be held.
+func (s *renewingSession) closeAgent() {
 	s.session.Close()
+	s.stopSharing()
 }

@@ -57,22 +57,23 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	if err != nil {
 		return nil, agent.Fail(loop.EndUnavailable, "%v", err)
 	}
-	env, policy, err := s.sandboxFor(found)
+	s = s.withOwnLogin(found, o.Profile.Model)
+	standIn, policy, err := s.sandboxFor(found, o)
 	if err != nil {
 		return nil, agent.Fail(loop.EndSetup, "%v", err)
 	}
 	session := &Session{
 		options: o, policy: policy, place: s.place,
-		masker: secret.New(slices.Concat(s.place.Env, env), o.Token), toolsVisible: found.ToolsVisible, expandsSkills: found.ExpandsSkills,
+		masker: secret.New(slices.Concat(s.place.Env, s.Env), o.Token), toolsVisible: found.ToolsVisible, expandsSkills: found.ExpandsSkills,
 	}
 
 	bin := s.host.home.Bin()
 	vars := []string{"RONDO_ROLE=" + string(o.Role), "RONDO_SERVER=" + s.host.server, "RONDO_TOKEN=" + o.Token}
 	path := "PATH=" + strings.TrimSuffix(bin+":"+proc.Getenv(s.Env, "PATH"), ":")
 	options := agent.Options{
-		Profile: o.Profile, Dir: filepath.Join(s.place.Dir, s.place.Folder), Env: proc.Setenv(env, append(vars, path)...), Launch: session.launch,
-		Folders: s.place.Writable, Plan: o.Plan, Unattended: o.Unattended, Ephemeral: o.Ephemeral, Resume: o.Resume,
-		Ahead: o.Ahead, NeedsCommands: o.NeedsCommands, StandIn: s.place.Sealed,
+		Profile: o.Profile, Dir: filepath.Join(s.place.Dir, s.place.Folder), Env: proc.Setenv(standIn.Env, append(vars, path)...),
+		Launch: session.launch, Folders: s.place.Writable, Plan: o.Plan, Unattended: o.Unattended, Ephemeral: o.Ephemeral, Resume: o.Resume,
+		Ahead: o.Ahead, NeedsCommands: o.NeedsCommands, StandIn: policy != nil,
 	}
 	if o.Token != "" {
 		options.Tools = &agent.Server{Command: filepath.Join(bin, "rondo"), Args: []string{"mcp"}, Env: vars}
@@ -82,8 +83,8 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 	starting, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	open := found.Open
-	if found.NeverRenews() || s.place.Sealed && found.LoginFiles(s.Env) != nil {
-		open = (&renewingSession{site: s, agent: found}).open
+	if found.NeverRenews() || policy != nil && found.LoginFiles(s.Env) != nil {
+		open = (&renewingSession{site: s, agent: found, tokens: standIn.Tokens}).open
 	}
 	session.agent, err = open(starting, options)
 	if err == nil {
@@ -97,15 +98,6 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 		r.End, r.Error = loop.EndFailed, "the agent did not start within "+spec.Duration(limit).String()
 	}
 	return nil, &agent.Failure{End: r.End, Message: session.masker.Mask(r.Error), ResetAt: r.ResetAt}
-}
-
-// sandboxFor returns the environment and the sandbox of an agent at the site.
-func (s *Site) sandboxFor(a registry.Agent) ([]string, *sandbox.Policy, error) {
-	if s.place.Sealed {
-		return s.sealedSandbox(a)
-	}
-	policy, err := s.agentPolicy(a.StateFolders(s.Env))
-	return s.Env, policy, err
 }
 
 func (s *Session) launch(c proc.Command) (*proc.Process, error) {

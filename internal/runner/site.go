@@ -88,8 +88,6 @@ type Site struct {
 	// person and loan are what the layout's accounts were worked out from.
 	person account.Person
 	loan   account.Loan
-	// standIn is the folder that replaces a sealed agent's own.
-	standIn string
 }
 
 // Prepare makes a place ready. Close the site after its sessions.
@@ -147,15 +145,6 @@ func (h Host) Temp(id string) string {
 // permission has none. They can write their folder even under read-only.
 func (s *Site) Policy() (*sandbox.Policy, error) { return s.confine(s.layout) }
 
-func (s *Site) agentPolicy(state []string) (*sandbox.Policy, error) {
-	if s.place.Permission.Sandboxed() {
-		if err := makeFolders(state); err != nil {
-			return nil, err
-		}
-	}
-	return s.confine(s.agentLayout(state))
-}
-
 func (s *Site) agentLayout(state []string) sandbox.Layout {
 	layout := s.layout
 	layout.ReadOnly, layout.AgentState = s.place.Permission == spec.ReadOnly, state
@@ -182,9 +171,7 @@ func (s *Site) Clear() { s.cleanUp(workspace.Empty) }
 func (s *Site) cleanUp(cleanTemp func(dir string) error) {
 	if s.layout.Temp != "" {
 		_ = cleanTemp(s.layout.Temp)
-	}
-	if s.standIn != "" {
-		_ = workspace.Remove(s.standIn)
+		_ = workspace.Remove(s.standInFolder())
 	}
 }
 

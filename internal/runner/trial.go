@@ -96,12 +96,12 @@ func (h Host) prepareTrial(ctx context.Context, env []string) (t sandboxTrial, r
 	if err != nil {
 		return t, remove, err
 	}
-	env, policy, err := site.sandboxFor(registry.Agent{Name: "cmd:bash"})
+	standIn, policy, err := site.sandboxFor(registry.Agent{Name: "cmd:bash"}, Options{})
 	if err != nil {
 		return t, remove, err
 	}
 	t.run = func(script string, args ...string) (string, error) {
-		return runScript(ctx, proc.Command{Dir: t.place.Dir, Env: env, Policy: policy}, script, args)
+		return runScript(ctx, proc.Command{Dir: t.place.Dir, Env: standIn.Env, Policy: policy}, script, args)
 	}
 	_, err = t.run("true")
 	return t, remove, err

@@ -33,6 +33,8 @@ type Layout struct {
 	// Caches and AgentState are writable.
 	Caches     []string
 	AgentState []string
+	// AgentSettings stay unwritable inside AgentState.
+	AgentSettings []string
 	// UserCache, a folder directly in one of the caches, takes the place of ~/.cache.
 	UserCache string
 	// Socket is where the command reaches Rondo.
@@ -114,6 +116,12 @@ func (l Layout) policy() (Policy, error) {
 		p.Writable = append(p.Writable, "/tmp")
 	}
 	p.Unreadable = append(p.Unreadable, l.Past...)
+	for _, path := range l.AgentSettings {
+		// One that is a link could lead into an unreadable folder, which naming it would open.
+		if slices.ContainsFunc(l.AgentState, func(dir string) bool { return within(links.resolve(path), links.resolve(dir)) }) {
+			p.Readable = append(p.Readable, path)
+		}
+	}
 	p.hideScratch(l, links)
 	p.replaceUserCache(l, links)
 	if l.Socket != "" {

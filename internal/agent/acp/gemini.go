@@ -20,6 +20,8 @@ type Gemini struct{}
 var GeminiFolder = state.Folder{
 	Variable: "GEMINI_CLI_HOME", Name: ".gemini",
 	History:   []string{"tmp", "history", "projects.json*", "antigravity*"},
+	Sessions:  []string{"tmp", "history"},
+	Settings:  []string{"settings.json", "trustedFolders.json", ".env", "GEMINI.md", "policies", "skills", "commands", "agents", "extensions"},
 	Rewritten: []string{"mcp-oauth-tokens.json", "a2a-oauth-tokens.json", "gemini-credentials.json"},
 }
 

@@ -18,18 +18,23 @@ import (
 type OpenCode struct{}
 
 var openCodeData = state.Folder{
-	Variable: "XDG_DATA_HOME", Usual: ".local/share", Name: "opencode",
+	Variable: "XDG_DATA_HOME", Usual: ".local/share", Name: "opencode", Holds: state.OnlySessions,
 	History:   []string{"*.db*", "storage", "project", "snapshot", "tool-output", "plans", "worktree", "log"},
 	Rewritten: []string{"auth.json", "mcp-auth.json"},
 }
 
-// OpenCodeState is all that OpenCode keeps.
+// OpenCodeSettings is the folder of the person's settings for OpenCode.
+var OpenCodeSettings = state.Folder{Variable: "XDG_CONFIG_HOME", Usual: ".config", Name: "opencode", Holds: state.OnlySettings}
+
+// OpenCodeState is all that OpenCode keeps, but for its cache: a sandbox has caches of its own.
 var OpenCodeState = state.State{
 	Folders: []state.Folder{
 		openCodeData,
-		{Variable: "XDG_STATE_HOME", Usual: ".local/state", Name: "opencode", History: []string{"prompt-history.jsonl", "prompt-stash.jsonl"}},
-		{Variable: "XDG_CONFIG_HOME", Usual: ".config", Name: "opencode"},
-		{Variable: "XDG_CACHE_HOME", Usual: ".cache", Name: "opencode"},
+		{
+			Variable: "XDG_STATE_HOME", Usual: ".local/state", Name: "opencode", Holds: state.OnlySessions,
+			History: []string{"prompt-history.jsonl", "prompt-stash.jsonl"},
+		},
+		OpenCodeSettings,
 	},
 	Elsewhere: func(env []string) []string {
 		db := proc.Getenv(env, "OPENCODE_DB")
@@ -39,7 +44,9 @@ var OpenCodeState = state.State{
 		return []string{db, db + "-wal"}
 	},
 	Adapt: func(_ []string, s *state.StandIn) error {
-		s.Set("OPENCODE_DB=:memory:")
+		if !s.Saves {
+			s.Set("OPENCODE_DB=:memory:")
+		}
 		return nil
 	},
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
+	"github.com/rondo/rondo/internal/agent/state"
+	"github.com/rondo/rondo/internal/agent/stdio"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -36,6 +38,25 @@ func loginFolder(env []string) string {
 
 // LoginFile holds the tokens, unless the keychain does.
 func LoginFile(env []string) string { return filepath.Join(loginFolder(env), ".credentials.json") }
+
+// renewalMargin is inside the five minutes before its end from which Claude Code renews a token.
+const renewalMargin = 4 * time.Minute
+
+// RenewalDue reports whether the token in LoginFile is the one in use, and is about to run out.
+func RenewalDue(env []string) bool {
+	var login struct {
+		ClaudeAiOauth struct {
+			RefreshToken string
+			ExpiresAt    int64
+		}
+	}
+	stdio.Decode(state.Read(LoginFile(env)), &login)
+	token := login.ClaudeAiOauth
+	outranked := slices.ContainsFunc([]string{
+		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX",
+	}, func(name string) bool { return proc.Getenv(env, name) != "" })
+	return !outranked && token.RefreshToken != "" && token.ExpiresAt > 0 && time.Until(time.UnixMilli(token.ExpiresAt)) < renewalMargin
+}
 
 // LockRenewals takes Claude Code's own lock, as agent.Options.LockRenewals describes. A grace
 // would not do: after SIGTERM, Claude Code gives a renewal two seconds at most.

@@ -24,7 +24,14 @@ var Folder = state.Folder{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Histo
 	"usage-data", "feedback*", "daemon*", "*logs", "*.log", "*.db",
 	// This is no saved session. It comes and goes at any moment, so a stand-in must not link to it.
 	renewalLock,
-}}
+},
+	Sessions: []string{"projects", "file-history", "plans", "tasks"},
+	Scratch:  []string{"rm-guard", "cache", "statsig", "*.lock", "*locks"},
+	Settings: []string{
+		"settings.json", "settings.local.json", ".claude.json", "CLAUDE.md", "rules", "skills", "commands", "agents", "hooks", "plugins",
+		"output-styles", "shell-snapshots", "session-env", "*.md", "*.sh", "*.py", "*.js",
+	},
+}
 
 // State is all that Claude Code keeps.
 var State = state.State{Folders: []state.Folder{Folder}, Elsewhere: historyElsewhere, Adapt: adapt}
@@ -66,47 +73,49 @@ func adapt(env []string, s *state.StandIn) error {
 		return err
 	}
 	dir := Folder.Path(s.Env)
-	return cmp.Or(
-		blockLock(dir+".lock"),
-		blockLock(filepath.Join(dir, renewalLock)),
-		disableOAuthServers(env, filepath.Join(dir, "settings.json")),
-	)
+	if err := cmp.Or(blockLock(dir+".lock"), blockLock(filepath.Join(dir, renewalLock))); err != nil {
+		return err
+	}
+	servers := oauthServers(env)
+	switch {
+	case servers == nil:
+	case s.UsesServers:
+		s.Set(loginVariable + "=" + dir)
+		lock := func() func() { return LockRenewals(env) }
+		s.Tokens = append(s.Tokens, &state.Tokens{Actual: LoginFile(env), Copy: LoginFile(s.Env), Key: "mcpOAuth", Lock: lock})
+	default:
+		return disableServers(servers, filepath.Join(dir, "settings.json"))
+	}
+	return nil
 }
 
 // blockLock stops a version that looks for its login in the stand-in from renewing it
 // there, which would spend the person's. A lock is a folder, and a stale one is
 // removed: a file that looks stale fails both at once.
 func blockLock(path string) error {
-	if err := replace(path, nil); err != nil {
+	if err := state.Replace(path, nil); err != nil {
 		return err
 	}
 	return os.Chtimes(path, time.Time{}, time.Unix(1, 0))
 }
 
-// replace writes a file of a stand-in, and never through a link to the person's.
-func replace(path string, text []byte) error {
-	if err := os.RemoveAll(path); err != nil {
-		return err
-	}
-	return os.WriteFile(path, text, 0o600)
-}
-
-// disableOAuthServers turns off, in a stand-in's settings, the MCP servers whose tokens are
-// in the login file. Those Claude Code does renew with no lock, and would then lose.
-func disableOAuthServers(env []string, settingsFile string) error {
+// oauthServers returns the MCP servers whose tokens are in the login file. Those Claude Code
+// does renew with no lock, and would lose if it could not save them.
+func oauthServers(env []string) (servers []stdio.Object) {
 	var login struct {
 		MCPOAuth map[string]struct{ ServerURL, RefreshToken string }
 	}
 	_ = json.Unmarshal(state.Read(LoginFile(env)), &login)
-	var off []stdio.Object
 	for _, server := range login.MCPOAuth {
 		if server.RefreshToken != "" {
-			off = append(off, stdio.Object{"serverUrl": server.ServerURL})
+			servers = append(servers, stdio.Object{"serverUrl": server.ServerURL})
 		}
 	}
-	if off == nil {
-		return nil
-	}
+	return servers
+}
+
+// disableServers turns MCP servers off in a stand-in's settings.
+func disableServers(off []stdio.Object, settingsFile string) error {
 	var own struct{ DeniedMCPServers []stdio.Object }
 	var settings stdio.Object
 	text := state.Read(settingsFile)
@@ -117,5 +126,5 @@ func disableOAuthServers(env []string, settingsFile string) error {
 	}
 	settings["deniedMcpServers"] = append(own.DeniedMCPServers, off...)
 	text, _ = json.Marshal(settings)
-	return replace(settingsFile, text)
+	return state.Replace(settingsFile, text)
 }

@@ -8,9 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/agent/stdio"
+	"github.com/rondo/rondo/internal/proc"
 )
 
 // noRenewal keeps Codex from renewing its login. Codex takes no lock for that and gives no
@@ -22,6 +26,27 @@ const usualTokenLife = 8 * 24 * time.Hour
 
 // LoginFile holds the tokens, unless the keyring does.
 func LoginFile(env []string) string { return filepath.Join(Folder.Path(env), "auth.json") }
+
+// SignsInWith returns the person's other accounts that Codex's own login needs.
+func SignsInWith(env []string, _ string) (loan account.Loan) {
+	var config struct {
+		Provider  string `toml:"model_provider"`
+		Providers map[string]struct {
+			Key string `toml:"env_key"`
+		} `toml:"model_providers"`
+	}
+	_ = toml.Unmarshal(state.Read(filepath.Join(Folder.Path(env), "config.toml")), &config) // Codex reports a broken file.
+	if strings.HasPrefix(config.Provider, "amazon-bedrock") {
+		loan.With = append(loan.With, account.AWS)
+	}
+	if key := config.Providers[config.Provider].Key; key != "" {
+		loan.Variables = append(loan.Variables, key+"="+proc.Getenv(env, key))
+	}
+	if usesKeyring(env) && state.Read(LoginFile(env)) == nil {
+		loan.With = append(loan.With, account.SessionBus)
+	}
+	return loan
+}
 
 // RenewalDue reports whether the token in LoginFile is in the last tenth of its life, or past it.
 func RenewalDue(env []string) bool {

@@ -11,15 +11,22 @@ import (
 const (
 	databases   = "*.sqlite*"
 	databaseDir = "CODEX_SQLITE_HOME"
+	// serverTokens is the file that holds the OAuth tokens of MCP servers, unless the keyring does.
+	serverTokens = ".credentials.json"
 )
 
 // Folder is where Codex keeps its settings, sessions and login.
 var Folder = state.Folder{Variable: "CODEX_HOME", Usual: ".codex", History: []string{
 	"sessions", "archived_sessions", "history.jsonl", "session_index.jsonl", databases, "sqlite", "db-backups", "memories*",
 	"log", "shell_snapshots", "attachments", "generated_images", "worktrees", ".codex-global-state.json*",
-	// This is no history, but the tokens of MCP servers: a sealed Codex would renew them and lose the new ones.
-	".credentials.json",
-}, Rewritten: []string{"installation_id"}}
+	// This is no history, but Codex would renew what a link to it holds, and lose the new tokens.
+	serverTokens,
+},
+	Sessions:  []string{"sessions"},
+	Scratch:   []string{"tmp", ".tmp", "cache", "*locks"},
+	Settings:  []string{"config.toml", "hooks.json", "AGENTS.md", "AGENTS.override.md", "rules", "skills", "prompts", "plugins", "*.toml"},
+	Rewritten: []string{"installation_id"},
+}
 
 // State is all that Codex keeps.
 var State = state.State{Folders: []state.Folder{Folder}, Elsewhere: historyElsewhere, Adapt: adapt}
@@ -31,6 +38,11 @@ func configured(env []string, key string) string {
 		return string(found[1])
 	}
 	return ""
+}
+
+func usesKeyring(env []string) bool {
+	store := configured(env, "cli_auth_credentials_store")
+	return store == "keyring" || store == "auto"
 }
 
 func historyElsewhere(env []string) []string {
@@ -57,9 +69,14 @@ func adapt(env []string, s *state.StandIn) error {
 	s.Set(databaseDir + "=" + s.Kept)
 	// A refresh token works once, and the next one could not be saved from here.
 	s.Set(noRenewal)
-	if store := configured(env, "cli_auth_credentials_store"); store == "keyring" || store == "auto" {
+	if usesKeyring(env) {
 		// The keyring has the login under the folder's real path.
 		s.Set(Folder.Variable + "=" + Folder.Path(env))
+		s.Writable = append(s.Writable, state.In(Folder.Path(env), "*locks")...)
+		return nil
+	}
+	if actual := filepath.Join(Folder.Path(env), serverTokens); s.UsesServers && state.Read(actual) != nil {
+		s.Tokens = append(s.Tokens, &state.Tokens{Actual: actual, Copy: filepath.Join(Folder.Path(s.Env), serverTokens)})
 	}
 	return nil
 }

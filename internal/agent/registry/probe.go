@@ -41,12 +41,13 @@ type Problem struct {
 
 // Probe starts the agent, with the folder, environment and sandbox of a command,
 // to see whether it could take a turn with the profile's model and effort. That
-// takes under a second for Claude Code and Codex, and a few for the others.
+// takes under a second for Claude Code and Codex, and a few for the others. In a
+// sandbox, the environment must lead to a stand-in.
 func (a Agent) Probe(ctx context.Context, as proc.Command, p spec.Profile) Report {
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	r := Report{Name: a.Name, Installed: true, Billing: a.Billing(as.Env)}
-	o := agent.Options{Profile: p, Dir: as.Dir, Env: as.Env, Ephemeral: true}
+	o := agent.Options{Profile: p, Dir: as.Dir, Env: as.Env, Ephemeral: true, StandIn: as.Policy != nil}
 	o.Launch = func(c proc.Command) (*proc.Process, error) {
 		c.Policy = as.Policy
 		return agent.Unconfined(c)

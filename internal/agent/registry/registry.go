@@ -7,6 +7,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/acp"
 	"github.com/rondo/rondo/internal/agent/command"
@@ -43,6 +44,8 @@ type Agent struct {
 	olderFault string
 	// billing says which of a key and a subscription pays, if both are there.
 	billing func(env []string) string
+	// signsInWith returns the person's other accounts that it needs to reach its model.
+	signsInWith func(env []string, model string) account.Loan
 	// account reads which account it is signed in to.
 	account func(env []string) string
 }
@@ -126,7 +129,7 @@ func (a Agent) Open(ctx context.Context, o agent.Options) (agent.Session, error)
 func (a Agent) start(ctx context.Context, o agent.Options) (agent.Session, error) {
 	o.LockRenewals = a.renewalLock(o.Env)
 	if !o.StandIn {
-		a.renewIfDue(ctx, o)
+		a.RenewIfDue(ctx, o.Env, o.Launch)
 	}
 	return a.driver.Open(ctx, o)
 }

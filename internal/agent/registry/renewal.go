@@ -22,7 +22,7 @@ type login struct {
 	lockRenewals func(env []string) (unlock func())
 	// neverRenews says that the driver keeps the agent from renewing during a session.
 	neverRenews bool
-	// due reports whether the token should be renewed before a session starts. It may be nil.
+	// due reports whether the token should be renewed before a session starts.
 	due func(env []string) bool
 }
 
@@ -84,13 +84,12 @@ func (a Agent) renewLocked(ctx context.Context, env []string, launch agent.Launc
 	})
 }
 
-// renewIfDue spares a turn the restart that it would need if its token ran out. A failure
+// RenewIfDue spares a turn the restart that it would need if its token ran out. A failure
 // is left for the turn to meet, since the token may still be good.
-func (a Agent) renewIfDue(ctx context.Context, o agent.Options) {
+func (a Agent) RenewIfDue(ctx context.Context, env []string, launch agent.Launch) {
 	for _, b := range a.withLogins() {
-		due := func() bool { return b.login.due != nil && b.login.due(o.Env) }
-		if due() {
-			_ = b.renewLocked(ctx, o.Env, o.Launch, due)
+		if due := func() bool { return b.login.due(env) }; due() {
+			_ = b.renewLocked(ctx, env, launch, due)
 		}
 	}
 }

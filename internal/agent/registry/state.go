@@ -18,8 +18,7 @@ func (a Agent) named() []Agent {
 	return named
 }
 
-// StateFolders returns the folders that the agent must be able to write when
-// it runs with env. Create them before the sandbox is made.
+// StateFolders returns the real folders of the agent when it runs with env. Create them before the sandbox is made.
 func (a Agent) StateFolders(env []string) []string {
 	var folders []string
 	for _, b := range a.named() {
@@ -38,10 +37,10 @@ func History(env []string) []string {
 	return history
 }
 
-// StandIn fills dir with what lets the agent work while History is unreadable. Kept
-// is a folder for what it can reuse in later sessions.
-func (a Agent) StandIn(env []string, dir, kept string) (state.StandIn, error) {
-	s := state.StandIn{Dir: dir, Kept: kept, Env: env}
+// StandIn fills a stand-in, whose Env is the agent's real environment, with what lets the agent
+// work while its settings cannot be written, and its History perhaps not read.
+func (a Agent) StandIn(s state.StandIn) (state.StandIn, error) {
+	env := s.Env
 	for _, b := range a.named() {
 		if err := s.Add(b.state, env); err != nil {
 			return s, err

@@ -9,25 +9,29 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 )
 
-// StandIn replaces the folders of agents that must not read their history. Landlock
-// cannot close part of a folder and still let new files in it be read, and no
-// agent works without making some. So each gets a private folder, with a link to
-// every entry of the real one that is not history. No login is copied.
+// StandIn replaces the folders of a sandboxed agent, which must not change its settings and
+// sometimes must not read its history. Landlock cannot close part of a folder and still let
+// new files be made in it, and no agent works without making some. So each gets a private
+// folder, with a link to every entry of the real one that is not history.
 type StandIn struct {
 	// Dir is empty at first and serves one session. Kept outlasts it.
 	Dir, Kept string
+	// Saves says that the conversation is saved in the real folders, so that it can be resumed.
+	Saves bool
+	// UsesServers says that the agent may call the person's MCP servers. Tokens then holds the
+	// files that it needs for those. Otherwise it goes without the servers that have such tokens.
+	UsesServers bool
+	Tokens      []*Tokens
 	// Env is the agent's environment, which leads it to the stand-in.
 	Env []string
-	// Writable holds what may still be written of the real folders.
-	Writable []string
+	// Writable holds what may still be written of the real folders, and ReadOnly the exceptions inside those.
+	Writable, ReadOnly []string
 }
 
 // Add makes an agent's part of the stand-in. Env is its real environment.
 func (s *StandIn) Add(state State, env []string) error {
 	for _, f := range state.Folders {
-		if len(f.History) == 0 {
-			s.Writable = append(s.Writable, f.Path(env))
-		} else if err := s.mirror(f, f.Path(env)); err != nil {
+		if err := s.addFolder(f, f.Path(env)); err != nil {
 			return err
 		}
 	}
@@ -40,7 +44,15 @@ func (s *StandIn) Add(state State, env []string) error {
 // Set adds NAME=value pairs to the agent's environment.
 func (s *StandIn) Set(pairs ...string) { s.Env = proc.Setenv(s.Env, pairs...) }
 
-func (s *StandIn) mirror(f Folder, actual string) error {
+func (s *StandIn) addFolder(f Folder, actual string) error {
+	switch {
+	case f.Holds == OnlySettings:
+		s.ReadOnly = append(s.ReadOnly, actual)
+		return nil
+	case f.Holds == OnlySessions && s.Saves:
+		s.Writable = append(s.Writable, actual)
+		return nil
+	}
 	s.Set(f.Variable + "=" + filepath.Join(s.Dir, f.Variable))
 	private := f.Path(s.Env)
 	if f.Name != "" {
@@ -49,15 +61,35 @@ func (s *StandIn) mirror(f Folder, actual string) error {
 			return err
 		}
 	}
+	return s.mirror(f, actual, private)
+}
+
+func (s *StandIn) mirror(f Folder, actual, private string) error {
+	var saved []string
+	if s.Saves {
+		saved = f.Sessions
+	}
+	for _, dir := range In(actual, saved...) {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
 	if runtime.GOOS == "darwin" {
 		// Its sandbox goes by names, and can hide the history within an open folder.
 		s.Writable = append(s.Writable, actual)
+		s.ReadOnly = append(s.ReadOnly, In(actual, f.Settings...)...)
 	}
-	linked, err := link(actual, private, f.isHistory)
+	linked, err := link(actual, private, func(name string) bool {
+		return !slices.Contains(saved, name) && (matches(f.History, name) || matches(f.Scratch, name))
+	})
 	for _, entry := range linked {
+		name := entry.Name()
 		// A link is never made writable: an earlier session could have left one that leads anywhere.
-		if entry.IsDir() || entry.Type().IsRegular() && slices.Contains(f.Rewritten, entry.Name()) {
-			s.Writable = append(s.Writable, filepath.Join(actual, entry.Name()))
+		if entry.IsDir() && (slices.Contains(saved, name) || f.Holds == OnlySessions) ||
+			entry.Type().IsRegular() && slices.Contains(f.Rewritten, name) {
+			s.Writable = append(s.Writable, filepath.Join(actual, name))
+		} else if entry.IsDir() {
+			s.ReadOnly = append(s.ReadOnly, filepath.Join(actual, name))
 		}
 	}
 	return err

@@ -26,22 +26,39 @@ type State struct {
 // $HOME/Usual/Name.
 type Folder struct {
 	Variable, Usual, Name string
+	Holds                 Contents
 	// History holds patterns for the entries in which sessions are saved or logged.
 	History []string
+	// Sessions names the folders among those that it takes to resume a conversation.
+	Sessions []string
+	// Scratch holds patterns for the folders of locks and temporary files, which each session can have anew.
+	Scratch []string
+	// Settings holds patterns for the entries in which it finds hooks, skills, permissions and instructions.
+	Settings []string
 	// Rewritten names the files, such as a login, that the agent must be able to
 	// change, and does by writing over them, not by renaming another into their place.
 	Rewritten []string
 }
+
+// Contents says what a folder is for.
+type Contents int
+
+// The contents.
+const (
+	SettingsAndSessions Contents = iota
+	OnlySettings
+	OnlySessions
+)
 
 // Path is where an agent that runs with env has the folder.
 func (f Folder) Path(env []string) string {
 	return filepath.Join(cmp.Or(proc.Getenv(env, f.Variable), filepath.Join(proc.Getenv(env, "HOME"), f.Usual)), f.Name)
 }
 
-func (f Folder) isHistory(name string) bool {
-	return slices.ContainsFunc(f.History, func(pattern string) bool {
-		matches, _ := filepath.Match(pattern, name)
-		return matches
+func matches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		ok, _ := filepath.Match(pattern, name)
+		return ok
 	})
 }
 
@@ -72,18 +89,17 @@ func (s State) History(env []string) []string {
 // In returns the entries of a folder that patterns match. One with no star need
 // not exist yet.
 func In(dir string, patterns ...string) []string {
-	var paths []string
-	var starred Folder
+	var paths, starred []string
 	for _, pattern := range patterns {
 		if strings.Contains(pattern, "*") {
-			starred.History = append(starred.History, pattern)
+			starred = append(starred, pattern)
 		} else {
 			paths = append(paths, filepath.Join(dir, pattern))
 		}
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if starred.isHistory(entry.Name()) {
+		if matches(starred, entry.Name()) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
