@@ -1,6 +1,7 @@
 package journeys
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -30,6 +31,42 @@ func TestAnAgentLeavesNothingInItsOwnSettings(t *testing.T) {
 			}
 			if !strings.Contains(model.Last().Body, "puffin") {
 				t.Error("the agent lacks the person's skill")
+			}
+		})
+	}
+}
+
+func TestThePersonsLocalRulesHold(t *testing.T) {
+	for agent, files := range map[string]map[string]string{
+		"claude": {
+			".claude/settings.local.json": `{"permissions": {"deny": ["Bash(touch:*)"]}}`,
+			"CLAUDE.local.md":             "Mind the gannet.", "../CLAUDE.md": "Mind the puffin.",
+		},
+		"codex": {
+			".codex/rules/own.rules": `prefix_rule(pattern = ["touch"], decision = "forbidden")`, "AGENTS.override.md": "Mind the gannet.",
+		},
+		"opencode": {"opencode.json": `{"permission": {"bash": {"touch *": "deny"}}}`, "AGENTS.md": "Mind the gannet."},
+		"gemini":   {".gemini/settings.json": `{"tools": {"exclude": ["run_shell_command(touch)"]}}`, "GEMINI.md": "Mind the gannet."},
+	} {
+		t.Run(agent, func(t *testing.T) {
+			d := rondotest.New(t, answerProject)
+			model := d.ScriptModel()
+			// Rondo's own folder must not lie beside the project, where the agent would find what is above both.
+			d.Sh("mkdir ../code && cp -a . ../code/app")
+			d.Project = filepath.Join(d.Root, "code/app")
+			for name, text := range files {
+				d.Write(filepath.Join("code/app", name), text)
+			}
+			d.Sh("git ls-files --others > .git/info/exclude")
+			model.Script("Iteration 1 of", agenttest.Shell("touch forbidden"), agenttest.Shell("echo 42 > answer"))
+			d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--agent", agent, "--max-iterations", "1")
+			if changed := d.Sh("git diff --name-only main rondo/find"); changed != "answer" {
+				t.Errorf("the work changes %q", changed)
+			}
+			for _, text := range files {
+				if strings.HasPrefix(text, "Mind") && !strings.Contains(model.Last().Body, text) {
+					t.Errorf("the agent was not told: %s", text)
+				}
 			}
 		})
 	}

@@ -17,7 +17,7 @@ import (
 // The rules must not care where a step runs, so these scripts also run with every step on a worker.
 var onAPool = []string{
 	"hidden", "judge", "keep_green", "landing", "lockfile", "number", "pipeline", "prepare", "recheck", "roster",
-	"test_changes", "daily_budget", "accounts_lent", "outage", "fallback",
+	"test_changes", "daily_budget", "accounts_lent", "local_files", "outage", "fallback",
 }
 
 func TestScriptsOnAPool(t *testing.T) {

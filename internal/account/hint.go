@@ -1,45 +1,101 @@
 package account
 
 import (
+	"bytes"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// Hints returns what --with would have to be given to open the closed accounts that a failure's
-// output names. Only an account that the person has here counts, since lending another would change nothing.
-func (x Access) Hints(output string) (with []string) {
-	for _, a := range x.closed {
-		named := false
-		for _, clue := range x.clues(a) {
-			// A clue is used up, so that a socket does not also point to the folder that holds it.
-			rest := withoutWord(output, clue)
-			named, output = named || rest != output, rest
-		}
-		if named {
-			with = append(with, x.flagValue(a))
-		}
-	}
-	return with
+// maxLine is how much of a line that has not ended is kept.
+const maxLine = 4 << 10
+
+// refusal matches how programs say that the sandbox stopped them, or that a variable is missing.
+var refusal = regexp.MustCompile(`(?i)denied|not permitted|EACCES|EPERM|not set|unbound|could not|cannot|unable|fail|error`)
+
+// Watcher reads a command's output for the closed accounts that it names. Only an account that the
+// person has here counts, since lending another would change nothing.
+type Watcher struct {
+	mu    sync.Mutex
+	clues []clue
+	line  []byte
+	found []string
 }
 
-// clues lists the words that point to an account, if the person has it.
-func (x Access) clues(a account) (clues []string) {
+// clue is a word that points to an account.
+type clue struct {
+	word, with string
+	// weak is set where the word also turns up in harmless output, such as a list of variables.
+	weak bool
+}
+
+// Watch returns a new Watcher.
+func (x Access) Watch() *Watcher {
+	w := &Watcher{}
+	for _, a := range x.closed {
+		for _, word := range x.clueWords(a) {
+			w.clues = append(w.clues, clue{word: word, with: x.flagValue(a), weak: a.name == ""})
+		}
+	}
+	return w
+}
+
+func (w *Watcher) Write(output []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.line = append(w.line, output...)
+	end := bytes.LastIndexByte(w.line, '\n') + 1
+	if len(w.line)-end > maxLine {
+		end = len(w.line)
+	}
+	w.read(string(w.line[:end]))
+	w.line = append(w.line[:0], w.line[end:]...)
+	return len(output), nil
+}
+
+// Found returns the values of --with that would open what the output has named.
+func (w *Watcher) Found() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.read(string(w.line))
+	return slices.Clone(w.found)
+}
+
+func (w *Watcher) read(lines string) {
+	if !slices.ContainsFunc(w.clues, func(c clue) bool { return strings.Contains(lines, c.word) }) {
+		return
+	}
+	for line := range strings.Lines(lines) {
+		for _, c := range w.clues {
+			// A clue is used up, so that a socket does not also point to the folder that holds it.
+			rest := withoutWord(line, c.word)
+			if rest != line && !slices.Contains(w.found, c.with) && (!c.weak || refusal.MatchString(line)) {
+				w.found = append(w.found, c.with)
+			}
+			line = rest
+		}
+	}
+}
+
+// clueWords lists the words that point to an account, if the person has it.
+func (x Access) clueWords(a account) (words []string) {
 	p := x.person
 	for _, place := range p.paths(a.places()) {
 		if (slices.Contains(x.Files, place) || slices.Contains(x.Sockets, place)) && p.hasAny([]string{place}) {
-			clues = append(clues, place, p.short(place))
+			words = append(words, place, p.short(place))
 		}
 	}
 	for _, pair := range p.Env {
-		if name, value, _ := strings.Cut(pair, "="); value != "" && a.owns(pair) && !slices.Contains(x.Env, pair) {
-			clues = append(clues, name)
+		if name, value, _ := strings.Cut(pair, "="); value != "" && a.owns(pair) && getenv(x.Env, name) == "" {
+			words = append(words, name)
 		}
 	}
 	// A helper can keep its logins where Rondo does not look.
-	if clues != nil || a.id() == gitHelpers {
-		clues = append(clues, a.signs...)
+	if words != nil || a.id() == gitHelpers {
+		words = append(words, a.signs...)
 	}
-	return clues
+	return words
 }
 
 func (x Access) flagValue(a account) string {

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
@@ -44,6 +45,8 @@ type Runner struct {
 	// Policy is nil for no sandbox. Lock is as in proc.Command.
 	Policy *sandbox.Policy
 	Lock   *os.File
+	// Accounts says what the sandbox keeps closed, so that a failure can name it.
+	Accounts account.Access
 	// Sink, if not nil, gets every command's whole output as it comes.
 	Sink transcript.Sink
 	// Hidden holds the lines that no extract may quote; nil if there are none.

@@ -33,7 +33,8 @@ type job struct {
 func (r Runner) run(ctx context.Context, j job) (loop.CheckResult, error) {
 	c := j.check
 	live := &stream{sink: r.Sink, id: j.id}
-	writers := []io.Writer{live}
+	closed := r.Accounts.Watch()
+	writers := []io.Writer{live, closed}
 	if j.tests != nil {
 		writers = append(writers, j.tests)
 	}
@@ -87,6 +88,8 @@ func (r Runner) run(ctx context.Context, j job) (loop.CheckResult, error) {
 	result.Passed = result.Cause == ""
 	if !result.Passed {
 		result.Values = nil
+		result.Closed = closed.Found()
+		result.Cause += result.Closed.Hint()
 		if j.tests != nil && stopCause == "" && outputCause == "" {
 			result.OnlyTestsFailed = j.tests.onlyTestsFailed(failures)
 			result.NoTests = j.tests.onlyLacksTests(failures)

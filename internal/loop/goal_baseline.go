@@ -66,13 +66,16 @@ func (m goalTransition) baselined(w ActiveStep, r Result) {
 	g.Scratch = r.Altered
 	obstacle, stuck := m.obstacle(r)
 	g.Obstacle = obstacle.Key
+	if !stuck {
+		obstacle.Text, stuck = m.closedOut(r)
+	}
 	if g.Adopted() {
 		g.checkAdoptedWork()
 	}
 	switch {
 	case m.State == Planning:
 	case stuck && !g.BuildAnyway:
-		m.haltSetup(obstacle.Text)
+		m.haltSetup(obstacle.Text, r)
 		return
 	case m.Spec.IfRed && g.startedGreen():
 		m.halt(ReasonAlreadyGreen, "Every check passes already, so there is nothing to repair.",
@@ -154,6 +157,7 @@ func (m goalTransition) obstacle(r Result) (obstacle, bool) {
 	return obstacle{}, false
 }
 
-func (m goalTransition) haltSetup(what string) {
-	m.halt(ReasonSetup, what, next.Edit.To("Mend that, or change the loop"), next.Resume.To("Go on either way"))
+func (m goalTransition) haltSetup(what string, r Result) {
+	actions := append(r.closed().lend(m.Spec.With), next.Edit.To("Mend that, or change the loop"), next.Resume.To("Go on either way"))
+	m.halt(ReasonSetup, what, actions...)
 }

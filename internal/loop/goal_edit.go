@@ -140,7 +140,8 @@ func (m goalTransition) replaceSpec(spec spec.Spec) {
 	g.List.RoundOn = ""
 	// A baseline says something only of files that no agent has worked on.
 	g.Baselined = g.Baselined && (g.Iteration > 0 || g.Tree != g.Origin.Tree || m.ActiveStep != nil)
-	if !slices.Equal(spec.Setup, old.Setup) || !slices.Equal(spec.Copy, old.Copy) || spec.NoSetup != old.NoSetup {
+	sameFiles := slices.Equal(spec.Copy, old.Copy) && slices.Equal(spec.With, old.With)
+	if !slices.Equal(spec.Setup, old.Setup) || !sameFiles || spec.NoSetup != old.NoSetup {
 		g.staleBaselines()
 	}
 	g.resetResults()

@@ -45,7 +45,7 @@ func (m goalTransition) checkedWork(w ActiveStep, r Result, lists TestLists) {
 		g.Obstacle = ""
 	case obstacle.Key == g.Obstacle && !g.BuildAnyway:
 		g.resetResults()
-		m.haltSetup("The build did not mend what keeps the checks from running. " + obstacle.Text)
+		m.haltSetup("The build did not mend what keeps the checks from running. "+obstacle.Text, r)
 		return
 	}
 

@@ -77,6 +77,8 @@ type Result struct {
 	BuildFiles []string `json:"build_files,omitempty"`
 	// NamedHidden lists the hidden files that the output of a build named.
 	NamedHidden []string `json:"named_hidden,omitempty"`
+	// Closed is what a turn's output named.
+	Closed Closed `json:"closed,omitempty"`
 	// Altered lists the locked and hidden files that the checks rewrote as they
 	// ran. Only a round in a clean tree fills it in.
 	Altered []string `json:"altered,omitempty"`
@@ -93,6 +95,8 @@ type CheckResult struct {
 	Took  time.Duration `json:"took"`
 	// Extract is the bounded part of the output that an agent may be shown.
 	Extract string `json:"extract,omitempty"`
+	// Closed is what the output named, if the command failed. Cause then ends in its hint.
+	Closed Closed `json:"closed,omitempty"`
 	// Reran is set when it failed and was run again at once, and Flaky when it
 	// then passed.
 	Reran bool `json:"reran,omitempty"`

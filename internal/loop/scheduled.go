@@ -66,6 +66,8 @@ type ActiveRun struct {
 	Worked bool `json:"worked,omitempty"`
 	// SetAside lists the fallbacks that it found unable to work.
 	SetAside []string `json:"set_aside,omitempty"`
+	// Closed is what the output of its last step named.
+	Closed Closed `json:"closed,omitempty"`
 	// Losses counts the workers that were lost under its steps.
 	Losses int `json:"losses,omitempty"`
 	// Spec is the settings that it began with. An edit counts from the next run.

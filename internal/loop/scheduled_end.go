@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/spec"
@@ -59,6 +60,12 @@ func (m scheduledTransition) end(status RunStatus) {
 	}
 	run.Status = status
 	run.EndedAt = m.in.At
+	if closed := s.ActiveRun.Closed; run.Failed() && len(closed) > 0 {
+		run.Next = append(next.OnLoop(m.Slug, closed.lend(m.Spec.With)), run.Next...)
+		if cause := cmp.Or(run.Error, run.Summary, reportedFailure); !strings.Contains(cause, closed.Hint()) {
+			run.Error = strings.TrimRight(text.Clip(cause, spec.MaxNote), ".") + closed.Hint()
+		}
+	}
 	s.ActiveRun = nil
 	s.Last = run.brief()
 	m.do(KeepRun{Run: run})
@@ -96,10 +103,12 @@ func (m scheduledTransition) succeeded(run Run) {
 	}
 }
 
+const reportedFailure = "the agent reported that it could not do the job"
+
 var pauseReasons = map[End]Reason{EndLogin: ReasonLogin, EndBilling: ReasonBilling, EndSetup: ReasonSetup}
 
 func (m scheduledTransition) failed(run Run, worked bool) {
-	s, cause := m.s, cmp.Or(run.Error, run.Summary, "the agent reported that it could not do the job")
+	s, cause := m.s, cmp.Or(run.Error, run.Summary, reportedFailure)
 	// It has cost nothing, and will mend itself, so it is no reason to pause the loop.
 	if run.Reason == EndOutage && !worked {
 		m.alertOnce(AlertFailed, run.Number, fmt.Sprintf("Run %d failed", run.Number), cause, run.Next...)

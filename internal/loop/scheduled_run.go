@@ -150,6 +150,9 @@ func (m scheduledTransition) report(e Report) error {
 // finished takes in the result of a step, and goes on from there.
 func (m scheduledTransition) finished(e Finished) {
 	w, r := m.endStep(e.Result)
+	if m.s.ActiveRun != nil {
+		m.s.ActiveRun.Closed = r.closed()
+	}
 	switch {
 	case w.Kind == StepRelease:
 		if r.End == EndInterrupted {
@@ -212,7 +215,8 @@ func (m scheduledTransition) gated(r Result) {
 	case r.Checks[0].Passed:
 		m.s.ActiveRun.Admitted = true
 		m.advance()
-	case r.Checks[0].Exit == gateSaysNo:
+	// A tool that is refused its login may exit 1 too.
+	case r.Checks[0].Exit == gateSaysNo && len(r.Checks[0].Closed) == 0:
 		m.skipGated("The gate said no." + text.TellingLine(r.Checks[0].Extract))
 	default:
 		m.failEarly(EndFailed, "The gate "+r.Checks[0].complaint())

@@ -72,6 +72,11 @@ func (n *Loan) describe(role spec.Role, commit string) (s step.Step, err error) 
 	s = steps.New(l, l.ID+".chat-"+n.to.ID, commit)
 	s.Turn = &step.Turn{Role: role, Ref: l.Refs() + "chat-" + n.to.ID}
 	s.Env, err = n.ops.machine.Environment(l, n.to.Env)
+	if err != nil {
+		return s, err
+	}
+	// The chat can change its agent, so it gets the local settings of all.
+	err = s.CarryOver(n.ops.ctx, "", n.ops.machine.Home.Dir)
 	return s, err
 }
 

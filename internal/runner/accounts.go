@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/transcript"
 )
 
 // closeAccounts takes the person's logins and services out of a sandboxed site, but for those that are lent.
@@ -44,8 +46,19 @@ func (s *Site) withOwnLogin(a registry.Agent, model string) *Site {
 	return &own
 }
 
-// Hints returns the values of --with that would open what a failure's output names.
-func (s *Site) Hints(output string) []string { return s.layout.Accounts.Hints(output) }
+// Accounts says what is closed to setup steps and checks.
+func (s *Site) Accounts() account.Access { return s.layout.Accounts }
+
+// showWatcher passes on what the agent and its tools print, but not what they were told to do.
+func showWatcher(closed *account.Watcher, e transcript.Entry) {
+	switch e.Kind {
+	case transcript.Text, transcript.Output:
+		_, _ = io.WriteString(closed, e.Text)
+	case transcript.ToolEnd, transcript.Notice:
+		_, _ = io.WriteString(closed, "\n"+e.Text+"\n")
+	default:
+	}
+}
 
 func glob(pattern string) []string {
 	if _, err := os.Stat(pattern); err == nil {

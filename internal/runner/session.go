@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/loop"
@@ -37,11 +38,12 @@ type Options struct {
 
 // Session is an agent that is ready for a prompt.
 type Session struct {
-	agent   agent.Session
-	options Options
-	policy  *sandbox.Policy // nil without a sandbox
-	place   Place
-	masker  secret.Masker
+	agent    agent.Session
+	options  Options
+	policy   *sandbox.Policy // nil without a sandbox
+	place    Place
+	masker   secret.Masker
+	accounts account.Access
 	// toolsVisible says that silence with no tool open means that it is stuck.
 	toolsVisible bool
 	// expandsSkills is as in registry.Agent.
@@ -63,7 +65,7 @@ func (s *Site) Open(ctx context.Context, o Options) (*Session, error) {
 		return nil, agent.Fail(loop.EndSetup, "%v", err)
 	}
 	session := &Session{
-		options: o, policy: policy, place: s.place,
+		options: o, policy: policy, place: s.place, accounts: s.Accounts(),
 		masker: secret.New(slices.Concat(s.place.Env, s.Env), o.Token), toolsVisible: found.ToolsVisible, expandsSkills: found.ExpandsSkills,
 	}
 

@@ -63,6 +63,8 @@ type Place struct {
 	With []string
 	// Vars are the pairs in Env that were made for this place. None of them is withheld.
 	Vars []string
+	// Instructions are files in Rondo's home that the agent may read.
+	Instructions []string
 	// Readable folders cannot be written, even under /tmp or a Writable one.
 	Readable []string
 	Hidden   []string
@@ -117,7 +119,7 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	s.layout = sandbox.Layout{
 		Home: h.home, UserHome: proc.Getenv(p.Env, "HOME"),
 		Workspace: p.Dir, Notes: p.Notes, Temp: temp, Caches: []string{caches},
-		Writable: p.Writable, Project: p.Readable, Hidden: p.Hidden,
+		Instructions: p.Instructions, Writable: p.Writable, Project: p.Readable, Hidden: p.Hidden,
 	}
 	s.layout.UserCache, s.layout.Mentions = tools.UserCache, proc.Unsetenv(s.Env, "OLDPWD")
 	if socket, ok := strings.CutPrefix(h.server, "unix:"); ok {

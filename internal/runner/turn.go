@@ -49,6 +49,7 @@ func (s *Session) Run(ctx context.Context, t TurnOptions, sink transcript.Sink) 
 	requests := &requestHandler{session: s, person: t.Ask, watchdog: watchdog}
 	stream := s.masker.Stream(sink)
 	defer stream.Flush()
+	closed := s.accounts.Watch()
 
 	s.number = t.Number
 	in := agent.TurnInput{
@@ -56,6 +57,7 @@ func (s *Session) Run(ctx context.Context, t TurnOptions, sink transcript.Sink) 
 		Alive: watchdog.alive, Outage: watchdog.retrying, Ask: requests.answer,
 		Sink: func(e transcript.Entry) {
 			watchdog.observe(e)
+			showWatcher(closed, e)
 			stream.Write(e)
 		},
 	}
@@ -64,6 +66,7 @@ func (s *Session) Run(ctx context.Context, t TurnOptions, sink transcript.Sink) 
 	}
 	stream.Write(transcript.Entry{At: time.Now(), Kind: transcript.Prompt, Text: in.Prompt})
 	r := requests.addToResult(s.agent.Turn(ctx, in))
+	r.Closed = closed.Found()
 
 	if cause := context.Cause(ctx); cause != nil {
 		r.End = loop.EndStopped

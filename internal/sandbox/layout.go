@@ -28,6 +28,8 @@ type Layout struct {
 	// ReadOnly leaves only Notes, a folder inside it, writable there.
 	ReadOnly bool
 	Notes    string
+	// Instructions are readable files beside it.
+	Instructions []string
 	// Temp is the step's private TMPDIR.
 	Temp string
 	// Caches and AgentState are writable.
@@ -67,7 +69,7 @@ func Default(l Layout) (Policy, error) { return systemPolicy(l) }
 func (l Layout) policy() (Policy, error) {
 	p := Policy{
 		Writable:   given(slices.Concat(devices, []string{l.Temp}, l.Caches, l.AgentState, l.Writable)...),
-		Readable:   given(l.Project...),
+		Readable:   given(slices.Concat(l.Project, l.Instructions)...),
 		Unreadable: append(given(l.Home.Dir, l.Home.Config, l.EnvFile, l.KeyFile), withoutLinks(l.Hidden)...),
 	}
 	if l.Home.Dir != "" {

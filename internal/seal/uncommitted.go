@@ -28,10 +28,15 @@ func (s *survey) checkCommitted(ctx context.Context, p project.Project, settings
 			return nil, fault.Invalid("copy", "there is no %s in %s; give a path from the project's top folder", name, p.Root)
 		}
 	}
+	included, err := project.Included(ctx, p.Root)
+	if err != nil {
+		return nil, err
+	}
+	copied := slices.Concat(settings.Copy, included)
 	warnings := s.warnOfOwnCheckout(p, settings)
 	named := slices.DeleteFunc(slices.Clone(s.usage.Mentions), func(m command.Mention) bool {
 		_, err := os.Lstat(filepath.Join(p.Dir, m.Path))
-		return err != nil || m.Place != command.InLine || s.isProvided(m.Path, settings.Copy)
+		return err != nil || m.Place != command.InLine || s.isProvided(m.Path, copied)
 	})
 	if len(named) == 0 {
 		return warnings, nil

@@ -42,6 +42,13 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 		ID: w.dir, Project: s.Project, Dir: w.dir, Folder: s.Folder, Permission: s.Permission, Env: slices.Concat(s.Env, s.Vars),
 		Caches: s.caches(), Notes: s.notesFolder(w.dir), Writable: s.Writable, With: s.With, Vars: s.Vars, Lock: w.lock,
 	}
+	if s.Turn != nil {
+		var err error
+		place.Instructions, err = w.writeAbove(s.Turn.Above)
+		if err != nil {
+			return nil, fmt.Errorf("write the instructions from above the project: %w", err)
+		}
+	}
 	if !s.Permission.Sandboxed() {
 		return host.Prepare(place)
 	}

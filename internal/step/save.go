@@ -41,6 +41,7 @@ type startRecord struct {
 const (
 	startFile = ".start.json"
 	setupFile = ".setup.json"
+	aboveFile = ".above.json"
 )
 
 func (w *workdir) writeRecord(file string, value any) error {

@@ -123,7 +123,7 @@ func (w *workdir) digest(name string) string {
 
 func (w *workdir) checkRunner(site *runner.Site, sink transcript.Sink) (check.Runner, error) {
 	policy, err := site.Policy()
-	return check.Runner{Dir: w.dir, Env: site.Env, Policy: policy, Lock: w.lock, Sink: sink}, err
+	return check.Runner{Dir: w.dir, Env: site.Env, Policy: policy, Accounts: site.Accounts(), Lock: w.lock, Sink: sink}, err
 }
 
 // setUp runs what is due in an agent's workspace, and notes what that changed.

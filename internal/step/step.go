@@ -90,6 +90,8 @@ type Turn struct {
 	Instructions string `json:"instructions,omitempty"`
 	// Words are the person's own part of the prompt. They may name a file to read.
 	Words []string `json:"words,omitempty"`
+	// Above holds the instructions from the folders above the project, by the name of their file.
+	Above map[string]string `json:"above,omitempty"`
 	// Number is the iteration or run, from 1.
 	Number int      `json:"number"`
 	Allow  []string `json:"allow,omitempty"`

@@ -38,6 +38,7 @@ type Agent struct {
 
 	driver agent.Driver
 	state  state.State
+	local  localFiles
 	// login is set for an agent whose login Rondo can have renewed.
 	login *login
 	// olderFault says what is wrong with the versions before Oldest.

@@ -99,8 +99,18 @@ func (k Kind) Describe(ctx context.Context, j Job) (step.Step, error) {
 	if err != nil {
 		return s, err
 	}
-	err = k.describe(ctx, j, &s)
-	return s, err
+	if err := k.describe(ctx, j, &s); err != nil {
+		return s, err
+	}
+	agent := ""
+	if s.Turn != nil {
+		agent = s.Turn.Profile.Agent
+	}
+	// A step that is only being saved must not fail for want of these.
+	if err := s.CarryOver(ctx, agent, j.Machine.Home.Dir); err != nil && !j.Rejoin {
+		return s, err
+	}
+	return s, nil
 }
 
 // Finish makes the event for an executor's result.
