@@ -10,6 +10,7 @@ import (
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/sandbox"
@@ -92,6 +93,9 @@ func (o *Ops) Doctor(ctx context.Context, callerEnv []string) []Finding {
 		finding("git", git, gitErr),
 		finding("sandbox", confinement, sandboxErr),
 		finding("config", o.machine.Home.Config, configErr),
+	}
+	if open := sandbox.SocketsLeftOpen(proc.TryMounts() == nil); open != "" && sandboxErr == nil {
+		findings = append(findings, Finding{Subject: "sockets", Tone: loop.Warn, Text: open, Fix: "Linux 7.1 or later closes them all"})
 	}
 
 	reports, err := o.Agents(ctx, callerEnv)

@@ -49,9 +49,40 @@ func TestSocketsAreClosedAsFarAsTheKernelCan(t *testing.T) {
 			}
 			own.Close()
 		})
-		if warns := strings.Contains(describe(abi), "SSH agent"); warns != (abi < abiSockets) {
-			t.Errorf("version %d is described as %q", abi, describe(abi))
+		if warns := strings.Contains(socketsLeftOpen(abi, false), "SSH agent"); warns != (abi < abiSockets) {
+			t.Errorf("version %d is described as %q", abi, socketsLeftOpen(abi, false))
 		}
+	}
+}
+
+func TestAnOlderKernelCoversSocketsWithMounts(t *testing.T) {
+	abi := min(needABI(t), abiSockets-1)
+	if os.Getuid() != 0 {
+		t.Skip("only root can mount without starting another process")
+	}
+	root := t.TempDir()
+	t.Chdir(root)
+	open := map[string]bool{"run/bus": false, "run/gnupg/agent": false, "docker": false, "run/lent": true, "postgres": true}
+	for address := range open {
+		must(t, os.MkdirAll(filepath.Dir(address), 0o700))
+		server, err := net.Listen("unix", address)
+		must(t, err)
+		defer server.Close()
+	}
+	p := Policy{ClosedSockets: []string{root + "/run", root + "/docker", root + "/gone"}, OpenSockets: []string{root + "/run/lent"}}
+	rules, err := p.ruleset(abi)
+	must(t, err)
+	defer rules.Close()
+	must(t, (&Namespace{Policy: p, Rights: p.rights(abi)}).Enter(rules, func() error {
+		for address, want := range open {
+			if connects(address) != want {
+				t.Errorf("connecting to %s gives %v", address, !want)
+			}
+		}
+		return nil
+	}))
+	if !connects("docker") {
+		t.Error("the socket is covered outside the sandbox too")
 	}
 }
 

@@ -76,9 +76,6 @@ func describe(abi int) string {
 	if abi < abiSignal {
 		s += "; before Linux 6.12 it does not stop signals to your other processes"
 	}
-	if abi < abiSockets {
-		s += "; before Linux 7.1 it cannot close the sockets of the SSH agent, Docker, tmux and the session bus"
-	}
 	return s
 }
 
@@ -95,7 +92,7 @@ func (p Policy) Confine() (Confinement, error) {
 		return Confinement{}, fmt.Errorf("build the sandbox: %w", err)
 	}
 	confined := Confinement{Ruleset: file}
-	if len(p.Private) > 0 {
+	if len(p.Private) > 0 || len(p.ClosedSockets) > 0 && abi < abiSockets {
 		confined.Namespace = &Namespace{Policy: p, Rights: p.rights(abi)}
 	}
 	return confined, nil

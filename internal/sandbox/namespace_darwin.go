@@ -11,3 +11,6 @@ func AllowMounts(*syscall.SysProcAttr) {}
 
 // Enter is never needed on macOS either.
 func (*Namespace) Enter(*os.File, func() error) error { return errors.ErrUnsupported }
+
+// SocketsLeftOpen is empty, since sandbox-exec closes sockets by name.
+func SocketsLeftOpen(bool) string { return "" }

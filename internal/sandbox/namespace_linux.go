@@ -44,6 +44,9 @@ func (n *Namespace) mount(rules *os.File) error {
 			return err
 		}
 	}
+	if n.Rights&connectRight == 0 {
+		return n.Policy.coverSockets()
+	}
 	// A rule on a folder that is now covered no longer reaches the sockets that are shown from it.
 	return n.Policy.addSocketRules(rules.Fd(), n.Rights)
 }
