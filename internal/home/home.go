@@ -112,6 +112,11 @@ func (h Home) Fences() string { return filepath.Join(h.Dir, "fences") }
 // Caches holds a project's package and compile caches.
 func (h Home) Caches(project string) string { return filepath.Join(h.Dir, "caches", digest(project)) }
 
+// GreenRounds holds the results that can stand in for a project's baselines. It is beside the folders that sandboxes may write.
+func (h Home) GreenRounds(project string) string {
+	return filepath.Join(h.Caches(project), "green-rounds")
+}
+
 // A socket's path must fit in sockaddr_un: 104 bytes on macOS.
 const maxSocketPath = 100
 

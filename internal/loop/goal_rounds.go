@@ -143,6 +143,8 @@ func (m goalTransition) sayScore(p StepKind, r Result, green bool) {
 	case total == 0:
 	case green && m.g.isPartOfList() && slices.ContainsFunc(r.Checks, func(c CheckResult) bool { return c.Excused }):
 		m.say(Info, "%s: nothing that passed before fails", title)
+	case green && r.Reused:
+		m.say(Good, "%s: %d/%[2]d pass%s, as an earlier round on the same files showed", title, total, r.testTotals())
 	case green:
 		m.say(Good, "%s: %d/%[2]d pass%s", title, total, r.testTotals())
 	default:

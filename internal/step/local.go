@@ -60,6 +60,12 @@ func (l *Local) run(ctx context.Context, s Step, sink transcript.Sink, saving in
 	stream := masker.Stream(sink)
 	defer stream.Flush()
 
+	green := l.greenFile(ctx, s)
+	if green != "" && s.Round.MayReuse {
+		if r, ok := green.read(s.Round.Checks); ok {
+			return r, nil
+		}
+	}
 	r, err := l.perform(ctx, s, stream.Write, saving)
 	if ctx.Err() != nil {
 		r.End, r.Error = loop.EndInterrupted, "the server stopped"
@@ -67,7 +73,9 @@ func (l *Local) run(ctx context.Context, s Step, sink transcript.Sink, saving in
 			r.End, r.Error = loop.EndStopped, "stopped"
 		}
 	}
-	return masker.Result(r), err
+	r = masker.Result(r)
+	green.record(r)
+	return r, err
 }
 
 func (s Step) masker() secret.Masker { return secret.New(slices.Concat(s.Env, s.Vars), s.Token) }

@@ -138,6 +138,9 @@ type Round struct {
 	// Gate marks a scheduled loop's gate: it is never rerun, and the extract is
 	// its output whether it passed or not.
 	Gate bool `json:"gate,omitempty"`
+	// MayReuse lets an earlier round answer for this one, if it ran the same checks on
+	// a clean checkout of the same files, and all of them passed.
+	MayReuse bool `json:"may_reuse,omitempty"`
 	// WarmUp says that a build is likely to follow, so that its workspace can
 	// be made while this round runs.
 	WarmUp bool `json:"warm_up,omitempty"`

@@ -81,7 +81,13 @@ func describeBuild(ctx context.Context, j Job, s *step.Step) (err error) {
 }
 
 func describeBaseline(_ context.Context, j Job, s *step.Step) error {
-	goalRound(j, s, &step.Round{Checks: commandChecks(j), WarmUp: j.State == loop.Running && !j.IsList() && !j.Goal.Adopted()})
+	builds := j.State == loop.Running && !j.IsList() && !j.Goal.Adopted()
+	goalRound(j, s, &step.Round{Checks: commandChecks(j), WarmUp: builds, MayReuse: !j.Spec.IfRed})
+	return nil
+}
+
+func describeRebaseline(_ context.Context, j Job, s *step.Step) error {
+	goalRound(j, s, &step.Round{Checks: commandChecks(j), MayReuse: true})
 	return nil
 }
 

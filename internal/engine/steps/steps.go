@@ -31,7 +31,7 @@ var kinds = map[loop.StepKind]Kind{
 	loop.StepBuild:      {describe: describeBuild, complete: completeBuild},
 	loop.StepJudge:      {describe: describeJudge},
 	loop.StepBaseline:   {describe: describeBaseline},
-	loop.StepRebaseline: {describe: describeChecks},
+	loop.StepRebaseline: {describe: describeRebaseline},
 	loop.StepRound:      {describe: describeRound, complete: addTestLists},
 	loop.StepOriginals:  {describe: describeOriginals, complete: completeOriginals},
 	loop.StepConfirm:    {describe: describeChecks, complete: addTestLists},
