@@ -25,6 +25,8 @@ type loopBrief struct {
 	Schedule     string     `json:"schedule,omitempty"`
 	TimeZone     string     `json:"time_zone,omitempty"`
 	NextRun      time.Time  `json:"next_run,omitzero"`
+	// Tasks says how many of a task list's tasks are done.
+	Tasks string `json:"tasks,omitempty"`
 	// LastRun is how the current run, or the last one, stands.
 	LastRun string `json:"last_run,omitempty"`
 	spec.Profile
@@ -39,6 +41,9 @@ func briefOf(v loop.View, warnings ...string) loopBrief {
 	}
 	if v.Kind == spec.KindScheduled {
 		b.Detail = view.WithTools(v.Cause, v.Next)
+	}
+	if len(v.Tasks) > 0 {
+		b.Tasks = view.TaskCount(v)
 	}
 	if v.LastRun != nil {
 		b.LastRun = v.LastRun.Standing()

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -34,11 +35,7 @@ func (m manager) consent(act rules.Act, l loop.Loop, to spec.Spec) error {
 }
 
 func cardTitle(act rules.Act, s spec.Spec) string {
-	name := s.Name
-	if name == "" {
-		name = s.Text
-	}
-	name = text.Title(name, 80)
+	name := text.Title(cmp.Or(s.Name, s.Text, s.Tasks), 80)
 	switch {
 	case s.Kind != spec.KindScheduled:
 		return fmt.Sprintf("Draft the goal loop %q", name)

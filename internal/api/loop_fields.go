@@ -48,7 +48,8 @@ func (taskChanges) arguments() arguments {
 	return arguments{of: spec.Task, required: []string{"name"}, renames: true}
 }
 
-func (newGoal) arguments() arguments { return arguments{of: spec.Goal, required: []string{"goal"}} }
+// A goal loop needs a goal or a task list, which its settings check.
+func (newGoal) arguments() arguments { return arguments{of: spec.Goal} }
 
 func (preparation) arguments() arguments { return arguments{of: spec.Goal, only: spec.ForPreparer} }
 

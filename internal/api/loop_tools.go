@@ -125,6 +125,8 @@ var (
 
 	_ = defineChangeTool("draft_goal", "Draft a goal loop, which has an agent work in a private checkout until its checks pass. "+
 		"Only the person can start it: give them its name. "+
+		"Give a goal, or for work of many steps a plan: write it to a file in the project, with one `- [ ]` item for each task "+
+		"and its criteria nested under it, and give that file as tasks. "+
 		"Good checks are commands that fail now, and exit 0 once the goal is met. "+defaultAgent,
 		func(m manager, in newGoal) (loopBrief, error) {
 			s := spec.Defaults(spec.KindGoal)

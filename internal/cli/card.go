@@ -53,12 +53,13 @@ func (a *app) card(d ops.Detail) {
 	if a.out.terminal {
 		a.out.line()
 	}
-	facts := []string{text.Count(d.Iteration, "iteration"), "", d.Spent().Words()}
+	facts := []string{view.Progress(d.View), "", d.Spent().Words()}
 	if d.Change.Files > 0 {
 		facts[1] = d.Change.String()
 	}
 	a.out.line(bold.of(d.Slug), plain.of("  "), stateSpan(d.View), dim.f("  %s", text.Facts(facts...)))
 	a.checks(d.Checks)
+	a.tasks(d.View)
 	a.evidence(d.Evidence)
 	if d.Metric != nil {
 		a.out.line(append(append([]span{plain.of("  ")}, sparkline(*d.Metric)...), plain.f("  %s", d.Metric))...)
@@ -196,6 +197,7 @@ func (a *app) announce(made ops.Created) {
 	if len(made.Locked) > 0 {
 		a.err.styledProse(dim, "  ", fmt.Sprintf("Locked (%s): %s", text.Count(len(made.Locked), "file"), text.ListUpTo(made.Locked, 4)))
 	}
+	a.announceTasks(v)
 	for _, warning := range made.Warnings {
 		a.err.styledProse(yellow, "  ", warning)
 	}

@@ -143,6 +143,10 @@ func (a *app) pinStatus(p ops.Progress) {
 		v.Since, v.Tokens, v.CostUSD = r.StartedAt, 0, 0 // Only this run's time and cost matter now.
 	}
 	head = append(head, dim.f("  %s", text.Facts(age(v.Since), v.Spent().Plus(p.Live.Usage).Words())))
+	if running := a.runningTasks(v); len(running) > 0 {
+		a.err.pin(append([][]span{nil, head}, running...)...)
+		return
+	}
 	doing := v.Detail
 	if v.Kind == spec.KindScheduled && v.Step == nil {
 		doing = "Checking and landing its changes"

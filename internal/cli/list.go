@@ -63,6 +63,9 @@ func progress(v loop.View) string {
 	if v.Kind == spec.KindScheduled {
 		return runProgress(v)
 	}
+	if len(v.Tasks) > 0 {
+		return view.TaskCount(v)
+	}
 	text := fmt.Sprintf("%d/%d ", v.Iteration, v.MaxIterations)
 	for _, mark := range segments(v.Checks) {
 		text += mark.text

@@ -16,9 +16,15 @@ import (
 func markdownSummary(d ops.Detail) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## %s: %s\n\n", code(d.Name), view.Standing(d.View))
-	fmt.Fprintf(&b, "%s\n\n", text.Facts(text.Count(d.Iteration, "iteration"), d.Change.String(), d.Spent().Words(), code(d.Branch)))
+	fmt.Fprintf(&b, "%s\n\n", text.Facts(view.Progress(d.View), d.Change.String(), d.Spent().Words(), code(d.Branch)))
 	for _, c := range d.Checks {
 		fmt.Fprintf(&b, "- %s %s (%s check, %s)\n", marks[c.Status].text, code(c.About), c.Kind, c.Status)
+	}
+	if len(d.Tasks) > 0 {
+		b.WriteString("\n### Tasks\n\n")
+	}
+	for _, t := range tasksToShow(d.View) {
+		fmt.Fprintf(&b, "- %s %s (%s)\n", taskMarks[t.State].text, code(t.ID+" "+t.Title), strings.ToLower(view.TaskStanding(t)))
 	}
 	block := func(title, text string) {
 		if text != "" {

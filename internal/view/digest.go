@@ -49,6 +49,9 @@ func Digest(l loop.Loop) string {
 
 // effort says what made the work.
 func effort(g *loop.Goal) string {
+	if tasks := g.List.Finished(); len(tasks) > 0 {
+		return text.Count(len(tasks), "task")
+	}
 	iterations := text.Count(g.Iteration, "iteration")
 	if !g.Adopted() {
 		return iterations
@@ -83,6 +86,9 @@ func judgeHasSpoken(g *loop.Goal) bool {
 // RequestBody is the description of the loop's pull request, in Markdown. The list of checks follows it.
 func RequestBody(l loop.Loop) string {
 	parts := []string{Digest(l)}
+	if tasks := taskLines(l.View()); len(tasks) > 0 {
+		parts = append(parts, "### Tasks", strings.Join(tasks, "\n"))
+	}
 	if approval := l.Goal.Approval; approval != nil && approval.Unverified != nil {
 		parts = append([]string{"**Unverified:** this work has not passed its checks."}, parts...)
 	} else if evidence := EvidenceTexts(l); len(evidence) > 0 {

@@ -39,6 +39,9 @@ func Standing(v loop.View) string {
 
 // Position says how far a loop has come.
 func Position(v loop.View) string {
+	if len(v.Tasks) > 0 {
+		return TaskCount(v)
+	}
 	n := v.Iteration
 	switch {
 	case v.Step == nil:
