@@ -45,6 +45,13 @@ func board(r *request) pageContent {
 	return pageContent{"Board", boardPage(columns, kind, ask(r, api.ShowSettings, api.None{}).Values["queue.auto"] == "true")}
 }
 
+func cardBadge(v loop.View) string {
+	if v.TaskFile != "" {
+		return "List"
+	}
+	return either(v.Kind == spec.KindGoal, "Loop", "Pipeline")
+}
+
 // dragAction is the action that dragging a card can ask for, if any.
 func dragAction(v loop.View) string {
 	switch {

@@ -54,7 +54,7 @@ func (r *request) approval() api.Approval {
 }
 
 func (r *request) rejection() api.Rejection {
-	return api.Rejection{Message: r.message(), RestoreTests: r.on("restore-tests")}
+	return api.Rejection{Message: r.message(), RestoreTests: r.on("restore-tests"), Task: r.text("task")}
 }
 
 func (r *request) resumption() api.Resumption {

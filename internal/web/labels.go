@@ -91,7 +91,7 @@ func summaryLine(v loop.View) string {
 		more = v.Question
 	case v.State == loop.Queued:
 		more = view.WaitsFor(v.Hold)
-	case v.State == loop.Running:
+	case v.State == loop.Running, v.State == loop.Review && len(v.Tasks) > 0:
 		more = view.Position(v)
 	case v.State == loop.Review:
 		more = checksLabel(v)

@@ -114,7 +114,7 @@ func loopHead(v loop.View, current string) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if v.Parent != "" {
-					templ_7745c5c3_Err = tab(loopLink(v.Parent), "Its guard", false).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = tab(loopLink(v.Parent), either(v.Task == "", "Its guard", "Its list"), false).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -52,6 +52,7 @@ func (a *App) route(mux *http.ServeMux) {
 		"POST /loops/{loop}/note":           operation(a, api.Note, (*request).message),
 		"POST /loops/{loop}/send-back":      operation(a, api.SendBack, (*request).rejection),
 		"POST /loops/{loop}/approve":        operation(a, api.Approve, (*request).approval),
+		"POST /loops/{loop}/skip":           operation(a, api.Skip, (*request).onTask),
 		"POST /loops/{loop}/tick":           operation(a, api.Tick, (*request).onCheck),
 		"POST /loops/{loop}/untick":         operation(a, api.Untick, (*request).onCheck),
 		"POST /loops/{loop}/accept":         operation(a, api.Accept, (*request).onCheck),

@@ -29,7 +29,7 @@ func iconOfLoop(v loop.View) statusIcon {
 	switch {
 	case v.State == loop.Waiting, v.State == loop.Queued, lacksWorker(v), v.Waits() && !v.NeedsPerson:
 		return queued
-	case v.Step != nil, v.Reason == loop.ReasonPreparing:
+	case v.Step != nil, v.State == loop.Running && len(v.Tasks) > 0, v.Reason == loop.ReasonPreparing:
 		return working
 	case v.State == loop.Review:
 		return reviewing
