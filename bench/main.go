@@ -36,6 +36,8 @@ var experiments = []experiment{
 	{"memory", memory},
 	{"faces", faces},
 	{"features", features},
+	{"list-jobs", listJobs},
+	{"list-length", listLength},
 	{"year", yearOfRuns},
 }
 
