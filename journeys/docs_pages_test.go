@@ -25,6 +25,7 @@ var scenes = map[string]scene{
 	"README.md": {cues: []cue{
 		{start: "go run . demo", says: "Ready for review"},
 		{start: "rondo approve", then: "test -e passes"},
+		{start: "rondo until --tasks", given: "echo '- [ ] Print weeks' >PLAN.md", says: "1/1 task"},
 		{start: "rondo web", says: "/sign-in"},
 	}},
 	"agents.md": {cues: []cue{{start: "rondo until", says: "it goes on with codex"}}},
@@ -79,6 +80,10 @@ var scenes = map[string]scene{
 		{start: "rondo runs", says: "1 +completed"},
 		{start: "rondo apply", says: "as their files say"},
 	}},
+	"task-lists.md": {withPlanOfPage, []cue{
+		{start: "rondo until", given: `printf %s "$PLAN" >PLAN.md; touch passes; git add -A; git commit -qm Plan`, says: "2/2 tasks"},
+		{start: "rondo approve", then: `test "$(grep -c '\[x\]' PLAN.md) $(git log --oneline -- PLAN.md | wc -l)" = "3 3"`},
+	}},
 	"web.md": {withProxy, []cue{
 		{start: "rondo web", says: `http://127\S+/sign-in`},
 		{start: "rondo serve", stays: true, says: "Serving", then: "rondo token create ada >$ROOT/out/token"},
@@ -127,6 +132,8 @@ func withErrorOfPage(r *reader, page string) {
 		r.T.Skip("TMPDIR is so long that the socket is not in its usual place")
 	}
 }
+
+func withPlanOfPage(r *reader, page string) { r.vars = append(r.vars, "PLAN="+blocksOf(page)[0].text) }
 
 func withTemporal(r *reader, _ string) {
 	cert, _ := r.Certificate()

@@ -73,3 +73,21 @@ func TestHowAListWasSavedMakesNoDifference(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	for _, s := range samples {
+		f.Add([]byte(s.text))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		l, err := Parse("PLAN", data)
+		if err != nil {
+			return
+		}
+		for i, task := range l.Tasks[:min(len(l.Tasks), 5)] {
+			after := parse(t, "PLAN", tick(t, l, task.ID)).Tasks
+			if len(after) != len(l.Tasks) || !after[i].Done {
+				t.Fatalf("ticking %s gave %+v", task.ID, after)
+			}
+		}
+	})
+}
