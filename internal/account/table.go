@@ -8,6 +8,8 @@ const (
 	Azure  = "azure"
 	// SessionBus leads to the desktop's keyring. It has no name, so only code can lend it like this.
 	SessionBus = "$XDG_RUNTIME_DIR/bus"
+	// Keychain holds every login of a Mac. Its clients open these files themselves, and save by replacing one.
+	Keychain = "~/Library/Keychains"
 
 	gitHelpers = "~/.git-credentials"
 )
@@ -39,9 +41,12 @@ var accounts = []account{
 		signs:     []string{"gh auth login", "could not read Username for 'https://github.com"},
 	},
 	{
-		name:      "ssh",
-		files:     []string{"~/.ssh"},
-		sockets:   []string{"$SSH_AUTH_SOCK", "~/.ssh", "/tmp/ssh-*", "~/.1password", "$XDG_RUNTIME_DIR/keyring/ssh", "$XDG_RUNTIME_DIR/gcr/ssh"},
+		name:  "ssh",
+		files: []string{"~/.ssh"},
+		sockets: []string{
+			"$SSH_AUTH_SOCK", "~/.ssh", "/tmp/ssh-*", "~/.1password", "$XDG_RUNTIME_DIR/keyring/ssh", "$XDG_RUNTIME_DIR/gcr/ssh",
+			"/private/tmp/com.apple.launchd.*", "/private/var/run/com.apple.launchd.*", "~/Library/Group Containers/2BUA8C4S2C.com.1password",
+		},
 		variables: []string{"SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_ASKPASS"},
 		signs:     []string{"Permission denied (publickey", "Host key verification failed", "connection to your authentication agent"},
 	},
@@ -105,6 +110,7 @@ var accounts = []account{
 	{files: []string{"~/.gnupg", "$GNUPGHOME"}, sockets: []string{"~/.gnupg", "$GNUPGHOME", "$XDG_RUNTIME_DIR/gnupg"}},
 	{files: []string{"~/.password-store"}},
 	{files: []string{"$XDG_DATA_HOME/keyrings", "$XDG_DATA_HOME/kwalletd"}},
+	{files: []string{Keychain}, caches: []string{Keychain}, signs: []string{"No signing certificate", "errSecInternalComponent"}},
 
 	// These start a program outside the sandbox for whoever asks.
 	{sockets: []string{"$TMUX_TMPDIR/tmux-$UID", "/tmp/tmux-$UID", "$TMUX"}, variables: []string{"TMUX", "TMUX_PANE"}},

@@ -24,7 +24,8 @@ const maxRestarts = 5
 // fails over the login, another process renews it, and the turn goes on with a new agent.
 //
 // Codex always runs like this, and Claude Code does in a sandbox. They save a login by renaming
-// a new file into the folder that also holds their settings and their saved sessions.
+// a new file into the folder that also holds their settings and their saved sessions. On macOS, Claude
+// Code renews its own, in the Keychain. A login that was replaced there is found by the restart.
 type renewingSession struct {
 	site    *Site
 	agent   registry.Agent

@@ -30,12 +30,14 @@ type Host struct {
 	home   home.Home
 	server string
 	config *config.File
+	// system is as runtime.GOOS.
+	system string
 }
 
 // NewHost returns the host whose agents reach Rondo at server: a URL, or
 // "unix:PATH". They find the program in the home's Bin folder.
 func NewHost(h home.Home, server string) Host {
-	return Host{home: h, server: server, config: config.Open(h.Config)}
+	return Host{home: h, server: server, config: config.Open(h.Config), system: runtime.GOOS}
 }
 
 // Place is a folder to work in, and what may be reached from it.
@@ -110,7 +112,7 @@ func (h Host) Prepare(p Place) (*Site, error) {
 		return nil, err
 	}
 	s.Env = tools.Env
-	if runtime.GOOS == "darwin" && p.Permission.Sandboxed() {
+	if h.system == "darwin" && p.Permission.Sandboxed() {
 		s.Env, err = toolchain.WrapAppleTools(s.Env, caches, temp)
 		if err != nil {
 			return nil, err

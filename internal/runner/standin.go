@@ -56,7 +56,7 @@ func (s *Site) makeStandIn(a registry.Agent, o Options) (state.StandIn, error) {
 		return state.StandIn{}, err
 	}
 	return a.StandIn(state.StandIn{
-		Dir: dir, Kept: filepath.Join(s.layout.Caches[0], "state"), Env: s.Env,
+		Dir: dir, Kept: filepath.Join(s.layout.Caches[0], "state"), Env: s.Env, OpensFolders: s.host.system == "darwin",
 		Saves: !o.Ephemeral && !s.place.Sealed, UsesServers: (len(o.Allow) > 0 || !o.Unattended) && !s.place.Sealed,
 	})
 }

@@ -45,6 +45,7 @@ func (m mac) policy(l Layout) (Policy, error) {
 		return Policy{}, err
 	}
 	p.WriteOnly = nil
+	p.Private = nil
 	for _, dir := range links.resolveAll(m.shared()) {
 		if slices.Contains(p.Unreadable, dir) {
 			p.Unreadable = slices.DeleteFunc(p.Unreadable, func(path string) bool { return path == dir })

@@ -22,8 +22,6 @@ var Folder = state.Folder{Variable: "CLAUDE_CONFIG_DIR", Usual: ".claude", Histo
 	"projects", "history.jsonl", "file-history", "plans", "tasks", "todos", "teams", "jobs", "sessions", "session-env",
 	"shell-snapshots", "paste-cache", "image-cache", "uploads", "agent-memory", "backups", "debug", "telemetry",
 	"usage-data", "feedback*", "daemon*", "*logs", "*.log", "*.db",
-	// This is no saved session. It comes and goes at any moment, so a stand-in must not link to it.
-	renewalLock,
 },
 	Sessions: []string{"projects", "file-history", "plans", "tasks"},
 	Scratch:  []string{"rm-guard", "cache", "statsig", "*.lock", "*locks"},
@@ -61,8 +59,8 @@ func historyElsewhere(env []string) []string {
 
 func adapt(env []string, s *state.StandIn) error {
 	// The login is looked for in the real place, be that a file or the keychain.
-	// Its locks cannot be taken there, so Claude Code does not start a renewal
-	// that it could not save.
+	// Its locks can be taken there only if the folder is open, so Claude Code
+	// does not start a renewal that it could not save.
 	if !setsLoginVariable(env) {
 		s.Set(loginVariable + "=" + proc.Getenv(env, Folder.Variable))
 	}
@@ -78,7 +76,7 @@ func adapt(env []string, s *state.StandIn) error {
 	}
 	servers := oauthServers(env)
 	switch {
-	case servers == nil:
+	case servers == nil || s.OpensFolders:
 	case s.UsesServers:
 		s.Set(loginVariable + "=" + dir)
 		lock := func() func() { return LockRenewals(env) }

@@ -20,6 +20,9 @@ import (
 func (a Agent) SignsInWith(env []string, model string) (all account.Loan) {
 	for _, b := range a.named() {
 		all = all.And(b.signsInWith(env, model))
+		if b.usesKeychain {
+			all.With = append(all.With, account.Keychain)
+		}
 	}
 	return all
 }

@@ -47,6 +47,8 @@ type Agent struct {
 	billing func(env []string) string
 	// signsInWith returns the person's other accounts that it needs to reach its model.
 	signsInWith func(env []string, model string) account.Loan
+	// usesKeychain says that on macOS it may keep its login, or its MCP servers' tokens, there.
+	usesKeychain bool
 	// account reads which account it is signed in to.
 	account func(env []string) string
 }

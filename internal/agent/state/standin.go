@@ -3,7 +3,6 @@ package state
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/rondo/rondo/internal/proc"
@@ -22,6 +21,9 @@ type StandIn struct {
 	// files that it needs for those. Otherwise it goes without the servers that have such tokens.
 	UsesServers bool
 	Tokens      []*Tokens
+	// OpensFolders says that the real folders are writable, less their settings and hidden history, so that the
+	// agent can renew its login by itself. That takes a sandbox that can deny a path by its name, as on macOS.
+	OpensFolders bool
 	// Env is the agent's environment, which leads it to the stand-in.
 	Env []string
 	// Writable holds what may still be written of the real folders, and ReadOnly the exceptions inside those.
@@ -74,8 +76,7 @@ func (s *StandIn) mirror(f Folder, actual, private string) error {
 			return err
 		}
 	}
-	if runtime.GOOS == "darwin" {
-		// Its sandbox goes by names, and can hide the history within an open folder.
+	if s.OpensFolders {
 		s.Writable = append(s.Writable, actual)
 		s.ReadOnly = append(s.ReadOnly, In(actual, f.Settings...)...)
 	}
