@@ -67,6 +67,15 @@ var _ = defineTool("propose_check", "Suggest a further command check. It runs on
 		return c.tell(loop.Propose{About: c.about(), Command: spec.Command{Run: in.Command, About: in.About}}, "Proposed. Go on with your work.")
 	})
 
+var _ = defineTool("answer_comment", "Answer a review comment that your instructions list. Rondo posts it on the pull request.",
+	to(spec.RoleBuild),
+	func(c call, in struct {
+		Comment int    `json:"comment" jsonschema:"the number of the comment"`
+		Text    string `json:"text" jsonschema:"what you changed, or why you changed nothing"`
+	}) (answer, error) {
+		return c.tell(loop.AnswerComment{About: c.about(), Number: in.Comment, Text: in.Text}, "It is posted once the checks pass.")
+	})
+
 var _ = defineTool("submit_verdict", "Decide each sentence that you were given, with a reason, and write the digest for the person.",
 	to(spec.RoleJudge),
 	func(c call, in struct {

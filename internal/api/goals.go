@@ -36,6 +36,9 @@ type Approval struct {
 	AcceptTests bool `json:"accept_tests,omitempty"`
 	// Unverified lands a halted loop's work as it is.
 	Unverified bool `json:"unverified,omitempty"`
+	// Follow goes on with the pull request until it is merged. TrustBot names bots whose comments there count.
+	Follow   bool     `json:"follow,omitempty"`
+	TrustBot []string `json:"trust_bot,omitempty"`
 }
 
 // Rejection sends work or a plan back.
@@ -85,7 +88,7 @@ var (
 		func(c call, in Approval) (Moved, error) {
 			return c.approve(in.Target, loop.Approve{
 				Way: loop.Way(strings.ToLower(string(in.Land))), NoSquash: in.NoSquash,
-				Message: in.Message, AcceptTests: in.AcceptTests, Unverified: in.Unverified,
+				Message: in.Message, AcceptTests: in.AcceptTests, Unverified: in.Unverified, Follow: in.Follow, Bots: in.TrustBot,
 			})
 		})
 	SendBack = define("goals.send_back", "Ask for another iteration, or correct a plan", people, func(c call, in Rejection) (Moved, error) {

@@ -148,6 +148,13 @@ func (r Runner) feedback(readers []reader, output *extract) string {
 	return strings.Trim(strings.Join(lines, "\n")+"\n\n"+output.text(show), "\n")
 }
 
+// Extract returns the part of another program's output that an agent may be shown, as it would be for a check.
+func (r Runner) Extract(output string) string {
+	var e extract
+	_, _ = e.Write([]byte(output))
+	return r.feedback(nil, &e)
+}
+
 // show makes one line fit for an agent, or reports that it quotes a hidden
 // file. It is clipped last, since half a quote or secret would not be recognised.
 func (r Runner) show(line string, secrets secret.Masker) (string, bool) {

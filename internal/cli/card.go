@@ -78,6 +78,9 @@ func (a *app) card(d ops.Detail) {
 		a.out.line()
 		a.out.prose("  ", d.Detail)
 	}
+	if r := d.PullRequest; r != nil && d.State != loop.Done {
+		a.out.line(plain.of("  "), cyan.of(r.URL))
+	}
 }
 
 // runCard is the result of a run: the cause of a failure first, then the summary.

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
+	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
@@ -22,7 +23,7 @@ func (a *app) logs() *cobra.Command {
 				return err
 			}
 			q := ops.LogQuery{Ref: ops.Ref{Name: d.ID}, Step: step, Onward: step == "", Wait: follow}
-			if follow && step == "" && d.Step != nil {
+			if follow && step == "" && d.Step != nil && d.Step.Kind != loop.StepPoll {
 				q.Step = d.Step.ID
 			}
 			p := logPrinter{screen: a.out, prompts: prompts}

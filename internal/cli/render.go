@@ -26,7 +26,7 @@ func stateStyle(v loop.View) style {
 	switch {
 	case v.Error != "":
 		return red
-	case v.State == loop.Review, v.State == loop.Done:
+	case v.State == loop.Review, v.State == loop.Done, v.ReadyToMerge():
 		return green
 	case v.NeedsPerson, v.State == loop.Waiting:
 		return yellow

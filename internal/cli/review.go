@@ -82,6 +82,8 @@ func (a *app) approve() *cobra.Command {
 	cmd.Flags().StringVarP(&in.Message, "message", "m", "", "use `TEXT` as the commit message")
 	cmd.Flags().BoolVar(&in.AcceptTests, "accept-tests", false, "accept the work's changes to the tests")
 	cmd.Flags().BoolVar(&in.Unverified, "unverified", false, "land a halted loop's work as it is, marked as unverified")
+	cmd.Flags().BoolVar(&in.Follow, "follow", false, "follow the pull request, and push fixes to it until it can be merged")
+	cmd.Flags().StringArrayVar(&in.TrustBot, "trust-bot", nil, "with --follow, act on the comments of the bot `NAME` too")
 	return cmd
 }
 

@@ -45,7 +45,7 @@ func (a *app) goalCommand(kind spec.Kind, use, short, example string) *cobra.Com
 		switch {
 		case err != nil:
 			return err
-		case file == "" && len(args) == 0 && s.Tasks == "":
+		case file == "" && len(args) == 0 && s.Tasks == "" && s.PR == nil:
 			return fault.Invalid("", "GOAL is missing; say in quotes what you want done, or give a loop file with -f")
 		case file != "" && len(args) > 0:
 			return fault.Invalid("goal", "give it in quotes, or give a loop file with -f, but not both")

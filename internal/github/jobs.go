@@ -73,8 +73,13 @@ func (r *Request) ReadJobs(ctx context.Context) (err error) {
 	return err
 }
 
-// CompareWithBase marks the failed jobs that fail on the base too.
+// CompareWithBase marks the failed jobs that fail on the base too. If the head has no jobs, it finds out whether the base has.
 func (r *Request) CompareWithBase(ctx context.Context) error {
+	if len(r.Jobs) == 0 && r.Base.Tip != "" {
+		theirs, _, err := r.jobsOf(ctx, r.Base.Tip)
+		r.BaseHasJobs = len(theirs) > 0
+		return err
+	}
 	undecided := map[string]bool{}
 	for _, job := range r.Jobs {
 		if job.State == loop.JobFailed {

@@ -147,6 +147,9 @@ func (c Check) inherit(old Check) Check {
 
 // checksCannotTell reports whether every check could pass with the goal unmet.
 func (g *Goal) checksCannotTell(s spec.Spec) bool {
+	if g.Following != nil && g.Following.NoGoal {
+		return false
+	}
 	if !g.Baselined || g.Adoption.AsIs || s.Kind != spec.KindGoal || len(s.Judge)+len(s.Manual) > 0 || s.Measures() {
 		return false
 	}

@@ -124,6 +124,9 @@ type (
 		Message string
 		// AcceptTests accepts the work's test changes. Unverified lands halted work as it is.
 		AcceptTests, Unverified bool
+		// Follow goes on with the pull request until it is merged, and Bots adds to Spec.TrustBot.
+		Follow bool
+		Bots   []string
 	}
 	// SendBack asks for another iteration, or another plan.
 	SendBack struct {

@@ -84,6 +84,8 @@ type Goal struct {
 	// Lapsed says why that approval ended with the agent changing the work again.
 	Lapsed  string   `json:"lapsed,omitempty"`
 	Landing *Landing `json:"landing,omitempty"`
+	// Following is set once the loop follows a pull request.
+	Following *Following `json:"following,omitempty"`
 
 	// List is for a loop that works through a task list, and Task is set in the loop of each of its tasks.
 	List List        `json:"list,omitzero"`
@@ -209,6 +211,9 @@ func (g *Goal) clone() *Goal {
 	c.List.Tasks = slices.Clone(g.List.Tasks)
 	if g.Task != nil {
 		c.Task = new(*g.Task)
+	}
+	if g.Following != nil {
+		c.Following = g.Following.clone()
 	}
 	return &c
 }

@@ -112,6 +112,7 @@ func (m goalTransition) resume(e Resume) error {
 	if err := m.amend(e); err != nil {
 		return err
 	}
+	m.lookAgain()
 	if m.ActiveStep != nil {
 		g.Pausing = false
 		return nil
@@ -201,6 +202,9 @@ func (m goalTransition) recheck(e Recheck) error {
 func (m goalTransition) startOver() error {
 	if m.State != Halted && m.State != Review {
 		return m.cannot("start over")
+	}
+	if m.g.Following != nil {
+		return m.cannotLeaveRequest()
 	}
 	detail := ""
 	if ref := m.dropWork(); ref != "" {

@@ -27,7 +27,7 @@ func (m goalTransition) edit(e Edit) error {
 	case m.State == Done:
 		return m.cannot("edit")
 	}
-	if err := m.checkFixedSettings(spec); err != nil {
+	if err := cmp.Or(m.keepsRequest(spec), m.checkFixedSettings(spec)); err != nil {
 		return err
 	}
 	if m.State != Planning {

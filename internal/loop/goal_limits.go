@@ -33,7 +33,11 @@ func (m goalTransition) limit() Halt {
 	case !affordable:
 		return m.overBudget()
 	case g.Iteration >= m.Spec.MaxIterations:
-		return m.givingUp(ReasonOutOfIterations, "The goal is not met after "+text.Count(g.Iteration, "iteration")+".",
+		unmet := "The goal is not met after "
+		if g.Following != nil {
+			unmet = "The pull request needs more work after "
+		}
+		return m.givingUp(ReasonOutOfIterations, unmet+text.Count(g.Iteration, "iteration")+".",
 			next.Resume.To("Allow more").With("max-iterations", strconv.Itoa(g.Iteration+5)))
 	}
 	return Halt{}

@@ -10,6 +10,9 @@ import (
 func (m goalTransition) carryOn() {
 	m.WakeAt = time.Time{}
 	m.g.Pausing = false
+	if m.g.Following != nil {
+		m.g.Following.Unread = true // It may have changed or ended meanwhile.
+	}
 	m.setState(Running, "", "")
 	m.advance()
 }

@@ -35,6 +35,8 @@ type Approval struct {
 	By       string `json:"by,omitempty"`
 	// Message is the person's own for the commit, if they gave one.
 	Message string `json:"message,omitempty"`
+	// Follow is set if the loop is to follow the pull request that it opens.
+	Follow bool `json:"follow,omitempty"`
 	// Unverified is set when halted work lands as it is.
 	Unverified *Halt `json:"unverified,omitempty"`
 	// Unattended is set if no person gave it: a scheduled loop lands its runs' changes by itself.
@@ -78,12 +80,16 @@ func (m goalTransition) becomeReview() {
 		reason = ReasonTestsChanged
 	}
 	read, land := next.Diff.To("Read the change"), next.Approve.To("Land it")
+	accept := next.Approve.To("Accept these changes and land it")
+	if m.g.Following != nil {
+		land, accept = next.Approve.To("Push it to the pull request"), next.Approve.To("Accept these changes and push them")
+	}
 	switch open := m.g.Where(CheckManual, Pending); {
 	case len(open) > 0:
 		m.setState(Review, reason, "Needs your check: "+text.Sentence(open[0].About), next.Tick.To("Tick it", strconv.Itoa(open[0].ID)))
 	case reason == ReasonTestsChanged:
 		m.setState(Review, reason, "The work changes the tests."+describeChanges(m.g.OpenChanges()), read,
-			next.Approve.To("Accept these changes and land it").WithSwitch("accept-tests"),
+			accept.WithSwitch("accept-tests"),
 			next.SendBack.To("Or refuse them", "TEXT").WithSwitch("restore-tests"))
 	case m.g.has(CheckJudge, Failed):
 		m.setState(Review, reason, fmt.Sprintf("The self review still objects after %d tries.", maxObjections),
@@ -126,11 +132,16 @@ func (m goalTransition) approve(e Approve) error {
 		m.say(Info, "Plan approved%s", m.by())
 		m.carryOn()
 		return nil
+	case g.Following != nil && m.State != Done:
+		return m.approveFix(e)
+	}
+	if err := cmp.Or(m.mayFollow(e, way), m.trustBots(e.Bots)); err != nil {
+		return err
 	}
 	if err := cmp.Or(m.approveFinishedTasks(e), m.mayApprove(e), spec.CheckLength("message", e.Message, spec.MaxNote)); err != nil {
 		return err
 	}
-	g.Approval = &Approval{Way: way, NoSquash: e.NoSquash, By: m.in.By, Message: strings.TrimSpace(e.Message)}
+	g.Approval = &Approval{Way: way, NoSquash: e.NoSquash, Follow: e.Follow, By: m.in.By, Message: strings.TrimSpace(e.Message)}
 	g.Asked = *g.Approval
 	g.LastError, g.Lapsed = "", ""
 	switch {
@@ -180,6 +191,8 @@ func (m goalTransition) sendBack(e SendBack) error {
 		return err
 	}
 	switch {
+	case e.Task != "" && g.Following != nil:
+		return fault.Invalid("task", "the tasks are in a pull request already; leave this out, and say what should change")
 	case e.Task != "":
 		return m.sendBackTask(e)
 	case g.List.HasOpenTask() && (m.State == Halted || m.State == Review):
@@ -191,7 +204,7 @@ func (m goalTransition) sendBack(e SendBack) error {
 		m.say(Info, "Plan sent back: %s", e.Text)
 		m.carryOn()
 		return nil
-	case m.State != Review && (m.State != Halted || !g.Baselined):
+	case m.State != Review && (m.State != Halted || !g.Baselined) && m.Reason != ReasonPullRequest:
 		return m.cannot("send back")
 	}
 	if restored := e.RestoreTests; restored != nil {
@@ -210,7 +223,10 @@ func (m goalTransition) sendBack(e SendBack) error {
 	g.Question, g.LastError, g.Lapsed = "", "", ""
 	g.Approval, g.Plan.Objections = nil, 0
 	m.allowOneMore()
-	m.carryOn()
+	m.lookAgain()
+	if m.ActiveStep == nil { // Otherwise it is reading its pull request, and goes on from there.
+		m.carryOn()
+	}
 	return nil
 }
 
@@ -252,6 +268,12 @@ func (m goalTransition) takeBase(e Combined) {
 	}
 	m.say(Info, "%s has moved; taking the work together with it", moved)
 	g.Adoption.On = e.On
+	m.takeCombined(e)
+}
+
+// takeCombined moves the work, and its originals, to where they were combined with newer commits.
+func (m goalTransition) takeCombined(e Combined) {
+	g := m.g
 	g.Origin.Base, g.Origin.Tree = e.Base, e.BaseTree
 	g.Seal.Originals, g.Conflicts = e.Originals, e.Conflicts
 	g.Seen = append(g.Seen, Visit{Tree: e.Tree})
@@ -297,6 +319,15 @@ func (m goalTransition) landed(e Landed) {
 	if halt := g.Approval.Unverified; halt != nil {
 		landing.Unverified = halt.Reason
 	}
+	if g.Approval.Follow && landing.URL != "" && !landing.Unopened {
+		g.Landing, g.Approval = &landing, nil
+		m.tasksLanded(e)
+		m.startFollowing(landing)
+		return
+	}
+	if g.Approval.Follow {
+		m.say(Warn, "There is no pull request on GitHub to follow")
+	}
 	unattended := g.Approval.Unattended
 	g.Landing, g.Approval, g.Pausing = &landing, nil, false
 	m.setState(Done, "", landing.String())
@@ -328,7 +359,7 @@ func (m goalTransition) notLanded(why string, actions ...next.Action) {
 	if len(actions) == 0 {
 		actions = []next.Action{next.Approve.To("When that is mended, try again")}
 	}
-	m.setState(Review, "", "It did not land: "+text.Sentence(why), withWay(actions, g.Asked.Way)...)
+	m.setState(Review, "", "It did not land: "+text.Sentence(why), withWay(actions, g.Asked)...)
 	m.say(Bad, "%s", m.Detail)
 	if unattended {
 		m.do(Notify{Text: m.Detail, Next: m.Next})
@@ -336,11 +367,15 @@ func (m goalTransition) notLanded(why string, actions ...next.Action) {
 }
 
 // withWay has each advice to approve again name the way that was asked for, since the default would merge.
-func withWay(actions []next.Action, way Way) []next.Action {
+func withWay(actions []next.Action, asked Approval) []next.Action {
+	way := asked.Way
 	actions = slices.Clone(actions)
 	for i, a := range actions {
 		if a.Kind == next.Approve && len(a.Options) == 0 && way != "" && way != ByMerge {
 			actions[i] = a.With("land", string(way))
+			if asked.Follow {
+				actions[i] = actions[i].WithSwitch("follow")
+			}
 		}
 	}
 	return actions

@@ -57,6 +57,8 @@ func (m goalTransition) apply(event Event) error {
 		return m.propose(e)
 	case Submit:
 		return m.submit(e)
+	case AnswerComment:
+		return m.answerComment(e)
 	case Configure:
 		return m.configure(e)
 
@@ -86,6 +88,14 @@ func (m goalTransition) apply(event Event) error {
 		m.combined(e)
 	case Landed:
 		m.landed(e)
+	case Polled:
+		m.polled(e)
+	case CaughtUp:
+		m.caughtUp(e)
+	case Pushed:
+		m.pushed(e)
+	case Answered:
+		m.answered(e)
 	default:
 		return fault.Refused("%s is a goal loop, and only a scheduled loop can do that", m.Slug)
 	}
@@ -112,6 +122,8 @@ func (m goalTransition) advance() {
 		m.begin(StepBaseline)
 	case m.State == Planning:
 		m.prepared()
+	case m.asksOfRequest():
+		m.stepOnRequest()
 	case m.Spec.Measures() && !g.Metric.Known:
 		m.measure(baselineSamples)
 	case m.Spec.Kind == spec.KindPipeline && !g.Plan.Approved:
@@ -120,7 +132,7 @@ func (m goalTransition) advance() {
 		m.begin(StepCombine)
 	case slices.ContainsFunc(g.Commands(), func(c Check) bool { return !c.Baseline.Current }):
 		m.begin(StepRebaseline)
-	case g.BuildRequired && g.List.Partial == nil:
+	case g.Following.wantsBuild(), g.BuildRequired && g.List.Partial == nil:
 		m.build()
 	case g.has(CheckCommand, Pending):
 		m.begin(StepRound)
@@ -159,6 +171,8 @@ func (m goalTransition) advance() {
 		m.advance()
 	case g.Approval != nil && !g.testsNeedPerson() && !g.has(CheckManual, Pending):
 		m.begin(StepLand)
+	case m.mayPush():
+		m.begin(StepPush)
 	default:
 		m.review()
 	}

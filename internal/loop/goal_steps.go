@@ -20,6 +20,10 @@ func (m goalTransition) finished(e Finished) {
 	if m.Reason == ReasonNoWorker {
 		m.setState(Running, "", "")
 	}
+	if stepKinds[w.Kind].onRequest {
+		m.requestStepFailed(w, r)
+		return
+	}
 	switch w.Kind {
 	case StepBuild:
 		if r.Commit != "" && r.Commit != m.Commit {
@@ -207,7 +211,10 @@ func (m goalTransition) built(w ActiveStep, r Result) {
 		m.block()
 		return
 	}
-	idle := g.Iteration == 1 && g.Tree == g.Origin.Tree && r.End == EndFinished
+	if g.Following != nil && r.End == EndFinished {
+		g.Following.Fix.Tried = true
+	}
+	idle := g.Iteration == 1 && g.Tree == g.Origin.Tree && r.End == EndFinished && g.Following == nil
 	if idle && g.startedGreen() && m.Spec.Kind == spec.KindGoal && !m.Spec.Measures() && !m.IsTask() && !m.IsList() {
 		m.haltIdle()
 		return

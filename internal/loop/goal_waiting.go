@@ -75,6 +75,9 @@ func (m goalTransition) wait(reason Reason, until time.Time, why string) {
 func (r Reason) WaitsForAgent() bool { return r == ReasonUsageLimit || r == ReasonOutage }
 
 func (m goalTransition) wake() {
+	if m.Reason == ReasonPullRequest {
+		m.pollIfDue()
+	}
 	if m.Reason.WaitsForAgent() && !m.in.At.Before(m.WakeAt) {
 		m.carryOn()
 	}

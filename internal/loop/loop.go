@@ -36,10 +36,11 @@ const (
 	ReasonPreparing Reason = "preparing"
 	ReasonPrepared  Reason = "prepared"
 
-	ReasonUsageLimit Reason = "usage_limit"
-	ReasonNoWorker   Reason = "no_worker"
-	ReasonOutage     Reason = "outage"
-	ReasonNoSlot     Reason = "no_slot"
+	ReasonUsageLimit  Reason = "usage_limit"
+	ReasonNoWorker    Reason = "no_worker"
+	ReasonOutage      Reason = "outage"
+	ReasonNoSlot      Reason = "no_slot"
+	ReasonPullRequest Reason = "pull_request"
 
 	ReasonOutOfIterations Reason = "out_of_iterations"
 	ReasonStalled         Reason = "stalled"

@@ -24,9 +24,11 @@ type PullRequest struct {
 	// Conflicts is set if Head conflicts with Base, and ConflictsUnknown while the forge is working that out.
 	Conflicts, ConflictsUnknown bool
 	// Gate is what else the forge wants before it allows a merge.
-	Gate    MergeGate
-	Jobs    []Job
-	Threads []Thread
+	Gate MergeGate
+	Jobs []Job
+	// BaseHasJobs is set if Head has no jobs although Base has.
+	BaseHasJobs bool
+	Threads     []Thread
 }
 
 // RemoteBranch is a branch on a forge.

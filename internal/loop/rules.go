@@ -99,8 +99,14 @@ func (m *transition) beginOn(commit string, w ActiveStep) {
 	}
 	m.Steps[w.Kind]++
 	m.ActiveStep = &w
-	m.do(Keep{Record: Record{ActiveStep: w}})
+	m.keepStep(Record{ActiveStep: w})
 	m.do(Begin{})
+}
+
+func (m *transition) keepStep(r Record) {
+	if !stepKinds[r.Kind].unrecorded {
+		m.do(Keep{Record: r})
+	}
 }
 
 // cancel stops the running step, and records that it was we who stopped it.
@@ -133,7 +139,7 @@ func (m *transition) endStep(r Result) (ActiveStep, Result) {
 	for i := range kept.Checks {
 		kept.Checks[i].Report = nil
 	}
-	m.do(Keep{Record: Record{ActiveStep: w, Ended: m.in.At, Result: &kept}})
+	m.keepStep(Record{ActiveStep: w, Ended: m.in.At, Result: &kept})
 	return w, r
 }
 

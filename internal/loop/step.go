@@ -33,6 +33,12 @@ const (
 	StepSeal    StepKind = "seal"
 	StepCombine StepKind = "combine"
 	StepLand    StepKind = "land"
+
+	// What the server does for a loop that follows a pull request.
+	StepPoll    StepKind = "poll"
+	StepCatchUp StepKind = "catch_up" // with others' commits, or with the base
+	StepPush    StepKind = "push"
+	StepAnswer  StepKind = "answer"
 )
 
 // The kinds of a task list's steps, beyond those of any goal loop. The server does them all.
@@ -72,6 +78,10 @@ type stepTraits struct {
 	// round, unless the step needs the project itself and so runs onServer.
 	role     spec.Role
 	onServer bool
+	// onRequest marks a step on a pull request, which is tried again if it fails.
+	onRequest bool
+	// unrecorded keeps a step out of the history, which it would fill.
+	unrecorded bool
 }
 
 var stepKinds = map[StepKind]stepTraits{
@@ -97,6 +107,11 @@ var stepKinds = map[StepKind]stepTraits{
 	StepCombineTask: {doing: "Combining a task with the others", onServer: true},
 	StepTakeTask:    {doing: "Committing a task", onServer: true},
 	StepCloseTask:   {doing: "Closing a task's loop", onServer: true},
+
+	StepPoll:    {doing: "Reading the pull request", onServer: true, onRequest: true, unrecorded: true},
+	StepCatchUp: {doing: "Catching up with the pull request", onServer: true, onRequest: true},
+	StepPush:    {doing: "Pushing the fix", onServer: true, onRequest: true},
+	StepAnswer:  {doing: "Answering the comments", onServer: true, onRequest: true},
 
 	StepRun:         {doing: "Running", role: spec.RoleRun},
 	StepGate:        {doing: "Running the gate"},

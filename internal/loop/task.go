@@ -211,5 +211,5 @@ func (l Loop) OnlyItsList() error {
 // have been met before, which is for its judge to say, and so may all the tasks of a list.
 func (m goalTransition) nothingDone() bool {
 	g := m.g
-	return !m.HasWork() && g.Approval == nil && !m.IsList() && (g.Task == nil || !g.Task.Idle)
+	return !m.HasWork() && g.Approval == nil && g.Following == nil && !m.IsList() && (g.Task == nil || !g.Task.Idle)
 }

@@ -48,6 +48,8 @@ type View struct {
 	ResumeAt      time.Time   `json:"resume_at,omitzero"`
 	// Evidence is set once the work has passed the command checks.
 	Evidence *EvidenceView `json:"evidence,omitempty"`
+	// PullRequest is set once the loop follows one.
+	PullRequest *RequestView `json:"pull_request,omitempty"`
 
 	// TaskFile and Tasks are those of a task list. Task is the id of the task that one of its loops does.
 	TaskFile string     `json:"task_file,omitempty"`
@@ -151,6 +153,9 @@ func (l Loop) View() View {
 			v.Checks = append(v.Checks, c.view())
 		}
 		l.fillTasks(&v)
+		if g.Following != nil {
+			g.Following.fill(&v)
+		}
 	}
 	l.Alerts.fill(&v)
 	return v
@@ -180,7 +185,9 @@ func (v View) ExitCode() int {
 		return ExitError
 	case v.Reason.AsksPerson(), v.State == Review && unmet, v.State == Planning:
 		return ExitWaiting
-	case v.State == Halted:
+	case v.PullRequest != nil && v.PullRequest.Standing == StandingStuck:
+		return ExitWaiting
+	case v.State == Halted, v.PullRequest != nil && v.PullRequest.State == RequestClosed:
 		return ExitHalted
 	}
 	return ExitMet

@@ -59,7 +59,7 @@ const nameLength = 40
 // Create saves a new loop. Whatever can be refused is refused before anything is stored.
 func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error) {
 	var made Created
-	settings, caller := c.Spec, Caller{Name: by, Env: c.Env}
+	settings, caller := describeRequest(c.Spec), Caller{Name: by, Env: c.Env}
 	list, err := o.readList(ctx, c.Dir, &settings, &made)
 	if err != nil {
 		return made, err
@@ -122,10 +122,15 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 		l.Goal.List = list
 		first, err = completeGoal(ctx, p, &l, c.Then, &made)
 	}
+	if err == nil {
+		l, err = o.add(ctx, p, l, caller, first)
+	}
+	if err != nil && settings.PR != nil {
+		_ = p.DeleteRefs(ctx, l.Refs()) // They hold what was fetched for a loop that is not made.
+	}
 	if err != nil {
 		return made, err
 	}
-	l, err = o.add(ctx, p, l, caller, first)
 	made.View = o.view(l)
 	return made, err
 }
@@ -144,7 +149,7 @@ func (o *Ops) add(ctx context.Context, p project.Project, l loop.Loop, by Caller
 	o.namesMu.Lock()
 	defer o.namesMu.Unlock()
 	l.Slug = o.freeSlug(l)
-	if err := o.nameFree(l); err != nil {
+	if err := cmp.Or(o.requestFree(l), o.nameFree(l)); err != nil {
 		return l, err
 	}
 	if taken, err := p.BranchExists(ctx, l.Branch()); err != nil {

@@ -27,7 +27,13 @@ func completeGoal(ctx context.Context, p project.Project, l *loop.Loop, then The
 			return nil, err
 		}
 	}
-	origin, err := firstOrigin(ctx, p, l.Spec)
+	var origin loop.Origin
+	var err error
+	if l.Spec.PR != nil {
+		origin, err = originOfRequest(ctx, p, l, made)
+	} else {
+		origin, err = firstOrigin(ctx, p, l.Spec)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -147,6 +153,9 @@ func planSeal(ctx context.Context, p project.Project, l loop.Loop, origin loop.O
 	made.From = fmt.Sprintf("from %.40s at %.10s", origin.Branch, origin.Base)
 	if origin.Branch == origin.Base {
 		made.From = fmt.Sprintf("from %.10s", origin.Base)
+	}
+	if f := l.Goal.Following; f != nil {
+		made.From = fmt.Sprintf("from %.40s at %.10s", f.Head.Name, f.Head.Tip)
 	}
 	made.Hidden = plan.Hidden
 	made.Locked = plan.Locked

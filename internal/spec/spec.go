@@ -139,6 +139,10 @@ type Spec struct {
 	AllowFailing bool `json:"allow_failing,omitempty"`
 	// NoJudge has the person decide, and not an added judge, when the checks cannot tell. Default: false.
 	NoJudge bool `json:"no_judge,omitempty"`
+	// PR is the number of a pull request to follow, whose branch the loop then works on. Default: nil, for none.
+	PR *int `json:"pr,omitempty"`
+	// TrustBot names the bots whose comments on a followed pull request reach the agent. Default: none.
+	TrustBot []string `json:"trust_bot,omitempty"`
 
 	// Dirty starts the loop with the person's uncommitted changes. Default: false.
 	Dirty bool `json:"dirty,omitempty"`

@@ -200,6 +200,20 @@ var fields = []Field{
 		Fits: Goal, Traits: ForAgents,
 		value: toggle(func(s *Spec) *bool { return &s.NoJudge }),
 	},
+	{
+		Key: "pr", Label: "Pull request to follow", Example: "Its number",
+		Help:         "follow the pull request `NUMBER`, and push fixes to it until it can be merged",
+		Fits:         Goal,
+		NotForAgents: "it pushes and comments with the person's login",
+		value:        maybe(asCount, aboveZero, func(s *Spec) **int { return &s.PR }),
+	},
+	{
+		Key: "trust-bot", Label: "Bots whose comments count", Example: "coderabbitai",
+		Help: "act on the comments that the bot `NAME` leaves on a followed pull request",
+		Fits: Building, Traits: Code,
+		NotForAgents: "the person decides whose words reach their agent",
+		value:        texts(func(s *Spec) *[]string { return &s.TrustBot }),
+	},
 
 	// Goal loops and pipelines.
 	{

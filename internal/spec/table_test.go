@@ -68,7 +68,7 @@ func TestASettingIsRefusedWhereItWouldBeIgnored(t *testing.T) {
 	for _, variety := range []spec.Variety{spec.Goal, spec.Pipeline, spec.Task, spec.Guard} {
 		for _, f := range spec.Fields(spec.AnyLoop) {
 			s := spectest.With(t, valid(variety), f)
-			if f.Key == "maximize" || f.Key == "tasks" || f.Key == "jobs" {
+			if f.Key == "maximize" || f.Key == "tasks" || f.Key == "jobs" || f.Key == "pr" {
 				s.Minimize = ""
 			}
 			if f.Key == "jobs" && variety == spec.Goal {

@@ -74,6 +74,9 @@ func (s Spec) validateTogether() error {
 		return fault.Invalid("jobs", "needs a list of tasks; add %s", fault.Setting("tasks"))
 	case s.Tasks != "" && s.Measures():
 		return fault.Invalid("tasks", "a list cannot also improve a number; leave out %s and %s", minimize, maximize)
+	case s.PR != nil && (s.Dirty || s.IfRed || s.Tasks != "" || s.Measures()):
+		return fault.Invalid("pr", "cannot be given together with %s, %s, %s, %s or %s",
+			fault.Setting("dirty"), fault.Setting("if-red"), fault.Setting("tasks"), minimize, maximize)
 	case s.Minimize != "" && s.Maximize != "":
 		return fault.Invalid("minimize", "a loop improves one number; give %s or %s, not both", minimize, maximize)
 	case !s.Measures() && s.Target != "":

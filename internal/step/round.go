@@ -151,15 +151,21 @@ func (w *workdir) hiddenLines(ctx context.Context, s Step) (*check.Quotes, error
 	if err != nil {
 		return nil, err
 	}
-	quotes := &check.Quotes{}
-	err = seal.ReadHidden(ctx, p.Repo(), s.Commit, s.Seal, maxQuoted, func(_ string, file io.Reader) error {
-		content, err := io.ReadAll(file)
-		quotes.Add(content)
-		return err
-	})
+	quotes, err := HiddenLines(ctx, p, s.Commit, s.Seal)
 	if err != nil {
 		return nil, err
 	}
 	w.quotes, w.quotesOf = quotes, key
 	return quotes, nil
+}
+
+// HiddenLines reads a commit's hidden files, so that no output which an agent is shown quotes them.
+func HiddenLines(ctx context.Context, p project.Project, commit string, sealed loop.Seal) (*check.Quotes, error) {
+	quotes := &check.Quotes{}
+	err := seal.ReadHidden(ctx, p.Repo(), commit, sealed, maxQuoted, func(_ string, file io.Reader) error {
+		content, err := io.ReadAll(file)
+		quotes.Add(content)
+		return err
+	})
+	return quotes, err
 }

@@ -24,9 +24,17 @@ var standings = map[loop.Reason]string{
 	loop.ReasonNeedsWork:    "Cannot land as it is",
 }
 
+var requestStandings = map[loop.Standing]string{
+	loop.StandingPending: "Following its pull request",
+	loop.StandingReady:   "Ready to merge",
+	loop.StandingStuck:   "Its pull request needs you",
+}
+
 // Standing gives the loop's state in a few words.
 func Standing(v loop.View) string {
 	switch {
+	case v.Reason == loop.ReasonPullRequest:
+		return requestStandings[v.PullRequest.Standing]
 	case v.Reason != "":
 		return standings[v.Reason]
 	case v.State == loop.Review && v.ExitCode() == loop.ExitWaiting:

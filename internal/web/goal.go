@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/ops"
@@ -46,9 +48,18 @@ func (r *request) onCheck() api.OnCheck {
 	return api.OnCheck{Target: r.target(), Check: r.index("check")}
 }
 
+// requestURL is the address of the loop's pull request, if it has one.
+func (g goal) requestURL() string {
+	return cmp.Or(orElse(g.PullRequest, loop.RequestView{}).URL, orElse(g.Landing, loop.Landing{}).URL)
+}
+
+// followedRequest is the form's choice for a pull request that the loop then follows.
+const followedRequest = "pr-follow"
+
 func (r *request) approval() api.Approval {
+	way, follow := loop.Way(r.text("land")), r.text("land") == followedRequest
 	return api.Approval{
-		Target: r.target(), Land: loop.Way(r.text("land")), NoSquash: r.on("no-squash"),
+		Target: r.target(), Land: either(follow, loop.ByPR, way), Follow: follow, NoSquash: r.on("no-squash"),
 		Message: r.text("message"), AcceptTests: r.on("accept-tests"), Unverified: r.on("unverified"),
 	}
 }

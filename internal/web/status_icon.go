@@ -27,6 +27,10 @@ const (
 
 func iconOfLoop(v loop.View) statusIcon {
 	switch {
+	case v.ReadyToMerge():
+		return reviewing
+	case v.Reason == loop.ReasonPullRequest && v.PullRequest.Standing == loop.StandingStuck:
+		return asking
 	case v.State == loop.Waiting, v.State == loop.Queued, lacksWorker(v), v.Waits() && !v.NeedsPerson:
 		return queued
 	case v.Step != nil, v.State == loop.Running && len(v.Tasks) > 0, v.Reason == loop.ReasonPreparing:
@@ -50,6 +54,8 @@ func iconOfLoop(v loop.View) statusIcon {
 var checkIcons = map[loop.Status]statusIcon{
 	"": pending, loop.Pending: pending, loop.Passed: passed, loop.Failed: failed, loop.Proposed: asking,
 }
+
+var jobIcons = map[loop.JobState]statusIcon{loop.JobPending: pending, loop.JobFailed: failed, loop.JobStopped: resting}
 
 func iconOfRun(v loop.View, r loop.Run) statusIcon {
 	switch {

@@ -55,7 +55,7 @@ func iterations(steps []loop.Record) (all []iteration) {
 		if s.Kind == loop.StepBaseline {
 			all = nil
 		}
-		if s.Kind.Role() == "" && s.Kind != loop.StepLand && iconOfStep(s) == passed && len(s.Result.Checks) == 0 {
+		if s.Kind.Role() == "" && s.Kind != loop.StepLand && s.Kind != loop.StepPush && iconOfStep(s) == passed && len(s.Result.Checks) == 0 {
 			continue // A round with no command has nothing to show.
 		}
 		// A recheck after a stopped build has the number of the iteration before.
@@ -91,7 +91,7 @@ var stepNames = map[loop.StepKind]string{
 	loop.StepBaseline: "Commands", loop.StepRound: "Commands", loop.StepOriginals: "With the locked files put back",
 	loop.StepRebaseline: "The baseline again", loop.StepProof: "The new tests, without the change",
 	loop.StepConfirm: "On a clean checkout", loop.StepMeasure: "Measurement", loop.StepCombine: "Combined with the base",
-	loop.StepLand: "Landing",
+	loop.StepLand: "Landing", loop.StepPush: "Push to the pull request",
 }
 
 // stepFacts says how long a step took, what it cost, whose turn it was, and on which worker it ran.

@@ -49,6 +49,11 @@ var kinds = map[loop.StepKind]Kind{
 	loop.StepTakeTask:    {run: takeTask},
 	loop.StepCloseTask:   {run: closeTask},
 
+	loop.StepPoll:    {run: onRequest(poll)},
+	loop.StepCatchUp: {run: onRequest(catchUp)},
+	loop.StepPush:    {run: onRequest(pushFix), cleanUp: cleanUpLanding},
+	loop.StepAnswer:  {run: onRequest(answerComments)},
+
 	loop.StepFetch:       {run: fetch},
 	loop.StepGate:        {describe: describeGate},
 	loop.StepDestination: {run: openDestination},
