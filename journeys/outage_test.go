@@ -1,6 +1,8 @@
 package journeys
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -41,5 +43,23 @@ func TestRealClaudeCodeFallsBackToCodex(t *testing.T) {
 		"--max-tokens", "100000")
 	if len(got.Builders) != 2 || got.Builders[1] != (loop.Builder{Iteration: 1, Agent: "codex"}) {
 		t.Errorf("built by %+v", got.Builders)
+	}
+}
+
+func TestADueRunIsTriedAgainWhenItsRemoteIsDown(t *testing.T) {
+	for status, want := range map[int]loop.Reason{http.StatusServiceUnavailable: loop.ReasonOutage, http.StatusForbidden: ""} {
+		remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
+		defer remote.Close()
+		d := rondotest.New(t, nil)
+		d.Sh("git remote add origin " + remote.URL + " && git config branch.main.remote origin && git config branch.main.merge refs/heads/main")
+		d.Rondo(0, "schedule", "in 1s", "Look", "--if", "false", "--agent", "cmd:true")
+		var got loop.View
+		d.Await("the run to be skipped", func() bool {
+			d.JSON(&got, 0, "show", "look")
+			return got.LastRun != nil && got.LastRun.Status == loop.RunSkipped
+		})
+		if got.Reason != want {
+			t.Errorf("after a %d: %+v", status, got)
+		}
 	}
 }
