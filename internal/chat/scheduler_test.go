@@ -104,6 +104,14 @@ func TestTheAgentSetsThePace(t *testing.T) {
 	})
 }
 
+func TestATickWaitsOutAnOutage(t *testing.T) {
+	scenario(t, "with growing pauses", func(f *fixture) {
+		f.agent(fail(loop.EndOutage), fail(loop.EndOutage), reply("Back"))
+		f.loop("1d a")
+		f.after(time.Hour, "a@0s a@25s a@1m5s")
+	})
+}
+
 func TestWhatPausesALoop(t *testing.T) {
 	for _, end := range []loop.End{loop.EndFailed, loop.EndUsageLimit, loop.EndBilling, loop.EndOverBudget} {
 		scenario(t, string(end), func(f *fixture) {
