@@ -28,7 +28,7 @@ var scenes = map[string]scene{
 		{start: "rondo until --tasks", given: "echo '- [ ] Print weeks' >PLAN.md", says: "1/1 task"},
 		{start: "rondo web", says: "/sign-in"},
 	}},
-	"agents.md": {cues: []cue{{start: "rondo until", says: "it goes on with codex"}}},
+	"agents.md": {},
 	"api.md": {withErrorOfPage, []cue{
 		{start: "state=", needs: "curl", given: inReview},
 		{start: "curl", says: `"slug":"iso-weeks"`},

@@ -73,6 +73,9 @@ func (s Skill) Call() string { return strings.TrimSpace(s.Command + " " + s.Args
 
 // addSkill expands the skill that a run's instructions call on, if they do. An agent that can is left to do that itself.
 func (s *Session) addSkill(ctx context.Context, in *agent.TurnInput, instructions string) error {
+	if !CallsSkill(instructions) {
+		return nil
+	}
 	skill := FindSkill(instructions, s.place.Dir, s.place.Env, s.Info().Commands)
 	if skill.Command != "" && s.expandsSkills {
 		in.Command = skill.Call()

@@ -225,7 +225,7 @@ func (s Spec) ProfileFor(role Role) Profile {
 	return Profile{s.Agent, cmp.Or(own.Model, s.Model), cmp.Or(own.Effort, s.Effort)}
 }
 
-// NoFallback, as a new loop's only fallback, keeps those of config.yaml from it.
+// NoFallback is given in place of a fallback, so that a new loop does not get those of config.yaml.
 const NoFallback = "none"
 
 // ProfilesFor returns who may play a role, the first choice first. A fallback has its own default model.
