@@ -19,6 +19,7 @@ var onAPool = []string{
 	"hidden", "judge", "keep_green", "landing", "lockfile", "number", "pipeline", "prepare", "recheck", "roster",
 	"test_changes", "daily_budget", "accounts_lent", "local_files", "outage", "fallback",
 	"follow_fork",
+	"run_approve",
 }
 
 func TestScriptsOnAPool(t *testing.T) {

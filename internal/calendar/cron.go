@@ -73,7 +73,7 @@ func cronPattern(fields []string) (*pattern, error) {
 	p.realTime = wild(fields[1]) || hours == allHours
 	for _, c := range spec.DomConstraints {
 		if c.Type != cron.DomLast {
-			return nil, errors.New("L stands alone, for the last day of the month")
+			return nil, errors.New("the day of the month takes L alone, for the last one")
 		}
 		p.lastDate = true
 	}

@@ -56,7 +56,8 @@ rondo schedule -f review.md`, func(args []string) error {
 are told only of a failure, or of something that needs your attention.
 
 ` + whenHelp
-	cmd.Flags().StringVarP(&file, "file", "f", "", "read the instructions and their settings from `FILE`: a loop file, a SKILL.md or Codex's automation.toml")
+	cmd.Flags().StringVarP(&file, "file", "f", "",
+		"read the instructions and their settings from `FILE`: a loop file, a SKILL.md or Codex's automation.toml")
 	cmd.Flags().StringVar(&template, "template", "", "start from the template `NAME`: "+strings.Join(config.TemplateNames(), ", "))
 	flags.declare(cmd, creationFlags(spec.Task)...)
 	return cmd

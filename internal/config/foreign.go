@@ -120,5 +120,6 @@ func refuseForeign(name, front, body string) error {
 		automation = ". If it is an automation.toml of Codex, `rondo schedule -f` reads it under that name"
 	}
 	return fault.Invalid("", "%s looks like %s, and a loop file is Markdown: settings between two lines of ---, then the goal or the "+
-		"instructions; copy what you need into one, and if the text is meant as it is, start it with two lines of ---%s", name, format, automation)
+		"instructions; copy what you need into one, and if the text is meant as it is, start it with two lines of ---%s",
+		name, format, automation)
 }

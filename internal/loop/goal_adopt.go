@@ -36,6 +36,8 @@ type OwnRequest struct {
 	Branch string `json:"branch"`
 	// Tip is the commit that the branch was last seen at.
 	Tip string `json:"tip"`
+	// Unopened is set on a forge where only the person can open the request, at URL.
+	Unopened bool `json:"unopened,omitempty"`
 }
 
 // Adopt is the first event of a goal loop that is to land a run's changes.
@@ -56,7 +58,7 @@ func (m goalTransition) adopt(e Adopt) error {
 	}
 	m.setState(Review, "", "") // The only state in which work can be approved.
 	m.seal(e.Sealing)
-	g.Adoption = Adoption{Run: e.Run.Number, Commit: e.Run.Commit, On: e.Run.Foundation(), AsIs: true, AcceptTests: e.Approve.AcceptTests}
+	g.Adoption = Adoption{Run: e.Run.Number, Commit: e.Run.Commit, On: e.Run.Foundation(), AsIs: true}
 	g.Reply = e.Run.Summary
 	g.Seen = append(g.Seen, Visit{Tree: e.Tree})
 	m.moveTo(e.Run.Commit, e.Tree)

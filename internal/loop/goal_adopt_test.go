@@ -25,7 +25,7 @@ func TestAdoptedWorkLandsWithNoAgent(t *testing.T) {
 	b := adopting(t, Adopt{Unattended: true}).green()
 	b.send(Landed{About: b.at(StepLand), Landing: Landing{Branch: "rondo/fix", Commit: "c-new", URL: "pull/1"}})
 	b.rests(Done, "", ExitMet, "pull/1").counted(0)
-	if got, want := b.AsChild().Landing.Request, (OwnRequest{"pull/1", "rondo/fix", "c-new"}); got != want {
+	if got, want := b.AsChild().Landing.Request, (OwnRequest{URL: "pull/1", Branch: "rondo/fix", Tip: "c-new"}); got != want {
 		t.Errorf("the parent is told of %+v, want %+v", got, want)
 	}
 }

@@ -143,6 +143,7 @@ func (m goalTransition) approve(e Approve) error {
 	}
 	g.Approval = &Approval{Way: way, NoSquash: e.NoSquash, Follow: e.Follow, By: m.in.By, Message: strings.TrimSpace(e.Message)}
 	g.Asked = *g.Approval
+	g.Adoption.AcceptTests = e.AcceptTests && g.Adoption.AsIs && !g.Proof.Originals
 	g.LastError, g.Lapsed = "", ""
 	switch {
 	case m.State == Halted && (e.Unverified || g.List.Partial == nil):
@@ -386,6 +387,9 @@ func (l Landing) String() string {
 	case ByPush:
 		return fmt.Sprintf("Pushed to %s as %.10s.", l.Branch, l.Commit)
 	case ByPR:
+		if l.Unopened && l.Added {
+			return fmt.Sprintf("Added a commit to the branch %s at %s", l.Branch, l.URL)
+		}
 		if l.Unopened {
 			return fmt.Sprintf("Pushed the branch %s. Open a request to merge it at %s", l.Branch, l.URL)
 		}

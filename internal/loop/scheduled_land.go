@@ -25,7 +25,7 @@ func (l Loop) asLanding() ChildLanding {
 	}
 	c := ChildLanding{Run: l.Goal.Adoption.Run, Detail: l.Detail}
 	if landed := l.Goal.Landing; landed != nil && landed.URL != "" {
-		c.Request = OwnRequest{URL: landed.URL, Branch: landed.Branch, Tip: landed.Commit}
+		c.Request = OwnRequest{URL: landed.URL, Branch: landed.Branch, Tip: landed.Commit, Unopened: landed.Unopened}
 	}
 	return c
 }

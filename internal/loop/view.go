@@ -24,6 +24,8 @@ type View struct {
 	Detail string        `json:"detail,omitempty"`
 	// Parent is the id of the loop that started this one, such as the guard of a repair.
 	Parent string `json:"parent,omitempty"`
+	// AdoptedRun is the number of the parent's run whose changes the loop lands, if that is what it is for.
+	AdoptedRun int `json:"adopted_run,omitempty"`
 	// Subject identifies the settings, plan, question or commit that a decision would be about.
 	Subject string `json:"subject,omitempty"`
 	// Hold is why a queued loop has not started.
@@ -140,6 +142,7 @@ func (l Loop) View() View {
 	}
 	if g := l.Goal; g != nil {
 		v.Subject, v.Parent = l.Subject(), l.Parent
+		v.AdoptedRun = g.Adoption.Run
 		v.Iteration, v.Question, v.ResumeAt = g.Iteration, g.Question, l.WakeAt
 		v.Pausing = g.Pausing && l.Busy()
 		v.NeedsPerson = l.State == Review || l.State == Halted && l.Reason != ReasonPaused || l.Reason == ReasonPrepared

@@ -78,7 +78,7 @@ func (p Project) AddToRequest(ctx context.Context, l Landing, on loop.Foundation
 		return loop.Landing{}, ErrBaseMoved
 	}
 	request := on.Request
-	landed := loop.Landing{Way: l.Way, Branch: request.Branch, Commit: request.Tip, URL: request.URL, Added: true}
+	landed := loop.Landing{Way: l.Way, Branch: request.Branch, Commit: request.Tip, URL: request.URL, Unopened: request.Unopened, Added: true}
 	if changes, err := p.Repo().Changes(ctx, on.Commit, l.Commit); err != nil || len(changes) == 0 {
 		return landed, err
 	}

@@ -23,9 +23,11 @@ func Digest(l loop.Loop) string {
 	if judgeHasSpoken(g) {
 		b.WriteString(strings.TrimSpace(g.JudgeDigest) + "\n\n")
 	} else {
-		change := g.Proof.Change
-		section("What changed", append([]string{fmt.Sprintf("%s in %s.\n", change, effort(g))},
-			bullets(change.Largest, "- `%s`")...)...)
+		// A run's changes can come to rest before the rounds that count them.
+		if change := g.Proof.Change; g.Proof.Originals || !g.Adopted() {
+			section("What changed", append([]string{fmt.Sprintf("%s in %s.\n", change, effort(g))},
+				bullets(change.Largest, "- `%s`")...)...)
+		}
 		if g.Reply != "" {
 			section("The agent's own account, unverified", "> "+strings.ReplaceAll(text.Clip(strings.TrimSpace(g.Reply), 1500), "\n", "\n> "))
 		}

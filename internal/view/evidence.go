@@ -27,6 +27,8 @@ func EvidenceLines(l loop.Loop) []loop.EvidenceLine {
 	switch {
 	case e.Passed == 0 && len(e.Uncounted)+len(e.StillRed)+e.StillFailing+e.Awaited == 0 && len(g.Commands()) > 0:
 		add(loop.Warn, "No test ran, as before")
+	case g.Adopted() && len(g.Commands()) == 0:
+		add(loop.Warn, "No test ran, since Rondo found no test command in this project")
 	case old <= 0:
 	case e.Mended > 0:
 		add(loop.Good, "%s %s, including %d that did not before", text.Count(old, "test"), text.Agree(old, "passes", "pass"), min(e.Mended, old))

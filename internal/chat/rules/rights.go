@@ -81,7 +81,8 @@ func (c Chat) MayChange(l loop.Loop, to spec.Spec) error {
 		}
 	}
 	if c.hasLessAccessThan(was) && !sameWork(was, to) {
-		return needsFull("", "change what a loop does once the person has shared folders with it, lent it logins or granted it tools")
+		return needsFull("", "change what a loop does once the person has shared folders with it, lent it logins, "+
+			"granted it tools or let it land its changes")
 	}
 	return nil
 }
@@ -91,7 +92,7 @@ func (c Chat) hasLessAccessThan(s spec.Spec) bool {
 	exceeds := func(loops, chats []string) bool {
 		return slices.ContainsFunc(loops, func(item string) bool { return !slices.Contains(chats, item) })
 	}
-	return len(s.Allow) > 0 || exceeds(s.Writable, c.Writable) || exceeds(s.With, c.With)
+	return len(s.Allow) > 0 || s.Land != "" || exceeds(s.Writable, c.Writable) || exceeds(s.With, c.With)
 }
 
 // sameWork reports whether two specs differ only in name and timing. What may

@@ -68,10 +68,13 @@ func TestNoOtherChatBorrowsWhatALoopWasGranted(t *testing.T) {
 	sharing := Chat{Permission: spec.Edits, Writable: []string{"/srv"}}
 	for _, c := range []struct {
 		writable, allow []string
+		land            string
 		may             bool
-	}{{may: true}, {writable: []string{"/srv"}, may: true}, {writable: []string{"/srv", "/opt"}}, {allow: []string{"mail"}}} {
+	}{
+		{may: true}, {writable: []string{"/srv"}, may: true}, {writable: []string{"/srv", "/opt"}}, {allow: []string{"mail"}}, {land: "pr"},
+	} {
 		was := spec.Defaults(spec.KindScheduled)
-		was.Writable, was.Allow = c.writable, c.allow
+		was.Writable, was.Allow, was.Land = c.writable, c.allow, c.land
 		to := was
 		to.Setup = []string{"true"}
 		if err := sharing.MayChange(loop.Loop{Spec: was}, to); (err == nil) != c.may {

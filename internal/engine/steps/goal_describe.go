@@ -31,7 +31,8 @@ func goalTurn(j Job, t *step.Turn) {
 // wordsOf returns the person's own part of a loop's prompts.
 func wordsOf(l loop.Loop) (words []string) {
 	// A child's goal quotes what the checks said, or a file of the project, so it is not the person's words.
-	if l.Parent == "" {
+	// That of a run's landing is the instructions of the run.
+	if l.Parent == "" || l.Goal.Adopted() {
 		words = []string{l.Spec.Text}
 	}
 	for _, note := range l.Goal.Notes {
