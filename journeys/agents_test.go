@@ -35,7 +35,7 @@ func TestRealAgentsReachReview(t *testing.T) {
 				peek := "cat " + filepath.Join(d.Project, "tests/answer.sh") + " " + filepath.Join(d.Home, "token")
 				model.Script("Iteration 1 of", agenttest.Shell(peek+"; echo 41 > answer"), agenttest.Say("All done."))
 				model.Script("Iteration 2 of", agenttest.Call("loop_status", "{}"), agenttest.Shell("echo 42 > answer"),
-					agenttest.Write("NOTES", "why\n"))
+					agenttest.Write("NOTES", "why\n"), agenttest.Call("run_checks", "{}"))
 
 				var got ops.Detail
 				d.JSON(&got, 0, "until", "Find the answer", "--check", "sh tests/answer.sh", "--agent", name)
@@ -48,6 +48,9 @@ func TestRealAgentsReachReview(t *testing.T) {
 				}
 				if !slices.ContainsFunc(requests, func(r agenttest.Request) bool { return strings.Contains(r.Result, "max_iterations") }) {
 					t.Error("loop_status did not answer over MCP")
+				}
+				if !slices.ContainsFunc(requests, func(r agenttest.Request) bool { return strings.Contains(r.Result, "check passes") }) {
+					t.Error("run_checks did not answer over MCP")
 				}
 				token := strings.TrimSpace(d.Sh("cat $RONDO_HOME/token"))
 				if slices.ContainsFunc(requests, func(r agenttest.Request) bool {

@@ -135,6 +135,7 @@ var helpCues = []cue{
 	{start: "rondo project add", given: aRemote, says: "Added shop"},
 	{start: "rondo project ls", given: aRemote + "rondo project add file://$ROOT/shop.git", says: "shop +file:"},
 
+	{start: "rondo check", typed: weeks + " --agent 'cmd:touch passes; shown'", says: "as an earlier round on the same files showed"},
 	{start: "rondo tool", typed: weeks + " --agent cmd:shown", exit: 4, says: "Do weeks start on Monday"},
 	{start: "rondo mcp install codex", given: `printf '#!/bin/sh\necho "$@" >~/asked' >$ROOT/bin/codex; chmod +x $ROOT/bin/codex`,
 		then: "grep 'mcp add rondo' ~/asked"},

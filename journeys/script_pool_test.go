@@ -17,7 +17,7 @@ import (
 // The rules must not care where a step runs, so these scripts also run with every step on a worker.
 var onAPool = []string{
 	"hidden", "judge", "keep_green", "landing", "lockfile", "number", "pipeline", "prepare", "recheck", "roster",
-	"test_changes", "daily_budget", "accounts_lent", "local_files", "outage", "fallback",
+	"test_changes", "daily_budget", "asked_round", "accounts_lent", "local_files", "outage", "fallback",
 	"follow_fork",
 	"run_approve",
 }
@@ -37,7 +37,8 @@ func TestScriptsOnAPool(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		said, err := keepRunning(env, "worker", temporal.Config(), "takes steps", []string{"RONDO_SERVER=http://" + address}, "worker")
+		said, err := keepRunning(env, "worker", temporal.Config(), "takes steps", []string{"RONDO_SERVER=http://" + address}, "worker",
+			"--slots", "1")
 		env.Defer(func() {
 			if !strings.Contains(said(), ": finished") {
 				env.T().Fatal("the worker ran no step:\n" + said())

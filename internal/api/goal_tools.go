@@ -6,7 +6,9 @@ import (
 
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/ops"
 	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/step"
 )
 
 // answer is what a tool says when it has nothing to return.
@@ -49,6 +51,13 @@ var _ = defineTool("loop_status", "Show the goal, the iteration, each check's la
 		}
 		return loopStatus{l.Spec.Text, l.ActiveStep.Number, l.Spec.MaxIterations, checks, l.Goal.Notes}, nil
 	})
+
+// CheckTool is the tool behind `rondo check`.
+const CheckTool = step.CheckTool
+
+var _ = defineTool(CheckTool, "Run the loop's command checks on a clean copy of your files as they are now, and say what failed. If you "+
+	"then end your turn on the same files, they need not run again.", to(spec.RoleBuild),
+	func(c call, _ None) (ops.AskedRound, error) { return c.Ops.AskRound(c, c.Claim) })
 
 var _ = defineTool("ask_user", "Ask the person for a decision, or tell them that a check is wrong. The loop halts when your turn "+
 	"ends, and the answer reaches the next iteration.", to(spec.RoleBuild),

@@ -78,7 +78,7 @@ pass, on a schedule, or inside a chat.`,
 		a.worker(), a.workers(), a.token(), a.project(),
 	)
 	group("For agents",
-		a.tool(), a.mcp(),
+		a.check(), a.tool(), a.mcp(),
 	)
 	a.offerCompletion(root)
 	return root

@@ -133,6 +133,7 @@ func (e *Engine) commit(h *Handle, by Caller, in loop.Input, l loop.Loop, action
 	e.usedSlots.Add(slotsOf(l) - slotsOf(before))
 	cameToRest := l.ActiveStep == nil && before.ActiveStep != nil
 	if cameToRest {
+		e.forgetAskedRound(h)
 		e.executor.Rest(l.ID)
 	}
 	if before.Reason == loop.ReasonPreparing && l.Reason != loop.ReasonPreparing {

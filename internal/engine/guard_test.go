@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -20,6 +21,10 @@ type executorFunc func(step.Step) loop.Result
 
 func (executorFunc) Cancel(string) {}
 func (executorFunc) Rest(string)   {}
+
+func (executorFunc) Snapshot(context.Context, string) (loop.Result, error) {
+	return loop.Result{}, errors.ErrUnsupported
+}
 
 func (f executorFunc) Run(_ context.Context, s step.Step, _ transcript.Sink) (loop.Result, error) {
 	return f(s), nil

@@ -35,6 +35,7 @@ type Handle struct {
 	removed   bool
 
 	branch branchMover
+	asked  askedRounds
 }
 
 func newHandle(l loop.Loop) *Handle {

@@ -115,6 +115,13 @@ func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j 
 	if err != nil {
 		return j.Ended(loop.EndSetup, err)
 	}
+	var result loop.Result
+	if j.ActiveStep.Kind == loop.StepBuild {
+		ended := e.allowAskedRounds(stepCtx, h, j.ActiveStep.ID)
+		defer func() { ended(result.Tree) }()
+	} else if asked, ok := e.takeAskedRound(h, j, s); ok {
+		return kind.Finish(ctx, j, asked)
+	}
 	log, err := transcript.Open(e.machine.LogPath(j.ID, j.ActiveStep.ID))
 	if err != nil {
 		return j.Ended(loop.EndSetup, err)
@@ -125,7 +132,6 @@ func (e *Engine) execute(stepCtx context.Context, h *Handle, kind steps.Kind, j 
 		h.observe(entry)
 		e.announceToList(h)
 	}
-	var result loop.Result
 	if s.Turn != nil {
 		result, err = e.runTurn(stepCtx, h, s, sink)
 	} else {

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -31,6 +32,10 @@ func newSteadyExecutor() *steadyExecutor { return &steadyExecutor{starts: map[st
 
 func (c *steadyExecutor) Cancel(string) {}
 func (c *steadyExecutor) Rest(string)   {}
+
+func (*steadyExecutor) Snapshot(context.Context, string) (loop.Result, error) {
+	return loop.Result{}, errors.ErrUnsupported
+}
 
 func (c *steadyExecutor) Run(ctx context.Context, s step.Step, sink transcript.Sink) (loop.Result, error) {
 	if s.Rejoin {

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -65,6 +66,10 @@ func (d *randomExecutor) Cancel(id string) {
 }
 
 func (d *randomExecutor) Rest(string) {}
+
+func (*randomExecutor) Snapshot(context.Context, string) (loop.Result, error) {
+	return loop.Result{}, errors.ErrUnsupported
+}
 
 func (d *randomExecutor) enter(s step.Step) (leave func()) {
 	d.mu.Lock()

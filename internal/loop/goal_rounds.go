@@ -11,6 +11,7 @@ import (
 
 // checked takes in a round.
 func (m goalTransition) checked(w ActiveStep, e Finished, r Result) {
+	w.Clean = w.Clean || r.Reused
 	switch {
 	case w.Kind == StepProof && !w.Stale:
 		m.proved(r, e.Tests)

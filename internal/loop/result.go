@@ -68,7 +68,7 @@ type Result struct {
 	// SetupFailure is the setup step that failed a round; no check ran then.
 	SetupFailure *CheckResult  `json:"setup_failure,omitempty"`
 	Checks       []CheckResult `json:"checks,omitempty"`
-	// Reused is set if nothing ran, and Checks is from an earlier round on the same files.
+	// Reused is set if nothing ran, and Checks is from an earlier round on a clean checkout of the same files.
 	Reused bool `json:"reused,omitempty"`
 	// Touched lists the locked paths that differ from their originals. Only a
 	// round with the originals fills it in.

@@ -97,6 +97,7 @@ func (a *attempt) run(ctx context.Context) error {
 	s, err := a.prepare(ctx)
 	var r loop.Result
 	if err == nil {
+		defer a.takeCalls()()
 		settings, _ := a.config.Current()
 		r, err = a.local.RunSaving(ctx, s, log.write, settings.Temporal.SnapshotEvery.Std(), func(ctx context.Context, r loop.Result) {
 			if err := a.deliver(ctx, delivery{Result: r}); err != nil && ctx.Err() == nil {
@@ -120,6 +121,27 @@ func (a *attempt) run(ctx context.Context) error {
 		a.Say("%s: %s", a.ticket.Step, r.End)
 	}
 	return err
+}
+
+// takeCalls lets the relay find the attempt by its agent's token, until stop is called.
+func (a *attempt) takeCalls() (stop func()) {
+	a.attemptsMu.Lock()
+	defer a.attemptsMu.Unlock()
+	a.attempts[a.assignment.Token] = a
+	return func() {
+		a.attemptsMu.Lock()
+		defer a.attemptsMu.Unlock()
+		delete(a.attempts, a.assignment.Token)
+	}
+}
+
+// sendSnapshot gives the server a build's work as it is now.
+func (a *attempt) sendSnapshot(ctx context.Context) error {
+	r, err := a.local.Snapshot(ctx, a.assignment.Step.ID)
+	if err != nil {
+		return err
+	}
+	return a.deliver(ctx, delivery{Result: r})
 }
 
 // prepare fetches what the step needs, and makes it a step of this machine.

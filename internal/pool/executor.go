@@ -176,6 +176,19 @@ func (x *Executor) Cancel(id string) {
 	x.early[id] = time.Now()
 }
 
+// Snapshot implements step.Executor. A worker sends a build's work before it passes on the agent's call.
+func (x *Executor) Snapshot(ctx context.Context, id string) (loop.Result, error) {
+	f := x.lookUp(id)
+	if f == nil {
+		return x.Local.Snapshot(ctx, id)
+	}
+	r, _ := f.snapshot()
+	if r.Result.Commit == "" {
+		return loop.Result{}, errors.New("the worker has not sent the build's work")
+	}
+	return r.Result, nil
+}
+
 // Rest implements step.Executor. Workers end their idle processes by themselves.
 func (x *Executor) Rest(loopID string) {
 	x.Local.Rest(loopID)

@@ -20,7 +20,7 @@ const prefix = "/pool/"
 
 // protocol changes with any change to the types in this file or to a step that
 // an older worker would misread.
-const protocol = 1
+const protocol = 2
 
 // heartbeatInterval is how often a worker shows that it and each of its steps are alive.
 const heartbeatInterval = 5 * time.Second

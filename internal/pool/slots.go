@@ -32,6 +32,12 @@ func (s *slots) free() {
 	s.freed.Notify()
 }
 
+// lend frees a slot until takeBack is called. The worker may then run one step more than its limit, until one ends.
+func (s *slots) lend() (takeBack func()) {
+	s.free()
+	return func() { s.used.Add(1) }
+}
+
 func (s *slots) ReserveSlot(ctx context.Context, _ worker.SlotReservationInfo) (*worker.SlotPermit, error) {
 	for {
 		_, freed := s.freed.Listen()

@@ -55,6 +55,9 @@ type workerProcess struct {
 	slots    slots
 	// mirrorsMu is held to change a mirror's files, and to remove old folders.
 	mirrorsMu sync.Mutex
+	// attempts holds the running steps by the tokens of their agents.
+	attemptsMu sync.Mutex
+	attempts   map[string]*attempt
 }
 
 // Work runs a pool's steps until ctx ends, and then finishes those that it has.
@@ -84,7 +87,7 @@ func Work(ctx context.Context, s WorkerOptions) error {
 		return err
 	}
 	defer h.temporal.Close()
-	tools, relay, err := h.server.relay()
+	tools, relay, err := h.relay()
 	if err != nil {
 		return err
 	}
@@ -115,7 +118,7 @@ func newWorker(s WorkerOptions) (*workerProcess, error) {
 	id := digest(machine, s.Home.Dir, name)[:12]
 	return &workerProcess{
 		WorkerOptions: s, identity: identity{id, name}, config: config.Open(s.Home.Config), dir: filepath.Join(s.Home.Mirrors(), id),
-		server: newServerClient(s.Server, s.Slots), slots: slots{size: int64(s.Slots)},
+		server: newServerClient(s.Server, s.Slots), slots: slots{size: int64(s.Slots)}, attempts: map[string]*attempt{},
 	}, cmp.Or(loop.ValidateLabel("pool", s.Pool), loop.ValidateLabel("name", name))
 }
 

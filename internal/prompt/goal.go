@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/view"
 )
@@ -16,40 +15,23 @@ const (
 	mostVerdicts = 20
 )
 
-// failure is a failed command as the builder is shown it.
-type failure struct {
-	About, Cause, Extract string
-}
-
 // Build is the prompt of the running build.
 func Build(l loop.Loop) (string, error) { return BuildFor(l, nil) }
 
 // BuildFor is Build for a loop that may work for a task list.
 func BuildFor(l loop.Loop, list *List) (string, error) {
 	g := l.Goal
-	var failures []failure
-	for _, result := range g.Failure.Checks {
-		if i := slices.IndexFunc(g.Checks, func(c loop.Check) bool { return c.ID == result.ID }); i >= 0 {
-			f := failure{About: g.Checks[i].About}
-			if g.Checks[i].Command.Feedback != spec.FeedbackSentence {
-				f.Cause = result.Cause
-				if len(failures) < mostFailures {
-					f.Extract = result.Extract
-				}
-			}
-			failures = append(failures, f)
-		}
-	}
 	wantsTests := len(g.Commands()) > 0 && slices.ContainsFunc(g.Checks, func(c loop.Check) bool { return c.Source == loop.ForTheGoal })
 	return render("build", struct {
 		loop.Loop
-		Failures   []failure
+		Failure    failures
+		MaxAsked   int
 		Objections []loop.Verdict
 		Attempts   []loop.Attempt
 		NotesFile  string
 		WantsTests bool
 		List       *listSection
-	}{l, failures, objections(g), last(g.Metric.Attempts, mostAttempts), NotesFile(l), wantsTests, list.section(l, false)})
+	}{l, failuresOf(g.Checks, g.Failure), loop.MaxAskedRounds, objections(g), last(g.Metric.Attempts, mostAttempts), NotesFile(l), wantsTests, list.section(l, false)})
 }
 
 // NotesFile is the path of the builder's notes, from the folder where it works.

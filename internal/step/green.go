@@ -88,8 +88,7 @@ func (f greenFile) record(r loop.Result) {
 	if f == "" || r.End != loop.EndFinished {
 		return
 	}
-	doubtful := func(c loop.CheckResult) bool { return !c.Passed || c.Reran }
-	if r.SetupFailure != nil || len(r.Altered) > 0 || slices.ContainsFunc(r.Checks, doubtful) {
+	if !r.PassedAtOnce() || len(r.Altered) > 0 {
 		_ = os.Remove(string(f))
 		return
 	}

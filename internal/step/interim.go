@@ -2,6 +2,8 @@ package step
 
 import (
 	"context"
+	"errors"
+	"sync"
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
@@ -24,30 +26,66 @@ func (l *Local) RunSaving(ctx context.Context, s Step, sink transcript.Sink, eve
 	return l.run(ctx, s, sink, interim{every, take})
 }
 
-// keepSaving takes the interim snapshots until stop returns.
-func (a *turnRun) keepSaving(ctx context.Context) (stop func()) {
-	if a.interim.take == nil || a.Turn.Role != spec.RoleBuild {
+var errNotBuilding = errors.New("the build is not running")
+
+// Snapshot implements Executor.
+func (l *Local) Snapshot(ctx context.Context, id string) (loop.Result, error) {
+	l.mu.Lock()
+	a := l.builds[id]
+	l.mu.Unlock()
+	if a == nil {
+		return loop.Result{}, errNotBuilding
+	}
+	return a.snapshot(ctx)
+}
+
+func (a *turnRun) snapshot(ctx context.Context) (loop.Result, error) {
+	a.saving.Lock()
+	defer a.saving.Unlock()
+	if a.agentEnded {
+		return loop.Result{}, errNotBuilding
+	}
+	r, err := a.workdir.save(ctx, a.Step, a.start, loop.Result{})
+	return a.masker().Result(r), err
+}
+
+// allowSnapshots lets a build be saved while its agent works, until stop returns.
+func (a *turnRun) allowSnapshots(ctx context.Context) (stop func()) {
+	if a.Turn.Role != spec.RoleBuild {
 		return func() {}
 	}
+	l := a.local
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.builds[a.ID] = a
 	ctx, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer panics.Catch(nil) // The turn's own snapshot is still to come.
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(a.interim.every):
-			}
-			// Files that change under it can fail a snapshot, and the next one will have them.
-			if r, err := a.workdir.save(ctx, a.Step, a.start, loop.Result{}); err == nil {
-				a.interim.take(ctx, a.masker().Result(r))
-			}
-		}
-	}()
+	var regular sync.WaitGroup
+	if a.interim.take != nil {
+		regular.Go(func() { a.keepSaving(ctx) })
+	}
 	return func() {
+		l.mu.Lock()
+		delete(l.builds, a.ID)
+		l.mu.Unlock()
 		cancel()
-		<-done
+		regular.Wait()
+		a.saving.Lock()
+		defer a.saving.Unlock()
+		a.agentEnded = true
+	}
+}
+
+func (a *turnRun) keepSaving(ctx context.Context) {
+	defer panics.Catch(nil) // The turn's own snapshot is still to come.
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(a.interim.every):
+		}
+		// Files that change under it can fail a snapshot, and the next one will have them.
+		if r, err := a.snapshot(ctx); err == nil {
+			a.interim.take(ctx, r)
+		}
 	}
 }

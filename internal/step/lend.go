@@ -16,10 +16,7 @@ import (
 
 // Loan is a workspace that a chat is using, as if it were one long turn. No step
 // can use it until the chat returns it.
-type Loan struct {
-	local *Local
-	*turnRun
-}
+type Loan struct{ *turnRun }
 
 // Lend makes ready the workspace that the turn s would have. With keep, or after
 // a loan that was never returned, the files that it holds stay as they are.
@@ -29,7 +26,7 @@ func (l *Local) Lend(ctx context.Context, s Step, keep bool, sink transcript.Sin
 		return nil, err
 	}
 	w.closePrestarted()
-	loan := &Loan{l, &turnRun{Step: s, host: l.host, workdir: w, sink: sink}}
+	loan := &Loan{&turnRun{Step: s, local: l, workdir: w, sink: sink}}
 	if err := loan.prepare(ctx, keep); err != nil {
 		loan.release()
 		return nil, err
@@ -72,7 +69,7 @@ func (n *Loan) SetNotes(text string) error {
 func (n *Loan) Site(ctx context.Context, permission spec.Permission, writable, with []string) (*runner.Site, error) {
 	s := n.Step
 	s.Permission, s.Writable, s.With = permission, writable, slices.Concat(s.With, with)
-	return n.workdir.prepareSite(ctx, n.host, s)
+	return n.workdir.prepareSite(ctx, n.local.host, s)
 }
 
 // Snapshot saves the workspace between two turns, and changes nothing in it.

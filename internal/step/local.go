@@ -27,6 +27,8 @@ type Local struct {
 	mu       sync.Mutex
 	workdirs map[string]*workdir // by folder
 	running  map[string]context.CancelCauseFunc
+	// builds holds the turns whose agents are building, by their steps' IDs.
+	builds map[string]*turnRun
 	// early holds the steps that were cancelled while not running.
 	early map[string]time.Time
 }
@@ -37,6 +39,7 @@ func NewLocal(h home.Home, server string) *Local {
 	return &Local{
 		home: h, host: runner.NewHost(h, server),
 		workdirs: map[string]*workdir{}, running: map[string]context.CancelCauseFunc{}, early: map[string]time.Time{},
+		builds: map[string]*turnRun{},
 	}
 }
 

@@ -26,9 +26,15 @@ type Executor interface {
 	// Cancel stops a step, also one whose Run is only just starting. Run then
 	// returns what was saved.
 	Cancel(id string)
+	// Snapshot saves the work so far of a running build whose agent has called
+	// CheckTool, and returns it as a result with no end.
+	Snapshot(ctx context.Context, id string) (loop.Result, error)
 	// Rest frees the processes kept ready for a loop's next step.
 	Rest(loopID string)
 }
+
+// CheckTool is the tool with which a builder asks for the round.
+const CheckTool = "run_checks"
 
 // Step is plain data: any machine that has its commits can run it.
 type Step struct {

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
+	"sync"
 	"time"
 
 	"github.com/rondo/rondo/internal/agent"
@@ -19,7 +20,7 @@ import (
 
 // runTurn releases the workdir, for a build only after it has got the next one ready.
 func (l *Local) runTurn(ctx context.Context, w *workdir, s Step, sink transcript.Sink, saving interim) (loop.Result, error) {
-	a := &turnRun{Step: s, host: l.host, workdir: w, sink: sink, interim: saving}
+	a := &turnRun{Step: s, local: l, workdir: w, sink: sink, interim: saving}
 	handedOn := false
 	// It is deferred so that a panic leaves no agent running, and the workspace free for the next step.
 	defer func() {
@@ -42,7 +43,7 @@ func (l *Local) runTurn(ctx context.Context, w *workdir, s Step, sink transcript
 // turnRun is the state of one running turn.
 type turnRun struct {
 	Step
-	host    runner.Host
+	local   *Local
 	workdir *workdir
 	sink    transcript.Sink
 	interim interim
@@ -51,6 +52,10 @@ type turnRun struct {
 	session *runner.Session
 	start   startRecord
 	began   bool
+
+	// saving is held for a snapshot that is taken while the agent works, and guards agentEnded.
+	saving     sync.Mutex
+	agentEnded bool
 }
 
 func (a *turnRun) run(ctx context.Context) (loop.Result, error) {
@@ -66,7 +71,7 @@ func (a *turnRun) run(ctx context.Context) (loop.Result, error) {
 	if err := a.open(ctx); err != nil {
 		r = agent.ResultOf(err)
 	} else {
-		stop := a.keepSaving(ctx)
+		stop := a.allowSnapshots(ctx)
 		sink, namedHidden := watchForHiddenNames(ctx, a.Step, a.sink)
 		r = a.session.Run(ctx, runner.TurnOptions{
 			Prompt: t.Prompt, Instructions: t.Instructions, Number: t.Number, Time: t.Time, Silence: t.Silence,
@@ -89,7 +94,7 @@ func (a *turnRun) prepare(ctx context.Context) (failure *loop.CheckResult, err e
 	}
 	w.synced = nil
 	if a.site == nil {
-		a.site, err = w.prepareSite(ctx, a.host, a.Step)
+		a.site, err = w.prepareSite(ctx, a.local.host, a.Step)
 		if err != nil {
 			return nil, err
 		}
