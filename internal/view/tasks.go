@@ -43,7 +43,7 @@ func TaskStanding(t loop.TaskView) string {
 	case t.Step != nil:
 		return t.Step.Kind.Doing()
 	case t.State == loop.TaskRunning && !t.EndedAt.IsZero():
-		return "Waiting for earlier tasks"
+		return "Ready to commit"
 	}
 	return strings.ToUpper(string(t.State[:1])) + string(t.State[1:])
 }

@@ -31,7 +31,7 @@ func TestFullDisk(t *testing.T) {
 		return
 	}
 	t.Setenv("TMPDIR", disk)
-	l, faultTimer, ballast := newLifecycle(t, *seed), newFaultTimer(), filepath.Join(disk, "ballast")
+	l, faultTimer, ballast := newLifecycle(t, *seed, false), newFaultTimer(), filepath.Join(disk, "ballast")
 	met := map[string]int{}
 	for range *fills {
 		// Drawn first, since the person's act draws too, and runs beside the fault.
@@ -77,7 +77,7 @@ func TestAnAgentFillsTheDisk(t *testing.T) {
 		return
 	}
 	t.Setenv("TMPDIR", disk)
-	l := newLifecycle(t, *seed)
+	l := newLifecycle(t, *seed, false)
 	start := func(code int, name, agent string, more ...string) {
 		l.Rondo(code, append([]string{"until", name, "--check", "test -e done", "--no-judge", "--agent", "cmd:" + agent}, more...)...)
 	}

@@ -73,15 +73,19 @@ func (a *faultTimer) injectFault(l *lifecycle, fault func(done <-chan struct{}))
 	return now, err
 }
 
-func TestKills(t *testing.T) {
+func TestKills(t *testing.T) { killInWorlds(t, *kills, false) }
+
+func TestKillsDuringTaskLists(t *testing.T) { killInWorlds(t, *kills/3, true) }
+
+func killInWorlds(t *testing.T, kills int, lists bool) {
 	met, faultTimer := &tally{hits: map[string]int{}}, newFaultTimer()
 	t.Cleanup(func() { t.Logf("the kills met: %v", met.hits) })
-	for done := 0; done < *kills; done += killsPerWorld {
+	for done := 0; done < kills; done += killsPerWorld {
 		seed := *seed + uint64(done/killsPerWorld)
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			l := newLifecycle(t, seed)
-			for range min(killsPerWorld, *kills-done) {
+			l := newLifecycle(t, seed, lists)
+			for range min(killsPerWorld, kills-done) {
 				l.crash(faultTimer, met)
 			}
 			l.finish()
@@ -94,11 +98,12 @@ func (l *lifecycle) crash(faultTimer *faultTimer, met *tally) {
 	if err != nil && !errors.Is(err, api.ErrUnreachable) {
 		l.T.Fatalf("%s: %v", now, err)
 	}
-	switch loops := l.stored(); {
+	loops := l.stored()
+	switch busy := slices.IndexFunc(loops, func(l loop.Loop) bool { return l.ActiveStep != nil }); {
 	case err == nil:
 		met.add("a server at rest")
-	case len(loops) > 0 && loops[0].ActiveStep != nil:
-		met.add(string(loops[0].ActiveStep.Kind))
+	case busy >= 0:
+		met.add(string(loops[busy].ActiveStep.Kind))
 	default:
 		met.add("a request (" + string(now) + ")")
 	}

@@ -46,6 +46,8 @@ const (
 type lifecycle struct {
 	*machine
 	random *rand.Rand
+	// lists makes each loop a task list.
+	lists bool
 
 	number int
 	way    loop.Way
@@ -58,12 +60,12 @@ type lifecycle struct {
 	before string
 }
 
-func newLifecycle(t *testing.T, seed uint64) *lifecycle {
+func newLifecycle(t *testing.T, seed uint64, lists bool) *lifecycle {
 	d := rondotest.New(t, map[string]string{"mine": "committed\n", "tests/enough.sh": `test "$(ls "$1" | wc -l)" -ge 4`})
 	d.Sh("git init -q --bare ../remote.git && git remote add origin ../remote.git && git push -qu origin main && echo uncommitted > mine")
 	d.Write("project/.git/hooks/pre-commit", "#!/bin/sh\nsleep 0.02\n")
 	d.Write("agent.sh", agent)
-	l := &lifecycle{machine: newMachine(d), random: rand.New(rand.NewPCG(seed, 0))}
+	l := &lifecycle{machine: newMachine(d), random: rand.New(rand.NewPCG(seed, 0)), lists: lists}
 	l.begin()
 	l.start()
 	return l
@@ -71,11 +73,15 @@ func newLifecycle(t *testing.T, seed uint64) *lifecycle {
 
 func (l *lifecycle) begin() {
 	ways := []loop.Way{loop.ByMerge, loop.ByMerge, loop.ByPush, loop.ByBranch}
-	*l = lifecycle{machine: l.machine, random: l.random, number: l.number + 1, way: ways[l.random.IntN(len(ways))]}
-	l.before = l.Sh("git pull -q --ff-only && git push -q && git rev-parse HEAD")
+	*l = lifecycle{machine: l.machine, random: l.random, lists: l.lists, number: l.number + 1, way: ways[l.random.IntN(len(ways))]}
+	l.Sh("git pull -q --ff-only")
+	if l.lists {
+		l.commitPlan()
+	}
+	l.before = l.Sh("git push -q && git rev-parse HEAD")
 }
 
-func (l *lifecycle) scheduled() bool { return l.number%3 == 2 }
+func (l *lifecycle) scheduled() bool { return l.number%3 == 2 && !l.lists }
 
 func (l *lifecycle) name() string { return fmt.Sprintf("loop%d", l.number) }
 
@@ -145,6 +151,9 @@ func (l *lifecycle) spec() spec.Spec {
 	}
 	s.Text, s.Permission, s.Writable = l.name(), spec.Edits, []string{l.out()}
 	s.Agent = fmt.Sprintf("cmd:LOOP=%s OUT=%s sh %s/agent.sh", l.name(), l.out(), l.Root)
+	if l.lists {
+		l.makeList(&s)
+	}
 	if l.random.IntN(2) == 0 && !l.scheduled() {
 		s.Hide = []string{"!tests/enough.sh"} // A workspace with the full history is made another way.
 	}
@@ -189,6 +198,9 @@ func (l *lifecycle) verify() {
 	if l.view.Iteration < l.runs {
 		l.T.Fatalf("%d runs were started, and %d are known", l.runs, l.view.Iteration)
 	}
+	if l.lists {
+		l.checkTasks()
+	}
 	if l.view.State == loop.Done {
 		l.checkLanded()
 	}
@@ -207,6 +219,10 @@ func (l *lifecycle) saved() string {
 				l.T.Fatalf("a crash must only interrupt: %+v", r)
 			}
 		}
+	}
+	if l.lists {
+		// A task's work is kept by a ref until the list takes it.
+		commits = "HEAD $(git for-each-ref --format='%(refname)' refs/rondo refs/heads/" + l.view.Branch + ")"
 	}
 	return l.Sh("git grep -h . " + commits)
 }
@@ -227,6 +243,10 @@ func (l *lifecycle) checkLanded() {
 	tip := map[loop.Way]string{
 		loop.ByMerge: "main", loop.ByPush: l.Sh("git -C ../remote.git rev-parse main"), loop.ByBranch: l.view.Branch,
 	}[l.way]
+	if l.lists {
+		l.checkListLanded(tip)
+		return
+	}
 	want := l.before + "\n" + l.Sh("git rev-parse "+l.view.Commit+"^{tree}")
 	if got := l.Sh("git rev-parse " + tip + "^ " + tip + "^{tree}"); got != want {
 		l.T.Fatalf("the checked tree did not land just once by %s:\n%s", l.way, l.Sh("git log --oneline "+tip))
@@ -236,7 +256,7 @@ func (l *lifecycle) checkLanded() {
 // checkRemoved waits, since a new server tidies up in the background.
 func (l *lifecycle) checkRemoved() {
 	leftovers := `git for-each-ref refs/rondo; find $RONDO_HOME/{trees,logs,tmp} -mindepth 1 -maxdepth 1 2>/dev/null; ` +
-		`ls -d .git/rondo-* $TMPDIR/rondo-landing-* 2>/dev/null; `
+		`ls -d .git/rondo-* $TMPDIR/rondo-landing-* 2>/dev/null; git branch --list 'rondo/*-task-*'; `
 	if l.way != loop.ByBranch || l.scheduled() {
 		leftovers += "git branch --list rondo/" + l.name()
 	} else {
