@@ -46,7 +46,7 @@ func TestThePersonsLocalRulesHold(t *testing.T) {
 			".codex/rules/own.rules": `prefix_rule(pattern = ["touch"], decision = "forbidden")`, "AGENTS.override.md": "Mind the gannet.",
 		},
 		"opencode": {"opencode.json": `{"permission": {"bash": {"touch *": "deny"}}}`, "AGENTS.md": "Mind the gannet."},
-		"gemini":   {".gemini/settings.json": `{"tools": {"exclude": ["run_shell_command(touch)"]}}`, "GEMINI.md": "Mind the gannet."},
+		"gemini":   {".gemini/settings.json": `{"tools": {"exclude": ["write_file"]}}`, "GEMINI.md": "Mind the gannet."},
 	} {
 		t.Run(agent, func(t *testing.T) {
 			d := rondotest.New(t, answerProject)
@@ -58,7 +58,11 @@ func TestThePersonsLocalRulesHold(t *testing.T) {
 				d.Write(filepath.Join("code/app", name), text)
 			}
 			d.Sh("git ls-files --others > .git/info/exclude")
-			model.Script("Iteration 1 of", agenttest.Shell("touch forbidden"), agenttest.Shell("echo 42 > answer"))
+			forbidden := agenttest.Shell("touch forbidden")
+			if agent == "gemini" {
+				forbidden = agenttest.Write("forbidden", "text")
+			}
+			model.Script("Iteration 1 of", forbidden, agenttest.Shell("echo 42 > answer"))
 			d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--agent", agent, "--max-iterations", "1")
 			if changed := d.Sh("git diff --name-only main rondo/find"); changed != "answer" {
 				t.Errorf("the work changes %q", changed)

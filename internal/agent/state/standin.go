@@ -47,11 +47,7 @@ func (s *StandIn) Add(state State, env []string) error {
 func (s *StandIn) Set(pairs ...string) { s.Env = proc.Setenv(s.Env, pairs...) }
 
 func (s *StandIn) addFolder(f Folder, actual string) error {
-	switch {
-	case f.Holds == OnlySettings:
-		s.ReadOnly = append(s.ReadOnly, actual)
-		return nil
-	case f.Holds == OnlySessions && s.Saves:
+	if f.Holds == OnlySessions && s.Saves {
 		s.Writable = append(s.Writable, actual)
 		return nil
 	}
@@ -76,7 +72,7 @@ func (s *StandIn) mirror(f Folder, actual, private string) error {
 			return err
 		}
 	}
-	if s.OpensFolders {
+	if s.OpensFolders && f.Holds != OnlySettings {
 		s.Writable = append(s.Writable, actual)
 		s.ReadOnly = append(s.ReadOnly, In(actual, f.Settings...)...)
 	}
