@@ -37,6 +37,8 @@ type Person struct {
 	UID int
 	// Glob lists the paths that match a pattern. A path with no star matches if it exists.
 	Glob func(pattern string) []string
+	// RegistryNetrc is a file that holds their RegistryLogins, if they have any.
+	RegistryNetrc string
 }
 
 // Loan is what stays open.
@@ -115,8 +117,8 @@ func (x Access) withholds(pair string) bool {
 
 // closeHelpers keeps git from asking a credential helper, which may keep its logins anywhere.
 func (x *Access) closeHelpers() {
-	if netrc := x.person.paths([]string{"~/.netrc"}); !x.Lends("~/.netrc") && x.person.hasAny(netrc) {
-		x.set("NETRC", "/dev/null") // Some tools stop at a file that they cannot read.
+	if !x.Lends(Netrc) && x.person.hasAny(x.person.paths([]string{Netrc, "$NETRC"})) {
+		x.set("NETRC", cmp.Or(x.person.RegistryNetrc, "/dev/null")) // Some tools stop at a file that they cannot read.
 	}
 	if x.Lends(gitHelpers) {
 		return

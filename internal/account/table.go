@@ -104,7 +104,7 @@ var accounts = []account{
 		variables: []string{"GIT_ASKPASS", "VSCODE_GIT_*"},
 		signs:     []string{"could not read Username for", "could not read Password for"},
 	},
-	{files: []string{"~/.netrc", "$NETRC"}, variables: []string{"NETRC"}},
+	{files: []string{Netrc, "$NETRC"}, variables: []string{"NETRC"}},
 	{files: []string{"$XDG_CONFIG_HOME/glab-cli"}, variables: []string{"GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN"}},
 	{files: []string{"~/.vault-token"}, variables: []string{"VAULT_TOKEN"}},
 	{files: []string{"~/.gnupg", "$GNUPGHOME"}, sockets: []string{"~/.gnupg", "$GNUPGHOME", "$XDG_RUNTIME_DIR/gnupg"}},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/chat/rules"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
@@ -16,7 +17,8 @@ import (
 
 // An agent with the permission edits works in the person's checkout, and no
 // sandbox can open a folder while closing one file in it. So it can write git's
-// settings and hooks, which Rondo's git and the person's obey outside the sandbox.
+// settings and hooks, which Rondo's git and the person's obey outside the sandbox,
+// and the local settings of agents, which no diff shows.
 // What a turn adds there that is or names a program is taken out again.
 
 // checkout is shared by the turns that run in one folder. Programs are noted when
@@ -32,7 +34,8 @@ func (c *checkout) beginTurn(ctx context.Context, s *agentSession) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.turns) == 0 {
-		programs, err := project.NotePrograms(ctx, s.chat.Dir)
+		_, agentSettings := registry.Agent{}.LocalFiles()
+		programs, err := project.NotePrograms(ctx, s.chat.Dir, agentSettings...)
 		if err != nil {
 			return err
 		}
@@ -78,8 +81,8 @@ func (cv *conversation) notePrograms(ctx context.Context, s *agentSession) error
 func (cv *conversation) undoPrograms(turnEnded bool) error {
 	undone, err := cv.checkout().restore(cv.ctx, cv.id, turnEnded)
 	for _, h := range undone.Hooks {
-		cv.say(loop.Warn, fmt.Sprintf("The git hook %s was written during this turn, and is undone, "+
-			"since git would run it outside the sandbox. If you want it, move it back from %s between turns.",
+		cv.say(loop.Warn, fmt.Sprintf("%s was written during this turn, and is undone, "+
+			"since git or an agent would act on it outside the sandbox. If you want it, move it back from %s between turns.",
 			text.Clip(h.From, 500), text.Clip(h.To, 500)))
 	}
 	for _, p := range undone.Settings {

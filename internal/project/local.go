@@ -24,16 +24,14 @@ func Included(ctx context.Context, root string) ([]string, error) {
 	}
 	repo := git.Repo{WorkTree: root}
 	named, err := repo.List(ctx, "ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-from="+includeFile)
-	if err != nil || len(named) == 0 {
-		return nil, err
+	if err == nil {
+		named, err = ignoredOf(ctx, repo, named)
 	}
-	out, err := repo.Feed(ctx, strings.NewReader("./"+strings.Join(named, "\x00./")), "check-ignore", "-z", "--stdin")
-	if err != nil && git.ExitCode(err) != 1 {
+	if err != nil {
 		return nil, err
 	}
 	var included []string
-	for name := range strings.FieldsFuncSeq(string(out), func(r rune) bool { return r == 0 }) {
-		name = path.Clean(name)
+	for _, name := range named {
 		info, err := os.Lstat(filepath.Join(root, name))
 		// Git lists a folder just before what it holds.
 		covered := len(included) > 0 && strings.HasPrefix(name, included[len(included)-1]+"/")
@@ -42,6 +40,33 @@ func Included(ctx context.Context, root string) ([]string, error) {
 		}
 	}
 	return included, nil
+}
+
+// ignoredOf returns those of the paths that git ignores. They need not exist.
+func ignoredOf(ctx context.Context, repo git.Repo, paths []string) (ignored []string, err error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	out, err := repo.Feed(ctx, strings.NewReader("./"+strings.Join(paths, "\x00./")), "check-ignore", "-z", "--stdin")
+	if err != nil && git.ExitCode(err) != 1 {
+		return nil, err
+	}
+	for name := range strings.FieldsFuncSeq(string(out), func(r rune) bool { return r == 0 }) {
+		ignored = append(ignored, path.Clean(name))
+	}
+	return ignored, nil
+}
+
+// realName returns a path of the checkout at root with no link among its folders,
+// as when .claude leads to .agents. It fails if one leads out of the checkout.
+func realName(root, name string) (string, bool) {
+	if !home.Exists(filepath.Join(root, path.Dir(name))) {
+		return name, true
+	}
+	realRoot, _ := filepath.EvalSymlinks(root)
+	dir, _ := filepath.EvalSymlinks(filepath.Join(root, path.Dir(name)))
+	inside, err := filepath.Rel(realRoot, dir)
+	return path.Join(inside, path.Base(name)), err == nil && filepath.IsLocal(inside)
 }
 
 // Untracked lists the files at or beneath the given paths of the checkout at root that
@@ -88,11 +113,8 @@ func settingsAt(root, name string) (files []string) {
 	if !home.Exists(filepath.Join(root, name)) {
 		return nil
 	}
-	// Where a folder such as .claude is a link within the project, its files go by their real names.
-	realRoot, _ := filepath.EvalSymlinks(root)
-	dir, _ := filepath.EvalSymlinks(filepath.Join(root, path.Dir(name)))
-	if inside, err := filepath.Rel(realRoot, dir); err == nil && filepath.IsLocal(inside) {
-		name = path.Join(inside, path.Base(name))
+	if inside, ok := realName(root, name); ok {
+		name = inside
 	}
 	top := filepath.Join(root, name)
 	_ = filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {

@@ -43,8 +43,9 @@ var programKeys = sync.OnceValue(func() *regexp.Regexp {
 	}, "|") + `)$`)
 })
 
-// NotePrograms records those of the checkout whose top is dir.
-func NotePrograms(ctx context.Context, dir string) (Programs, error) {
+// NotePrograms records those of the checkout whose top is dir. AgentSettings
+// are further paths in it that count as folders of hooks, where git ignores them.
+func NotePrograms(ctx context.Context, dir string, agentSettings ...string) (Programs, error) {
 	p, err := findPrograms(ctx, dir)
 	if err != nil {
 		return p, err
@@ -58,6 +59,17 @@ func NotePrograms(ctx context.Context, dir string) (Programs, error) {
 	_, err = r.Run(ctx, "check-ignore", "--quiet", filepath.Join(named, "pre-commit"))
 	if git.ExitCode(err) != 1 || strings.Contains(named, "/.git/") {
 		p.hookDirs = append(p.hookDirs, named)
+	}
+	var names []string
+	for _, name := range agentSettings {
+		// Git refuses the whole question for one path that lies beyond a link.
+		if inside, ok := realName(dir, name); ok {
+			names = append(names, inside)
+		}
+	}
+	ignored, _ := ignoredOf(ctx, r, names) // It fails where such a folder is a submodule, whose files show in a diff.
+	for _, name := range ignored {
+		p.hookDirs = append(p.hookDirs, filepath.Join(dir, name))
 	}
 	p.hooks, err = readHooks(p.hookDirs)
 	return p, err

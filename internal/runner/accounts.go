@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,15 +12,16 @@ import (
 
 	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/agent/registry"
+	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/config"
 	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
 // closeAccounts takes the person's logins and services out of a sandboxed site, but for those that are lent.
-func (s *Site) closeAccounts(settings config.Config) {
+func (s *Site) closeAccounts(settings config.Config) error {
 	if !s.place.Permission.Sandboxed() {
-		return
+		return nil
 	}
 	// A step that needs the env_file has been refused already if that cannot be read.
 	setAside, _ := settings.Env()
@@ -28,7 +30,14 @@ func (s *Site) closeAccounts(settings config.Config) {
 	if s.person.Close(s.loan).Lends(account.GitHub) {
 		s.person.Env = withGitHubToken(s.Env, s.place.Env)
 	}
+	if logins := s.person.RegistryLogins(state.Read); logins != "" {
+		s.person.RegistryNetrc = filepath.Join(s.layout.Temp, ".netrc")
+		if err := os.WriteFile(s.person.RegistryNetrc, []byte(logins), 0o600); err != nil {
+			return fmt.Errorf("copy the logins of package registries: %w", err)
+		}
+	}
 	s.lend(s.loan)
+	return nil
 }
 
 func (s *Site) lend(loan account.Loan) {

@@ -134,7 +134,9 @@ func (h Host) Prepare(p Place) (*Site, error) {
 		s.layout.Past = registry.History(p.Env)
 	}
 	s.layout.EnvFile, s.layout.KeyFile = settings.EnvFile, settings.Temporal.KeyFile
-	s.closeAccounts(settings)
+	if err := s.closeAccounts(settings); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 

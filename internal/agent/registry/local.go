@@ -23,7 +23,11 @@ var (
 	}
 	openCodeLocal = localFiles{
 		instructions: []string{"AGENTS.md", "CLAUDE.md"},
-		settings:     []string{"opencode.json", "opencode.jsonc", ".opencode", ".claude/skills", ".agents/skills"},
+		settings: []string{
+			"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc", ".claude/skills", ".agents/skills",
+			".opencode/agents", ".opencode/commands", ".opencode/plugins", ".opencode/skills", ".opencode/tools",
+			".opencode/agent", ".opencode/command", ".opencode/plugin", ".opencode/skill", ".opencode/tool",
+		},
 	}
 	geminiLocal = localFiles{
 		instructions: []string{"GEMINI.md"},
@@ -41,6 +45,5 @@ func (a Agent) LocalFiles() (instructions, settings []string) {
 	for _, b := range agents {
 		instructions, settings = append(instructions, b.local.instructions...), append(settings, b.local.settings...)
 	}
-	slices.Sort(instructions)
-	return slices.Compact(instructions), settings
+	return slices.Compact(slices.Sorted(slices.Values(instructions))), slices.Compact(slices.Sorted(slices.Values(settings)))
 }
