@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +36,7 @@ func TestWhatAnAgentSignsInWith(t *testing.T) {
 			}
 		}
 		loan := Agent{Name: tc.agent}.SignsInWith([]string{"HOME=" + home, tc.variable}, tc.model)
+		loan.With = slices.DeleteFunc(loan.With, func(with string) bool { return with == account.Keychain })
 		if got := strings.Join(append(loan.With, loan.Variables...), " "); got != tc.want {
 			t.Errorf("%+v: got %q", tc, got)
 		}

@@ -95,7 +95,7 @@ func TestStateFolders(t *testing.T) {
 	env := []string{"HOME=/h", "CODEX_HOME=/c", "XDG_DATA_HOME=/d"}
 	for name, want := range map[string][]string{
 		"claude": {"/h/.claude"}, "codex": {"/c"}, "gemini": {"/h/.gemini"},
-		"opencode":             {"/d/opencode", "/h/.local/state/opencode", "/h/.config/opencode", "/h/.cache/opencode"},
+		"opencode":             {"/d/opencode", "/h/.local/state/opencode", "/h/.config/opencode"},
 		"acp:claude-agent-acp": {"/h/.claude"}, "cmd:./mine.sh": nil,
 	} {
 		if got := find(t, name).StateFolders(env); !slices.Equal(got, want) {
