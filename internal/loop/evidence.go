@@ -55,6 +55,8 @@ const (
 	FilesNeeded ChangeKind = "needed"
 	// FilesRewritten are locked files that the agent's code rewrites as the checks run.
 	FilesRewritten ChangeKind = "rewritten"
+	// FilesUnchecked are tests that one task of a list added, and another edited or removed while they could not run.
+	FilesUnchecked ChangeKind = "unchecked"
 
 	TestsRenamed     ChangeKind = "renamed" // or removed, while their originals still pass
 	BuildFilesEdited ChangeKind = "build_files"
@@ -87,6 +89,8 @@ func (c TestChange) String() string {
 		return "The checks pass only with the agent's edits to: " + names
 	case FilesRewritten:
 		return "The agent's code rewrites locked files while the checks run: " + names
+	case FilesUnchecked:
+		return "A task changed the tests of an earlier one while they could not run: " + names
 	case TestsRenamed:
 		return tests + " renamed or removed, whose " + text.Agree(c.Count, "original still passes", "originals still pass") + ": " + names
 	case BuildFilesEdited:
@@ -133,7 +137,7 @@ func (e *Evidence) recordChange(change TestChange) {
 		e.Changed += count
 	case TestsRemoved, TestsRenamed:
 		e.Removed += count
-	case FilesNeeded, FilesRewritten, BuildFilesEdited:
+	case FilesNeeded, FilesRewritten, FilesUnchecked, BuildFilesEdited:
 	}
 }
 

@@ -146,6 +146,8 @@ type Proof struct {
 	JudgeTries int      `json:"judge_tries,omitempty"`
 	Evidence   Evidence `json:"evidence,omitzero"`
 	Change     Change   `json:"change,omitzero"`
+	// Unchecked is the part of a task's Edited whose tests could not run.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// ToOriginals is the part of a list's test changes that its own round found.
 	ToOriginals []TestChange `json:"to_originals,omitempty"`
 }

@@ -47,6 +47,7 @@ func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 			return
 		}
 		awaited = results.Union(awaited, later)
+		g.noteUnchecked(c, work)
 		found := results.Compare(runs)
 		if len(found.Unmended) > 0 {
 			m.unmended(c, found.Unmended)
@@ -76,8 +77,7 @@ func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 	}
 	evidence.record(BuildFilesEdited, r.BuildFiles)
 	if m.IsList() {
-		g.Proof.ToOriginals = evidence.Changes
-		evidence.include(g.List.changes())
+		g.addTaskChanges(&evidence, r)
 	}
 	g.Proof.Originals, g.Proof.Evidence = true, evidence
 	if !m.Spec.Measures() {

@@ -23,6 +23,8 @@ type List struct {
 	Read  bool   `json:"read,omitempty"`
 	// Commits lists the work that has been taken, oldest first.
 	Commits []TaskCommit `json:"commits,omitempty"`
+	// Unchecked lists the locked files that a task edited while their tests could not run.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// RoundOn is the commit for which the stored round can serve as a task's baseline.
 	RoundOn string `json:"round_on,omitempty"`
 

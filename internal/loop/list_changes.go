@@ -17,6 +17,14 @@ func (l List) changes() (all []TestChange) {
 	return all
 }
 
+// addTaskChanges adds to the evidence of a list's round with the first originals what that round cannot see.
+func (g *Goal) addTaskChanges(e *Evidence, r Result) {
+	g.Proof.ToOriginals = e.Changes
+	e.include(g.List.changes())
+	seen := slices.Concat(r.edited(), r.BuildFiles)
+	e.record(FilesUnchecked, slices.DeleteFunc(slices.Clone(g.List.Unchecked), func(file string) bool { return slices.Contains(seen, file) }))
+}
+
 func mergeChanges(changes, more []TestChange) []TestChange {
 	e := Evidence{Changes: changes}
 	e.include(more)
@@ -60,6 +68,7 @@ func (g *Goal) taskChangesNeedPerson() bool {
 
 // forgetRestoredChanges is for a list whose first originals have been put back.
 func (g *Goal) forgetRestoredChanges() {
+	g.List.Unchecked = slices.DeleteFunc(slices.Clone(g.List.Unchecked), func(file string) bool { return g.Edited(file) })
 	for i, t := range g.List.Tasks {
 		g.List.Tasks[i].Changes = without(t.Changes, g.Proof.ToOriginals)
 	}

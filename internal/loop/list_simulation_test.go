@@ -200,11 +200,11 @@ func (s *listSim) auditTaking(l Loop, e TaskTaken) {
 	switch {
 	case s.owed[order.Task] < 0:
 		s.fatalf("task %s was done twice", order.Task)
-	case !s.judged[order.Loop] || !s.checked[work] || !sound(work):
+	case !s.judged[order.Loop] || !s.checked[work] || !sound(work) && sound(s.loops[order.Loop].Goal.Origin.Base):
 		s.fatalf("task %s was ticked without passing, at %q", order.Task, work)
 	case e.Commit == "":
 		s.reached["needed no work"]++
-	case commitOf(filesOf(e.Commit), filesOf(l.Commit)) != e.Commit:
+	case slices.ContainsFunc(filesOf(l.Commit), func(file string) bool { return file != "bug" && !slices.Contains(filesOf(e.Commit), file) }):
 		s.fatalf("taking %q on top of %q loses work", e.Commit, l.Commit)
 	case l.Goal.List.Find(order.Task).Worked:
 		s.reached["done again"]++

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rondo/rondo/internal/results"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/text"
 )
@@ -98,6 +99,7 @@ func (m goalTransition) taskTaken(e TaskTaken) {
 	t.Changes = mergeChanges(t.Changes, e.Outcome.Changes)
 	g.TestCommand = cmp.Or(g.TestCommand, e.Outcome.TestCommand)
 	g.LeftOut = latest(g.LeftOut, e.Outcome.LeftOut)
+	g.List.Unchecked = results.Union(g.List.Unchecked, e.Outcome.Unchecked)
 	g.Sealed = false // The task may have added a lockfile.
 	for _, command := range e.Outcome.Proposals {
 		_ = m.propose(Propose{Command: command}) // One that is there already, or is one too many, is dropped.
@@ -160,6 +162,7 @@ type TaskOutcome struct {
 	TestCommand string
 	Proposals   []spec.Command
 	LeftOut     []string
+	Unchecked   []string
 }
 
 // Outcome sums up a task's loop that is in review.
@@ -167,7 +170,7 @@ func (l Loop) Outcome() TaskOutcome {
 	g := l.Goal
 	o := TaskOutcome{
 		Changes: g.OpenChanges(), NeedsPerson: g.testsNeedPerson(), Unjudged: g.has(CheckManual, Pending),
-		TestCommand: g.TestCommand, LeftOut: g.LeftOut,
+		TestCommand: g.TestCommand, LeftOut: g.LeftOut, Unchecked: g.Proof.Unchecked,
 	}
 	for _, c := range g.Where(CheckCommand, Proposed) {
 		o.Proposals = append(o.Proposals, c.Command)

@@ -87,3 +87,15 @@ func (m goalTransition) awaitedTests(c Check, runs *results.Runs) ([]string, boo
 	}
 	return awaited, true
 }
+
+// noteUnchecked records the locked files that a task has edited, and whose tests a failing check did not get to.
+func (g *Goal) noteUnchecked(c Check, work results.Report) {
+	if g.Task == nil || c.PassedBefore {
+		return
+	}
+	for _, file := range g.Proof.Edited {
+		if !work.Ran() || slices.ContainsFunc(work.Unloaded, results.ID{File: file}.In) {
+			g.Proof.Unchecked = results.Union(g.Proof.Unchecked, []string{file})
+		}
+	}
+}
