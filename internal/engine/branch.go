@@ -33,14 +33,23 @@ func (b *branchMover) want(l loop.Loop) {
 // starts at the same moment.
 const branchLag = 500 * time.Millisecond
 
+// lagOf grows with a list's commits, as the cost of backing them up does, so that a long list spends no more on that for each task.
+func lagOf(l *loop.Loop) time.Duration {
+	if l.Goal == nil {
+		return branchLag
+	}
+	return branchLag * time.Duration(1+len(l.Goal.List.Commits)/5)
+}
+
 func (e *Engine) moveBranchSoon(h *Handle) {
-	if h.branch.due.Load() == nil || h.branch.waiting.Swap(true) {
+	due := h.branch.due.Load()
+	if due == nil || h.branch.waiting.Swap(true) {
 		return
 	}
 	e.tasks.Go(func() {
 		select {
 		case <-e.ctx.Done():
-		case <-time.After(branchLag):
+		case <-time.After(lagOf(due)):
 		}
 		h.branch.waiting.Store(false)
 		e.flushBranch(h)

@@ -193,6 +193,8 @@ type (
 		// their tests. Both come with that round too.
 		Unlocked []string
 		Waived   []results.ID
+		// TaskTests lists the locked files of a list's tasks that the list's own builds have edited. It comes with that round too.
+		TaskTests []string
 		// Tests holds the loop's stored lists, after any round of a goal loop.
 		Tests TestLists
 	}

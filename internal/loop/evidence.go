@@ -55,7 +55,7 @@ const (
 	FilesNeeded ChangeKind = "needed"
 	// FilesRewritten are locked files that the agent's code rewrites as the checks run.
 	FilesRewritten ChangeKind = "rewritten"
-	// FilesUnchecked are tests that one task of a list added, and another edited or removed while they could not run.
+	// FilesUnchecked are tests that a task of a list added, and that were then edited or removed with no round to show what that did.
 	FilesUnchecked ChangeKind = "unchecked"
 
 	TestsRenamed     ChangeKind = "renamed" // or removed, while their originals still pass
@@ -90,7 +90,7 @@ func (c TestChange) String() string {
 	case FilesRewritten:
 		return "The agent's code rewrites locked files while the checks run: " + names
 	case FilesUnchecked:
-		return "A task changed the tests of an earlier one while they could not run: " + names
+		return "Tests that a task added were changed later, and have not passed as they were: " + names
 	case TestsRenamed:
 		return tests + " renamed or removed, whose " + text.Agree(c.Count, "original still passes", "originals still pass") + ": " + names
 	case BuildFilesEdited:

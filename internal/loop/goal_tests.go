@@ -77,7 +77,7 @@ func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 	}
 	evidence.record(BuildFilesEdited, r.BuildFiles)
 	if m.IsList() {
-		g.addTaskChanges(&evidence, r)
+		g.addTaskChanges(&evidence, r, e.TaskTests)
 	}
 	g.Proof.Originals, g.Proof.Evidence = true, evidence
 	if !m.Spec.Measures() {

@@ -3,6 +3,7 @@ package loop
 import (
 	"slices"
 
+	"github.com/rondo/rondo/internal/results"
 	"github.com/rondo/rondo/internal/text"
 )
 
@@ -18,11 +19,12 @@ func (l List) changes() (all []TestChange) {
 }
 
 // addTaskChanges adds to the evidence of a list's round with the first originals what that round cannot see.
-func (g *Goal) addTaskChanges(e *Evidence, r Result) {
+func (g *Goal) addTaskChanges(e *Evidence, r Result, editedSince []string) {
 	g.Proof.ToOriginals = e.Changes
 	e.include(g.List.changes())
 	seen := slices.Concat(r.edited(), r.BuildFiles)
-	e.record(FilesUnchecked, slices.DeleteFunc(slices.Clone(g.List.Unchecked), func(file string) bool { return slices.Contains(seen, file) }))
+	unchecked := results.Union(g.List.Unchecked, editedSince)
+	e.record(FilesUnchecked, slices.DeleteFunc(unchecked, func(file string) bool { return slices.Contains(seen, file) }))
 }
 
 func mergeChanges(changes, more []TestChange) []TestChange {
@@ -58,8 +60,12 @@ func without(changes, others []TestChange) (rest []TestChange) {
 	return rest
 }
 
-// changesToJudge returns the open test changes, less those that a task's judge has been asked about.
-func (g *Goal) changesToJudge() []TestChange { return without(g.OpenChanges(), g.List.changes()) }
+// changesToJudge returns the open test changes, less those of tasks, whose own judges have passed that work.
+func (g *Goal) changesToJudge() []TestChange {
+	ofTasks := Evidence{Changes: g.List.changes()}
+	ofTasks.record(FilesUnchecked, g.List.Unchecked)
+	return without(g.OpenChanges(), ofTasks.Changes)
+}
 
 // taskChangesNeedPerson reports whether a task has a test change that the person has yet to accept.
 func (g *Goal) taskChangesNeedPerson() bool {

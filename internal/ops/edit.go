@@ -70,6 +70,12 @@ func (o *Ops) completeEdit(ctx context.Context, p project.Project, l loop.Loop, 
 	if err := spec.Validate(); err != nil {
 		return spec, err
 	}
+	if spec.Tasks != old.Tasks && spec.Tasks != "" {
+		spec.Tasks, err = taskFilePath(p, p.Dir, spec.Tasks)
+		if err != nil {
+			return spec, err
+		}
+	}
 	if !spec.SameAgents(old) {
 		if spec.Pool == old.Pool {
 			spec.Pool = o.machine.PoolOf(old)

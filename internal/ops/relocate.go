@@ -45,7 +45,7 @@ func (o *Ops) Relocate(ctx context.Context, ref Ref, by Caller) (Relocated, erro
 	for _, other := range others {
 		if err := o.relocate(ctx, *other, p, by); err != nil {
 			result.Warnings = append(result.Warnings, fmt.Sprintf("%s was left as it is: %v", other.Slug, err))
-		} else {
+		} else if !other.IsTask() {
 			result.Loops = append(result.Loops, other.Slug)
 		}
 	}

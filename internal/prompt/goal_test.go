@@ -102,3 +102,20 @@ func TestBuildPromptStartsAlikeAndDoesNotGrow(t *testing.T) {
 		t.Errorf("the prompt has %d characters, which may be over 1,000 tokens", len(late))
 	}
 }
+
+func TestTaskPrompts(t *testing.T) {
+	list := &List{Loop: goalLoop(0), Plan: "- [x] Parse years\n- [ ] Parse weeks\n- [ ] Fuzz it\n"}
+	list.Progress = "## Task 1: Parse years\n\nSee year.go."
+	list.Spec.Tasks, list.Spec.Text = "PLAN.md", "Work through the tasks in PLAN.md"
+	list.Goal.Notes = []loop.Note{{Text: "Keep the API"}}
+	list.Goal.List.Tasks = []loop.Task{{ID: "3", Skipped: true}}
+	task := goalLoop(1)
+	task.Spec.Text, task.Goal.Task = "Parse weeks", &loop.Assignment{ID: "2"}
+	text, err := BuildFor(task, list)
+	golden(t, "build-task", text, err)
+	text, err = Judge(task, Reading{List: list})
+	golden(t, "judge-task", text, err)
+	list.ActiveStep.Number = 1
+	text, err = BuildFor(list.Loop, list)
+	golden(t, "build-list", text, err)
+}

@@ -50,6 +50,10 @@ func completeOriginals(ctx context.Context, j Job, event *loop.Finished) error {
 		return err
 	}
 	event.Change = new(project.Totals(files))
+	event.TaskTests, err = editedTaskTests(ctx, j, p)
+	if err != nil {
+		return err
+	}
 	if len(j.Spec.Unlock) == 0 {
 		return nil
 	}

@@ -147,14 +147,18 @@ func reseal(ctx context.Context, p project.Project, j Job) (_ loop.Event, err er
 	return loop.Sealed{About: j.about(), Sealing: sealing}, err
 }
 
-// WithOriginalTests returns a loop's work with the original tests put back, for
-// a person who refuses its test changes.
-func WithOriginalTests(ctx context.Context, p project.Project, l loop.Loop) (loop.Restoration, error) {
+func sealChecks(l loop.Loop) seal.Checks {
 	checks := seal.Checks{Folder: l.Spec.Folder}
 	for _, c := range l.Goal.Commands() {
 		checks.List = append(checks.List, seal.Check{Run: c.Command.Run, Counted: c.Baseline.Counted})
 	}
-	commit, err := seal.Refuse(ctx, p.Repo(), l.Commit, l.Goal.Seal, checks)
+	return checks
+}
+
+// WithOriginalTests returns a loop's work with the original tests put back, for
+// a person who refuses its test changes.
+func WithOriginalTests(ctx context.Context, p project.Project, l loop.Loop) (loop.Restoration, error) {
+	commit, err := seal.Refuse(ctx, p.Repo(), l.Commit, l.Goal.Seal, sealChecks(l))
 	if err != nil {
 		return loop.Restoration{}, err
 	}

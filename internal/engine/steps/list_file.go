@@ -112,9 +112,14 @@ func readTasks(ctx context.Context, j Job) (loop.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(earlier.Tasks) > 0 {
-		list = list.WithIDsOf(earlier.Tasks)
+	known := earlier.Tasks
+	if len(known) == 0 {
+		// This is the first reading since the loop was made, and the person may have named a task by the id that it had then.
+		for _, t := range j.Goal.List.Tasks {
+			known = append(known, tasklist.Task{ID: t.ID, Title: t.Title})
+		}
 	}
+	list = list.WithIDsOf(known)
 	event := loop.TasksRead{About: j.about(), Tasks: TasksOf(list)}
 	read := plan{Text: list.Text(), Tasks: slices.Clone(list.Tasks)}
 	for _, old := range earlier.Tasks {
@@ -153,37 +158,4 @@ func (j Job) tickedFile(ctx context.Context, p project.Project, originals string
 		edited.ID, err = p.Repo().WriteBlob(ctx, string(ticked))
 		return edited, err
 	}, nil
-}
-
-// undoListEdits takes what a build did to the list's file out of its result.
-func undoListEdits(ctx context.Context, j Job, r *loop.Result) error {
-	list, inList := j.list()
-	if !inList || r.Commit == "" || r.Commit == j.Commit {
-		return nil
-	}
-	// Until this is done the work must not count, though its step's ref keeps it.
-	work, tree := r.Commit, r.Tree
-	r.Commit = ""
-	p, err := j.project(ctx)
-	if err != nil {
-		return err
-	}
-	edits, err := p.Differences(ctx, work, j.Commit, list.Spec.Tasks)
-	if err != nil {
-		return err
-	}
-	if len(edits) > 0 {
-		restored, err := p.Amend(ctx, work, "chore: put the task list back", edits...)
-		if err == nil {
-			err = Pin(ctx, p, j.Loop, restored.ID)
-		}
-		if err != nil {
-			return err
-		}
-		work, tree = restored.ID, restored.Tree
-		r.Dropped = append(r.Dropped, "the edits to "+list.Spec.Tasks+", since only Rondo ticks a task")
-	}
-	r.Commit = work
-	r.Tree = tree
-	return nil
 }
