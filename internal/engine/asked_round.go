@@ -105,6 +105,8 @@ func (e *Engine) roundFor(ctx context.Context, h *Handle, j steps.Job, build str
 	a.count++
 	e.tasks.Go(func() {
 		defer close(round.done)
+		h.observe(transcript.Entry{Kind: transcript.Tool, Text: "rondo check"})
+		defer h.observe(transcript.Entry{Kind: transcript.ToolEnd})
 		defer func() { logFailure("write a transcript", j.Loop, log.Close()) }()
 		failed := func(cause error) { round.result = loop.Result{End: loop.EndSetup, Error: cause.Error()} }
 		defer panics.Catch(failed)

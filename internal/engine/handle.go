@@ -147,6 +147,8 @@ func (h *Handle) observe(e transcript.Entry) {
 		live.Usage = e.Usage
 	case transcript.Tool:
 		live.Activity = strings.Clone(text.Title(text.Clip(e.Text, 2*maxActivity), maxActivity))
+	case transcript.ToolEnd:
+		live.Activity = ""
 	case transcript.Thought:
 		live.Activity = "Thinking"
 	case transcript.Text:

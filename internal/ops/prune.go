@@ -59,8 +59,6 @@ func (o *Ops) Prune(ctx context.Context, in Pruning) Pruned {
 	return p
 }
 
-func (o *Ops) cacheFolder() string { return filepath.Dir(o.machine.Home.Caches("")) }
-
 func (o *Ops) prune(ctx context.Context, in Pruning) Pruned {
 	p, cutoff := Pruned{Loops: []string{}, dry: in.DryRun}, time.Now()
 	if in.OlderThan == 0 {
@@ -75,21 +73,7 @@ func (o *Ops) prune(ctx context.Context, in Pruning) Pruned {
 			p.Loops = append(p.Loops, l.Slug)
 		}
 	}
-
-	wanted := map[string]bool{}
-	for _, l := range o.Loops(func(l *loop.Loop) bool { return !over(l) }) {
-		wanted[o.machine.Home.Caches(l.Project)] = true
-	}
-	// Chats use the caches too, and only their files' times show that.
-	if recently := time.Now().Add(-24 * time.Hour); cutoff.After(recently) {
-		cutoff = recently
-	}
-	caches, _ := os.ReadDir(o.cacheFolder())
-	for _, cache := range caches {
-		if dir := filepath.Join(o.cacheFolder(), cache.Name()); !wanted[dir] && ctx.Err() == nil && measure(dir).changed.Before(cutoff) {
-			p.remove(dir)
-		}
-	}
+	o.pruneCaches(ctx, &p, cutoff, over)
 	return p
 }
 
