@@ -24,6 +24,8 @@ type Destination struct {
 	About string `json:"about,omitempty"`
 	// Vars holds NAME=value pairs for the run's environment. They may be secret.
 	Vars []string `json:"-"`
+	// Folders are its own, which the run can write.
+	Folders []string `json:"-"`
 }
 
 // Prompt is the text for the agent. It names the variables, but not their values.
@@ -104,12 +106,14 @@ func (ps Providers) Open(ctx context.Context, choice, name string) (Destination,
 		return Destination{}, err
 	}
 	var d Destination
+	var began time.Time
 	switch {
 	case id != "" || !p.canCreate():
 		d, err = ps.existing(ctx, choice, id)
 	case !isMade(name):
 		err = fmt.Errorf("%q is not a name for a new destination", name)
 	default:
+		began = time.Now()
 		d, err = ps.create(ctx, p, name)
 		if err != nil {
 			err = fmt.Errorf("create a destination with %s: %w", choice, err)
@@ -118,6 +122,7 @@ func (ps Providers) Open(ctx context.Context, choice, name string) (Destination,
 	if err != nil {
 		return Destination{}, err
 	}
+	d.Folders = d.folders(began)
 	d.Vars = append(d.Vars, nameVar+d.ID)
 	return d, nil
 }

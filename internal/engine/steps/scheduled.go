@@ -3,6 +3,7 @@ package steps
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rondo/rondo/internal/check"
@@ -92,6 +93,7 @@ func describeRun(ctx context.Context, j Job, s *step.Step) (err error) {
 	var place string
 	if d := j.Destination.Load(); d != nil && pass.Arrived {
 		s.Vars = d.Vars
+		s.Writable = slices.Concat(s.Writable, d.Folders)
 		place = d.Prompt()
 	}
 	t.Prompt, err = prompt.Run(j.Loop, t.Notes, place)
