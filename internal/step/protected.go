@@ -38,6 +38,7 @@ type protectedPaths struct {
 
 // prepareSite makes the workdir's folder ready for the step's commands.
 func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*runner.Site, error) {
+	w.linkSiblings(s)
 	place := runner.Place{
 		ID: w.dir, Project: s.Project, Dir: w.dir, Folder: s.Folder, Permission: s.Permission, Env: slices.Concat(s.Env, s.Vars),
 		Caches: s.caches(), Notes: s.notesFolder(w.dir), Writable: s.Writable, With: s.With, Vars: s.Vars, Lock: w.lock,
