@@ -49,6 +49,8 @@ type Runner struct {
 	Accounts account.Access
 	// Sink, if not nil, gets every command's whole output as it comes.
 	Sink transcript.Sink
+	// Try is added to the IDs in the transcript, when the same commands run again within a step.
+	Try string
 	// Hidden holds the lines that no extract may quote; nil if there are none.
 	Hidden *Quotes
 }

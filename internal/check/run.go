@@ -32,9 +32,10 @@ type job struct {
 // run runs the script, and passes it only if the readers agree.
 func (r Runner) run(ctx context.Context, j job) (loop.CheckResult, error) {
 	c := j.check
-	live := &stream{sink: r.Sink, id: j.id}
+	live := &stream{sink: r.Sink, id: j.id + r.Try}
+	address := &addressWatch{}
 	closed := r.Accounts.Watch()
-	writers := []io.Writer{live, closed}
+	writers := []io.Writer{live, address, closed}
 	if j.tests != nil {
 		writers = append(writers, j.tests)
 	}
@@ -86,6 +87,7 @@ func (r Runner) run(ctx context.Context, j job) (loop.CheckResult, error) {
 	}
 	result.Cause = cmp.Or(stopCause, exitCause, testCause, outputCause)
 	result.Passed = result.Cause == ""
+	address.conclude(&result)
 	if !result.Passed {
 		result.Values = nil
 		result.Closed = closed.Found()

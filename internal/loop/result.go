@@ -103,6 +103,8 @@ type CheckResult struct {
 	// then passed.
 	Reran bool `json:"reran,omitempty"`
 	Flaky bool `json:"flaky,omitempty"`
+	// AddressInUse is set when it failed, and said that a port which it needs is taken.
+	AddressInUse bool `json:"address_in_use,omitempty"`
 	// Report is what its test runners said. It is nil if no runner was seen.
 	Report *results.Report `json:"report,omitempty"`
 	// OnlyTestsFailed is set when the failed tests and unloaded files in Report

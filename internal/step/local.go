@@ -28,7 +28,8 @@ type Local struct {
 	workdirs map[string]*workdir // by folder
 	running  map[string]context.CancelCauseFunc
 	// builds holds the turns whose agents are building, by their steps' IDs.
-	builds map[string]*turnRun
+	builds   map[string]*turnRun
+	projects map[string]*activity // by root
 	// early holds the steps that were cancelled while not running.
 	early map[string]time.Time
 }
@@ -39,7 +40,8 @@ func NewLocal(h home.Home, server string) *Local {
 	return &Local{
 		home: h, host: runner.NewHost(h, server),
 		workdirs: map[string]*workdir{}, running: map[string]context.CancelCauseFunc{}, early: map[string]time.Time{},
-		builds: map[string]*turnRun{},
+		builds:   map[string]*turnRun{},
+		projects: map[string]*activity{},
 	}
 }
 
@@ -92,13 +94,16 @@ func (l *Local) perform(ctx context.Context, s Step, sink transcript.Sink, savin
 		return notStarted(ctx, s, err), nil
 	}
 	if s.Turn != nil {
+		turns := &l.activityIn(s.Project).turns
+		turns.Add(1)
+		defer turns.Add(-1)
 		return l.runTurn(ctx, w, s, sink, saving)
 	}
 	defer l.scanAhead(w, s.Round)
 	if s.Round.WarmUp {
 		l.warmUp(s)
 	}
-	return l.runRound(ctx, w, s, sink), nil
+	return l.runRoundWithRetries(ctx, w, s, sink), nil
 }
 
 func (l *Local) track(ctx context.Context, id string) (_ context.Context, done func()) {

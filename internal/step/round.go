@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/home"
@@ -18,7 +19,7 @@ import (
 // maxQuoted is how much of one hidden file is recognised in a check's output.
 const maxQuoted = 8 << 20
 
-func (l *Local) runRound(ctx context.Context, w *workdir, s Step, sink transcript.Sink) loop.Result {
+func (l *Local) runRound(ctx context.Context, w *workdir, s Step, try int, sink transcript.Sink) loop.Result {
 	r := loop.Result{End: loop.EndFinished}
 	commit, err := roundCommit(ctx, s, &r)
 	if err != nil {
@@ -29,7 +30,7 @@ func (l *Local) runRound(ctx context.Context, w *workdir, s Step, sink transcrip
 		return r
 	}
 	s.Commit = commit
-	if err := l.runChecks(ctx, w, s, sink, &r); err != nil {
+	if err := l.runChecks(ctx, w, s, try, sink, &r); err != nil {
 		return notStarted(ctx, s, err)
 	}
 	return r
@@ -57,7 +58,7 @@ func roundCommit(ctx context.Context, s Step, r *loop.Result) (string, error) {
 	return restored.Commit, err
 }
 
-func (l *Local) runChecks(ctx context.Context, w *workdir, s Step, sink transcript.Sink, r *loop.Result) error {
+func (l *Local) runChecks(ctx context.Context, w *workdir, s Step, try int, sink transcript.Sink, r *loop.Result) error {
 	if err := w.checkOut(ctx, s); err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (l *Local) runChecks(ctx context.Context, w *workdir, s Step, sink transcri
 	if err != nil {
 		return err
 	}
-	runner.Folder = s.Folder
+	runner.Folder, runner.Try = s.Folder, strings.Repeat("-again", try)
 	runner.Hidden, err = w.hiddenLines(ctx, s)
 	if err != nil {
 		return err
