@@ -54,6 +54,8 @@ type Place struct {
 	// Caches names one set of the project's caches. Places that share a set can
 	// read what the others compiled. Default: "chats".
 	Caches string
+	// Packages is a folder for what commands install for this place alone. Default: its TMPDIR.
+	Packages string
 	// temp replaces the TMPDIR that ID would give.
 	temp string
 
@@ -106,7 +108,9 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	if err := workspace.Empty(temp); err != nil {
 		return nil, err
 	}
-	tools, err := toolchain.Prepare(toolchain.Site{Env: s.Env, Checkout: p.Project, Tree: p.Dir, Caches: caches, Temp: temp})
+	tools, err := toolchain.Prepare(toolchain.Site{
+		Env: s.Env, Checkout: p.Project, Tree: p.Dir, Caches: caches, Packages: p.Packages, Temp: temp,
+	})
 	if err != nil {
 		_ = workspace.Remove(temp)
 		return nil, err
@@ -120,7 +124,7 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	}
 	s.layout = sandbox.Layout{
 		Home: h.home, UserHome: proc.Getenv(p.Env, "HOME"),
-		Workspace: p.Dir, Notes: p.Notes, Temp: temp, Caches: []string{caches},
+		Workspace: p.Dir, Notes: p.Notes, Temp: temp, Caches: []string{caches, p.Packages},
 		Instructions: p.Instructions, Writable: p.Writable, Project: p.Readable, Hidden: p.Hidden,
 	}
 	s.layout.UserCache, s.layout.Mentions = tools.UserCache, proc.Unsetenv(s.Env, "OLDPWD")

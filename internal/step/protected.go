@@ -42,6 +42,7 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 	place := runner.Place{
 		ID: w.dir, Project: s.Project, Dir: w.dir, Folder: s.Folder, Permission: s.Permission, Env: slices.Concat(s.Env, s.Vars),
 		Caches: s.caches(), Notes: s.notesFolder(w.dir), Writable: s.Writable, With: s.With, Vars: s.Vars, Lock: w.lock,
+		Packages: filepath.Join(w.dir+packagesFolder, s.caches()),
 	}
 	if s.Turn != nil {
 		var err error

@@ -134,6 +134,9 @@ func (w *workdir) checkOut(ctx context.Context, s Step) (err error) {
 	if clean || !home.Exists(w.dir) {
 		w.removeRecord(setupFile)
 		w.quotesOf = ""
+		if err := workspace.Remove(w.dir + packagesFolder); err != nil {
+			return err
+		}
 	}
 	return w.tree.Checkout(ctx, s.target(), clean)
 }

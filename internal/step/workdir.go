@@ -20,6 +20,9 @@ const (
 	checkFolder = "check"
 )
 
+// packagesFolder is added to a workdir's name for the packages that are installed for it alone.
+const packagesFolder = ".packages"
+
 var workdirNames = []string{buildFolder, checkFolder, string(spec.RoleJudge), string(spec.RolePlan), string(spec.RolePrepare)}
 
 func (s Step) workdirName() string {

@@ -22,6 +22,8 @@ type site struct {
 	Site
 	user string
 	home home.Home
+	// hidden holds more that commands must not read.
+	hidden []string
 }
 
 func newSite(t *testing.T) *site {
@@ -82,7 +84,7 @@ func (s *site) want(t *testing.T, script string, pass bool, text string) {
 	}
 	policy, err := sandbox.Default(sandbox.Layout{
 		Home: s.home, UserHome: s.user, Workspace: s.Tree, Temp: s.Temp, Caches: []string{s.Caches},
-		Project: []string{s.Checkout}, Hidden: tools.Unreadable,
+		Project: []string{s.Checkout}, Hidden: append(tools.Unreadable, s.hidden...), UserCache: tools.UserCache,
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -206,6 +208,17 @@ func TestBundlerInstallsWithoutWritingToThePersonsGems(t *testing.T) {
 	write(t, s.Tree, "Gemfile", "source 'https://gems.invalid'\ngem 'weeks'\n", "lib/weeks.rb", "puts 'weeks: 53'",
 		"vendor/cache/.keep", "",
 		"weeks.gemspec", `Gem::Specification.new("weeks", "1") { |s| s.summary, s.author, s.files = "w", "w", ["lib/weeks.rb"] }`)
+	write(t, s.user, ".bundle/config", "BUNDLE_PATH: \"~/gems\"\n", "gems/README", "")
 	install := "gem build -o vendor/cache/weeks-1.gem && rm -r lib && ruby " + bundler + " install --local"
 	s.want(t, install+" && ruby "+bundler+" exec ruby -rweeks -e ''", true, "weeks: 53")
+}
+
+func TestPnpmInstallsWithoutWritingToThePersonsStore(t *testing.T) {
+	pnpm := filepath.Join(os.Getenv("RONDO_TEST_RUNNERS"), "node_modules/.bin/pnpm")
+	need(t, "test", "-x", pnpm)
+	s := newSite(t)
+	write(t, s.user, ".npmrc", "update-notifier=false\nstore-dir="+s.user+"/store\n")
+	write(t, s.Tree, "package/package.json", `{"name":"dep","version":"1.0.0"}`, "package/index.js", "module.exports = 53",
+		"package.json", `{"dependencies":{"dep":"file:dep.tgz"}}`)
+	s.want(t, "tar czf dep.tgz package; "+pnpm+` install; node -p '"weeks: " + require("dep")'`, true, "weeks: 53")
 }

@@ -19,9 +19,7 @@ import (
 const maxCargoLock = 16 << 20
 
 // seedCargoHome gives the site's CARGO_HOME the person's settings, and the crates
-// of the tree's lockfile that they have already. It reports no failure, because
-// cargo downloads whatever it lacks. Commands can plant links in the caches, so
-// all writing goes through an os.Root.
+// of the tree's lockfile that they have already.
 func seedCargoHome(user userEnv, s Site) {
 	theirs := cmp.Or(user.get("CARGO_HOME"), user.inHome(".cargo"))
 	if !home.Exists(theirs) {
@@ -33,11 +31,7 @@ func seedCargoHome(user userEnv, s Site) {
 	}
 	defer caches.Close()
 	_ = caches.Mkdir("cargo", 0o700)
-	for _, name := range []string{"config.toml", "config", "credentials.toml"} {
-		if home.Exists(filepath.Join(theirs, name)) {
-			_ = caches.Symlink(filepath.Join(theirs, name), path.Join("cargo", name))
-		}
-	}
+	linkSettings(caches, theirs, "cargo", "config.toml", "config", "credentials.toml")
 
 	lock := readCargoLock(s.Tree)
 	stamp := fmt.Sprintf("cargo/.filled-%x", sha256.Sum256(lock))
@@ -83,25 +77,8 @@ func indexPath(crate string) string {
 	return path.Join(crate[:2], crate[2:4], crate)
 }
 
-// copyToCargo writes under another name first, since another loop's cargo may be
-// reading. A hard link would let commands write to the person's file.
 func copyToCargo(caches *os.Root, from fs.FS, name string) {
-	to := path.Join("cargo", name)
-	if _, err := caches.Lstat(to); err == nil {
-		return
-	}
-	source, err := from.Open(name)
-	if err != nil {
-		return
-	}
-	defer source.Close()
-	_ = caches.MkdirAll(path.Dir(to), 0o700)
-	part, err := caches.OpenFile(to+".part", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return
-	}
-	_, err = io.Copy(part, source)
-	if cmp.Or(err, part.Close()) != nil || caches.Rename(to+".part", to) != nil {
-		_ = caches.Remove(to + ".part")
+	if _, err := caches.Lstat(path.Join("cargo", name)); err != nil {
+		copyInto(caches, path.Join("cargo", name), from, name)
 	}
 }

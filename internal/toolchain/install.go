@@ -23,6 +23,14 @@ type installer struct {
 	unless string
 	// fallback, if set, is tried on a machine that lacks the program.
 	fallback string
+	// name, if set, is what a person is told in place of the command's first two words.
+	name string
+}
+
+// pip installs what a manifest requires into the tree's own environment. Projects
+// are tested with whatever Python the person has, so a failure stops nothing.
+func pip(manifest string) installer {
+	return installer{manifest: manifest, name: "pip install", run: `python3 "$RONDO_PYTHON_HOOKS/install_requirements.py" ` + manifest + " || true"}
 }
 
 // npmInstall writes no lockfile, which the project would not want.
@@ -42,6 +50,8 @@ var installers = []installer{
 	{manifest: "pyproject.toml", lockfile: "uv.lock", run: "uv sync --frozen"},
 	// Poetry would install into an active environment, which is the person's.
 	{manifest: "pyproject.toml", lockfile: "poetry.lock", run: "poetry install", unless: `test -n "$VIRTUAL_ENV"`},
+	pip("pyproject.toml"), pip("requirements.txt"), pip("requirements-dev.txt"), pip("requirements-test.txt"),
+	pip("requirements_dev.txt"), pip("requirements_test.txt"), pip("dev-requirements.txt"), pip("test-requirements.txt"),
 	{manifest: "Gemfile", lockfile: "Gemfile.lock", marker: rubyTestsMarker, run: "bundle install", unless: "bundle check"},
 	{manifest: "Gemfile", marker: rubyTestsMarker, run: "bundle install", unless: "bundle check"},
 }
@@ -71,6 +81,9 @@ func (i installer) line(dir string) string {
 
 func (i installer) summary(dir string) string {
 	summary := strings.Join(strings.Fields(i.run)[:2], " ")
+	if i.name != "" {
+		return i.name + " from " + path.Join(dir, i.manifest)
+	}
 	if dir != "." {
 		summary += " in " + dir
 	}
@@ -154,7 +167,13 @@ func (i installer) adaptedTo(dir, folder string, files map[string]bool) (install
 		if path.Dir(dir) != folder {
 			return i, false
 		}
-		i.run += " || true"
+		i.run = strings.TrimSuffix(i.run, " || true") + " || true"
+	}
+	if i.program() == "python3" {
+		// Beside a lockfile, a list of requirements is most likely exported from it.
+		return i, !slices.ContainsFunc(selfAndParents(dir), func(above string) bool {
+			return files[path.Join(above, "uv.lock")] || files[path.Join(above, "poetry.lock")]
+		})
 	}
 	for depth, above := range selfAndParents(dir)[1:] {
 		if !files[path.Join(above, i.manifest)] {

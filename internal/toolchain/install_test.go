@@ -33,6 +33,8 @@ func TestInstallsFitTheProjectAndTheMachine(t *testing.T) {
 		{files: workspaces, installed: "npm", want: "npm ci"},
 		{files: workspaces, folder: "a", installed: "npm", want: "npm ci"},
 		{files: "package.json={};a/" + needs, folder: "a", installed: "npm", want: npmInstall},
+		{files: "requirements.txt;docs/requirements.txt", installed: "python3", want: "python3 /install_requirements.py requirements.txt"},
+		{files: "pyproject.toml;uv.lock;requirements.txt", installed: "python3 uv", want: "uv sync --frozen"},
 		{files: "Gemfile;spec/a_spec.rb", installed: "bundle", want: "bundle check"},
 		{files: "Gemfile;Gemfile.lock;index.md", installed: "bundle"},
 	} {

@@ -1,8 +1,10 @@
 package toolchain
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,36 +17,63 @@ import (
 	"github.com/rondo/rondo/internal/home"
 )
 
-//go:embed sitecustomize.py
-var siteCustomize string
+var (
+	//go:embed sitecustomize.py
+	siteCustomize string
+	//go:embed own_environment.py
+	ownEnvironment string
+	//go:embed install_requirements.py
+	installRequirements []byte
+)
 
-// redirectPythonImports returns a folder for PYTHONPATH, whose start-up module makes
-// editable installs import from the tree and not from the checkout. Working
-// inside Python, it needs no guess at which interpreter a command will run.
-func redirectPythonImports(s Site) (string, error) {
+// writePythonHooks returns a folder for PYTHONPATH. Its start-up module makes editable installs
+// import from the tree and not from the checkout, and has pip install into the site's own packages.
+// Working inside Python, it needs no guess at which interpreter a command will run.
+func writePythonHooks(user userEnv, s Site) (string, error) {
 	if s.Checkout == "" || s.Checkout == s.Tree {
 		return "", nil
 	}
-	places, err := json.Marshal([]string{s.Checkout, s.Tree})
-	if err != nil {
-		return "", err
-	}
+	// A JSON list of strings is Python too.
+	places, _ := json.Marshal([]string{s.Checkout, s.Tree})
+	own, _ := json.Marshal(append([]string{s.pythons()}, environments(user, s.Checkout)...))
 	temp, err := os.OpenRoot(s.Temp)
 	if err != nil {
 		return "", err
 	}
 	defer temp.Close()
 	// Anything may lie here if the folder was used before, a named pipe included.
-	const folder, module = "rondo-python", "rondo-python/sitecustomize.py"
+	const folder = "rondo-python"
 	if err := temp.RemoveAll(folder); err != nil {
 		return "", err
 	}
 	if err := temp.Mkdir(folder, 0o700); err != nil {
 		return "", err
 	}
-	// A JSON list of strings is Python too.
-	source := fmt.Appendf(nil, "%s\n\n_start(*%s)\n", siteCustomize, places)
-	return filepath.Join(s.Temp, folder), temp.WriteFile(module, source, 0o600)
+	source := fmt.Appendf(nil, "%s%s\n\n_use_own_environment(*%s)\n_start(*%s)\n", siteCustomize, ownEnvironment, own, places)
+	return filepath.Join(s.Temp, folder), errors.Join(
+		temp.WriteFile(folder+"/sitecustomize.py", source, 0o600),
+		temp.WriteFile(folder+"/install_requirements.py", installRequirements, 0o600),
+	)
+}
+
+// pythons is the folder for the site's own virtual environments.
+func (s Site) pythons() string { return filepath.Join(cmp.Or(s.Packages, s.Temp), "python") }
+
+// environments returns the real paths of the person's virtual and Conda environments.
+func environments(user userEnv, checkout string) (found []string) {
+	venvs := []string{user.get("VIRTUAL_ENV"), filepath.Join(checkout, ".venv")}
+	for _, bin := range filepath.SplitList(user.get("PATH")) {
+		venvs = append(venvs, filepath.Dir(bin))
+	}
+	for _, venv := range venvs {
+		if !filepath.IsAbs(venv) || !home.Exists(venv+"/pyvenv.cfg") && !home.Exists(venv+"/conda-meta") {
+			continue
+		}
+		if resolved, err := filepath.EvalSymlinks(venv); err == nil && !slices.Contains(found, resolved) {
+			found = append(found, resolved)
+		}
+	}
+	return found
 }
 
 // editableSources returns the folders of the checkout that the person's virtual
@@ -56,20 +85,11 @@ func editableSources(user userEnv, checkout string) (sources []string) {
 	if checkout == "" || err != nil {
 		return nil
 	}
-	venvs := []string{user.get("VIRTUAL_ENV"), filepath.Join(checkout, ".venv")}
-	for _, bin := range filepath.SplitList(user.get("PATH")) {
-		venvs = append(venvs, filepath.Dir(bin))
-	}
-	slices.Sort(venvs)
-	for _, venv := range slices.Compact(venvs) {
-		if !filepath.IsAbs(venv) || !home.Exists(venv+"/pyvenv.cfg") && !home.Exists(venv+"/conda-meta") {
-			continue
-		}
-		realVenv, _ := filepath.EvalSymlinks(venv)
+	for _, venv := range environments(user, checkout) {
 		for _, dir := range importedPaths(venv) {
 			switch {
-			case !inside(dir, root) || inside(dir, realVenv):
-			case dir == root || inside(realVenv, dir):
+			case !inside(dir, root) || inside(dir, venv):
+			case dir == root || inside(venv, dir):
 				// It holds more than code, perhaps the environment itself.
 				sources = append(sources, modulesIn(dir)...)
 			default:

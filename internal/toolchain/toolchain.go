@@ -4,6 +4,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,11 +25,13 @@ type Site struct {
 	// Caches is one set of Rondo's caches. Agents and rounds must not share one,
 	// since a compile cache holds the text of hidden tests.
 	Caches string
+	// Packages is for what commands install for this tree alone. Default: Temp.
+	Packages string
 	// Temp is the step's private folder, which becomes TMPDIR.
 	Temp string
 }
 
-// Tools is what a site's commands need. Its sandbox must let Caches and Temp be written.
+// Tools is what a site's commands need. Its sandbox must let Caches, Packages and Temp be written.
 type Tools struct {
 	// Env is the whole environment for the site's commands.
 	Env []string
@@ -59,7 +62,9 @@ var cacheFolders = [][2]string{
 	{"POETRY_CACHE_DIR", "poetry"},
 	{"CARGO_HOME", "cargo"},
 	{"GEM_HOME", "gems"},
+	{"GEM_SPEC_CACHE", "gem-specs"},
 	{"BUNDLE_USER_CACHE", "bundler"},
+	{"BUNDLE_USER_PLUGIN", "bundler-plugins"},
 }
 
 // droppedVariables lists variables that would send a build's output outside the
@@ -71,7 +76,7 @@ var droppedVariables = []string{
 
 // Prepare creates the site's folders, and returns what its commands need.
 func Prepare(s Site) (Tools, error) {
-	for _, dir := range []string{s.Caches, s.Temp} {
+	for _, dir := range []string{s.Caches, s.Temp, cmp.Or(s.Packages, s.Temp)} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return Tools{}, fmt.Errorf("prepare the build tools: %w", err)
 		}
@@ -80,23 +85,24 @@ func Prepare(s Site) (Tools, error) {
 	userCache := filepath.Join(s.Caches, "xdg")
 	_ = os.Mkdir(userCache, 0o700)
 	user := userEnv(s.Env)
-	pythonPath, err := redirectPythonImports(s)
+	pythonPath, err := writePythonHooks(user, s)
 	if err != nil {
 		return Tools{}, fmt.Errorf("prepare Python: %w", err)
 	}
 	seedCargoHome(user, s)
+	seedJVMCaches(user, s)
 
 	vars := []string{
 		"TMPDIR=" + s.Temp,
-		"PATH=" + joinPaths(user.get("PATH"), filepath.Join(s.Caches, "go", "bin")),
-		// The person's gems stay usable. The colon at the end stands for Ruby's own folders.
-		"GEM_PATH=" + joinPaths(user.get("GEM_HOME"), user.get("GEM_PATH"), filepath.Join(s.Caches, "gems")) + ":",
+		"PATH=" + joinPaths(s.pythons()+"/default/bin", user.get("PATH"), s.Caches+"/go/bin", s.Caches+"/gems/bin"),
+		"RONDO_PYTHON_HOOKS=" + pythonPath,
 		"GOPROXY=" + user.goProxy(),
 		"PYTHONPATH=" + joinPaths(pythonPath, user.get("PYTHONPATH")),
 		// Python trusts bytecode whose source has the same size and second, which
 		// two versions of a file in a reused tree can have.
 		"PYTHONDONTWRITEBYTECODE=1",
 	}
+	vars = slices.Concat(vars, jvmVariables(user, s), pnpmVariables(user, s))
 	for _, cache := range cacheFolders {
 		vars = append(vars, cache[0]+"="+filepath.Join(s.Caches, cache[1]))
 	}
@@ -108,7 +114,7 @@ func Prepare(s Site) (Tools, error) {
 			vars = append(vars, browsers[0]+"="+browsers[1])
 		}
 	}
-	env := proc.Setenv(proc.Unsetenv(s.Env, droppedVariables...), vars...)
+	env := withGems(proc.Setenv(proc.Unsetenv(s.Env, droppedVariables...), vars...), user, s)
 	return Tools{Env: env, Unreadable: editableSources(user, s.Checkout), UserCache: userCache}, nil
 }
 

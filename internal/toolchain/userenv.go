@@ -101,6 +101,9 @@ func Copies(env, checkouts, hidden []string) []string {
 		// Any file can be in it, through go:embed or a cached test's output.
 		places[cmp.Or(user.goEnv("GOCACHE"), filepath.Join(user.cacheDir(), "go-build"))] = true
 	}
+	for _, place := range jvmCopies(user, checkouts, hidden) {
+		places[place] = true
+	}
 	if kinds[".rs"] {
 		inCheckouts("target")
 		places[user.get("CARGO_TARGET_DIR")] = true
