@@ -81,7 +81,9 @@ func (s *renewingSession) loginReplaced() bool {
 
 // renew reports whether it tried. It does not if another loop or server has renewed the login first.
 func (s *renewingSession) renew(ctx context.Context) (tried bool, err error) {
-	err = s.agent.Renew(ctx, s.site.Env, s.launchRenewal, func() bool {
+	// The site's PATH starts with a folder that the builder can write.
+	env := proc.Setenv(s.site.Env, "PATH="+proc.Getenv(s.site.place.Env, "PATH"))
+	err = s.agent.Renew(ctx, env, s.launchRenewal, func() bool {
 		tried = tried || !s.loginReplaced()
 		return tried
 	})

@@ -141,6 +141,10 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	if err := s.closeAccounts(settings); err != nil {
 		return nil, err
 	}
+	// It is not writable if the project, or Rondo's own state, lies under it.
+	if policy, err := s.Policy(); err == nil && policy != nil && !policy.CanWrite("/tmp") {
+		s.Env = toolchain.WithoutScratch(s.Env, temp)
+	}
 	return s, nil
 }
 

@@ -34,6 +34,7 @@ func TestMavenBuildsFromThePersonsRepositoryAndWritesToItsOwn(t *testing.T) {
 func TestGradleHasThePersonsSettingsAndADaemonOfItsOwn(t *testing.T) {
 	need(t, "sh", "-c", "command -v gradle")
 	s := newSite(t)
+	s.Env = WithoutScratch(s.Env, s.Temp)
 	write(t, s.user, ".gradle/gradle.properties", "weeks=53\norg.gradle.jvmargs=-XX:TieredStopAtLevel=1\n")
 	write(t, s.Tree, "settings.gradle", `println "weeks: $weeks"`)
 	s.want(t, `gradle --offline -q help; ls "$TMPDIR"/gradle/*/registry.bin`, true, "weeks: 53")

@@ -32,7 +32,8 @@ func Scratch(env []string) []string {
 // WithoutScratch points at temp the programs that use /tmp whatever TMPDIR says: zsh,
 // for every here-document, and the JVM.
 func WithoutScratch(env []string, temp string) []string {
-	java := `-Djava.io.tmpdir="` + temp + `" ` + proc.Getenv(env, "JAVA_TOOL_OPTIONS")
+	option := `-Djava.io.tmpdir="` + temp + `"`
+	java := option + " " + strings.TrimPrefix(proc.Getenv(env, "JAVA_TOOL_OPTIONS"), option)
 	return proc.Setenv(env, "TMP="+temp, "TEMP="+temp, "TMPPREFIX="+filepath.Join(temp, "zsh"), "JAVA_TOOL_OPTIONS="+strings.TrimSpace(java))
 }
 
