@@ -32,6 +32,11 @@ func (n *Namespace) mount(rules *os.File) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return err
 	}
+	if os.Geteuid() != 0 {
+		if err := mountSSHCopies(sshSettings); err != nil {
+			return err
+		}
+	}
 	mounts := n.Policy.mounts()
 	if err := mountAll(mounts); err != nil {
 		return err
