@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -93,6 +94,13 @@ func (o *Ops) Doctor(ctx context.Context, callerEnv []string) []Finding {
 		finding("git", git, gitErr),
 		finding("sandbox", confinement, sandboxErr),
 		finding("config", o.machine.Home.Config, configErr),
+	}
+	if err := proc.TryMounts(); err != nil && sandboxErr == nil && runtime.GOOS == "linux" {
+		findings = append(findings, Finding{
+			Subject: "mounts", Tone: loop.Warn,
+			Text: "commands cannot write ~/.cache, nor agents read back /tmp when files are hidden: " + err.Error(),
+			Fix:  "let rondo make a user namespace, which a container, AppArmor or user.max_user_namespaces may forbid",
+		})
 	}
 	if open := sandbox.SocketsLeftOpen(proc.TryMounts() == nil); open != "" && sandboxErr == nil {
 		findings = append(findings, Finding{Subject: "sockets", Tone: loop.Warn, Text: open, Fix: "Linux 7.1 or later closes them all"})

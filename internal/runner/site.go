@@ -127,7 +127,7 @@ func (h Host) Prepare(p Place) (*Site, error) {
 		Workspace: p.Dir, Notes: p.Notes, Temp: temp, Caches: []string{caches, p.Packages},
 		Instructions: p.Instructions, Writable: p.Writable, Project: p.Readable, Hidden: p.Hidden,
 	}
-	s.layout.UserCache, s.layout.Mentions = tools.UserCache, proc.Unsetenv(s.Env, "OLDPWD")
+	s.layout.UserCache, s.layout.Mentions = tools.UserCache, append(proc.Unsetenv(s.Env, "OLDPWD"), tools.Linked...)
 	if socket, ok := strings.CutPrefix(h.server, "unix:"); ok {
 		s.layout.Socket = socket
 	}

@@ -40,6 +40,8 @@ type Tools struct {
 	Unreadable []string
 	// UserCache is the folder to show in the place of ~/.cache.
 	UserCache string
+	// Linked holds the person's folders that links in the caches can lead to.
+	Linked []string
 }
 
 // cacheFolders gives each tool a folder under Site.Caches. XDG_CACHE_HOME takes
@@ -115,7 +117,8 @@ func Prepare(s Site) (Tools, error) {
 		}
 	}
 	env := withGems(proc.Setenv(proc.Unsetenv(s.Env, droppedVariables...), vars...), user, s)
-	return Tools{Env: env, Unreadable: editableSources(user, s.Checkout), UserCache: userCache}, nil
+	linked := []string{user.mavenRepository(), user.mavenHome(), user.gradleHome(), user.get("CARGO_HOME")}
+	return Tools{Env: env, Unreadable: editableSources(user, s.Checkout), UserCache: userCache, Linked: linked}, nil
 }
 
 // joinPaths leaves out empty lists, which would stand for the current folder.
