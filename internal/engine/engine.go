@@ -121,9 +121,15 @@ func (e *Engine) takeUp(h *Handle) {
 		e.launch(h, l, true)
 	case l.Scheduled != nil && len(l.Scheduled.Made) > 0:
 		e.applyOrLog(h, loop.Sweep{})
-	case l.Reason == loop.ReasonInterrupted && e.resume:
+	case e.restarts(l):
 		e.applyOrLog(h, loop.Resume{Restart: true})
 	}
+}
+
+// restarts reports whether an interrupted loop goes on by itself. One that lands a run's
+// changes unattended always does, since it starts no agent and nobody is there to resume it.
+func (e *Engine) restarts(l loop.Loop) bool {
+	return l.Reason == loop.ReasonInterrupted && (e.resume || l.Goal.Approval != nil && l.Goal.Approval.Unattended)
 }
 
 // Go runs a task in the background, and has Wait wait for it.

@@ -167,7 +167,7 @@ func panicked(h *Handle, j steps.Job, cause error) loop.Event {
 func (e *Engine) deliver(h *Handle, j steps.Job, event loop.Event) {
 	for event != nil {
 		l, err := e.Apply(h, Caller{}, event)
-		if err == nil && j.Rejoin && e.resume && l.Reason == loop.ReasonInterrupted && e.ctx.Err() == nil {
+		if err == nil && j.Rejoin && e.restarts(l) && e.ctx.Err() == nil {
 			e.applyOrLog(h, loop.Resume{Restart: true})
 		}
 		if err == nil || Refused(err) {
