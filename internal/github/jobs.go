@@ -16,10 +16,12 @@ import (
 type suiteNode struct {
 	DatabaseID         int64
 	Status, Conclusion string
-	WorkflowRun        *struct {
-		URL, Event string
-		Workflow   struct{ Name string }
-	}
+	WorkflowRun        *runNode
+}
+
+type runNode struct {
+	URL, Event string
+	Workflow   struct{ Name string }
 }
 
 // workflow is the same for two runs of which the later replaces the earlier. It is empty outside GitHub Actions.
@@ -192,7 +194,7 @@ func (r *Request) Log(ctx context.Context, job loop.Job) (string, error) {
 	log, failure := r.cli.call(ctx, r.ref.Host, r.ref.path(fmt.Sprintf("actions/jobs/%d/logs", job.LogID)), "", flags...)
 	switch {
 	case failure == nil:
-		return failedStep(string(log)), nil
+		return failedSteps(string(log)), nil
 	case failure.refused():
 		return job.Log, nil
 	}
@@ -201,17 +203,16 @@ func (r *Request) Log(ctx context.Context, job loop.Job) (string, error) {
 
 var timestamp = regexp.MustCompile(`(?m)^\x{feff}?\d{4}-\d\d-\d\dT[\d:.]+Z ?`)
 
-// failedStep cuts a log of GitHub Actions down to the first step that failed, without the time of each line.
-func failedStep(log string) string {
-	const stepStart, failure = "##[group]Run ", "##[error]"
-	at := strings.Index(log, failure)
-	if at >= 0 {
-		for _, next := range []string{stepStart, "Post job cleanup."} {
-			if end := strings.Index(log[at:], next); end >= 0 {
-				log = log[:at+end]
-			}
+// failedSteps cuts a log of GitHub Actions down to the steps that have an error, if any has, without the time of each line.
+func failedSteps(log string) string {
+	const stepStart = "##[group]Run "
+	log = timestamp.ReplaceAllString(log, "")
+	steps, _, _ := strings.Cut(log, "Post job cleanup.")
+	var failed strings.Builder
+	for step := range strings.SplitSeq(steps, stepStart) {
+		if strings.Contains(step, "##[error]") {
+			failed.WriteString(stepStart + step)
 		}
-		log = log[max(strings.LastIndex(log[:at], stepStart), 0):]
 	}
-	return timestamp.ReplaceAllString(log, "")
+	return cmp.Or(failed.String(), log)
 }

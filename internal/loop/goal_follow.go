@@ -32,6 +32,8 @@ type Following struct {
 	// Merge is the commit of Base that the work holds and Head does not yet.
 	Merge string `json:"merge,omitempty"`
 	Fix   Fix    `json:"fix,omitzero"`
+	// Asked is set while the work under way is something that the person asked for.
+	Asked bool `json:"asked,omitempty"`
 	// Approved is the commit of a fix that the person has approved.
 	Approved string `json:"approved,omitempty"`
 
@@ -53,7 +55,8 @@ func Follow(r PullRequest, tree string) *Following {
 // FollowFrom makes a new loop one for a pull request that exists. Its origin must be at the request's head.
 func (g *Goal) FollowFrom(f *Following) {
 	g.Following = f
-	g.BuildRequired = !f.NoGoal
+	f.Asked = !f.NoGoal
+	g.BuildRequired = f.Asked
 	// A request whose tests do not even build is what such a loop is for.
 	g.BuildAnyway = true
 }
@@ -172,8 +175,19 @@ func (m goalTransition) stepOnRequest() {
 // mayPush reports whether a fix that has passed its checks needs nothing of the person.
 func (m goalTransition) mayPush() bool {
 	g := m.g
-	return g.Following != nil && !g.testsNeedPerson() && !g.has(CheckManual, Pending) &&
-		(!g.has(CheckJudge, Failed) || g.Following.Approved == m.Commit)
+	if g.Following == nil || g.testsNeedPerson() || g.has(CheckManual, Pending) {
+		return false
+	}
+	return g.Following.Approved == m.Commit || !g.has(CheckJudge, Failed) && len(g.editsToCI()) == 0
+}
+
+// editsToCI returns the edits by which a fix could turn CI green and mend nothing. The round with the originals does not
+// rule that out, since CI may run more than the loop's checks do. CI's own files also decide what runs with its secrets.
+func (g *Goal) editsToCI() []string {
+	if g.Following == nil || len(g.Following.Fix.Jobs) == 0 {
+		return g.Proof.CIFiles
+	}
+	return latest(g.Proof.CIFiles, g.Proof.Edited)
 }
 
 // approveFix is the approval of a fix that waits for the person. However they ask for it to land, it is pushed.
@@ -261,6 +275,7 @@ func (m goalTransition) caughtUp(e CaughtUp) {
 	if e.SetAside {
 		m.say(Warn, "The fix so far does not fit them, so it is made again; it stays in the history as %.10s", m.Commit)
 		f.Fix = Fix{}
+		g.BuildRequired = f.Asked
 	}
 	g.GoalTests = e.GoalTests
 	m.takeCombined(e.Combined)
@@ -286,7 +301,7 @@ func (m goalTransition) pushed(e Pushed) {
 	}
 	f.moveHead(e.Commit, m.g.Tree, m.in.At)
 	m.say(Good, "Pushed %.10s to %s", e.Commit, f.Head.Name)
-	if f.Approved != "" && len(m.g.Accepted) > 0 {
+	if f.Approved != "" && (f.Approved == m.Commit || len(m.g.Accepted) > 0) {
 		m.adoptTests()
 	}
 	f.Approved = ""

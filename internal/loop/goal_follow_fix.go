@@ -184,7 +184,7 @@ func (m goalTransition) endFix() {
 			f.Chased = append(slices.Clip(f.Chased), job.Name)
 		}
 	}
-	f.Fix = Fix{}
+	f.Fix, f.Asked = Fix{}, false
 	m.g.Streaks.Stalls = 0 // A comment that needed only an answer is no sign of being stuck.
 }
 

@@ -91,6 +91,9 @@ func (m goalTransition) becomeReview() {
 		m.setState(Review, reason, "The work changes the tests."+describeChanges(m.g.OpenChanges()), read,
 			accept.WithSwitch("accept-tests"),
 			next.SendBack.To("Or refuse them", "TEXT").WithSwitch("restore-tests"))
+	case len(m.g.editsToCI()) > 0:
+		m.setState(Review, reason, "The fix passes every check, but it edits what CI relies on: "+text.List(m.g.editsToCI())+".",
+			read, land, next.SendBack.To("Or ask for changes", "TEXT"))
 	case m.g.has(CheckJudge, Failed):
 		m.setState(Review, reason, fmt.Sprintf("The self review still objects after %d tries.", maxObjections),
 			land, next.SendBack.To("Or ask for changes", "TEXT"))
@@ -224,6 +227,9 @@ func (m goalTransition) sendBack(e SendBack) error {
 	g.Question, g.LastError, g.Lapsed = "", "", ""
 	g.Approval, g.Plan.Objections = nil, 0
 	m.allowOneMore()
+	if g.Following != nil {
+		g.Following.Asked = true
+	}
 	m.lookAgain()
 	if m.ActiveStep == nil { // Otherwise it is reading its pull request, and goes on from there.
 		m.carryOn()

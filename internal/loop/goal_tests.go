@@ -15,6 +15,7 @@ import (
 func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 	g, lists := m.g, e.Tests
 	g.Proof.Edited = r.edited()
+	g.Proof.CIFiles = e.CIFiles
 	if e.Change != nil {
 		g.Proof.Change = *e.Change
 		if e.Change.Files == 0 {

@@ -188,7 +188,7 @@ func (v View) ExitCode() int {
 		return ExitError
 	case v.Reason.AsksPerson(), v.State == Review && unmet, v.State == Planning:
 		return ExitWaiting
-	case v.PullRequest != nil && v.PullRequest.Standing == StandingStuck:
+	case v.PullRequest != nil && (v.PullRequest.Standing == StandingStuck || v.State == Review):
 		return ExitWaiting
 	case v.State == Halted, v.PullRequest != nil && v.PullRequest.State == RequestClosed:
 		return ExitHalted

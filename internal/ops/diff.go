@@ -46,6 +46,9 @@ func (o *Ops) Diff(ctx context.Context, q DiffQuery) (Diff, error) {
 	l := h.Loop()
 	if l.Goal != nil {
 		d.From = l.Goal.Beneath()
+		if f := l.Goal.Following; f != nil && l.State == loop.Review && f.Merge == "" {
+			d.From = f.Head.Tip // What waits for the person is the fix.
+		}
 		d.To = l.Commit
 	} else if run, err := o.pickRun(ctx, l, number); err != nil {
 		return d, err

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/github"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
@@ -97,4 +100,29 @@ func mergeBase(ctx context.Context, j Job, p project.Project, shared string, eve
 	event.Commit, event.Tree, event.Conflicts = work.Commit, work.Tree, work.Conflicts
 	event.Originals = originals.Commit
 	return err
+}
+
+// ciPatterns matches the files that say what a CI service runs.
+var ciPatterns = strings.Fields(`/.github/workflows/ /.github/actions/ /.circleci/ /.buildkite/ /.ci/ /.woodpecker* /.travis.yml /.drone.yml
+	/.cirrus.yml /.gitlab-ci.yml *appveyor.yml azure-pipelines*.yml cloudbuild.y*ml buildspec.yml Jenkinsfile*`)
+
+// changedCIFiles returns the files of the project's CI that a fix changes, other than by taking the base's version.
+func changedCIFiles(ctx context.Context, j Job, p project.Project) ([]string, error) {
+	f := j.Goal.Following
+	if f == nil {
+		return nil, nil
+	}
+	var paths []string
+	for i, parent := range text.Filled(f.Head.Tip, f.Merge) {
+		changes, err := p.Repo().Changes(ctx, parent, j.Commit)
+		if err != nil {
+			return nil, err
+		}
+		changed, err := git.Match(ctx, ciPatterns, git.Paths(git.NewSides(changes)))
+		if err != nil {
+			return nil, err
+		}
+		paths = slices.DeleteFunc(changed, func(path string) bool { return i > 0 && !slices.Contains(paths, path) })
+	}
+	return paths, nil
 }

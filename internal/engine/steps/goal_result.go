@@ -54,6 +54,10 @@ func completeOriginals(ctx context.Context, j Job, event *loop.Finished) error {
 	if err != nil {
 		return err
 	}
+	event.CIFiles, err = changedCIFiles(ctx, j, p)
+	if err != nil {
+		return err
+	}
 	if len(j.Spec.Unlock) == 0 {
 		return nil
 	}

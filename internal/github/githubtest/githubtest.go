@@ -42,7 +42,7 @@ type Server struct {
 // State is all that the stand-in knows beside the repositories.
 type State struct {
 	Requests []*Request `json:"requests"`
-	// Jobs holds the jobs of each commit.
+	// Jobs holds the jobs of each commit. Those under "" are for every commit that has none of its own.
 	Jobs map[string][]Job `json:"jobs"`
 	// Access holds what each login may do in the repositories that it does not own. The default is "read".
 	Access map[string]string `json:"access"`

@@ -197,7 +197,11 @@ func (s *Server) commit(v variables) object {
 	suite := object{"databaseId": 2, "status": "COMPLETED", "conclusion": "SUCCESS",
 		"workflowRun": object{"event": "pull_request", "workflow": object{"name": "CI"}}}
 	var jobs []object
-	for _, job := range s.state.Jobs[v.Commit] {
+	reported, has := s.state.Jobs[v.Commit]
+	if !has {
+		reported = s.state.Jobs[""]
+	}
+	for _, job := range reported {
 		if strings.Contains(job.Name, "/") {
 			jobs = append(jobs, object{"context": job.Name, "state": job.Conclusion, "description": job.Log})
 			continue
