@@ -10,9 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rondo/rondo/internal/github/githubtest"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/pool/temporaltest"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/rondotest"
 )
 
 // scene is what a page's commands need. They run in order, for one reader, and so come the cues.
@@ -76,6 +78,10 @@ var scenes = map[string]scene{
 			`$ROOT/backup/{rondo.db,token,logs} $state`},
 		{start: "git remote", then: "rondo diff ios | grep b/passes; rondo logs ios | grep 'The agent is done'"},
 	}},
+	"pull-requests.md": {withGitHub, []cue{
+		{start: "rondo approve", says: "Ready to merge: CI is green"},
+		{start: "rondo until --pr", says: "Ready to merge: CI is green"},
+	}},
 	"scheduled-loops.md": {cues: []cue{
 		{start: "rondo runs", says: "1 +completed"},
 		{start: "rondo apply", says: "as their files say"},
@@ -134,6 +140,17 @@ func withErrorOfPage(r *reader, page string) {
 }
 
 func withPlanOfPage(r *reader, page string) { r.vars = append(r.vars, "PLAN="+blocksOf(page)[0].text) }
+
+func withGitHub(r *reader, _ string) {
+	w := r.machine("")
+	rondotest.Fixture{World: w, T: r.T}.GitHub().With(func(st *githubtest.State) {
+		for range 12 {
+			st.Requests = append(st.Requests, &githubtest.Request{
+				Repo: "me/shop", Base: "main", HeadRepo: "me/shop", Branch: "feature", State: "OPEN",
+			})
+		}
+	})
+}
 
 func withTemporal(r *reader, _ string) {
 	cert, _ := r.Certificate()

@@ -24,6 +24,9 @@ With no --check, Rondo finds the project's test command, and no test that passed
 before may fail, be skipped or disappear. When passing the checks cannot show
 that the goal is met, a second, read-only agent session judges that.
 
+With --pr, the loop follows that pull request instead, and pushes a fix for each
+failed job, review comment and conflict, until it can be merged.
+
 Exit codes: 0 every check passes, 1 an error, 2 bad usage, 3 halted short of
 the goal, 4 waiting for you, 130 Ctrl+C.`
 	return cmd
