@@ -33,7 +33,7 @@ func TestEveryTrialCanFail(t *testing.T) {
 		// With no sandbox and no supervisor, and with a grep that finds nothing.
 		cmd := exec.Command("bash", append([]string{"-c", "grep() { false; }; bash() { false; }; " + script, "bash"}, args...)...)
 		cmd.Dir = trial.place.Dir
-		cmd.Env = append(env, "TMPDIR="+cmd.Dir)
+		cmd.Env = proc.Setenv(env, "TMPDIR="+cmd.Dir)
 		out, err := cmd.Output()
 		return strings.TrimSpace(string(out)), err
 	}
