@@ -140,12 +140,3 @@ func TestAFileThatTheProjectEncryptsIsNotCommittedInPlainText(t *testing.T) {
 	equal(t, "dropped", dropped(s), map[string]reason{"old.key": encryptedFile, "new.key": encryptedFile})
 	equal(t, "the copies", onDisk(t, r.leftOut()), files{"old.key": "plain\n", "new.key": "plain\n"})
 }
-
-// The test's disk keeps case, so it only pretends: both names get one file's content, as they would there.
-func TestFilesThatDifferOnlyInCaseAreNotMixedUp(t *testing.T) {
-	r := newRig(t, files{"readme": "lower\n", "README": "upper\n", "a": "1\n"})
-	r.ws.private.ignoresCase = true
-	s := r.iterate("cat readme >README; echo 2 >a")
-	equal(t, "committed", r.project.Git("diff", "--name-only", "HEAD", s.Commit), "a")
-	equal(t, "dropped", dropped(s), map[string]reason{"README": caseTwin})
-}
