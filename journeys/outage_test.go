@@ -33,6 +33,21 @@ func TestRealAgentsWaitOutAnOutage(t *testing.T) {
 	})
 }
 
+// So it is when a laptop wakes: its token has run out overnight, and the network is not up yet.
+func TestALoginThatCannotBeRenewedOfflineIsAnOutage(t *testing.T) {
+	t.Parallel()
+	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
+		signIn(d, model, agent)
+		model.Close()
+		d.Rondo(0, "schedule", "manual", "Watch", "--agent", agent)
+		var got ops.Detail
+		d.JSON(&got, 1, "run", "watch")
+		if got.Run.Reason != loop.EndOutage {
+			t.Errorf("%+v\n%s", got.Run, d.Rondo(0, "logs", "watch"))
+		}
+	})
+}
+
 func TestRealClaudeCodeFallsBackToCodex(t *testing.T) {
 	d := rondotest.New(t, answerProject)
 	model := d.ScriptModel()

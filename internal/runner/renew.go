@@ -106,7 +106,7 @@ func (s *renewingSession) launchRenewal(c proc.Command) (*proc.Process, error) {
 func (s *renewingSession) restartHelps(r loop.Result, justRenewed bool) bool {
 	sealed := s.site.place.Sealed
 	switch {
-	case r.End == loop.EndFailed:
+	case r.End == loop.EndFailed, r.End == loop.EndOutage:
 		// A sealed agent cannot read a login file that was replaced, and may not say so.
 		return sealed && s.loginReplaced()
 	case r.End != loop.EndLogin:
