@@ -33,6 +33,8 @@ type List struct {
 	StopNow bool  `json:"stop_now,omitempty"`
 	// Partial is set while the finished tasks of a halted list are on their way to land. It holds why the list had halted.
 	Partial *Halt `json:"partial,omitempty"`
+	// Landed is set once the tasks are signed off and have landed. The loop may go on, to follow its pull request.
+	Landed bool `json:"landed,omitempty"`
 }
 
 // Task is one task of a list.

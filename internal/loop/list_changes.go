@@ -10,8 +10,11 @@ import (
 // A list's last round finds what was done to the first originals. What a task did to the tests of an earlier task shows only in
 // that task's own rounds, so the sign-off is on both.
 
-// changes returns the test changes of all the tasks.
+// changes returns the test changes of all the tasks, until they have landed.
 func (l List) changes() (all []TestChange) {
+	if l.Landed {
+		return nil
+	}
 	for _, t := range l.Tasks {
 		all = mergeChanges(all, t.Changes)
 	}
@@ -69,7 +72,8 @@ func (g *Goal) changesToJudge() []TestChange {
 
 // taskChangesNeedPerson reports whether a task has a test change that the person has yet to accept.
 func (g *Goal) taskChangesNeedPerson() bool {
-	return len(g.OpenChanges()) > 0 && slices.ContainsFunc(g.List.Tasks, func(t Task) bool { return t.NeedsPerson && len(t.Changes) > 0 })
+	needsPerson := func(t Task) bool { return t.NeedsPerson && len(t.Changes) > 0 }
+	return !g.List.Landed && len(g.OpenChanges()) > 0 && slices.ContainsFunc(g.List.Tasks, needsPerson)
 }
 
 // forgetRestoredChanges is for a list whose first originals have been put back.
@@ -83,7 +87,7 @@ func (g *Goal) forgetRestoredChanges() {
 // unjudgedSentence is the manual check for the tasks on which no judge decided. It is empty if there are none.
 func (l List) unjudgedSentence() string {
 	ids := l.ids(func(t Task) bool { return t.Done && t.Unjudged })
-	if len(ids) == 0 {
+	if len(ids) == 0 || l.Landed {
 		return ""
 	}
 	return text.Agree(len(ids), "Task ", "Tasks ") + text.ListUpTo(ids, 20) + text.Agree(len(ids), " is done", " are done")

@@ -82,8 +82,8 @@ func (m goalTransition) namedTask(id, verb string) (*Task, error) {
 	switch {
 	case !m.IsList():
 		return nil, fault.Refused("%s has no list of tasks", m.Slug)
-	case m.State == Done:
-		return nil, m.cannot(verb)
+	case m.g.List.Landed:
+		return nil, fault.Refused("cannot %s %s, whose tasks have landed", verb, m.Slug)
 	}
 	return m.g.List.pick(id)
 }
@@ -201,8 +201,11 @@ func (m goalTransition) haltPartial(why string) {
 
 // tasksLanded gives each task the commit that landed for it, and says what is left.
 func (m goalTransition) tasksLanded(e Landed) {
+	if !m.IsList() {
+		return
+	}
 	list := &m.g.List
-	list.Partial = nil
+	*list = List{Checkout: list.Checkout, Tasks: list.Tasks, Landed: true}
 	for i, t := range list.Tasks {
 		list.Tasks[i].Commit = e.TaskCommits[t.ID]
 	}

@@ -24,7 +24,7 @@ type TaskOrder struct {
 // tasksRemain reports whether a list has more to do before its work is checked as a whole.
 func (m goalTransition) tasksRemain() bool {
 	g := m.g
-	if !m.IsList() || !g.Baselined || m.State == Planning || g.List.Partial != nil || len(g.Conflicts) > 0 || g.Following != nil {
+	if !m.IsList() || !g.Baselined || m.State == Planning || g.List.Partial != nil || g.List.Landed || len(g.Conflicts) > 0 || g.Following != nil {
 		return false
 	}
 	return !g.List.Read || g.List.HasOpenTask() || len(m.Children) > 0

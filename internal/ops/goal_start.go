@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -99,7 +100,9 @@ func leftOut(ctx context.Context, p project.Project, settings spec.Spec, origin 
 	if head, err := p.Lookup(ctx, "HEAD"); err != nil || head != origin.Base {
 		return nil, err
 	}
-	return p.Uncommitted(ctx)
+	changed, err := p.Uncommitted(ctx)
+	// A task list is read as it is in the checkout.
+	return slices.DeleteFunc(changed, func(file string) bool { return file == settings.Tasks }), err
 }
 
 func warnOfUncommitted(ctx context.Context, changed []string, slug string, made *Created) error {
