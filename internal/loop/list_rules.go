@@ -22,7 +22,8 @@ type TaskOrder struct {
 // tasksRemain reports whether a list has more to do before its work is checked as a whole.
 func (m goalTransition) tasksRemain() bool {
 	g := m.g
-	if !m.IsList() || !g.Baselined || m.State == Planning || g.List.Partial != nil || g.List.Landed || len(g.Conflicts) > 0 || g.Following != nil {
+	working := m.IsList() && g.Baselined && m.State != Planning && len(g.Conflicts) == 0
+	if !working || g.List.Partial != nil || g.List.Landed {
 		return false
 	}
 	return !g.List.Read || g.List.HasOpenTask() || len(m.Children) > 0

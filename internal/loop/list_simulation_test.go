@@ -244,7 +244,7 @@ func (s *listSim) auditAll() {
 		s.fatalf("the list is %s while a task runs", l.State)
 	case busy == 0 && l.Busy() && l.ActiveStep == nil && l.WakeAt.IsZero():
 		s.fatalf("the list is %s, and nothing will move it on", l.State)
-	case (l.State == Review || l.State == Done) && !(sound(l.Commit) && s.checked[l.Commit]):
+	case (l.State == Review || l.State == Done) && (!sound(l.Commit) || !s.checked[l.Commit]):
 		s.fatalf("the list is %s at %q, which has not passed", l.State, l.Commit)
 	}
 }

@@ -67,7 +67,7 @@ func (m goalTransition) tasksRead(e TasksRead) {
 		gone[i].Done = true
 		gone[i].After = nil
 	}
-	list.Tasks = append(gone, tasks...)
+	list.Tasks = slices.Concat(gone, tasks)
 	list.Read = true
 	m.do(KeepPlan{Plan: e.Plan})
 	m.advance()

@@ -19,8 +19,11 @@ import (
 
 // readList reads a new loop's task list, if it has one, and fills in the settings that follow from it.
 func (o *Ops) readList(ctx context.Context, dir string, s *spec.Spec, made *Created) (list loop.List, err error) {
-	if s.Tasks == "" || s.Validate() != nil {
+	if s.Tasks == "" {
 		return list, nil
+	}
+	if err := s.Validate(); err != nil {
+		return list, err
 	}
 	p, err := project.Find(ctx, dir)
 	if err != nil {

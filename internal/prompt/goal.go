@@ -31,7 +31,10 @@ func BuildFor(l loop.Loop, list *List) (string, error) {
 		NotesFile  string
 		WantsTests bool
 		List       *listSection
-	}{l, failuresOf(g.Checks, g.Failure), loop.MaxAskedRounds, objections(g), last(g.Metric.Attempts, mostAttempts), NotesFile(l), wantsTests, list.section(l, false)})
+	}{
+		l, failuresOf(g.Checks, g.Failure), loop.MaxAskedRounds, objections(g), last(g.Metric.Attempts, mostAttempts),
+		NotesFile(l), wantsTests, list.section(l, false),
+	})
 }
 
 // NotesFile is the path of the builder's notes, from the folder where it works.

@@ -69,5 +69,7 @@ func judgePrompt(ctx context.Context, p project.Project, j Job, list *prompt.Lis
 	if err != nil {
 		return "", err
 	}
-	return prompt.Judge(j.Loop, prompt.Reading{Diff: diff.String(), History: history.String(), Progress: text.Clip(notes, judgeNotes), List: list})
+	return prompt.Judge(j.Loop, prompt.Reading{
+		Diff: diff.String(), History: history.String(), Progress: text.Clip(notes, judgeNotes), List: list,
+	})
 }

@@ -211,7 +211,8 @@ func (j Job) closeTaskLoop(ctx context.Context, p project.Project, id string) er
 		_ = p.DeleteBranch(ctx, task.Branch()) // One that the person is using stays.
 		return j.Spawner.Close(ctx, id, fmt.Sprintf("Done, as a task of %s.", j.Slug))
 	}
-	if err := j.Spawner.Close(ctx, id, fmt.Sprintf("Closed unfinished by %s. Its work is on the branch %s.", j.Slug, task.Branch())); err != nil {
+	why := fmt.Sprintf("Closed unfinished by %s. Its work is on the branch %s.", j.Slug, task.Branch())
+	if err := j.Spawner.Close(ctx, id, why); err != nil {
 		return err
 	}
 	if task, exists := j.Spawner.Loop(id); exists {
