@@ -38,6 +38,7 @@ const (
 // helpCues holds a cue for each example, which runs for a reader of its own. The first that fits is taken.
 var helpCues = []cue{
 	{start: "rondo until -f", given: `printf -- '---\ncheck: go test ./...\n---\nFix it\n' >goal.md`, then: "rondo wait fix-it"},
+	{start: "rondo until --tasks", given: "touch passes; git add -A; git commit -qm Pass; echo '- [ ] Weeks' >PLAN.md", says: "1/1 task"},
 	{start: `rondo until "Support`, says: "rondo prepare iso-weeks"},
 	{start: `rondo until "Speed`, says: "Kept: 50, from 100"},
 	{start: "rondo until", says: "Ready for review"},

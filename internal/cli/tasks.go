@@ -21,15 +21,23 @@ type taskRows struct {
 	idWidth, titleWidth int
 }
 
-// roomForFacts is kept free beside the titles, for a task's state, time and cost.
-const roomForFacts = 42
+const (
+	// roomForFacts is kept free beside the titles, for a task's state, time and cost.
+	roomForFacts  = 42
+	minTitleWidth = 24
+	maxTitleWidth = 100
+)
 
 func newTaskRows(s *screen, tasks []loop.TaskView) (rows taskRows) {
 	for _, t := range tasks {
 		rows.idWidth = max(rows.idWidth, ansi.StringWidth(t.ID))
 		rows.titleWidth = max(rows.titleWidth, ansi.StringWidth(t.Title))
 	}
-	rows.titleWidth = min(rows.titleWidth, max(s.width()-rows.idWidth-roomForFacts, 24))
+	room := maxTitleWidth
+	if s.terminal {
+		room = max(s.width()-rows.idWidth-roomForFacts, minTitleWidth)
+	}
+	rows.titleWidth = min(rows.titleWidth, room)
 	return rows
 }
 
@@ -55,7 +63,7 @@ func tasksToShow(v loop.View) []loop.TaskView {
 	return slices.DeleteFunc(slices.Clone(v.Tasks), view.TickedBefore)
 }
 
-// announceTasks lists what a new loop found in its file, and the checks that will run, since the file can name some.
+// announceTasks lists what a new loop found in its file.
 func (a *app) announceTasks(v loop.View) {
 	if v.TaskFile == "" {
 		return

@@ -15,6 +15,7 @@ func (a *app) until() *cobra.Command {
 		`rondo until "Add ISO week dates"
 rondo until "Make the parser accept ISO week dates" --check "go test ./..." --hide testdata/holdout/
 rondo until "Speed up the decoder" --check "go test ./..." --minimize ./bench.sh --target -30%
+rondo until --tasks PLAN.md --jobs 4
 rondo until -f goal.md --queue`)
 	cmd.Long = `Runs a fresh agent session in a private workspace, then the checks, again and
 again until every check passes. The work is kept on the branch rondo/NAME, and

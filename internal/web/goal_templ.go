@@ -60,7 +60,7 @@ func goalPage(g goal) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if g.State == loop.Review || g.State == loop.Done {
-			templ_7745c5c3_Err = evidence(g.Evidence).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = evidence(either(len(g.Tasks) > 0, "Evidence for the whole list", "Evidence"), g.Evidence).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
