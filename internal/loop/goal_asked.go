@@ -32,6 +32,9 @@ type Feedback struct {
 func (l Loop) FeedbackOn(e Finished) Feedback {
 	t := &transition{Loop: l.clone()}
 	m := goalTransition{t, t.Goal}
+	if m.IsTask() {
+		m.g.Task.Last = true // The builder is shown each new failure, also one that could wait for a later task.
+	}
 	green := m.score(*l.ActiveStep, m.excuse(e.Result, e.Tests), e.Tests)
 	return Feedback{Green: green, Checks: m.g.Checks, Failure: m.g.Failure}
 }

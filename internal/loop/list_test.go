@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rondo/rondo/internal/results"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -119,5 +120,21 @@ func TestFinishedTasksThatFailByThemselvesDoNotLand(t *testing.T) {
 	w.shows(Halted, ReasonOutOfIterations, "halted done")
 	if detail := w.list().Detail; !strings.Contains(detail, "did not land") {
 		t.Errorf("the list says %q", detail)
+	}
+}
+
+func TestABuilderThatAsksIsShownATestThatCouldWait(t *testing.T) {
+	w := newListWorld(t, chained)
+	id := w.untilTurns()[0]
+	report := w.tests[id].Baseline[1]
+	report.Tests = append(slices.Clip(report.Tests), results.Test{ID: results.ID{Name: "new"}, Outcome: results.Failed})
+	round := Result{Checks: []CheckResult{{ID: 1, OnlyTestsFailed: true, Report: &report}}}
+	w.build(id, EndFinished, "did-1")
+	if w.loops[id].FeedbackOn(Finished{Result: round, Tests: w.tests[id]}).Green {
+		t.Error("the builder is told that all is well")
+	}
+	w.end(id, round)
+	if kind := w.loops[id].ActiveStep.Kind; kind != StepOriginals {
+		t.Errorf("the round is followed by %s", kind)
 	}
 }
