@@ -109,7 +109,7 @@ func (h Host) Prepare(p Place) (*Site, error) {
 		return nil, err
 	}
 	tools, err := toolchain.Prepare(toolchain.Site{
-		Env: s.Env, Checkout: p.Project, Tree: p.Dir, Caches: caches, Packages: p.Packages, Temp: temp,
+		Env: s.Env, Checkout: p.Project, Tree: p.Dir, Caches: caches, Hidden: p.Hidden, Packages: p.Packages, Temp: temp,
 	})
 	if err != nil {
 		_ = workspace.Remove(temp)

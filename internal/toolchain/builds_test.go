@@ -22,8 +22,6 @@ type site struct {
 	Site
 	user string
 	home home.Home
-	// hidden holds more that commands must not read.
-	hidden []string
 }
 
 func newSite(t *testing.T) *site {
@@ -84,7 +82,7 @@ func (s *site) want(t *testing.T, script string, pass bool, text string) {
 	}
 	policy, err := sandbox.Default(sandbox.Layout{
 		Home: s.home, UserHome: s.user, Workspace: s.Tree, Temp: s.Temp, Caches: []string{s.Caches},
-		Project: []string{s.Checkout}, Hidden: append(tools.Unreadable, s.hidden...), UserCache: tools.UserCache,
+		Project: []string{s.Checkout}, Hidden: append(tools.Unreadable, s.Hidden...), UserCache: tools.UserCache,
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -73,11 +73,11 @@ func seedJVMCaches(user userEnv, s Site) {
 	defer caches.Close()
 	linkSettings(caches, user.gradleHome(), "gradle", "gradle.properties", "init.gradle", "init.gradle.kts", "init.d")
 	if builtWith(s.Tree, "pom.xml") {
-		mirror(caches, user.mavenRepository(), "maven/repository")
-		mirror(caches, filepath.Join(user.mavenHome(), "wrapper"), "maven/wrapper")
+		s.mirror(caches, user.mavenRepository(), "maven/repository")
+		s.mirror(caches, filepath.Join(user.mavenHome(), "wrapper"), "maven/wrapper")
 	}
 	if builtWith(s.Tree, "gradlew") {
-		mirror(caches, filepath.Join(user.gradleHome(), "wrapper"), "gradle/wrapper")
+		s.mirror(caches, filepath.Join(user.gradleHome(), "wrapper"), "gradle/wrapper")
 	}
 }
 

@@ -21,7 +21,7 @@ func TestMavenBuildsFromThePersonsRepositoryAndWritesToItsOwn(t *testing.T) {
 	write(t, s.user+"/.m2/repository/com/example", "near/1/near-1.pom", child("far"), "app/1/app-1-tests.jar", "secret", "app/1/app-1.jar", "")
 	write(t, s.Tree, "pom.xml", child("near"))
 	write(t, s.Checkout, "pom.xml", child("near"), "target/test-classes/ATest.class", "secret")
-	s.hidden = Copies(s.Env, []string{s.Checkout}, []string{"src/test/java/ATest.java"})
+	s.Hidden = Copies(s.Env, []string{s.Checkout}, []string{"src/test/java/ATest.java"})
 
 	s.want(t, "mvn -B validate", true, "BUILD SUCCESS")
 	s.want(t, `cd "$MAVEN_USER_HOME/repository/com/example"; cat far/1/far-1.pom app/1/app-1.jar; echo >near/1/near-1.pom`, true, "far")

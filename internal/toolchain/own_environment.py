@@ -54,18 +54,17 @@ def _use_own_environment(own, *theirs):
         return folder
 
     class PipInstall(object):
-        """Waits for pip's first import, when its arguments are known."""
+        """Waits for pip's first import, since the arguments do not say which module "python -m" runs."""
 
         def find_spec(self, name, path=None, target=None):
-            program, args = os.path.basename(sys.argv[0]), sys.argv[1:]
-            if name != "pip" or program != "-m" and not program.startswith("pip") or not {"install", "uninstall"} & set(args):
-                return None
-            if any(a.split("=")[0] in ("-t", "--target", "--prefix", "--root", "--python") for a in args):
-                return None
-            python = os.path.join(find() or create(), "bin", "python")
-            os.execv(python, [python, "-m", "pip"] + [a for a in args if a != "--user"])
+            if name == "pip":
+                python = os.path.join(find() or create(), "bin", "python")
+                os.execv(python, [python, "-m", "pip"] + [a for a in args if a != "--user"])
 
-    sys.meta_path.insert(0, PipInstall())
+    program, args = os.path.basename("".join(sys.argv[:1])), sys.argv[1:]
+    elsewhere = any(a.split("=")[0] in ("-t", "--target", "--prefix", "--root", "--python") for a in args)
+    if (program == "-m" or program.rstrip("0123456789.") == "pip") and {"install", "uninstall"} & set(args) and not elsewhere:
+        sys.meta_path.insert(0, PipInstall())
     if find():
         import site
 

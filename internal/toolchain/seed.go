@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,7 @@ func linkSettings(caches *os.Root, theirs, to string, names ...string) {
 
 // mirror brings into a folder of the caches what has changed in the person's since it was last called.
 // Released archives are nearly all of the bytes and are never rewritten, so they become links.
-func mirror(caches *os.Root, theirs, to string) {
+func (s Site) mirror(caches *os.Root, theirs, to string) {
 	if !filepath.IsAbs(theirs) || !home.Exists(theirs) {
 		return
 	}
@@ -53,11 +54,12 @@ func mirror(caches *os.Root, theirs, to string) {
 			changedFolders[name] = changed(name)
 			return nil
 		}
-		if !changedFolders[path.Dir(name)] && !changed(name) {
+		hidden := isTestArchive(name) && slices.Contains(s.Hidden, filepath.Join(theirs, name))
+		if hidden || !changedFolders[path.Dir(name)] && !changed(name) {
 			return nil
 		}
-		// A test archive stays a link, so that it is unreadable wherever the person's file is.
-		if isTestArchive(name) || isArchive(name) && !isInstalledLocally(from, name) {
+		// A link is unreadable whenever its target is, should that turn out to hold a hidden test.
+		if len(s.Hidden) > 0 && isTestArchive(name) || isArchive(name) && !isInstalledLocally(from, name) {
 			_ = caches.MkdirAll(path.Dir(path.Join(to, name)), 0o700)
 			_ = caches.Symlink(filepath.Join(theirs, name), path.Join(to, name))
 		} else {

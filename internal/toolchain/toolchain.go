@@ -25,6 +25,8 @@ type Site struct {
 	// Caches is one set of Rondo's caches. Agents and rounds must not share one,
 	// since a compile cache holds the text of hidden tests.
 	Caches string
+	// Hidden holds the paths that the site's commands must not read, so that none is copied to Caches.
+	Hidden []string
 	// Packages is for what commands install for this tree alone. Default: Temp.
 	Packages string
 	// Temp is the step's private folder, which becomes TMPDIR.
