@@ -70,6 +70,7 @@ func Make(ctx context.Context, dir string) (Demo, error) {
 func Spec() spec.Spec {
 	s := spec.Defaults(spec.KindGoal)
 	s.Name, s.Agent = "slugify", Agent
+	s.NoSetup = true // The sample has nothing to install.
 	s.Text = "Make slugify drop punctuation, and leave no hyphen at either end"
 	return s
 }
