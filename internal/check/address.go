@@ -9,8 +9,8 @@ import (
 )
 
 // addressInUse matches how systems, runtimes and servers report EADDRINUSE.
-var addressInUse = regexp.MustCompile(
-	`(?i)address (is )?(already )?in use|EADDRINUSE|AddrInUse|java\.net\.BindException|port \S+ (is|was) (already )?in use|port is already allocated`)
+var addressInUse = regexp.MustCompile(`(?i)address (is )?(already )?in use|EADDRINUSE|AddrInUse|java\.net\.BindException|` +
+	`port \S+ (is|was) (already )?in use|port is already allocated`)
 
 // addressWatch notices a command that could not listen on its port.
 type addressWatch struct {

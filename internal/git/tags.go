@@ -37,7 +37,8 @@ func (r Repo) WriteTags(ctx context.Context, tags []Tag) ([]string, error) {
 		files.WriteString(Quote(file) + "\n")
 	}
 	// With --literally, git takes an old tagger's line that it would now refuse.
-	out, err := r.Feed(ctx, strings.NewReader(files.String()), "hash-object", "-w", "-t", "tag", "--literally", "--no-filters", "--stdin-paths")
+	out, err := r.Feed(ctx, strings.NewReader(files.String()),
+		"hash-object", "-w", "-t", "tag", "--literally", "--no-filters", "--stdin-paths")
 	if err != nil {
 		return nil, err
 	}

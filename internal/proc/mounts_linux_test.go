@@ -37,7 +37,8 @@ func runUnder(t *testing.T, p sandbox.Policy, dir, script string) (string, bool)
 	t.Helper()
 	var out strings.Builder
 	p.Writable = append(p.Writable, os.DevNull)
-	exit, err := Run(t.Context(), Command{Args: []string{"sh", "-ec", script}, Dir: dir, Env: []string{"PATH=/usr/bin:/bin"}, Policy: &p}, &out)
+	c := Command{Args: []string{"sh", "-ec", script}, Dir: dir, Env: []string{"PATH=/usr/bin:/bin"}, Policy: &p}
+	exit, err := Run(t.Context(), c, &out)
 	if err != nil {
 		t.Fatal(err)
 	}

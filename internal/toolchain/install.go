@@ -30,7 +30,8 @@ type installer struct {
 // pip installs what a manifest requires into the tree's own environment. Projects
 // are tested with whatever Python the person has, so a failure stops nothing.
 func pip(manifest string) installer {
-	return installer{manifest: manifest, name: "pip install", run: `python3 "$RONDO_PYTHON_HOOKS/install_requirements.py" ` + manifest + " || true"}
+	run := `python3 "$RONDO_PYTHON_HOOKS/install_requirements.py" ` + manifest + " || true"
+	return installer{manifest: manifest, name: "pip install", run: run}
 }
 
 // npmInstall writes no lockfile, which the project would not want.

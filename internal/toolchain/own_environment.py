@@ -48,7 +48,8 @@ def _use_own_environment(own, *theirs):
             if shutil.which(tool.name) and not os.path.lexists(script):
                 # The second line is a command to the shell, and a string to Python.
                 start = "#!/bin/sh\n'''exec' %s \"$0\" \"$@\"\n' '''\n" % python
-                call = "import importlib, sys\nsys.exit(importlib.import_module(%r).%s())\n" % (module.strip(), function.split("[")[0].strip())
+                function = function.split("[")[0].strip()
+                call = "import importlib, sys\nsys.exit(importlib.import_module(%r).%s())\n" % (module.strip(), function)
                 write(script, start + call, 0o755)
         write(os.path.join(folder, "based-on"), label)
         return folder
