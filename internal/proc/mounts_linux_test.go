@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -51,7 +52,7 @@ func TestPrivateFoldersKeepRandomPolicies(t *testing.T) {
 		folders = append(folders, folders[i]+"/a", folders[i]+"/b")
 		files = append(files, folders[i]+"/f")
 	}
-	root, paths := sharedFolder(t, files...), append(folders[1:], files...)
+	root, paths := sharedFolder(t, files...), slices.Concat(folders[1:], files)
 	// The file directly in the private folder could be made anew.
 	files = files[1:]
 	random := rand.New(rand.NewPCG(1, 2))

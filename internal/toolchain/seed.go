@@ -48,7 +48,7 @@ func (s Site) mirror(caches *os.Root, theirs, to string) {
 	changedFolders := map[string]bool{}
 	_ = fs.WalkDir(from, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			return nil
+			return fs.SkipDir
 		}
 		if entry.IsDir() {
 			changedFolders[name] = changed(name)
