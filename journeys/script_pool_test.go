@@ -18,7 +18,7 @@ import (
 var onAPool = []string{
 	"hidden", "judge", "keep_green", "landing", "lockfile", "number", "pipeline", "prepare", "recheck", "roster",
 	"test_changes", "daily_budget", "asked_round", "accounts_lent", "local_files", "outage", "fallback",
-	"siblings", "user_cache",
+	"siblings",
 	"follow_fork",
 	"run_approve",
 }
