@@ -14,7 +14,7 @@ var (
 	chained     = []Task{{ID: "1"}, {ID: "2", After: []string{"1"}}, {ID: "3", After: []string{"2"}}}
 )
 
-func withJobs(n int) func(*spec.Spec) { return func(s *spec.Spec) { s.Jobs = &n } }
+func tasksAtOnce(n int) func(*spec.Spec) { return func(s *spec.Spec) { s.Jobs = &n } }
 
 // untilTurns does every step that is not an agent's turn, and returns the loops that then have one.
 func (w *listWorld) untilTurns() []string {
@@ -40,7 +40,7 @@ func (w *listWorld) shows(state State, reason Reason, tasks string) {
 }
 
 func TestTasksShareTheListsCap(t *testing.T) {
-	w := newListWorld(t, independent, withJobs(2), func(s *spec.Spec) { s.MaxCost = new(4.0) })
+	w := newListWorld(t, independent, tasksAtOnce(2), func(s *spec.Spec) { s.MaxCost = new(4.0) })
 	for _, id := range w.untilTurns() {
 		if limit := *w.loops[id].Spec.MaxCost; limit != 2 {
 			t.Errorf("one of two tasks may spend $%v of $4", limit)
@@ -67,7 +67,7 @@ func TestATaskThatIsSignedOutStartsNoOther(t *testing.T) {
 }
 
 func TestASkippedTaskPassesOnWhatItWaitsFor(t *testing.T) {
-	w := newListWorld(t, chained, withJobs(3))
+	w := newListWorld(t, chained, tasksAtOnce(3))
 	w.untilTurns()
 	w.must(listID, Skip{Task: "2"})
 	w.untilTurns()
