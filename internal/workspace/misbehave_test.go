@@ -41,7 +41,8 @@ func TestAgentsRepositoryIsMended(t *testing.T) {
 				equal(t, "snapshot", r.committed(s.Commit), files{"a": "2\n", "new": "n\n", "d/b": "b\n", "t": "secret"})
 				log := r.agent(`git fsck --no-dangling; git rev-list --count HEAD; test ! -e .git/rebase-merge
 					git commit -q --allow-empty -m works; ls d`)
-				equal(t, "log", log, "2\nb")
+				// With files hidden, one more commit holds the files.
+				equal(t, "log", log, fmt.Sprint(2+len(hidden), "\nb"))
 				equal(t, "outside", onDisk(t, out), files{"mine": "mine\n"})
 				equal(t, "the user's checkout", r.project.Git("status", "--porcelain")+r.project.Head(), r.target.Root)
 			})
