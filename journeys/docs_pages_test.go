@@ -79,8 +79,8 @@ var scenes = map[string]scene{
 		{start: "git remote", then: "rondo diff ios | grep b/passes; rondo logs ios | grep 'The agent is done'"},
 	}},
 	"pull-requests.md": {withGitHub, []cue{
-		{start: "rondo approve", says: "Ready to merge: CI is green"},
-		{start: "rondo until --pr", says: "Ready to merge: CI is green"},
+		{start: "rondo approve", says: "so it is ready to merge"},
+		{start: "rondo until --pr", says: "so it is ready to merge"},
 	}},
 	"scheduled-loops.md": {cues: []cue{
 		{start: "rondo runs", says: "1 +completed"},

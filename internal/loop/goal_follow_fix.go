@@ -196,7 +196,7 @@ func (f *Following) Subject() string {
 	case jobs && reviews:
 		return "Fix the failed CI jobs and address the review"
 	case jobs:
-		return "Fix the failed CI " + text.Agree(len(f.Fix.Jobs), "job "+f.Fix.Jobs[0].Name, "jobs")
+		return "Fix the failed CI " + text.Agree(len(f.Fix.Jobs), "job", "jobs")
 	case reviews:
 		return "Address the review"
 	}

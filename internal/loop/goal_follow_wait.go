@@ -92,12 +92,14 @@ func (m goalTransition) pauseAfter(seen string) time.Duration {
 	return min(max(m.in.At.Sub(w.QuietSince)/4, shortestPause), longestPause)
 }
 
+// gateWords ends the sentence which says that a request is ready.
 var gateWords = map[MergeGate]string{
-	GateDraft:            "it is still a draft.",
-	GateChangesRequested: "a reviewer who asked for changes has yet to approve.",
-	GateReview:           "it still needs an approving review.",
-	GateBehind:           "GitHub wants it brought up to date with its base first.",
-	GateRules:            "the rules of its base branch still block the merge.",
+	"":                   "so it is ready to merge.",
+	GateDraft:            "but it is still a draft.",
+	GateChangesRequested: "but a reviewer who asked for changes has yet to approve.",
+	GateReview:           "but it still needs an approving review.",
+	GateBehind:           "but GitHub wants it brought up to date with its base first.",
+	GateRules:            "but the rules of its base branch still block the merge.",
 }
 
 // standing says how a request stands, and why.
@@ -132,12 +134,12 @@ func (m goalTransition) standing(r PullRequest) (Standing, string) {
 	case len(faults) > 0:
 		standing = StandingStuck
 	case len(r.Jobs) == 0:
-		standing, said = StandingReady, "Ready to merge: it has no CI job, no comment is open and nothing conflicts."
+		standing, said = StandingReady, "It has no CI job, no comment is open and nothing conflicts"
 	default:
-		standing, said = StandingReady, "Ready to merge: CI is green, no comment is open and nothing conflicts."
+		standing, said = StandingReady, "CI is green, no comment is open and nothing conflicts"
 	}
-	if standing == StandingReady && r.Gate != "" {
-		said = strings.TrimSuffix(said, ".") + ", but " + gateWords[r.Gate]
+	if standing == StandingReady {
+		said += ", " + gateWords[r.Gate]
 	}
 	sentences := slices.Concat(text.Filled(said), faults)
 	if ignored := f.authors(r, func(c Comment) bool { return !m.trusts(c) }); len(ignored) > 0 && standing != StandingPending {

@@ -25,7 +25,7 @@ func TestFollowingAPullRequest(t *testing.T) {
 		st.Add(st.Requests[0], githubtest.Comment{Author: githubtest.Viewer, Body: "Once more"})
 	})
 	b.press("Look again now")
-	b.see("Ready to merge: CI is green")
+	b.see("so it is ready to merge")
 	b.see("Push to the pull request")
 
 	forge.With(func(st *githubtest.State) { b.must(forge.Merge(st.Requests[0])) })
