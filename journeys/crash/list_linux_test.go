@@ -63,15 +63,20 @@ func (l *lifecycle) checkListLanded(tip string) {
 	if len(commits) != len(taskNames) {
 		l.T.Fatalf("%d commits landed by %s:\n%s", len(commits), l.way, l.Sh("git log --oneline "+tip))
 	}
-	for i, commit := range commits {
-		l.checkTaskPassed(commit, taskNames[i])
-		foreign := func(path string) bool {
-			return path != l.planFile() && !strings.HasPrefix(path, l.name()+"/"+taskNames[i]+"/")
+	want := plan
+	for n, commit := range commits {
+		i := slices.IndexFunc(l.view.Tasks, func(t loop.TaskView) bool { return t.Commit == commit })
+		// A kill can let the second task finish before the first, but the third is always last.
+		if i < 0 || i == 2 && n != 2 {
+			l.T.Fatalf("%s is no task's commit, or is out of order: %+v", commit, l.view.Tasks)
 		}
+		own := l.name() + "/" + taskNames[i] + "/"
+		foreign := func(path string) bool { return path != l.planFile() && !strings.HasPrefix(path, own) }
 		if changed := strings.Fields(l.Sh("git diff-tree -r --name-only --no-commit-id " + commit)); slices.ContainsFunc(changed, foreign) {
 			l.T.Fatalf("the commit of the task %s changes %v", taskNames[i], changed)
 		}
-		if got := l.Sh("git show "+commit+":"+l.planFile()) + "\n"; got != strings.Replace(plan, "[ ]", "[x]", i+1) {
+		want = strings.Replace(want, "[ ] "+l.view.Tasks[i].ID, "[x] "+l.view.Tasks[i].ID, 1)
+		if got := l.Sh("git show "+commit+":"+l.planFile()) + "\n"; got != want {
 			l.T.Fatalf("after the task %s, the list is:\n%s", taskNames[i], got)
 		}
 	}
