@@ -7,13 +7,12 @@ import (
 	"time"
 
 	"github.com/rondo/rondo/internal/fault"
-	"github.com/rondo/rondo/internal/spec"
 )
 
 // following returns a loop that has opened a pull request, and is reading it for the first time.
-func following(t *testing.T, change ...func(*spec.Spec)) *goalStory {
+func following(t *testing.T) *goalStory {
 	t.Helper()
-	b := building(t, change...).build("work").green().send(Approve{Way: ByPR, Follow: true, Bots: []string{"lint[bot]"}})
+	b := building(t).build("work").green().send(Approve{Way: ByPR, Follow: true, Bots: []string{"lint[bot]"}})
 	b.send(Combined{About: b.at(StepCombine)})
 	return b.send(Landed{About: b.at(StepLand), Landing: Landing{Branch: "rondo/fix", Commit: "head-1", URL: "pull/1"}}).resealed()
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/rondo/rondo/internal/spec"
 )
 
-// requestGoal is the goal of a loop that was given only a pull request. The request's own title is its author's words, and not the person's.
+// requestGoal is the goal of a loop that was given only a pull request. The request's title will not do, since others write that.
 func requestGoal(number int) string {
 	return fmt.Sprintf("Get pull request %d ready to merge, and keep what it sets out to do.", number)
 }
