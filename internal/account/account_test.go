@@ -15,7 +15,8 @@ func ann(env ...string) Person {
 func TestVariablesLeadToWhatIsClosed(t *testing.T) {
 	x := ann(
 		"KUBECONFIG=/work/a:/work/b", "DOCKER_HOST=unix:///work/docker.sock", "TMUX=/work/tmux,12,0", "CONTAINER_HOST=tcp://host:2375",
-		"DBUS_SESSION_BUS_ADDRESS=unix:path=/work/bus,guid=1", "AWS_CONFIG_FILE=/dev/null", "DOCKER_CONFIG=/home/ann", "XDG_CONFIG_HOME=/work/xdg",
+		"DBUS_SESSION_BUS_ADDRESS=unix:path=/work/bus,guid=1", "AWS_CONFIG_FILE=/dev/null", "DOCKER_CONFIG=/home/ann",
+		"XDG_CONFIG_HOME=/work/xdg",
 	).Close(Loan{})
 	closed := slices.Concat(x.Files, x.Sockets)
 	for path, want := range map[string]bool{

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/agent/state"
 	"github.com/rondo/rondo/internal/agent/stdio"
+	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/proc"
 )
 
@@ -52,10 +54,14 @@ func RenewalDue(env []string) bool {
 	}
 	stdio.Decode(state.Read(LoginFile(env)), &login)
 	token := login.ClaudeAiOauth
-	outranked := slices.ContainsFunc([]string{
+	return !outranked(env) && token.RefreshToken != "" && token.ExpiresAt > 0 && time.Until(time.UnixMilli(token.ExpiresAt)) < renewalMargin
+}
+
+// outranked reports whether a variable signs Claude Code in, and not its login file.
+func outranked(env []string) bool {
+	return slices.ContainsFunc([]string{
 		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX",
 	}, func(name string) bool { return proc.Getenv(env, name) != "" })
-	return !outranked && token.RefreshToken != "" && token.ExpiresAt > 0 && time.Until(time.UnixMilli(token.ExpiresAt)) < renewalMargin
 }
 
 // LockRenewals takes Claude Code's own lock, as agent.Options.LockRenewals describes. A grace
@@ -79,9 +85,31 @@ func isStale(lock string) bool {
 	return err == nil && time.Since(info.ModTime()) > staleLockAge
 }
 
-// Renew has Claude Code renew its login, if that is due, with no model request,
+// markExpired ends the life of the access token in LoginFile. Older versions renew
+// only a token that their file calls expired, even if the service has refused it.
+func markExpired(env []string) error {
+	if outranked(env) || RenewalDue(env) {
+		return nil
+	}
+	defer LockRenewals(env)()
+	var file, token map[string]json.RawMessage
+	stdio.Decode(state.Read(LoginFile(env)), &file)
+	stdio.Decode(file["claudeAiOauth"], &token)
+	if token["refreshToken"] == nil {
+		return nil
+	}
+	token["expiresAt"] = json.RawMessage("1")
+	file["claudeAiOauth"], _ = json.Marshal(token) // Both were decoded from JSON.
+	text, _ := json.Marshal(file)
+	return home.Save(LoginFile(env), text)
+}
+
+// Renew has Claude Code renew a login that is due or was refused, with no model request,
 // and with no hook, plugin or MCP server.
 func Renew(ctx context.Context, o agent.Options) error {
+	if err := markExpired(o.Env); err != nil {
+		return err
+	}
 	s, err := open(ctx, o, "--safe-mode")
 	if err != nil {
 		return err
