@@ -31,6 +31,8 @@ func (ph *phrase) choose() (chosen []string, err error) {
 	switch {
 	case len(ph.times) > 0 && ph.window != nil:
 		return nil, errors.New("give times of day or a range of them, not both")
+	case len(ph.times) == 0 && ph.window == nil && ph.nightly && ph.count > 1:
+		return nil, errors.New(`this does not name its times in the night; list them, like "daily 1:00,4:00"`)
 	case len(ph.times) == 0:
 		ph.times = ph.spread()
 		chosen = append(chosen, list(clockTexts(ph.times)))

@@ -33,6 +33,8 @@ func (n *nthWeekdays) read(words []string) (used int) {
 	var positions set
 	for i, word := range words {
 		switch position, weekday := nthOf(word), weekdayOf(word); {
+		case position == nthLast && i > 0 && words[i-1] != "and": // "second last" is one day, and not two
+			return 0
 		case position > 0:
 			positions |= 1 << position
 		case positions != 0 && weekday >= 0:

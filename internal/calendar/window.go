@@ -45,6 +45,10 @@ func windowOf(word string) (_ window, ok bool, err error) {
 		return window{}, true, err
 	}
 	to, err := clockOf(last)
+	// In "9:00-5:00" the end is more likely to be in the afternoon than on the next morning.
+	if err == nil && to <= from && from < 13*60 && strings.IndexAny(last, ":.h") == 1 && !strings.HasSuffix(last, "m") {
+		return window{}, true, fmt.Errorf(`%q is ambiguous; write it like "9am-5pm" or "9:00-17:00"`, word)
+	}
 	if to <= from {
 		to += minutesInDay
 	}
@@ -79,8 +83,14 @@ func (ph *phrase) atInterval(every time.Duration) (Schedule, error) {
 		return Schedule{}, tooOften(every)
 	case len(ph.times) > 0 || ph.dates != 0 || !ph.nth.empty() || ph.count != 0 || ph.hasDate() || ph.period == "monthly":
 		return Schedule{}, errors.New(`an interval can only add hours and days of the week, like "every 2h 9:15-17:15 on weekdays"`)
+	case ph.period == "weekly" && ph.weekdays == 0:
+		return Schedule{}, errors.New(`this names no day of the week; write it like "every 2h 9:00-17:00 on monday"`)
+	case ph.weekdays != 0 && ph.window != nil && ph.window.to >= minutesInDay:
+		return Schedule{}, errors.New("hours that reach midnight are ambiguous on some days only; end them by 23:59, or use cron")
 	case every%time.Minute != 0 || every > day:
 		return Schedule{}, errors.New("an interval on some days or hours only must be whole minutes, and a day at most")
+	case ph.window == nil && day%every != 0:
+		return Schedule{}, errors.New(`this interval does not divide a day, so give its hours too, like "every 5h 8:00-18:00 on weekdays"`)
 	}
 	text, words, hours := "every "+lengthText(every), "every "+strings.TrimPrefix(lengthWords(every), "1 "), wholeDay
 	if ph.window != nil {
