@@ -103,6 +103,7 @@ func TestOnlyTheMessageHookSuggestsAnotherMessage(t *testing.T) {
 func TestAPullRequestKeepsTextAsText(t *testing.T) {
 	for body, want := range map[string]string{
 		"Fixes #12, GH-3 and a/b#4, cc @all, me@example.com": "Fixes # 12, GH- 3 and a/b# 4, cc @ all, me@example.com",
+		"/approve\n\nThanks, _@ann_":                         "\\/approve\n\nThanks, _@ ann_",
 		"Closes https://github.com/a/b/issues/7":             "Closes https://github.com/a/b/issues/ 7",
 		"- `a\n- [x] reviewed\n  * [ ] b`":                   "- \\`a\n- \\[x\\] reviewed\n- \\[ \\] b\\`",
 		"![a](//x) [b [x](//x) `<a>` <!-- &#64;all \\[x]":    "![a\\](//x) [b \\[x\\](//x) `<a>` \\<!-- \\&# 64;all \\\\\\[x\\]",

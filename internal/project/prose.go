@@ -17,9 +17,11 @@ import (
 
 var (
 	// issueOrMention matches the start of "#12", "GH-12", a link to an issue, and "@name".
-	issueOrMention = regexp.MustCompile(`(?i)(#|\bGH-|/issues/|/pull/|/merge_requests/|/work_items/)(\d)|(\B@)(\w)`)
+	issueOrMention = regexp.MustCompile(`(?i)(#|\bGH-|/issues/|/pull/|/merge_requests/|/work_items/)(\d)|((?:\B|_)@)(\w)`)
 	skipCI         = regexp.MustCompile(`(?i)\[((?:skip|no)[ _-]\w+|ci[ _-]skip|actions skip)\]`)
 	creditTrailer  = regexp.MustCompile(`(?i)\b(\w+-by):`)
+	// slashCommand matches the start of a line that a bot would take for an order, such as "/approve".
+	slashCommand = regexp.MustCompile(`^/`)
 )
 
 // inert breaks up whatever would close an issue, notify someone, skip the
@@ -132,7 +134,7 @@ func (b block) markdown() string {
 	case quotation:
 		return "> " + escapeMarkdown(b.text)
 	default:
-		return escapeMarkdown(b.text)
+		return slashCommand.ReplaceAllString(escapeMarkdown(b.text), `\$0`)
 	}
 }
 

@@ -127,3 +127,12 @@ func (p Project) pushOnto(ctx context.Context, l Landing, remote string, b loop.
 
 // Markdown rewrites anyone's Markdown so that, posted on a forge, it can only be read.
 func Markdown(text string) string { return joinBlocks(blocksOf(text), block.markdown) }
+
+// Quotation is Markdown for words that are posted under the person's login. Bots take orders from lines such as "/merge" or
+// "atlantis apply", so no line starts with those words.
+func Quotation(text string) string {
+	if text = Markdown(text); text == "" {
+		return ""
+	}
+	return "> " + strings.ReplaceAll(text, "\n", "\n> ")
+}

@@ -137,7 +137,7 @@ func answerComments(ctx context.Context, j Job, p project.Project, r *github.Req
 			continue
 		}
 		words, outcome := j.Goal.AnswerTo(review)
-		parts := text.Filled(project.Markdown(secret.New(p.Env).Mask(words)), "_Written by an agent, through Rondo. "+outcome+"_")
+		parts := text.Filled(project.Quotation(secret.New(p.Env).Mask(words)), "_Written by an agent, through Rondo. "+outcome+"_")
 		if review.ID == "" {
 			parts = slices.Insert(parts, 0, "In answer to "+unanswered[ids[0]].URL)
 		}
