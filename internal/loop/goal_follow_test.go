@@ -176,6 +176,14 @@ func TestAFixThatCouldFoolCIWaitsForThePerson(t *testing.T) {
 	b.refuses(Approve{}, fault.KindWaiting, "accept-tests").send(Approve{AcceptTests: true}).reads(withJobs(passedJob)).at(StepPush)
 }
 
+func TestTheJudgesWordDoesNotPushATestChange(t *testing.T) {
+	b := following(t).reads(withComments(Comment{Writer: true})).build("fewer tests").round(StepRound, true)
+	r := b.results(true)
+	r.BuildFiles = []string{"CMakeLists.txt"}
+	b.end(StepOriginals, r).round(StepConfirm, true).judge(true).rests(Review, ReasonTestsChanged, ExitWaiting, "CMakeLists.txt")
+	b.send(Approve{AcceptTests: true}).reads(withJobs(passedJob)).at(StepPush)
+}
+
 func TestOthersCommitsAreTakenInBeforeAPush(t *testing.T) {
 	theirs := func(b *goalStory, tree string, setAside bool) *goalStory {
 		work := Combined{About: b.at(StepCatchUp), Commit: "c-" + tree, Tree: tree}

@@ -172,6 +172,9 @@ func (g *Goal) weakensTests() bool {
 
 // testsNeedPerson reports whether the work may land only if the person accepts its test changes.
 func (g *Goal) testsNeedPerson() bool {
+	if g.Following != nil && len(g.OpenChanges()) > 0 {
+		return true // The judge's word is enough only where the person goes on to review the work.
+	}
 	verdict, _ := g.builtIn(ForTestChanges)
 	return g.weakensTests() || len(g.changesToJudge()) > 0 && verdict.Status != Passed || g.taskChangesNeedPerson()
 }
