@@ -64,6 +64,14 @@ type Landing struct {
 	Unverified Reason `json:"unverified,omitempty"`
 }
 
+// mayLand reports whether work that has passed its checks is approved, and needs nothing more of the person.
+func (g *Goal) mayLand() bool {
+	if g.Approval == nil || g.testsNeedPerson() || g.has(CheckManual, Pending) {
+		return false
+	}
+	return !g.Approval.Unattended || len(g.editsToCI()) == 0
+}
+
 func (m goalTransition) review() {
 	g := m.g
 	g.Pausing, g.CheckOnly = false, false
@@ -92,7 +100,7 @@ func (m goalTransition) becomeReview() {
 			accept.WithSwitch("accept-tests"),
 			next.SendBack.To("Or refuse them", "TEXT").WithSwitch("restore-tests"))
 	case len(m.g.editsToCI()) > 0:
-		m.setState(Review, reason, "The fix passes every check, but it edits what CI relies on: "+text.List(m.g.editsToCI())+".",
+		m.setState(Review, reason, "Every check passes, but the work edits what CI relies on: "+text.List(m.g.editsToCI())+".",
 			read, land, next.SendBack.To("Or ask for changes", "TEXT"))
 	case m.g.has(CheckJudge, Failed):
 		m.setState(Review, reason, fmt.Sprintf("The self review still objects after %d tries.", maxObjections),

@@ -169,7 +169,7 @@ func (m goalTransition) advance() {
 	case g.Adoption.AcceptTests:
 		g.acceptRunsTests()
 		m.advance()
-	case g.Approval != nil && !g.testsNeedPerson() && !g.has(CheckManual, Pending):
+	case g.mayLand():
 		m.begin(StepLand)
 	case m.mayPush():
 		m.begin(StepPush)

@@ -106,14 +106,17 @@ func mergeBase(ctx context.Context, j Job, p project.Project, shared string, eve
 var ciPatterns = strings.Fields(`/.github/workflows/ /.github/actions/ /.circleci/ /.buildkite/ /.ci/ /.woodpecker* /.travis.yml /.drone.yml
 	/.cirrus.yml /.gitlab-ci.yml *appveyor.yml azure-pipelines*.yml cloudbuild.y*ml buildspec.yml Jenkinsfile*`)
 
-// changedCIFiles returns the files of the project's CI that a fix changes, other than by taking the base's version.
+// changedCIFiles returns the files of the project's CI that work which would be pushed unread changes, other than by taking
+// the base's version.
 func changedCIFiles(ctx context.Context, j Job, p project.Project) ([]string, error) {
-	f := j.Goal.Following
-	if f == nil {
-		return nil, nil
+	var parents, paths []string
+	switch g := j.Goal; {
+	case g.Following != nil:
+		parents = text.Filled(g.Following.Head.Tip, g.Following.Merge)
+	case g.Approval != nil && g.Approval.Unattended && g.Approval.Way == loop.ByPR:
+		parents = []string{g.Beneath()}
 	}
-	var paths []string
-	for i, parent := range text.Filled(f.Head.Tip, f.Merge) {
+	for i, parent := range parents {
 		changes, err := p.Repo().Changes(ctx, parent, j.Commit)
 		if err != nil {
 			return nil, err
