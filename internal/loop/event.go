@@ -195,7 +195,7 @@ type (
 		Waived   []results.ID
 		// TaskTests lists the locked files of a list's tasks that the list's own builds have edited. It comes with that round too.
 		TaskTests []string
-		// CIFiles lists the files of the project's CI that work for a pull request changes. It too comes with that round.
+		// CIFiles lists what work for a pull request changes of the files that CI relies on. It too comes with that round.
 		CIFiles []string
 		// Tests holds the loop's stored lists, after any round of a goal loop.
 		Tests TestLists

@@ -138,7 +138,7 @@ type Proof struct {
 	// Rewritten those that the agent's code alters as the checks run.
 	Edited    []string `json:"touched,omitempty"`
 	Rewritten []string `json:"rewritten,omitempty"`
-	// CIFiles lists the files of the project's CI that the work changes, if it would go to a pull request unread.
+	// CIFiles lists the files that CI relies on and that the work changes, if it would go to a pull request unread.
 	CIFiles []string `json:"ci_files,omitempty"`
 	// WithNewTests lists the checks whose new tests have yet to be tried without
 	// the change. Tried is set once they have been.

@@ -11,6 +11,7 @@ import (
 	"github.com/rondo/rondo/internal/github"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
+	"github.com/rondo/rondo/internal/seal"
 	"github.com/rondo/rondo/internal/text"
 )
 
@@ -106,8 +107,8 @@ func mergeBase(ctx context.Context, j Job, p project.Project, shared string, eve
 var ciPatterns = strings.Fields(`/.github/workflows/ /.github/actions/ /.circleci/ /.buildkite/ /.ci/ /.woodpecker* /.travis.yml /.drone.yml
 	/.cirrus.yml /.gitlab-ci.yml *appveyor.yml azure-pipelines*.yml cloudbuild.y*ml buildspec.yml Jenkinsfile*`)
 
-// changedCIFiles returns the files of the project's CI that work which would be pushed unread changes, other than by taking
-// the base's version.
+// changedCIFiles returns the files that CI relies on and that the work changes, other than by taking the base's version.
+// It has none for work that the person approves before it is pushed.
 func changedCIFiles(ctx context.Context, j Job, p project.Project) ([]string, error) {
 	var parents, paths []string
 	switch g := j.Goal; {
@@ -121,11 +122,22 @@ func changedCIFiles(ctx context.Context, j Job, p project.Project) ([]string, er
 		if err != nil {
 			return nil, err
 		}
-		changed, err := git.Match(ctx, ciPatterns, git.Paths(git.NewSides(changes)))
+		changed, err := reliedOnByCI(ctx, j.Goal.Following, changes)
 		if err != nil {
 			return nil, err
 		}
 		paths = slices.DeleteFunc(changed, func(path string) bool { return i > 0 && !slices.Contains(paths, path) })
 	}
 	return paths, nil
+}
+
+// reliedOnByCI returns CI's own files among some changes. In a fix for a failed job it adds the tests that were
+// there before, since those that an earlier fix pushed are not among the originals.
+func reliedOnByCI(ctx context.Context, f *loop.Following, changes []git.Change) ([]string, error) {
+	own, err := git.Match(ctx, ciPatterns, git.Paths(git.NewSides(changes)))
+	if err != nil || f == nil || len(f.Fix.Jobs) == 0 {
+		return own, err
+	}
+	tests, err := seal.LookLikeTests(ctx, git.Paths(slices.DeleteFunc(git.OldSides(changes), git.Entry.Removed)))
+	return append(own, tests...), err
 }
