@@ -131,7 +131,8 @@ func Markdown(text string) string { return joinBlocks(blocksOf(text), block.mark
 // Quotation is Markdown for words that are posted under the person's login. Bots take orders from lines such as "/merge" or
 // "atlantis apply", so no line starts with those words.
 func Quotation(text string) string {
-	if text = Markdown(text); text == "" {
+	text = Markdown(text)
+	if text == "" {
 		return ""
 	}
 	return "> " + strings.ReplaceAll(text, "\n", "\n> ")
