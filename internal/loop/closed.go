@@ -49,7 +49,7 @@ func (r Result) closed() (all Closed) {
 // closedOut describes a check that must pass and seems to need a closed login. No agent could mend that.
 func (m goalTransition) closedOut(r Result) (what string, found bool) {
 	for _, c := range m.g.Commands() {
-		if result, _ := r.check(c.ID); len(result.Closed) > 0 && !(m.lenient(c) && result.OnlyTestsFailed) {
+		if result, _ := r.check(c.ID); len(result.Closed) > 0 && (!m.lenient(c) || !result.OnlyTestsFailed) {
 			const format = "The check `%s` fails, and names a login or service that the sandbox keeps closed (%s)."
 			return fmt.Sprintf(format, result.Run, result.Cause) + text.TellingLine(result.Extract), true
 		}
