@@ -75,3 +75,11 @@ func TestThePersonsLocalRulesHold(t *testing.T) {
 		})
 	}
 }
+
+func TestGitWorksUnderAnAgentThatFiltersVariables(t *testing.T) {
+	d := rondotest.New(t, answerProject)
+	model := d.ScriptModel()
+	d.Sh(`sed -i '1i shell_environment_policy.ignore_default_excludes = false' ~/.codex/config.toml`)
+	model.Script("Iteration 1 of", agenttest.Shell("git status && echo 42 > answer"))
+	d.Rondo(0, "until", "Find", "--check", "sh tests/answer.sh", "--agent", "codex", "--max-iterations", "1")
+}

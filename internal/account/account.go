@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rondo/rondo/internal/fault"
@@ -132,11 +131,11 @@ func (x *Access) closeHelpers() {
 	}
 }
 
+// setGitConfig uses the variable of "git -c". With GIT_CONFIG_COUNT, git would refuse to
+// start under an agent that drops every variable with KEY in its name, as Codex can.
 func (x *Access) setGitConfig(key, value string) {
-	n, _ := strconv.Atoi(getenv(x.Env, "GIT_CONFIG_COUNT"))
-	x.set("GIT_CONFIG_KEY_"+strconv.Itoa(n), key)
-	x.set("GIT_CONFIG_VALUE_"+strconv.Itoa(n), value)
-	x.set("GIT_CONFIG_COUNT", strconv.Itoa(n+1))
+	const name = "GIT_CONFIG_PARAMETERS"
+	x.set(name, strings.TrimSpace(getenv(x.Env, name)+" '"+key+"="+value+"'"))
 }
 
 func (x *Access) set(name, value string) {

@@ -57,9 +57,8 @@ func TestALoanOpensNoMoreThanItNames(t *testing.T) {
 }
 
 func TestThePersonsOwnGitSettingsStay(t *testing.T) {
-	env := ann("GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=a.b", "GIT_CONFIG_VALUE_0=c").Close(Loan{}).Env
-	got := getenv(env, "GIT_CONFIG_COUNT") + getenv(env, "GIT_CONFIG_KEY_0") + getenv(env, "GIT_CONFIG_KEY_1")
-	if got != "2a.bcredential.helper" {
+	env := ann("GIT_CONFIG_PARAMETERS='a.b'='c'").Close(Loan{}).Env
+	if getenv(env, "GIT_CONFIG_PARAMETERS") != "'a.b'='c' 'credential.helper='" {
 		t.Errorf("got %q", env)
 	}
 }
