@@ -1,8 +1,12 @@
 """Installs what a manifest requires and this Python lacks. What cannot be had is left for the checks to miss."""
 
+import glob
 import importlib.util
+import json
+import os
 import subprocess
 import sys
+from urllib.parse import unquote, urlparse
 
 FOR_TESTS = ("test", "tests", "testing", "dev")
 
@@ -38,7 +42,30 @@ def groups(pyproject):
         yield list(expand(extras.get(group, []) + named.get(group, [])))
 
 
-if importlib.util.find_spec("pip"):
+def pip(command, *arguments):
+    """Returns whether it succeeded."""
+    options = ["--quiet", "--disable-pip-version-check", "--retries=1"]
+    return subprocess.run([sys.executable, "-m", "pip", command, *options, *arguments]).returncode == 0
+
+
+def copies(own, tree):
+    """Yields the name and the source of each package that was copied from a folder of the tree."""
+    for record in glob.glob(glob.escape(own) + "/*/lib/*/site-packages/*.dist-info/direct_url.json"):
+        with open(record, encoding="utf-8") as file:
+            origin = json.load(file)
+        folder = os.path.realpath(unquote(urlparse(origin["url"]).path))
+        if "dir_info" in origin and not origin["dir_info"].get("editable") and (folder + "/").startswith(os.path.realpath(tree) + "/"):
+            yield os.path.basename(os.path.dirname(record)).split("-")[0], folder
+
+
+def install(own, tree):
+    """Own holds the tree's virtual environments."""
+    if not importlib.util.find_spec("pip"):
+        return
     manifest = sys.argv[1]
     for arguments in filter(None, groups(manifest)) if manifest.endswith(".toml") else [["-r", manifest]]:
-        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--retries=1"] + arguments)
+        pip("install", *arguments)
+    # A requirement such as "." makes a copy, which tests would import in place of the code as it changes.
+    for name, folder in list(copies(own, tree)):
+        if not pip("install", "--no-deps", "--editable", folder):
+            pip("uninstall", "--yes", name)

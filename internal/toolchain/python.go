@@ -50,9 +50,11 @@ func writePythonHooks(user userEnv, s Site) (string, error) {
 		return "", err
 	}
 	source := fmt.Appendf(nil, "%s%s\n\n_use_own_environment(*%s)\n_start(*%s)\n", siteCustomize, ownEnvironment, own, places)
+	targets, _ := json.Marshal([]string{s.pythons(), s.Tree})
+	installer := fmt.Appendf(nil, "%s\n\ninstall(*%s)\n", installRequirements, targets)
 	return filepath.Join(s.Temp, folder), errors.Join(
 		temp.WriteFile(folder+"/sitecustomize.py", source, 0o600),
-		temp.WriteFile(folder+"/install_requirements.py", installRequirements, 0o600),
+		temp.WriteFile(folder+"/install_requirements.py", installer, 0o600),
 	)
 }
 
