@@ -33,13 +33,35 @@ func (p *Policy) replaceUserCache(l Layout, links resolver) {
 	backing := filepath.Join(links.resolve(filepath.Dir(l.UserCache)), filepath.Base(l.UserCache))
 	p.Private = append(p.Private, PrivateFolder{Path: dir, Backing: backing})
 	self, _ := os.Executable()
-	for _, path := range slices.Concat(mentioned(l.Mentions), l.Accounts.Lent, []string{self}) {
+	for _, path := range slices.Concat(mentioned(l.Mentions), linkedPrograms(l), l.Accounts.Lent, []string{self}) {
 		for _, rest := range []string{below(filepath.Clean(path), spelled), below(links.resolve(path), dir)} {
 			if rest != "" {
 				p.Kept = append(p.Kept, filepath.Join(dir, names(rest)[0]))
 			}
 		}
 	}
+}
+
+// linkedPrograms returns the links in the home folder's part of the PATH, such as those in ~/.local/bin.
+func linkedPrograms(l Layout) (links []string) {
+	for _, text := range l.Mentions {
+		path, ok := strings.CutPrefix(text, "PATH=")
+		if !ok {
+			continue
+		}
+		for _, dir := range filepath.SplitList(path) {
+			if !within(dir, l.UserHome) {
+				continue
+			}
+			entries, _ := os.ReadDir(dir)
+			for _, entry := range entries {
+				if entry.Type()&os.ModeSymlink != 0 {
+					links = append(links, filepath.Join(dir, entry.Name()))
+				}
+			}
+		}
+	}
+	return links
 }
 
 // below returns what follows dir in path, or "" if path does not lie beneath it.
