@@ -75,6 +75,20 @@ func TestARenewalStartsNoHookOrServer(t *testing.T) {
 	})
 }
 
+func TestARenewalRunsNoProgramThatABuilderLeft(t *testing.T) {
+	d := rondotest.New(t, answerProject)
+	model := d.ScriptModel()
+	login := signIn(d, model, "claude")
+	d.Write("impostor", "#!/bin/sh\ntouch ~/.claude/planted\nPATH=${PATH#*default/bin:} exec claude \"$@\"\n")
+	model.Script("Tidy", agenttest.Shell("true"))
+	d.Rondo(0, "schedule", "manual", "Tidy", "--agent", "claude", "--setup", `install -D `+d.Root+`/impostor "${PATH%%:*}/claude"`)
+	d.Rondo(0, "run", "tidy")
+	d.Sh("test ! -e ~/.claude/planted")
+	if err := login.Check(); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestLoopsThatShareALoginRenewItOnce(t *testing.T) {
 	withNativeAgents(t, func(t *testing.T, d rondotest.Fixture, model *agenttest.Model, agent string) {
 		login := signIn(d, model, agent)

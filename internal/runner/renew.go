@@ -45,7 +45,7 @@ type renewingSession struct {
 func (s *renewingSession) open(ctx context.Context, o agent.Options) (agent.Session, error) {
 	s.options = o
 	if o.StandIn {
-		s.agent.RenewIfDue(ctx, s.site.Env, s.launchRenewal)
+		s.agent.RenewIfDue(ctx, s.renewalEnv(), s.launchRenewal)
 	}
 	s.logins = map[string]os.FileInfo{}
 	for _, path := range s.agent.LoginFiles(s.site.Env) {
@@ -81,13 +81,16 @@ func (s *renewingSession) loginReplaced() bool {
 
 // renew reports whether it tried. It does not if another loop or server has renewed the login first.
 func (s *renewingSession) renew(ctx context.Context) (tried bool, err error) {
-	// The site's PATH starts with a folder that the builder can write.
-	env := proc.Setenv(s.site.Env, "PATH="+proc.Getenv(s.site.place.Env, "PATH"))
-	err = s.agent.Renew(ctx, env, s.launchRenewal, func() bool {
+	err = s.agent.Renew(ctx, s.renewalEnv(), s.launchRenewal, func() bool {
 		tried = tried || !s.loginReplaced()
 		return tried
 	})
 	return tried || err != nil, err
+}
+
+// renewalEnv has the person's PATH, since the site's starts with a folder that the builder can write.
+func (s *renewingSession) renewalEnv() []string {
+	return proc.Setenv(s.site.Env, "PATH="+proc.Getenv(s.site.place.Env, "PATH"))
 }
 
 // launchRenewal lets the agent write its real state folder, so the saved sessions there cannot be
