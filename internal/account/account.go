@@ -38,6 +38,8 @@ type Person struct {
 	Glob func(pattern string) []string
 	// RegistryNetrc is a file that holds their RegistryLogins, if they have any.
 	RegistryNetrc string
+	// StopsSigning turns off the signing of commits and tags while its keys are closed. See SignsCommits.
+	StopsSigning bool
 }
 
 // Loan is what stays open.
@@ -86,6 +88,7 @@ func (p Person) Close(loan Loan) Access {
 
 	x.Env = slices.DeleteFunc(slices.Clone(p.Env), func(pair string) bool { return x.withholds(pair) && !anyWithin(pathsIn(pair), named) })
 	x.closeHelpers()
+	x.stopSigning()
 	for _, pair := range loan.Variables {
 		if name, value, _ := strings.Cut(pair, "="); x.withholds(pair) && getenv(p.Env, name) != "" {
 			x.set(name, value)

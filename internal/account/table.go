@@ -12,6 +12,8 @@ const (
 	Keychain = "~/Library/Keychains"
 
 	gitHelpers = "~/.git-credentials"
+	ssh        = "ssh"
+	gnupg      = "~/.gnupg"
 )
 
 // account is one of the person's logins or services.
@@ -41,7 +43,7 @@ var accounts = []account{
 		signs:     []string{"gh auth login", "could not read Username for 'https://github.com"},
 	},
 	{
-		name:  "ssh",
+		name:  ssh,
 		files: []string{"~/.ssh"},
 		sockets: []string{
 			"$SSH_AUTH_SOCK", "~/.ssh", "/tmp/ssh-*", "~/.1password", "$XDG_RUNTIME_DIR/keyring/ssh", "$XDG_RUNTIME_DIR/gcr/ssh",
@@ -107,7 +109,7 @@ var accounts = []account{
 	{files: []string{Netrc, "$NETRC"}, variables: []string{"NETRC"}},
 	{files: []string{"$XDG_CONFIG_HOME/glab-cli"}, variables: []string{"GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN"}},
 	{files: []string{"~/.vault-token"}, variables: []string{"VAULT_TOKEN"}},
-	{files: []string{"~/.gnupg", "$GNUPGHOME"}, sockets: []string{"~/.gnupg", "$GNUPGHOME", "$XDG_RUNTIME_DIR/gnupg"}},
+	{files: []string{gnupg, "$GNUPGHOME"}, sockets: []string{gnupg, "$GNUPGHOME", "$XDG_RUNTIME_DIR/gnupg"}},
 	{files: []string{"~/.password-store"}},
 	{files: []string{"$XDG_DATA_HOME/keyrings", "$XDG_DATA_HOME/kwalletd"}},
 	{files: []string{Keychain}, caches: []string{Keychain}, signs: []string{"No signing certificate", "errSecInternalComponent"}},

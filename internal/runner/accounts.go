@@ -26,6 +26,8 @@ func (s *Site) closeAccounts(settings config.Config) error {
 	// A step that needs the env_file has been refused already if that cannot be read.
 	setAside, _ := settings.Env()
 	s.person = account.Person{Env: s.Env, UID: os.Getuid(), Glob: glob}
+	// In the person's own checkout a commit had better fail than go unsigned.
+	s.person.StopsSigning = s.place.Dir != s.place.Project && s.person.SignsCommits(state.Read)
 	s.loan = account.Loan{With: slices.Concat(settings.With, s.place.With), Variables: slices.Concat(setAside, s.place.Vars)}
 	if s.person.Close(s.loan).Lends(account.GitHub) {
 		s.person.Env = withGitHubToken(s.Env, s.place.Env)
