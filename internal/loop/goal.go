@@ -152,6 +152,8 @@ type Proof struct {
 	Unchecked []string `json:"unchecked,omitempty"`
 	// ToOriginals is the part of a list's test changes that its own round found.
 	ToOriginals []TestChange `json:"to_originals,omitempty"`
+	// Before lists a list's commits whose originals have yet to be tried on the whole of its work.
+	Before []TaskCommit `json:"before,omitempty"`
 }
 
 // Change sums up a diff.

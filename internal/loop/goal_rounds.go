@@ -25,6 +25,8 @@ func (m goalTransition) checked(w ActiveStep, e Finished, r Result) {
 		m.rebaselined(r)
 	case w.Kind == StepMeasure:
 		m.measured(w, r)
+	case w.Before != nil:
+		m.comparedWithTaskTests(w, r, e.Tests)
 	case w.Kind == StepOriginals:
 		m.compared(w, e, r)
 	default:

@@ -142,6 +142,8 @@ func (m goalTransition) advance() {
 		m.goalNotMet()
 	case !g.Proof.Originals:
 		m.begin(StepOriginals)
+	case len(g.Proof.Before) > 0:
+		m.beginStep(ActiveStep{Kind: StepOriginals, Before: new(g.Proof.Before[0])})
 	case !g.Proof.Clean && len(g.Commands()) > 0:
 		m.begin(StepConfirm)
 	case m.isAttempt() && g.weakensTests():

@@ -74,6 +74,10 @@ type TaskCommit struct {
 	Task   string `json:"task"`
 	From   string `json:"from"`
 	Commit string `json:"commit"`
+	// Base is the commit of the base branch that From holds.
+	Base string `json:"base,omitempty"`
+	// EditsTaskTests is set if it edits a locked file that an earlier task wrote to.
+	EditsTaskTests bool `json:"edits_task_tests,omitempty"`
 }
 
 // IsList reports whether the loop works through a task list.

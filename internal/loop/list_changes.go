@@ -28,6 +28,37 @@ func (g *Goal) addTaskChanges(e *Evidence, r Result, editedSince []string) {
 	seen := slices.Concat(r.edited(), r.BuildFiles)
 	unchecked := results.Union(g.List.Unchecked, editedSince)
 	e.record(FilesUnchecked, slices.DeleteFunc(unchecked, func(file string) bool { return slices.Contains(seen, file) }))
+	g.Proof.Before = nil
+	for i, c := range g.List.Commits {
+		// The last task's own round has tried its originals on this work, unless the list has built since.
+		if c.EditsTaskTests && (i < len(g.List.Commits)-1 || g.Iteration > 0) {
+			g.Proof.Before = append(g.Proof.Before, c)
+		}
+	}
+}
+
+// comparedWithTaskTests takes in a round with the tests as they were before a task edited those of an earlier one. The first
+// originals lack them, so only this shows that one task weakened such a test, and a later one broke what it had checked.
+func (m goalTransition) comparedWithTaskTests(w ActiveStep, r Result, lists TestLists) {
+	if m.haltIfFlaky(w, r, false) {
+		return
+	}
+	var all results.Comparison
+	var found Evidence
+	for _, result := range r.Checks {
+		work, counted := lists.Work[result.ID]
+		if counted {
+			all.Merge(results.Compare(results.Runs{Work: work, Originals: result.report(), OriginalsFailed: !result.Passed}))
+		} else if c := m.g.check(result.ID); c != nil && c.PassedBefore && !result.Passed {
+			found.include([]TestChange{{Kind: FilesNeeded, Count: len(r.Touched), Names: firstNames(r.Touched)}})
+		}
+	}
+	found.record(TestsEdited, results.Names(all.Edited))
+	found.record(TestsBroken, all.Broken)
+	found.record(TestsRemoved, results.Names(all.Removed))
+	m.g.Proof.Evidence.include(found.Changes)
+	m.g.Proof.Before = m.g.Proof.Before[1:]
+	m.advance()
 }
 
 func mergeChanges(changes, more []TestChange) []TestChange {

@@ -26,6 +26,8 @@ type (
 		About
 		Commit, Tree string
 		Outcome      TaskOutcome
+		// EditsTaskTests is set if the work edits a locked file that an earlier task wrote to.
+		EditsTaskTests bool
 		// Round is the last round on that work, and Notes the notes of all finished tasks.
 		Round []CheckResult
 		Notes string
@@ -111,7 +113,9 @@ func (m goalTransition) taskTaken(e TaskTaken) {
 		return
 	}
 	t.Commit = e.Commit
-	g.List.Commits = append(slices.Clip(g.List.Commits), TaskCommit{Task: t.ID, From: m.Commit, Commit: e.Commit})
+	g.List.Commits = append(slices.Clip(g.List.Commits), TaskCommit{
+		Task: t.ID, From: m.Commit, Commit: e.Commit, Base: g.Origin.Base, EditsTaskTests: e.EditsTaskTests,
+	})
 	g.Seen = []Visit{{Tree: e.Tree}}
 	g.Accepted = nil
 	m.moveTo(e.Commit, e.Tree)

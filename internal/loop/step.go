@@ -160,6 +160,8 @@ type ActiveStep struct {
 	Stale bool `json:"stale,omitempty"`
 	// Order is set for each step of a list that is about its tasks.
 	Order *TaskOrder `json:"order,omitempty"`
+	// Before is set if a list's round with the originals takes those from before one of its commits.
+	Before *TaskCommit `json:"before,omitempty"`
 
 	// What the agent said through its tools.
 	Question string    `json:"question,omitempty"`

@@ -97,12 +97,15 @@ func describeChecks(_ context.Context, j Job, s *step.Step) error {
 	return nil
 }
 
-func describeOriginals(_ context.Context, j Job, s *step.Step) error {
+func describeOriginals(ctx context.Context, j Job, s *step.Step) error {
 	checks := commandChecks(j)
 	for i := range checks {
 		checks[i].MayRunNoTests = true // All of its tests may be the agent's own.
 	}
 	goalRound(j, s, &step.Round{Checks: checks, Originals: true, Counted: counted(j.Loop)})
+	if c := j.ActiveStep.Before; c != nil {
+		return useOriginalsOf(ctx, j, *c, s)
+	}
 	return nil
 }
 

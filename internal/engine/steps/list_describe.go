@@ -3,6 +3,8 @@ package steps
 import (
 	"context"
 
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/prompt"
 	"github.com/rondo/rondo/internal/step"
 )
@@ -32,4 +34,18 @@ func describeList(ctx context.Context, j Job, s *step.Step) (*prompt.List, error
 	s.Turn.Words = append(s.Turn.Words, wordsOf(list)...)
 	told.Progress, err = j.Machine.Store.Document(ctx, list.ID, NotesDocument)
 	return told, err
+}
+
+// useOriginalsOf gives a round the tests from before one of a list's commits, with what the base has done to them since.
+func useOriginalsOf(ctx context.Context, j Job, c loop.TaskCommit, s *step.Step) error {
+	p, err := j.project(ctx)
+	if err != nil {
+		return err
+	}
+	origin := j.Goal.Origin
+	originals, err := p.Combine(ctx, project.Combination{
+		Commit: c.From, OldBase: c.Base, Base: origin.Base, Dirty: origin.Dirty, BaseWins: true,
+	})
+	s.Seal.Originals = originals.Commit
+	return err
 }

@@ -132,15 +132,20 @@ func takeTask(ctx context.Context, j Job) (loop.Event, error) {
 		return nil, err
 	}
 	event.Round = task.Goal.Task.LastRound(lists)
-	event.Commit, event.Tree, err = j.commitTask(ctx, task)
+	p, err := j.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	written, err := p.Differences(ctx, j.Goal.Seal.Originals, j.Commit, task.Goal.Proof.Edited...)
+	if err != nil {
+		return nil, err
+	}
+	event.EditsTaskTests = len(written) > 0
+	event.Commit, event.Tree, err = j.commitTask(ctx, p, task)
 	return event, err
 }
 
-func (j Job) commitTask(ctx context.Context, task loop.Loop) (commit, tree string, err error) {
-	p, err := j.project(ctx)
-	if err != nil {
-		return "", "", err
-	}
+func (j Job) commitTask(ctx context.Context, p project.Project, task loop.Loop) (commit, tree string, err error) {
 	message, err := p.CommitMessage(ctx, project.Work{
 		Base: j.Commit, Commit: task.Commit, Goal: task.Spec.Text, Summary: view.Account(task), Evidence: view.EvidenceTexts(task),
 	})
