@@ -231,5 +231,7 @@ type (
 		// TaskCommits holds the commit that landed for each task of a list, and Unticked why its file was not ticked, if it was not.
 		TaskCommits map[string]string
 		Unticked    string
+		// Reworded lists the finished tasks that stay open, since the file now asks something else of them.
+		Reworded []string
 	}
 )

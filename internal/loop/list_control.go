@@ -111,6 +111,7 @@ func (m goalTransition) skip(e Skip) error {
 		m.advance()
 	case m.State == Halted && m.Reason != ReasonPaused:
 		m.g.List.Partial = nil
+		m.g.List.Read = false
 		m.carryOn()
 	}
 	return nil
@@ -138,6 +139,7 @@ func (m goalTransition) sendBackTask(e SendBack) error {
 	t.Note = e.Text
 	_, t.Resume = m.loopOf(*t)
 	m.g.List.Partial = nil
+	m.g.List.Read = false
 	m.g.Approval = nil
 	m.g.LastError = ""
 	m.g.Lapsed = ""

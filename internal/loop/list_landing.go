@@ -63,6 +63,10 @@ func (m goalTransition) tasksLanded(e Landed) {
 	if left := list.ids(func(t Task) bool { return !t.Done }); len(left) > 0 {
 		m.Detail += fmt.Sprintf(" %s %s open in %s.", text.Count(len(left), "task"), text.Agree(len(left), "stays", "stay"), m.Spec.Tasks)
 	}
+	if n := len(e.Reworded); n > 0 {
+		m.Detail += fmt.Sprintf(" %s %s changed in %s after the work was done, and %s not ticked.",
+			text.Agree(n, "Task", "Tasks"), text.ListUpTo(e.Reworded, 20), m.Spec.Tasks, text.Agree(n, "is", "are"))
+	}
 	if e.Unticked != "" {
 		m.Detail += fmt.Sprintf(" The finished tasks could not be ticked in %s: %s", m.Spec.Tasks, text.Sentence(e.Unticked))
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/git"
@@ -39,7 +40,14 @@ func (p plan) task(id string) (tasklist.Task, bool) {
 	return tasklist.Task{}, false
 }
 
-// ticker returns a function that ticks tasks in some version of the file. It passes over those that this version lacks.
+// asksTheSame reports whether a task in some version of the file is as it was read.
+func (p plan) asksTheSame(t tasklist.Task) bool {
+	read, known := p.task(t.ID)
+	return known && slices.Equal(strings.Fields(goalOf(read)), strings.Fields(goalOf(t)))
+}
+
+// ticker returns a function that ticks tasks in some version of the file. It passes over those that this version lacks, and those
+// for which it asks something else than what was done.
 func (p plan) ticker(name string, content []byte) (func(ids []string) ([]byte, error), error) {
 	list, err := tasklist.Parse(name, content)
 	if err != nil {
@@ -48,7 +56,7 @@ func (p plan) ticker(name string, content []byte) (func(ids []string) ([]byte, e
 	list = list.WithIDsOf(p.Tasks)
 	present := map[string]bool{}
 	for _, t := range list.Tasks {
-		present[t.ID] = true
+		present[t.ID] = p.asksTheSame(t)
 	}
 	return func(ids []string) ([]byte, error) {
 		return list.Tick(slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !present[id] })...)
@@ -125,7 +133,7 @@ func readTasks(ctx context.Context, j Job) (loop.Event, error) {
 	for _, old := range earlier.Tasks {
 		if now, kept := read.task(old.ID); !kept {
 			read.Tasks = append(read.Tasks, old)
-		} else if goalOf(now) != goalOf(old) {
+		} else if !earlier.asksTheSame(now) {
 			event.Reworded = append(event.Reworded, old.ID)
 		}
 	}

@@ -67,6 +67,7 @@ func landList(ctx context.Context, j Job, p project.Project, request project.Lan
 			event.Unticked = err.Error()
 		}
 	}
+	event.Reworded = rewordedTasks(ctx, j, p)
 	for _, child := range j.Children {
 		if err := j.closeTaskLoop(ctx, p, child.ID); err != nil {
 			return event, err
@@ -120,6 +121,20 @@ func tickCheckout(ctx context.Context, j Job, checkout project.Project) error {
 		return err
 	}
 	return checkout.ReplaceFile(j.Spec.Tasks, ticked)
+}
+
+// rewordedTasks returns the finished tasks that were left open, since the person has changed their text. The work has landed by
+// now, so a file that cannot be read is no failure.
+func rewordedTasks(ctx context.Context, j Job, p project.Project) (ids []string) {
+	read, _ := j.planOf(ctx, j.ID)
+	now, _ := ReadTaskFile(ctx, j.checkout(ctx, p), j.Goal.Seal.Originals, j.Spec.Tasks)
+	finished := j.Goal.List.Finished()
+	for _, t := range now.WithIDsOf(read.Tasks).Tasks {
+		if !t.Done && slices.Contains(finished, t.ID) && !read.asksTheSame(t) {
+			ids = append(ids, t.ID)
+		}
+	}
+	return ids
 }
 
 // landedCommits maps each task that had work to the commit that landed it.
