@@ -36,6 +36,8 @@ func (m goalTransition) limit() Halt {
 		unmet := "The goal is not met after "
 		if g.Following != nil {
 			unmet = "The pull request needs more work after "
+		} else if m.IsList() {
+			unmet = "No task is left, but the work as a whole does not pass after "
 		}
 		return m.givingUp(ReasonOutOfIterations, unmet+text.Count(g.Iteration, "iteration")+".",
 			next.Resume.To("Allow more").With("max-iterations", strconv.Itoa(g.Iteration+5)))

@@ -97,8 +97,7 @@ func (m goalTransition) becomeReview() {
 		m.setState(Review, reason, "Needs your check: "+text.Sentence(open[0].About), next.Tick.To("Tick it", strconv.Itoa(open[0].ID)))
 	case reason == ReasonTestsChanged:
 		m.setState(Review, reason, "The work changes the tests."+describeChanges(m.g.OpenChanges()), read,
-			accept.WithSwitch("accept-tests"),
-			next.SendBack.To("Or refuse them", "TEXT").WithSwitch("restore-tests"))
+			accept.WithSwitch("accept-tests"), m.g.refuseChanges())
 	case len(m.g.editsToCI()) > 0:
 		m.setState(Review, reason, "Every check passes, but the work edits what CI relies on: "+text.List(m.g.editsToCI())+".",
 			read, land, next.SendBack.To("Or ask for changes", "TEXT"))

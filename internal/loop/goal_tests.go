@@ -14,7 +14,7 @@ import (
 // own files stands for this one.
 func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 	g, lists := m.g, e.Tests
-	g.Proof.Edited = r.edited()
+	g.Proof.Edited = slices.DeleteFunc(r.edited(), func(file string) bool { return file == m.Spec.Tasks }) // Its edits are Rondo's ticks.
 	g.Proof.CIFiles = e.CIFiles
 	if e.Change != nil {
 		g.Proof.Change = *e.Change

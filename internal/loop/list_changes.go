@@ -3,6 +3,7 @@ package loop
 import (
 	"slices"
 
+	"github.com/rondo/rondo/internal/next"
 	"github.com/rondo/rondo/internal/results"
 	"github.com/rondo/rondo/internal/text"
 )
@@ -105,6 +106,18 @@ func (g *Goal) changesToJudge() []TestChange {
 func (g *Goal) taskChangesNeedPerson() bool {
 	needsPerson := func(t Task) bool { return t.NeedsPerson && len(t.Changes) > 0 }
 	return !g.List.Landed && len(g.OpenChanges()) > 0 && slices.ContainsFunc(g.List.Tasks, needsPerson)
+}
+
+// refuseChanges is how the person refuses the test changes. Putting the originals back does nothing for a test that a task added.
+func (g *Goal) refuseChanges() next.Action {
+	refuse := next.SendBack.To("Or refuse them", "TEXT")
+	if !g.List.Landed && len(g.List.Tasks) > 0 && len(g.Proof.ToOriginals) == 0 {
+		if ids := g.List.ids(func(t Task) bool { return t.NeedsPerson && len(t.Changes) > 0 }); len(ids) > 0 {
+			return refuse.With("task", ids[0])
+		}
+		return refuse
+	}
+	return refuse.WithSwitch("restore-tests")
 }
 
 // forgetRestoredChanges is for a list whose first originals have been put back.

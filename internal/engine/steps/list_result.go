@@ -58,5 +58,5 @@ func editedTaskTests(ctx context.Context, j Job, p project.Project) ([]string, e
 	}
 	changes, err := p.Repo().Changes(ctx, j.Goal.Start.Commit, afterTasks.Originals)
 	byTasks := git.Paths(git.NewSides(changes))
-	return slices.DeleteFunc(restored.Touched, func(file string) bool { return !slices.Contains(byTasks, file) }), err
+	return slices.DeleteFunc(restored.Touched, func(file string) bool { return file == j.Spec.Tasks || !slices.Contains(byTasks, file) }), err
 }
