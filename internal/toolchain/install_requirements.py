@@ -11,17 +11,21 @@ from urllib.parse import unquote, urlparse
 FOR_TESTS = ("test", "tests", "testing", "dev")
 
 
-def groups(pyproject):
-    """Yields the lists of requirements that the project and its tests have."""
+def read(pyproject):
     try:
         import tomllib
     except ImportError:
         from pip._vendor import tomli as tomllib
+    with open(pyproject, encoding="utf-8-sig") as file:
+        return tomllib.loads(file.read())
+
+
+def groups(pyproject):
+    """Yields the lists of requirements that the project and its tests have."""
     from pip._vendor.packaging.requirements import Requirement
     from pip._vendor.packaging.utils import canonicalize_name as name
 
-    with open(pyproject, encoding="utf-8-sig") as file:
-        settings = tomllib.loads(file.read())
+    settings = read(pyproject)
     project = settings.get("project", {})
     extras, named = project.get("optional-dependencies", {}), settings.get("dependency-groups", {})
 
@@ -58,6 +62,21 @@ def copies(own, tree):
             yield os.path.basename(os.path.dirname(record)).split("-")[0], folder
 
 
+def releases(own):
+    """Returns the packages that came from an index, although they are the project or the person has them as editable installs."""
+    from importlib.metadata import distributions
+    from pip._vendor.packaging.utils import canonicalize_name as name
+
+    def origin(package):
+        return json.loads(package.read_text("direct_url.json") or "{}")
+
+    local = {name(d.metadata["Name"]) for d in distributions() if origin(d).get("dir_info", {}).get("editable")}
+    if os.path.exists("pyproject.toml"):
+        local.add(name(read("pyproject.toml").get("project", {}).get("name", "")))
+    installed = distributions(path=glob.glob(glob.escape(own) + "/*/lib/*/site-packages"))
+    return local & {name(d.metadata["Name"] or "") for d in installed if not origin(d)}
+
+
 def install(own, tree):
     """Own holds the tree's virtual environments."""
     if not importlib.util.find_spec("pip"):
@@ -69,3 +88,6 @@ def install(own, tree):
     for name, folder in list(copies(own, tree)):
         if not pip("install", "--no-deps", "--editable", folder):
             pip("uninstall", "--yes", name)
+    # The same goes for a release of the project that one of its tools depends on.
+    for name in releases(own):
+        pip("uninstall", "--yes", name)
