@@ -38,8 +38,11 @@ func TestScriptsOnAPool(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		said, err := keepRunning(env, "worker", temporal.Config(), "takes steps", []string{"RONDO_SERVER=http://" + address}, "worker",
-			"--slots", "1")
+		worker := []string{"worker"}
+		if strings.HasSuffix(env.WorkDir, "asked_round") {
+			worker = append(worker, "--slots", "1") // The build holds it while it waits for the round.
+		}
+		said, err := keepRunning(env, "worker", temporal.Config(), "takes steps", []string{"RONDO_SERVER=http://" + address}, worker...)
 		env.Defer(func() {
 			if !strings.Contains(said(), ": finished") {
 				env.T().Fatal("the worker ran no step:\n" + said())

@@ -114,7 +114,7 @@ func (l Layout) policy() (Policy, error) {
 
 	tmp := links.resolve("/tmp")
 	underTmp := func(path string) bool { return within(links.resolve(path), tmp) }
-	if !slices.ContainsFunc(p.Unreadable, underTmp) && !slices.ContainsFunc(p.Readable, underTmp) {
+	if !slices.ContainsFunc(slices.Concat(p.Unreadable, p.Readable, given(l.UserHome)), underTmp) {
 		p.Writable = append(p.Writable, "/tmp")
 	}
 	p.Unreadable = append(p.Unreadable, l.Past...)

@@ -171,7 +171,7 @@ func TestFinalEventsAreReadByTheirFields(t *testing.T) {
 		{protocol: "claude", name: "on hold", lines: claude("account_on_hold", "no"), want: loop.EndBilling},
 		{protocol: "claude", name: "a cloud's credentials", lines: claude("cloud_credential_error", "no"), want: loop.EndLogin},
 		{protocol: "claude", name: "throttled", lines: claude("rate_limit", "Server is temporarily limiting requests (not your usage limit)"),
-			want: loop.EndFailed},
+			want: loop.EndOutage},
 		{protocol: "claude", name: "a pattern of the user's", lines: claude("unknown", "gateway says: out of juice"), want: loop.EndUsageLimit},
 		{protocol: "claude", name: "prose in a failed turn", lines: claude("", prose), want: loop.EndFailed},
 		{protocol: "claude", name: "cut short", lines: `{"type":"result","subtype":"success","result":"so","stop_reason":"max_tokens"}`,
