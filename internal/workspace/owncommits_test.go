@@ -47,3 +47,16 @@ func TestWhatTheAgentCommittedStands(t *testing.T) {
 		})
 	}
 }
+
+func TestASnapshotIsNeverTheAgentsOwnCommit(t *testing.T) {
+	r := newRig(t, files{"a": "1"})
+	r.sync()
+	r.agent("printf 2 >a; git commit -qam Change")
+	first := r.snapshot()
+	// This makes the agent's commit again, at the very second of the snapshot.
+	when := r.project.Git("log", "-1", "--format=%ad", "--date=raw", first.Commit)
+	own := r.agent("GIT_COMMITTER_DATE='" + when + "' git commit -q --amend --no-edit --date='" + when + "'; git rev-parse HEAD")
+	if strings.TrimSpace(own) == first.Commit {
+		t.Error("the agent's commit would pass for one of the project's")
+	}
+}

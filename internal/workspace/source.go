@@ -72,11 +72,14 @@ func (s *source) identity() (name, email string) {
 	return cmp.Or(plain(s.config["user.name"]), "Rondo"), cmp.Or(plain(s.config["user.email"]), "rondo@localhost")
 }
 
-// signature returns a commit's header value for a name, with the user's address and the time now.
-func (s *source) signature(name string) string {
-	_, email := s.identity()
+// signatures returns a snapshot's author and committer, with the user's address and the time now. The
+// committer's zone is one that git itself never writes. Otherwise a snapshot that is taken in the same
+// second as the agent's own commit would be that very commit, which would then pass for one of the project's.
+func (s *source) signatures(committerName string) (author, committer string) {
+	name, email := s.identity()
 	now := time.Now()
-	return fmt.Sprintf("%s <%s> %d %s", name, email, now.Unix(), now.Format("-0700"))
+	author = fmt.Sprintf("%s <%s> %d %s", name, email, now.Unix(), now.Format("-0700"))
+	return author, fmt.Sprintf("%s <%s> %d -0000", committerName, email, now.Unix())
 }
 
 // keep points one of Rondo's own refs at a commit.

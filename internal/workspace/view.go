@@ -221,11 +221,11 @@ func (v *View) commit(ctx context.Context, parent string, changes []git.Entry, m
 		return base, err
 	}
 	name, _ := v.src.identity()
-	draft := git.Draft{Changes: changes, Author: v.src.signature(name), Message: strings.TrimSpace(message) + "\n"}
+	draft := git.Draft{Changes: changes, Message: strings.TrimSpace(message) + "\n"}
 	if len(v.patterns) > 0 {
 		name = v.snapshotCommitter()
 	}
-	draft.Committer = v.src.signature(name)
+	draft.Author, draft.Committer = v.src.signatures(name)
 	made, err := v.src.repo.WriteCommits(ctx, parent, draft)
 	if err != nil || made[0].Tree == base.Tree {
 		return base, err
