@@ -38,8 +38,8 @@ type askedRounds struct {
 type askedRound struct {
 	job  steps.Job
 	step step.Step
-	// doubted is set if an earlier round failed on the same files. An agent
-	// could otherwise ask again and again until a flaky test passes.
+	// doubted is set if the result may not stand. An agent could otherwise ask again and
+	// again until a flaky test passes, or start by hand a server that the checks need.
 	doubted bool
 	// answered is set once the agent has had the result.
 	answered bool
@@ -100,7 +100,7 @@ func (e *Engine) roundFor(ctx context.Context, h *Handle, j steps.Job, build str
 	if err != nil {
 		return nil, err
 	}
-	round := &askedRound{job: j, step: s, doubted: a.failedOn[snapshot.Tree], done: make(chan struct{})}
+	round := &askedRound{job: j, step: s, doubted: a.failedOn[snapshot.Tree] || snapshot.MayServe, done: make(chan struct{})}
 	a.latest = round
 	a.count++
 	e.tasks.Go(func() {

@@ -60,6 +60,8 @@ type Result struct {
 	Dropped []string `json:"dropped,omitempty"`
 	// NewLockfiles is set when the work's lockfiles call for other install steps.
 	NewLockfiles bool `json:"new_lockfiles,omitempty"`
+	// MayServe is set on a snapshot of a running build if its agent may have started a server, on which a check could rely.
+	MayServe bool `json:"may_serve,omitempty"`
 	// NotesLost says why the notes or memory file was not saved whole, if it was not. It is in Dropped too.
 	NotesLost string `json:"notes_lost,omitempty"`
 	// Notes is the notes or memory file as the agent left it; nil if unchanged.

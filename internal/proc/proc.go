@@ -127,6 +127,16 @@ func start(ctx context.Context, c Command, oneOutput bool) (*Process, error) {
 	return p, nil
 }
 
+// Ended reports whether the command and all that it started are gone.
+func (p *Process) Ended() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // follow waits until the supervisor reports that every process is gone.
 func (p *Process) follow(l *link) {
 	var end ended

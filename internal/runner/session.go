@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rondo/rondo/internal/account"
@@ -50,6 +51,10 @@ type Session struct {
 	expandsSkills bool
 	// number is that of the current turn, for an agent that is started again for each turn.
 	number int
+
+	// launched holds the programs that were started for the agent.
+	launchedMu sync.Mutex
+	launched   []*proc.Process
 }
 
 // Open starts an agent at the site. The context bounds the start alone. Pass an
@@ -107,7 +112,29 @@ func (s *Session) launch(c proc.Command) (*proc.Process, error) {
 	if s.number > 0 {
 		c.Env = append(slices.Clip(c.Env), "RONDO_ITERATION="+strconv.Itoa(s.number))
 	}
-	return proc.Start(context.Background(), c)
+	p, err := proc.Start(context.Background(), c)
+	if err != nil {
+		return nil, err
+	}
+	s.launchedMu.Lock()
+	defer s.launchedMu.Unlock()
+	s.launched = append(slices.DeleteFunc(s.launched, (*proc.Process).Ended), p)
+	return p, nil
+}
+
+// Listeners is proc.Process.Listeners for the agent's programs.
+func (s *Session) Listeners() (sockets []string, known bool) {
+	s.launchedMu.Lock()
+	defer s.launchedMu.Unlock()
+	s.launched = slices.DeleteFunc(s.launched, (*proc.Process).Ended)
+	for _, p := range s.launched {
+		its, known := p.Listeners()
+		if !known {
+			return nil, false
+		}
+		sockets = append(sockets, its...)
+	}
+	return sockets, true
 }
 
 // Info describes the session as it is now.

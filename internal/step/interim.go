@@ -3,6 +3,7 @@ package step
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -46,6 +47,8 @@ func (a *turnRun) snapshot(ctx context.Context) (loop.Result, error) {
 		return loop.Result{}, errNotBuilding
 	}
 	r, err := a.workdir.save(ctx, a.Step, a.start, loop.Result{})
+	listeners, known := a.session.Listeners()
+	r.MayServe = !known || slices.ContainsFunc(listeners, func(socket string) bool { return !slices.Contains(a.ownListeners, socket) })
 	return a.masker().Result(r), err
 }
 
@@ -54,6 +57,7 @@ func (a *turnRun) allowSnapshots(ctx context.Context) (stop func()) {
 	if a.Turn.Role != spec.RoleBuild {
 		return func() {}
 	}
+	a.ownListeners, _ = a.session.Listeners()
 	l := a.local
 	l.mu.Lock()
 	defer l.mu.Unlock()
