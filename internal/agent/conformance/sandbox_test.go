@@ -21,8 +21,12 @@ func TestAnAgentWorksInOurSandboxWithItsStateFoldersAlone(t *testing.T) {
 		for _, dir := range state {
 			check(t, os.MkdirAll(dir, 0o700))
 		}
+		// Every step has a cache of Rondo's own.
+		cache := t.TempDir()
+		r.options.Env = proc.Setenv(r.options.Env, "XDG_CACHE_HOME="+cache)
 		policy, err := sandbox.Default(sandbox.Layout{
 			UserHome: r.home, Workspace: r.options.Dir, Temp: filepath.Join(r.home, "tmp"), AgentState: state, Writable: []string{extra},
+			Caches: []string{cache},
 		})
 		check(t, err)
 		r.withTools()
