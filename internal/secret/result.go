@@ -36,6 +36,9 @@ func (m Masker) Said(event loop.Event) (loop.Event, error) {
 	case loop.AskUser:
 		e.Question = m.Mask(e.Question)
 		event = e
+	case loop.AnswerComment:
+		e.Text = m.Mask(e.Text)
+		event = e
 	case loop.Report:
 		e.Summary = m.Mask(e.Summary)
 		event = e

@@ -1,9 +1,12 @@
 package secret_test
 
 import (
+	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
+	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -64,5 +67,17 @@ func TestStreamKeepsTheOrder(t *testing.T) {
 	got = transcript.Join(got)
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestWhatAnAgentSaysIsMaskedBeforeItIsStored(t *testing.T) {
+	const said = "it is hunter22"
+	for _, event := range []loop.Event{
+		loop.AskUser{Question: said}, loop.Report{Summary: said}, loop.Submit{Digest: said}, loop.AnswerComment{Text: said},
+	} {
+		masked, err := secret.New([]string{"PGPASSWORD=hunter22"}).Said(event)
+		if got := fmt.Sprintf("%+v", masked); err != nil || !strings.Contains(got, "it is [secret]") {
+			t.Errorf("%T became %s, %v", event, got, err)
+		}
 	}
 }
