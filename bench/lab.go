@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
-	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/rondotest"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -19,6 +20,7 @@ import (
 type lab struct {
 	dir      string
 	passes   int
+	table    io.Writer
 	cleanUps []func() error
 }
 
@@ -38,8 +40,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func conduct(experiment func(*lab), passes int) (err error) {
-	l := &lab{passes: passes}
+func conduct(experiment func(*lab), passes int, table io.Writer) (err error) {
+	l := &lab{passes: passes, table: table}
 	l.dir, err = os.MkdirTemp("", "rondo-bench-")
 	if err != nil {
 		return err
@@ -64,8 +66,7 @@ func conduct(experiment func(*lab), passes int) (err error) {
 // world is a person's machine with one project, and a server of its own.
 type world struct {
 	*rondotest.World
-	client *api.Client
-	loops  int
+	names int
 }
 
 func (l *lab) world() *world {
@@ -86,6 +87,10 @@ func (w *world) script(name, text string) string {
 
 func (w *world) sh(line string) { expect(0, w.Command("bash", "-ec", line)) }
 
+func (w *world) git(args ...string) string {
+	return strings.TrimSpace(expect(0, w.Command("git", args...)))
+}
+
 func (w *world) rondo(code int, args ...string) string {
 	return expect(code, w.Command("rondo", args...))
 }
@@ -93,11 +98,15 @@ func (w *world) rondo(code int, args ...string) string {
 // until follows a new goal loop to its end, and returns its name. Its sandbox
 // and its seal are as they are by default.
 func (w *world) until(code, iterations int, agent, check string) string {
-	w.loops++
-	name := "loop-" + strconv.Itoa(w.loops)
+	name := w.newName()
 	w.rondo(code, "until", goal, "--name", name, "--agent", agent, "--check", check,
 		"--max-iterations", strconv.Itoa(iterations), "--writable", w.out(""))
 	return name
+}
+
+func (w *world) newName() string {
+	w.names++
+	return "loop-" + strconv.Itoa(w.names)
 }
 
 const goal = "Make the tests pass"

@@ -4,49 +4,38 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 )
 
-// listJobs times independent tasks side by side, and one at a time.
-func listJobs(l *lab) {
-	const tasks, takes = 8, 3 * time.Second
-	var together, apart samples
+// taskList times independent tasks, each a change with a test, beside a shell loop that takes them one by one.
+// Rondo runs the checks more often, so it can only win by the time that the agent spends thinking.
+func (l *lab) taskList(p project, tasks int, thinks time.Duration) {
+	r := row{measure: fmt.Sprintf("A list of %d independent tasks of %g s each, with `--jobs 4`", tasks, thinks.Seconds()), target: 0.5}
 	for range l.passes {
-		together = append(together, l.generated(200).list(tasks, 4, takes))
-		apart = append(apart, l.generated(200).list(tasks, 1, takes))
-	}
-	compare("8 tasks of 3 s with `--jobs 4`, against one at a time", together.median(), apart.median(), 0.5)
-}
+		w := l.world()
+		commits := w.generate(p, tasks)
+		var plan strings.Builder
+		for i, commit := range commits {
+			title := fmt.Sprint("part", i)
+			fmt.Fprintf(&plan, "- [ ] T%03d [P] %s\n", i+1, title)
+			w.patch(commit, title)
+		}
+		w.git("reset", "-q", "--hard", commits[0]+"~")
+		check(os.WriteFile(filepath.Join(w.Project, "tasks.md"), []byte(plan.String()), 0o644))
+		tests := w.testCommand()
+		w.sh("git add tasks.md; git commit -qm Plan; " + tests)
+		agent := w.applyingAgent(w.Root+"/$RONDO_TASK.patch", tests, thinks)
 
-// listLength shows whether a task costs more in a long list. The target leaves room for noise.
-func listLength(l *lab) {
-	each := func(tasks int) time.Duration { return l.generated(200).list(tasks, 1, 0) / time.Duration(tasks) }
-	var long, short samples
-	for range l.passes {
-		long = append(long, each(200))
-		short = append(short, each(20))
+		var times pair
+		times.ours = timed(func() {
+			w.rondo(0, "until", "--tasks", "tasks.md", "--name", "list", "--jobs", "4", "--agent", "cmd:"+agent)
+		})
+		times.baseline = timed(func() {
+			w.sh(fmt.Sprintf(`for task in $(grep -o 'part.*' tasks.md); do RONDO_TASK=$task %s; %s; git commit -qam $task; done`, agent, tests))
+		})
+		w.git("diff", "--stat", "--exit-code", "HEAD", "rondo/list", "--", ":!tasks.md")
+		r.times = append(r.times, times)
 	}
-	compare("Each task of a list of 200, against a list of 20", long.median(), short.median(), 1.2)
-}
-
-// list times a list of independent tasks from the command to its review. Each task is built, checked and judged.
-func (w *world) list(tasks, jobs int, buildTakes time.Duration) time.Duration {
-	var plan strings.Builder
-	for i := 1; i <= tasks; i++ {
-		fmt.Fprintf(&plan, "- [ ] T%03d [P] part-%d\n", i, i)
-	}
-	check(os.WriteFile(filepath.Join(w.Project, "tasks.md"), []byte(plan.String()), 0o644))
-	w.sh("git add tasks.md; git commit -qm Plan")
-	agent := w.script("agent.sh", fmt.Sprintf(`if [ $RONDO_ROLE = judge ]; then
-	exec rondo tool submit_verdict '{"verdicts": [{"check": '$RONDO_CHECKS', "pass": true, "reason": "It is there"}]}'
-fi
-sleep %g; echo made > "src/$RONDO_TASK.txt"; echo Made`, buildTakes.Seconds()))
-	took := timed(func() {
-		w.rondo(0, "until", "--tasks", "tasks.md", "--name", "list", "--jobs", strconv.Itoa(jobs),
-			"--check", "test -d src", "--agent", "cmd:"+agent)
-	})
-	w.sh(fmt.Sprintf("test $(git ls-tree --name-only rondo/list src/ | grep -c part-) = %d", tasks))
-	return took
+	l.print(r)
 }

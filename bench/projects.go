@@ -2,59 +2,55 @@ package main
 
 import (
 	"bytes"
+	"embed"
 	"fmt"
-	"math/rand/v2"
-	"os/exec"
-	"strings"
-	"time"
+	"os"
+	"path/filepath"
+	"text/template"
+
+	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// Every project has two checks. Both fail, and the seal hides the one in use.
-const (
-	instantCheck = "sh tests/instant.sh"
-	// edited is the file that agents change.
-	edited = "src/app/core/main.txt"
-)
+//go:embed templates
+var templates embed.FS
 
-func slowCheck(takes time.Duration) string { return fmt.Sprint("sh tests/slow.sh ", takes.Seconds()) }
+// project is a generated project with a real suite. Each part is a source file and a file of tests.
+type project struct {
+	template string
+	parts    int
+}
 
-// generated returns a world whose project has this many files of about 1 KiB,
-// 25 to a folder.
-func (l *lab) generated(files int) *world {
-	random := rand.New(rand.NewPCG(1, 2))
-	stream := bytes.NewBufferString("commit refs/heads/main\ncommitter Test <test@example.com> 0 +0000\ndata 0\n")
-	for i := range files {
-		var text strings.Builder
-		for range 10 + random.IntN(40) {
-			fmt.Fprintf(&text, "value_%d = compute(%d, %d)\n", random.IntN(1000), i, random.IntN(100))
-		}
-		fmt.Fprintf(stream, "M 644 inline src/part%d/unit%d/file%d.txt\ndata %d\n%s\n", i/1000, i/25, i, text.Len(), &text)
+func goProject(parts int) project   { return project{"templates/go.txtar", parts} }
+func nodeProject(parts int) project { return project{"templates/node.txtar", parts} }
+
+// part is what a template is filled with.
+type part struct {
+	Name, Package string
+	// Changed gives the part one more function, and a test of it.
+	Changed bool
+}
+
+func (p project) write(dir string, n int, changed bool) {
+	var archive bytes.Buffer
+	values := part{Name: fmt.Sprint("part", n), Package: fmt.Sprint("group", n/6), Changed: changed}
+	check(must(template.ParseFS(templates, p.template)).Execute(&archive, values))
+	for _, file := range txtar.Parse(archive.Bytes()).Files {
+		path := filepath.Join(dir, file.Name)
+		check(os.MkdirAll(filepath.Dir(path), 0o755))
+		check(os.WriteFile(path, file.Data, 0o644))
 	}
-	w := l.world()
-	load := w.Command("bash", "-ec", "git init -q; git fast-import --quiet; git reset -q --hard")
-	load.Stdin = stream
-	expect(0, load)
-	return w.withChecks()
 }
 
-// goroot returns a world whose project is the source of the installed Go.
-func (l *lab) goroot() *world {
-	w := l.world()
-	root := strings.TrimSpace(expect(0, exec.Command("go", "env", "GOROOT")))
-	expect(0, w.Command("cp", "-R", "--no-preserve=mode", root+"/src/.", "."))
-	w.sh("git init -q; git -c core.compression=1 add -A")
-	w.withChecks().sh("git repack -adq --window=0")
-	return w
-}
-
-// withChecks commits the checks. Git's upkeep is off, or it would run in the
-// background of whatever is being timed.
-func (w *world) withChecks() *world {
-	w.sh(`git config gc.auto 0
-		mkdir -p tests $(dirname ` + edited + `)
-		echo 0 > ` + edited + `
-		echo 'echo "want 42"; exit 1' > tests/instant.sh
-		echo 'sleep $1; echo "want 42"; exit 1' > tests/slow.sh
-		git add -A; git commit -qm 'Add the checks'`)
-	return w
+// generate commits the project, and then a change to each of its first few parts. It returns the commits of the changes.
+func (w *world) generate(p project, changes int) (commits []string) {
+	for n := range p.parts {
+		p.write(w.Project, n, false)
+	}
+	w.sh("git init -q; git add -A; git commit -qm Start")
+	for n := range changes {
+		p.write(w.Project, n, true)
+		w.git("commit", "-qam", fmt.Sprint("Extend part", n))
+		commits = append(commits, w.git("rev-parse", "--short", "HEAD"))
+	}
+	return commits
 }

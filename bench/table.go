@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,61 +10,74 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
-const tableHead = "| Measure | Rondo | Baseline | Ratio | Target | |\n|---|--:|--:|--:|--:|---|"
-
-func row(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
+const tableHead = "| What is timed | Without Rondo | With Rondo | Ratio | First loop | Target |\n|---|--:|--:|--:|--:|--:|"
 
 // noTarget marks a row that is only there to be known.
 const noTarget = 0
 
-// compare prints a time beside a baseline's. The target is the highest ratio.
-func compare(measure string, ours, baseline time.Duration, target float64) {
-	ratio := float64(ours) / float64(baseline)
-	aim, verdict := judge(ratio, target, func(r float64) string { return fmt.Sprintf("%g x", r) })
-	row(measure, span(ours), span(baseline), fmt.Sprintf("%.2f x", ratio), aim, verdict)
+// row is one line of the table.
+type row struct {
+	measure string
+	times   pairs
+	// first holds the times of a project's first loop, where those are told apart.
+	first pairs
+	// target is the highest ratio.
+	target float64
 }
 
-// state prints a figure that has no baseline. The target is its highest value.
-func state[T ~int64 | ~float64](measure string, value, target T, show func(T) string) {
-	aim, verdict := judge(value, target, show)
-	row(measure, show(value), "", "", aim, verdict)
-}
-
-func judge[T ~int64 | ~float64](value, target T, show func(T) string) (aim, verdict string) {
-	switch {
-	case target == noTarget:
-		return "", ""
-	case value <= target:
-		return show(target), "met"
+func (l *lab) print(r row) {
+	if len(r.times) == 0 {
+		failf("nothing was measured")
 	}
-	return show(target), "**missed**"
+	highest := r.times.ratio()
+	var first, target string
+	if len(r.first) > 0 {
+		first = fmt.Sprintf("%.2f x", r.first.ratio())
+		highest = max(highest, r.first.ratio())
+	}
+	if r.target != noTarget {
+		target = fmt.Sprintf("%g x, met", r.target)
+		if highest > r.target {
+			target = fmt.Sprintf("%g x, missed", r.target)
+		}
+	}
+	typical := r.times.median()
+	fmt.Fprintf(l.table, "| %s | %s | %s | %.2f x | %s | %s |\n",
+		r.measure, span(typical.baseline), span(typical.ours), typical.ratio(), first, target)
+}
+
+// pair is the time of one job with Rondo, and without it.
+type pair struct{ ours, baseline time.Duration }
+
+func (p pair) ratio() float64 { return float64(p.ours) / float64(p.baseline) }
+
+type pairs []pair
+
+// median picks by ratio, so that the times in a row belong together. Of two in the middle it takes the worse.
+func (p pairs) median() pair {
+	return slices.SortedFunc(slices.Values(p), func(a, b pair) int { return cmp.Compare(a.ratio(), b.ratio()) })[len(p)/2]
+}
+
+func (p pairs) ratio() float64 { return p.median().ratio() }
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
 }
 
 func span(d time.Duration) string {
-	switch ms := d.Seconds() * 1000; {
-	case ms >= 1000:
-		return fmt.Sprintf("%.2f s", ms/1000)
-	case ms >= 20:
-		return fmt.Sprintf("%.0f ms", ms)
-	default:
-		return fmt.Sprintf("%.1f ms", ms)
+	if d < time.Second {
+		return fmt.Sprintf("%d ms", d.Milliseconds())
 	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
 }
 
-func mebibytes(bytes int64) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20)) }
-
-type samples []time.Duration
-
-func (s samples) percentile(p int) time.Duration {
-	if len(s) == 0 {
-		failf("nothing was measured")
-	}
-	return slices.Sorted(slices.Values(s))[min(len(s)*p/100, len(s)-1)]
-}
-
-func (s samples) median() time.Duration { return s.percentile(50) }
+// thousands writes a count as the table's text does.
+func thousands(n int) string { return message.NewPrinter(language.English).Sprint(n) }
 
 func timed(do func()) time.Duration {
 	began := time.Now()
