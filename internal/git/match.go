@@ -73,20 +73,19 @@ func (r Repo) Ignored(ctx context.Context, paths []string) ([]string, error) {
 }
 
 func (r Repo) checkIgnore(ctx context.Context, paths []string, options ...string) ([]string, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	// The "./" keeps a name that starts with a colon from being read as pathspec magic.
-	stdin := strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
-	out, err := r.Feed(ctx, stdin, append(options, "check-ignore", "--no-index", "-z", "--stdin")...)
-	if err != nil && ExitCode(err) != 1 {
-		return nil, err
-	}
-	hits := Split(out)
+	hits, err := inParts(paths, func(part []string) ([]string, error) {
+		// The "./" keeps a name that starts with a colon from being read as pathspec magic.
+		stdin := strings.NewReader("./" + strings.Join(part, "\x00./") + "\x00")
+		out, err := r.Feed(ctx, stdin, slices.Concat(options, []string{"check-ignore", "--no-index", "-z", "--stdin"})...)
+		if err != nil && ExitCode(err) != 1 {
+			return nil, err
+		}
+		return Split(out), nil
+	})
 	for i, hit := range hits {
 		hits[i] = strings.TrimPrefix(hit, "./")
 	}
-	return hits, nil
+	return hits, err
 }
 
 // MatchEntries is Match for the entries of a tree. A submodule counts as a folder.

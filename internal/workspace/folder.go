@@ -163,7 +163,7 @@ func (f *folder) recreate(ctx context.Context, t Target) error {
 	if err := f.adopt(ctx, t, true); err != nil {
 		return err
 	}
-	if err := errors.Join(Remove(f.dir), os.Mkdir(f.dir, 0o755)); err != nil {
+	if err := errors.Join(Remove(f.dir), os.Mkdir(f.dir, 0o777)); err != nil {
 		return err
 	}
 	entries, err := f.src.repo.Entries(ctx, t.Commit)

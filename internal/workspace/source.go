@@ -163,6 +163,12 @@ func (s *source) setting(key, otherwise string) string {
 	return otherwise
 }
 
+// asksForCRLF reports whether the project's settings may give any text file other line ends than it is stored with.
+func (s *source) asksForCRLF() bool {
+	autoCRLF := s.setting("core.autocrlf", "false")
+	return autoCRLF != "false" && autoCRLF != "input" || strings.EqualFold(s.setting("core.eol", "native"), "crlf")
+}
+
 // lfsDir is where Git LFS keeps the project's content. It need not exist.
 func (s *source) lfsDir() string {
 	dir := s.setting("lfs.storage", "lfs")

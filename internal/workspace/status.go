@@ -104,19 +104,12 @@ func (f *folder) isReadableFile(p string) bool {
 // Git calls a file modified, though nobody touched it, if it was committed with
 // line ends that its attributes would convert.
 func (f *folder) differentBytes(ctx context.Context, entries []git.Entry) ([]git.Entry, error) {
-	if len(entries) == 0 {
-		return nil, nil
-	}
-	var paths strings.Builder
-	for _, e := range entries {
-		paths.WriteString(git.Quote(e.Path) + "\n")
-	}
-	out, err := f.private.files().Feed(ctx, strings.NewReader(paths.String()), "hash-object", "--no-filters", "--stdin-paths")
+	ids, err := f.private.files().HashFiles(ctx, git.Paths(entries))
 	if err != nil {
 		return nil, err
 	}
 	var different []git.Entry
-	for i, id := range strings.Fields(string(out)) {
+	for i, id := range ids {
 		if id != entries[i].ID {
 			different = append(different, entries[i])
 		}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/rondo/rondo/internal/git"
@@ -36,9 +37,10 @@ func (r *Tree) Checkout(ctx context.Context, t Target, clean bool) (err error) {
 		return err
 	}
 	if clean {
-		if err := Remove(r.dir); err != nil {
-			return err
+		if done, err := r.cleanInPlace(ctx, t); done && err == nil || ctx.Err() != nil {
+			return cmp.Or(err, context.Cause(ctx))
 		}
+		return r.recreate(ctx, t)
 	}
 	if done, err := r.prepare(ctx, t); err != nil || done {
 		return err
