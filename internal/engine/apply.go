@@ -217,7 +217,7 @@ func (e *Engine) act(h *Handle, l loop.Loop, action loop.Action) {
 		}
 	case loop.Discard:
 		h.callerEnv = nil
-		logFailure("remove the workspaces", l, e.machine.Workspaces.Remove(l.ID))
+		logFailure("remove the workspaces", l, e.machine.Workspaces.Discard(l.ID))
 	}
 }
 

@@ -85,6 +85,9 @@ func (h Home) Bin() string { return filepath.Join(h.Dir, "bin") }
 // Trees holds a folder of workspaces for each loop.
 func (h Home) Trees() string { return filepath.Join(h.Dir, "trees") }
 
+// Trash holds the workspaces of finished loops while they are being deleted.
+func (h Home) Trash() string { return filepath.Join(h.Dir, "trash") }
+
 // Checkout is the person's own checkout of a loop's branch.
 func (h Home) Checkout(loopID string) string { return filepath.Join(h.Dir, "open", loopID) }
 

@@ -21,12 +21,16 @@ import (
 // commitAsUser runs a real git commit of the checked tree, in a throwaway
 // checkout so that no hook meets the user's own files or index.
 func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
-	defer func() { _ = p.TidyLanding(l) }()
 	// The git directory lies inside the project's, where the includeIf rules
 	// that give the user their identity and key apply to it. The names are new
 	// each time, since a dead server's git may still be using the last ones.
 	name := l.folders() + rand.Text()[:8]
 	r := git.Repo{GitDir: filepath.Join(p.CommonDir, name), WorkTree: filepath.Join(l.Scratch, name), Env: p.Env}
+	defer func() {
+		_ = os.RemoveAll(r.GitDir)
+		// A large checkout takes many seconds to delete. What is left of it goes with the loop's workspaces.
+		go func() { _ = os.RemoveAll(r.WorkTree) }()
+	}()
 	files := map[string]string{}
 	if l.NoSquash || l.Merge != "" {
 		files["MERGE_HEAD"], files["MERGE_MODE"] = cmp.Or(l.Merge, l.Commit), "no-ff"
@@ -150,7 +154,7 @@ func (p Project) link(ctx context.Context, gitDir, head string, files map[string
 }
 
 func checkOut(ctx context.Context, r git.Repo, commit string) error {
-	_, err := r.Run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
+	_, err := r.Run(ctx, "-c", "checkout.workers=0", "read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
 	return err
 }
 

@@ -15,7 +15,6 @@ import (
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/transcript"
-	"github.com/rondo/rondo/internal/workspace"
 )
 
 // Local is the Executor that runs steps on this machine. Only one may use a
@@ -150,18 +149,4 @@ func (l *Local) Folder(loopID string) string { return l.folder(loopID, buildFold
 
 func (l *Local) folder(loopID, name string) string {
 	return filepath.Join(l.home.Trees(), loopID, name)
-}
-
-// Remove deletes a loop's workspaces and trees, once its steps have ended. The
-// error names what is left.
-func (l *Local) Remove(loopID string) error {
-	if err := checkID(loopID); err != nil {
-		return err
-	}
-	l.Rest(loopID)
-	var errs []error
-	for _, name := range workdirNames {
-		errs = append(errs, workspace.Remove(l.host.Temp(l.folder(loopID, name))))
-	}
-	return errors.Join(append(errs, workspace.Remove(filepath.Join(l.home.Trees(), loopID)))...)
 }

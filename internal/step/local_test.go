@@ -7,8 +7,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/home"
@@ -142,6 +144,19 @@ func TestCommandsGetThePersonsEnvironment(t *testing.T) {
 	l.Expect(l.Round(personal, `test -z "$RONDO_TOKEN"`), true, true)
 	out := l.Build(personal + ` && echo "${PATH%%:*} $RONDO_SERVER ${RONDO_TOKEN%%-*}"`)
 	l.Equal("reply", out.Reply, l.Home.Bin()+" "+address+" token")
+}
+
+func TestADiscardedLoopIsDeletedInTheBackground(t *testing.T) {
+	l, local := newLoop(t)
+	l.Do(l.Turn(spec.RoleRun, `mkdir -p ignored/sub; chmod 500 ignored`), loop.EndFinished)
+	must(t, local.Discard(l.Base.Loop))
+	left, _ := os.ReadDir(l.Home.Trees())
+	l.Equal("what is left", left, "[]")
+	for deadline := time.Now().Add(time.Minute); home.Exists(filepath.Join(l.Home.Trash(), l.Base.Loop)); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("it is still in the trash")
+		}
+	}
 }
 
 func TestALoopIsRemoved(t *testing.T) {
