@@ -2,43 +2,31 @@ package tasklist
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
-// A file keeps the bytes as they were saved beside the text that is parsed, so that an edit can leave the rest alone.
+// A file keeps how it was saved beside the text that is parsed, so that an edit can leave the rest alone.
 type file struct {
-	saved []byte
-	text  []byte // UTF-8, without a byte order mark
-	// order is set if the file is in UTF-16.
-	order      byteOrder
-	lineStarts []int
-}
-
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
+	encoding encoding.Encoding
+	// saved is in UTF-8, with any byte order mark and with its own line ends. text has no mark, and no lone carriage return.
+	saved, text []byte
+	lineStarts  []int
 }
 
 func decode(data []byte) file {
-	f := file{saved: data}
+	f := file{encoding: encoding.Nop}
 	switch {
 	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		f.order = binary.LittleEndian
+		f.encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		f.order = binary.BigEndian
+		f.encoding = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
-	if f.order == nil {
-		f.text = bytes.Clone(bytes.TrimPrefix(data, []byte("\ufeff")))
-	} else {
-		var units []uint16
-		for i := 2; i+1 < len(data); i += 2 {
-			units = append(units, f.order.Uint16(data[i:]))
-		}
-		f.text = []byte(string(utf16.Decode(units)))
-	}
+	f.saved, _ = f.encoding.NewDecoder().Bytes(data) // A broken character is replaced, and is no error.
+	f.text = bytes.Clone(bytes.TrimPrefix(f.saved, []byte("\ufeff")))
 	f.lineStarts = []int{0}
 	for i, b := range f.text {
 		if b == '\r' && !bytes.HasPrefix(f.text[i:], []byte("\r\n")) {
@@ -78,28 +66,12 @@ type edit struct {
 func (f file) apply(edits []edit) []byte {
 	slices.SortFunc(edits, func(a, b edit) int { return a.from - b.from })
 	mark := len(f.saved) - len(f.text)
-	if f.order != nil {
-		mark = 2
-	}
-	out, rest := bytes.Clone(f.saved[:mark]), f.saved[mark:]
+	var out []byte
 	at := 0
 	for _, e := range slices.Compact(edits) {
-		kept := len(f.encode(string(f.text[at:e.from])))
-		replaced := len(f.encode(string(f.text[e.from:e.to])))
-		out = append(append(out, rest[:kept]...), f.encode(e.with)...)
-		rest = rest[kept+replaced:]
-		at = e.to
+		out = append(append(out, f.saved[at:mark+e.from]...), e.with...)
+		at = mark + e.to
 	}
-	return append(out, rest...)
-}
-
-func (f file) encode(text string) []byte {
-	if f.order == nil {
-		return []byte(text)
-	}
-	var out []byte
-	for _, unit := range utf16.Encode([]rune(text)) {
-		out = f.order.AppendUint16(out, unit)
-	}
+	out, _ = f.encoding.NewEncoder().Bytes(append(out, f.saved[at:]...)) // UTF-16 can hold every character.
 	return out
 }
