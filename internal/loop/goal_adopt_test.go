@@ -3,6 +3,7 @@ package loop
 import (
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/spec"
@@ -28,6 +29,22 @@ func TestAdoptedWorkLandsWithNoAgent(t *testing.T) {
 	if got, want := b.AsChild().Landing.Request, (OwnRequest{URL: "pull/1", Branch: "rondo/fix", Tip: "c-new"}); got != want {
 		t.Errorf("the parent is told of %+v, want %+v", got, want)
 	}
+}
+
+func TestAnUnattendedLandingWaitsOutAnOutage(t *testing.T) {
+	offline := Result{End: EndOutage, Error: "could not reach origin"}
+	b := adopting(t, Adopt{Unattended: true}).green()
+	began := b.now
+	b.end(StepLand, offline).waits(ReasonOutage, 15*time.Second)
+	for b.State == Waiting {
+		b.wake().end(StepLand, offline)
+	}
+	if took := b.now.Sub(began); took < 6*time.Hour || took > 7*time.Hour {
+		t.Errorf("it gave up after %s", took)
+	}
+	b.rests(Review, "", ExitError, "did not land: could not reach origin")
+
+	adopting(t, Adopt{}).green().end(StepLand, offline).rests(Review, "", ExitError, "did not land: could not reach origin")
 }
 
 func TestWorseWorkWaitsAndItsMendingNeedsANewApproval(t *testing.T) {

@@ -80,7 +80,11 @@ func (m goalTransition) ran(w ActiveStep, r Result) bool {
 	case EndUsageLimit:
 		m.metUsageLimit(w, r)
 	case EndOutage:
-		m.metOutage(r)
+		if w.Kind == StepCombine || w.Kind == StepLand {
+			m.landingMetOutage(r)
+		} else {
+			m.metOutage(r)
+		}
 	case EndLogin:
 		m.haltOn(ReasonLogin, r)
 	case EndBilling:

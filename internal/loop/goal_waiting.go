@@ -60,6 +60,19 @@ func (m goalTransition) metOutage(r Result) {
 	}
 }
 
+// landingMetOutage has a landing that nobody watches try again. A person who has just approved is told at once.
+func (m goalTransition) landingMetOutage(r Result) {
+	switch pause, ok := m.g.Streaks.Outage.NextPause(); {
+	case !ok || !m.g.Approval.Unattended:
+		m.g.Streaks.Outage = Outage{}
+		m.notLanded(r.Error, r.Next...)
+	case m.g.Pausing:
+		m.haltPaused()
+	default:
+		m.wait(ReasonOutage, m.in.At.Add(pause), "It has not landed yet: "+text.Sentence(text.Title(r.Error, 300)))
+	}
+}
+
 func (m goalTransition) wait(reason Reason, until time.Time, why string) {
 	if m.State == Planning {
 		m.halt(reason, why, m.again("Try again"))

@@ -22,7 +22,7 @@ const (
 	EndOverBudget  End = "over_budget"
 	EndUnmetered   End = "unmetered" // it reported no figure for a cap that is set
 	EndUsageLimit  End = "usage_limit"
-	EndOutage      End = "outage" // the model service is overloaded, broken or out of reach
+	EndOutage      End = "outage" // the model service, or the remote of a landing, is overloaded, broken or out of reach
 	EndLogin       End = "login"
 	EndBilling     End = "billing"
 	EndAsked       End = "asked"       // the agent used its own tool to ask, or for plan approval

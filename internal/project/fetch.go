@@ -25,10 +25,13 @@ type Tip struct {
 	Offline bool
 }
 
-// unreachable matches how git, curl and ssh report a failure of the network or of the server. Git's exit code does not tell.
+// Unreachable reports whether a call to a remote failed for the network or the server, so that a later one may not.
+func Unreachable(err error) bool { return err != nil && unreachable().MatchString(err.Error()) }
+
+// unreachable matches how git, curl, ssh and gh report that. Their exit codes do not tell.
 var unreachable = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)could not resolve|unable to look up|(failed|unable) to connect|connect to host|timed out|` +
-		`no answer within|connection (refused|reset)|returned error: 5\d\d`)
+		`no answer within|connection (refused|reset)|(returned error:|HTTP) 5\d\d|error connecting to|dial tcp|TLS handshake timeout`)
 })
 
 // Fetch updates the project's copy of a source's remote branch and returns the
@@ -47,7 +50,7 @@ func (p Project) Fetch(ctx context.Context, from string) (Tip, error) {
 	theirs, err := p.fetch(ctx, remote, s.Branch, fetchTime)
 	if err != nil {
 		tip.Stale = fmt.Sprintf("The last copy of %s is used, and may be stale: %v", s.Branch, err)
-		tip.Offline = unreachable().MatchString(err.Error())
+		tip.Offline = Unreachable(err)
 		theirs, err = p.Lookup(ctx, remotes+remote+"/"+s.Branch)
 		if err != nil {
 			return Tip{}, err

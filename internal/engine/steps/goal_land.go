@@ -15,6 +15,17 @@ import (
 	"github.com/rondo/rondo/internal/view"
 )
 
+// overNetwork has a step end as an outage if it could not reach the remote.
+func overNetwork(run func(context.Context, Job) (loop.Event, error)) func(context.Context, Job) (loop.Event, error) {
+	return func(ctx context.Context, j Job) (loop.Event, error) {
+		event, err := run(ctx, j)
+		if project.Unreachable(err) && ctx.Err() == nil {
+			return j.Ended(loop.EndOutage, err), nil
+		}
+		return event, err
+	}
+}
+
 // combine brings approved work up to date with its base.
 func combine(ctx context.Context, j Job) (loop.Event, error) {
 	g, event := j.Goal, loop.Combined{About: j.about()}

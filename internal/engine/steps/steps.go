@@ -38,8 +38,8 @@ var kinds = map[loop.StepKind]Kind{
 	loop.StepProof:      {describe: describeProof, complete: addTestLists},
 	loop.StepMeasure:    {describe: describeMeasure},
 	loop.StepSeal:       {run: sealGoal},
-	loop.StepCombine:    {run: combine},
-	loop.StepLand:       {run: land, cleanUp: cleanUpLanding},
+	loop.StepCombine:    {run: overNetwork(combine)},
+	loop.StepLand:       {run: overNetwork(land), cleanUp: cleanUpLanding},
 
 	loop.StepReadTasks:   {run: readTasks},
 	loop.StepStartTask:   {run: startTask},
