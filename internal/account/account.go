@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Names returns the accounts that can be lent by name.
@@ -98,7 +99,7 @@ func (p Person) Close(loan Loan) Access {
 
 	// A variable such as DOCKER_CONFIG can name the home folder itself, which must stay readable.
 	stays := func(place string) bool {
-		return within(place, x.Lent) || within(getenv(p.Env, "HOME"), []string{place})
+		return text.Within(place, x.Lent...) || text.Within(getenv(p.Env, "HOME"), place)
 	}
 	for _, a := range x.closed {
 		x.Files = append(x.Files, slices.DeleteFunc(p.paths(a.files), stays)...)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 // ann has every path that she is asked for.
@@ -24,7 +26,7 @@ func TestVariablesLeadToWhatIsClosed(t *testing.T) {
 		"/tmp/tmux-1000/default": true, "/run/user/1000/bus": true, "/home/ann/.config/gcloud": true,
 		"/host": false, "/dev/null": false, "/home/ann/.npmrc": false, "/home/ann/.cargo/credentials.toml": false, "/run/postgresql": false,
 	} {
-		if within(path, closed) != want {
+		if text.Within(path, closed...) != want {
 			t.Errorf("%s: closed is %v", path, !want)
 		}
 	}
@@ -48,7 +50,7 @@ func TestALoanOpensNoMoreThanItNames(t *testing.T) {
 			return strings.HasPrefix(pair, "GIT_") || strings.HasPrefix(pair, "HOME=") || pair == "NETRC=/dev/null"
 		})
 		open := slices.DeleteFunc([]string{"/work/agent", "/work/kube", "/home/ann/.ssh", "/home/ann/.aws"}, func(path string) bool {
-			return within(path, slices.Concat(x.Files, x.Sockets))
+			return text.Within(path, slices.Concat(x.Files, x.Sockets)...)
 		})
 		if strings.Join(kept, " ") != tc.kept || strings.Join(open, " ") != tc.open {
 			t.Errorf("%+v keeps %q and opens %q", tc.loan, kept, open)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 // paths spells out places as the table writes them.
@@ -47,13 +49,8 @@ func pathsIn(value string) (paths []string) {
 	return paths
 }
 
-// within reports whether a path is one of the folders, or lies beneath one.
-func within(place string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(dir string) bool { return strings.HasPrefix(place+"/", strings.TrimSuffix(dir, "/")+"/") })
-}
-
 func anyWithin(places, folders []string) bool {
-	return slices.ContainsFunc(places, func(place string) bool { return within(place, folders) })
+	return slices.ContainsFunc(places, func(place string) bool { return text.Within(place, folders...) })
 }
 
 func getenv(env []string, name string) (value string) {

@@ -41,20 +41,16 @@ func newTaskRows(s *screen, tasks []loop.TaskView) (rows taskRows) {
 	return rows
 }
 
-func padded(text string, width int) string {
-	return text + strings.Repeat(" ", max(width-ansi.StringWidth(text), 0))
-}
-
 func (r taskRows) head(t loop.TaskView) []span {
 	mark := taskMarks[t.State]
 	if t.Skipped {
 		mark = dim.of("–")
 	}
-	return []span{plain.of("  "), mark, dim.f(" %s  ", padded(t.ID, r.idWidth))}
+	return []span{plain.of("  "), mark, dim.f(" %s  ", text.Pad(t.ID, r.idWidth))}
 }
 
 func (r taskRows) row(t loop.TaskView) []span {
-	title := padded(text.Clip(t.Title, r.titleWidth), r.titleWidth+1)
+	title := text.Pad(text.Clip(t.Title, r.titleWidth), r.titleWidth+1)
 	facts := text.Facts(strings.ToLower(view.TaskStanding(t)), view.TaskTime(t, time.Now()), view.TaskCost(t))
 	return append(r.head(t), plain.of(title), dim.of(" "+facts))
 }

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 // String names a test for a person: by its suite and name, and its file if there is one.
@@ -21,14 +23,11 @@ func (id ID) String() string {
 }
 
 // In reports whether the test lies in a file or folder.
-func (id ID) In(place string) bool { return within(id.File, place) }
+func (id ID) In(place string) bool { return withinAny(id.File, []string{place}) }
 
-func within(file, place string) bool {
-	return place == "." || file == place || strings.HasPrefix(file, place+"/")
-}
-
+// withinAny takes the place "." for the whole project.
 func withinAny(file string, places []string) bool {
-	return slices.ContainsFunc(places, func(place string) bool { return within(file, place) })
+	return slices.Contains(places, ".") || text.Within(file, places...)
 }
 
 // With returns the tests that had an outcome.

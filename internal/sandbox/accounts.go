@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/rondo/rondo/internal/fault"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // closeAccounts adds the layout's accounts to a policy that so far hides only what can never be lent.
 func (p *Policy) closeAccounts(l Layout, links resolver) error {
 	holder := func(path string, folders []string) int {
-		return slices.IndexFunc(folders, func(dir string) bool { return within(links.resolve(path), links.resolve(dir)) })
+		return slices.IndexFunc(folders, func(dir string) bool { return text.Within(links.resolve(path), links.resolve(dir)) })
 	}
 	// Closing a file in the workspace would let nothing be made beside it.
 	own := given(slices.Concat([]string{l.Workspace, l.Temp}, l.Caches)...)

@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Layout is where one step's things lie. Paths are absolute; an empty one is
@@ -75,7 +76,7 @@ func (l Layout) policy() (Policy, error) {
 	if l.Home.Dir != "" {
 		p.Readable = append(p.Readable, l.Home.Bin())
 		// Under a long home the socket moves to /tmp, where it could be swapped.
-		if dir := filepath.Dir(l.Home.Socket()); !within(dir, l.Home.Dir) {
+		if dir := filepath.Dir(l.Home.Socket()); !text.Within(dir, l.Home.Dir) {
 			p.Unreadable = append(p.Unreadable, dir)
 		}
 	}
@@ -86,7 +87,7 @@ func (l Layout) policy() (Policy, error) {
 	links := resolver{}
 	secretAbove := func(path string) int {
 		path = links.resolve(path)
-		return slices.IndexFunc(p.Unreadable, func(secret string) bool { return within(path, links.resolve(secret)) })
+		return slices.IndexFunc(p.Unreadable, func(secret string) bool { return text.Within(path, links.resolve(secret)) })
 	}
 	for _, dir := range given(l.Writable...) {
 		if i := secretAbove(dir); i >= 0 {
@@ -113,14 +114,14 @@ func (l Layout) policy() (Policy, error) {
 	}
 
 	tmp := links.resolve("/tmp")
-	underTmp := func(path string) bool { return within(links.resolve(path), tmp) }
+	underTmp := func(path string) bool { return text.Within(links.resolve(path), tmp) }
 	if !slices.ContainsFunc(slices.Concat(p.Unreadable, p.Readable, given(l.UserHome)), underTmp) {
 		p.Writable = append(p.Writable, "/tmp")
 	}
 	p.Unreadable = append(p.Unreadable, l.Past...)
 	for _, path := range l.AgentSettings {
 		// One that is a link could lead into an unreadable folder, which naming it would open.
-		if slices.ContainsFunc(l.AgentState, func(dir string) bool { return within(links.resolve(path), links.resolve(dir)) }) {
+		if slices.ContainsFunc(l.AgentState, func(dir string) bool { return text.Within(links.resolve(path), links.resolve(dir)) }) {
 			p.Readable = append(p.Readable, path)
 		}
 	}

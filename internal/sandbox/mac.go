@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 // mac names the folders that macOS keeps for a user under /var/folders. Its own
@@ -123,7 +125,7 @@ func fewerPaths(paths, checkouts []string) []string {
 	var inside []inCheckout
 	deepest := 0
 	for _, path := range paths {
-		if i := slices.IndexFunc(checkouts, func(root string) bool { return within(path, root) }); i >= 0 {
+		if i := slices.IndexFunc(checkouts, func(root string) bool { return text.Within(path, root) }); i >= 0 {
 			inside = append(inside, inCheckout{checkouts[i], names(strings.TrimPrefix(path, checkouts[i]))})
 			deepest = max(deepest, len(inside[len(inside)-1].names))
 		} else {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // sampleMac returns a layout and a Mac's shared folders, which hold the given files.
@@ -33,7 +34,7 @@ func expectAccess(t *testing.T, p Policy, root string, want map[string]string) {
 		allowed := map[string]bool{"file-read-data": true}
 		for _, rule := range rules {
 			filter, arg := rule[3], rule[4]
-			if path == arg || filter == "subpath" && within(path, arg) || filter == "prefix" && strings.HasPrefix(path, arg) {
+			if path == arg || filter == "subpath" && text.Within(path, arg) || filter == "prefix" && strings.HasPrefix(path, arg) {
 				for operation := range strings.FieldsSeq(rule[2]) {
 					allowed[operation] = rule[1] == "allow"
 				}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Policy lists absolute paths, each with everything beneath it. What no list
@@ -44,7 +46,7 @@ func (p Policy) CanRead(path string) bool { return p.accessTo(path) != denied }
 
 // CanWrite reports whether the policy lets a command write the file at path.
 func (p Policy) CanWrite(path string) bool {
-	holds := func(dir string) bool { return within(resolver{}.resolve(path), dir) }
+	holds := func(dir string) bool { return text.Within(resolver{}.resolve(path), dir) }
 	return p.accessTo(path) == writable || slices.ContainsFunc(p.WriteOnly, holds)
 }
 
@@ -143,11 +145,6 @@ func (n *node) sortedNames() []string { return slices.Sorted(maps.Keys(n.childre
 
 func names(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
-}
-
-// within reports whether path is dir or lies beneath it. Both must be real.
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }
 
 // resolver finds real paths. Unlike filepath.EvalSymlinks it takes paths that

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 // PrivateFolder is a shared folder, such as /tmp, that a command sees replaced by a writable one
@@ -25,7 +27,7 @@ func (p *Policy) replaceUserCache(l Layout, links resolver) {
 	spelled := filepath.Join(l.UserHome, ".cache")
 	dir := links.resolve(spelled)
 	isDir := func(path string) bool { return links.resolve(path) == dir }
-	holdsDir := func(path string) bool { return within(dir, links.resolve(path)) }
+	holdsDir := func(path string) bool { return text.Within(dir, links.resolve(path)) }
 	if slices.ContainsFunc(p.Readable, isDir) || slices.ContainsFunc(given(append([]string{l.Workspace}, l.Writable...)...), holdsDir) {
 		return
 	}
@@ -44,13 +46,13 @@ func (p *Policy) replaceUserCache(l Layout, links resolver) {
 
 // linkedPrograms returns the links in the home folder's part of the PATH, such as those in ~/.local/bin.
 func linkedPrograms(l Layout) (links []string) {
-	for _, text := range l.Mentions {
-		path, ok := strings.CutPrefix(text, "PATH=")
+	for _, mention := range l.Mentions {
+		path, ok := strings.CutPrefix(mention, "PATH=")
 		if !ok {
 			continue
 		}
 		for _, dir := range filepath.SplitList(path) {
-			if !within(dir, l.UserHome) {
+			if !text.Within(dir, l.UserHome) {
 				continue
 			}
 			entries, _ := os.ReadDir(dir)
@@ -83,7 +85,7 @@ func (p Policy) InPrivateFolder(path string) bool {
 		}
 		entry := filepath.Join(f.Path, names(rest)[0])
 		return !slices.ContainsFunc(slices.Concat(p.Readable, p.Writable, p.Kept), func(named string) bool {
-			return within(links.resolve(named), entry)
+			return text.Within(links.resolve(named), entry)
 		})
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rondo/rondo/internal/text"
 )
 
 // hideScratch makes the layout's scratch folders private, and the real ones unreadable. Where the
@@ -30,7 +32,7 @@ func (p *Policy) hideScratch(l Layout, links resolver) {
 		if slices.Contains(whole, dir) {
 			continue
 		}
-		if slices.Contains(open, dir) && !slices.ContainsFunc(protected, func(path string) bool { return within(path, dir) }) {
+		if slices.Contains(open, dir) && !slices.ContainsFunc(protected, func(path string) bool { return text.Within(path, dir) }) {
 			p.WriteOnly = append(p.WriteOnly, dir)
 		}
 		p.Unreadable = append(p.Unreadable, dir)
@@ -45,7 +47,7 @@ func (p *Policy) hideScratch(l Layout, links resolver) {
 			p.keepLinks(path, dir)
 		}
 		for _, file := range resolved(filesIn(l.Words)...) {
-			if within(file, dir) && !slices.ContainsFunc(secret, func(path string) bool { return within(file, path) }) {
+			if text.Within(file, dir) && !slices.ContainsFunc(secret, func(path string) bool { return text.Within(file, path) }) {
 				p.Readable = append(p.Readable, file)
 			}
 		}

@@ -154,8 +154,6 @@ func set(items []string) map[string]bool {
 
 func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
 
-func within(file, dir string) bool { return file == dir || strings.HasPrefix(file, dir+"/") }
-
 func makefilePatterns() []string {
 	return strings.Fields("[Mm]akefile GNUmakefile Makefile.* *.mk *.mak")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // patterns are the person's own, from the top of the project and in the form that git reads.
@@ -44,10 +45,10 @@ func patternsOf(p project.Project, settings spec.Spec) (patterns, error) {
 
 // fromTop reads a pattern as if it stood in the .gitignore of a folder. It also takes paths
 // as a shell completes them, "./tests", "../lib" or an absolute one, which git would not.
-func fromTop(p project.Project, folder, field, text string) (string, error) {
-	pattern, negated := strings.CutPrefix(strings.TrimLeft(text, " \t"), "!")
+func fromTop(p project.Project, folder, field, typed string) (string, error) {
+	pattern, negated := strings.CutPrefix(strings.TrimLeft(typed, " \t"), "!")
 	if strings.TrimSpace(pattern) == "" || strings.ContainsAny(pattern, "\n\x00") {
-		return "", fault.Invalid(field, "%q is not a pattern; give one gitignore pattern, such as tests/, each time", text)
+		return "", fault.Invalid(field, "%q is not a pattern; give one gitignore pattern, such as tests/, each time", typed)
 	}
 	name, onlyFolders := strings.CutSuffix(pattern, "/")
 	base := "." + loop.PatternFor(folder)
@@ -56,8 +57,8 @@ func fromTop(p project.Project, folder, field, text string) (string, error) {
 		name = name[len(p.Dir):]
 	case strings.Contains(name, "/") || name == "." || name == "..":
 		name = path.Join(base, name)
-		if within(name, "..") {
-			return "", fault.Invalid(field, "%q leads out of the project", text)
+		if text.Within(name, "..") {
+			return "", fault.Invalid(field, "%q leads out of the project", typed)
 		}
 		if name == "." {
 			name, onlyFolders = "*", false

@@ -14,6 +14,7 @@ import (
 	"github.com/rondo/rondo/internal/project"
 	"github.com/rondo/rondo/internal/seal/command"
 	"github.com/rondo/rondo/internal/spec"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // maxNamedPaths is how many paths are given to git, since a glob can name more than a command line holds.
@@ -57,7 +58,7 @@ func (s *survey) checkCommitted(ctx context.Context, p project.Project, settings
 	}
 	for _, m := range named {
 		field, run := m.From.Field, m.From.Run
-		changed := slices.ContainsFunc(dirty, func(file string) bool { return within(file, m.Path) })
+		changed := slices.ContainsFunc(dirty, func(file string) bool { return text.Within(file, m.Path) })
 		switch {
 		case changed && !s.tree.HasFile(m.Path):
 			return nil, fault.Invalid(field, "%q names %s, which is not committed; commit it, or use %s",
@@ -87,7 +88,7 @@ func (s *survey) checkCommitted(ctx context.Context, p project.Project, settings
 // warnOfOwnCheckout names absolute paths into the person's checkout, and programs of its virtual environment.
 func (s *survey) warnOfOwnCheckout(p project.Project, settings spec.Spec) (warnings []string) {
 	for _, m := range s.usage.Absolute {
-		if within(m.Path, p.Dir) && !command.IsInstalled(m.Path) {
+		if text.Within(m.Path, p.Dir) && !command.IsInstalled(m.Path) {
 			const format = "%q names %s in your own checkout, where the agent's work will not be; give a path from %s"
 			warnings = append(warnings, fmt.Sprintf(format, m.From.Run, m.Path, folderName(settings.Folder)))
 		}
@@ -110,6 +111,6 @@ func (s *survey) isProvided(name string, copied []string) bool {
 			return true
 		}
 	}
-	isCopied := slices.ContainsFunc(copied, func(c string) bool { return within(name, path.Clean(c)) || within(path.Clean(c), name) })
+	isCopied := slices.ContainsFunc(copied, func(c string) bool { return text.Within(name, path.Clean(c)) || text.Within(path.Clean(c), name) })
 	return isCopied || s.tree.HasFolder(name) || command.IsInstalled(name) || s.tree.InSubmodule(name)
 }

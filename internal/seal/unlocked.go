@@ -12,6 +12,7 @@ import (
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // UnlockedTests knows the changed files that the person has unlocked. Only their
@@ -75,14 +76,14 @@ func mayDefine(file string, has map[string]bool, id results.ID) bool {
 	case ".rs":
 		// Cargo names the first file of the crate, and not the module's own.
 		if path.Ext(id.File) == ".rs" {
-			return within(file, path.Dir(id.File)) || path.Dir(id.File) == "."
+			return text.Within(file, path.Dir(id.File)) || path.Dir(id.File) == "."
 		}
 	default:
 		if suite := words(id.Suite); len(suite) > 0 && !has[suite[len(suite)-1]] {
 			return false
 		}
 	}
-	return id.File == "" || id.File == "." || within(file, id.File)
+	return id.File == "" || id.File == "." || text.Within(file, id.File)
 }
 
 func words(text string) []string {

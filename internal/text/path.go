@@ -2,6 +2,7 @@ package text
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -13,4 +14,12 @@ func PathToTop(folder string) string {
 		return ""
 	}
 	return strings.Repeat("../", strings.Count(clean, "/")+1)
+}
+
+// Within reports whether a path is one of the folders, or lies beneath one. It compares only the names, so links must be resolved.
+func Within(name string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		rest, found := strings.CutPrefix(name, strings.TrimSuffix(folder, "/"))
+		return found && (rest == "" || rest[0] == '/')
+	})
 }

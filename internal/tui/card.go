@@ -9,6 +9,7 @@ import (
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/chat"
 	"github.com/rondo/rondo/internal/markdown"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // card is the oldest of the agent's open requests. No option is chosen at first,
@@ -95,7 +96,7 @@ func (c *card) rows(draft string, waiting, width, height int) []string {
 		if o == picked {
 			mark, style = "› ", accent.Bold(true)
 		}
-		options = append(options, marked(style.Render(mark)+accent.Render(padded(o.key, 1)+"  "), wrap(o.label, style, inner-5))...)
+		options = append(options, marked(style.Render(mark)+accent.Render(text.Pad(o.key, 1)+"  "), wrap(o.label, style, inner-5))...)
 	}
 
 	// The frame takes two rows, and one more stands between the text and the options.

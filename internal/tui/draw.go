@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rondo/rondo/internal/markdown"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -85,11 +86,7 @@ func marked(mark string, rows []string) []string {
 // justify puts two texts at the ends of a row. The left one is shortened if they do not fit.
 func justify(left, right string, width int) string {
 	room := width - ansi.StringWidth(right)
-	return padded(ansi.Truncate(left, max(room-1, 0), "…"), room) + right
-}
-
-func padded(row string, width int) string {
-	return row + strings.Repeat(" ", max(width-ansi.StringWidth(row), 0))
+	return text.Pad(ansi.Truncate(left, max(room-1, 0), "…"), room) + right
 }
 
 // boxInset is the width that a box takes from its rows.
@@ -101,7 +98,7 @@ func box(title string, rows []string, edge lipgloss.Style, width int) []string {
 	rule := strings.Repeat("─", max(inner+1-ansi.StringWidth(title), 0))
 	framed := []string{edge.Render("╭─") + edge.Bold(true).Render(title) + edge.Render(rule+"╮")}
 	for _, row := range rows {
-		framed = append(framed, edge.Render("│ ")+padded(ansi.Truncate(row, inner, "…"), inner)+edge.Render(" │"))
+		framed = append(framed, edge.Render("│ ")+text.Pad(ansi.Truncate(row, inner, "…"), inner)+edge.Render(" │"))
 	}
 	return append(framed, edge.Render("╰"+strings.Repeat("─", inner+2)+"╯"))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rondo/rondo/internal/api"
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/text"
 	"github.com/rondo/rondo/internal/transcript"
 )
 
@@ -25,7 +26,7 @@ var keyTips = []tip{
 func keyHelp() transcript.Entry {
 	var b strings.Builder
 	for _, t := range keyTips {
-		b.WriteString(padded(t.key, 26) + t.about + "\n")
+		b.WriteString(text.Pad(t.key, 26) + t.about + "\n")
 	}
 	return transcript.Entry{Kind: transcript.Notice, ID: chat.FromRondo, Text: b.String()}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/chat"
+	"github.com/rondo/rondo/internal/text"
 )
 
 const menuRows = 6
@@ -78,7 +79,7 @@ func (u *menu) rows(width int) (rows []string) {
 		column = max(column, ansi.StringWidth(oneRow(c.Name, width/3)))
 	}
 	for i := first; i < end; i++ {
-		name, about := padded(oneRow(u.options[i].Name, width/3), column+2), oneRow(u.options[i].About, width)
+		name, about := text.Pad(oneRow(u.options[i].Name, width/3), column+2), oneRow(u.options[i].About, width)
 		row, count := "  "+name+faint.Render(about), ""
 		if i == u.chosen {
 			row, count = accent.Bold(true).Render("› "+name)+about, faint.Render(fmt.Sprintf("%d/%d", i+1, len(u.options)))

@@ -116,7 +116,7 @@ func (m *model) welcome() []string {
 	rows := []string{"", oneRow("A chat in "+m.chat.Dir, m.width-2), ""}
 	first := []tip{{"/loop 5m PROMPT", "Repeat a prompt; with no interval the agent sets the pace"}, {"/", "Commands and skills"}}
 	for _, t := range slices.Concat(first, keyTips) {
-		rows = append(rows, accent.Render(padded(t.key, 18))+faint.Render(t.about))
+		rows = append(rows, accent.Render(text.Pad(t.key, 18))+faint.Render(t.about))
 	}
 	return marked("  ", rows)
 }

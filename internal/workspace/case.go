@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // This file is for a disk that takes "a" and "A" for one name, as a Mac's does. On any other its functions do nothing.
@@ -35,7 +36,7 @@ func (f *folder) twins(ctx context.Context, extra ...string) (func(string) []str
 			found = append(found, byLower[sorted[i]]...)
 		}
 		// A file that took the place of a folder with the very same name is no matter of case.
-		return slices.DeleteFunc(found, func(other string) bool { return within(p, []string{other}) || within(other, []string{p}) })
+		return slices.DeleteFunc(found, func(other string) bool { return text.Within(p, other) || text.Within(other, p) })
 	}, err
 }
 

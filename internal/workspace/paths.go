@@ -53,8 +53,3 @@ func pathAndParents(path string) iter.Seq[string] {
 		}
 	}
 }
-
-// within reports whether path is one of the given paths or lies below one.
-func within(path string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(dir string) bool { return path == dir || strings.HasPrefix(path, dir+"/") })
-}

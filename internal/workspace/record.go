@@ -14,6 +14,7 @@ import (
 
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // Target is what a folder is brought to. Commits are given by their full IDs.
@@ -51,7 +52,7 @@ func (t Target) checked() (Target, error) {
 	t.Copy = slices.Clone(t.Copy)
 	for i, name := range t.Copy {
 		t.Copy[i] = filepath.Clean(name)
-		if !filepath.IsLocal(name) || t.Copy[i] == "." || within(t.Copy[i], []string{".git"}) {
+		if !filepath.IsLocal(name) || t.Copy[i] == "." || text.Within(t.Copy[i], ".git") {
 			return t, fmt.Errorf("cannot copy %q: name a file inside the project, relative to its root", name)
 		}
 	}

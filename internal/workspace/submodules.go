@@ -12,6 +12,7 @@ import (
 
 	"github.com/rondo/rondo/internal/git"
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/text"
 )
 
 const gitmodules = ".gitmodules"
@@ -44,8 +45,8 @@ func (w *Workspace) separateSubmodules(ctx context.Context, root *os.Root, base 
 	}
 	withheld := map[string]bool{}
 	for _, e := range git.NewSides(changes) {
-		inside := slices.IndexFunc(folders, func(dir string) bool { return within(e.Path, []string{dir}) })
-		above := !e.Removed() && slices.ContainsFunc(folders, func(dir string) bool { return within(dir, []string{e.Path}) })
+		inside := slices.IndexFunc(folders, func(dir string) bool { return text.Within(e.Path, dir) })
+		above := !e.Removed() && slices.ContainsFunc(folders, func(dir string) bool { return text.Within(dir, e.Path) })
 		switch {
 		case inside >= 0:
 			withheld[folders[inside]] = true

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rondo/rondo/internal/home"
+	"github.com/rondo/rondo/internal/text"
 )
 
 // ruleFiles are the files in a folder that git and Git LFS open by themselves.
@@ -96,7 +97,7 @@ func (f *folder) walk(ctx context.Context) (*walk, error) {
 }
 
 // neverSaved reports whether a path is a notes file or one that was copied in.
-func (f *folder) neverSaved(p string) bool { return isNotes(p) || within(p, f.record.Copy) }
+func (f *folder) neverSaved(p string) bool { return isNotes(p) || text.Within(p, f.record.Copy...) }
 
 func tooLong(dir, p string) bool { return len(dir)+len("/")+len(p) >= unix.PathMax }
 
