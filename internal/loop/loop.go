@@ -70,9 +70,11 @@ func (r Reason) AsksPerson() bool {
 type Loop struct {
 	ID string `json:"id"`
 	// Slug names the branch. Unlike the name, it never changes.
-	Slug    string    `json:"slug"`
-	Project string    `json:"project"`
-	Spec    spec.Spec `json:"spec"`
+	Slug string `json:"slug"`
+	// LongSlug is a generated slug before it was shortened. Scripts that work a loop's name out from its goal give this one.
+	LongSlug string    `json:"long_slug,omitempty"`
+	Project  string    `json:"project"`
+	Spec     spec.Spec `json:"spec"`
 	// Revision counts changes to Spec.
 	Revision int `json:"revision"`
 	// Path is the PATH of the command that made the loop, for when no caller
@@ -143,5 +145,6 @@ func (l Loop) clone() Loop {
 
 // Named reports whether a command that gives this name means the loop.
 func (l Loop) Named(name string) bool {
-	return strings.EqualFold(name, l.Slug) || strings.EqualFold(name, l.Spec.Name)
+	return strings.EqualFold(name, l.Slug) || strings.EqualFold(name, l.Spec.Name) ||
+		l.LongSlug != "" && strings.EqualFold(name, l.LongSlug)
 }

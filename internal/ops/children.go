@@ -25,7 +25,7 @@ func (s spawner) Add(task loop.Loop, callerEnv []string, first loop.Event) error
 	s.namesMu.Lock()
 	defer s.namesMu.Unlock()
 	task.ID = newID()
-	task.Slug = s.freeSlug(task)
+	task.Slug = s.freeSlug(task.Project, task.Slug)
 	_, err := s.engine.Add(task, Caller{Env: callerEnv}, first)
 	return err
 }

@@ -64,6 +64,7 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 	if err != nil {
 		return made, err
 	}
+	generated := strings.TrimSpace(settings.Name) == ""
 	settings.Name = cmp.Or(strings.TrimSpace(settings.Name), text.Title(settings.Text, nameLength))
 	if settings.Name == "" && settings.Guards() {
 		settings.Name = text.Title("Keep "+settings.Check[0].Run, nameLength)
@@ -112,6 +113,10 @@ func (o *Ops) Create(ctx context.Context, by string, c Creation) (Created, error
 	}
 
 	l := newLoop(p, settings, parent.ID)
+	if short := text.ShortSlug(settings.Name); generated && short != l.Slug {
+		l.LongSlug = l.Slug
+		l.Slug = short
+	}
 	var first loop.Event
 	if l.Scheduled != nil {
 		if c.Paused {
@@ -148,7 +153,10 @@ func newLoop(p project.Project, settings spec.Spec, parentID string) loop.Loop {
 func (o *Ops) add(ctx context.Context, p project.Project, l loop.Loop, by Caller, first loop.Event) (loop.Loop, error) {
 	o.namesMu.Lock()
 	defer o.namesMu.Unlock()
-	l.Slug = o.freeSlug(l)
+	l.Slug = o.freeSlug(l.Project, l.Slug)
+	if l.LongSlug != "" {
+		l.LongSlug = o.freeSlug(l.Project, l.LongSlug)
+	}
 	if err := cmp.Or(o.requestFree(l), o.nameFree(l)); err != nil {
 		return l, err
 	}

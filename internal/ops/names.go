@@ -10,10 +10,10 @@ import (
 
 // freeSlug numbers a slug that another name has come to, as do any two that
 // differ only in signs, or in letters outside the Latin alphabet.
-func (o *Ops) freeSlug(l loop.Loop) string {
-	slug := l.Slug
-	for n := 2; len(o.Loops(func(other *loop.Loop) bool { return other.Project == l.Project && other.Named(slug) })) > 0; n++ {
-		slug = fmt.Sprintf("%s-%d", l.Slug, n)
+func (o *Ops) freeSlug(project, wanted string) string {
+	slug := wanted
+	for n := 2; len(o.Loops(func(other *loop.Loop) bool { return other.Project == project && other.Named(slug) })) > 0; n++ {
+		slug = fmt.Sprintf("%s-%d", wanted, n)
 	}
 	return slug
 }

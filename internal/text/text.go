@@ -69,6 +69,24 @@ func Slug(name string) string {
 	return "loop"
 }
 
+const maxShortSlug = 24
+
+// fillers are the words that say least about a goal.
+var fillers = strings.Fields("a an the this that its our my of to in on for with by at from and so is are be make please")
+
+// ShortSlug is Slug for a sentence. One that is too long loses its filler words, and then its end.
+func ShortSlug(sentence string) string {
+	slug := Slug(sentence)
+	if len(slug) <= maxShortSlug {
+		return slug
+	}
+	words := strings.Split(slug, "-")
+	if telling := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return slices.Contains(fillers, w) }); len(telling) > 0 {
+		words = telling
+	}
+	return Slug(Title(strings.Join(words, " "), maxShortSlug))
+}
+
 // ShellQuote makes a text one word of a shell line.
 func ShellQuote(word string) string {
 	plain := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("/._-", r) }
