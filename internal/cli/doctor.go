@@ -49,7 +49,7 @@ func (a *app) doctor() *cobra.Command {
 			for _, f := range findings {
 				a.out.line(tones[f.Tone], bold.f("%-9s ", f.Subject), plain.of(f.Text))
 				if f.Fix != "" {
-					a.out.prose(strings.Repeat(" ", 12), f.Fix)
+					a.out.prose(strings.Repeat(" ", 12), when(f.Tone != loop.Info, "To fix: ")+f.Fix)
 				}
 			}
 		})

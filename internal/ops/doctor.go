@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/chat/rules"
@@ -96,11 +97,7 @@ func (o *Ops) Doctor(ctx context.Context, callerEnv []string) []Finding {
 		finding("config", o.machine.Home.Config, configErr),
 	}
 	if err := proc.TryMounts(); err != nil && sandboxErr == nil && runtime.GOOS == "linux" {
-		findings = append(findings, Finding{
-			Subject: "mounts", Tone: loop.Warn,
-			Text: "commands cannot write ~/.cache, nor agents read back /tmp when files are hidden: " + err.Error(),
-			Fix:  "let rondo make a user namespace, which a container, AppArmor or user.max_user_namespaces may forbid",
-		})
+		findings = append(findings, noMounts(err))
 	}
 	if open := sandbox.SocketsLeftOpen(proc.TryMounts() == nil); open != "" && sandboxErr == nil {
 		findings = append(findings, Finding{Subject: "sockets", Tone: loop.Warn, Text: open, Fix: "Linux 7.1 or later closes them all"})
@@ -129,6 +126,21 @@ func (o *Ops) Doctor(ctx context.Context, callerEnv []string) []Finding {
 		findings = append(findings, o.examineSandbox(ctx, callerEnv, reports)...)
 	}
 	return slices.Concat(findings, o.examineHome(), o.examineUnattended(ctx))
+}
+
+// noMounts explains why commands get no private folders. The error has come from another process, as text.
+func noMounts(err error) Finding {
+	const effect = ", so sandboxed commands cannot write ~/.cache, and when files are hidden the agent cannot read /tmp"
+	f := Finding{Subject: "mounts", Tone: loop.Warn}
+	// Linux reports a limit on namespaces as a full disk.
+	if strings.HasSuffix(err.Error(), syscall.ENOSPC.Error()) {
+		f.Text = "user or mount namespaces are switched off on this system" + effect
+		f.Fix = "run `sudo sysctl user.max_user_namespaces=15000 user.max_mnt_namespaces=15000`, and then `rondo server stop`"
+		return f
+	}
+	f.Text = fmt.Sprintf("this system does not let Rondo make a user namespace (%v)%s", err, effect)
+	f.Fix = "allow user namespaces in the container's settings or in an AppArmor profile for rondo, and then run `rondo server stop`"
+	return f
 }
 
 // examineUnattended tries the agent of each loop that will run with no terminal
