@@ -61,6 +61,7 @@ var helpCues = []cue{
 	{start: "rondo web", says: "/sign-in"},
 	{start: "rondo ls --all", given: aDraft + "rondo task Split --draft", says: `PROJECT\nsplit .*\n$`},
 	{start: "rondo ls", given: aDraft, says: "iso-weeks +goal +planning"},
+	{start: "rondo status", given: asking, says: "(?s)Needs you.*Which day"},
 	{start: "rondo inbox", given: asking, says: "Which day"},
 	{start: "rondo show iso-weeks --file", given: aDraft, then: "rondo until -f goal.md --name again --draft"},
 	{start: "rondo show", given: aDraft, says: "Accept ISO week dates"},

@@ -85,6 +85,10 @@ var (
 	Show = define("loops.show", "Show one loop in full", people, func(c call, in ops.Ref) (ops.Detail, error) {
 		return c.Ops.Show(c, in)
 	})
+	Pick = define("loops.pick", "Say which loop a person means by the start of a name, or by no name", people,
+		func(c call, in ops.Guess) (ops.Picked, error) {
+			return c.Ops.Pick(in)
+		})
 	History = define("loops.history", "List a loop's latest steps and events", people, func(c call, in ops.Ref) (ops.History, error) {
 		return c.Ops.History(c, in)
 	})

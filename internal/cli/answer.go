@@ -63,15 +63,20 @@ func (a *app) confirm(flag, format string, args ...any) error {
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
+		answer <- line
 	}()
 	select {
 	case <-a.ctx.Done():
 		return a.ctx.Err()
 	case said := <-answer:
-		if said != "y" && said != "yes" {
+		if !isYes(said) {
 			return fault.Refused("nothing was changed")
 		}
 		return nil
 	}
+}
+
+func isYes(answer string) bool {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
 }

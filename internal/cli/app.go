@@ -29,6 +29,8 @@ type app struct {
 	// running is the command, once its arguments and flags have been parsed.
 	running *cobra.Command
 	printed bool
+	// noOffer keeps a command from asking what to do with work in review.
+	noOffer bool
 }
 
 // call calls an operation on the server, which it starts if need be.

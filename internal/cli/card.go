@@ -100,7 +100,7 @@ func (a *app) runCard(d ops.Detail) {
 	a.section("Cause", r.Error)
 	a.section("Summary", r.Summary)
 	if r.Step == "" {
-		a.section("The gate printed", r.GateOutput)
+		a.section("The --if command printed", r.GateOutput)
 	}
 	a.section("Changes", runChanges(d))
 	a.section("Next", view.WithCommands("", r.Next))
@@ -170,7 +170,7 @@ func (a *app) checks(checks []loop.CheckView) {
 		case c.Status == loop.Proposed:
 			note = "  proposed: " + c.Run
 		case c.Kind != loop.CheckCommand:
-			note = "  " + string(c.Kind)
+			note = "  (" + string(c.Kind) + " check)"
 		}
 		a.out.line(plain.of("  "), marks[c.Status], dim.f(" %d ", c.ID), plain.of(c.About), dim.of(note))
 		if c.Status == loop.Failed && c.Reason != "" {
@@ -190,15 +190,15 @@ func (a *app) section(title, text string) {
 // announce says what was decided for a new loop, before any of it takes effect.
 func (a *app) announce(made ops.Created) {
 	v := made.View
-	a.err.line(bold.of(v.Slug), dim.f("  %s", text.Facts(v.Who(), string(v.Permission), made.From)))
+	a.err.line(bold.of(v.Slug), dim.f("  %s", text.Facts(v.Who(), "permission "+string(v.Permission), made.From)))
 	for _, remark := range made.Remarks {
 		a.err.styledProse(dim, "  ", remark)
 	}
 	if len(made.Hidden) > 0 {
-		a.err.styledProse(dim, "  ", fmt.Sprintf("Hidden (%s): %s", text.Count(len(made.Hidden), "file"), text.ListUpTo(made.Hidden, 20)))
+		a.err.styledProse(dim, "  ", "Hidden from the agent: "+text.ListUpTo(made.Hidden, 20))
 	}
 	if len(made.Locked) > 0 {
-		a.err.styledProse(dim, "  ", fmt.Sprintf("Locked (%s): %s", text.Count(len(made.Locked), "file"), text.ListUpTo(made.Locked, 4)))
+		a.err.styledProse(dim, "  ", "Locked, so the checks use your originals: "+text.ListUpTo(made.Locked, 4))
 	}
 	a.announceTasks(v)
 	for _, warning := range made.Warnings {

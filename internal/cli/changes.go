@@ -33,6 +33,7 @@ func (c *changes) declare(cmd *cobra.Command, flags ...specFlag) {
 		} else {
 			cmd.Flags().Func(f.name, f.usage, note)
 		}
+		cmd.Flag(f.name).Annotations = map[string][]string{groupKey: {string(f.group)}}
 	}
 }
 

@@ -20,7 +20,7 @@ var checkExits = map[ops.RoundState]int{
 }
 
 func (a *app) check() *cobra.Command {
-	return a.command("check", "Inside a build: run the loop's checks on the files as they are now", "rondo check", func([]string) error {
+	return a.command("check", "Run the loop's checks on the files as they are now", "rondo check", func([]string) error {
 		if os.Getenv("RONDO_TOKEN") == "" {
 			return fault.Refused("`rondo check` is for an agent during a build; to run a loop's checks again yourself, use `rondo recheck NAME`")
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +15,13 @@ func (a *app) command(use, short, example string, run func(args []string) error)
 	return &cobra.Command{
 		Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  "), Args: words,
 		ValidArgsFunction: a.completeWord,
-		RunE:              func(_ *cobra.Command, args []string) error { return run(args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args, err := a.withLoop(cmd, args)
+			if err != nil {
+				return err
+			}
+			return run(args)
+		},
 	}
 }
 
@@ -37,15 +44,19 @@ func family(use, short string, commands ...*cobra.Command) *cobra.Command {
 // optional one is in brackets.
 func words(cmd *cobra.Command, args []string) error {
 	names := strings.Fields(cmd.Use)[1:]
-	switch required := len(names) - strings.Count(cmd.Use, "["); {
-	case len(args) < required:
-		return fmt.Errorf("%s is missing; use `%s`", names[len(args)], cmd.UseLine())
+	switch required := requiredWords(cmd); {
+	case len(args) < len(required):
+		return fmt.Errorf("%s is missing; use `%s`", required[len(args)], cmd.UseLine())
 	case len(args) > len(names) && cmd.HasSubCommands():
 		return unknownCommand(cmd, args[0])
 	case len(args) > len(names):
 		return fmt.Errorf("%q is one word too many; put text in quotes, and use `%s`", args[len(names)], cmd.UseLine())
 	}
 	return nil
+}
+
+func requiredWords(cmd *cobra.Command) []string {
+	return slices.DeleteFunc(strings.Fields(cmd.Use)[1:], func(word string) bool { return word[0] == '[' })
 }
 
 func unknownCommand(cmd *cobra.Command, word string) error {

@@ -81,7 +81,7 @@ func (a *app) offerCompletion(root *cobra.Command) {
 	a.completeFlags(root)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Short, completion.Example = "Print a script that completes commands and loop names in your shell",
+		completion.Short, completion.Example = "Print a script that sets up Tab completion in your shell",
 			"  source <(rondo completion bash)"
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func (a *app) continueRun() *cobra.Command {
 	var c chat.Continuation
-	cmd := a.command("continue NAME", "Turn a run into a chat in a new worktree; NAME:N picks the run",
+	cmd := a.command("continue [NAME]", "Continue a scheduled run as a chat, in a new worktree",
 		"rondo continue nightly-review\nrondo continue nightly-review:12 --new", func(args []string) error {
 			c.Ref, c.Env = a.ref(args[0]), a.env()
 			opened, err := a.continued(c)
@@ -29,6 +29,7 @@ func (a *app) continueRun() *cobra.Command {
 			v.Commands, v.Models = nil, nil
 			return a.printJSON(v)
 		})
+	cmd.Long = runHelp
 	cmd.Flags().BoolVar(&c.New, "new", false, "make a further chat although one continues this run already")
 	cmd.Flags().BoolVar(&c.FromSource, "from-source", false, "start from the source branch if the run's files are gone")
 	chatFlags(cmd, &c.Settings)

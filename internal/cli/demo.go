@@ -20,7 +20,7 @@ func (a *app) demo() *cobra.Command {
 		flags changes
 		keep  bool
 	)
-	cmd := a.command("demo", "Run a goal loop on a sample project", "rondo demo\nrondo demo --agent claude", func([]string) error {
+	cmd := a.command("demo", "See a loop work on a sample project, with no agent needed", "rondo demo\nrondo demo --agent claude", func([]string) error {
 		dir, err := os.MkdirTemp("", "rondo-demo-")
 		if err != nil {
 			return err
@@ -40,7 +40,7 @@ func (a *app) demo() *cobra.Command {
 	cmd.Long = `Makes a small Python project in a temporary folder, and runs the real engine,
 sandbox and tests on it, from one sentence. Unless --agent names a real one, the
 agent is a script, whose first attempt skips a test and is caught.`
-	flags.declare(cmd, flagFor("agent"), flagFor("model"), flagFor("effort"), flagFor("permission"))
+	flags.declare(cmd, flagFor("agent"), flagFor("model"), flagFor("permission"), flagFor("effort"))
 	cmd.Flags().BoolVar(&keep, "keep", false, "keep the project and the loop, to look around in")
 	return cmd
 }
@@ -61,5 +61,6 @@ func (a *app) runDemo(d demo.Demo, flags changes) error {
 		return err
 	}
 	a.announce(made)
+	a.noOffer = true // The scripted agent has no answer to work that is sent back.
 	return a.followUnless(false, api.Moved{View: made.View})
 }

@@ -11,7 +11,7 @@ import (
 
 func (a *app) diff() *cobra.Command {
 	var stat bool
-	cmd := a.command("diff NAME [PATH]", "Show what a loop has changed", "rondo diff iso-weeks\nrondo diff iso-weeks --stat",
+	cmd := a.command("diff [NAME] [PATH]", "Show what a loop has changed", "rondo diff\nrondo diff iso-weeks --stat",
 		func(args []string) error {
 			q := ops.DiffQuery{Ref: a.ref(args[0]), Patch: !stat}
 			if len(args) > 1 {

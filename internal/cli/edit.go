@@ -15,7 +15,7 @@ func (a *app) edit() *cobra.Command {
 		flags      changes
 		add, pause bool
 	)
-	cmd := a.command("edit NAME", "Change a loop, by flags or in your editor",
+	cmd := a.command("edit [NAME]", "Change a loop, by flags or in your editor",
 		"rondo edit iso-weeks\nrondo edit iso-weeks --max-iterations 20\nrondo edit iso-weeks --add --check \"go vet ./...\"",
 		func(args []string) error {
 			d, err := call(a, api.Show, a.ref(args[0]))

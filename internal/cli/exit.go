@@ -35,8 +35,7 @@ func (a *app) exit(err error) int {
 	if !ok {
 		refusal = &fault.Error{Cause: err.Error()}
 	}
-	message := view.WithCommands(fault.Message(err, a.wording), refusal.Next)
-	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(message)))
+	a.complain(err)
 	if a.json && !a.printed {
 		worded := refusal.Worded(a.wording)
 		worded.Field = refusal.Field // Programs match on the key.
@@ -46,6 +45,11 @@ func (a *app) exit(err error) int {
 		return loop.ExitUsage
 	}
 	return codeOf(refusal)
+}
+
+func (a *app) complain(err error) {
+	message := view.WithCommands(fault.Message(err, a.wording), fault.NextAfter(err))
+	fmt.Fprintln(os.Stderr, "rondo:", strings.TrimSpace(transcript.Safe(message)))
 }
 
 func codeOf(refusal *fault.Error) int {

@@ -19,7 +19,7 @@ import (
 )
 
 func detachFlag(cmd *cobra.Command, detach *bool) {
-	cmd.Flags().BoolVarP(detach, "detach", "d", false, "return at once, and leave the loop going")
+	cmd.Flags().BoolVarP(detach, "detach", "d", false, "return at once, and let the loop run in the background")
 }
 
 // followUnless follows a loop that this command has set going, and so owns:
@@ -30,7 +30,7 @@ func (a *app) followUnless(detach bool, m api.Moved) error {
 	}
 	after, err := a.follow(m.View.ID, m.After)
 	if a.ctx.Err() == nil {
-		return a.conclude(m.View.ID, err)
+		return a.concludeAndOffer(m.View.ID, err)
 	}
 	a.ctx = context.WithoutCancel(a.ctx)
 	a.tell("Stopping, and saving the work so far. Press Ctrl+C again to leave that to the server.")
@@ -46,18 +46,39 @@ func (a *app) followUnless(detach bool, m api.Moved) error {
 
 // conclude shows how a loop came to rest, and gives that as the exit code.
 func (a *app) conclude(id string, err error) error {
+	d, err := a.showResult(id, err)
 	if err != nil {
 		return err
+	}
+	return exitCode(d.ExitCode())
+}
+
+// concludeAndOffer is conclude, but a person at the terminal can go on from review. The exit code is that of the last rest.
+func (a *app) concludeAndOffer(id string, err error) error {
+	d, err := a.showResult(id, err)
+	var moved *api.Moved
+	if err == nil && a.mayOffer(d.View) {
+		moved, err = a.offerNextStep(d)
+	}
+	switch {
+	case err != nil:
+		return err
+	case moved != nil:
+		return a.followUnless(false, *moved)
+	}
+	return exitCode(d.ExitCode())
+}
+
+func (a *app) showResult(id string, err error) (ops.Detail, error) {
+	if err != nil {
+		return ops.Detail{}, err
 	}
 	d, err := call(a, api.Show, ops.Ref{Name: id})
 	d.Run = followedRun(d)
 	if err == nil {
 		err = a.print(d, func() { a.card(d) })
 	}
-	if err != nil {
-		return err
-	}
-	return exitCode(d.ExitCode())
+	return d, err
 }
 
 // frame is the least time between two looks at a loop, so that following a
@@ -167,7 +188,7 @@ func lineSpans(l loop.Line, terminal bool) []span {
 }
 
 func (a *app) wait() *cobra.Command {
-	return a.command("wait NAME", "Follow a loop until it rests", "rondo wait iso-weeks && rondo approve iso-weeks",
+	return a.command("wait [NAME]", "Follow a loop until it finishes or needs you", "rondo wait iso-weeks && rondo approve iso-weeks",
 		func(args []string) error {
 			d, err := call(a, api.Show, a.ref(args[0]))
 			if err != nil {

@@ -66,16 +66,17 @@ func (a *app) showAlerts(v loop.View) {
 
 func (a *app) dismiss() *cobra.Command {
 	var kind string
-	short := "Take a loop out of the inbox, or only what is about one run, as NAME:N"
-	cmd := a.steering("dismiss NAME", short, "rondo dismiss nightly-review", func(args []string) (api.Moved, error) {
+	short := "Clear a loop's entries from the inbox"
+	cmd := a.steering("dismiss [NAME]", short, "rondo dismiss nightly-review", func(args []string) (api.Moved, error) {
 		return call(a, api.Dismiss, api.Dismissal{Target: a.target(args[0]), Kind: loop.AlertKind(kind)})
 	})
+	cmd.Long = runHelp
 	cmd.Flags().StringVar(&kind, "kind", "", "only entries of this `KIND`: attention, failed, paused, missed, memory or notice")
 	return cmd
 }
 
 func (a *app) testNotice() *cobra.Command {
-	short := "Send a notice to every target that is on, and say how each fared"
+	short := "Send a test notification to each place that is set up"
 	return a.command("test-notice", short, "rondo test-notice", func([]string) error {
 		deliveries, err := call(a, api.TestNotice, api.None{})
 		if err != nil {

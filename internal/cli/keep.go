@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
@@ -13,11 +11,15 @@ import (
 
 func (a *app) keep() *cobra.Command {
 	var flags changes
-	cmd := a.command("keep [NAME] WHEN", "Keep checks green: on a schedule, find what broke them and queue a repair",
-		"rondo keep iso-weeks hourly\nrondo keep --check \"go test ./...\" \"every 30m\"", func(args []string) (err error) {
+	cmd := a.command("keep [NAME] WHEN", "Run checks on a schedule, and repair what breaks them",
+		"rondo keep iso-weeks hourly\nrondo keep --check \"go test ./...\" \"every 30m\"", func(args []string) error {
 			in := api.GuardRequest{Creation: ops.Creation{Dir: a.folder(), Spec: spec.Defaults(spec.KindScheduled), Env: a.env()}}
 			if len(args) == 2 {
-				in.Of = a.ref(args[0])
+				name, err := a.wholeName(args[0])
+				if err != nil {
+					return err
+				}
+				in.Of = a.ref(name)
 				in.Spec, err = call(a, api.GuardOf, in.Of)
 				if err != nil {
 					return err
@@ -36,16 +38,10 @@ func (a *app) keep() *cobra.Command {
 			return a.saved(call(a, api.Create, in.Creation))
 		})
 	cmd.Long = `Runs the checks whenever the source branch has moved, at no token cost. When one
-stays red, it finds the first bad commit and queues one sealed repair loop, which
+stays red, it finds the first bad commit and queues one loop to repair it, which
 waits for your approval.
 
 ` + whenHelp
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return errors.New("WHEN is missing; use `" + cmd.UseLine() + "`")
-		}
-		return words(cmd, args)
-	}
 	flags.declare(cmd, creationFlags(spec.Guard)...)
 	return cmd
 }

@@ -33,7 +33,7 @@ func (a *app) ls() *cobra.Command {
 		defer a.mindServer(views...)
 		return a.print(views, func() { a.loopTable(views, all) })
 	})
-	cmd.Aliases, cmd.SuggestFor = []string{"list"}, []string{"status"}
+	cmd.Aliases = []string{"list"}
 	cmd.Flags().StringVar(&kind, "kind", "", "only loops of one `KIND`: goal, pipeline or scheduled")
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "the loops of every project")
 	return cmd
@@ -41,7 +41,7 @@ func (a *app) ls() *cobra.Command {
 
 func (a *app) loopTable(views []loop.View, withProject bool) {
 	if len(views) == 0 {
-		a.tell("No loops yet. Start one with `rondo until GOAL --check CMD`, or `rondo schedule WHEN INSTRUCTIONS`.")
+		a.tell(noLoops)
 		return
 	}
 	header := []string{"NAME", "KIND", "STATE", "PROGRESS", "SINCE", "SPENT"}
@@ -66,11 +66,14 @@ func progress(v loop.View) string {
 	if len(v.Tasks) > 0 {
 		return view.TaskCount(v)
 	}
-	text := fmt.Sprintf("%d/%d ", v.Iteration, v.MaxIterations)
-	for _, mark := range segments(v.Checks) {
-		text += mark.text
+	passed := 0
+	for _, c := range v.Checks {
+		if c.Status == loop.Passed {
+			passed++
+		}
 	}
-	return text
+	return text.Facts(fmt.Sprintf("iteration %d/%d", v.Iteration, v.MaxIterations),
+		when(len(v.Checks) > 0, fmt.Sprintf("%d/%d checks", passed, len(v.Checks))))
 }
 
 // runProgress is a scheduled loop's cell in a table: its last run, and its next.

@@ -16,7 +16,7 @@ func (a *app) logs() *cobra.Command {
 		follow, prompts bool
 		step            string
 	)
-	cmd := a.command("logs NAME", "Show what a loop's agents and checks said",
+	cmd := a.command("logs [NAME]", "Show the output of a loop's agent and checks",
 		"rondo logs iso-weeks -f\nrondo logs iso-weeks --step build-2 --prompts", func(args []string) error {
 			d, err := call(a, api.Show, a.ref(args[0]))
 			if err != nil {
@@ -39,7 +39,7 @@ func (a *app) logs() *cobra.Command {
 			}
 			return a.readLog(q, show)
 		})
-	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "start at the running step, and go on until the loop rests")
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "start at the running step, and keep printing while the loop runs")
 	cmd.Flags().StringVar(&step, "step", "", "show only the step `ID`")
 	cmd.Flags().BoolVar(&prompts, "prompts", false, "show the prompts too")
 	return cmd

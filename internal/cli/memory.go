@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) memory() *cobra.Command {
-	show := a.command("show NAME [VERSION]", "Print the memory, or an earlier version", "rondo memory show nightly-review",
+	show := a.command("show [NAME] [VERSION]", "Print the memory, or an earlier version", "rondo memory show nightly-review",
 		func(args []string) error {
 			m, err := a.onVersion(api.Memory, args)
 			if err != nil {
@@ -28,7 +28,7 @@ func (a *app) memory() *cobra.Command {
 			}
 			return a.print(m, func() { a.out.raw(m.Text) })
 		})
-	edit := a.command("edit NAME", "Edit the memory in $VISUAL or $EDITOR", "rondo memory edit nightly-review", func(args []string) error {
+	edit := a.command("edit [NAME]", "Edit the memory in $VISUAL or $EDITOR", "rondo memory edit nightly-review", func(args []string) error {
 		m, err := a.onVersion(api.Memory, args)
 		if err != nil {
 			return err
@@ -42,14 +42,14 @@ func (a *app) memory() *cobra.Command {
 			return a.setMemory(args[0], file, &m.Number)
 		})
 	})
-	set := a.command("set NAME", "Replace the memory with standard input", "rondo memory set nightly-review < notes.md",
+	set := a.command("set [NAME]", "Replace the memory with standard input", "rondo memory set nightly-review < notes.md",
 		func(args []string) error {
 			if interactive() {
 				a.tell("Type the memory, and end with Ctrl+D.")
 			}
 			return a.setMemory(args[0], os.Stdin, nil)
 		})
-	restore := a.command("restore NAME [VERSION]", "Bring back the previous version, or any",
+	restore := a.command("restore [NAME] [VERSION]", "Bring back the previous version, or any",
 		"rondo memory restore nightly-review\nrondo memory restore nightly-review 3", func(args []string) error {
 			return a.remembered(a.onVersion(api.RestoreMemory, args))
 		})
@@ -87,7 +87,7 @@ func (a *app) remembered(m ops.Memory, err error) error {
 }
 
 func (a *app) memorySwitch(position, short string) *cobra.Command {
-	return a.command(position+" NAME", short, "rondo memory "+position+" nightly-review", func(args []string) error {
+	return a.command(position+" [NAME]", short, "rondo memory "+position+" nightly-review", func(args []string) error {
 		m, err := call(a, api.SwitchMemory, api.MemorySwitch{Ref: a.ref(args[0]), On: position == "on"})
 		if err != nil {
 			return err
@@ -97,7 +97,7 @@ func (a *app) memorySwitch(position, short string) *cobra.Command {
 }
 
 func (a *app) memoryLog() *cobra.Command {
-	return a.command("log NAME", "List every version, with its author and what it changed", "rondo memory log nightly-review",
+	return a.command("log [NAME]", "List every version, with its author and what it changed", "rondo memory log nightly-review",
 		func(args []string) error {
 			q, all := ops.MemoryQuery{Ref: a.ref(args[0])}, []ops.MemoryChange{}
 			for {

@@ -13,7 +13,7 @@ import (
 
 func (a *app) prepare() *cobra.Command {
 	var auto, detach bool
-	cmd := a.command("prepare NAME", "Work out a draft's tests and checks with an agent",
+	cmd := a.command("prepare [NAME]", "Work out a draft's tests and checks with an agent",
 		"rondo until \"Support ISO week dates\" --draft --name iso-weeks\nrondo prepare iso-weeks\nrondo prepare iso-weeks --auto",
 		func(args []string) error {
 			prepare := a.prepareTogether

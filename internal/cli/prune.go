@@ -12,7 +12,7 @@ import (
 
 func (a *app) prune() *cobra.Command {
 	var in ops.Pruning
-	cmd := a.command("prune", "Remove what finished loops no longer need, and show the disk in use",
+	cmd := a.command("prune", "Free the disk space that finished loops no longer need",
 		"rondo prune --dry-run\nrondo prune --older-than 7d", func([]string) error {
 			p, err := call(a, api.Prune, in)
 			if err != nil {

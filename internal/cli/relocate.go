@@ -8,7 +8,7 @@ import (
 )
 
 func (a *app) relocate() *cobra.Command {
-	const about = "Attach a loop to this folder, after its project was moved or cloned again"
+	const about = "Attach a loop to its project after a move or a new clone"
 	return a.command("relocate NAME", about, "rondo relocate iso-weeks", func(args []string) error {
 		moved, err := call(a, api.Relocate, a.ref(args[0]))
 		if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 )
 
 func (a *app) open() *cobra.Command {
-	return a.command("open NAME", "Make a full checkout of a loop's branch, and print its path", `cd "$(rondo open iso-weeks)"`,
+	return a.command("open [NAME]", "Make a full checkout of a loop's branch, and print its path", `cd "$(rondo open iso-weeks)"`,
 		func(args []string) error {
 			c, err := call(a, api.Open, a.ref(args[0]))
 			if err != nil {
@@ -31,7 +32,7 @@ func (a *app) open() *cobra.Command {
 }
 
 func (a *app) recheck() *cobra.Command {
-	return a.going("recheck NAME", "Take in your edits from `rondo open`, and run the checks again", "rondo recheck iso-weeks",
+	return a.going("recheck [NAME]", "Add your edits from `rondo open`, and run the checks again", "rondo recheck iso-weeks",
 		func(args []string) (api.Moved, error) {
 			return call(a, api.Recheck, a.lend(args[0]))
 		})
@@ -48,25 +49,25 @@ func (a *app) onCheck(use, short, example string, op api.Op[api.OnCheck, api.Mov
 }
 
 func (a *app) tick() *cobra.Command {
-	return a.onCheck("tick NAME CHECK", "Tick a manual check", "rondo tick iso-weeks 2", api.Tick)
+	return a.onCheck("tick [NAME] CHECK", "Confirm a check that only you can make (see --manual)", "rondo tick iso-weeks 2", api.Tick)
 }
 
 func (a *app) untick() *cobra.Command {
-	return a.onCheck("untick NAME CHECK", "Take back the tick of a manual check", "rondo untick iso-weeks 2", api.Untick)
+	return a.onCheck("untick [NAME] CHECK", "Take back the tick of a manual check", "rondo untick iso-weeks 2", api.Untick)
 }
 
 func (a *app) accept() *cobra.Command {
-	return a.onCheck("accept NAME CHECK", "Accept a check that the agent proposed", "rondo accept iso-weeks 3", api.Accept)
+	return a.onCheck("accept [NAME] CHECK", "Accept a check that the agent proposed", "rondo accept iso-weeks 3", api.Accept)
 }
 
 func (a *app) reject() *cobra.Command {
-	return a.onCheck("reject NAME CHECK", "Reject a check that the agent proposed", "rondo reject iso-weeks 3", api.Reject)
+	return a.onCheck("reject [NAME] CHECK", "Reject a check that the agent proposed", "rondo reject iso-weeks 3", api.Reject)
 }
 
 func (a *app) approve() *cobra.Command {
 	var in api.Approval
-	cmd := a.going("approve NAME", "Land a loop's work, or one run's as NAME:N, or approve a plan",
-		"rondo approve iso-weeks\nrondo approve iso-weeks --land pr",
+	cmd := a.going("approve [NAME]", "Merge a loop's work, or open a pull request for it",
+		"rondo approve\nrondo approve iso-weeks --land pr",
 		func(args []string) (api.Moved, error) {
 			in.Target = a.lend(args[0])
 			if !in.AcceptTests && interactive() {
@@ -76,8 +77,21 @@ func (a *app) approve() *cobra.Command {
 			}
 			return call(a, api.Approve, in)
 		})
+	cmd.Long = `Lands work that is in review, as one commit. By default that commit is merged
+into the branch that the loop started from. --land push also pushes that branch,
+--land pr opens a pull request instead, and --land branch only leaves the commit
+on the branch rondo/NAME.
+
+` + runHelp + ` For a loop of rondo task that
+waits with a plan, this approves the plan.`
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if in.Unverified && len(args) == 0 {
+			return errors.New("NAME is missing; with --unverified, say which halted loop to land")
+		}
+		return words(cmd, args)
+	}
 	cmd.Flags().StringVar((*string)(&in.Land), "land", "",
-		"the `WAY` to land: merge, push, pr or branch (default: merge, or for a run the way that its loop has)")
+		"the `WAY` to land the work: merge, push, pr or branch (default: merge, or the --land of a scheduled loop)")
 	cmd.Flags().BoolVar(&in.NoSquash, "no-squash", false, "keep one commit for each iteration")
 	cmd.Flags().StringVarP(&in.Message, "message", "m", "", "use `TEXT` as the commit message")
 	cmd.Flags().BoolVar(&in.AcceptTests, "accept-tests", false, "accept the work's changes to the tests")
@@ -86,6 +100,8 @@ func (a *app) approve() *cobra.Command {
 	cmd.Flags().StringArrayVar(&in.TrustBot, "trust-bot", nil, "with --follow, act on the comments of the bot `NAME` too")
 	return cmd
 }
+
+const acceptTestsQuestion = "Accept these changes to the tests?"
 
 // askAboutTests shows the test changes that wait for the person, if there are
 // any, and adds their consent to the approval. It holds only for the commit shown.
@@ -104,13 +120,14 @@ func (a *app) askAboutTests(in *api.Approval) error {
 	}
 	in.AcceptTests = true
 	in.Seen = d.Subject
-	return a.confirm("--accept-tests", "Accept these changes to the tests?")
+	return a.confirm("--accept-tests", acceptTestsQuestion)
 }
 
 func (a *app) sendBack() *cobra.Command {
 	var in api.Rejection
-	const example = `rondo send-back iso-weeks "Week 53 is still wrong"`
-	cmd := a.going("send-back NAME TEXT", "Ask for another iteration, or correct a plan", example, func(args []string) (api.Moved, error) {
+	const example = `rondo send-back "Week 53 is still wrong"
+rondo send-back iso-weeks "Week 53 is still wrong"`
+	cmd := a.going("send-back [NAME] TEXT", "Tell the agent what to change in its work or plan", example, func(args []string) (api.Moved, error) {
 		in.Message = api.Message{Target: a.lend(args[0]), Text: args[1]}
 		return call(a, api.SendBack, in)
 	})

@@ -34,15 +34,17 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "rondo",
 		Short: "Run your coding agent in loops, and walk away",
-		Long: `Rondo runs the coding agent that you already have in loops: until sealed checks
-pass, on a schedule, or inside a chat.`,
+		Long: `Rondo runs the coding agent that you already have in loops: until a goal is met
+and your tests pass, on a schedule, or inside a chat. With no command, it shows
+what is running and what needs you in this project.`,
 		Example: `  rondo demo
-  rondo until "Make the parser accept ISO week dates" --check "go test ./..."`,
+  rondo until "Add ISO week dates"`,
 		Version:       version.Current().Version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		// All that cobra refuses comes before this, and so is bad usage.
 		PersistentPreRun: func(cmd *cobra.Command, _ []string) { a.running = cmd },
+		RunE:             func(cmd *cobra.Command, _ []string) error { return a.statusOrHelp(cmd) },
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "act on the project that holds `DIR`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on stdout")
@@ -58,21 +60,22 @@ pass, on a schedule, or inside a chat.`,
 		}
 	}
 	cobra.EnableCommandSorting = false
-	group("Make a loop",
-		a.until(), a.task(), a.schedule(), a.keep(), a.apply(), a.chat(),
+	group("Start a loop",
+		everyday(a.until()), everyday(a.schedule()), everyday(a.chat()), a.task(), a.keep(), a.apply(),
 	)
-	group("Look",
-		a.web(), a.ls(), a.inbox(), a.show(), a.runs(), a.next(), a.logs(), a.diff(), a.open(), a.wait(),
+	group("See what is happening",
+		everyday(a.status()), everyday(a.show()), everyday(a.logs()), everyday(a.diff()), everyday(a.web()),
+		a.ls(), a.inbox(), a.runs(), a.next(), a.open(), a.wait(),
 	)
-	group("Steer",
-		a.run(), a.pause(), a.stop(), a.resume(), a.note(), a.edit(), a.memory(), a.dismiss(),
+	group("Review the work",
+		everyday(a.approve()), everyday(a.sendBack()), a.tick(), a.untick(), a.accept(), a.reject(), a.skip(),
+	)
+	group("Steer a loop",
+		everyday(a.stop()), everyday(a.resume()), a.run(), a.pause(), a.note(), a.edit(), a.memory(), a.dismiss(),
 		a.recheck(), a.prepare(), a.continueRun(), a.startOver(), a.relocate(), a.rm(),
 	)
-	group("Sign off",
-		a.tick(), a.untick(), a.accept(), a.reject(), a.approve(), a.sendBack(), a.skip(),
-	)
 	group("Set up",
-		a.demo(), a.doctor(), a.agents(), a.testNotice(), a.serve(), a.server(), a.service(), a.prune(), a.version(),
+		everyday(a.demo()), everyday(a.doctor()), a.agents(), a.testNotice(), a.serve(), a.server(), a.service(), a.prune(), a.version(),
 	)
 	group("Share a server",
 		a.worker(), a.workers(), a.token(), a.project(),
@@ -81,5 +84,6 @@ pass, on a schedule, or inside a chat.`,
 		a.check(), a.tool(), a.mcp(),
 	)
 	a.offerCompletion(root)
+	a.offerHelp(root)
 	return root
 }

@@ -22,7 +22,7 @@ func (a *app) schedule() *cobra.Command {
 		flags          changes
 		file, template string
 	)
-	cmd := a.command("schedule [WHEN] [INSTRUCTIONS]", "Save a task that runs by itself, and remembers",
+	cmd := a.command("schedule [WHEN] [INSTRUCTIONS]", "Have your agent do a task on a schedule",
 		`rondo schedule "weekdays 9:00" "Point out anything risky in what landed" --permission read-only
 rondo schedule --template nightly-review
 rondo schedule -f review.md`, func(args []string) error {

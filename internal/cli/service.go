@@ -28,7 +28,7 @@ func (a *app) service() *cobra.Command {
 			return a.print(status, func() { a.serviceStatus(status) })
 		})
 	}
-	return family("service", "Keep the server up, so that no run is missed",
+	return family("service", "Start the server at each login, so that no run is missed",
 		do("install", "Start the server now and at each login", a.installService),
 		do("uninstall", "Stop the service, and remove it", func(s service.Service) error { return s.Uninstall(a.ctx) }),
 		do("status", "Say whether the service is installed, and runs", func(service.Service) error { return nil }),

@@ -20,7 +20,7 @@ import (
 
 func (a *app) show() *cobra.Command {
 	var asFile, asMarkdown bool
-	cmd := a.command("show NAME", "Show where a loop stands, or one run as NAME:N",
+	cmd := a.command("show [NAME]", "Show a loop's state, checks and result",
 		"rondo show iso-weeks\nrondo show iso-weeks --file > goal.md", func(args []string) error {
 			d, err := call(a, api.Show, a.ref(args[0]))
 			if err != nil {
@@ -39,6 +39,7 @@ func (a *app) show() *cobra.Command {
 				}
 			})
 		})
+	cmd.Long = runHelp
 	cmd.Flags().BoolVar(&asFile, "file", false, "print the loop as a loop file")
 	cmd.Flags().BoolVar(&asMarkdown, "markdown", false, "print a Markdown summary, as for the page of a CI job")
 	return cmd
@@ -54,7 +55,7 @@ func (a *app) showGoal(d ops.Detail) {
 	for _, f := range d.Failures {
 		a.section(fmt.Sprintf("%s (%s)", f.Run, f.Cause), f.Extract)
 	}
-	a.section("Digest", d.Digest)
+	a.section("Summary of the work", d.Digest)
 	var now string
 	if d.Step != nil {
 		now = text.Facts(view.Position(d.View), d.Step.Kind.Doing(), age(d.Step.StartedAt))

@@ -11,6 +11,7 @@ import (
 // specFlag is a flag that sets part of a loop's settings. All but the options of a check come from the table in package spec.
 type specFlag struct {
 	name, usage string
+	group       spec.Group
 	// field is the setting that the flag sets, unless it has an option.
 	field spec.Field
 	// option returns the part of a check that the flag sets.
@@ -20,15 +21,18 @@ type specFlag struct {
 // checkOptions belong to the --check before them.
 var checkOptions = []specFlag{
 	{
-		name: "about", usage: "tell the agent `SENTENCE` when the --check before this fails",
+		name: "about", group: spec.GroupChecks,
+		usage:  "tell the agent `SENTENCE` when the preceding --check fails",
 		option: func(c *spec.Command) *string { return &c.About },
 	},
 	{
-		name: "expect", usage: "the output of the --check before this must match `REGEXP`",
+		name: "expect", group: spec.GroupChecks,
+		usage:  "require the output of the preceding --check to match `REGEXP`",
 		option: func(c *spec.Command) *string { return &c.Expect },
 	},
 	{
-		name: "report", usage: "the --check before this writes a test report: go-test-json, or the `PATH` of JUnit XML as a file, folder or glob",
+		name: "report", group: spec.GroupChecks,
+		usage:  "read the preceding --check's results from the JUnit XML at `PATH` (a file, folder or glob), or give go-test-json",
 		option: func(c *spec.Command) *string { return &c.Report },
 	},
 }
@@ -66,7 +70,7 @@ func flagFor(key string) specFlag {
 	if otherwise := cmp.Or(f.Default, f.Unset); otherwise != "" {
 		usage += " (default: " + otherwise + ")"
 	}
-	return specFlag{name: key, usage: usage, field: f}
+	return specFlag{name: key, usage: usage, group: f.Group, field: f}
 }
 
 func (f specFlag) isSwitch() bool { return f.option == nil && f.field.Shape() == spec.ShapeSwitch }

@@ -1,12 +1,22 @@
 package cli
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/spec"
 )
+
+// Help lists only the groups that it knows.
+func TestEverySettingIsInAGroup(t *testing.T) {
+	for _, f := range spec.Fields(spec.AnyLoop) {
+		if !slices.Contains(spec.Groups(), f.Group) {
+			t.Errorf("%s has the group %q", f.Key, f.Group)
+		}
+	}
+}
 
 func TestEverySettingHasAFlag(t *testing.T) {
 	a := &app{}

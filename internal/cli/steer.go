@@ -37,7 +37,7 @@ func (a *app) steering(use, short, example string, do func(args []string) (api.M
 
 func (a *app) run() *cobra.Command {
 	var queue, detach bool
-	cmd := a.command("run NAME", "Start a draft or queued loop, or run a scheduled loop now",
+	cmd := a.command("run [NAME]", "Start a draft or queued loop, or run a scheduled loop now",
 		"rondo run iso-weeks\nrondo run iso-weeks --queue", func(args []string) error {
 			op := api.Run
 			if queue {
@@ -52,14 +52,14 @@ func (a *app) run() *cobra.Command {
 			}
 			return a.followUnless(detach || queue, m)
 		})
-	cmd.Flags().BoolVar(&queue, "queue", false, "put a draft in the queue instead")
+	cmd.Flags().BoolVar(&queue, "queue", false, "start a draft when a slot is free, rather than now")
 	detachFlag(cmd, &detach)
 	return cmd
 }
 
 func (a *app) pause() *cobra.Command {
 	var now bool
-	cmd := a.steering("pause NAME", "Halt a loop after this step, or switch a schedule off",
+	cmd := a.steering("pause [NAME]", "Halt a loop after this step, or switch a schedule off",
 		"rondo pause iso-weeks\nrondo pause iso-weeks --now", func(args []string) (api.Moved, error) {
 			m, err := call(a, api.Pause, api.Pausing{Target: a.target(args[0]), Now: now})
 			if now {
@@ -75,7 +75,7 @@ func (a *app) pause() *cobra.Command {
 }
 
 func (a *app) stop() *cobra.Command {
-	return a.steering("stop NAME", "End the running step or run, and save its work", "rondo stop iso-weeks",
+	return a.steering("stop [NAME]", "Stop a loop now, and keep its work so far", "rondo stop iso-weeks",
 		func(args []string) (api.Moved, error) {
 			return a.stopped(call(a, api.Stop, a.target(args[0])))
 		})
@@ -100,7 +100,7 @@ func (a *app) resume() *cobra.Command {
 		in         api.Resumption
 		iterations string
 	)
-	cmd := a.going("resume NAME", "Go on with a halted loop, or switch a schedule on",
+	cmd := a.going("resume [NAME]", "Continue a halted loop, or switch a schedule on",
 		"rondo resume iso-weeks --note \"Weeks start on Monday\"\nrondo resume iso-weeks --max-iterations 20",
 		func(args []string) (api.Moved, error) {
 			in.Target = a.lend(args[0])
@@ -120,7 +120,7 @@ func (a *app) resume() *cobra.Command {
 }
 
 func (a *app) note() *cobra.Command {
-	return a.command("note NAME TEXT", "Tell the next iteration something, without interrupting this one",
+	return a.command("note [NAME] TEXT", "Leave the agent a note for its next iteration",
 		`rondo note iso-weeks "Leave the public API as it is"`, func(args []string) error {
 			m, err := call(a, api.Note, api.Message{Target: a.target(args[0]), Text: args[1]})
 			if err != nil {
@@ -137,7 +137,7 @@ func (a *app) note() *cobra.Command {
 }
 
 func (a *app) startOver() *cobra.Command {
-	return a.steering("start-over NAME", "Take a loop that is halted or in review back to planning", "rondo start-over iso-weeks",
+	return a.steering("start-over NAME", "Set a loop's work aside, and make it a draft again", "rondo start-over iso-weeks",
 		func(args []string) (api.Moved, error) {
 			return call(a, api.StartOver, a.target(args[0]))
 		})

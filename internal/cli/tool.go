@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) tool() *cobra.Command {
-	return a.command("tool [TOOL] [JSON]", "Inside a step or chat: list its tools, or call one",
+	return a.command("tool [TOOL] [JSON]", "List the tools that Rondo gives the agent, or call one",
 		`rondo tool ask_user '{"question": "Do weeks start on Monday?"}'`, func(args []string) error {
 			if len(args) == 0 {
 				tools, err := call(a, api.ListTools, api.None{})

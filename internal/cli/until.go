@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) until() *cobra.Command {
-	cmd := a.goalCommand(spec.KindGoal, "until [GOAL]", "Run an agent until a goal is met",
+	cmd := a.goalCommand(spec.KindGoal, "until [GOAL]", "Run your agent until a goal is met and the tests pass",
 		`rondo until "Add ISO week dates"
 rondo until "Make the parser accept ISO week dates" --check "go test ./..." --hide testdata/holdout/
 rondo until "Speed up the decoder" --check "go test ./..." --minimize ./bench.sh --target -30%
@@ -25,16 +25,16 @@ With no --check, Rondo finds the project's test command, and no test that passed
 before may fail, be skipped or disappear. When passing the checks cannot show
 that the goal is met, a second, read-only agent session judges that.
 
-With --pr, the loop follows that pull request instead, and pushes a fix for each
-failed job, review comment and conflict, until it can be merged.
+At a terminal it then offers to show the diff, approve the work or send it back.
+With no answer in 30 seconds it exits, and the loop stays in review.
 
-Exit codes: 0 every check passes, 1 an error, 2 bad usage, 3 halted short of
-the goal, 4 waiting for you, 130 Ctrl+C.`
+Exit codes: 0 every check passes, 1 an error, 2 bad usage, 3 halted before the
+goal was met, 4 waiting for you, 130 Ctrl+C.`
 	return cmd
 }
 
 func (a *app) task() *cobra.Command {
-	return a.goalCommand(spec.KindPipeline, "task [GOAL]", "Plan, implement and review work that is judged by reading it",
+	return a.goalCommand(spec.KindPipeline, "task [GOAL]", "Plan, make and review a change that tests cannot check",
 		`rondo task "Split the storage package by concern"`)
 }
 
@@ -53,8 +53,8 @@ func (a *app) goalCommand(kind spec.Kind, use, short, example string) *cobra.Com
 			return fault.Invalid("", "GOAL is missing; say in quotes what you want done, or give a loop file with -f")
 		case file != "" && len(args) > 0:
 			return fault.Invalid("goal", "give it in quotes, or give a loop file with -f, but not both")
-		case count(draft, queue, detach) > 1:
-			return fault.Invalid("", "give only one of --draft, --queue and --detach")
+		case draft && queue:
+			return fault.Invalid("", "give --draft to start the loop yourself later, or --queue to have it start by itself, but not both")
 		case len(args) > 0:
 			s.Text = args[0]
 		}
@@ -71,21 +71,12 @@ func (a *app) goalCommand(kind spec.Kind, use, short, example string) *cobra.Com
 		a.announce(made)
 		return a.followUnless(draft || queue || detach, api.Moved{View: made.View})
 	})
-	cmd.Flags().StringVarP(&file, "file", "f", "", "read the goal and its settings from the loop `FILE`")
 	flags.declare(cmd, creationFlags(kind.Varieties())...)
+	cmd.Flags().StringVarP(&file, "file", "f", "", "read the goal and its settings from the loop `FILE`")
 	cmd.Flags().BoolVar(&draft, "draft", false, "save the loop without starting it")
-	cmd.Flags().BoolVar(&queue, "queue", false, "start the loop when a slot is free")
+	cmd.Flags().BoolVar(&queue, "queue", false, "return at once, and start the loop when a slot is free")
 	detachFlag(cmd, &detach)
 	return cmd
-}
-
-func count(switches ...bool) (n int) {
-	for _, on := range switches {
-		if on {
-			n++
-		}
-	}
-	return n
 }
 
 // readSpec lays the flags over a loop file, or over the defaults if there is none.

@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) workers() *cobra.Command {
-	return a.command("workers [NAME]", "List the pool's workers and their load, or where a loop's steps ran",
+	return a.command("workers [NAME]", "List the workers, or show where a loop's steps ran",
 		"rondo workers\nrondo workers iso-weeks", func(args []string) error {
 			if len(args) > 0 {
 				return a.placements(args[0])
@@ -52,7 +52,11 @@ type placement struct {
 	EndedAt time.Time `json:"ended_at"`
 }
 
-func (a *app) placements(name string) error {
+func (a *app) placements(typed string) error {
+	name, err := a.wholeName(typed)
+	if err != nil {
+		return err
+	}
 	history, err := call(a, api.History, a.ref(name))
 	if err != nil {
 		return err

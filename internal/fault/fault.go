@@ -24,8 +24,13 @@ const (
 // Code names one error that a face adds advice to, so that it need not read the Cause.
 type Code string
 
-// CodeNoFolder says that the folder given as the project does not exist.
-const CodeNoFolder Code = "no_folder"
+// The codes.
+const (
+	// CodeNoFolder says that the folder given as the project does not exist.
+	CodeNoFolder Code = "no_folder"
+	// CodeAmbiguous says that the names of several loops start with the one given.
+	CodeAmbiguous Code = "ambiguous"
+)
 
 // Error is a refusal that a person or an agent can act on.
 type Error struct {

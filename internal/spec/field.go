@@ -69,10 +69,32 @@ const (
 	Code
 )
 
+// Group is the heading under which help lists a setting.
+type Group string
+
+// The groups.
+const (
+	GroupCommon    Group = "Common flags"
+	GroupChecks    Group = "What counts as done"
+	GroupRuns      Group = "Runs"
+	GroupLimits    Group = "Limits"
+	GroupWorkspace Group = "Where it works"
+	GroupAccess    Group = "What the sandbox lets it use"
+	GroupAgents    Group = "More about agents"
+	GroupRequests  Group = "Following a pull request"
+	GroupNumber    Group = "Improving a number"
+)
+
+// Groups returns the groups in the order of help.
+func Groups() []Group {
+	return []Group{GroupCommon, GroupChecks, GroupRuns, GroupLimits, GroupWorkspace, GroupAccess, GroupAgents, GroupRequests, GroupNumber}
+}
+
 // Field describes one setting. Every face builds its flag, key, control or argument from this.
 type Field struct {
 	// Key is the name of the flag, the key in a loop file and the name of the form's control.
-	Key string
+	Key   string
+	Group Group
 	// Label is what a form calls the setting.
 	Label string
 	// Help gives its meaning. A word in backticks stands for the value. It names no flag, since tools show it too.

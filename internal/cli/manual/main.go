@@ -53,7 +53,7 @@ const preamble = `<!-- Code generated from the command tree by "go generate". DO
 Every command takes these flags. With ` + "`--json`" + `, stdout holds one JSON value and nothing else; progress always goes to
 stderr. Durations read 90s, 10m, 2h or 1d.
 
-`
+` + cli.NameHelp + "\n\n"
 
 func referencePage(root *cobra.Command) string {
 	var b strings.Builder
@@ -81,7 +81,7 @@ func describe(b *strings.Builder, cmd *cobra.Command) {
 		block(b, "sh", strings.ReplaceAll(strings.TrimSpace(cmd.Example), "\n  ", "\n"))
 	}
 	if cmd.HasAvailableLocalFlags() {
-		block(b, "text", cmd.LocalFlags().FlagUsagesWrapped(width))
+		block(b, "text", cli.FlagHelp(cmd, width))
 	}
 	for _, sub := range cmd.Commands() {
 		describe(b, sub)
