@@ -1,7 +1,6 @@
 package journeys
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,15 +48,19 @@ func blocksOf(page string) (blocks []block) {
 
 var (
 	dataLanguages = []string{"go", "json", "markdown", "mermaid", "yaml"}
+	listsFlags    = regexp.MustCompile(`^(.*:\n)?\s*-`)
 	callsRondo    = regexp.MustCompile(`(?m)^[ $-]*(run: )?rondo `)
 )
 
 // commandsOf takes every block for commands, unless it is plainly data or a list of flags.
 func commandsOf(t *testing.T, page string) (commands []string) {
 	for _, b := range blocksOf(page) {
-		data := slices.Contains(dataLanguages, b.language) || strings.HasPrefix(strings.TrimSpace(b.text), "-")
+		data := slices.Contains(dataLanguages, b.language) || listsFlags.MatchString(b.text)
 		if data && !callsRondo.MatchString(b.text) {
 			continue
+		}
+		if b.language == "console" {
+			b.text = typedIn(b.text)
 		}
 		script, err := syntax.NewParser().Parse(strings.NewReader(b.text), "")
 		if err != nil {
@@ -70,13 +73,23 @@ func commandsOf(t *testing.T, page string) (commands []string) {
 	return commands
 }
 
+// typedIn returns the lines of a transcript that follow a prompt. The others are output.
+func typedIn(transcript string) (typed string) {
+	for line := range strings.Lines(transcript) {
+		if command, ok := strings.CutPrefix(line, "$ "); ok {
+			typed += command
+		}
+	}
+	return typed
+}
+
 func TestEveryCommandShownIsRun(t *testing.T) {
 	help, used := helpExamples(), map[string]bool{}
 	eachPage(t, func(t *testing.T, path, text string) {
-		_, played := scenes[filepath.Base(path)]
+		_, played := scenes[pageName(path)]
 		for _, command := range commandsOf(t, text) {
 			excuse := excuseFor(command)
-			inHelp := filepath.Base(path) == "cli.md" && slices.Contains(help, command)
+			inHelp := pageName(path) == "cli.md" && slices.Contains(help, command)
 			used[excuse] = true
 			if excuse == "" && !played && !inHelp {
 				t.Errorf("nothing runs %s\nGive the page a scene, or the command a reason in notRun", command)
@@ -91,9 +104,10 @@ func TestEveryCommandShownIsRun(t *testing.T) {
 }
 
 func TestCommandsAreFoundInAnyBlock(t *testing.T) {
-	page := "    one # indented\n\n~~~console\ntwo \\\n  lines\n~~~\n\n1. Item\n\n   ```text\n   three\n   ```\n\n" +
-		"```yaml\nnot: one\n```\n\n```yaml\nrun: rondo four\n```\n"
-	if got, want := commandsOf(t, page), []string{"one", "two \\\n  lines", "three", "run: rondo four"}; !slices.Equal(got, want) {
+	page := "    one # indented\n\n~~~sh\ntwo \\\n  lines\n~~~\n\n1. Item\n\n   ```text\n   three\n   ```\n\n" +
+		"```yaml\nnot: one\n```\n\n```yaml\nrun: rondo four\n```\n\n```console\n$ five\nits (output\n```\n"
+	want := []string{"one", "two \\\n  lines", "three", "run: rondo four", "five"}
+	if got := commandsOf(t, page); !slices.Equal(got, want) {
 		t.Errorf("found %q, want %q", got, want)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,16 +25,24 @@ type scene struct {
 var scenes = map[string]scene{
 	"README.md": {cues: []cue{
 		{start: "go run . demo", says: "Ready for review"},
+		{start: "rondo until", says: "(?s)Ready for review.*The judge finds the goal met"},
+		{start: "rondo until --tasks", given: "rondo approve keep-completions; echo '- [ ] Print weeks' >PLAN.md", says: "1/1 task"},
+	}},
+	"guide.md": {withGitHubAndPlan, []cue{
+		{start: "rondo doctor", says: "scripted +ready"},
+		{start: "rondo until", says: "(?s)Ready for review.*The judge finds the goal met", then: "test ! -e passes"},
+		{start: "rondo diff", says: "b/passes"},
+		{start: "rondo send-back", says: "Ready for review"},
 		{start: "rondo approve", then: "test -e passes"},
-		{start: "rondo until --tasks", given: "echo '- [ ] Print weeks' >PLAN.md", says: "1/1 task"},
-		{start: "rondo web", says: "/sign-in"},
+		{start: "rondo until --tasks", given: `printf %s "$PLAN" >PLAN.md`},
+		{start: "rondo wait", says: "2/2 tasks"},
+		{start: "rondo approve", then: `test "$(grep -c '\[x\]' PLAN.md) $(git log --oneline origin/main.. | wc -l)" = "2 3"`},
+		{start: "git push", given: "git branch -u origin/main"},
+		{start: "rondo schedule", says: "Mon"},
+		{start: "rondo run", says: `/pull/\d+`},
+		{start: "rondo runs", says: "1 +completed"},
 	}},
 	"agents.md": {},
-	"api.md": {withErrorOfPage, []cue{
-		{start: "state=", needs: "curl", given: inReview},
-		{start: "curl", says: `"slug":"iso-weeks"`},
-		{start: "curl", typed: `test "$(shown | tr -d ' ')" = "$ERROR"`},
-	}},
 	"chat.md": {cues: []cue{
 		{start: "rondo chat --agent", typed: "echo Hello | shown", says: "The agent is done"},
 		{start: "rondo chat list", says: "closed +Hello"},
@@ -44,12 +51,6 @@ var scenes = map[string]scene{
 		{start: "/loop --until", typed: inChat, says: "(?s)18:00.*The agent is done"},
 		{start: "/loop list", typed: duringLoop, says: "tick.* so far"},
 		{start: "/loop stop", typed: duringLoop, says: "stopped"},
-		{start: "/loop help", typed: inChat, says: "--until"},
-	}},
-	"ci.md": {cues: []cue{
-		{start: "export RONDO_HOME", given: "TMPDIR=$ROOT/out", then: `cp ~/.config/rondo/config.yaml "$RONDO_HOME"`},
-		{start: "rondo show", then: "grep 'Ready for review' summary.md"},
-		{start: "if ", then: "git show rondo/ci-fix:passes"},
 	}},
 	"goal-loops.md": {cues: []cue{
 		{start: "rondo diff", says: "b/passes"},
@@ -58,16 +59,14 @@ var scenes = map[string]scene{
 		{start: "rondo task", exit: 4, says: "plan_approval"},
 		{start: "rondo send-back", exit: 4, says: "plan_approval"},
 		{start: "rondo approve split", says: "Ready for review"},
+		{start: `rondo until "Speed`, given: "echo 100 >cost; touch passes; git add -A; git commit -qm Slow", says: "Kept: 50, from 100"},
 	}},
-	"keep.md":    {cues: []cue{{start: "rondo run", says: "repair"}}},
-	"numbers.md": {cues: []cue{{start: "rondo until", says: "Kept: 50, from 100"}}},
 	"pool.md": {withTemporal, []cue{
 		{start: "rondo serve", needs: "sqlite3", given: "cp $ROOT/*.pem . && git clone -q --bare . $ROOT/shop.git", stays: true, says: "Serving"},
 		{start: "RONDO_SERVER=", on: "linux", stays: true, says: "takes steps"},
 		{start: "RONDO_SERVER=", on: "mac", stays: true, says: "takes steps"},
 		{start: "rondo until", says: "Ready for review"},
-		{start: "rondo workers", says: `macos +\d/4`},
-		{start: "rondo workers ios", says: `build-2 +\w\S+ +finished`},
+		{start: "rondo workers", says: `macos +\d/4`, then: `rondo workers ios | grep -E 'build-2 +\w\S+ +finished'`},
 		{start: "rondo token create", typed: "shown >$ROOT/out/token"},
 		{start: "export", on: "ada", given: "TOKEN=$(cat $ROOT/out/token)"},
 		{start: "rondo project add", on: "ada", says: "Added shop"},
@@ -84,7 +83,16 @@ var scenes = map[string]scene{
 	}},
 	"scheduled-loops.md": {cues: []cue{
 		{start: "rondo runs", says: "1 +completed"},
+		{start: "rondo run tests", says: "repair"},
 		{start: "rondo apply", says: "as their files say"},
+	}},
+	"scripting.md": {withErrorOfPage, []cue{
+		{start: "export RONDO_HOME", given: "TMPDIR=$ROOT/out", then: `cp ~/.config/rondo/config.yaml "$RONDO_HOME"`},
+		{start: "rondo show", then: "grep 'Ready for review' summary.md"},
+		{start: "if ", then: "git show rondo/ci-fix:passes"},
+		{start: "state=", needs: "curl", given: "RONDO_HOME=; " + inReview},
+		{start: "curl", says: `"slug":"iso-weeks"`,
+			then: `SHOWN=${SHOWN/'"needs_person": true'/'"kind": "gaol"'}; test "$(shown | tr -d ' ')" = "$ERROR"`},
 	}},
 	"task-lists.md": {withPlanOfPage, []cue{
 		{start: "rondo until", given: `printf %s "$PLAN" >PLAN.md; touch passes; git add -A; git commit -qm Plan`, says: "2/2 tasks"},
@@ -105,7 +113,7 @@ const (
 
 func TestTheManualsCommandsRun(t *testing.T) {
 	eachPage(t, func(t *testing.T, path, text string) {
-		s, played := scenes[filepath.Base(path)]
+		s, played := scenes[pageName(path)]
 		if !played {
 			return
 		}
@@ -131,15 +139,25 @@ func TestTheManualsCommandsRun(t *testing.T) {
 }
 
 func withErrorOfPage(r *reader, page string) {
-	blocks := blocksOf(page)
-	shown := blocks[slices.IndexFunc(blocks, func(b block) bool { return b.language == "json" })]
-	r.vars = append(r.vars, "ERROR="+regexp.MustCompile(`\s`).ReplaceAllString(shown.text, ""))
+	r.vars = append(r.vars, "ERROR="+regexp.MustCompile(`\s`).ReplaceAllString(firstBlock(page, "json"), ""))
 	if dir := r.machine("").Home; !strings.HasPrefix(home.At(dir).Socket(), dir) {
 		r.T.Skip("TMPDIR is so long that the socket is not in its usual place")
 	}
 }
 
-func withPlanOfPage(r *reader, page string) { r.vars = append(r.vars, "PLAN="+blocksOf(page)[0].text) }
+func withPlanOfPage(r *reader, page string) {
+	r.vars = append(r.vars, "PLAN="+firstBlock(page, "markdown"))
+}
+
+func withGitHubAndPlan(r *reader, page string) {
+	withPlanOfPage(r, page)
+	rondotest.Fixture{World: r.machine(""), T: r.T}.GitHub()
+}
+
+func firstBlock(page, language string) string {
+	blocks := blocksOf(page)
+	return blocks[slices.IndexFunc(blocks, func(b block) bool { return b.language == language })].text
+}
 
 func withGitHub(r *reader, _ string) {
 	w := r.machine("")

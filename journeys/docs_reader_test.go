@@ -52,7 +52,8 @@ build) date +%N >"work-$RONDO_ITERATION"; echo 50 >cost
 	if [ "$RONDO_ITERATION" != 1 ] || grep -q 'Add tests that fail'; then touch passes; fi ;;
 prepare) rondo tool configure_loop '{"check": [{"run": "go test ./..."}]}' ;;
 judge) for id in $RONDO_CHECKS; do rondo tool submit_verdict '{"verdicts": [{"check": '$id', "pass": true, "reason": "Fine"}]}'; done ;;
-run) echo "Seen in run $RONDO_ITERATION" >.rondo/MEMORY.md ;;
+run) echo "Seen in run $RONDO_ITERATION" >.rondo/MEMORY.md
+	if grep -q 'Update the dependencies'; then date +%N >dependencies; fi ;;
 esac
 echo "The agent is done"
 `

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,14 +14,50 @@ import (
 	"github.com/rondo/rondo/internal/cli"
 )
 
-func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
+// pageName is a page's path from docs, or its file's name if it lies at the top of the repository.
+func pageName(path string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(path, "../"), "docs/")
+}
+
+func usersPages() []string {
 	pages, _ := filepath.Glob("../docs/*.md")
-	for _, path := range append(pages, "../README.md", "../CONTRIBUTING.md", "../CHANGELOG.md") {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
+	return append(pages, "../README.md")
+}
+
+func readPage(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
+	contributors, _ := filepath.Glob("../docs/contributing/*.md")
+	for _, path := range slices.Concat(usersPages(), contributors, []string{"../CONTRIBUTING.md", "../CHANGELOG.md"}) {
+		t.Run(pageName(path), func(t *testing.T) { test(t, path, readPage(t, path)) })
+	}
+}
+
+func TestTheUsersPagesStayShort(t *testing.T) {
+	const limit = 14_000
+	words := 0
+	for _, path := range usersPages() {
+		if pageName(path) != "cli.md" {
+			words += len(strings.Fields(readPage(t, path)))
 		}
-		t.Run(filepath.Base(path), func(t *testing.T) { test(t, path, string(text)) })
+	}
+	if words > limit {
+		t.Errorf("the pages for users have %d words, and the limit is %d; move a rare case to docs/contributing", words, limit)
+	}
+}
+
+func TestTheReadmeLinksToEveryPageForUsers(t *testing.T) {
+	readme := readPage(t, "../README.md")
+	for _, path := range usersPages() {
+		if name := pageName(path); name != "README.md" && !strings.Contains(readme, "(docs/"+name+")") {
+			t.Errorf("the README has no link to docs/%s", name)
+		}
 	}
 }
 
@@ -36,6 +73,7 @@ func TestTheManualNamesOnlyRealCommandsAndFlags(t *testing.T) {
 			}
 			root := cli.Root()
 			root.InitDefaultCompletionCmd()
+			root.InitDefaultHelpCmd()
 			cmd, _, err := root.Find(args)
 			if err != nil {
 				t.Errorf("rondo %s: %v", mention[1], err)
