@@ -31,6 +31,8 @@ type Goal struct {
 	// Seen lists the trees that the loop has been at, oldest first.
 	Seen     []Visit   `json:"seen,omitempty"`
 	Verdicts []Verdict `json:"verdicts,omitempty"`
+	// Carried is what the new tests were shown to do before the work was combined with a newer base.
+	Carried CarriedProof `json:"carried,omitzero"`
 	// Unjudged is the tree on which the judge gave no verdict, so that the person decides.
 	Unjudged string `json:"unjudged,omitempty"`
 	// Accepted holds the test changes that the person has accepted in the present work.

@@ -293,6 +293,7 @@ func (m goalTransition) takeCombined(e Combined) {
 	g.Seen = append(g.Seen, Visit{Tree: e.Tree})
 	if len(e.Conflicts) == 0 {
 		g.carryVerdicts(g.Tree, e.Tree)
+		g.carryProof(e.Tree)
 	}
 	ticked := !g.has(CheckManual, Pending)
 	m.moveTo(e.Commit, e.Tree)

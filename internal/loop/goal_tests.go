@@ -83,6 +83,7 @@ func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 	g.Proof.Originals, g.Proof.Evidence = true, evidence
 	if !m.Spec.Measures() {
 		g.Proof.WithNewTests = slices.Sorted(maps.Keys(lists.Added))
+		g.useCarriedProof()
 	}
 	m.noteRewritten(r)
 	m.do(KeepTests{Lists: lists})

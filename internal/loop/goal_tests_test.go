@@ -74,6 +74,20 @@ func TestASentenceIsEnough(t *testing.T) {
 		"The judge finds the goal met")
 }
 
+func TestTheProofStandsOnANewerBase(t *testing.T) {
+	combined := func(work string) *goalStory {
+		b := fromASentence(t, "a").build("a").tested(StepRound, "a new").testedOriginals("a").tested(StepProof, "a -new").judge(true)
+		b.send(Approve{})
+		b.send(Combined{About: b.at(StepCombine), Base: "c-tip", BaseTree: "tip", Originals: "c-tip", Commit: "c-both", Tree: "both"})
+		return b.resealed().tested(StepRebaseline, "a b").tested(StepRound, work).testedOriginals("a b")
+	}
+	b := combined("a b new")
+	b.at(StepLand)
+	b.shows("2 tests pass, as before", "1 new test, and it fails without this change", "The judge finds the goal met")
+
+	combined("a b other").at(StepProof)
+}
+
 func TestWhoDecidesTheGoal(t *testing.T) {
 	passed := func(t *testing.T, change ...func(*spec.Spec)) *goalStory {
 		return fromASentence(t, "a", change...).build("a").tested(StepRound, "a").end(StepOriginals, Result{})
