@@ -9,17 +9,42 @@ import (
 	"github.com/rondo/rondo/internal/spec"
 )
 
-// adopting returns a loop that is to land run 3 as a pull request, and whose first round on that work is running.
-func adopting(t *testing.T, e Adopt) *goalStory {
+// adopted returns a loop that is to land run 3 as a pull request.
+func adopted(t *testing.T, e Adopt) *goalStory {
 	t.Helper()
 	e.Run, e.Tree, e.Sealing, e.Approve.Way = Run{Number: 3, Base: "c-base", Commit: "c-run"}, "run", baseSealing, ByPR
 	e.Sealing.TestCommand, e.Sealing.Seal.Originals = "make test", "c-base"
 	b := draft(t, goalSpec(func(s *spec.Spec) { s.Check = nil })).send(e)
-	if b.at(StepBaseline); b.ActiveStep.Commit != "c-base" {
-		t.Fatalf("the baseline runs on %s", b.ActiveStep.Commit)
+	return b
+}
+
+// adopting goes on until the first round on the work is running.
+func adopting(t *testing.T, e Adopt) *goalStory {
+	t.Helper()
+	b := adopted(t, e)
+	return b.send(Combined{About: b.at(StepCombine), Base: "c-base"}).baselineOn("c-base").resealed()
+}
+
+func (b *goalStory) baselineOn(commit string) *goalStory {
+	b.t.Helper()
+	b.at(StepBaseline)
+	if b.ActiveStep.Commit != commit {
+		b.t.Fatalf("the baseline runs on %s", b.ActiveStep.Commit)
 	}
-	b.round(StepBaseline, true).resealed()
-	return b.send(Combined{About: b.at(StepCombine), Base: "c-base"})
+	return b.round(StepBaseline, true)
+}
+
+func TestARunIsComparedOnlyWithTheLatestBase(t *testing.T) {
+	moved := func(conflicts ...string) *goalStory {
+		b := adopted(t, Adopt{})
+		return b.send(Combined{
+			About: b.at(StepCombine), Base: "c-tip", BaseTree: "tip", Originals: "c-tip", Commit: "c-both", Tree: "both", Conflicts: conflicts,
+		})
+	}
+	moved().baselineOn("c-tip").resealed().round(StepRound, true).end(StepOriginals, Result{}).at(StepLand)
+
+	b := moved("a.go").rests(Halted, ReasonNeedsWork, ExitHalted, "conflict")
+	b.send(SendBack{Text: "Keep both"}).baselineOn("c-tip").resealed().at(StepBuild)
 }
 
 func TestAdoptedWorkLandsWithNoAgent(t *testing.T) {

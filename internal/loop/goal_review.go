@@ -215,7 +215,7 @@ func (m goalTransition) sendBack(e SendBack) error {
 		m.say(Info, "Plan sent back: %s", e.Text)
 		m.carryOn()
 		return nil
-	case m.State != Review && (m.State != Halted || !g.Baselined) && m.Reason != ReasonPullRequest:
+	case m.State != Review && (m.State != Halted || !g.Baselined && !g.Adopted()) && m.Reason != ReasonPullRequest:
 		return m.cannot("send back")
 	}
 	if restored := e.RestoreTests; restored != nil {

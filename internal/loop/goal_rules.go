@@ -116,6 +116,10 @@ func (m goalTransition) advance() {
 		m.begin(StepLand)
 	case m.tasksRemain():
 		m.advanceTasks()
+	case g.Adoption.AsIs && g.Approval != nil && !g.Approval.Combined:
+		m.begin(StepCombine) // First, so that no baseline runs on a base that has moved.
+	case g.Adopted() && !g.Baselined:
+		m.begin(StepBaseline) // Before the work is sealed, since its install steps may not fit what lies beneath it.
 	case !g.Sealed:
 		m.begin(StepSeal)
 	case !g.Baselined:
