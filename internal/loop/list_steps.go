@@ -131,7 +131,8 @@ func (l List) progress() string {
 	return fmt.Sprintf("%d/%d", len(l.ids(func(t Task) bool { return t.Done })), len(l.Tasks))
 }
 
-// keepRound stores a round on a list's present commit, so that the next task need not run it again.
+// keepRound stores a round on a list's present commit, so that the next task need not run it again. The green results that
+// executors keep cannot do that: a task may leave tests failing, its tick changes the files, and the next may go to another worker.
 func (m goalTransition) keepRound(checks []CheckResult) {
 	if m.IsList() {
 		m.g.List.RoundOn = m.Commit
