@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rondo/rondo/internal/github/githubtest"
 	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/rondotest"
 )
@@ -20,18 +21,22 @@ func TestExperimentsRun(t *testing.T) {
 	}
 	machinetest.Sandbox(t)
 	machinetest.Program(t, "npm")
+	githubtest.Program(t)
 	var table strings.Builder
 	err := conduct(func(l *lab) {
 		l.replayGenerated("Node", nodeProject(1), 1, 1.25)
 		l.taskList(nodeProject(1), 1, 0)
+		l.mendRequests(nodeProject(2), 1)
 		l.turnaround(30, 2)
 		l.wholeLoop(30)
-	}, 1, &table)
+		l.web = true
+		l.landRuns(nodeProject(1), 1)
+	}, options{passes: 1}, &table)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !regexp.MustCompile(`^(\|[^|]+(\| [\d.]+ m?s ){2}\| [\d.]+ x \|[^|]+\|[^|]+\|\n){6}$`).MatchString(table.String()) {
-		t.Errorf("want six rows with two times and a ratio, got\n%s", &table)
+	if !regexp.MustCompile(`^(\|[^|]+(\| [\d.]+ m?s ){2}\| [\d.]+ x \|[^|]+\|[^|]+\|\n){8}$`).MatchString(table.String()) {
+		t.Errorf("want eight rows with two times and a ratio, got\n%s", &table)
 	}
 }
 

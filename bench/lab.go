@@ -16,10 +16,17 @@ import (
 	"github.com/rondo/rondo/internal/workspace"
 )
 
+// options are the same for every experiment.
+type options struct {
+	passes int
+	// web has lists, runs and pull requests go through the web app.
+	web bool
+}
+
 // lab holds what one experiment makes, until it ends.
 type lab struct {
+	options
 	dir      string
-	passes   int
 	table    io.Writer
 	cleanUps []func() error
 }
@@ -40,8 +47,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func conduct(experiment func(*lab), passes int, table io.Writer) (err error) {
-	l := &lab{passes: passes, table: table}
+func conduct(experiment func(*lab), o options, table io.Writer) (err error) {
+	l := &lab{options: o, table: table}
 	l.dir, err = os.MkdirTemp("", "rondo-bench-")
 	if err != nil {
 		return err

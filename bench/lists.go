@@ -21,16 +21,13 @@ func (l *lab) taskList(p project, tasks int, thinks time.Duration) {
 			fmt.Fprintf(&plan, "- [ ] T%03d [P] %s\n", i+1, title)
 			w.patch(commit, title)
 		}
-		w.git("reset", "-q", "--hard", commits[0]+"~")
+		tests := w.rewindTo(commits[0] + "~")
 		check(os.WriteFile(filepath.Join(w.Project, "tasks.md"), []byte(plan.String()), 0o644))
-		tests := w.testCommand()
-		w.sh("git add tasks.md; git commit -qm Plan; " + tests)
+		w.sh("git add tasks.md; git commit -qm Plan")
 		agent := w.applyingAgent(w.Root+"/$RONDO_TASK.patch", tests, thinks)
 
 		var times pair
-		times.ours = timed(func() {
-			w.rondo(0, "until", "--tasks", "tasks.md", "--name", "list", "--jobs", "4", "--agent", "cmd:"+agent)
-		})
+		times.ours = l.carryOut(w, w.newLoop(map[string]string{"tasks": "tasks.md", "name": "list", "jobs": "4", "agent": "cmd:" + agent}))
 		times.baseline = timed(func() {
 			w.sh(fmt.Sprintf(`for task in $(grep -o 'part.*' tasks.md); do RONDO_TASK=$task %s; %s; git commit -qam $task; done`, agent, tests))
 		})

@@ -63,6 +63,8 @@ var experiments = []experiment{
 		l.replayGenerated("A generated Node project with 30 test files", nodeProject(30), 3, 1.25)
 	}},
 	{"list", func(l *lab) { l.taskList(goProject(12), 8, 5*time.Second) }},
+	{"run", func(l *lab) { l.landRuns(nodeProject(12), 3) }},
+	{"request", func(l *lab) { l.mendRequests(nodeProject(12), 3) }},
 	{"claude", func(l *lab) { l.realAgent("claude") }},
 	{"codex", func(l *lab) { l.realAgent("codex") }},
 	{"large", func(l *lab) { l.turnaround(50_000, 30) }},
@@ -76,7 +78,9 @@ func main() {
 		names = append(names, e.name)
 	}
 	rows := flag.String("rows", "", "run only the experiments that match `REGEXP`: "+strings.Join(names, ", "))
-	passes := flag.Int("passes", 1, "take turns with the baseline `N` times")
+	var o options
+	flag.IntVar(&o.passes, "passes", 1, "take turns with the baseline `N` times")
+	flag.BoolVar(&o.web, "web", false, "time list, run and request through the web app, in place of the terminal")
 	var c clone
 	flag.StringVar(&c.dir, "clone", "", "replay commits of the repository in `DIR`, in place of the experiments")
 	commits := flag.String("commits", "", "the `COMMITS` to replay, with spaces between them")
@@ -89,7 +93,7 @@ func main() {
 	switch {
 	case err != nil:
 		log.Fatalf("-rows: %v", err)
-	case *passes < 1 || flag.NArg() > 0:
+	case o.passes < 1 || flag.NArg() > 0:
 		flag.Usage()
 		os.Exit(2)
 	case (c.dir == "") != (len(c.commits) == 0):
@@ -102,12 +106,12 @@ func main() {
 	if len(chosen) == 0 {
 		log.Fatalf("-rows matches none of %s", strings.Join(names, ", "))
 	}
-	if err := run(chosen, *passes); err != nil {
+	if err := run(chosen, o); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(chosen []experiment, passes int) error {
+func run(chosen []experiment, o options) error {
 	cleanUp, err := rondotest.Build()
 	if err != nil {
 		return err
@@ -117,7 +121,7 @@ func run(chosen []experiment, passes int) error {
 	var failures []error
 	for _, e := range chosen {
 		began := time.Now()
-		if err := conduct(e.run, passes, os.Stdout); err != nil {
+		if err := conduct(e.run, o, os.Stdout); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", e.name, err))
 		}
 		log.Printf("%s took %v", e.name, time.Since(began).Round(time.Second))

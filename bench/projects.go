@@ -54,3 +54,11 @@ func (w *world) generate(p project, changes int) (commits []string) {
 	}
 	return commits
 }
+
+// rewindTo puts the branch back on a commit and runs the tests, which warms the person's caches. It returns their command.
+func (w *world) rewindTo(commit string) (tests string) {
+	w.git("reset", "-q", "--hard", commit)
+	tests = w.testCommand()
+	w.sh(tests)
+	return tests
+}

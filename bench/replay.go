@@ -51,15 +51,8 @@ func (l *lab) replay(measure string, c clone, env []string) {
 		for i, commit := range c.commits {
 			p := w.replayCommit(c, commit)
 			log.Printf("%s: %s, and %s in a shell loop", commit, span(p.ours), span(p.baseline))
-			if i == 0 {
-				r.first = append(r.first, p)
-			} else {
-				r.times = append(r.times, p)
-			}
+			r.add(i, p)
 		}
-	}
-	if len(r.times) == 0 {
-		r.times = r.first
 	}
 	l.print(r)
 }

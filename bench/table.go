@@ -30,7 +30,19 @@ type row struct {
 	target float64
 }
 
+// add takes the times of a project's loop number n, counted from 0.
+func (r *row) add(n int, p pair) {
+	if n == 0 {
+		r.first = append(r.first, p)
+	} else {
+		r.times = append(r.times, p)
+	}
+}
+
 func (l *lab) print(r row) {
+	if len(r.times) == 0 {
+		r.times = r.first
+	}
 	if len(r.times) == 0 {
 		failf("nothing was measured")
 	}
