@@ -25,6 +25,7 @@ func everyday(cmd *cobra.Command) *cobra.Command {
 func (a *app) offerHelp(root *cobra.Command) {
 	all := &cobra.Command{Use: "all", Short: "List every command"}
 	root.AddCommand(all)
+	root.InitDefaultHelpCmd() // Now, so that the tree is whole for those who only read it.
 	root.SetUsageFunc((*cobra.Command).Help)
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
 		width := min(a.out.width(), 110)
