@@ -191,6 +191,10 @@ func (a *app) section(title, text string) {
 func (a *app) announce(made ops.Created) {
 	v := made.View
 	a.err.line(bold.of(v.Slug), dim.f("  %s", text.Facts(v.Who(), "permission "+string(v.Permission), made.From)))
+	// Warnings come first, since a remark may say what to do about one.
+	for _, warning := range made.Warnings {
+		a.err.styledProse(yellow, "  ", warning)
+	}
 	for _, remark := range made.Remarks {
 		a.err.styledProse(dim, "  ", remark)
 	}
@@ -201,7 +205,4 @@ func (a *app) announce(made ops.Created) {
 		a.err.styledProse(dim, "  ", "Locked, so the checks use your originals: "+text.ListUpTo(made.Locked, 4))
 	}
 	a.announceTasks(v)
-	for _, warning := range made.Warnings {
-		a.err.styledProse(yellow, "  ", warning)
-	}
 }

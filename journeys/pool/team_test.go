@@ -54,7 +54,8 @@ func TestATeammateWorksFromAnotherMachine(t *testing.T) {
 	ada.JSON(&views, 0, "ls")
 	f.equal("loops", len(views), 1)
 	f.refuses(ada, 2, "--land push", "approve", "answer")
-	ada.Rondo(0, "approve", "answer", "--land", "push")
+	f.holds("her status", ada.Rondo(0), "rondo approve answer")
+	ada.Rondo(0, "approve", "--land", "push")
 	f.holds("the remote", ada.Sh("git fetch -q; git log --remotes -p -- answer"), "+42")
 	f.holds("the history", fmt.Sprint(call(f, api.History, ops.Ref{Name: "answer"}).Lines), "Approved by ada")
 
