@@ -20,7 +20,8 @@ func (a *app) demo() *cobra.Command {
 		flags changes
 		keep  bool
 	)
-	cmd := a.command("demo", "See a loop work on a sample project, with no agent needed", "rondo demo\nrondo demo --agent claude", func([]string) error {
+	const short = "See a loop work on a sample project, with no agent needed"
+	cmd := a.command("demo", short, "rondo demo\nrondo demo --agent claude", func([]string) error {
 		dir, err := os.MkdirTemp("", "rondo-demo-")
 		if err != nil {
 			return err

@@ -127,7 +127,8 @@ func (a *app) sendBack() *cobra.Command {
 	var in api.Rejection
 	const example = `rondo send-back "Week 53 is still wrong"
 rondo send-back iso-weeks "Week 53 is still wrong"`
-	cmd := a.going("send-back [NAME] TEXT", "Tell the agent what to change in its work or plan", example, func(args []string) (api.Moved, error) {
+	const short = "Tell the agent what to change in its work or plan"
+	cmd := a.going("send-back [NAME] TEXT", short, example, func(args []string) (api.Moved, error) {
 		in.Message = api.Message{Target: a.lend(args[0]), Text: args[1]}
 		return call(a, api.SendBack, in)
 	})

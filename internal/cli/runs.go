@@ -11,7 +11,8 @@ import (
 )
 
 func (a *app) runs() *cobra.Command {
-	return a.command("runs [NAME]", "List a scheduled loop's next run, and its history", "rondo runs nightly-review", func(args []string) error {
+	const short = "List a scheduled loop's next run, and its history"
+	return a.command("runs [NAME]", short, "rondo runs nightly-review", func(args []string) error {
 		runs, err := call(a, api.Runs, a.ref(args[0]))
 		if err != nil {
 			return err
