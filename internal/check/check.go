@@ -16,6 +16,7 @@ import (
 	"github.com/rondo/rondo/internal/fault"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/results"
 	"github.com/rondo/rondo/internal/sandbox"
 	"github.com/rondo/rondo/internal/secret"
 	"github.com/rondo/rondo/internal/spec"
@@ -29,6 +30,8 @@ type Check struct {
 	PassedBefore bool `json:"passed_before,omitempty"`
 	// MayRunNoTests lets it pass although its runners ran no test.
 	MayRunNoTests bool `json:"may_run_no_tests,omitempty"`
+	// Only, if set, lets its runners leave out the other tests.
+	Only *results.Part `json:"only,omitempty"`
 	// Samples, if above zero, is how often to run it and read a number from its
 	// output: the first group of Pick, or else the last number.
 	Samples int    `json:"samples,omitempty"`

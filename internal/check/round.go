@@ -101,13 +101,14 @@ func mayOverlap(a, b string) bool {
 
 // check runs one check, and again if that may show it to be flaky. A flaky
 // check has not passed: the result is that of its first run. One whose
-// address was in use is left to the caller, who can wait until it is free.
+// address was in use is left to the caller, who can wait until it is free, and
+// so is one that ran only a part of its tests.
 func (r Runner) check(ctx context.Context, c Check) (loop.CheckResult, error) {
 	if c.Samples > 0 {
 		return r.sample(ctx, c)
 	}
 	result, err := r.once(ctx, c, 1)
-	if err != nil || result.Passed || result.AddressInUse || !loop.RerunAtOnce(result.Took, c.PassedBefore) {
+	if err != nil || result.Passed || result.AddressInUse || result.Partial() || !loop.RerunAtOnce(result.Took, c.PassedBefore) {
 		return result, err
 	}
 	again, err := r.once(ctx, c, 2)

@@ -15,6 +15,7 @@ import (
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/machinetest"
 	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/results"
 )
 
 // TestRealRunners runs each real runner on a tiny project in testdata. The
@@ -22,6 +23,7 @@ import (
 // come the cases: a check after "$ ", and what summarize says of its result.
 // In a check, " ↵ " stands for a new line.
 // A line "shows TEXT" or "hides TEXT" is about the extract, and "report PATH" sets the report.
+// "only FILE FILE|NAME ..." selects tests.
 func TestRealRunners(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/*.txtar")
 	for _, path := range archives {
@@ -78,6 +80,12 @@ func (r Runner) checkCase(t *testing.T, lines []string) {
 		switch word, rest, _ := strings.Cut(line, " "); word {
 		case "report":
 			c.Report = rest
+		case "only":
+			c.Only = &results.Part{}
+			for test := range strings.FieldsSeq(rest) {
+				file, name, _ := strings.Cut(test, "|")
+				c.Only.Tests = append(c.Only.Tests, results.ID{File: file, Name: name})
+			}
 		case "shows":
 			shows = append(shows, strings.ReplaceAll(rest, `\n`, "\n"))
 		case "hides":
@@ -108,6 +116,9 @@ func summarize(result loop.CheckResult) []string {
 	}
 	if report.Unfinished {
 		verdict += ", unfinished"
+	}
+	if result.Partial() {
+		verdict += ", partial"
 	}
 	lines := []string{verdict}
 	for _, test := range report.Tests {

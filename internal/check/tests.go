@@ -30,7 +30,7 @@ type testReader struct {
 }
 
 func (r Runner) newTestReader(c Check, scratch *os.Root, text io.Writer) (*testReader, error) {
-	command := runners.Command{Line: c.Run, Tree: r.Dir, Folder: r.Folder, Env: r.Env, Scratch: scratch, Text: text}
+	command := runners.Command{Line: c.Run, Tree: r.Dir, Folder: r.Folder, Env: r.Env, Scratch: scratch, Text: text, Only: c.Only}
 	if c.Report == spec.ReportGoTest {
 		command.GoEvents = true
 	} else if c.Report != "" {
@@ -55,7 +55,7 @@ func (t *testReader) conclude(result *loop.CheckResult) string {
 		t.cause = text.Count(len(failed), "test") + " failed"
 	case len(t.report.Unloaded) > 0:
 		t.cause = "the tests in " + t.report.Unloaded[0] + " did not load"
-	case len(withOutcome(t.report, results.Passed)) == 0 && !t.mayRunNoTests:
+	case len(withOutcome(t.report, results.Passed)) == 0 && !t.mayRunNoTests && t.report.Only == nil:
 		t.cause = "no test ran"
 	}
 	return t.cause

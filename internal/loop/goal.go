@@ -136,6 +136,8 @@ type Proof struct {
 	NoProgress bool `json:"no_progress,omitempty"`
 	// Originals is set once the work has been compared with the original tests.
 	Originals bool `json:"originals,omitempty"`
+	// Doubts is set if a quick round with the originals showed something amiss, so that a whole one has to decide.
+	Doubts *Doubts `json:"doubts,omitempty"`
 	// Edited lists the locked files that were edited, other than new tests, and
 	// Rewritten those that the agent's code alters as the checks run.
 	Edited    []string `json:"touched,omitempty"`

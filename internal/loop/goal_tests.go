@@ -14,6 +14,10 @@ import (
 // own files stands for this one.
 func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 	g, lists := m.g, e.Tests
+	if m.doubts(r, lists) {
+		m.advance()
+		return
+	}
 	g.Proof.Edited = slices.DeleteFunc(r.edited(), func(file string) bool { return file == m.Spec.Tasks }) // Its edits are Rondo's ticks.
 	g.Proof.CIFiles = e.CIFiles
 	if e.Change != nil {
@@ -40,7 +44,7 @@ func (m goalTransition) compared(w ActiveStep, e Finished, r Result) {
 		runs := results.Runs{Baseline: lists.Baseline[c.ID], BaselinePassed: c.Baseline.Passed, Work: work, Originals: work, Waived: e.Waived}
 		if len(r.Touched) > 0 {
 			result, _ := r.check(c.ID)
-			runs.Originals = result.report()
+			runs.Originals = result.report().FilledFrom(work)
 			runs.OriginalsFailed = !result.NoTests && !result.Holds()
 		}
 		later, ok := m.awaitedTests(c, &runs)

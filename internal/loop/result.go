@@ -124,6 +124,9 @@ type CheckResult struct {
 // Holds reports whether the check did well enough.
 func (r CheckResult) Holds() bool { return r.Passed || r.Excused }
 
+// Partial reports whether its runners left out the tests that were not wanted.
+func (r CheckResult) Partial() bool { return r.report().Only != nil }
+
 // ExitNotFound is the shell's exit code for a program that is not installed.
 const ExitNotFound = 127
 

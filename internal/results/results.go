@@ -41,6 +41,8 @@ type Report struct {
 	Empty []string `json:"empty,omitempty"`
 	// Unfinished is set if a runner ended without its summary.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// Only is set if a runner ran this part of its tests, and left out others.
+	Only *Part `json:"only,omitempty"`
 	// Unreadable says why a report file could not be read, if one could not.
 	Unreadable string `json:"unreadable,omitempty"`
 }

@@ -30,10 +30,22 @@ func (l *Local) runRound(ctx context.Context, w *workdir, s Step, try int, sink 
 		return r
 	}
 	s.Commit = commit
+	if slices.ContainsFunc(r.Touched, func(file string) bool { return !slices.Contains(s.Round.Isolated, file) }) {
+		s.Round = s.Round.withEveryTest()
+	}
 	if err := l.runChecks(ctx, w, s, try, sink, &r); err != nil {
 		return notStarted(ctx, s, err)
 	}
 	return r
+}
+
+func (r *Round) withEveryTest() *Round {
+	whole := *r
+	whole.Checks = slices.Clone(r.Checks)
+	for i := range whole.Checks {
+		whole.Checks[i].Only = nil
+	}
+	return &whole
 }
 
 // roundCommit returns the commit that a round runs on. For a round with the

@@ -136,6 +136,9 @@ type Round struct {
 	// Originals runs on Commit with the locked files put back. If none was
 	// touched, nothing runs, unless a check measures.
 	Originals bool `json:"originals,omitempty"`
+	// Isolated lists the test files whose edits matter only to the tests that the checks select. If any other
+	// is put back, every test runs.
+	Isolated []string `json:"isolated,omitempty"`
 	// WithoutChange runs the agent's tests on the code as it was before.
 	WithoutChange bool `json:"without_change,omitempty"`
 	// Counted lists the checks whose tests were counted at the baseline. Those

@@ -24,6 +24,9 @@ const (
 	// ignored says that the run was not meant to run tests, only to list or benchmark them.
 	ignored kind = "ignored"
 
+	// partial says that the runner leaves out the tests that are not wanted.
+	partial kind = "partial"
+
 	passed  = kind(results.Passed)
 	failed  = kind(results.Failed)
 	skipped = kind(results.Skipped)
@@ -57,6 +60,7 @@ type Run struct {
 	// Errored is set if more went wrong than Report shows.
 	Errored bool
 	ignored bool
+	partial bool
 }
 
 const (
@@ -124,6 +128,8 @@ func (r *Run) add(e event) {
 		r.Unfinished = false
 	case ignored:
 		r.ignored = true
+	case partial:
+		r.partial = true
 	default: // It says nothing about the outcome.
 	}
 }

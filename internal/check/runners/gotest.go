@@ -31,6 +31,16 @@ func wrapGo(c *call) int {
 	emit := c.record()
 	p := &goParser{emit: emit, folder: folder, modules: goModules(c, folder), files: command.files()}
 	p.start()
+	if only, ok := wantedTests(); ok {
+		if args, ok := command.narrowed(c, folder, only); ok {
+			emit.mark(partial)
+			c.args = args
+		}
+		if c.args == nil {
+			p.end()
+			return 0
+		}
+	}
 
 	printer := &goPrinter{verbose: command.has("v"), local: len(command.packages) == 0}
 	events := &lineWriter{each: func(line []byte) {
@@ -65,6 +75,8 @@ type goCommand struct {
 	packages []string
 	// flagsAt is where a flag may be added: after "test", and after -C, which must come first.
 	flagsAt int
+	// packagesAt is where the first package stands.
+	packagesAt int
 }
 
 // goValueFlags are the flags of "go test" that take their value from the next argument.
@@ -94,6 +106,9 @@ func parseGoCommand(args []string, goflags string) (command goCommand, isTest bo
 				command.flagsAt = i + 1
 			}
 		case isTest:
+			if len(command.packages) == 0 {
+				command.packagesAt = i
+			}
 			command.packages = append(command.packages, args[i])
 		case args[i] == "test":
 			isTest = true

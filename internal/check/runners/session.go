@@ -48,6 +48,8 @@ type Command struct {
 	GoEvents bool
 	// JUnit names the XML reports that it writes: a file, a folder or a glob, from the top of the tree.
 	JUnit string
+	// Only, if set, lets its runners leave out the other tests.
+	Only *results.Part
 	// Text gets its output, with the events of "go test -json" turned into their text.
 	Text io.Writer
 }
@@ -68,7 +70,8 @@ type Session struct {
 func Start(c Command) (*Session, error) {
 	dir := c.Scratch.Name()
 	p := newPlan(dir)
-	err := errors.Join(os.CopyFS(filepath.Join(dir, hooksParent), hooks), c.Scratch.Mkdir(recordsFolder, 0o700), p.installWrappers(c))
+	err := errors.Join(
+		os.CopyFS(filepath.Join(dir, hooksParent), hooks), c.Scratch.Mkdir(recordsFolder, 0o700), p.installWrappers(c), writePart(c))
 	if err != nil {
 		return nil, fmt.Errorf("prepare to read the test results: %w", err)
 	}
@@ -138,6 +141,9 @@ func (s *Session) Finish() ([]*Run, *results.Report) {
 		runs = append(runs, withoutKnown(s.found.take(), merge(runs))...)
 	}
 	report := merge(runs)
+	if slices.ContainsFunc(runs, func(r *Run) bool { return r.partial }) {
+		report.Only = s.command.Only
+	}
 	switch {
 	case err != nil:
 		report.Unreadable = err.Error()

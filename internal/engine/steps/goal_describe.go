@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/rondo/rondo/internal/check"
 	"github.com/rondo/rondo/internal/loop"
@@ -94,27 +93,6 @@ func describeRebaseline(_ context.Context, j Job, s *step.Step) error {
 
 func describeChecks(_ context.Context, j Job, s *step.Step) error {
 	goalRound(j, s, &step.Round{Checks: commandChecks(j)})
-	return nil
-}
-
-func describeOriginals(ctx context.Context, j Job, s *step.Step) error {
-	checks := commandChecks(j)
-	for i := range checks {
-		checks[i].MayRunNoTests = true // All of its tests may be the agent's own.
-	}
-	goalRound(j, s, &step.Round{Checks: checks, Originals: true, Counted: counted(j.Loop)})
-	if c := j.ActiveStep.Before; c != nil {
-		return useOriginalsOf(ctx, j, *c, s)
-	}
-	return nil
-}
-
-func describeProof(_ context.Context, j Job, s *step.Step) error {
-	checks := slices.DeleteFunc(commandChecks(j), func(c check.Check) bool { return !slices.Contains(j.Goal.Proof.WithNewTests, c.ID) })
-	for i := range checks {
-		checks[i].PassedBefore = false // A failure is hoped for here, and is no reason to run it again.
-	}
-	goalRound(j, s, &step.Round{Checks: checks, WithoutChange: true, Counted: counted(j.Loop)})
 	return nil
 }
 

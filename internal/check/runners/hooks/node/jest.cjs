@@ -40,6 +40,7 @@ module.exports.install = () => {
 
 function withReporter(flags, configs) {
   if (flags.listTests || flags.showConfig || flags.clearCache || flags.collectTests || add) return configs;
+  const wanted = record.wantedFiles();
   add = record.start('jest');
   if (!add) return configs;
   stopWatching = record.watchOutput('No tests found', () => {
@@ -47,5 +48,14 @@ function withReporter(flags, configs) {
     add('finished');
   });
   const reporters = [...(configs.globalConfig.reporters || [['default', {}]]), [__filename, {}]];
-  return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters }) };
+  const part = wanted && narrow(wanted, configs.globalConfig.testSequencer);
+  return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters, ...part }) };
+}
+
+// Returns the settings that run only the wanted files. A project with a sequencer of its own may rely on an order.
+function narrow(wanted, ownSequencer) {
+  if (!/@jest[\\/]test-sequencer/.test(ownSequencer)) return {};
+  add('partial');
+  module.exports.part = { ownSequencer, isWanted: (file) => wanted.has(file) };
+  return { testSequencer: require.resolve('./jest_sequencer.cjs'), passWithNoTests: true, collectCoverage: false };
 }

@@ -47,8 +47,14 @@ function recordParent() {
 
 // A file that does not use node:test is one test, which passes if it exits with 0.
 function recordTests(script, expectsTests) {
+  const wanted = script && record.wantedFiles();
   const add = record.start(RUNNER);
   if (!add) return;
+  if (wanted && !wanted.has(script) && process.env.NODE_TEST_CONTEXT) {
+    add('partial');
+    add('finished');
+    process.exit(0);
+  }
   const counts = { passed: 0, failed: 0, skipped: 0, unloaded: 0 };
   let root;
   let ended = false;

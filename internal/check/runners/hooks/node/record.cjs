@@ -2,10 +2,17 @@
 'use strict';
 
 // Taken now, because tests replace such functions with mocks.
-const { openSync, writeSync } = require('fs');
+const { existsSync, openSync, readFileSync, writeSync } = require('fs');
 const { stringify } = JSON;
 const Module = require('module');
 const path = require('path');
+
+// Returns the set of the test files that are wanted, or nothing if all are. It is called before start, which hides the folder.
+exports.wantedFiles = () => {
+  const part = path.join(process.env.RONDO_RECORDS || '', '..', 'part.json');
+  if (!process.env.RONDO_RECORDS || !existsSync(part)) return undefined;
+  return new Set(JSON.parse(readFileSync(part, 'utf8')).map((test) => test.file));
+};
 
 // Returns a function that adds an event. Inside another runner, whose tests may run tests of their own, it returns nothing.
 // A launcher only starts the processes that run the tests, and leaves them free to write their own records.

@@ -38,10 +38,11 @@ function hook(exported) {
   if (!vitest) return;
   const { start } = vitest;
   vitest.start = async function (...args) {
+    const wanted = record.wantedFiles();
     const add = record.start('vitest');
     if (!add) return start.apply(this, args);
     try {
-      return await start.apply(this, args);
+      return await start.apply(this, wanted && canNarrow(this, args[0]) ? [narrow(add, this.config, wanted)] : args);
     } catch (error) {
       add(error?.code === 'VITEST_FILES_NOT_FOUND' ? 'found_none' : 'errored');
       throw error;
@@ -51,6 +52,20 @@ function hook(exported) {
       add('finished');
     }
   };
+}
+
+// Files that are not isolated can affect each other.
+function canNarrow(vitest, filters = []) {
+  const configs = [vitest, ...(vitest.projects || [])].map((project) => project.config);
+  const settings = configs.flatMap((config) => [config, ...Object.values(config.poolOptions || {})]);
+  return filters.length === 0 && settings.every((setting) => setting?.isolate !== false);
+}
+
+// Returns the filters that run only the wanted files. With no filter at all, every file would run.
+function narrow(add, config, wanted) {
+  add('partial');
+  config.passWithNoTests = true;
+  return [__filename, ...wanted];
 }
 
 function addSuite(add, file, suite, titles) {

@@ -51,6 +51,7 @@ class Recorder:
         self.record = record
         self.config = config
         self.outcomes = {}
+        self.left_out = set()
         self.interrupted = False
 
     def identify(self, nodeid):
@@ -71,7 +72,20 @@ class Recorder:
             self.record.add("found_none")
         self.interrupted = isinstance(error, SystemExit)
 
+    def pytest_make_collect_report(self, collector):
+        """Answers for a file that is not wanted, so that it is not even imported."""
+        import pytest
+        from _pytest.reports import CollectReport
+
+        is_file = isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package)
+        if is_file and self.record.leaves_out(getattr(collector, "path", None) or collector.fspath):
+            self.left_out.add(collector.nodeid)
+            return CollectReport(collector.nodeid, "passed", None, [])
+        return None
+
     def pytest_collectreport(self, report):
+        if report.nodeid in self.left_out:
+            return
         file, suite, name = self.identify(report.nodeid)
         if report.failed:
             self.record.add("unloaded", file)
@@ -103,7 +117,9 @@ class Recorder:
         # These have had no teardown, because their worker crashed.
         for nodeid, outcome in self.outcomes.items():
             self.record.add(outcome, *self.identify(nodeid))
-        if exitstatus == 5:
+        if exitstatus == 5 and self.left_out:
+            session.exitstatus = 0
+        elif exitstatus == 5:
             self.record.add("found_none")
         if session.shouldfail or session.shouldstop:
             self.record.add("errored")

@@ -19,7 +19,7 @@ class Record:
             return None
 
     def __init__(self, folder, runner):
-        from json import dumps
+        from json import dumps, load
 
         self.dumps = dumps
         self.folder = folder
@@ -30,6 +30,18 @@ class Record:
         if wrappers in os.environ.get("PATH", ""):
             os.environ["PATH"] = os.environ["PATH"].replace(wrappers, "")
         self.add("started", name=runner)
+        # This is the set of the test files that are wanted, or None if all are.
+        self.wanted = None
+        part = os.path.join(os.path.dirname(folder), "part.json")
+        if os.path.exists(part):
+            with open(part, encoding="utf-8") as tests:
+                self.wanted = {test["file"] for test in load(tests)}
+
+    def leaves_out(self, file):
+        if self.wanted is None or os.path.realpath(str(file)) in self.wanted:
+            return False
+        self.add("partial")
+        return True
 
     def add(self, kind, file="", suite="", name=""):
         # A test may fork.

@@ -41,6 +41,8 @@ def install(unittest, Record):
     def run(runner, test):
         if not record:
             return run_tests(runner, test)
+        if record.depth == 0 and record.wanted is not None:
+            test = wanted_part(unittest, test)
         record.depth += 1
         try:
             result = run_tests(runner, test)
@@ -53,6 +55,18 @@ def install(unittest, Record):
     unittest.TextTestRunner._makeResult = _makeResult
     unittest.TextTestRunner.run = recorded(run)
     unittest.TestProgram.__init__ = recorded(unittest.TestProgram.__init__)
+
+
+def wanted_part(unittest, suite):
+    """Keeps one test in any case, since unittest counts a run of none as a failure."""
+    def leaves(test):
+        return [leaf for child in test for leaf in leaves(child)] if type(test) is unittest.TestSuite else [test]
+
+    def is_wanted(test):
+        return not isinstance(test, unittest.TestCase) or not identify(test)[0] or not record.leaves_out(identify(test)[0])
+
+    tests = leaves(suite)
+    return unittest.TestSuite([test for test in tests if is_wanted(test)] or tests[:1])
 
 
 def watch(result):

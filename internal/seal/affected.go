@@ -1,0 +1,83 @@
+package seal
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rondo/rondo/internal/git"
+	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/results"
+	"github.com/rondo/rondo/internal/seal/isolated"
+)
+
+// maxIsolated bounds the edited test files that are read. With more, little time would be saved.
+const maxIsolated = 200
+
+// Affected lists the test files that a commit has changed, each with the only tests to which that can matter.
+// It leaves out a file whose change can matter to any test. Places holds each ID.File for which a runner reported a test.
+func Affected(ctx context.Context, repo git.Repo, commit string, seal loop.Seal, places map[string]bool) (map[string][]results.ID, error) {
+	w, err := readWork(ctx, repo, commit, seal, Checks{})
+	if err != nil {
+		return nil, err
+	}
+	files := w.where(func(file string) bool { return isolated.Place(file) != "" && places[isolated.Place(file)] })
+	if len(files) == 0 || len(files) > maxIsolated {
+		return nil, nil
+	}
+	originals, err := textsOf(ctx, repo, w.before(files))
+	if err != nil {
+		return nil, err
+	}
+	edited, err := textsOf(ctx, repo, w.after(files))
+	if err != nil {
+		return nil, err
+	}
+	imported, err := w.namedByOthers(ctx, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return path.Ext(file) == ".go" }))
+	if err != nil {
+		return nil, err
+	}
+	affected := map[string][]results.ID{}
+	for _, file := range files {
+		before, readBefore := originals[file]
+		after, readAfter := edited[file]
+		if tests := isolated.Affected(file, before, after); tests != nil && readBefore && readAfter && !imported[file] {
+			affected[file] = tests
+		}
+	}
+	return affected, nil
+}
+
+// textsOf has an empty text for an entry that is absent, and none for one that cannot be read.
+func textsOf(ctx context.Context, repo git.Repo, entries []git.Entry) (map[string]string, error) {
+	texts := map[string]string{}
+	for _, e := range entries {
+		if e.Removed() {
+			texts[e.Path] = ""
+		}
+	}
+	return texts, readTexts(ctx, repo, entries, func(file, text string) { texts[file] = text })
+}
+
+// namedByOthers returns the set of the files whose module another file names, as it would to import it.
+func (w *work) namedByOthers(ctx context.Context, files []string) (map[string]bool, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	module := func(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+	args := []string{"-z", "-F", "-w"}
+	for _, file := range files {
+		args = append(args, "-e", module(file))
+	}
+	found, err := grep(ctx, w.repo, append(args, w.commit, "--", "*.py", "*js", "*jsx", "*ts", "*tsx")...)
+	named := map[string]bool{}
+	for hit := range strings.Lines(found) {
+		user, line, _ := strings.Cut(strings.TrimPrefix(hit, w.commit+":"), "\x00")
+		for _, file := range files {
+			// A function can have the name of a module.
+			named[file] = named[file] || user != file && strings.Contains(strings.ReplaceAll(line, module(file)+"(", ""), module(file))
+		}
+	}
+	return named, err
+}
