@@ -43,7 +43,7 @@ func markdownSummary(d ops.Detail) string {
 		block(fmt.Sprintf("Run %d %s", r.Number, r.Standing()), strings.Join(text.Filled(r.Error, r.Summary), "\n\n"))
 	}
 	block("Question", d.Question)
-	block("Digest", d.Digest)
+	block("Summary of the work", d.Digest)
 	for _, f := range d.Failures {
 		block("Failed: "+code(f.Run), strings.Join(text.Filled(f.Cause, f.Extract), "\n"))
 	}

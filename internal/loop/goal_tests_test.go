@@ -69,7 +69,7 @@ func TestASentenceIsEnough(t *testing.T) {
 	b := fromASentence(t, "a b -db").build("a").tested(StepRound, "a b -db new1 new2").testedOriginals("a b -db")
 	b.tested(StepProof, "a b -db -new1 -new2").judge(true).rests(Review, "", ExitMet).shows(
 		"2 tests pass, as before",
-		"2 new tests, and all 2 fail without this change",
+		"2 new tests, and each fails without this change",
 		"1 test was failing before and still is: db",
 		"The judge finds the goal met")
 }

@@ -90,9 +90,9 @@ func EvidenceTexts(l loop.Loop) []string {
 
 // proof says what the new tests did without the change.
 func proof(e loop.Evidence) string {
-	switch all := text.Agree(e.Added, "it", fmt.Sprint("all ", e.Added)); {
+	switch {
 	case e.Proven == e.Added:
-		return fmt.Sprintf(", and %s %s without this change", all, text.Agree(e.Added, "fails", "fail"))
+		return ", and " + text.Agree(e.Added, "it fails", "each fails") + " without this change"
 	case e.Unbuilt == e.Added:
 		return fmt.Sprintf(", which %s not build without this change", text.Agree(e.Added, "does", "do"))
 	case e.Proven == 0 && e.Unbuilt == 0:

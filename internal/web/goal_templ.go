@@ -69,7 +69,7 @@ func goalPage(g goal) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = heading("Digest", 0).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("Summary of the work", 0).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -65,7 +65,7 @@ func TestANumberLoopDescribesWhatLands(t *testing.T) {
 	f.Rondo(0, "until", "Speed up", "--check", "true", "--minimize", "sh bench.sh", "--max-iterations", "2")
 	b := open(t, f)
 	b.goTo("/loops/" + show(f, "speed-up").ID)
-	b.lists("Digest", "Tried change 1")
-	b.lists("Digest", "Iteration 2: 401, dropped")
+	b.lists("Summary of the work", "Tried change 1")
+	b.lists("Summary of the work", "Iteration 2: 401, dropped")
 	b.lists("Iterations", "388, kept")
 }

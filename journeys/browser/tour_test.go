@@ -106,7 +106,7 @@ func TestEveryPage(t *testing.T) {
 		{"changes", at("parse-iso-week-dates") + "/changes", "from_week"},
 		{"history", at("parse-iso-week-dates") + "/history", "Ready for review"},
 		{"attempts", at("speed-up-the-parser"), "Dropped"},
-		{"done", at("start-a-changelog"), "Digest"},
+		{"done", at("start-a-changelog"), "Summary of the work"},
 		{"schedule", at("morning-review"), "Run 2"},
 		{"failed-schedule", at("dependency-check"), "Dismiss"},
 		{"edit-schedule", at("morning-review") + "/edit", "09:00"},
