@@ -35,9 +35,28 @@ func wrapCargo(c *call) int {
 	case (command == "test" || command == "t") && !has("--no-run", "--list", "--help", "-h", "--format", "--format=json"):
 		p := &cargoParser{emit: c.record(), folder: c.folder, ordered: outputsJoined()}
 		p.start()
+		if names := wantedCargoTests(); len(names) > 0 {
+			p.emit.mark(partial)
+			if !has("--") {
+				c.args = append(c.args, "--")
+			}
+			c.args = append(c.args, names...)
+		}
 		return c.tee(p)
 	}
 	return c.passThrough()
+}
+
+// wantedCargoTests returns the filters that select the wanted tests, or none if cargo cannot select them all by name.
+func wantedCargoTests() (names []string) {
+	tests, _ := wantedTests()
+	for _, id := range tests {
+		if filepath.Ext(id.File) != ".rs" || id.Name == "" || strings.Contains(id.Name, " ") {
+			return nil
+		}
+		names = append(names, id.Name)
+	}
+	return names
 }
 
 func cargoCommand(args []string) string {
