@@ -8,20 +8,19 @@ import (
 	"strings"
 )
 
-// Listeners names the TCP sockets on which the command, or anything that it started, waits for
-// connections. It reports false on a system that cannot tell.
-func (p *Process) Listeners() (sockets []string, known bool) {
+// Sockets names the sockets that the command, or anything that it started, has open.
+// It reports false on a system that cannot tell.
+func (p *Process) Sockets() (sockets []string, known bool) {
 	all := processes()
 	i := slices.IndexFunc(all, func(row process) bool { return row.pid == p.Pid })
 	if i < 0 {
 		return nil, true // All that it started has ended with it.
 	}
-	listening := listeningSockets()
 	supervisor := all[i].parent
 	for _, pid := range withDescendants(all, func(row process) bool { return row.parent == supervisor }) {
 		files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
 		for _, file := range files {
-			if target, _ := os.Readlink(file); listening[target] {
+			if target, _ := os.Readlink(file); strings.HasPrefix(target, "socket:") {
 				sockets = append(sockets, target)
 			}
 		}
@@ -29,17 +28,21 @@ func (p *Process) Listeners() (sockets []string, known bool) {
 	return sockets, true
 }
 
-// listeningSockets returns those of the whole machine, as the links in /proc/PID/fd name them.
-func listeningSockets() map[string]bool {
+// AnyListens reports whether one of the sockets waits for TCP connections. It is slow
+// beside Sockets, since the kernel goes through its whole table of connections.
+func AnyListens(sockets []string) bool {
 	const stateColumn, inodeColumn, listen = 3, 9, "0A"
-	found := map[string]bool{}
+	if len(sockets) == 0 {
+		return false
+	}
 	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
 		content, _ := os.ReadFile(table)
 		for line := range strings.Lines(string(content)) {
-			if row := strings.Fields(line); len(row) > inodeColumn && row[stateColumn] == listen {
-				found["socket:["+row[inodeColumn]+"]"] = true
+			row := strings.Fields(line)
+			if len(row) > inodeColumn && row[stateColumn] == listen && slices.Contains(sockets, "socket:["+row[inodeColumn]+"]") {
+				return true
 			}
 		}
 	}
-	return found
+	return false
 }

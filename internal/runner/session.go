@@ -122,13 +122,13 @@ func (s *Session) launch(c proc.Command) (*proc.Process, error) {
 	return p, nil
 }
 
-// Listeners is proc.Process.Listeners for the agent's programs.
-func (s *Session) Listeners() (sockets []string, known bool) {
+// Sockets is proc.Process.Sockets for the agent's programs.
+func (s *Session) Sockets() (sockets []string, known bool) {
 	s.launchedMu.Lock()
 	defer s.launchedMu.Unlock()
 	s.launched = slices.DeleteFunc(s.launched, (*proc.Process).Ended)
 	for _, p := range s.launched {
-		its, known := p.Listeners()
+		its, known := p.Sockets()
 		if !known {
 			return nil, false
 		}

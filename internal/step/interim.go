@@ -9,6 +9,7 @@ import (
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/panics"
+	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -47,8 +48,9 @@ func (a *turnRun) snapshot(ctx context.Context) (loop.Result, error) {
 		return loop.Result{}, errNotBuilding
 	}
 	r, err := a.workdir.save(ctx, a.Step, a.start, loop.Result{})
-	listeners, known := a.session.Listeners()
-	r.MayServe = !known || slices.ContainsFunc(listeners, func(socket string) bool { return !slices.Contains(a.ownListeners, socket) })
+	sockets, known := a.session.Sockets()
+	opened := slices.DeleteFunc(sockets, func(socket string) bool { return slices.Contains(a.ownSockets, socket) })
+	r.MayServe = !known || proc.AnyListens(opened)
 	return a.masker().Result(r), err
 }
 
@@ -57,7 +59,7 @@ func (a *turnRun) allowSnapshots(ctx context.Context) (stop func()) {
 	if a.Turn.Role != spec.RoleBuild {
 		return func() {}
 	}
-	a.ownListeners, _ = a.session.Listeners()
+	a.ownSockets, _ = a.session.Sockets()
 	l := a.local
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -56,8 +56,8 @@ type turnRun struct {
 	// saving is held for a snapshot that is taken while the agent works, and guards agentEnded.
 	saving     sync.Mutex
 	agentEnded bool
-	// ownListeners are the sockets on which the agent listened before its turn.
-	ownListeners []string
+	// ownSockets are those that the agent had open before its turn.
+	ownSockets []string
 }
 
 func (a *turnRun) run(ctx context.Context) (loop.Result, error) {
