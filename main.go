@@ -8,10 +8,8 @@ import (
 	"os"
 
 	"github.com/rondo/rondo/internal/cli"
-	"github.com/rondo/rondo/internal/proc"
 )
 
 func main() {
-	proc.Supervise()
 	os.Exit(cli.Main(os.Args[1:]))
 }

@@ -22,11 +22,6 @@ import (
 	"github.com/rondo/rondo/internal/transcript"
 )
 
-func TestMain(m *testing.M) {
-	proc.Supervise()
-	os.Exit(m.Run())
-}
-
 func newRunner(t *testing.T) Runner {
 	return Runner{Dir: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir()}}
 }

@@ -13,13 +13,7 @@ import (
 	"testing"
 
 	"github.com/rondo/rondo/internal/config"
-	"github.com/rondo/rondo/internal/proc"
 )
-
-func TestMain(m *testing.M) {
-	proc.Supervise()
-	os.Exit(m.Run())
-}
 
 const awkward = `$(echo no) "q" <!channel> a\n`
 

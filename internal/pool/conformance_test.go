@@ -14,7 +14,6 @@ import (
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/pool/temporaltest"
-	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/step/steptest"
 	"github.com/rondo/rondo/internal/token"
@@ -22,7 +21,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	proc.Supervise()
 	gittest.Isolate()
 	os.Exit(m.Run())
 }

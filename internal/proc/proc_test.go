@@ -18,7 +18,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	Supervise()
 	if len(os.Args) == 4 && os.Args[1] == "server" {
 		playServer(os.Args[2], os.Args[3])
 	}

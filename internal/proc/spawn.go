@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -34,10 +33,6 @@ func startSupervised(req request) (l *link, pid int, err error) {
 }
 
 func spawn(mounts bool) (*link, error) {
-	if !supervising.Load() {
-		// A test binary would otherwise run its tests again, without end.
-		return nil, errors.New("main or TestMain must call proc.Supervise first")
-	}
 	self, err := executable()
 	if err != nil {
 		return nil, err

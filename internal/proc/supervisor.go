@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -24,18 +23,22 @@ const (
 	killInterval = 10 * time.Millisecond
 )
 
-var supervising atomic.Bool
-
-// Supervise must be the first call of main, and of TestMain in any package
-// whose tests start commands. In a supervisor it never returns.
-func Supervise() {
-	if len(os.Args) == 1 && os.Args[0] == strayName {
-		stray()
-	}
-	if len(os.Args) != 1 || os.Args[0] != supervisorName {
-		supervising.Store(true)
+// A supervisor takes over here and not in main, since it is started for every command, and
+// most of a start would go into initialising packages that it never uses.
+func init() {
+	if len(os.Args) != 1 {
 		return
 	}
+	switch os.Args[0] {
+	case supervisorName:
+		supervise()
+	case strayName:
+		stray()
+	}
+}
+
+// supervise never returns.
+func supervise() {
 	l, err := newLink(os.NewFile(3, "server"))
 	if err != nil || adoptOrphans() != nil {
 		os.Exit(1)

@@ -12,11 +12,6 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 )
 
-func TestMain(m *testing.M) {
-	proc.Supervise()
-	os.Exit(m.Run())
-}
-
 func trialHost(t *testing.T) (Host, []string) {
 	machinetest.Sandbox(t)
 	return NewHost(home.At(t.TempDir()), ""), []string{"PATH=/usr/bin:/bin", "HOME=" + t.TempDir()}

@@ -15,7 +15,6 @@ import (
 	"github.com/rondo/rondo/internal/git/gittest"
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/step"
 	"github.com/rondo/rondo/internal/step/steptest"
@@ -23,7 +22,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	proc.Supervise()
 	gittest.Isolate()
 	if len(os.Args) == 3 && os.Args[1] == "serve" {
 		serve(home.At(os.Args[2]))

@@ -11,11 +11,6 @@ import (
 	"github.com/rondo/rondo/internal/proc"
 )
 
-func TestMain(m *testing.M) {
-	proc.Supervise()
-	os.Exit(m.Run())
-}
-
 // write creates files under dir from pairs of name and content.
 func write(t *testing.T, dir string, pairs ...string) {
 	t.Helper()

@@ -7,14 +7,8 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/transcript"
 )
-
-func TestMain(m *testing.M) {
-	proc.Supervise()
-	m.Run()
-}
 
 func TestTurn(t *testing.T) {
 	const limit = "You've hit your limit · resets 7am"

@@ -10,7 +10,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/spec"
 )
 
@@ -20,7 +19,6 @@ var programs = map[string]func(){
 }
 
 func TestMain(m *testing.M) {
-	proc.Supervise()
 	if run := programs[filepath.Base(os.Args[0])]; run != nil {
 		if slices.Contains(os.Args, "--version") {
 			run = func() { fmt.Println("fake 9.8.7") }

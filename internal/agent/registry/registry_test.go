@@ -13,11 +13,6 @@ import (
 	"github.com/rondo/rondo/internal/spec"
 )
 
-func TestMain(m *testing.M) {
-	proc.Supervise()
-	m.Run()
-}
-
 // folder makes a folder of executable files.
 func folder(t *testing.T, files map[string]string) string {
 	dir := t.TempDir()

@@ -8,13 +8,7 @@ import (
 
 	"github.com/rondo/rondo/internal/agent"
 	"github.com/rondo/rondo/internal/loop"
-	"github.com/rondo/rondo/internal/proc"
 )
-
-func TestMain(m *testing.M) {
-	proc.Supervise()
-	m.Run()
-}
 
 func TestAnEphemeralAgentCanSaveBeforeItExitsAndRenewalsStayLocked(t *testing.T) {
 	dir := t.TempDir()

@@ -1,6 +1,5 @@
 // Package steptest is the conformance suite that every step.Executor must pass.
-// Its agents are shell lines. The test binary's TestMain must call
-// proc.Supervise and gittest.Isolate.
+// Its agents are shell lines. The test binary's TestMain must call gittest.Isolate.
 package steptest
 
 import (
