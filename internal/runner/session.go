@@ -137,6 +137,13 @@ func (s *Session) Sockets() (sockets []string, known bool) {
 	return sockets, true
 }
 
+// Running reports whether any of the agent's programs is running. A cmd: agent has none between its turns.
+func (s *Session) Running() bool {
+	s.launchedMu.Lock()
+	defer s.launchedMu.Unlock()
+	return slices.ContainsFunc(s.launched, func(p *proc.Process) bool { return !p.Ended() })
+}
+
 // Info describes the session as it is now.
 func (s *Session) Info() agent.Info { return s.agent.Info() }
 

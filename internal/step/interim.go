@@ -54,6 +54,24 @@ func (a *turnRun) snapshot(ctx context.Context) (loop.Result, error) {
 	return a.masker().Result(r), err
 }
 
+// closeAgent saves a build while its agent exits, which takes about as long. The snapshot
+// that counts still follows, but then has little more to do than to scan the files again.
+func (a *turnRun) closeAgent(ctx context.Context) {
+	var early sync.WaitGroup
+	defer early.Wait()
+	if a.Turn.Role == spec.RoleBuild && a.session.Running() {
+		early.Go(func() {
+			defer panics.Catch(nil)
+			a.saving.Lock()
+			defer a.saving.Unlock()
+			if a.workdir.workspace.ScansQuickly() {
+				_, _ = a.workdir.save(ctx, a.Step, a.start, loop.Result{})
+			}
+		})
+	}
+	a.session.Close()
+}
+
 // allowSnapshots lets a build be saved while its agent works, until stop returns.
 func (a *turnRun) allowSnapshots(ctx context.Context) (stop func()) {
 	if a.Turn.Role != spec.RoleBuild {

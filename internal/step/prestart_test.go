@@ -95,3 +95,15 @@ func TestAnAgentThatNeverStartsFails(t *testing.T) {
 	s.Turn.Profile.Agent, s.Turn.Silence = "acp:sleep 600", 100*time.Millisecond
 	l.Holds("error", l.Do(s, loop.EndFailed).Error, "did not start")
 }
+
+func TestWhatAnAgentChangesAsItExitsIsSaved(t *testing.T) {
+	l, _ := newLoop(t)
+	s := l.Turn(spec.RoleBuild, "")
+	// It waits for the snapshot that is taken while it exits, and then changes a file without changing its size.
+	s.Turn.Profile.Agent = fmt.Sprintf(eagerAgent, os.DevNull) + fmt.Sprintf(`
+		trap 'rm file-$$; tr 0-9 1-90 <answer.txt >late; cat late >answer.txt' EXIT
+		until git -C %q rev-parse -q --verify %s >/dev/null; do sleep 0.01; done`, l.Project.Dir, s.Turn.Ref)
+	out := l.Do(s, loop.EndFinished)
+	l.Equal("changes", strings.Fields(l.Changed(out.Commit)), "[answer.txt late]")
+	l.Equal("its ref", l.Project.Git("rev-parse", s.Turn.Ref), out.Commit)
+}

@@ -80,7 +80,7 @@ func (a *turnRun) run(ctx context.Context) (loop.Result, error) {
 			Budget: t.Budget, AllowOverage: t.AllowOverage, LimitPatterns: t.LimitPatterns,
 		}, sink)
 		r.NamedHidden = namedHidden()
-		a.session.Close()
+		a.closeAgent(ctx)
 		stop()
 	}
 	return a.workdir.save(ctx, a.Step, a.start, r)

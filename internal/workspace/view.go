@@ -26,6 +26,9 @@ type View struct {
 	// start is the first filtered commit, and recent holds those that stand for the root and the commits before it.
 	start  string
 	recent map[string]string
+	// last is the commit that was written last, and lastChanges what it changes.
+	last        git.Commit
+	lastChanges []git.Entry
 }
 
 // filtered is what an agent sees in place of a commit.
@@ -222,6 +225,9 @@ func (v *View) commit(ctx context.Context, parent string, changes []git.Entry, m
 	}
 	name, _ := v.src.identity()
 	draft := git.Draft{Changes: changes, Message: strings.TrimSpace(message) + "\n"}
+	if slices.Equal(v.last.Parents, []string{parent}) && v.last.Message == draft.Message && slices.Equal(v.lastChanges, changes) {
+		return v.last, nil
+	}
 	if len(v.patterns) > 0 {
 		name = v.snapshotCommitter()
 	}
@@ -231,6 +237,7 @@ func (v *View) commit(ctx context.Context, parent string, changes []git.Entry, m
 		return base, err
 	}
 	v.commits[made[0].ID] = made[0]
+	v.last, v.lastChanges = made[0], changes
 	return made[0], nil
 }
 

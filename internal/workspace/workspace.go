@@ -141,6 +141,9 @@ func (w *Workspace) Since(ctx context.Context, earlier string, s Snapshot, paren
 	return Snapshot{Commit: commit.ID, Tree: commit.Tree, Dropped: s.Dropped}, w.src.keep(ctx, save.Ref, commit.ID)
 }
 
+// ScansQuickly reports whether the last snapshot, if any, had so few files that looking at them costs less than writing a commit.
+func (w *Workspace) ScansQuickly() bool { return len(w.snapshotPaths) <= 5000 }
+
 // Paths yields the files of the last snapshot that are not hidden.
 func (w *Workspace) Paths(yield func(string) bool) {
 	slices.Values(w.snapshotPaths)(yield)
