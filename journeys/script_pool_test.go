@@ -19,6 +19,7 @@ var onAPool = []string{
 	"hidden", "judge", "keep_green", "landing", "lockfile", "number", "pipeline", "prepare", "recheck", "roster",
 	"test_changes", "daily_budget", "asked_round", "accounts_lent", "local_files", "outage", "fallback",
 	"siblings",
+	"kept_install",
 	"follow_fork",
 	"run_approve",
 }

@@ -36,7 +36,7 @@ func TestScripts(t *testing.T) {
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"rondo": rondo, "exits": exits, "commit": commit, "field": field, "await": await, "crash": crash, "needs": needs,
-	"sql": runSQL, "listen": listen, "github": gitHub,
+	"sql": runSQL, "listen": listen, "files": serveFiles, "github": gitHub,
 }
 
 // lenientJudge passes every sentence, or with the argument "false" fails them all.

@@ -135,6 +135,9 @@ func (e *Engine) commit(h *Handle, by Caller, in loop.Input, l loop.Loop, action
 	if cameToRest {
 		e.forgetAskedRound(h)
 		e.executor.Rest(l.ID)
+		if l.State == loop.Review || l.State == loop.Halted {
+			e.machine.Workspaces.Shrink(l.ID)
+		}
 	}
 	if before.Reason == loop.ReasonPreparing && l.Reason != loop.ReasonPreparing {
 		e.tasks.Go(func() { h.reclaimWorkspace("the preparation was stopped") })

@@ -120,6 +120,11 @@ func (h Home) GreenRounds(project string) string {
 	return filepath.Join(h.Caches(project), "green-rounds")
 }
 
+// KeptInstalls holds the packages that each of a project's trees gets a copy of. No tree's sandbox can reach it.
+func (h Home) KeptInstalls(project string) string {
+	return filepath.Join(h.Caches(project), "kept-installs")
+}
+
 // A socket's path must fit in sockaddr_un: 104 bytes on macOS.
 const maxSocketPath = 100
 

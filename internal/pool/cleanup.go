@@ -17,6 +17,8 @@ const (
 	// treeLife keeps a daily loop's workspace warm.
 	treeLife   = 36 * time.Hour
 	mirrorLife = 14 * 24 * time.Hour
+	// copyLife is for the copies of kept installs, which are large and quick to make again.
+	copyLife = time.Hour
 )
 
 // loopPrefix starts the ID under which this worker keeps a loop's workspaces,
@@ -41,6 +43,9 @@ func (h *workerProcess) cleanUp(ctx context.Context) error {
 	trees, _ := os.ReadDir(h.Home.Trees())
 	for _, tree := range trees {
 		if id := tree.Name(); strings.HasPrefix(id, h.loopPrefix()) {
+			if info, err := tree.Info(); err == nil && time.Since(info.ModTime()) > copyLife {
+				h.local.Shrink(id)
+			}
 			errs = append(errs, h.removeIfUnused(filepath.Join(h.Home.Trees(), id), treeLife, func() error { return h.local.Remove(id) }))
 		}
 	}

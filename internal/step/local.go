@@ -100,7 +100,7 @@ func (l *Local) perform(ctx context.Context, s Step, sink transcript.Sink, savin
 	}
 	defer l.scanAhead(w, s.Round)
 	if s.Round.WarmUp {
-		l.warmUp(s)
+		l.warmUp(s, ctx.Done())
 	}
 	return l.runRoundWithRetries(ctx, w, s, sink), nil
 }

@@ -21,9 +21,9 @@ type prestarted struct {
 	session *runner.Session
 }
 
-// warmUp makes the builder's workspace while the round s runs. Its setup waits
+// warmUp makes the builder's workspace while the round s runs. Its setup commands wait
 // for the build, because two at once might want the same port or database.
-func (l *Local) warmUp(s Step) {
+func (l *Local) warmUp(s Step, roundEnded <-chan struct{}) {
 	w, _ := l.tryAcquire(s.Loop, buildFolder)
 	if w == nil {
 		return
@@ -41,7 +41,9 @@ func (l *Local) warmUp(s Step) {
 				_ = w.refreshProtected(ctx, s)
 			})
 		}
-		_, _ = w.sync(ctx, s)
+		if _, err := w.sync(ctx, s); err == nil {
+			w.copyAhead(ctx, s, roundEnded)
+		}
 	})
 }
 

@@ -24,6 +24,8 @@ type job struct {
 	loop.Install
 	// always is set for one that is not remembered as done.
 	always bool
+	// copied is the folder that a kept install was copied to. Then scripts is all that is left to run.
+	copied, scripts string
 }
 
 // jobs lists the step's setup. Reviewers have none: it would run the builder's
@@ -47,6 +49,9 @@ type jobRecord struct {
 	// Made lists what appeared beside the lockfile. Once any is gone, say by
 	// "git clean", the job is due again.
 	Made []string `json:"made"`
+	// Copy is the folder that was copied from a kept install, and Packages its fingerprint once the setup was done.
+	Copy     string `json:"copy,omitempty"`
+	Packages string `json:"packages,omitempty"`
 }
 
 func (w *workdir) due(jobs []job) []job {
@@ -63,18 +68,9 @@ func (w *workdir) due(jobs []job) []job {
 
 // runJobs returns the first job that fails, or nil.
 func (w *workdir) runJobs(ctx context.Context, commands check.Runner, s Step, jobs []job) (*loop.CheckResult, error) {
-	commands.Folder = s.Folder
-	var lines []string
-	for _, j := range jobs {
-		line := j.Run
-		if j.Lockfile != "" && s.Folder != "" {
-			line = "cd " + text.PathToTop(s.Folder) + "; " + line // An install is written for the top of the tree.
-		}
-		lines = append(lines, line)
-	}
 	once := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return j.always })
 	if len(once) == 0 {
-		return commands.Setup(ctx, lines, s.SetupTime)
+		return w.runAll(ctx, commands, s, jobs)
 	}
 
 	past, before := map[string]jobRecord{}, map[string][]string{}
@@ -84,15 +80,46 @@ func (w *workdir) runJobs(ctx context.Context, commands check.Runner, s Step, jo
 	}
 	// A job that is cut short leaves nothing that can be trusted.
 	w.removeRecord(setupFile)
-	failure, err := commands.Setup(ctx, lines, s.SetupTime)
+	failure, err := w.runAll(ctx, commands, s, jobs)
 	if failure != nil || err != nil {
 		return failure, err
 	}
-	for _, j := range once {
+	for _, j := range jobs {
+		if j.always {
+			continue
+		}
 		made := slices.DeleteFunc(w.filesBeside(j), func(path string) bool { return slices.Contains(before[j.Run], path) })
-		past[j.Run] = jobRecord{Lockfile: w.digest(j.Lockfile), Made: made}
+		record := jobRecord{Lockfile: w.digest(j.Lockfile), Made: made, Copy: j.copied}
+		if j.copied != "" {
+			record.Packages = w.packagesIn(j.copied)
+		}
+		past[j.Run] = record
 	}
 	return nil, w.writeRecord(setupFile, past)
+}
+
+// runAll copies the kept installs before it runs anything, so that no script is at work in the tree meanwhile.
+func (w *workdir) runAll(ctx context.Context, commands check.Runner, s Step, jobs []job) (*loop.CheckResult, error) {
+	var lines []string
+	for i := range jobs {
+		j := &jobs[i]
+		if failure := w.copyInstall(ctx, commands, s, j); failure != nil {
+			return failure, nil
+		}
+		line := j.Run
+		if j.copied != "" {
+			line = j.scripts
+		}
+		if line == "" {
+			continue
+		}
+		if j.Lockfile != "" && s.Folder != "" {
+			line = "cd " + text.PathToTop(s.Folder) + "; " + line // An install is written for the top of the tree.
+		}
+		lines = append(lines, line)
+	}
+	commands.Folder = s.Folder
+	return commands.Setup(ctx, lines, s.SetupTime)
 }
 
 func (w *workdir) filesBeside(j job) (paths []string) {

@@ -41,6 +41,8 @@ type workdir struct {
 	loop, dir, temp string
 	// leftOut is the folder for what the loop's snapshots cannot hold.
 	leftOut string
+	// installs is where its packages are copied from.
+	installs installStore
 
 	// These are guarded by Local.mu.
 	held             chan struct{} // nil while it is free; closed on release
@@ -57,6 +59,8 @@ type workdir struct {
 	synced *workspace.Target
 	// prestarted is an agent that was started ahead.
 	prestarted *prestarted
+	// copies holds the keys of the installs that lie ready in its copiesFolder.
+	copies map[string]bool
 	// quotes holds the hidden lines of the seal named by quotesOf.
 	quotes   *check.Quotes
 	quotesOf string
@@ -100,6 +104,7 @@ func (l *Local) tryAcquire(loopID, name string) (*workdir, <-chan struct{}) {
 	w := l.workdirs[dir]
 	if w == nil {
 		w = &workdir{loop: loopID, dir: dir, temp: l.host.Temp(dir), leftOut: l.home.LeftOut(loopID)}
+		w.installs = installStore{home: l.home, host: l.host}
 		l.workdirs[dir] = w
 	}
 	if w.held != nil {

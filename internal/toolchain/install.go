@@ -34,6 +34,8 @@ func pip(manifest string) installer {
 	return installer{manifest: manifest, name: "pip install", run: run}
 }
 
+const npmCI = "npm ci"
+
 // npmInstall writes no lockfile, which the project would not want.
 const npmInstall = "npm install --no-package-lock --no-audit"
 
@@ -45,8 +47,8 @@ var installers = []installer{
 	{manifest: "package.json", lockfile: "yarn.lock", run: "yarn install --frozen-lockfile", fallback: npmInstall},
 	{manifest: "package.json", lockfile: "bun.lock", run: "bun install --frozen-lockfile", fallback: npmInstall},
 	{manifest: "package.json", lockfile: "bun.lockb", run: "bun install --frozen-lockfile", fallback: npmInstall},
-	{manifest: "package.json", lockfile: "npm-shrinkwrap.json", run: "npm ci"},
-	{manifest: "package.json", lockfile: "package-lock.json", run: "npm ci"},
+	{manifest: "package.json", lockfile: "npm-shrinkwrap.json", run: npmCI},
+	{manifest: "package.json", lockfile: "package-lock.json", run: npmCI},
 	{manifest: "package.json", run: npmInstall, unless: `! grep -qE 'ependencies"|"workspaces"' package.json`},
 	{manifest: "pyproject.toml", lockfile: "uv.lock", run: "uv sync --frozen"},
 	// Poetry would install into an active environment, which is the person's.
@@ -73,7 +75,10 @@ func (i installer) line(dir string) string {
 	if i.fallback != "" {
 		line += "; else " + i.fallback + " || true"
 	}
-	line += "; fi"
+	return inFolder(dir, line+"; fi")
+}
+
+func inFolder(dir, line string) string {
 	if dir == "." {
 		return line
 	}
