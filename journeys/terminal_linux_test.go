@@ -1,6 +1,8 @@
 package journeys
 
 import (
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -51,5 +53,20 @@ func TestNoCommandPassesOnControlCodes(t *testing.T) {
 	}
 	if logs := d.Rondo(0, "logs", "goal", "--json"); !strings.Contains(logs, `\u001b]52;`) {
 		t.Errorf("the codes never reached Rondo: %s", logs)
+	}
+}
+
+// The setup step and the agent each end only once the status line has named them.
+func TestStatusLineTellsSetupFromTheBuild(t *testing.T) {
+	d := rondotest.New(t, nil)
+	screen := filepath.Join(t.TempDir(), "screen")
+	await := d.Write("await.sh", `from=$(wc -c < "$SCREEN"); until tail -c "+$from" "$SCREEN" | grep -q "$1"; do sleep 0.1; done`)
+	d.Env = append(d.Env, "TERM=xterm", "SCREEN="+screen, "AWAIT="+await)
+	d.Write("line", `stty cols 300 rows 40
+rondo until goal --permission full --check 'test -e made' --check-timeout 1m --build-time 1m \
+	--setup "sh $AWAIT 'Setting up .*await.sh'" --agent "cmd:sh $AWAIT Building && touch made"`)
+	shown := d.Sh(`script -qefc 'bash ../line' "$SCREEN" < /dev/null`)
+	if line := regexp.MustCompile(`Building .*await\.sh.*`).FindString(shown); line != "" {
+		t.Errorf("a setup step was shown as the build: %q", line)
 	}
 }

@@ -173,7 +173,11 @@ func (a *app) pinStatus(p ops.Progress) {
 		doing = "Checking and landing its changes"
 	}
 	if v.Step != nil && v.Reason != loop.ReasonNoWorker {
-		doing = fmt.Sprintf("%s %s  %s", v.Step.Kind.Doing(), age(v.Step.StartedAt), p.Live.Activity)
+		phase := v.Step.Kind.Doing()
+		if p.Live.SettingUp {
+			phase = "Setting up"
+		}
+		doing = fmt.Sprintf("%s %s  %s", phase, age(v.Step.StartedAt), p.Live.Activity)
 	}
 	a.err.pin(nil, head, []span{dim.of("  " + doing)})
 }

@@ -125,6 +125,8 @@ func (h *Handle) reclaimWorkspace(why string) {
 // Live is what the running step is doing. It is never stored.
 type Live struct {
 	Activity string `json:"activity,omitempty"`
+	// SettingUp says that Activity is a setup step, so the step's own work has not begun.
+	SettingUp bool `json:"setting_up,omitempty"`
 	// Usage is not yet part of the loop's own.
 	Usage spec.Usage `json:"usage,omitzero"`
 }
@@ -147,8 +149,9 @@ func (h *Handle) observe(e transcript.Entry) {
 		live.Usage = e.Usage
 	case transcript.Tool:
 		live.Activity = strings.Clone(text.Title(text.Clip(e.Text, 2*maxActivity), maxActivity))
+		live.SettingUp = e.Setup
 	case transcript.ToolEnd:
-		live.Activity = ""
+		live.Activity, live.SettingUp = "", false
 	case transcript.Thought:
 		live.Activity = "Thinking"
 	case transcript.Text:

@@ -30,31 +30,29 @@ func (w *workdir) copyInstall(ctx context.Context, commands check.Runner, s Step
 		return nil
 	}
 	kept := w.installs.find(s.Project, split)
-	var err error
-	if !w.copies[kept.Key] {
-		var contents string
-		var failure *loop.CheckResult
-		contents, failure, err = kept.ensure(ctx, s, w.protected, commands)
-		switch {
-		case failure != nil && failure.Took >= s.SetupTime:
-			return failure
-		case failure != nil:
-			err = errors.New(failure.Cause)
-		case err == nil:
-			err = w.makeCopy(ctx, kept, contents)
-		}
+	report := func(kind transcript.Kind, text string, failed bool) {
+		commands.Sink(transcript.Entry{At: time.Now(), Kind: kind, ID: "copy-" + kept.Key + commands.Try, Text: text, Failed: failed})
+	}
+	contents, failure, err := kept.ensure(ctx, s, w.protected, commands)
+	if failure != nil && failure.Took >= s.SetupTime {
+		return failure
+	}
+	if failure != nil {
+		return nil
+	}
+	report(transcript.Tool, "copy the packages of "+j.Lockfile, false)
+	if err == nil && !w.copies[kept.Key] {
+		err = w.makeCopy(ctx, kept, contents)
 	}
 	if err == nil {
 		err = w.moveCopyIn(kept)
 	}
-	notice := fmt.Sprintf("the packages of %s could not be shared (%v), so they are installed here", j.Lockfile, err)
-	if err == nil {
-		notice = "copied the packages of " + j.Lockfile + ", which are installed once for all checkouts"
-		j.copied, j.scripts = split.Outputs[0], split.Scripts(w.dir)
+	if err != nil {
+		report(transcript.ToolEnd, fmt.Sprintf("%v; they are installed in this checkout instead", err), true)
+		return nil
 	}
-	if ctx.Err() == nil {
-		commands.Sink(transcript.Entry{At: time.Now(), Kind: transcript.Notice, Text: notice})
-	}
+	report(transcript.ToolEnd, "copied", false)
+	j.copied, j.scripts = split.Outputs[0], split.Scripts(w.dir)
 	return nil
 }
 

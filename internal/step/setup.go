@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -100,6 +101,8 @@ func (w *workdir) runJobs(ctx context.Context, commands check.Runner, s Step, jo
 
 // runAll copies the kept installs before it runs anything, so that no script is at work in the tree meanwhile.
 func (w *workdir) runAll(ctx context.Context, commands check.Runner, s Step, jobs []job) (*loop.CheckResult, error) {
+	summaries := map[string]string{}
+	commands.Sink = markAsSetup(commands.Sink, summaries)
 	var lines []string
 	for i := range jobs {
 		j := &jobs[i]
@@ -116,10 +119,24 @@ func (w *workdir) runAll(ctx context.Context, commands check.Runner, s Step, job
 		if j.Lockfile != "" && s.Folder != "" {
 			line = "cd " + text.PathToTop(s.Folder) + "; " + line // An install is written for the top of the tree.
 		}
+		if j.copied == "" {
+			summaries[line] = j.Summary
+		}
 		lines = append(lines, line)
 	}
 	commands.Folder = s.Folder
 	return commands.Setup(ctx, lines, s.SetupTime)
+}
+
+// markAsSetup marks the commands that pass through a sink as setup steps. One that has a summary is
+// shown by that, since the line of an inferred install is mostly tests of what the machine has.
+func markAsSetup(sink transcript.Sink, summaries map[string]string) transcript.Sink {
+	return func(e transcript.Entry) {
+		if e.Kind == transcript.Tool {
+			e.Setup, e.Text = true, cmp.Or(summaries[e.Text], e.Text)
+		}
+		sink(e)
+	}
 }
 
 func (w *workdir) filesBeside(j job) (paths []string) {

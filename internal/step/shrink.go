@@ -10,11 +10,11 @@ import (
 	"github.com/rondo/rondo/internal/workspace"
 )
 
-// Shrink removes, in the background, a loop's copies of kept installs. They are most of what it takes up while it
-// waits for a person, and its next step copies them again. A copy that was edited stays, since that may be work.
+// Shrink removes, in the background, the installed packages of a loop that waits for a person.
+// They are most of what it takes up, and its next step puts them back.
 func (l *Local) Shrink(loopID string) {
 	for _, name := range workdirNames {
-		if checkID(loopID) != nil || missing(l.folder(loopID, name)+copiesFolder) {
+		if checkID(loopID) != nil || !hasInstalls(l.folder(loopID, name)) {
 			continue
 		}
 		w, _ := l.tryAcquire(loopID, name)
@@ -26,25 +26,41 @@ func (l *Local) Shrink(loopID string) {
 		l.mu.Unlock()
 		l.inBackground(w, func(ctx context.Context) {
 			if w.lockFolder(ctx) == nil {
-				w.removeCopies()
+				w.removeInstalls(name == checkFolder)
 			}
 		})
 	}
 }
 
-func (w *workdir) removeCopies() {
+func hasInstalls(dir string) bool { return !missing(dir+setupFile) || !missing(dir+copiesFolder) }
+
+// removeInstalls removes all that was installed in the rounds' tree, where nothing is ever saved. In an agent's
+// workspace it removes only copies of kept installs, and only unedited ones, since an edit may be work.
+func (w *workdir) removeInstalls(all bool) {
 	past := map[string]jobRecord{}
 	w.readRecord(setupFile, &past)
 	for line, was := range past {
-		made := slices.Contains(was.Made, filepath.Join(w.dir, was.Copy))
-		if was.Copy == "" || !made || w.packagesIn(was.Copy) != was.Packages {
-			continue
+		unwanted := was.Made
+		if !all {
+			copied := filepath.Join(w.dir, was.Copy)
+			if !slices.Contains(was.Made, copied) || w.packagesIn(was.Copy) != was.Packages {
+				continue
+			}
+			unwanted = []string{copied}
 		}
-		// The record goes first, so that half a copy is never taken for a whole one.
+		// The record goes first, so that half an install is never taken for a whole one.
 		delete(past, line)
-		if w.writeRecord(setupFile, past) == nil {
-			_ = w.removeInside(was.Copy)
+		if w.writeRecord(setupFile, past) != nil {
+			return
 		}
+		for _, path := range unwanted {
+			if name, err := filepath.Rel(w.dir, path); err == nil && filepath.IsLocal(name) {
+				_ = w.removeInside(name)
+			}
+		}
+	}
+	if all {
+		_ = workspace.Remove(w.dir + packagesFolder)
 	}
 	_ = workspace.Remove(w.dir + copiesFolder)
 }

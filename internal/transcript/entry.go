@@ -36,6 +36,8 @@ type Entry struct {
 	Text   string     `json:"text,omitempty"`
 	Failed bool       `json:"failed,omitempty"`
 	Usage  spec.Usage `json:"usage,omitzero"`
+	// Setup marks a Tool entry as a setup step, which runs before the agent or the checks.
+	Setup bool `json:"setup,omitempty"`
 	// Next is what the person can do about a notice.
 	Next []next.Action `json:"next,omitempty"`
 }
