@@ -18,7 +18,7 @@ import (
 // described returns all that a program could tell of a folder's files, apart from their times.
 func described(t *testing.T, dir string) files {
 	got := onDisk(t, dir)
-	must(t, filepath.WalkDir(dir, func(p string, d fs.DirEntry, err error) error {
+	must(t, filepath.WalkDir(dir, func(p string, _ fs.DirEntry, err error) error {
 		if p == dir+"/.git" {
 			return fs.SkipDir
 		}
@@ -92,7 +92,7 @@ func TestACleanCheckoutEqualsANewOne(t *testing.T) {
 
 // On some file systems, such as tmpfs, this changes none of the file's times.
 func TestACleanCheckoutUndoesAWriteThroughMemory(t *testing.T) {
-	home, err := os.MkdirTemp("/dev/shm", "rondo-")
+	home, err := os.MkdirTemp("/dev/shm", "rondo-") //nolint:usetesting // It must lie on that file system.
 	if err != nil {
 		home = t.TempDir()
 	}
