@@ -23,6 +23,12 @@
 // Some suites expect a read-only file to refuse a write. As root, run those under
 // setpriv --bounding-set=-dac_override.
 //
+// # Task lists, runs and pull requests
+//
+// The experiments list, run and request use generated projects. With -web they send the web app's forms, and keep
+// the loop's page up to date as a browser would. For request, RONDO_TEST_GH must name a gh, which talks only to
+// a stand-in for GitHub.
+//
 // # Turnaround
 //
 // Turnaround runs from the end of one agent to the start of the next, in a loop whose check keeps failing. With
