@@ -20,6 +20,7 @@ var onAPool = []string{
 	"test_changes", "daily_budget", "asked_round", "accounts_lent", "local_files", "outage", "fallback",
 	"siblings",
 	"kept_install",
+	"warm_go",
 	"follow_fork",
 	"run_approve",
 }

@@ -43,7 +43,8 @@ func (a *app) prune() *cobra.Command {
 		})
 	cmd.Long = `Removes the transcripts, checkouts and snapshots of finished goal loops, in every
 project, and the caches of projects that no longer have loops. Each loop's record
-and branch stay. The server does the same each day, by "retention" in config.yaml.`
+and branch stay. The server does the same each day, by "retention" in config.yaml.
+Caches over its "cache_limit_gb" go too, the longest unused first.`
 	cmd.Flags().Func("older-than", "only of loops that finished at least `DURATION` ago (default: the retention, 30d)",
 		func(text string) error {
 			return in.OlderThan.UnmarshalText([]byte(text))

@@ -52,7 +52,13 @@ type Config struct {
 	// Retention is how long a finished loop's transcripts and workspaces are
 	// kept. Default: 30d. Too short loses the record; too long fills the disk.
 	Retention spec.Duration `yaml:"retention"`
+	// CacheLimitGB is what the caches of all projects may take up together, in gigabytes.
+	// Default: 10. Too low, and loops download and compile the same things again.
+	CacheLimitGB float64 `yaml:"cache_limit_gb"`
 }
+
+// CacheLimit returns CacheLimitGB in bytes. The cap keeps a huge number from overflowing.
+func (c Config) CacheLimit() int64 { return int64(min(c.CacheLimitGB, 1e6) * 1e9) }
 
 // Queue paces goal loops and pipelines.
 type Queue struct {
@@ -158,7 +164,8 @@ func Default() Config {
 			HeartbeatTimeout: spec.Duration(2 * time.Minute),
 			SnapshotEvery:    spec.Duration(3 * time.Minute),
 		},
-		Retention: spec.Duration(30 * 24 * time.Hour),
+		Retention:    spec.Duration(30 * 24 * time.Hour),
+		CacheLimitGB: 10,
 	}
 }
 

@@ -28,6 +28,7 @@ func (c *Config) validate(doc *document) error {
 		doc.require(c.RunSlots > 0, "run_slots", "must be 1 or more"),
 		doc.require(c.DailyBudget == nil || *c.DailyBudget > 0, "daily_budget", "must be above zero; leave it out for no budget"),
 		doc.require(c.DailyTokens == nil || *c.DailyTokens > 0, "daily_tokens", "must be above zero; leave it out for no cap"),
+		doc.require(c.CacheLimitGB > 0, "cache_limit_gb", "must be a number of gigabytes above zero, like 10 or 0.5"),
 		c.validatePatterns(doc),
 		c.validateWith(doc),
 		doc.require(c.Notices.Webhook.URL == "" || isWebAddress(c.Notices.Webhook.URL),

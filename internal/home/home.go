@@ -1,5 +1,5 @@
 // Package home names the places where Rondo keeps its state. It knows paths, and
-// how to look for a file and replace one, but nothing of what the files hold.
+// how to look for, measure and replace a file, but nothing of what the files hold.
 package home
 
 import (
@@ -82,6 +82,9 @@ func (h Home) Telegram() string { return filepath.Join(h.Dir, "telegram.json") }
 // Bin is the folder that puts rondo on every agent's PATH.
 func (h Home) Bin() string { return filepath.Join(h.Dir, "bin") }
 
+// Mounts holds the empty folders at which a sandbox shows some of the person's caches.
+func (h Home) Mounts() string { return filepath.Join(h.Dir, "mounts") }
+
 // Trees holds a folder of workspaces for each loop.
 func (h Home) Trees() string { return filepath.Join(h.Dir, "trees") }
 
@@ -112,8 +115,11 @@ func (h Home) LeftOut(loopID string) string { return filepath.Join(h.Logs(loopID
 // Fences holds a lock for each destination that is being made.
 func (h Home) Fences() string { return filepath.Join(h.Dir, "fences") }
 
+// AllCaches holds the Caches of every project.
+func (h Home) AllCaches() string { return filepath.Join(h.Dir, "caches") }
+
 // Caches holds a project's package and compile caches.
-func (h Home) Caches(project string) string { return filepath.Join(h.Dir, "caches", digest(project)) }
+func (h Home) Caches(project string) string { return filepath.Join(h.AllCaches(), digest(project)) }
 
 // GreenRounds holds the results that can stand in for a project's baselines. It is beside the folders that sandboxes may write.
 func (h Home) GreenRounds(project string) string {

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"context"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -52,9 +51,11 @@ func (o *Ops) Prune(ctx context.Context, in Pruning) Pruned {
 	o.pruneDestinations(&p)
 	database := o.machine.Home.Database()
 	p.Use = []Use{
-		{"workspaces", measure(o.machine.Home.Trees()).bytes}, {"checkouts", measure(o.machine.Home.Checkout("")).bytes},
-		{"transcripts", measure(o.machine.Home.Logs("")).bytes}, {"caches", measure(o.cacheFolder()).bytes},
-		{"records", measure(database).bytes + measure(database+"-wal").bytes},
+		{"workspaces", home.Measure(o.machine.Home.Trees()).Bytes},
+		{"checkouts", home.Measure(o.machine.Home.Checkout("")).Bytes},
+		{"transcripts", home.Measure(o.machine.Home.Logs("")).Bytes},
+		{"caches", home.Measure(o.machine.Home.AllCaches()).Bytes},
+		{"records", home.Measure(database).Bytes + home.Measure(database+"-wal").Bytes},
 	}
 	return p
 }
@@ -131,37 +132,15 @@ func (p *Pruned) remove(dir string) bool {
 	if !home.Exists(dir) {
 		return false
 	}
-	p.Freed += measure(dir).bytes
+	p.Freed += home.Measure(dir).Bytes
 	if p.dry {
 		return true
 	}
 	if err := workspace.Remove(dir); err != nil {
-		p.Freed -= measure(dir).bytes
+		p.Freed -= home.Measure(dir).Bytes
 		p.Left = append(p.Left, err.Error())
 	}
 	return true
-}
-
-type measurement struct {
-	bytes   int64
-	changed time.Time
-}
-
-// measure passes over what it cannot read.
-func measure(path string) (m measurement) {
-	_ = filepath.Walk(path, func(_ string, info fs.FileInfo, _ error) error {
-		if info == nil {
-			return nil
-		}
-		if info.Mode().IsRegular() {
-			m.bytes += info.Size()
-		}
-		if info.ModTime().After(m.changed) {
-			m.changed = info.ModTime()
-		}
-		return nil
-	})
-	return m
 }
 
 // pruneDaily prunes when the server starts, and then each day.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/workspace"
 )
 
@@ -50,6 +51,7 @@ func (h *workerProcess) cleanUp(ctx context.Context) error {
 		}
 	}
 	if settings, err := h.config.Current(); err == nil {
+		runner.TrimCaches(ctx, h.Home, settings.CacheLimit(), nil, func(dir string) { errs = append(errs, workspace.Remove(dir)) })
 		logs, _ := os.ReadDir(h.Home.Logs(""))
 		for _, entry := range logs {
 			if id := entry.Name(); strings.HasPrefix(id, h.loopPrefix()) {

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"github.com/rondo/rondo/internal/account"
 	"github.com/rondo/rondo/internal/agent/registry"
 	"github.com/rondo/rondo/internal/config"
@@ -56,6 +58,8 @@ type Place struct {
 	Caches string
 	// Packages is a folder for what commands install for this place alone. Default: its TMPDIR.
 	Packages string
+	// Compiled is a folder for what is compiled from this place's own files. Default: the set of caches.
+	Compiled string
 	// temp replaces the TMPDIR that ID would give.
 	temp string
 
@@ -90,14 +94,17 @@ type Site struct {
 
 	host   Host
 	place  Place
+	builds toolchain.Site
 	layout sandbox.Layout
 	// person and loan are what the layout's accounts were worked out from.
 	person account.Person
 	loan   account.Loan
+
+	cachesInUse *flock.Flock
 }
 
 // Prepare makes a place ready. Close the site after its sessions.
-func (h Host) Prepare(p Place) (*Site, error) {
+func (h Host) Prepare(p Place) (_ *Site, err error) {
 	// While config.yaml is wrong, the last good settings still name the secrets.
 	settings, _ := h.config.Current()
 	s := &Site{Env: slices.DeleteFunc(withoutAgentVars(p.Env), settings.Temporal.Opens), host: h, place: p}
@@ -108,9 +115,23 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	if err := workspace.Empty(temp); err != nil {
 		return nil, err
 	}
-	tools, err := toolchain.Prepare(toolchain.Site{
-		Env: s.Env, Checkout: p.Project, Tree: p.Dir, Caches: caches, Hidden: p.Hidden, Packages: p.Packages, Temp: temp,
-	})
+	s.cachesInUse, err = useCaches(caches)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	s.builds = toolchain.Site{
+		Env: s.Env, Checkout: p.Project, Tree: p.Dir, Hidden: p.Hidden, Sealed: p.Sealed,
+		Caches: caches, Compiled: p.Compiled, Packages: p.Packages, Temp: temp,
+	}
+	if p.Permission.Sandboxed() && proc.TryMounts() == nil {
+		s.builds.Mounts = h.home.Mounts()
+	}
+	tools, err := toolchain.Prepare(s.builds)
 	if err != nil {
 		_ = workspace.Remove(temp)
 		return nil, err
@@ -124,10 +145,16 @@ func (h Host) Prepare(p Place) (*Site, error) {
 	}
 	s.layout = sandbox.Layout{
 		Home: h.home, UserHome: proc.Getenv(p.Env, "HOME"),
-		Workspace: p.Dir, Notes: p.Notes, Temp: temp, Caches: []string{caches, p.Packages},
+		Workspace: p.Dir, Notes: p.Notes, Temp: temp, Caches: []string{caches, p.Compiled, p.Packages},
 		Instructions: p.Instructions, Writable: p.Writable, Project: p.Readable, Hidden: p.Hidden,
 	}
 	s.layout.UserCache, s.layout.Mentions = tools.UserCache, append(proc.Unsetenv(s.Env, "OLDPWD"), tools.Linked...)
+	for _, m := range tools.Replaced {
+		s.layout.Replaced = append(s.layout.Replaced, sandbox.PrivateFolder{Path: m.Path, Backing: m.Source})
+	}
+	for _, m := range tools.Shown {
+		s.layout.Shown = append(s.layout.Shown, sandbox.View(m))
+	}
 	if socket, ok := strings.CutPrefix(h.server, "unix:"); ok {
 		s.layout.Socket = socket
 	}
@@ -183,6 +210,9 @@ func (s *Site) Close() { s.cleanUp(workspace.Remove) }
 func (s *Site) Clear() { s.cleanUp(workspace.Empty) }
 
 func (s *Site) cleanUp(cleanTemp func(dir string) error) {
+	if s.cachesInUse != nil {
+		_ = s.cachesInUse.Close()
+	}
 	if s.layout.Temp != "" {
 		_ = cleanTemp(s.layout.Temp)
 		_ = workspace.Remove(s.standInFolder())

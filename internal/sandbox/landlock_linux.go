@@ -92,7 +92,7 @@ func (p Policy) Confine() (Confinement, error) {
 		return Confinement{}, fmt.Errorf("build the sandbox: %w", err)
 	}
 	confined := Confinement{Ruleset: file}
-	if len(p.Private) > 0 || len(p.ClosedSockets) > 0 && abi < abiSockets {
+	if len(p.Private)+len(p.Shown) > 0 || len(p.ClosedSockets) > 0 && abi < abiSockets {
 		confined.Namespace = &Namespace{Policy: p, Rights: p.rights(abi)}
 	}
 	return confined, nil

@@ -40,6 +40,9 @@ type Layout struct {
 	AgentSettings []string
 	// UserCache, a folder directly in one of the caches, takes the place of ~/.cache.
 	UserCache string
+	// Replaced puts more folders of the caches in the place of the person's. Shown folders appear in the home's Mounts.
+	Replaced []PrivateFolder
+	Shown    []View
 	// Socket is where the command reaches Rondo.
 	Socket string
 	// Writable holds the folders that the person named.
@@ -127,6 +130,7 @@ func (l Layout) policy() (Policy, error) {
 	}
 	p.hideScratch(l, links)
 	p.replaceUserCache(l, links)
+	p.addMounts(l, links)
 	if l.Socket != "" {
 		p.Kept = append(p.Kept, links.resolve(l.Socket))
 	}

@@ -54,6 +54,9 @@ func (p Policy) mounts() []mount {
 		}
 	}
 	plan.find("/", root)
+	for _, v := range p.Shown {
+		plan.mounts = append(plan.mounts, mount{mountReadable, v.Path, v.Source})
+	}
 	return plan.mounts
 }
 

@@ -39,6 +39,8 @@ type Policy struct {
 	// other lists decide alone. Kept holds more paths in them that stay in view, read-only.
 	Private []PrivateFolder `json:"private,omitempty"`
 	Kept    []string        `json:"kept,omitempty"`
+	// Shown folders appear only along with the private ones.
+	Shown []View `json:"shown,omitempty"`
 }
 
 // CanRead reports whether the policy lets a command read the file at path.

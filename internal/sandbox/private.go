@@ -18,6 +18,35 @@ type PrivateFolder struct {
 	Backing string `json:"backing,omitempty"`
 }
 
+// A View shows the folder Source, read-only, at Path too. Both must be real.
+type View struct {
+	Path   string `json:"path"`
+	Source string `json:"source"`
+}
+
+// addMounts adds the layout's own mounts. The rules for a folder do not apply
+// to a view of it, so a folder with anything unreadable in it is not shown.
+func (p *Policy) addMounts(l Layout, links resolver) {
+	for _, f := range l.Replaced {
+		for _, cache := range given(l.Caches...) {
+			// Only the cache is resolved, since a command could have left a link in it.
+			if rest := below(f.Backing, cache); rest != "" {
+				p.Private = append(p.Private, PrivateFolder{Path: links.resolve(f.Path), Backing: filepath.Join(links.resolve(cache), rest)})
+			}
+		}
+	}
+	for _, v := range l.Shown {
+		source := links.resolve(v.Source)
+		inSource := func(path string) bool { return text.Within(links.resolve(path), source) }
+		if p.CanRead(source) && !slices.ContainsFunc(p.Unreadable, inSource) {
+			p.Shown = append(p.Shown, View{Path: links.resolve(v.Path), Source: source})
+		}
+	}
+	if len(p.Shown) > 0 {
+		p.Readable = append(p.Readable, l.Home.Mounts())
+	}
+}
+
 // replaceUserCache puts one of Rondo's caches in the place of ~/.cache, for the tools that
 // ignore XDG_CACHE_HOME. An entry stays if it is lent, or if a variable leads there, as to a program.
 func (p *Policy) replaceUserCache(l Layout, links resolver) {

@@ -31,6 +31,9 @@ type Local struct {
 	projects map[string]*activity // by root
 	// early holds the steps that were cancelled while not running.
 	early map[string]time.Time
+
+	// trimming lets one trimCompiled run at a time, since each takes locks that the other would see as in use.
+	trimming sync.Mutex
 }
 
 // NewLocal returns an executor whose agents reach Rondo at server: a URL, or
@@ -139,6 +142,7 @@ func (l *Local) Cancel(id string) {
 // folder is closed when it ends.
 func (l *Local) Rest(loopID string) {
 	l.closeWorkdirs(func(w *workdir) bool { return w.loop == loopID })
+	go l.trimCompiled()
 }
 
 // Close frees what is kept ready for every loop.

@@ -42,7 +42,7 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 	place := runner.Place{
 		ID: w.dir, Project: s.Project, Dir: w.dir, Folder: s.Folder, Permission: s.Permission, Env: slices.Concat(s.Env, s.Vars),
 		Caches: s.caches(), Notes: s.notesFolder(w.dir), Writable: s.Writable, With: s.With, Vars: s.Vars, Lock: w.lock,
-		Packages: filepath.Join(w.dir+packagesFolder, s.caches()),
+		Packages: filepath.Join(w.dir+packagesFolder, s.caches()), Compiled: w.compiledFor(s),
 	}
 	if s.Turn != nil {
 		var err error
@@ -65,7 +65,11 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 	if place.Sealed {
 		place.Words = s.Turn.Words
 	}
-	return host.Prepare(place)
+	site, err := host.Prepare(place)
+	if err == nil && place.Sealed && !s.reviews() {
+		site.SeedCaches(ctx)
+	}
+	return site, err
 }
 
 // refreshProtected brings the workdir's protected paths up to date.

@@ -23,6 +23,9 @@ const (
 // packagesFolder is added to a workdir's name for the packages that are installed for it alone.
 const packagesFolder = ".packages"
 
+// lockFile is added to it for the lock that is held while the workdir is open.
+const lockFile = ".lock"
+
 var workdirNames = []string{buildFolder, checkFolder, string(spec.RoleJudge), string(spec.RolePlan), string(spec.RolePrepare)}
 
 func (s Step) workdirName() string {
@@ -121,7 +124,7 @@ func (w *workdir) lockFolder(ctx context.Context) (err error) {
 	if err := os.MkdirAll(filepath.Dir(w.dir), 0o700); err != nil {
 		return err
 	}
-	w.lock, err = proc.Hold(ctx, w.dir+".lock")
+	w.lock, err = proc.Hold(ctx, w.dir+lockFile)
 	return err
 }
 

@@ -93,9 +93,8 @@ func (s *site) want(t *testing.T, script string, pass bool, text string) {
 }
 
 func TestGoBuildsFromThePersonsDownloads(t *testing.T) {
-	root := need(t, "go", "env", "GOROOT")
-	s := newSite(t)
-	s.Env = append(s.Env, "PATH="+root+"/bin:/usr/bin:/bin", "GOPROXY=off", "GONOSUMDB=example.com", "GOFLAGS=-modcacherw")
+	s := goSite(t)
+	s.Env = append(s.Env, "GONOSUMDB=example.com")
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	file, _ := w.Create("example.com/dep@v1.0.0/dep.go")

@@ -27,13 +27,19 @@ type Site struct {
 	Caches string
 	// Hidden holds the paths that the site's commands must not read, so that none is copied to Caches.
 	Hidden []string
+	// Sealed says that files are hidden from the site's commands, and with them the person's compile caches.
+	Sealed bool
+	// Mounts is a folder in which the sandbox can show the person's folders. It is "" if the commands have no mount namespace.
+	Mounts string
+	// Compiled is for what is compiled from this tree, which a clean round may use again. Default: Caches.
+	Compiled string
 	// Packages is for what commands install for this tree alone. Default: Temp.
 	Packages string
 	// Temp is the step's private folder, which becomes TMPDIR.
 	Temp string
 }
 
-// Tools is what a site's commands need. Its sandbox must let Caches, Packages and Temp be written.
+// Tools is what a site's commands need. Its sandbox must let Caches, Compiled, Packages and Temp be written.
 type Tools struct {
 	// Env is the whole environment for the site's commands.
 	Env []string
@@ -44,7 +50,40 @@ type Tools struct {
 	UserCache string
 	// Linked holds the person's folders that links in the caches can lead to.
 	Linked []string
+	// Replaced puts folders of the caches in the place of the person's, and Shown shows theirs, read-only, in Site.Mounts.
+	Replaced, Shown []Mount
 }
+
+// A Mount makes the folder Source appear at Path.
+type Mount struct{ Path, Source string }
+
+// show returns where the site's commands can read a folder of the person's, which a mount may cover.
+func (t *Tools) show(s Site, theirs, name string) string {
+	path := filepath.Join(s.Mounts, name)
+	if s.Mounts == "" || os.MkdirAll(path, 0o700) != nil {
+		return theirs
+	}
+	t.Shown = append(t.Shown, Mount{Path: path, Source: theirs})
+	return path
+}
+
+// makeCache makes a folder in the caches, and reports whether it is a real one: a command could have left a link on the way.
+func (s Site) makeCache(name string) bool {
+	caches, err := os.OpenRoot(s.Caches)
+	if err != nil {
+		return false
+	}
+	defer caches.Close()
+	_ = caches.MkdirAll(name, 0o700)
+	for ; name != "."; name = filepath.Dir(name) {
+		if info, err := caches.Lstat(name); err != nil || !info.IsDir() {
+			return false
+		}
+	}
+	return true
+}
+
+func (s Site) compiled(tool string) string { return filepath.Join(cmp.Or(s.Compiled, s.Caches), tool) }
 
 // cacheFolders gives each tool a folder under Site.Caches. XDG_CACHE_HOME takes
 // care of many more on Linux, while macOS tools need their own variables.
@@ -52,8 +91,6 @@ var cacheFolders = [][2]string{
 	{"XDG_CACHE_HOME", "xdg"},
 	// The checksum database's state lies in GOPATH, and has no variable of its own.
 	{"GOPATH", "go"},
-	{"GOMODCACHE", "go/pkg/mod"},
-	{"GOCACHE", "go-build"},
 	{"GOLANGCI_LINT_CACHE", "golangci-lint"},
 	{"npm_config_cache", "npm"},
 	{"COREPACK_HOME", "corepack"},
@@ -74,13 +111,13 @@ var cacheFolders = [][2]string{
 // droppedVariables lists variables that would send a build's output outside the
 // sandbox, or through a cache that the person's own builds share.
 var droppedVariables = []string{
-	"GOTMPDIR", "GOCACHEPROG", "GOBIN", "NPM_CONFIG_CACHE", "PYTHONPYCACHEPREFIX", "UV_PROJECT_ENVIRONMENT",
+	"GOTMPDIR", "GOBIN", "NPM_CONFIG_CACHE", "PYTHONPYCACHEPREFIX", "UV_PROJECT_ENVIRONMENT",
 	"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "RUSTC_WRAPPER", "CCACHE_DIR",
 }
 
 // Prepare creates the site's folders, and returns what its commands need.
 func Prepare(s Site) (Tools, error) {
-	for _, dir := range []string{s.Caches, s.Temp, cmp.Or(s.Packages, s.Temp)} {
+	for _, dir := range []string{s.Caches, s.Temp, cmp.Or(s.Packages, s.Temp), cmp.Or(s.Compiled, s.Caches)} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return Tools{}, fmt.Errorf("prepare the build tools: %w", err)
 		}
@@ -100,13 +137,13 @@ func Prepare(s Site) (Tools, error) {
 		"TMPDIR=" + s.Temp,
 		"PATH=" + joinPaths(s.pythons()+"/default/bin", user.get("PATH"), s.Caches+"/go/bin", s.Caches+"/gems/bin"),
 		"RONDO_PYTHON_HOOKS=" + pythonPath,
-		"GOPROXY=" + user.goProxy(),
 		"PYTHONPATH=" + joinPaths(pythonPath, user.get("PYTHONPATH")),
 		// Python trusts bytecode whose source has the same size and second, which
 		// two versions of a file in a reused tree can have.
 		"PYTHONDONTWRITEBYTECODE=1",
 	}
-	vars = slices.Concat(vars, jvmVariables(user, s), pnpmVariables(user, s))
+	tools := Tools{Unreadable: editableSources(user, s.Checkout), UserCache: userCache}
+	vars = slices.Concat(vars, tools.goVariables(user, s), jvmVariables(user, s), pnpmVariables(user, s))
 	for _, cache := range cacheFolders {
 		vars = append(vars, cache[0]+"="+filepath.Join(s.Caches, cache[1]))
 	}
@@ -118,9 +155,9 @@ func Prepare(s Site) (Tools, error) {
 			vars = append(vars, browsers[0]+"="+browsers[1])
 		}
 	}
-	env := withGems(proc.Setenv(proc.Unsetenv(s.Env, droppedVariables...), vars...), user, s)
-	linked := []string{user.mavenRepository(), user.mavenHome(), user.gradleHome(), user.get("CARGO_HOME")}
-	return Tools{Env: env, Unreadable: editableSources(user, s.Checkout), UserCache: userCache, Linked: linked}, nil
+	tools.Env = withGems(proc.Setenv(proc.Unsetenv(s.Env, droppedVariables...), vars...), user, s)
+	tools.Linked = []string{user.mavenRepository(), user.mavenHome(), user.gradleHome(), user.get("CARGO_HOME")}
+	return tools, nil
 }
 
 // joinPaths leaves out empty lists, which would stand for the current folder.

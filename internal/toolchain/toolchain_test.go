@@ -72,14 +72,14 @@ func TestCopiesOfHiddenFiles(t *testing.T) {
 
 func TestGoKeepsTheProxyThatItWasShippedWith(t *testing.T) {
 	root := t.TempDir()
-	write(t, root, "sdk/bin/go", "", "sdk/go.env", "GOPROXY=direct\n", "go/pkg/mod/cache/download/x", "")
+	write(t, root, "sdk/bin/go", "", "sdk/go.env", "GOPROXY=direct\n")
 	if err := os.Chmod(root+"/sdk/bin/go", 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if got := (userEnv{"HOME=" + root, "PATH=" + root + "/sdk/bin"}).goProxy(); got != "file://"+root+"/go/pkg/mod/cache/download,direct" {
+	if got := (userEnv{"HOME=" + root, "PATH=" + root + "/sdk/bin"}).goProxy("/downloads"); got != "file:///downloads,direct" {
 		t.Errorf("GOPROXY=%s", got)
 	}
-	if got := (userEnv{"HOME=" + root}).goProxy(); got != "" {
+	if got := (userEnv{"HOME=" + root}).goProxy("/downloads"); got != "" {
 		t.Errorf("with no Go to ask, GOPROXY=%s", got)
 	}
 }
