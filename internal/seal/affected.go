@@ -2,7 +2,9 @@ package seal
 
 import (
 	"context"
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,7 +36,7 @@ func Affected(ctx context.Context, repo git.Repo, commit string, seal loop.Seal,
 	if err != nil {
 		return nil, err
 	}
-	imported, err := w.namedByOthers(ctx, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return path.Ext(file) == ".go" }))
+	imported, err := w.importedByOthers(ctx, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return path.Ext(file) == ".go" }))
 	if err != nil {
 		return nil, err
 	}
@@ -60,24 +62,27 @@ func textsOf(ctx context.Context, repo git.Repo, entries []git.Entry) (map[strin
 	return texts, readTexts(ctx, repo, entries, func(file, text string) { texts[file] = text })
 }
 
-// namedByOthers returns the set of the files whose module another file names, as it would to import it.
-func (w *work) namedByOthers(ctx context.Context, files []string) (map[string]bool, error) {
+// importedByOthers returns the set of the files that another file seems to import.
+func (w *work) importedByOthers(ctx context.Context, files []string) (map[string]bool, error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
-	module := func(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 	args := []string{"-z", "-F", "-w"}
+	imports := map[string]*regexp.Regexp{}
 	for _, file := range files {
-		args = append(args, "-e", module(file))
+		module := strings.TrimSuffix(path.Base(file), path.Ext(file))
+		args = append(args, "-e", module)
+		// The name follows a keyword, starts a line of a list, or ends a string. A comment that mentions it does none of these.
+		imports[file] = regexp.MustCompile(fmt.Sprintf(
+			`\b(import|from|require)\b.*\b%s\b|^\s*%[1]s\s*(,|as |\)|$)|\b%[1]s(\.[cm]?[jt]sx?)?['"]`, regexp.QuoteMeta(module)))
 	}
 	found, err := grep(ctx, w.repo, append(args, w.commit, "--", "*.py", "*js", "*jsx", "*ts", "*tsx")...)
-	named := map[string]bool{}
+	imported := map[string]bool{}
 	for hit := range strings.Lines(found) {
 		user, line, _ := strings.Cut(strings.TrimPrefix(hit, w.commit+":"), "\x00")
 		for _, file := range files {
-			// A function can have the name of a module.
-			named[file] = named[file] || user != file && strings.Contains(strings.ReplaceAll(line, module(file)+"(", ""), module(file))
+			imported[file] = imported[file] || user != file && imports[file].MatchString(line)
 		}
 	}
-	return named, err
+	return imported, err
 }
