@@ -79,7 +79,9 @@ func (w *world) shellLoop(iterations int, agent, check string) {
 // instantAgent returns a command that adds a line to one file, and notes when it began
 // and ended. It starts no process but its shell.
 func (w *world) instantAgent() string {
-	return w.script("agent.sh", fmt.Sprintf("began=$EPOCHREALTIME\necho $began >> %s\necho $began $EPOCHREALTIME >> %s", edited, w.out("turns")))
+	return w.script("agent.sh", fmt.Sprintf(`began=$EPOCHREALTIME
+echo $began >> %s
+echo $began $EPOCHREALTIME >> %s`, edited, w.out("turns")))
 }
 
 // turns is what the instant agent noted.
