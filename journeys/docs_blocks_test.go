@@ -15,7 +15,7 @@ import (
 // notRun lists the commands that no test can run, each with the reason.
 var notRun = map[string]string{
 	`^(\w+=\S+ |\.ci/offline )*go test `: "these are the tests, which the stage tests of .ci/run runs, with smaller counts",
-	`\.ci/offline go run \./bench$`:      "the benchmark takes minutes, and needs a quiet machine",
+	`^go run \./bench\b`:                 "the benchmark takes minutes, and needs a quiet machine",
 	`^go install \.$`:                    "it writes outside the test; the stage release of .ci/run installs with go install",
 	`^\.ci/install-agents `:              "it needs npm's registry; the stage install of .ci/run runs it",
 	`^npm install .* axe-core@`:          "it needs npm's registry; the stage install of .ci/run installs the same",
