@@ -78,9 +78,9 @@ func (a *app) approve() *cobra.Command {
 			return call(a, api.Approve, in)
 		})
 	cmd.Long = `Lands work that is in review, as one commit. By default that commit is merged
-into the branch that the loop started from. --land push also pushes that branch,
---land pr opens a pull request instead, and --land branch only leaves the commit
-on the branch rondo/NAME.
+into the branch that the loop started from. --land push pushes it to that branch
+on the remote instead, --land pr opens a pull request, and --land branch only
+leaves the commit on the branch rondo/NAME.
 
 ` + runHelp + ` For a loop of rondo task that
 waits with a plan, this approves the plan.`
