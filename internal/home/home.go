@@ -88,7 +88,7 @@ func (h Home) Mounts() string { return filepath.Join(h.Dir, "mounts") }
 // Trees holds a folder of workspaces for each loop.
 func (h Home) Trees() string { return filepath.Join(h.Dir, "trees") }
 
-// Trash holds the workspaces of finished loops while they are being deleted.
+// Trash holds the workspaces of finished loops, and installed packages, while they are being deleted.
 func (h Home) Trash() string { return filepath.Join(h.Dir, "trash") }
 
 // Checkout is the person's own checkout of a loop's branch.

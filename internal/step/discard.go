@@ -1,7 +1,9 @@
 package step
 
 import (
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -39,4 +41,23 @@ func (l *Local) removeTemps(loopID string) (err error) {
 		err = errors.Join(err, workspace.Remove(l.host.Temp(l.folder(loopID, name))))
 	}
 	return err
+}
+
+// discardInside takes a path out of the workdir at once, and deletes it in the background. It
+// refuses one that leads through a link, since it runs outside the sandbox.
+func (w *workdir) discardInside(name string) error {
+	top, err := filepath.EvalSymlinks(w.dir)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(top, name)
+	if parent, _ := filepath.EvalSymlinks(filepath.Dir(path)); parent != filepath.Dir(path) {
+		return fmt.Errorf("%s is not a folder", filepath.Dir(name))
+	}
+	trash := filepath.Join(w.trash, rand.Text())
+	if os.MkdirAll(w.trash, 0o700) != nil || os.Rename(path, trash) != nil {
+		return workspace.Remove(path)
+	}
+	go func() { _ = workspace.Remove(trash) }()
+	return nil
 }

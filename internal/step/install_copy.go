@@ -107,7 +107,7 @@ func (w *workdir) moveCopyIn(kept keptInstall) error {
 	delete(w.copies, kept.Key)
 	defer func() { _ = workspace.Remove(copied) }()
 	for _, name := range kept.Outputs {
-		if err := w.removeInside(name); err != nil {
+		if err := w.discardInside(name); err != nil {
 			return err
 		}
 		if err := os.Rename(filepath.Join(copied, name), filepath.Join(w.dir, name)); err != nil && !os.IsNotExist(err) {
@@ -115,19 +115,6 @@ func (w *workdir) moveCopyIn(kept keptInstall) error {
 		}
 	}
 	return nil
-}
-
-// removeInside refuses a path that leads through a link, since it runs outside the sandbox.
-func (w *workdir) removeInside(name string) error {
-	top, err := filepath.EvalSymlinks(w.dir)
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(top, name)
-	if parent, _ := filepath.EvalSymlinks(filepath.Dir(path)); parent != filepath.Dir(path) {
-		return fmt.Errorf("%s is not a folder", filepath.Dir(name))
-	}
-	return workspace.Remove(path)
 }
 
 // copyTree copies a folder with its links, modes and times. The copies share their blocks where the disk can do that.

@@ -144,6 +144,7 @@ func (w *workdir) checkOut(ctx context.Context, s Step) (err error) {
 	}
 	clean := s.Round.fromNothing()
 	if clean || !home.Exists(w.dir) {
+		w.removeInstalls(true) // Otherwise the checkout would wait while they are deleted.
 		w.removeRecord(setupFile)
 		w.quotesOf = ""
 		if err := workspace.Remove(w.dir + packagesFolder); err != nil {

@@ -25,9 +25,14 @@ func (l *Local) Shrink(loopID string) {
 		w.closing = true
 		l.mu.Unlock()
 		l.inBackground(w, func(ctx context.Context) {
-			if w.lockFolder(ctx) == nil {
-				w.removeInstalls(name == checkFolder)
+			if w.lockFolder(ctx) != nil {
+				return
 			}
+			w.removeInstalls(name == checkFolder)
+			if name == checkFolder {
+				_ = workspace.Remove(w.dir + packagesFolder)
+			}
+			_ = workspace.Remove(w.dir + copiesFolder)
 		})
 	}
 }
@@ -55,14 +60,10 @@ func (w *workdir) removeInstalls(all bool) {
 		}
 		for _, path := range unwanted {
 			if name, err := filepath.Rel(w.dir, path); err == nil && filepath.IsLocal(name) {
-				_ = w.removeInside(name)
+				_ = w.discardInside(name)
 			}
 		}
 	}
-	if all {
-		_ = workspace.Remove(w.dir + packagesFolder)
-	}
-	_ = workspace.Remove(w.dir + copiesFolder)
 }
 
 // packagesIn fingerprints the packages in a folder of the workdir. It passes over
