@@ -98,6 +98,9 @@ func (w *Workspace) commit(ctx context.Context, changes []git.Entry, ownMessage 
 func (w *Workspace) stage(ctx context.Context, root *os.Root, base contents, walked *walk, own ownCommits) (leftOut, error) {
 	// An agent may still be writing. What it changes from here on must not look older than the index.
 	defer w.backdateIndex(walked.began.Add(-time.Second))
+	if err := w.forgetEarlierSnapshots(ctx, base); err != nil {
+		return nil, err
+	}
 	left := walked.odd
 	if err := w.enterNestedRepositories(ctx, base, left); err != nil {
 		return nil, err
@@ -167,6 +170,21 @@ func (w *Workspace) stage(ctx context.Context, root *os.Root, base contents, wal
 		left[p] = omission{reason: badName}
 	}
 	return left, err
+}
+
+// forgetEarlierSnapshots has the index list the files that the step started with. Otherwise a file that the
+// agent has since had git ignore would stay in the work, and an ignored one that it has put back would stay out.
+func (w *Workspace) forgetEarlierSnapshots(ctx context.Context, base contents) error {
+	if w.indexTree == base.tree {
+		return nil
+	}
+	staged, err := w.private.objects().Staged(ctx, base.tree)
+	staged = slices.DeleteFunc(staged, func(c git.Change) bool { return !c.Old.Removed() && !c.New.Removed() })
+	if err != nil || len(staged) == 0 {
+		return err
+	}
+	w.indexTree, w.tracked = "", nil
+	return w.private.files().SetIndex(ctx, git.OldSides(staged))
 }
 
 // backdateIndex makes git compare by content whatever was changed after a moment.

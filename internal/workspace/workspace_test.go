@@ -28,6 +28,16 @@ func TestIterations(t *testing.T) {
 	equal(t, "the user's status", r.project.Git("status", "--porcelain"), "")
 }
 
+func TestASnapshotDoesNotDependOnEarlierOnes(t *testing.T) {
+	r := newRig(t, files{"a": "1\n", "dist/app": "old\n"})
+	r.sync()
+	r.agent("echo key >.env; echo 2 >new; rm -r dist a; mkdir a; echo 3 >a/b")
+	r.snapshot()
+	r.agent("printf '.env\\ndist\\n' >.gitignore; mkdir dist; echo new >dist/app")
+	want := files{".gitignore": ".env\ndist\n", "a/b": "3\n", "new": "2\n", "dist/app": "new\n"}
+	equal(t, "the snapshot", r.committed(r.snapshot().Commit), want)
+}
+
 func TestHiddenFilesAreNowhere(t *testing.T) {
 	r := newRig(t, files{"a": "1\n", "tests/t": "old secret\n"}, "tests/")
 	r.target.Root = r.project.Commit("Test the secret", files{"tests/t": "new secret\n"})
