@@ -44,11 +44,35 @@ func Affected(ctx context.Context, repo git.Repo, commit string, seal loop.Seal,
 	for _, file := range files {
 		before, readBefore := originals[file]
 		after, readAfter := edited[file]
-		if tests := isolated.Affected(file, before, after); tests != nil && readBefore && readAfter && !imported[file] {
-			affected[file] = tests
+		tests := isolated.Affected(file, before, after)
+		if tests == nil || !readBefore || !readAfter || imported[file] {
+			continue
+		}
+		affected[file], err = w.withCallers(ctx, file, tests)
+		if err != nil {
+			return nil, err
 		}
 	}
 	return affected, nil
+}
+
+// withCallers widens the single tests of a Go file to their package if another of its files names one. It may call that
+// test, or start it as a process that stands in for a program.
+func (w *work) withCallers(ctx context.Context, file string, tests []results.ID) ([]results.ID, error) {
+	if len(tests) == 0 || tests[0].Name == "" {
+		return tests, nil
+	}
+	dir, args := path.Dir(file), []string{"-l", "-z", "-F", "-w"}
+	for _, id := range tests {
+		args = append(args, "-e", id.Name)
+	}
+	found, err := grep(ctx, w.repo, append(args, "--max-depth=0", w.commit, "--", ":(literal)"+dir)...)
+	for _, hit := range git.Split([]byte(found)) {
+		if user := strings.TrimPrefix(hit, w.commit+":"); user != file && isolated.Place(user) == dir {
+			return []results.ID{{File: dir}}, nil
+		}
+	}
+	return tests, err
 }
 
 // textsOf has an empty text for an entry that is absent, and none for one that cannot be read.

@@ -3,6 +3,7 @@ package steps
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/rondo/rondo/internal/check"
@@ -42,7 +43,8 @@ func selectAffected(ctx context.Context, j Job, r *step.Round) error {
 	places := map[string]bool{}
 	for _, report := range slices.Concat(slices.Collect(maps.Values(lists.Baseline)), slices.Collect(maps.Values(lists.Work))) {
 		for _, test := range report.Tests {
-			places[test.File] = true
+			// "node --test" takes any script in a test folder for one test, even a helper or a fixture.
+			places[test.File] = places[test.File] || test.Name != path.Base(test.File)
 		}
 	}
 	p, err := j.project(ctx)

@@ -7,20 +7,29 @@ package isolated
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rondo/rondo/internal/results"
 )
 
 var javaScript = strings.Fields(".js .jsx .cjs .mjs .ts .tsx .cts .mts")
 
-// Place returns the ID.File under which a runner would report the tests of a file, or "" if this package cannot read its language.
+var (
+	// Doctests and linting plugins report tests for any Python file, even conftest.py, which others use without naming it.
+	pythonTests = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^test.*\.py$|_tests?\.py$`) })
+	// A module that exports something can be loaded without its name, as a folder's index or from a listing.
+	exports = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(export\s|(module\.)?exports\b)`) })
+)
+
+// Place returns the ID.File under which a runner would report the tests of a file, or "" if it is no test file that this package can read.
 func Place(file string) string {
-	switch extension := path.Ext(file); {
+	switch {
 	case strings.HasSuffix(file, "_test.go"):
 		return path.Dir(file)
-	case extension == ".py", slices.Contains(javaScript, extension):
+	case pythonTests().MatchString(path.Base(file)), slices.Contains(javaScript, path.Ext(file)):
 		return file
 	}
 	return ""
@@ -34,6 +43,10 @@ func Affected(file, original, edited string) []results.ID {
 		return goTests(path.Dir(file), original, edited)
 	case ".py":
 		if !pythonIsolated(original, edited) {
+			return nil
+		}
+	default:
+		if exports().MatchString(original) || exports().MatchString(edited) {
 			return nil
 		}
 	}
