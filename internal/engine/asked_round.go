@@ -172,7 +172,7 @@ func (e *Engine) takeAskedRound(h *Handle, j steps.Job, s step.Step) (loop.Resul
 	defer a.mu.Unlock()
 	defer e.dropAskedRound(a)
 	round := a.latest
-	if round == nil || j.ActiveStep.Kind != loop.StepRound || round.result.End != loop.EndFinished ||
+	if round == nil || j.ActiveStep.Kind != loop.StepRound || round.result.End != loop.EndFinished || round.result.MayServe ||
 		round.job.Goal.Tree != j.Goal.Tree || !reflect.DeepEqual(roundSettings(round.step), roundSettings(s)) {
 		return loop.Result{}, false
 	}
@@ -194,6 +194,7 @@ func (e *Engine) forgetAskedRound(h *Handle) {
 func roundSettings(s step.Step) step.Step {
 	r := *s.Round
 	r.Clean = true
+	r.AskedBy = ""
 	s.Round = &r
 	s.ID = ""
 	s.Token = ""

@@ -60,7 +60,8 @@ type Result struct {
 	Dropped []string `json:"dropped,omitempty"`
 	// NewLockfiles is set when the work's lockfiles call for other install steps.
 	NewLockfiles bool `json:"new_lockfiles,omitempty"`
-	// MayServe is set on a snapshot of a running build if its agent may have started a server, on which a check could rely.
+	// MayServe is set on a snapshot of a running build, or on a round that it asked for, if its agent may
+	// have had a server running, on which a check could rely.
 	MayServe bool `json:"may_serve,omitempty"`
 	// NotesLost says why the notes or memory file was not saved whole, if it was not. It is in Dropped too.
 	NotesLost string `json:"notes_lost,omitempty"`

@@ -85,7 +85,7 @@ func (f greenFile) expired() bool {
 // record keeps a result if it is wholly green, and otherwise forgets the one that it contradicts.
 // A failure here only costs a later loop its baseline's time.
 func (f greenFile) record(r loop.Result) {
-	if f == "" || r.End != loop.EndFinished {
+	if f == "" || r.End != loop.EndFinished || r.MayServe {
 		return
 	}
 	if !r.PassedAtOnce() || len(r.Altered) > 0 {

@@ -3,13 +3,11 @@ package step
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/rondo/rondo/internal/loop"
 	"github.com/rondo/rondo/internal/panics"
-	"github.com/rondo/rondo/internal/proc"
 	"github.com/rondo/rondo/internal/spec"
 	"github.com/rondo/rondo/internal/transcript"
 )
@@ -32,13 +30,18 @@ var errNotBuilding = errors.New("the build is not running")
 
 // Snapshot implements Executor.
 func (l *Local) Snapshot(ctx context.Context, id string) (loop.Result, error) {
-	l.mu.Lock()
-	a := l.builds[id]
-	l.mu.Unlock()
+	a := l.build(id)
 	if a == nil {
 		return loop.Result{}, errNotBuilding
 	}
 	return a.snapshot(ctx)
+}
+
+// build returns nil unless the step is a build whose agent is at work on this machine.
+func (l *Local) build(id string) *turnRun {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.builds[id]
 }
 
 func (a *turnRun) snapshot(ctx context.Context) (loop.Result, error) {
@@ -48,9 +51,7 @@ func (a *turnRun) snapshot(ctx context.Context) (loop.Result, error) {
 		return loop.Result{}, errNotBuilding
 	}
 	r, err := a.workdir.save(ctx, a.Step, a.start, loop.Result{})
-	sockets, known := a.session.Sockets()
-	opened := slices.DeleteFunc(sockets, func(socket string) bool { return slices.Contains(a.ownSockets, socket) })
-	r.MayServe = !known || proc.AnyListens(opened)
+	r.MayServe = a.mayServe()
 	return a.masker().Result(r), err
 }
 

@@ -105,7 +105,14 @@ func (l *Local) perform(ctx context.Context, s Step, sink transcript.Sink, savin
 	if s.Round.WarmUp {
 		l.warmUp(s, ctx.Done())
 	}
-	return l.runRoundWithRetries(ctx, w, s, sink), nil
+	build := l.build(s.Round.AskedBy)
+	if build == nil {
+		return l.runRoundWithRetries(ctx, w, s, sink), nil
+	}
+	var r loop.Result
+	served := build.mayServeDuring(func() { r = l.runRoundWithRetries(ctx, w, s, sink) })
+	r.MayServe = served
+	return r, nil
 }
 
 func (l *Local) track(ctx context.Context, id string) (_ context.Context, done func()) {

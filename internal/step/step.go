@@ -150,6 +150,8 @@ type Round struct {
 	// MayReuse lets an earlier round answer for this one, if it ran the same checks on
 	// a clean checkout of the same files, and all of them passed.
 	MayReuse bool `json:"may_reuse,omitempty"`
+	// AskedBy is the ID of the build whose agent asked for this round, if one did.
+	AskedBy string `json:"asked_by,omitempty"`
 	// WarmUp says that a build is likely to follow, so that its workspace can
 	// be made while this round runs.
 	WarmUp bool `json:"warm_up,omitempty"`

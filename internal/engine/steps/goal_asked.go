@@ -10,6 +10,7 @@ import (
 
 // AskedRound turns the job of a running build into that of a clean round on a snapshot of its work, and describes that round.
 func (j Job) AskedRound(ctx context.Context, id string, snapshot loop.Result) (_ Job, s step.Step, err error) {
+	build := j.StepID()
 	j.ActiveStep = &loop.ActiveStep{ID: id, Kind: loop.StepRound, Number: j.ActiveStep.Number, Commit: snapshot.Commit, Clean: true}
 	j.Goal = new(*j.Goal)
 	j.Goal.Tree = snapshot.Tree
@@ -24,6 +25,9 @@ func (j Job) AskedRound(ctx context.Context, id string, snapshot loop.Result) (_
 		}
 	}
 	s, err = kinds[loop.StepRound].Describe(ctx, j)
+	if err == nil {
+		s.Round.AskedBy = build
+	}
 	return j, s, err
 }
 
