@@ -60,6 +60,8 @@ type Place struct {
 	Packages string
 	// Compiled is a folder for what is compiled from this place's own files. Default: the set of caches.
 	Compiled string
+	// RerunTests is as in toolchain.Site.
+	RerunTests bool
 	// temp replaces the TMPDIR that ID would give.
 	temp string
 
@@ -126,7 +128,7 @@ func (h Host) Prepare(p Place) (_ *Site, err error) {
 	}()
 	s.builds = toolchain.Site{
 		Env: s.Env, Checkout: p.Project, Tree: p.Dir, Hidden: p.Hidden, Sealed: p.Sealed,
-		Caches: caches, Compiled: p.Compiled, Packages: p.Packages, Temp: temp,
+		Caches: caches, Compiled: p.Compiled, Packages: p.Packages, Temp: temp, RerunTests: p.RerunTests,
 	}
 	if p.Permission.Sandboxed() && proc.TryMounts() == nil {
 		s.builds.Mounts = h.home.Mounts()

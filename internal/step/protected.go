@@ -42,7 +42,7 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 	place := runner.Place{
 		ID: w.dir, Project: s.Project, Dir: w.dir, Folder: s.Folder, Permission: s.Permission, Env: slices.Concat(s.Env, s.Vars),
 		Caches: s.caches(), Notes: s.notesFolder(w.dir), Writable: s.Writable, With: s.With, Vars: s.Vars, Lock: w.lock,
-		Packages: filepath.Join(w.dir+packagesFolder, s.caches()), Compiled: w.compiledFor(s),
+		Packages: filepath.Join(w.dir+packagesFolder, s.caches()), Compiled: w.compiledFor(s), RerunTests: s.decides(),
 	}
 	if s.Turn != nil {
 		var err error
@@ -70,6 +70,14 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 		site.SeedCaches(ctx)
 	}
 	return site, err
+}
+
+// decides reports whether the step's result stands with no clean round to confirm it.
+func (s Step) decides() bool {
+	if s.Round != nil {
+		return s.Round.fromNothing() || s.Round.Gate
+	}
+	return s.reviews() || s.Turn.Role == spec.RoleRun
 }
 
 // refreshProtected brings the workdir's protected paths up to date.

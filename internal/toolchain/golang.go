@@ -2,11 +2,14 @@ package toolchain
 
 import (
 	"cmp"
+	"crypto/rand"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/proc"
@@ -35,6 +38,25 @@ func (t *Tools) goVariables(user userEnv, s Site) []string {
 	return []string{
 		"GOMODCACHE=" + modules, "GOPROXY=" + user.goProxy(downloads), "GOCACHE=" + folders.Shared, "GOCACHEPROG=" + folders.Program(),
 	}
+}
+
+// expireGoTests does what "go clean -testcache" does. Go takes a test's last result although a program that it
+// starts has changed, or a file outside its module. Commands can plant links in the caches, hence the os.Root.
+func expireGoTests(s Site) error {
+	if !home.Exists(filepath.Join(s.Caches, "go-build")) {
+		return nil
+	}
+	caches, err := os.OpenRoot(s.Caches)
+	if err != nil {
+		return err
+	}
+	defer caches.Close()
+	// Another loop's Go may be reading the file.
+	draft := "go-build/" + rand.Text()
+	if err := caches.WriteFile(draft, fmt.Appendln(nil, time.Now().UnixNano()), 0o600); err != nil {
+		return err
+	}
+	return caches.Rename(draft, "go-build/testexpire.txt")
 }
 
 // A Seed is a command that fills a new cache from one of the person's which the site's own commands must not read.

@@ -29,6 +29,8 @@ type Site struct {
 	Hidden []string
 	// Sealed says that files are hidden from the site's commands, and with them the person's compile caches.
 	Sealed bool
+	// RerunTests keeps the test results that are in the caches from being used.
+	RerunTests bool
 	// Mounts is a folder in which the sandbox can show the person's folders. It is "" if the commands have no mount namespace.
 	Mounts string
 	// Compiled is for what is compiled from this tree, which a clean round may use again. Default: Caches.
@@ -129,6 +131,11 @@ func Prepare(s Site) (Tools, error) {
 	pythonPath, err := writePythonHooks(user, s)
 	if err != nil {
 		return Tools{}, fmt.Errorf("prepare Python: %w", err)
+	}
+	if s.RerunTests {
+		if err := expireGoTests(s); err != nil {
+			return Tools{}, fmt.Errorf("clear Go's cached test results: %w", err)
+		}
 	}
 	seedCargoHome(user, s)
 	seedJVMCaches(user, s)
