@@ -3,6 +3,7 @@
 package home
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -88,8 +89,18 @@ func (h Home) Mounts() string { return filepath.Join(h.Dir, "mounts") }
 // Trees holds a folder of workspaces for each loop.
 func (h Home) Trees() string { return filepath.Join(h.Dir, "trees") }
 
-// Trash holds the workspaces of finished loops, and installed packages, while they are being deleted.
+// Trash holds the workspaces of finished loops, installed packages and caches while they are being deleted.
 func (h Home) Trash() string { return filepath.Join(h.Dir, "trash") }
+
+// MoveToTrash takes a folder out of use at once, so that a deletion which is cut short leaves no half of it
+// there. It returns where the folder lies now, for the caller to delete. That is its old place if it cannot be moved.
+func (h Home) MoveToTrash(dir string) string {
+	trash := filepath.Join(h.Trash(), rand.Text())
+	if os.MkdirAll(h.Trash(), 0o700) != nil || os.Rename(dir, trash) != nil {
+		return dir
+	}
+	return trash
+}
 
 // Checkout is the person's own checkout of a loop's branch.
 func (h Home) Checkout(loopID string) string { return filepath.Join(h.Dir, "open", loopID) }

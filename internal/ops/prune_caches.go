@@ -24,6 +24,12 @@ func (o *Ops) pruneCaches(ctx context.Context, p *Pruned, cutoff time.Time, over
 		wanted[dir] = true
 		busy[dir] = busy[dir] || l.Busy()
 	}
+	remove := func(dir string) {
+		if !p.dry {
+			dir = h.MoveToTrash(dir)
+		}
+		p.remove(dir)
+	}
 	limit := o.machine.Settings().CacheLimit()
 	entries, _ := os.ReadDir(h.AllCaches())
 	for _, entry := range entries {
@@ -35,12 +41,12 @@ func (o *Ops) pruneCaches(ctx context.Context, p *Pruned, cutoff time.Time, over
 		if !m.Changed.Before(cutoff) || time.Since(m.Changed) <= cacheRest {
 			continue
 		}
-		p.remove(dir)
+		remove(dir)
 		if p.dry {
 			// They are still there, and must not be counted again.
 			busy[dir] = true
 			limit += m.Bytes
 		}
 	}
-	runner.TrimCaches(ctx, h, limit, busy, func(dir string) { p.remove(dir) })
+	runner.TrimCaches(ctx, h, limit, busy, remove)
 }

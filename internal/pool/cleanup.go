@@ -55,7 +55,9 @@ func (h *workerProcess) cleanUp(ctx context.Context) error {
 		errs = append(errs, workspace.Remove(filepath.Join(h.Home.Trash(), entry.Name())))
 	}
 	if settings, err := h.config.Current(); err == nil {
-		runner.TrimCaches(ctx, h.Home, settings.CacheLimit(), nil, func(dir string) { errs = append(errs, workspace.Remove(dir)) })
+		runner.TrimCaches(ctx, h.Home, settings.CacheLimit(), nil, func(dir string) {
+			errs = append(errs, workspace.Remove(h.Home.MoveToTrash(dir)))
+		})
 		logs, _ := os.ReadDir(h.Home.Logs(""))
 		for _, entry := range logs {
 			if id := entry.Name(); strings.HasPrefix(id, h.loopPrefix()) {

@@ -156,3 +156,36 @@ func TestAWorkerClearsOnlyItsOwnOldFolders(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorkerHoldsItsCachesToTheLimit(t *testing.T) {
+	state := home.At(t.TempDir())
+	if err := os.WriteFile(state.Config, []byte("cache_limit_gb: 0.0000025\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	h, err := newWorker(WorkerOptions{Home: state, Pool: "p", Slots: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	h.local = step.NewLocal(h.Home, "unix:/nowhere")
+	// Each takes up 1,000 bytes, and each is a day older than the one before.
+	dirs := []string{state.Caches("a") + "/work", state.Caches("b") + "/rounds", state.Caches("a") + "/rounds", state.Trash() + "/left"}
+	for age, dir := range dirs {
+		used := time.Now().AddDate(0, 0, -age)
+		err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(dir+"/package", make([]byte, 1000), 0o600),
+			os.Chtimes(dir+"/package", used, used), os.Chtimes(dir, used, used))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := h.cleanUp(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	for i, dir := range dirs {
+		if kept := home.Exists(dir); kept != (i < 2) {
+			t.Errorf("%s: kept is %v", dir, kept)
+		}
+	}
+	if left, _ := os.ReadDir(state.Trash()); len(left) > 0 {
+		t.Errorf("the trash holds %v", left)
+	}
+}

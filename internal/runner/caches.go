@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,6 +19,15 @@ import (
 // It is a file because a server and its workers may share a home.
 const cachesLock = "in-use.lock"
 
+// cachesID is a link in each set of caches. It leads nowhere, and its text is new whenever the set is.
+const cachesID = ".id"
+
+// CachesID tells one of a project's sets of caches from those that had its name before they were removed. It is "" if there is none.
+func (h Host) CachesID(project, set string) string {
+	id, _ := os.Readlink(filepath.Join(h.home.Caches(project), set, cachesID))
+	return id
+}
+
 // useCaches keeps a project's caches from being trimmed until the lock is closed, and marks one set as just used.
 func useCaches(set string) (*flock.Flock, error) {
 	lock := flock.New(filepath.Join(filepath.Dir(set), cachesLock))
@@ -28,6 +38,8 @@ func useCaches(set string) (*flock.Flock, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the project's caches: %w", err)
 	}
+	_ = os.Mkdir(set, 0o700)
+	_ = os.Symlink(rand.Text(), filepath.Join(set, cachesID))
 	_ = os.Chtimes(set, time.Time{}, time.Now())
 	return lock, nil
 }

@@ -1,7 +1,6 @@
 package step
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -54,8 +53,8 @@ func (w *workdir) discardInside(name string) error {
 	if parent, _ := filepath.EvalSymlinks(filepath.Dir(path)); parent != filepath.Dir(path) {
 		return fmt.Errorf("%s is not a folder", filepath.Dir(name))
 	}
-	trash := filepath.Join(w.trash, rand.Text())
-	if os.MkdirAll(w.trash, 0o700) != nil || os.Rename(path, trash) != nil {
+	trash := w.installs.home.MoveToTrash(path)
+	if trash == path {
 		return workspace.Remove(path)
 	}
 	go func() { _ = workspace.Remove(trash) }()

@@ -51,7 +51,7 @@ func (l *Local) warmUp(s Step, roundEnded <-chan struct{}) {
 // agent comes last, since it reads the workspace once, as it starts.
 func (l *Local) prepareNextBuild(ctx context.Context, w *workdir, s Step, snapshot string) {
 	s.Commit, s.Token = snapshot, s.Turn.NextToken
-	if _, err := w.sync(ctx, s); err != nil || s.Token == "" || len(w.due(s.jobs())) > 0 {
+	if _, err := w.sync(ctx, s); err != nil || s.Token == "" || len(w.due(s)) > 0 {
 		return
 	}
 	site, err := w.prepareSite(ctx, l.host, s)

@@ -88,7 +88,7 @@ func (l *Local) runChecks(ctx context.Context, w *workdir, s Step, try int, sink
 	if err != nil {
 		return err
 	}
-	r.SetupFailure, err = w.runJobs(ctx, runner, s, w.due(s.jobs()))
+	r.SetupFailure, err = w.runJobs(ctx, runner, s, w.due(s))
 	if r.SetupFailure != nil || err != nil {
 		return err
 	}

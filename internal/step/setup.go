@@ -50,22 +50,28 @@ type jobRecord struct {
 	// Made lists what appeared beside the lockfile. Once any is gone, say by
 	// "git clean", the job is due again.
 	Made []string `json:"made"`
+	// Caches is the ID of the set of caches, which some tools install into. Once that has been removed, the job is due too.
+	Caches string `json:"caches"`
 	// Copy is the folder that was copied from a kept install, and Packages its fingerprint once the setup was done.
 	Copy     string `json:"copy,omitempty"`
 	Packages string `json:"packages,omitempty"`
 }
 
-func (w *workdir) due(jobs []job) []job {
+func (w *workdir) due(s Step) []job {
+	jobs := s.jobs()
 	if len(jobs) == 0 {
 		return nil
 	}
 	past := map[string]jobRecord{}
 	w.readRecord(setupFile, &past)
+	caches := w.cachesID(s)
 	return slices.DeleteFunc(jobs, func(j job) bool {
 		was, ok := past[j.Run]
-		return ok && !j.always && was.Lockfile == w.digest(j.Lockfile) && !slices.ContainsFunc(was.Made, missing)
+		return ok && !j.always && was.Lockfile == w.digest(j.Lockfile) && was.Caches == caches && !slices.ContainsFunc(was.Made, missing)
 	})
 }
+
+func (w *workdir) cachesID(s Step) string { return w.installs.host.CachesID(s.Project, s.caches()) }
 
 // runJobs returns the first job that fails, or nil.
 func (w *workdir) runJobs(ctx context.Context, commands check.Runner, s Step, jobs []job) (*loop.CheckResult, error) {
@@ -90,7 +96,7 @@ func (w *workdir) runJobs(ctx context.Context, commands check.Runner, s Step, jo
 			continue
 		}
 		made := slices.DeleteFunc(w.filesBeside(j), func(path string) bool { return slices.Contains(before[j.Run], path) })
-		record := jobRecord{Lockfile: w.digest(j.Lockfile), Made: made, Copy: j.copied}
+		record := jobRecord{Lockfile: w.digest(j.Lockfile), Made: made, Caches: w.cachesID(s), Copy: j.copied}
 		if j.copied != "" {
 			record.Packages = w.packagesIn(j.copied)
 		}
@@ -173,7 +179,7 @@ func (w *workdir) checkRunner(site *runner.Site, sink transcript.Sink) (check.Ru
 // setUp runs what is due in an agent's workspace, and notes what that changed.
 func (a *turnRun) setUp(ctx context.Context) (*loop.CheckResult, error) {
 	w := a.workdir
-	jobs := w.due(a.jobs())
+	jobs := w.due(a.Step)
 	if len(jobs) == 0 {
 		return nil, nil
 	}

@@ -46,8 +46,6 @@ type workdir struct {
 	leftOut string
 	// installs is where its packages are copied from.
 	installs installStore
-	// trash is the folder for what is deleted in the background.
-	trash string
 
 	// These are guarded by Local.mu.
 	held             chan struct{} // nil while it is free; closed on release
@@ -110,7 +108,6 @@ func (l *Local) tryAcquire(loopID, name string) (*workdir, <-chan struct{}) {
 	if w == nil {
 		w = &workdir{loop: loopID, dir: dir, temp: l.host.Temp(dir), leftOut: l.home.LeftOut(loopID)}
 		w.installs = installStore{home: l.home, host: l.host}
-		w.trash = l.home.Trash()
 		l.workdirs[dir] = w
 	}
 	if w.held != nil {
