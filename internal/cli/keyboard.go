@@ -20,24 +20,23 @@ func ownsTerminal() bool {
 
 // typedAhead reports whether any key waits to be read. A terminal reveals a line that has no Enter yet only in raw mode.
 func typedAhead() bool {
-	if hasInput(0) {
+	if hasInput() {
 		return true
 	}
 	before, err := term.MakeRaw(unix.Stdin)
 	if err != nil {
 		return true
 	}
-	typed := hasInput(0)
+	typed := hasInput()
 	return term.Restore(unix.Stdin, before) != nil || typed
 }
 
-// hasInput waits for stdin to be readable. It uses select, since poll does not work with terminals on macOS.
-func hasInput(wait time.Duration) bool {
-	timeout := unix.NsecToTimeval(wait.Nanoseconds())
+// hasInput reports whether stdin can be read at once. It uses select, since poll does not work with terminals on macOS.
+func hasInput() bool {
 	for {
 		var stdin unix.FdSet
 		stdin.Set(unix.Stdin)
-		n, err := unix.Select(unix.Stdin+1, &stdin, nil, nil, &timeout)
+		n, err := unix.Select(unix.Stdin+1, &stdin, nil, nil, &unix.Timeval{})
 		if !errors.Is(err, unix.EINTR) {
 			return err != nil || n > 0
 		}
@@ -49,9 +48,9 @@ var errNoAnswer = errors.New("no answer")
 // readLineWithin reads one line from the terminal. It reads only what has arrived, so that no read is left waiting to take what
 // is typed later for the shell.
 func readLineWithin(ctx context.Context, wait time.Duration) (string, error) {
-	const pace = 100 * time.Millisecond
-	for deadline := time.Now().Add(wait); time.Now().Before(deadline) && ctx.Err() == nil && ownsTerminal(); {
-		if hasInput(pace) && ownsTerminal() {
+	const pace = 20 * time.Millisecond
+	for deadline := time.Now().Add(wait); time.Now().Before(deadline) && ctx.Err() == nil && ownsTerminal(); time.Sleep(pace) {
+		if hasInput() && ownsTerminal() {
 			line := make([]byte, 4096) // The longest that a terminal holds.
 			n, _ := os.Stdin.Read(line)
 			if text, whole := strings.CutSuffix(string(line[:n]), "\n"); whole {

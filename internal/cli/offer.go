@@ -155,7 +155,7 @@ func (o *offer) approveWork() (*api.Moved, error) {
 
 func (o *offer) sendWorkBack() (*api.Moved, error) {
 	text, err := o.ask("What should the agent change?")
-	for err == nil && hasInput(0) { // The other lines of a pasted text must not reach the shell.
+	for err == nil && hasInput() { // The other lines of a pasted text must not reach the shell.
 		var line string
 		line, err = readLineWithin(o.ctx, o.wait)
 		text += "\n" + line
