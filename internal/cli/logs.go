@@ -97,7 +97,9 @@ func (p *logPrinter) print(log ops.Log) {
 			p.endLine()
 		}
 		if log.Step != p.step {
-			p.line(bold.f("── %s", log.Step), dim.f("  %s", e.At.Local().Format("Jan 2 15:04:05")))
+			// An id does not tell that some steps are meant to fail, such as the new tests on the old code.
+			p.line(bold.f("── %s", log.Step), plain.of("  "+loop.KindOfStep(log.Step).Doing()),
+				dim.f("  %s", e.At.Local().Format("Jan 2 15:04:05")))
 		}
 		p.step, p.kind = log.Step, e.Kind
 		p.stream(entrySpan(e))

@@ -122,6 +122,12 @@ func (l Loop) Refs() string { return "refs/rondo/" + l.ID + "/" }
 // NextStep returns the id that the next step with this purpose will have.
 func (l Loop) NextStep(p StepKind) string { return fmt.Sprintf("%s-%d", p, l.Steps[p]+1) }
 
+// KindOfStep returns the kind of the step that has an id.
+func KindOfStep(id string) StepKind {
+	kind, _, _ := strings.Cut(id, "-")
+	return StepKind(kind)
+}
+
 // Busy reports whether the loop will move on without anyone's help.
 func (l Loop) Busy() bool {
 	return l.ActiveStep != nil || l.State == Running || l.State == Waiting || l.State == Queued

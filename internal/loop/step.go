@@ -96,7 +96,7 @@ var stepKinds = map[StepKind]stepTraits{
 	StepConfirm:    {doing: "Confirming on a clean checkout"},
 	StepProof:      {doing: "Trying the new tests without the change"},
 	StepMeasure:    {doing: "Measuring"},
-	StepSeal:       {doing: "Sealing", onServer: true},
+	StepSeal:       {doing: "Protecting the tests", onServer: true},
 	StepCombine:    {doing: "Combining with the base", onServer: true},
 	StepLand:       {doing: "Landing", onServer: true},
 
