@@ -17,9 +17,9 @@ rondo until "Make the parser accept ISO week dates" --check "go test ./..." --hi
 rondo until "Speed up the decoder" --check "go test ./..." --minimize ./bench.sh --target -30%
 rondo until --tasks PLAN.md --jobs 4
 rondo until -f goal.md --queue`)
-	cmd.Long = `Runs a fresh agent session in a private workspace, then the checks, again and
-again until every check passes. The work is kept on the branch rondo/NAME, and
-nothing in your checkout changes until you approve it.
+	cmd.Long = `Starts a goal loop, which runs a fresh agent session in a private workspace, then
+the checks, again and again until every check passes. The work is kept on the
+branch rondo/NAME, and nothing in your checkout changes until you approve it.
 
 With no --check, Rondo finds the project's test command, and no test that passed
 before may fail, be skipped or disappear. When passing the checks cannot show
@@ -34,8 +34,12 @@ goal was met, 4 waiting for you, 130 Ctrl+C.`
 }
 
 func (a *app) task() *cobra.Command {
-	return a.goalCommand(spec.KindPipeline, "task [GOAL]", "Plan, make and review a change that tests cannot check",
+	cmd := a.goalCommand(spec.KindPipeline, "task [GOAL]", "Plan, make and review a change that tests cannot check",
 		`rondo task "Split the storage package by concern"`)
+	cmd.Long = `The agent writes a plan, which you approve or send back. It then makes the change,
+and a second, read-only session reviews it. This is a pipeline and not a goal
+loop, so no test is run unless you give --check.`
+	return cmd
 }
 
 func (a *app) goalCommand(kind spec.Kind, use, short, example string) *cobra.Command {

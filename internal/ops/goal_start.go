@@ -115,8 +115,9 @@ func warnOfUncommitted(ctx context.Context, changed []string, slug string, made 
 		warning = "Your uncommitted changes are left out, and some look like tests for this goal (" + text.List(tests) + ")."
 	}
 	made.Warnings = append(made.Warnings, warning)
-	made.Remarks = append(made.Remarks, view.WithCommands("", []next.Action{
-		next.Edit.To("Add your uncommitted changes, and start again,").On(slug).WithSwitch("dirty"),
+	// The first remark is shown right below the last warning.
+	made.Remarks = slices.Insert(made.Remarks, 0, view.WithCommands("", []next.Action{
+		next.Edit.To("If the work needs those changes, start again from them").On(slug).WithSwitch("dirty"),
 	}))
 	return err
 }
@@ -168,6 +169,8 @@ func planSeal(ctx context.Context, p project.Project, l loop.Loop, origin loop.O
 		made.Remarks = append(made.Remarks, "Check: "+found+", the project's test command; --check replaces this.")
 	case l.Spec.Kind == spec.KindGoal && !l.Spec.HasChecks():
 		made.Warnings = append(made.Warnings, "Rondo found no test command in this project, so no test will be run unless you give a check.")
+	case l.Spec.Kind == spec.KindPipeline && len(l.Spec.Check) == 0:
+		made.Warnings = append(made.Warnings, "A pipeline runs no tests unless you give a check.")
 	}
 	for _, install := range plan.Sealing.Installs {
 		made.Remarks = append(made.Remarks, install.String())

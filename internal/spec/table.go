@@ -134,7 +134,7 @@ var fields = []Field{
 	// Checks, and the files that they rely on.
 	{
 		Key: "check", Group: GroupCommon, Label: "Command checks",
-		Help: "require `CMD` to exit 0; by default Rondo finds the project's test command",
+		Help: "require `CMD` to exit 0; only a goal loop finds the project's test command by itself",
 		Fits: Checked, Traits: Inherited | ChangesRounds | Code | ForAgents | ForPreparer,
 		value: list[Command]{asChecks, func(s *Spec) *[]Command { return &s.Check }, validCheck},
 	},
