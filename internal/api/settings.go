@@ -66,6 +66,7 @@ func settingValues(c config.Config) map[string]string {
 		"daily_tokens":          "",
 		"allow_overage":         strconv.FormatBool(c.AllowOverage),
 		"retention":             c.Retention.String(),
+		"cache_limit_gb":        strconv.FormatFloat(c.CacheLimitGB, 'f', -1, 64),
 		"notices.desktop":       strconv.FormatBool(c.Notices.Desktop),
 		"notices.webhook.url":   c.Notices.Webhook.URL,
 		"notices.webhook.shape": string(c.Notices.Webhook.Shape),

@@ -367,12 +367,13 @@ func TestSettingsChangeOnlyWhatWasChanged(t *testing.T) {
 	b.until(`document.querySelector(".footer .problem")?.innerText.startsWith('Dollars a day: "lots" is not an amount')`)
 	b.until(`person.field("Dollars a day").ariaInvalid`)
 	b.fill("Dollars a day", "12.5")
+	b.fill("Gigabytes of caches", "0.5")
 	f.Write("state/config.yaml", "# Mine.\nrun_slots: 3\n")
 	b.press("Desktop notifications")
 	b.press("Save")
 	b.see("Saved")
 	got := f.Sh(`cat "$RONDO_HOME/config.yaml"`)
-	if want := "# Mine.\nrun_slots: 3\ndaily_budget: 12.5\nnotices:\n  desktop: false"; got != want {
+	if want := "# Mine.\nrun_slots: 3\ncache_limit_gb: 0.5\ndaily_budget: 12.5\nnotices:\n  desktop: false"; got != want {
 		t.Errorf("config.yaml is\n%s\nwant\n%s", got, want)
 	}
 }
