@@ -16,7 +16,7 @@ import (
 // seedTime is how long a seed may keep the agent waiting.
 const seedTime = 30 * time.Second
 
-// SeedCaches gives a sealed site, which cannot read the person's Go cache, a copy of what its first build needs from there.
+// SeedCaches gives a site whose Go does not read the person's cache a copy of what its first build needs from there.
 // Call it before anything runs at the site. It reports no failure, because Go compiles whatever it lacks.
 func (s *Site) SeedCaches(ctx context.Context) {
 	dir := filepath.Join(s.place.Dir, s.place.Folder)

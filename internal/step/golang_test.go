@@ -38,3 +38,13 @@ func TestGreet(t *testing.T) {
 	s.Round.Clean = true
 	l.Expect(s, false)
 }
+
+func TestAGoToolsProgramIsKept(t *testing.T) {
+	l := goLoop(t, gittest.Files{"go.mod": "module m\ngo 1.24\ntool m\n", "m.go": "package main\nfunc main() { println(53) }"})
+	const warm, tool = `test "$(go build -v -o /dev/null 2>&1)" = m`, `"$(go tool -n m)" 2>&1 | grep -x 53`
+	byThePerson := exec.Command("go", "build", "runtime")
+	byThePerson.Env = l.Base.Env
+	must(t, byThePerson.Run())
+	l.Expect(l.Round(warm, tool), true, true)
+	l.Equal("reply", l.Build(warm+" && "+tool).Reply, "53")
+}

@@ -51,25 +51,32 @@ func (w *workdir) prepareSite(ctx context.Context, host runner.Host, s Step) (*r
 			return nil, fmt.Errorf("write the instructions from above the project: %w", err)
 		}
 	}
-	if !s.Permission.Sandboxed() {
-		return host.Prepare(place)
+	if s.Permission.Sandboxed() {
+		if err := w.protect(ctx, s, &place); err != nil {
+			return nil, err
+		}
 	}
+	site, err := host.Prepare(place)
+	if err == nil && !s.reviews() {
+		site.SeedCaches(ctx)
+	}
+	return site, err
+}
+
+// protect adds to a place what its sandbox must keep from the step.
+func (w *workdir) protect(ctx context.Context, s Step, place *runner.Place) error {
 	if s.reviews() {
 		place.Permission = spec.ReadOnly
 	}
 	if err := w.refreshProtected(ctx, s); err != nil {
-		return nil, err
+		return err
 	}
 	place.Readable, place.Hidden = w.protected.readable, w.protected.hidden
 	place.Sealed, place.Scratch = len(s.Hidden()) > 0, w.protected.scratch
 	if place.Sealed {
 		place.Words = s.Turn.Words
 	}
-	site, err := host.Prepare(place)
-	if err == nil && place.Sealed && !s.reviews() {
-		site.SeedCaches(ctx)
-	}
-	return site, err
+	return nil
 }
 
 // decides reports whether the step's result stands with no clean round to confirm it.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -35,9 +37,37 @@ func (t *Tools) goVariables(user userEnv, s Site) []string {
 	if theirs := user.goCache(); !s.Sealed && filepath.IsAbs(theirs) && home.Exists(theirs) {
 		folders.Theirs = t.show(s, theirs, "go-build")
 	}
-	return []string{
-		"GOMODCACHE=" + modules, "GOPROXY=" + user.goProxy(downloads), "GOCACHE=" + folders.Shared, "GOCACHEPROG=" + folders.Program(),
+	program := ""
+	if !declaresGoTools(s.Tree) {
+		program = folders.Program()
 	}
+	return []string{"GOMODCACHE=" + modules, "GOPROXY=" + user.goProxy(downloads), "GOCACHE=" + folders.Shared, "GOCACHEPROG=" + program}
+}
+
+var toolDirective = regexp.MustCompile(`(?m)^tool[ \t(]`)
+
+// declaresGoTools reports whether a module at the top of a tree, or one level down, has tools. Go keeps their programs only in a
+// cache that it manages itself. With a GOCACHEPROG it links a tool for each use, and "go tool -n" names a file that is gone.
+func declaresGoTools(tree string) bool {
+	root, err := os.OpenRoot(tree)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	names, _ := fs.Glob(root.FS(), "*.mod")
+	entries, _ := os.ReadDir(tree)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name()+"/go.mod")
+		}
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxInput {
+			return false
+		}
+		content, _ := root.ReadFile(name)
+		return toolDirective.Match(content)
+	})
 }
 
 // expireGoTests does what "go clean -testcache" does. Go takes a test's last result although a program that it
@@ -59,14 +89,14 @@ func expireGoTests(s Site) error {
 	return caches.Rename(draft, "go-build/testexpire.txt")
 }
 
-// A Seed is a command that fills a new cache from one of the person's which the site's own commands must not read.
+// A Seed is a command that fills a new cache from one of the person's which the site's own commands do not read.
 type Seed struct {
 	Args, Env []string
 	// It reads the folder From and writes to Fills, which is then renamed to Becomes.
 	From, Fills, Becomes string
 }
 
-// GoSeed returns the seed for a sealed site's first Go build in dir, if one is of use. It plans the tests and runs
+// GoSeed returns the seed for the first Go build in dir, if the site is sealed or has Go tools. It plans the tests and runs
 // nothing, so it asks the person's cache only for what the files in view compile to. It uses nothing that an agent can write.
 func GoSeed(s Site, dir string) (Seed, bool) {
 	user := userEnv(s.Env)
@@ -76,7 +106,10 @@ func GoSeed(s Site, dir string) (Seed, bool) {
 	}
 	program := gocache.Folders{Shared: seed.Fills, Theirs: seed.From, Copy: true}.Program()
 	seed.Env = proc.Setenv(s.Env, "GOCACHE="+seed.Fills, "GOCACHEPROG="+program, "GOPROXY=off", "GOTMPDIR="+s.Temp, "TMPDIR="+s.Temp)
-	return seed, home.Exists(filepath.Join(dir, "go.mod")) && filepath.IsAbs(seed.From) && home.Exists(seed.From) && !home.Exists(seed.Becomes)
+	if !home.Exists(filepath.Join(dir, "go.mod")) || !filepath.IsAbs(seed.From) || !home.Exists(seed.From) || home.Exists(seed.Becomes) {
+		return Seed{}, false
+	}
+	return seed, s.Sealed || declaresGoTools(s.Tree)
 }
 
 func (p userEnv) goCache() string {
