@@ -27,7 +27,7 @@ func (p Project) commitAsUser(ctx context.Context, l Landing) (string, error) {
 	name := l.folders() + rand.Text()[:8]
 	r := git.Repo{GitDir: filepath.Join(p.CommonDir, name), WorkTree: filepath.Join(l.Scratch, name), Env: p.Env}
 	defer func() {
-		_ = os.RemoveAll(r.GitDir)
+		_ = p.TidyLanding(Landing{Refs: l.Refs})
 		// A large checkout takes many seconds to delete. What is left of it goes with the loop's workspaces.
 		go func() { _ = os.RemoveAll(r.WorkTree) }()
 	}()
