@@ -17,7 +17,8 @@ func TestAnOfferThatNobodyAnswersClosesAfterThirtySeconds(t *testing.T) {
 		synctest.Test(t, leaveOfferUnanswered)
 		return
 	}
-	cmd := exec.CommandContext(t.Context(), "script", "-qefc", `exec "$RONDO_TEST_AT_TERMINAL" -test.timeout 2m -test.run `+t.Name(), os.DevNull)
+	again := `exec "$RONDO_TEST_AT_TERMINAL" -test.timeout 2m -test.run ` + t.Name()
+	cmd := exec.CommandContext(t.Context(), "script", "-qefc", again, os.DevNull)
 	cmd.Env = []string{"RONDO_TEST_AT_TERMINAL=" + os.Args[0], "SHELL=/bin/sh", "NO_COLOR=1"}
 	if _, err := cmd.StdinPipe(); err != nil { // It stays open, since the end of the input would be an answer.
 		t.Fatal(err)
