@@ -22,6 +22,8 @@ type Baseline struct {
 	Counted bool `json:"counted,omitempty"`
 	// Broken says that it failed for more than its failed tests, or want of any.
 	Broken bool `json:"broken,omitempty"`
+	// Reused says that it did not run, since an earlier round had passed on the same files.
+	Reused bool `json:"reused,omitempty"`
 	// Failures counts the tests that failed, and Failing names the first few.
 	Failures int      `json:"failures,omitempty"`
 	Failing  []string `json:"failing,omitempty"`
@@ -29,6 +31,14 @@ type Baseline struct {
 
 // lenient reports whether a check need only be no worse than at the baseline.
 func (m goalTransition) lenient(c Check) bool { return c.Source == Found || m.Spec.AllowFailing }
+
+// doubtsBaseline reports whether the agent is stuck on failed tests that a baseline would excuse, and the baseline
+// never ran. They may have begun to fail since the round that stood in for it, as when a service has stopped.
+func (m goalTransition) doubtsBaseline() bool {
+	g := m.g
+	return slices.ContainsFunc(g.Commands(), func(c Check) bool { return c.Status == Failed && c.Baseline.Reused && m.lenient(c) }) &&
+		g.Failure.Tests != "" && (g.Proof.NoProgress || m.limit().Reason != "")
+}
 
 // takeBaselines records what each check did on the originals.
 func (m goalTransition) takeBaselines(r Result, first bool) {
@@ -39,7 +49,7 @@ func (m goalTransition) takeBaselines(r Result, first bool) {
 		m.g.check(c.ID).Baseline = Baseline{
 			Current: true, Tried: true, Red: c.Baseline.Red && !first || !result.Passed && !result.NoTests,
 			Passed: result.Passed, Counted: ran && result.Report != nil, Broken: !result.Passed && !result.NoTests && !result.OnlyTestsFailed,
-			Failures: len(failures), Failing: firstNames(failures),
+			Reused: r.Reused, Failures: len(failures), Failing: firstNames(failures),
 		}
 	}
 	m.do(KeepTests{Lists: TestLists{Baseline: reportsOf(r.Checks)}})

@@ -142,6 +142,9 @@ func (m goalTransition) advance() {
 		m.begin(StepRound)
 	case g.has(CheckCommand, Failed) && g.Proof.NoProgress && !g.Proof.Clean:
 		m.begin(StepConfirm) // What earlier rounds left may be the cause.
+	case m.doubtsBaseline():
+		m.say(Info, "The baseline runs after all, to see whether these tests now fail without the work too")
+		m.begin(StepRebaseline)
 	case g.has(CheckCommand, Failed), len(g.Conflicts) > 0, m.nothingDone():
 		m.goalNotMet()
 	case !g.Proof.Originals:

@@ -87,7 +87,8 @@ func describeBaseline(_ context.Context, j Job, s *step.Step) error {
 }
 
 func describeRebaseline(_ context.Context, j Job, s *step.Step) error {
-	goalRound(j, s, &step.Round{Checks: commandChecks(j), MayReuse: true})
+	inDoubt := len(j.Goal.Where(loop.CheckCommand, loop.Failed)) > 0
+	goalRound(j, s, &step.Round{Checks: commandChecks(j), MayReuse: !inDoubt})
 	return nil
 }
 
