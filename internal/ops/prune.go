@@ -74,22 +74,13 @@ func (o *Ops) prune(ctx context.Context, in Pruning) Pruned {
 			p.Loops = append(p.Loops, l.Slug)
 		}
 	}
-	o.emptyTrash(&p)
-	o.pruneCaches(ctx, &p, cutoff, over)
-	return p
-}
-
-// emptyTrash finishes the deletions that a server had begun when it stopped.
-func (o *Ops) emptyTrash(p *Pruned) {
-	if p.dry {
-		return
-	}
-	folders, _ := os.ReadDir(o.machine.Home.Trash())
-	for _, folder := range folders {
-		if err := workspace.Remove(filepath.Join(o.machine.Home.Trash(), folder.Name())); err != nil {
+	if !p.dry {
+		for _, err := range o.machine.Workspaces.EmptyTrash() {
 			p.Left = append(p.Left, err.Error())
 		}
 	}
+	o.pruneCaches(ctx, &p, cutoff, over)
+	return p
 }
 
 // pruneLoop reports whether a finished loop had anything left. Its transcripts

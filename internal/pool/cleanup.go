@@ -50,10 +50,7 @@ func (h *workerProcess) cleanUp(ctx context.Context) error {
 			errs = append(errs, h.removeIfUnused(filepath.Join(h.Home.Trees(), id), treeLife, func() error { return h.local.Remove(id) }))
 		}
 	}
-	trash, _ := os.ReadDir(h.Home.Trash())
-	for _, entry := range trash {
-		errs = append(errs, workspace.Remove(filepath.Join(h.Home.Trash(), entry.Name())))
-	}
+	errs = append(errs, h.local.EmptyTrash()...)
 	if settings, err := h.config.Current(); err == nil {
 		runner.TrimCaches(ctx, h.Home, settings.CacheLimit(), nil, func(dir string) {
 			errs = append(errs, workspace.Remove(h.Home.MoveToTrash(dir)))

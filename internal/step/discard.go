@@ -60,3 +60,14 @@ func (w *workdir) discardInside(name string) error {
 	go func() { _ = workspace.Remove(trash) }()
 	return nil
 }
+
+// EmptyTrash finishes the deletions that an earlier process had begun when it stopped.
+func (l *Local) EmptyTrash() (errs []error) {
+	entries, _ := os.ReadDir(l.home.Trash())
+	for _, entry := range entries {
+		if err := workspace.Remove(filepath.Join(l.home.Trash(), entry.Name())); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errs
+}
