@@ -22,7 +22,7 @@ type Baseline struct {
 	Counted bool `json:"counted,omitempty"`
 	// Broken says that it failed for more than its failed tests, or want of any.
 	Broken bool `json:"broken,omitempty"`
-	// Reused says that it did not run, since an earlier round had passed on the same files.
+	// Reused says that it did not run, since an earlier round stood in for it.
 	Reused bool `json:"reused,omitempty"`
 	// Failures counts the tests that failed, and Failing names the first few.
 	Failures int      `json:"failures,omitempty"`

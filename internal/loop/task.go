@@ -173,7 +173,7 @@ func (m goalTransition) moveOntoList(e Combined, round []CheckResult) {
 
 // adoptBaseline takes a round of the list's as the baseline, and reports false if that round lacks one of the checks.
 func (m goalTransition) adoptBaseline(round []CheckResult) bool {
-	var r Result
+	r := Result{Reused: true}
 	for _, c := range m.g.Commands() {
 		i := slices.IndexFunc(round, func(result CheckResult) bool { return result.Run == c.Command.Run })
 		if i < 0 {
