@@ -69,6 +69,7 @@ func (e *Engine) AskRound(ctx context.Context, h *Handle, build string) (_ loop.
 	round.answered = true
 	h.asked.mu.Unlock()
 	feedback, err := round.job.Feedback(ctx, round.result)
+	feedback.Doubted = round.doubted || round.result.MayServe
 	return feedback, true, err
 }
 

@@ -26,6 +26,8 @@ type Feedback struct {
 	Green   bool
 	Checks  []Check
 	Failure Failure
+	// Doubted says that the round runs again when the build ends, even on the same files.
+	Doubted bool
 }
 
 // FeedbackOn judges the running round as the rules would, and changes nothing.

@@ -35,6 +35,8 @@ func (o *Ops) AskRound(ctx context.Context, c token.Claim) (AskedRound, error) {
 		return AskedRound{}, err
 	case !over:
 		return AskedRound{RoundRunning, "The checks are still running. To wait for them, change no file and ask again.\n"}, nil
+	case feedback.Green && feedback.Doubted:
+		return AskedRound{RoundPassed, "Every command check passes. They run again when your turn ends, with no server of yours.\n"}, nil
 	case feedback.Green:
 		return AskedRound{RoundPassed, "Every command check passes. This result stands if you change nothing more but your notes.\n"}, nil
 	}
