@@ -40,7 +40,9 @@ func TestAnEditMattersOnlyToItsOwnFileUnlessAnotherCanUseIt(t *testing.T) {
 
 func TestAGoTestThatAnotherFileNamesMattersToItsPackage(t *testing.T) {
 	ctx := t.Context()
-	test := func(name, body string) string { return "package p\n\nfunc " + name + "(t *testing.T) { " + body + " }\n" }
+	test := func(name, body string) string {
+		return "package p\n\nfunc " + name + "(t *testing.T) { " + body + " }\n"
+	}
 	before, edits, places := files{}, files{}, map[string]bool{}
 	for dir, user := range map[string]string{".": "start(`-test.run=TestHelper`)", "a/called": "TestHelper(t)", "alone": ""} {
 		before[path.Join(dir, "user_test.go")] = test("TestUser", user)
