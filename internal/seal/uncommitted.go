@@ -111,6 +111,8 @@ func (s *survey) isProvided(name string, copied []string) bool {
 			return true
 		}
 	}
-	isCopied := slices.ContainsFunc(copied, func(c string) bool { return text.Within(name, path.Clean(c)) || text.Within(path.Clean(c), name) })
+	isCopied := slices.ContainsFunc(copied, func(c string) bool {
+		return text.Within(name, path.Clean(c)) || text.Within(path.Clean(c), name)
+	})
 	return isCopied || s.tree.HasFolder(name) || command.IsInstalled(name) || s.tree.InSubmodule(name)
 }
