@@ -68,7 +68,10 @@ var experiments = []experiment{
 	{"node", func(l *lab) {
 		l.replayGenerated("A generated Node project with 30 test files", nodeProject(30), 3, 1.25)
 	}},
-	{"list", func(l *lab) { l.taskList(goProject(12), 8, 5*time.Second) }},
+	{"list", func(l *lab) {
+		l.taskList(goProject(12), 8, 5*time.Second)
+		l.taskList(goProject(12), 8, 20*time.Second)
+	}},
 	{"run", func(l *lab) { l.landRuns(nodeProject(12), 3) }},
 	{"request", func(l *lab) { l.mendRequests(nodeProject(12), 3) }},
 	{"claude", func(l *lab) { l.realAgent("claude") }},
