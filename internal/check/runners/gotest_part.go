@@ -16,7 +16,8 @@ func (g goCommand) narrowed(c *call, folder string, only []results.ID) (args []s
 	if g.files() != "" || len(g.packages) > 0 && !slices.Equal(g.packages, c.args[g.packagesAt:g.packagesAt+len(g.packages)]) {
 		return nil, false
 	}
-	list := exec.Command(c.path, slices.Concat([]string{"list", "-e", "-find", "-f", "{{.ImportPath}} {{.Dir}}"}, g.loadFlags(), g.packages)...)
+	listArgs := slices.Concat([]string{"list", "-e", "-find", "-f", "{{.ImportPath}} {{.Dir}}"}, g.loadFlags(), g.packages)
+	list := exec.Command(c.path, listArgs...)
 	list.Dir = folder
 	listed, err := list.Output()
 	if err != nil {
