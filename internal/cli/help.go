@@ -26,6 +26,11 @@ func (a *app) offerHelp(root *cobra.Command) {
 	all := &cobra.Command{Use: "all", Short: "List every command"}
 	root.AddCommand(all)
 	root.InitDefaultHelpCmd() // Now, so that the tree is whole for those who only read it.
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		_, _, err := root.Find(topic)
+		return err
+	}
 	root.SetUsageFunc((*cobra.Command).Help)
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
 		width := min(a.out.width(), 110)
