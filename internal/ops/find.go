@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/rondo/rondo/internal/engine"
 	"github.com/rondo/rondo/internal/engine/machine"
@@ -49,6 +50,10 @@ func (o *Ops) find(ref Ref) (*engine.Handle, error) {
 	}
 	slices.Sort(slugs)
 	const most = 10
+	longer := slices.DeleteFunc(slices.Clone(slugs), func(slug string) bool { return !strings.HasPrefix(slug, ref.Name) })
+	if len(longer) > 0 && len(longer) <= most {
+		return nil, fault.NotFound("there is no loop called %q, and the whole name is needed here", ref.Name).Among(longer...)
+	}
 	if len(slugs) == 0 || len(slugs) > most {
 		return nil, fault.NotFound("there is no loop called %q", ref.Name).Then(next.List.To("List them"))
 	}
