@@ -108,8 +108,10 @@ func TestLoopsThatShareALoginRenewItOnce(t *testing.T) {
 
 func TestOtherSealedLoginsAreRenewed(t *testing.T) {
 	for name, test := range map[string]struct{ login, agent, before string }{
-		"keyring": {"codex", "codex",
-			`sed -i '1i cli_auth_credentials_store = "auto"' ~/.codex/config.toml; timeout 2 codex exec hello; ls ~/.codex/sessions/*`},
+		"keyring": {"codex", "codex", `sed -i '1i cli_auth_credentials_store = "auto"' ~/.codex/config.toml
+			timeout 60 codex exec hello &
+			until ls ~/.codex/sessions/* || ! kill -0 $!; do sleep 0.1; done
+			kill $!; wait; ls ~/.codex/sessions/*`},
 		"moved":       {"codex", "codex", `sed -i "1i sqlite_home = '$HOME/db'" ~/.codex/config.toml`},
 		"codex line":  {"codex", "cmd:codex exec --dangerously-bypass-approvals-and-sandbox", ""},
 		"claude line": {"claude", "cmd:claude -p --allowedTools Bash", ""},
