@@ -57,7 +57,7 @@ func (l *Local) greenFile(ctx context.Context, s Step) greenFile {
 
 // terminalVariables are the starts of the variables that only say where a command was typed.
 var terminalVariables = []string{
-	"_=", "PWD=", "OLDPWD=", "SHLVL=", "COLUMNS=", "LINES=", "WINDOWID=", "GPG_TTY=", "TERM_SESSION_ID=", "ITERM_", "TMUX", "SSH_",
+	"_=", "PWD=", "OLDPWD=", "SHLVL=", "PS1=", "COLUMNS=", "LINES=", "WINDOWID=", "GPG_TTY=", "TERM_SESSION_ID=", "ITERM_", "TMUX", "SSH_",
 }
 
 func describesTerminal(pair string) bool {
