@@ -8,6 +8,8 @@ import (
 
 	"github.com/rondo/rondo/internal/home"
 	"github.com/rondo/rondo/internal/loop"
+	"github.com/rondo/rondo/internal/proc"
+	"github.com/rondo/rondo/internal/rondotest"
 	"github.com/rondo/rondo/internal/runner"
 	"github.com/rondo/rondo/internal/workspace"
 )
@@ -39,19 +41,19 @@ func TestARoundsInstalledPackagesAreDeletedInTheBackground(t *testing.T) {
 	l.Expect(s, true)
 
 	local.Rest(l.Base.Loop)
+	// A child that was just forked has a copy of the lock until it starts its program.
+	lock, err := proc.Hold(t.Context(), filepath.Join(l.Home.Trees(), l.Base.Loop, "check.lock"))
+	must(t, err)
+	time.AfterFunc(100*time.Millisecond, func() { lock.Close() })
 	local.Shrink(l.Base.Loop)
-	local.Close()
-	l.Equal("it is still installed", home.Exists(filepath.Join(l.Home.Trees(), l.Base.Loop, "check", "ignored")), false)
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+	l.Equal("it is deleted", rondotest.Eventually(func() bool {
+		if home.Exists(filepath.Join(l.Home.Trees(), l.Base.Loop, "check", "ignored")) {
+			return false
+		}
 		left, err := os.ReadDir(l.Home.Trash())
 		must(t, err)
-		if len(left) == 0 {
-			break
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("the trash holds %v", left)
-		}
-	}
+		return len(left) == 0
+	}), true)
 	l.Equal("what a link led to is there", home.Exists(outside+"/theirs"), true)
 	l.Expect(l.Round("test -e ignored/dep/index"), true)
 }

@@ -21,11 +21,13 @@ func (l *Local) Shrink(loopID string) {
 		if w == nil {
 			continue
 		}
-		l.mu.Lock()
-		w.closing = true
-		l.mu.Unlock()
 		l.inBackground(w, func(ctx context.Context) {
-			if w.lockFolder(ctx) != nil {
+			// The lock can outlast Rest by a moment. Closing cancels the wait for it, so that comes second.
+			err := w.lockFolder(ctx)
+			l.mu.Lock()
+			w.closing = true
+			l.mu.Unlock()
+			if err != nil {
 				return
 			}
 			w.removeInstalls(name == checkFolder)
