@@ -25,18 +25,33 @@ func goLoop(t *testing.T, files gittest.Files) *steptest.Loop {
 	return l
 }
 
-func TestACleanRoundTakesNoCachedTestResult(t *testing.T) {
-	l := goLoop(t, gittest.Files{"go.mod": "module m\ngo 1.22\n", "greet.sh": "echo hello", "m_test.go": `package m
+// greeter's test starts a script, whose changes Go does not notice.
+var greeter = gittest.Files{"go.mod": "module m\ngo 1.22\n", "greet.sh": "echo hello", "m_test.go": `package m
 import ("os/exec"; "testing")
 func TestGreet(t *testing.T) {
-	if err := exec.Command("sh", "greet.sh").Run(); err != nil { t.Fatal(err) }
-}`})
+	if err := exec.Command("/bin/sh", "greet.sh").Run(); err != nil { t.Fatal(err) }
+}`}
+
+func TestACleanRoundTakesNoCachedTestResult(t *testing.T) {
+	l := goLoop(t, greeter)
 	l.Expect(l.Round("go test ./..."), true)
 	l.Holds("a warm round's output", l.Expect(l.Round("go test ./..."), true).Log, "(cached)")
 	l.Build(`echo exit 1 > greet.sh`)
 	s := l.Round("go test ./...")
 	s.Round.Clean = true
 	l.Expect(s, false)
+}
+
+func TestALoopTakesNoTestResultOfAnother(t *testing.T) {
+	l := goLoop(t, greeter)
+	l.Base.Env = append(l.Base.Env, "GODEBUG=panicnil=1")
+	const test = "go test -trimpath ./..."
+	other := l.Round(test, `echo "$GODEBUG" | grep panicnil=1`)
+	other.Loop += "-other"
+	defer l.Executor.Rest(other.Loop)
+	l.Expect(other, true, true)
+	l.Build(`echo exit 1 > greet.sh`)
+	l.Expect(l.Round(test), false)
 }
 
 func TestAGoToolsProgramIsKept(t *testing.T) {

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"cmp"
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"net/url"
@@ -41,7 +42,17 @@ func (t *Tools) goVariables(user userEnv, s Site) []string {
 	if !declaresGoTools(s.Tree) {
 		program = folders.Program()
 	}
-	return []string{"GOMODCACHE=" + modules, "GOPROXY=" + user.goProxy(downloads), "GOCACHE=" + folders.Shared, "GOCACHEPROG=" + program}
+	return []string{
+		"GOMODCACHE=" + modules, "GOPROXY=" + user.goProxy(downloads), "GOCACHE=" + folders.Shared, "GOCACHEPROG=" + program,
+		"GODEBUG=" + user.goDebug(s.Tree),
+	}
+}
+
+// goDebug names the tree in GODEBUG, so that it takes no test result of another. Under -trimpath nothing else
+// tells two trees apart. Go keeps test results by this variable, and ignores a setting that it does not know.
+func (p userEnv) goDebug(tree string) string {
+	sum := sha256.Sum256([]byte(tree))
+	return strings.TrimPrefix(fmt.Sprintf("%s,rondotree=%x", p.get("GODEBUG"), sum[:8]), ",")
 }
 
 var toolDirective = regexp.MustCompile(`(?m)^tool[ \t(]`)
