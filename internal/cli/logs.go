@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/rondo/rondo/internal/api"
@@ -37,12 +39,25 @@ func (a *app) logs() *cobra.Command {
 			if d.Kind == spec.KindScheduled && q.Step == "" {
 				return a.runLogs(d, show)
 			}
+			if step == "" {
+				a.pointToTaskLogs(d)
+			}
 			return a.readLog(q, show)
 		})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "start at the running step, and keep printing while the loop runs")
 	cmd.Flags().StringVar(&step, "step", "", "show only the step `ID`")
 	cmd.Flags().BoolVar(&prompts, "prompts", false, "show the prompts too")
 	return cmd
+}
+
+// pointToTaskLogs says where a list's agents are, since its own log holds none of their work on the tasks.
+func (a *app) pointToTaskLogs(d ops.Detail) {
+	for _, t := range slices.Backward(d.Tasks) {
+		if t.Loop != "" && !a.json {
+			a.tell("Each task has a log of its own. For task %s, run `rondo logs %s`.", t.ID, t.Loop)
+			return
+		}
+	}
 }
 
 // readLog shows all that a query leads to. One that waits goes on until the loop rests.
